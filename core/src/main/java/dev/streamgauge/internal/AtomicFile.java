@@ -1,0 +1,50 @@
+package dev.streamgauge.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.UUID;
+
+/** Writes a file so that a reader sees the old contents or the new, never a part. */
+public final class AtomicFile {
+    private AtomicFile() {}
+
+    /** Produces the contents. It may close the stream. */
+    public interface Contents {
+        void writeTo(OutputStream out) throws IOException;
+    }
+
+    public static void write(Path file, Contents contents) throws IOException {
+        Path target = Files.exists(file) ? file.toRealPath() : file.toAbsolutePath();
+        if (Files.exists(target) && !Files.isRegularFile(target)) {
+            // Renaming would replace a pipe or /dev/null itself.
+            try (OutputStream out = Files.newOutputStream(target)) {
+                contents.writeTo(out);
+            }
+            return;
+        }
+        Path folder = requireNonNull(target.getParent());
+        if (!Files.isDirectory(folder)) {
+            Files.createDirectories(folder);
+        }
+        Path draft = folder.resolve("." + UUID.randomUUID() + ".part");
+        try {
+            try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(draft), 1 << 16)) {
+                contents.writeTo(out);
+            }
+            try (FileChannel written = FileChannel.open(draft, StandardOpenOption.WRITE)) {
+                written.force(true);
+            }
+            Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+        } finally {
+            Files.deleteIfExists(draft);
+        }
+    }
+}

@@ -1,0 +1,167 @@
+package dev.streamgauge.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParseException;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** JSON as plain values: maps, lists, strings, numbers, booleans and null. */
+public final class Json {
+    public static final JsonFactory FACTORY = new JsonFactory();
+
+    private static final Pattern JACKSON_ASIDE =
+            Pattern.compile(" \\((start marker at|for \\w+ starting at) .*|: enable `.*", Pattern.DOTALL);
+
+    private Json() {}
+
+    public static @Nullable Object parse(String text) throws IOException {
+        return parse(text.getBytes(UTF_8));
+    }
+
+    public static @Nullable Object parse(byte[] bytes) throws IOException {
+        try (JsonParser parser = FACTORY.createParser(bytes)) {
+            parser.nextToken();
+            Object value = read(parser);
+            if (parser.nextToken() != null) {
+                throw new JsonParseException(parser, "more follows the first JSON value");
+            }
+            return value;
+        }
+    }
+
+    /** Reads the value that starts at the parser's current token. */
+    public static @Nullable Object read(JsonParser parser) throws IOException {
+        JsonToken token = parser.currentToken();
+        if (token == null) {
+            throw new JsonParseException(parser, "a JSON value is missing");
+        }
+        return switch (token) {
+            case START_OBJECT -> readObject(parser);
+            case START_ARRAY -> readArray(parser);
+            case VALUE_STRING -> parser.getText();
+            case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> parser.getNumberValue();
+            case VALUE_TRUE, VALUE_FALSE -> parser.getBooleanValue();
+            case VALUE_NULL -> null;
+            default -> throw new JsonParseException(parser, "a JSON value is missing");
+        };
+    }
+
+    private static Map<String, @Nullable Object> readObject(JsonParser parser) throws IOException {
+        Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+        while (parser.nextToken() == JsonToken.FIELD_NAME) {
+            String name = parser.currentName();
+            parser.nextToken();
+            fields.put(name, read(parser));
+        }
+        return fields;
+    }
+
+    private static List<@Nullable Object> readArray(JsonParser parser) throws IOException {
+        List<@Nullable Object> items = new ArrayList<>();
+        while (parser.nextToken() != JsonToken.END_ARRAY) {
+            items.add(read(parser));
+        }
+        return items;
+    }
+
+    /** Follows field names and list positions; null if the path leads nowhere. */
+    public static @Nullable Object at(@Nullable Object root, Object... path) {
+        Object value = root;
+        for (Object step : path) {
+            if (value instanceof Map<?, ?> map) {
+                value = map.get(step);
+            } else if (value instanceof List<?> list && step instanceof Integer index && index < list.size()) {
+                value = list.get(index);
+            } else {
+                return null;
+            }
+        }
+        return value;
+    }
+
+    public static void write(JsonGenerator json, @Nullable Object value) throws IOException {
+        if (value instanceof Map<?, ?> map) {
+            json.writeStartObject();
+            for (Map.Entry<?, ?> field : map.entrySet()) {
+                json.writeFieldName(String.valueOf(field.getKey()));
+                write(json, field.getValue());
+            }
+            json.writeEndObject();
+        } else if (value instanceof Iterable<?> items) {
+            json.writeStartArray();
+            for (Object item : items) {
+                write(json, item);
+            }
+            json.writeEndArray();
+        } else if (value instanceof int[] numbers) {
+            json.writeArray(numbers, 0, numbers.length);
+        } else {
+            json.writeObject(value);
+        }
+    }
+
+    public static String toText(@Nullable Object value) {
+        StringWriter text = new StringWriter();
+        try (JsonGenerator json = FACTORY.createGenerator(text)) {
+            write(json, value);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return text.toString();
+    }
+
+    /** A deep, unmodifiable copy of a user's value, refused unless JSON can hold it. */
+    public static @Nullable Object frozen(String setting, @Nullable Object value) {
+        if (value instanceof Map<?, ?> map) {
+            Map<String, @Nullable Object> copy = new LinkedHashMap<>();
+            map.forEach((key, item) -> copy.put(String.valueOf(key), frozen(setting + "." + key, item)));
+            return Collections.unmodifiableMap(copy);
+        }
+        if (value instanceof Collection<?> items) {
+            List<@Nullable Object> copy = new ArrayList<>();
+            items.forEach(item -> copy.add(frozen(setting, item)));
+            return Collections.unmodifiableList(copy);
+        }
+        if (value == null
+                || value instanceof String
+                || value instanceof Boolean
+                || (value instanceof Number number && Double.isFinite(number.doubleValue()))) {
+            return value;
+        }
+        throw new IllegalArgumentException(setting + " is "
+                + (value instanceof Number ? value : "a " + value.getClass().getSimpleName())
+                + "; use a string, finite number, boolean, null, List or Map");
+    }
+
+    /** "line 3, column 7: Unexpected character ...", without Jackson's advice to programmers. */
+    public static String problem(IOException error) {
+        if (!(error instanceof JsonProcessingException syntax)) {
+            return Text.reason(error);
+        }
+        String what =
+                Text.oneLine(JACKSON_ASIDE.matcher(syntax.getOriginalMessage()).replaceAll(""), 200);
+        JsonLocation place = syntax.getLocation();
+        return place == null ? what : "line " + place.getLineNr() + ", column " + place.getColumnNr() + ": " + what;
+    }
+
+    /** A short rendering of a value for an error message. */
+    public static String excerpt(@Nullable Object value) {
+        return Text.oneLine(toText(value), 60);
+    }
+}

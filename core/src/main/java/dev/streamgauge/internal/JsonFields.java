@@ -1,0 +1,107 @@
+package dev.streamgauge.internal;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Typed access to the fields of one JSON object in a file, with errors that say where it is. */
+public final class JsonFields {
+    private final String place;
+    private final Map<?, ?> fields;
+
+    public JsonFields(String place, @Nullable Object value) throws IOException {
+        if (!(value instanceof Map<?, ?> map)) {
+            throw new IOException(place + " is " + Json.excerpt(value) + "; expected a JSON object");
+        }
+        this.place = place;
+        this.fields = map;
+    }
+
+    public boolean has(String name) {
+        return fields.get(name) != null;
+    }
+
+    public Map<?, ?> asMap() {
+        return fields;
+    }
+
+    public String text(String name) throws IOException {
+        return get(name, String.class, "a string");
+    }
+
+    public @Nullable String textOrNull(String name) throws IOException {
+        return has(name) ? text(name) : null;
+    }
+
+    public boolean flag(String name) throws IOException {
+        return get(name, Boolean.class, "true or false");
+    }
+
+    public double number(String name) throws IOException {
+        double value = get(name, Number.class, "a number").doubleValue();
+        if (!Double.isFinite(value)) {
+            throw wrong(name, "a finite number");
+        }
+        return value;
+    }
+
+    public long whole(String name, long minimum, long maximum) throws IOException {
+        return whole(name, fields.get(name), minimum, maximum);
+    }
+
+    private long whole(String name, @Nullable Object value, long minimum, long maximum) throws IOException {
+        // Tables written by pandas turn 128 into 128.0.
+        if (value instanceof Number number
+                && number.doubleValue() == (double) number.longValue()
+                && number.longValue() >= minimum
+                && number.longValue() <= maximum) {
+            return number.longValue();
+        }
+        throw wrong(name, value, "a whole number from " + minimum + (maximum < Long.MAX_VALUE ? " to " + maximum : ""));
+    }
+
+    /** A list of whole numbers, none negative. */
+    public long[] wholes(String name) throws IOException {
+        List<?> items = list(name);
+        long[] values = new long[items.size()];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = whole(name, items.get(i), 0, Long.MAX_VALUE);
+        }
+        return values;
+    }
+
+    public List<?> list(String name) throws IOException {
+        return get(name, List.class, "a list");
+    }
+
+    public JsonFields object(String name) throws IOException {
+        return new JsonFields(place + ", \"" + name + "\"", get(name, Map.class, "an object"));
+    }
+
+    public List<JsonFields> objects(String name) throws IOException {
+        List<JsonFields> objects = new ArrayList<>();
+        for (Object item : list(name)) {
+            objects.add(new JsonFields(place + ", \"" + name + "\"[" + objects.size() + "]", item));
+        }
+        return objects;
+    }
+
+    public IOException wrong(String name, String expected) {
+        return wrong(name, fields.get(name), expected);
+    }
+
+    private IOException wrong(String name, @Nullable Object value, String expected) {
+        String found = fields.containsKey(name) ? Json.excerpt(value) : "missing";
+        return new IOException(place + ": \"" + name + "\" is " + found + "; expected " + expected);
+    }
+
+    private <T> T get(String name, Class<T> type, String expected) throws IOException {
+        Object value = fields.get(name);
+        if (value == null || !type.isInstance(value)) {
+            throw wrong(name, expected);
+        }
+        return type.cast(value);
+    }
+}

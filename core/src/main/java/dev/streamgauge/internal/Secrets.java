@@ -1,0 +1,68 @@
+package dev.streamgauge.internal;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps keys and header values out of messages and results. */
+public final class Secrets {
+    public static final String REDACTED = "<redacted>";
+
+    /** Shorter values, such as a header's "1", would blank out ordinary words and figures. */
+    private static final int SHORTEST = 4;
+
+    private static final Pattern SECRET_NAME =
+            Pattern.compile("(?i).*(secret|passw|credential|authorization|api[-_]?key|access[-_]?key).*"
+                    + "|(.*[-_])?(key|auth)|((.*[-_])?(hf|hub|api|access|auth|bearer|session)[-_]?)?token");
+
+    private final List<String> values;
+
+    public Secrets(Collection<String> values) {
+        // A server may echo the credential of "Bearer abc" without its scheme.
+        this.values = values.stream()
+                .flatMap(value -> Stream.of(value, value.substring(value.lastIndexOf(' ') + 1)))
+                .filter(value -> value.length() >= SHORTEST)
+                .distinct()
+                .sorted(Comparator.comparingInt(String::length).reversed())
+                .toList();
+    }
+
+    public String scrub(String text) {
+        String clean = text;
+        for (String value : values) {
+            clean = clean.replace(value, REDACTED);
+        }
+        return clean;
+    }
+
+    public static boolean isSecretName(String name) {
+        return SECRET_NAME.matcher(name).matches();
+    }
+
+    /** A copy of a JSON value without the contents of secret-looking fields, which go to {@code found}. */
+    public static @Nullable Object redact(@Nullable Object json, Consumer<String> found) {
+        if (json instanceof List<?> items) {
+            return items.stream().map(item -> redact(item, found)).toList();
+        }
+        if (!(json instanceof Map<?, ?> fields)) {
+            return json;
+        }
+        Map<String, @Nullable Object> copy = new LinkedHashMap<>();
+        fields.forEach((key, value) -> {
+            String name = String.valueOf(key);
+            if (isSecretName(name)) {
+                found.accept(String.valueOf(value));
+                copy.put(name, REDACTED);
+            } else {
+                copy.put(name, redact(value, found));
+            }
+        });
+        return copy;
+    }
+}

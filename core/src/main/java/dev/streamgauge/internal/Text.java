@@ -1,0 +1,69 @@
+package dev.streamgauge.internal;
+
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/** Formats figures and other people's text for messages, the same in every locale. */
+public final class Text {
+    private static final Pattern CONTROLS = Pattern.compile("[\\p{Cc}\\s]+");
+
+    private Text() {}
+
+    public static String count(long value) {
+        return String.format(Locale.ROOT, "%,d", value);
+    }
+
+    /** "1 request", "2 requests". */
+    public static String count(long value, String noun) {
+        return count(value) + " " + noun + (value == 1 ? "" : "s");
+    }
+
+    /** Rounds half-even from the exact binary value, as Python does. */
+    public static String decimals(double value, int places) {
+        return new BigDecimal(value).setScale(places, RoundingMode.HALF_EVEN).toPlainString();
+    }
+
+    /** The shortest form, with no exponent: 99, 99.9. */
+    public static String plain(double value) {
+        return Double.isInfinite(value)
+                ? "inf"
+                : BigDecimal.valueOf(value).stripTrailingZeros().toPlainString();
+    }
+
+    public static String percent(double share) {
+        return decimals(share * 100, share < 0.1 ? 1 : 0) + "%";
+    }
+
+    public static String time(long nanos) {
+        return nanos >= 1_000_000_000 ? decimals(nanos / 1e9, 1) + " s" : decimals(nanos / 1e6, 1) + " ms";
+    }
+
+    /** One line with no control characters, so that a server's words cannot steer a terminal. */
+    public static String oneLine(String text, int maxLength) {
+        String line = CONTROLS.matcher(text).replaceAll(" ").strip();
+        return line.length() <= maxLength ? line : line.substring(0, maxLength) + "...";
+    }
+
+    /** Why something failed, never blank. */
+    public static String reason(Throwable error) {
+        if (error instanceof NoSuchFileException) {
+            return "no such file or folder";
+        }
+        if (error instanceof AccessDeniedException) {
+            return "permission denied";
+        }
+        if (error instanceof FileAlreadyExistsException exists) {
+            return exists.getFile() + " is a file, not a folder";
+        }
+        String message = error.getMessage();
+        if (message == null || message.isBlank()) {
+            return error.getCause() == null ? error.getClass().getSimpleName() : reason(error.getCause());
+        }
+        return message;
+    }
+}

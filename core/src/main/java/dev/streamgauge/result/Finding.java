@@ -1,0 +1,130 @@
+package dev.streamgauge.result;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Something a reader should know before believing a result. Immutable. */
+public final class Finding {
+    private final Kind kind;
+    private final boolean warning;
+    private final String message;
+
+    private Finding(Kind kind, boolean warning, String message) {
+        this.kind = requireNonNull(kind, "kind");
+        this.warning = warning;
+        this.message = requireNonNull(message, "message");
+    }
+
+    /** The figures may not mean what they seem to. */
+    public static Finding warning(Kind kind, String message) {
+        return new Finding(kind, true, message);
+    }
+
+    /** Context that casts no doubt on the figures. */
+    public static Finding note(Kind kind, String message) {
+        return new Finding(kind, false, message);
+    }
+
+    public Kind kind() {
+        return kind;
+    }
+
+    public boolean isWarning() {
+        return warning;
+    }
+
+    /** For people; its wording may change between versions. */
+    public String message() {
+        return message;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Finding that
+                && kind.equals(that.kind)
+                && warning == that.warning
+                && message.equals(that.message);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(kind, warning, message);
+    }
+
+    @Override
+    public String toString() {
+        return (warning ? "warning" : "note") + " [" + kind + "] " + message;
+    }
+
+    /** What a finding is about. Later versions may add kinds, so this is not an enum; compare with {@code equals}. */
+    public static final class Kind {
+        /** The figures come from the simulator, not from a model. */
+        public static final Kind SIMULATED = new Kind("simulated");
+        /** The run was stopped before its workload ended. */
+        public static final Kind INCOMPLETE = new Kind("incomplete");
+        /** Requests failed, and the other figures leave them out. */
+        public static final Kind FAILURES = new Kind("failures");
+        /** This client could not keep up, so its own delay is in the figures. */
+        public static final Kind CLIENT_BOTTLENECK = new Kind("client-bottleneck");
+        /** Requests were sent well after they were due. */
+        public static final Kind RATE_MISSED = new Kind("rate-missed");
+        /** Replies had fewer tokens than were asked for. */
+        public static final Kind SHORT_OUTPUTS = new Kind("short-outputs");
+        /** The server counted prompts differently from the plan. */
+        public static final Kind INPUT_MISMATCH = new Kind("input-mismatch");
+        /** Events carried several tokens each, so ITL is not the time per token. */
+        public static final Kind BUNDLED_EVENTS = new Kind("bundled-events");
+        /** Whole replies arrived at once, as if held back by a proxy. */
+        public static final Kind BUFFERED_EVENTS = new Kind("buffered-events");
+        /** The server took part of the prompts from its prefix cache. */
+        public static final Kind PREFIX_CACHE = new Kind("prefix-cache");
+        /** A percentile rests on too few samples. */
+        public static final Kind FEW_SAMPLES = new Kind("few-samples");
+        /** The server did not report token counts. */
+        public static final Kind ESTIMATED_TOKENS = new Kind("estimated-tokens");
+        /** Prompts were made or measured without the model's tokenizer. */
+        public static final Kind NO_TOKENIZER = new Kind("no-tokenizer");
+        /** The dataset ran out and was started over. */
+        public static final Kind REPEATED_PROMPTS = new Kind("repeated-prompts");
+        /** A note from the dataset, such as what it left out. */
+        public static final Kind DATASET = new Kind("dataset");
+        /** Requests were sent again because an idle connection had just closed. */
+        public static final Kind RESENT = new Kind("resent");
+        /** Replies held reasoning and no answer. */
+        public static final Kind NO_ANSWER = new Kind("no-answer");
+        /** Something about the server or the settings, seen before measuring. */
+        public static final Kind SETUP = new Kind("setup");
+
+        private final String name;
+
+        private Kind(String name) {
+            this.name = name;
+        }
+
+        /** The kind with this name: one of your own, or one from a later version's file. */
+        public static Kind named(String name) {
+            return new Kind(name);
+        }
+
+        public String name() {
+            return name;
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Kind that && name.equals(that.name);
+        }
+
+        @Override
+        public int hashCode() {
+            return name.hashCode();
+        }
+
+        @Override
+        public String toString() {
+            return name;
+        }
+    }
+}

@@ -1,0 +1,40 @@
+package dev.streamgauge.result;
+
+import java.time.Duration;
+
+/**
+ * The samples of one latency, from successful requests. Immutable.
+ *
+ * <p>With no samples there is no figure, so every statistic throws {@link NoSuchElementException}; see {@link #isEmpty}.
+ */
+public interface Latencies {
+    long count();
+
+    default boolean isEmpty() {
+        return count() == 0;
+    }
+
+    Duration mean();
+
+    /** The population form, as in vLLM. */
+    Duration standardDeviation();
+
+    /**
+     * Interpolates between the two nearest samples, as NumPy does. Exact, except that ITL samples keep four digits.
+     *
+     * @param percent from 0 to 100
+     */
+    Duration percentile(double percent);
+
+    default Duration median() {
+        return percentile(50);
+    }
+
+    default Duration min() {
+        return percentile(0);
+    }
+
+    default Duration max() {
+        return percentile(100);
+    }
+}

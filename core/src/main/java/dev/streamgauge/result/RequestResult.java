@@ -1,0 +1,64 @@
+package dev.streamgauge.result;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/** One measured request. A failed one keeps whatever was seen before it failed. */
+public interface RequestResult {
+    /** Its place in the workload, from 0. */
+    int index();
+
+    /** From the start of the run to the send, where this request's clock starts. */
+    Duration sentAt();
+
+    /** From the start of the run to the end of the reply, or to the failure. */
+    Duration endedAt();
+
+    /** From when it was due to when it was sent; empty at an unlimited rate. */
+    Optional<Duration> sendDelay();
+
+    /** To the first token event; empty without streaming. */
+    Optional<Duration> ttft();
+
+    /** To the first event of any kind, such as a role-only opener. */
+    Optional<Duration> timeToFirstEvent();
+
+    /** To the first text or tool call that is not reasoning. */
+    Optional<Duration> timeToFirstAnswer();
+
+    /** To the last token event, or to the end of a reply that has none; empty if the request failed. */
+    Optional<Duration> e2el();
+
+    /** (E2EL - TTFT) / (output tokens - 1); empty if the request failed or has fewer than two tokens. */
+    Optional<Duration> tpot();
+
+    /** The server's count, or else the planned one; empty if there is neither. */
+    OptionalInt inputTokens();
+
+    /** Input tokens that the server says came from its prefix cache. */
+    OptionalInt cachedTokens();
+
+    int outputTokens();
+
+    /** Whether {@link #outputTokens} is our own count, because the server gave none. */
+    boolean isEstimated();
+
+    /** How many events carried tokens. */
+    int tokenEvents();
+
+    Optional<String> finishReason();
+
+    Optional<Failure> failure();
+
+    default boolean isSuccessful() {
+        return failure().isEmpty();
+    }
+
+    /** The reply, reasoning included; empty unless the run kept details. */
+    Optional<String> text();
+
+    /** The gaps between token events, in order; empty unless the run kept details. */
+    List<Duration> gaps();
+}

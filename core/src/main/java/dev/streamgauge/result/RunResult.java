@@ -1,0 +1,119 @@
+package dev.streamgauge.result;
+
+import dev.streamgauge.result.internal.RunFileReader;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalDouble;
+
+/**
+ * What one run measured. Immutable. Totals, throughputs and latencies cover successful requests only, so read
+ * {@link #failed} and {@link #findings} first. {@code toString} gives vLLM's table followed by the findings.
+ */
+public interface RunResult {
+    /**
+     * Reads a file written by {@link #save}, compressed or not.
+     *
+     * @throws IOException naming the file and the place in it
+     */
+    static RunResult load(Path file) throws IOException {
+        return RunFileReader.read(file);
+    }
+
+    /** Writes versioned JSON, atomically, making folders as needed. */
+    void save(Path file) throws IOException;
+
+    Instant startedAt();
+
+    /** From the origin of the send times until the last request ended. Warm-ups fall outside. */
+    Duration duration();
+
+    /** False if a deadline, a cancellation or a fault in the dataset ended the run early. */
+    boolean isComplete();
+
+    int successful();
+
+    int failed();
+
+    /** Failed requests as a share of those sent, from 0 to 1; 0 if none was sent. */
+    double failureRate();
+
+    /** Most frequent first. */
+    Map<FailureKind, Integer> failures();
+
+    /** Why the numbers might not be believed, warnings first. */
+    List<Finding> findings();
+
+    default boolean has(Finding.Kind kind) {
+        return findings().stream().anyMatch(finding -> finding.kind().equals(kind));
+    }
+
+    long inputTokens();
+
+    long outputTokens();
+
+    /** Successful requests per second. */
+    double requestThroughput();
+
+    /** Output tokens per second. */
+    double outputThroughput();
+
+    /** Input and output tokens per second. */
+    double totalThroughput();
+
+    /** Requests per second that met every limit. */
+    double goodput(Slo limits);
+
+    /** The most output tokens in one second of the timeline. */
+    long peakOutputThroughput();
+
+    /** The most requests in flight at one instant. */
+    int peakConcurrency();
+
+    /** Requests sent per second, up to the last send; empty at an unlimited rate. */
+    OptionalDouble achievedRate();
+
+    /** Empty if no event carried a token. */
+    OptionalDouble tokensPerEvent();
+
+    /** Time to first token: from the send to the first token event. */
+    Latencies ttft();
+
+    /** Time per output token after the first, one sample a request. */
+    Latencies tpot();
+
+    /** Inter-token latency: the gaps between token events, however many tokens each carries. */
+    Latencies itl();
+
+    /** End-to-end latency: from the send to the last token event. */
+    Latencies e2el();
+
+    /** From the send to the first event of any kind. vLLM's client calls this TTFT. */
+    Latencies timeToFirstEvent();
+
+    /** From the send to the first output that is not reasoning, for the requests that reached one. */
+    Latencies timeToFirstAnswer();
+
+    /** From when a request was due to its send; no samples at an unlimited rate. */
+    Latencies sendDelay();
+
+    /** TTFT from when a request was due, which is what a user would have waited. */
+    Latencies ttftFromDue();
+
+    /** E2EL from when a request was due. */
+    Latencies e2elFromDue();
+
+    /** How many successful requests gave each finish reason, most frequent first. */
+    Map<String, Integer> finishReasons();
+
+    /** Every request that was sent, failures included, in workload order. */
+    List<RequestResult> requests();
+
+    List<TimelineSecond> timeline();
+
+    /** The workload, endpoint, versions and the client's own health, under keys such as {@code workload.seed}. */
+    Map<String, String> metadata();
+}

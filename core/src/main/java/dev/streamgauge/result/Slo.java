@@ -1,0 +1,51 @@
+package dev.streamgauge.result;
+
+import dev.streamgauge.internal.Checks;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The latency limits that a request must meet to count towards goodput. Equality passes. Immutable. */
+public final class Slo {
+    private static final Slo NONE = new Slo(null, null, null);
+
+    private final @Nullable Duration ttft;
+    private final @Nullable Duration tpot;
+    private final @Nullable Duration e2el;
+
+    private Slo(@Nullable Duration ttft, @Nullable Duration tpot, @Nullable Duration e2el) {
+        this.ttft = ttft;
+        this.tpot = tpot;
+        this.e2el = e2el;
+    }
+
+    /** No limits yet: every successful request passes. */
+    public static Slo limits() {
+        return NONE;
+    }
+
+    /** A reply with no TTFT is held to this limit by its E2EL, since nothing came sooner. */
+    public Slo ttft(Duration limit) {
+        return new Slo(Checks.notNegative("the TTFT limit", limit), tpot, e2el);
+    }
+
+    /** A reply with no TPOT passes, as in vLLM. */
+    public Slo tpot(Duration limit) {
+        return new Slo(ttft, Checks.notNegative("the TPOT limit", limit), e2el);
+    }
+
+    public Slo e2el(Duration limit) {
+        return new Slo(ttft, tpot, Checks.notNegative("the E2EL limit", limit));
+    }
+
+    public boolean isMetBy(RequestResult request) {
+        return request.isSuccessful()
+                && isWithin(request.ttft().or(request::e2el), ttft)
+                && isWithin(request.tpot(), tpot)
+                && isWithin(request.e2el(), e2el);
+    }
+
+    private static boolean isWithin(Optional<Duration> measured, @Nullable Duration limit) {
+        return limit == null || measured.isEmpty() || measured.get().compareTo(limit) <= 0;
+    }
+}

@@ -1,0 +1,39 @@
+package dev.streamgauge.result.internal;
+
+import dev.streamgauge.result.Finding;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** All that a run stores. Every figure of a result is worked out from this. */
+public record RunData(
+        Instant startedAt,
+        long durationNanos,
+        boolean complete,
+        Map<String, String> metadata,
+        List<Finding> findings,
+        Samples itl,
+        List<Long> outputTokensPerSecond,
+        List<RequestRow> rows) {
+
+    public RunData {
+        metadata = Collections.unmodifiableMap(new LinkedHashMap<>(metadata));
+        findings = findings.stream()
+                .sorted(Comparator.comparing(finding -> !finding.isWarning()))
+                .toList();
+    }
+
+    /** The same measurements with more said about them. */
+    public RunData plus(Map<String, String> moreMetadata, List<Finding> moreFindings) {
+        Map<String, String> merged = new LinkedHashMap<>(metadata);
+        merged.putAll(moreMetadata);
+        List<Finding> all = Stream.concat(findings.stream(), moreFindings.stream())
+                .distinct()
+                .toList();
+        return new RunData(startedAt, durationNanos, complete, merged, all, itl, outputTokensPerSecond, rows);
+    }
+}

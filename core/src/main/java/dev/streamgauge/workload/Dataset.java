@@ -1,0 +1,75 @@
+package dev.streamgauge.workload;
+
+import java.nio.file.Path;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.function.Supplier;
+
+/**
+ * Where requests come from. Use a factory method here, or implement {@link #requests}.
+ *
+ * <p>A run that needs more requests than the dataset gives starts over, and its result says so.
+ */
+@FunctionalInterface
+public interface Dataset {
+    /** Random prompts of an exact length, as the server counts it. */
+    static RandomDataset random(int inputTokens, int outputTokens) {
+        return RandomDataset.DEFAULT.inputTokens(inputTokens, inputTokens).outputTokens(outputTokens, outputTokens);
+    }
+
+    /** Random prompts that each start with one of a few prefixes, to exercise a prefix cache. */
+    static RandomDataset prefixRepetition(int prefixes, int prefixTokens, int suffixTokens, int outputTokens) {
+        return random(suffixTokens, outputTokens).sharedPrefixes(prefixes, prefixTokens);
+    }
+
+    /**
+     * ShareGPT conversations: the first user turn is the prompt, and the length of the reply to it is the output
+     * length. As in vLLM, prompts have 4 to 1,024 tokens, replies at least 4, and both together at most 2,048.
+     */
+    static FileDataset shareGpt(Path file) {
+        return new FileDataset(file, new ShareGptFormat());
+    }
+
+    /** One JSON object a line, with {@code prompt} or {@code messages}, and {@code output_tokens}. */
+    static FileDataset jsonl(Path file) {
+        return new FileDataset(file, new JsonlFormat());
+    }
+
+    /** These requests, in this order. Unless the workload gives a count, each is sent once. */
+    static Dataset of(List<Request> requests) {
+        return new ListDataset(requests);
+    }
+
+    /**
+     * The requests of one run, warm-ups first. The iterator may be endless. It is read ahead of need, by one thread at
+     * a time and never by an event loop. The same seed should give the same requests.
+     *
+     * @throws WorkloadException if the source is missing or malformed
+     */
+    Iterator<Request> requests(Context context);
+
+    /** What results call this dataset. It also feeds the seed, so it should hold every setting and no path. */
+    default String description() {
+        return "custom";
+    }
+
+    /** What a run tells its dataset. Streamgauge implements this, and may add methods. */
+    interface Context {
+        /** Differs from one iteration or workload to the next, and never depends on the server. */
+        long seed();
+
+        /** How many requests the run will take, warm-ups included; empty if it takes as many as it can. */
+        OptionalInt count();
+
+        /** The model's tokenizer, looked up on first use; empty if none can be found. */
+        Optional<Tokenizer> tokenizer();
+
+        /** Whether requests go to the chat route, which cannot take token ids. */
+        boolean isChat();
+
+        /** Adds a note to the result's findings. It is asked for after the run, and left out if empty. */
+        void note(Supplier<String> message);
+    }
+}

@@ -1,0 +1,105 @@
+package dev.streamgauge.workload;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.streamgauge.internal.Checks;
+import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.Text;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+
+/** One prompt, as text, token ids or chat messages, and how much output to ask for. Immutable. */
+public final class Request {
+    private final @Nullable String text;
+    private final int @Nullable [] tokenIds;
+    private final @Nullable List<Message> messages;
+    private final int maxOutputTokens;
+    private final int inputTokens;
+    private final Map<String, @Nullable Object> extraBody;
+
+    private Request(
+            @Nullable String text,
+            int @Nullable [] tokenIds,
+            @Nullable List<Message> messages,
+            int maxOutputTokens,
+            int inputTokens,
+            Map<String, @Nullable Object> extraBody) {
+        this.text = text;
+        this.tokenIds = tokenIds;
+        this.messages = messages;
+        this.maxOutputTokens = Checks.atLeast("maxOutputTokens", maxOutputTokens, 1);
+        this.inputTokens = inputTokens;
+        this.extraBody = extraBody;
+    }
+
+    /** A text prompt. A chat workload sends it as one user message. */
+    public static Request ofText(String prompt, int maxOutputTokens) {
+        return new Request(requireNonNull(prompt, "prompt"), null, null, maxOutputTokens, -1, Map.of());
+    }
+
+    /** A prompt that is already tokenized. A chat workload cannot send it. */
+    public static Request ofTokenIds(int[] prompt, int maxOutputTokens) {
+        Checks.atLeast("the number of token ids", prompt.length, 1);
+        return new Request(null, prompt.clone(), null, maxOutputTokens, prompt.length, Map.of());
+    }
+
+    /** A conversation. A completions workload has the server apply its chat template before the run. */
+    public static Request ofMessages(List<Message> messages, int maxOutputTokens) {
+        Checks.atLeast("the number of messages", messages.size(), 1);
+        return new Request(null, null, List.copyOf(messages), maxOutputTokens, -1, Map.of());
+    }
+
+    /** States the prompt's length in tokens, which the result checks against the server's count. */
+    public Request inputTokens(int count) {
+        return new Request(
+                text, tokenIds, messages, maxOutputTokens, Checks.atLeast("inputTokens", count, 0), extraBody);
+    }
+
+    /** The prompt's length in tokens, if known. */
+    public OptionalInt inputTokens() {
+        return inputTokens < 0 ? OptionalInt.empty() : OptionalInt.of(inputTokens);
+    }
+
+    /**
+     * Sets a top-level field of this request's JSON body, over the workload's.
+     *
+     * @param value a string, number, boolean, null, {@code List} or {@code Map}
+     */
+    public Request extraBody(String name, @Nullable Object value) {
+        Map<String, @Nullable Object> fields = new LinkedHashMap<>(extraBody);
+        fields.put(name, Json.frozen("extraBody " + name, value));
+        return new Request(text, tokenIds, messages, maxOutputTokens, inputTokens, Collections.unmodifiableMap(fields));
+    }
+
+    public Map<String, @Nullable Object> extraBody() {
+        return extraBody;
+    }
+
+    public Optional<String> text() {
+        return Optional.ofNullable(text);
+    }
+
+    public Optional<int[]> tokenIds() {
+        return Optional.ofNullable(tokenIds).map(int[]::clone);
+    }
+
+    public Optional<List<Message>> messages() {
+        return Optional.ofNullable(messages);
+    }
+
+    public int maxOutputTokens() {
+        return maxOutputTokens;
+    }
+
+    @Override
+    public String toString() {
+        String prompt = text != null ? text : messages != null ? messages.toString() : Arrays.toString(tokenIds);
+        return "Request[" + Text.oneLine(prompt, 60) + ", " + maxOutputTokens + " out]";
+    }
+}

@@ -1,0 +1,6 @@
+package dev.streamgauge.workload.internal;
+
+/** A dataset whose size is the default number of requests. */
+public interface Finite {
+    int size();
+}

@@ -1,0 +1,125 @@
+package dev.streamgauge.workload.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.Secrets;
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.workload.Dataset;
+import dev.streamgauge.workload.Tokenizer;
+import dev.streamgauge.workload.Workload;
+import dev.streamgauge.workload.WorkloadException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The contents of a {@link Workload}. A workload changes only its own fresh copy, so treat these as read-only. */
+public final class WorkloadSettings {
+    private static final int DEFAULT_REQUESTS = 1000;
+    private static volatile @Nullable Function<Workload, WorkloadSettings> reader;
+
+    public final Dataset dataset;
+    public @Nullable Path datasetFile;
+    /** 0 if not set. */
+    public int requests;
+
+    public @Nullable Duration duration;
+    /** 0 for no cap. */
+    public int maxConcurrency;
+
+    public Arrivals arrivals = Arrivals.UNLIMITED;
+    public int warmups;
+    public long seed;
+    public boolean chat;
+    public boolean streaming = true;
+    public boolean reusePrompts = true;
+    public @Nullable Tokenizer tokenizer;
+    public @Nullable String tokenizerName;
+    public Map<String, @Nullable Object> body = Map.of();
+    public Map<String, String> headers = Map.of();
+
+    public WorkloadSettings(Dataset dataset) {
+        this.dataset = dataset;
+    }
+
+    /** Lets {@link Workload} open its settings to the client without making them API. */
+    public static void readWith(Function<Workload, WorkloadSettings> workloadReader) {
+        reader = workloadReader;
+    }
+
+    public static WorkloadSettings of(Workload workload) {
+        return requireNonNull(reader).apply(workload);
+    }
+
+    public WorkloadSettings copy() {
+        WorkloadSettings copy = new WorkloadSettings(dataset);
+        copy.datasetFile = datasetFile;
+        copy.requests = requests;
+        copy.duration = duration;
+        copy.maxConcurrency = maxConcurrency;
+        copy.arrivals = arrivals;
+        copy.warmups = warmups;
+        copy.seed = seed;
+        copy.chat = chat;
+        copy.streaming = streaming;
+        copy.reusePrompts = reusePrompts;
+        copy.tokenizer = tokenizer;
+        copy.tokenizerName = tokenizerName;
+        copy.body = new LinkedHashMap<>(body);
+        copy.headers = new LinkedHashMap<>(headers);
+        return copy;
+    }
+
+    /** How many requests to measure; empty if only the duration ends the run. */
+    public OptionalInt count() {
+        if (duration == null) {
+            return OptionalInt.of(
+                    requests > 0 ? requests : dataset instanceof Finite finite ? finite.size() : DEFAULT_REQUESTS);
+        }
+        if (arrivals.isPaced()) {
+            return OptionalInt.of(Math.min(arrivals.countIn(duration), requests > 0 ? requests : Integer.MAX_VALUE));
+        }
+        if (maxConcurrency == 0) {
+            throw new WorkloadException("A duration of " + Text.time(duration.toNanos())
+                    + " with no rate and no concurrency cap would send without limit; set a rate or a cap");
+        }
+        return requests > 0 ? OptionalInt.of(requests) : OptionalInt.empty();
+    }
+
+    /** Every setting that shapes the load. Paths and secrets are left out, since they differ between machines. */
+    public Map<String, String> describe() {
+        Map<String, String> settings = new LinkedHashMap<>();
+        settings.put("dataset", dataset.description());
+        settings.put("route", chat ? "chat" : "completions");
+        settings.put("streaming", Boolean.toString(streaming));
+        if (requests > 0 || duration == null) {
+            settings.put("requests", Integer.toString(duration == null ? count().orElseThrow() : requests));
+        }
+        if (duration != null) {
+            settings.put("durationSeconds", Text.plain(duration.toNanos() / 1e9));
+        }
+        if (maxConcurrency > 0) {
+            settings.put("maxConcurrency", Integer.toString(maxConcurrency));
+        }
+        settings.put("rate", arrivals.toString());
+        if (arrivals.shape() == Arrivals.Shape.STEADY) {
+            settings.put("requestsPerSecond", Text.plain(arrivals.start()));
+        }
+        settings.put("warmups", Integer.toString(warmups));
+        settings.put("seed", Long.toString(seed));
+        if (!body.isEmpty()) {
+            settings.put("body", Json.toText(Secrets.redact(new TreeMap<>(body), secret -> {})));
+        }
+        return settings;
+    }
+
+    /** Depends on the whole workload, so that no point of a sweep replays another's prompts into a prefix cache. */
+    public long seedFor(int fork, int iteration) {
+        return Seeds.derive(seed, fork + "/" + iteration + "/" + describe());
+    }
+}
