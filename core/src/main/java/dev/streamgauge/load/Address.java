@@ -1,0 +1,56 @@
+package dev.streamgauge.load;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.streamgauge.internal.Text;
+import java.net.URLDecoder;
+import java.util.Base64;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** A base URL, taken apart. {@link URI} would refuse the underscores that container names have. */
+record Address(boolean tls, @Nullable String userInfo, String host, int port, String path) {
+    private static final Pattern URL_PARTS =
+            Pattern.compile("(?i)(https?)://(?:([^/]*)@)?(\\[[0-9a-f:.]+]|[\\w.-]+)(?::(\\d{1,5}))?(/[!-~&&[^?#]]*)?");
+
+    static Address parse(String setting, String url) {
+        Matcher parts = URL_PARTS.matcher(url.strip());
+        boolean tls = parts.matches() && parts.group(1).equalsIgnoreCase("https");
+        int port = !parts.matches() ? 0 : parts.group(4) != null ? Integer.parseInt(parts.group(4)) : tls ? 443 : 80;
+        if (port < 1 || port > 65_535) {
+            String shown = url.replaceFirst("[^/]*@", "").replaceFirst("\\?.*", "?...");
+            throw new IllegalArgumentException(
+                    setting + " is \"" + Text.oneLine(shown, 200)
+                            + "\"; use http:// or https://, a host, and any port and path, as in http://localhost:8000. A query goes in the route");
+        }
+        String path = parts.group(5) == null ? "" : parts.group(5).replaceFirst("/+$", "");
+        return new Address(tls, parts.group(2), parts.group(3), port, path);
+    }
+
+    String authority() {
+        return port == (tls ? 443 : 80) ? host : host + ":" + port;
+    }
+
+    String origin() {
+        return (tls ? "https://" : "http://") + authority();
+    }
+
+    /** Without an IPv6 address's brackets. */
+    String bareHost() {
+        return host.startsWith("[") ? host.substring(1, host.length() - 1) : host;
+    }
+
+    Optional<String> basicAuthorization() {
+        return Optional.ofNullable(userInfo)
+                .map(encoded ->
+                        URLDecoder.decode(encoded.replace("+", "%2B").replaceAll("%(?!\\p{XDigit}{2})", "%25"), UTF_8))
+                .map(plain -> "Basic " + Base64.getEncoder().encodeToString(plain.getBytes(UTF_8)));
+    }
+
+    @Override
+    public String toString() {
+        return origin() + path;
+    }
+}

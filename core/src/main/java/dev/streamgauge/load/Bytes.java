@@ -1,0 +1,76 @@
+package dev.streamgauge.load;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.HexFormat;
+
+/** A reusable byte array with a buffer over it. */
+final class Bytes {
+    private static final byte[] NONE = new byte[0];
+    private static final int KEPT_CAPACITY = 8192;
+
+    private byte[] array = NONE;
+    private ByteBuffer buffer = ByteBuffer.wrap(NONE);
+    private int length;
+
+    int length() {
+        return length;
+    }
+
+    byte[] array() {
+        return array;
+    }
+
+    /** Positioned over the contents. */
+    ByteBuffer buffer() {
+        return buffer.limit(length).position(0);
+    }
+
+    void append(byte value) {
+        reserve(1);
+        array[length++] = value;
+    }
+
+    void append(ByteBuffer source, int from, int to) {
+        reserve(to - from);
+        source.get(from, array, length, to - from);
+        length += to - from;
+    }
+
+    void clear() {
+        length = 0;
+    }
+
+    /** Also lets go of a large array, which thousands of connections must not each keep. */
+    void release() {
+        length = 0;
+        if (array.length > KEPT_CAPACITY) {
+            array = NONE;
+            buffer = ByteBuffer.wrap(NONE);
+        }
+    }
+
+    private void reserve(int more) {
+        if (length + more > array.length) {
+            array = Arrays.copyOf(array, Math.max(length + more, Math.max(256, array.length * 2)));
+            buffer = ByteBuffer.wrap(array);
+        }
+    }
+
+    static String text(ByteBuffer source, int from, int to) {
+        byte[] copy = new byte[Math.min(to - from, KEPT_CAPACITY)];
+        source.get(from, copy);
+        return new String(copy, UTF_8);
+    }
+
+    /** -1 if it is not one. */
+    static int hexDigit(byte value) {
+        return HexFormat.isHexDigit(value) ? HexFormat.fromHexDigit(value) : -1;
+    }
+
+    static boolean isBlank(byte value) {
+        return value == ' ' || value == '\n' || value == '\r' || value == '\t';
+    }
+}

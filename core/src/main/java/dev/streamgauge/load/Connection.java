@@ -1,0 +1,251 @@
+package dev.streamgauge.load;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.load.internal.Transport;
+import dev.streamgauge.result.FailureKind;
+import dev.streamgauge.result.internal.RequestRow;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelException;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.util.concurrent.Promise;
+import java.io.IOException;
+import java.nio.channels.ClosedChannelException;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** One socket and the request on it. It belongs to one loop, and only that loop's thread touches it. */
+@SuppressWarnings("FutureReturnValueIgnored")
+final class Connection extends ChannelInboundHandlerAdapter {
+    /** A close later than this is the server dropping the request, not an idle timer that crossed our write. */
+    private static final long RESEND_WINDOW_NANOS = 1_000_000_000;
+
+    private static final long WAIT_AFTER_DONE_NANOS = 1_000_000_000;
+    private static final Pattern SYSCALL = Pattern.compile("^\\w+\\(.*?\\) failed( with error\\(-?\\d+\\))?: ");
+
+    private final Loop loop;
+    private final ReplyReader reader;
+    private final boolean tls;
+    private @Nullable Channel channel;
+    private Feed.@Nullable Entry current;
+    private long tlsReadNanos;
+    private boolean ready;
+    private boolean closed;
+    private boolean wasIdle;
+
+    Connection(Loop loop, ReplyReader reader, boolean tls) {
+        this.loop = loop;
+        this.reader = reader;
+        this.tls = tls;
+    }
+
+    /** Connects, with a request whose clock is already running or with none. */
+    void open(Connector connector, Feed.@Nullable Entry first) {
+        if (first != null) {
+            begin(first, false);
+        }
+        Promise<@Nullable Void> connected = loop.executor().newPromise();
+        connected.addListener(outcome -> opened(outcome.cause()));
+        try {
+            Channel socket = Transport.newChannel();
+            channel = socket;
+            if (tls) {
+                socket.pipeline().addLast(new ReadClock());
+            } else {
+                socket.config().setRecvByteBufAllocator(loop.readBuffer());
+            }
+            socket.pipeline().addLast(this);
+            connector.connect(loop.executor(), socket, this, connected);
+        } catch (RuntimeException e) {
+            connected.tryFailure(e);
+        }
+    }
+
+    private void opened(@Nullable Throwable error) {
+        if (closed) {
+            return;
+        }
+        ready = error == null;
+        if (current == null) {
+            if (!ready) {
+                close();
+            }
+            loop.spareOpened(this, ready);
+        } else if (error == null) {
+            write(wireOf(current));
+        } else {
+            String reason = describe(error);
+            boolean ourLimit =
+                    reason.contains("Too many open files") || reason.contains("Cannot assign requested address");
+            fail(
+                    ourLimit ? FailureKind.CLIENT : FailureKind.CONNECT,
+                    ourLimit
+                            ? "this client ran out of sockets (" + reason + "); raise ulimit -n or cap the concurrency"
+                            : reason,
+                    loop.nowNanos());
+        }
+    }
+
+    /** Sends on an idle connection. The clock starts once nothing is left to do but write. */
+    void send(Feed.Entry entry) {
+        begin(entry, true);
+        ByteBuf wire = wireOf(entry);
+        entry.row().sentNanos = loop.nowNanos();
+        write(wire);
+    }
+
+    private void begin(Feed.Entry entry, boolean idle) {
+        current = entry;
+        wasIdle = idle;
+        reader.start(entry.row());
+    }
+
+    private ByteBuf wireOf(Feed.Entry entry) {
+        byte[] wire = entry.request().wire();
+        return requireNonNull(channel).alloc().directBuffer(wire.length).writeBytes(wire);
+    }
+
+    private void write(ByteBuf wire) {
+        Channel socket = requireNonNull(channel);
+        socket.writeAndFlush(wire, socket.voidPromise());
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object message) {
+        long nanos = tls ? tlsReadNanos : loop.nowNanos();
+        ByteBuf read = (ByteBuf) message;
+        try {
+            if (current == null) {
+                // An idle connection has nothing to say but goodbye, such as a 408.
+                lost("the server wrote to an idle connection");
+            } else if (reader.read(loop.readBuffer().bytesOf(read), 0, read.readableBytes(), nanos)) {
+                finish(nanos);
+            }
+        } catch (BadReply e) {
+            fail(e.kind(), Text.reason(e), nanos);
+        } finally {
+            read.release();
+        }
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+        lost("the connection closed");
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        if (cause instanceof IOException || cause.getCause() instanceof IOException) {
+            lost("the connection broke (" + describe(cause) + ")");
+        } else {
+            loop.crashed(cause);
+        }
+    }
+
+    private void lost(String how) {
+        // Until it is ready, the connector reports what went wrong.
+        if (closed || !ready) {
+            return;
+        }
+        close();
+        Feed.Entry entry = current;
+        long nanos = loop.nowNanos();
+        if (entry == null) {
+            return;
+        }
+        if (wasIdle && !reader.hasBytes() && nanos - entry.row().sentNanos < RESEND_WINDOW_NANOS) {
+            current = null;
+            loop.resend(entry);
+            return;
+        }
+        try {
+            reader.closed(how, nanos);
+            finish(nanos);
+        } catch (BadReply e) {
+            fail(e.kind(), Text.reason(e), nanos);
+        }
+    }
+
+    void checkTimeouts(long nanos, long firstTokenNanos, long idleNanos) {
+        if (current == null) {
+            return;
+        }
+        long quiet = nanos - reader.lastEventNanos();
+        if (reader.isDone()) {
+            if (quiet > WAIT_AFTER_DONE_NANOS) {
+                lost("the server kept the reply open after [DONE]");
+            }
+        } else if (reader.tokenEvents() > 0) {
+            if (quiet > idleNanos) {
+                fail(
+                        FailureKind.TIMEOUT,
+                        "the stream was silent for the idle timeout of " + Text.time(idleNanos),
+                        nanos);
+            }
+        } else if (nanos - current.row().sentNanos > firstTokenNanos) {
+            fail(
+                    FailureKind.TIMEOUT,
+                    "no token came within the first-token timeout of " + Text.time(firstTokenNanos),
+                    nanos);
+        }
+    }
+
+    void abandon(String why) {
+        if (current != null && reader.isDone()) {
+            lost(why);
+        } else if (current != null) {
+            fail(FailureKind.UNFINISHED, why, loop.nowNanos());
+        }
+        close();
+    }
+
+    private void fail(FailureKind kind, String message, long nanos) {
+        requireNonNull(current).row().failure = loop.failure(kind, message);
+        finish(nanos);
+    }
+
+    private void finish(long nanos) {
+        RequestRow row = requireNonNull(current).row();
+        current = null;
+        if (!reader.isReusable()) {
+            close();
+        }
+        // A server may keep a reply open after its [DONE]; that wait is ours, not the request's.
+        reader.finish(reader.isDone() && reader.tokenEvents() > 0 ? reader.lastEventNanos() : nanos, loop.tally());
+        loop.ended(this, row, reader.isSimulated());
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    private void close() {
+        if (!closed) {
+            closed = true;
+            loop.forget(this);
+            if (channel != null && channel.isRegistered()) {
+                channel.close();
+            }
+        }
+    }
+
+    /** The operating system's words, without the name of the call that got them. */
+    static String describe(Throwable error) {
+        Throwable root = error instanceof ChannelException && error.getCause() != null ? error.getCause() : error;
+        return root instanceof ClosedChannelException
+                ? "closed by the other end"
+                : SYSCALL.matcher(Text.reason(root)).replaceFirst("");
+    }
+
+    /** Reads the clock ahead of decryption. */
+    private final class ReadClock extends ChannelInboundHandlerAdapter {
+        @Override
+        public void channelRead(ChannelHandlerContext context, Object message) {
+            tlsReadNanos = loop.nowNanos();
+            context.fireChannelRead(message);
+        }
+    }
+}

@@ -1,0 +1,120 @@
+package dev.streamgauge.load;
+
+import java.nio.ByteBuffer;
+
+/**
+ * The last token event that Jackson accepted, with a hole where its text was. An event with the same bytes around a
+ * valid, non-empty JSON string means the same, so it needs no parsing. Whatever is in doubt goes to Jackson.
+ */
+final class EventTemplate {
+    /** Streams whose events always differ, by a counter or log probabilities, are not worth copying. */
+    private static final int FRUITLESS_LESSONS = 4;
+
+    private static final int MAX_BYTES = 4096;
+
+    private final Bytes before = new Bytes();
+    private final Bytes after = new Bytes();
+    private int lessonsSinceMatch;
+
+    void reset() {
+        forget();
+        lessonsSinceMatch = 0;
+    }
+
+    void forget() {
+        before.clear();
+    }
+
+    boolean wantsLesson() {
+        return lessonsSinceMatch < FRUITLESS_LESSONS;
+    }
+
+    /** Learns a whole event, blank line included, whose text ends at {@code closingQuote}. */
+    void learn(ByteBuffer bytes, int from, int closingQuote, int to) {
+        if (to - from > MAX_BYTES) {
+            return;
+        }
+        // Every quote inside a string follows a backslash, and an opening quote never does.
+        int openingQuote = closingQuote - 1;
+        while (bytes.get(openingQuote) != '"' || bytes.get(openingQuote - 1) == '\\') {
+            openingQuote--;
+        }
+        before.clear();
+        before.append(bytes, from, openingQuote + 1);
+        after.clear();
+        after.append(bytes, closingQuote, to);
+        lessonsSinceMatch++;
+    }
+
+    /** Where the matching event at {@code from} ends, or -1. */
+    int match(ByteBuffer bytes, int from, int to) {
+        if (before.length() == 0 || !holds(bytes, from, to, before)) {
+            return -1;
+        }
+        int text = from + before.length();
+        int closingQuote = endOfString(bytes, text, to);
+        if (closingQuote <= text || !holds(bytes, closingQuote, to, after)) {
+            return -1;
+        }
+        lessonsSinceMatch = 0;
+        return closingQuote + after.length();
+    }
+
+    private static boolean holds(ByteBuffer bytes, int from, int to, Bytes expected) {
+        if (to - from < expected.length()) {
+            return false;
+        }
+        int limit = bytes.limit();
+        boolean same = bytes.limit(from + expected.length()).position(from).mismatch(expected.buffer()) < 0;
+        bytes.limit(limit);
+        return same;
+    }
+
+    /** The position of the closing quote, or -1 if the string is cut short or not strictly valid. */
+    private static int endOfString(ByteBuffer bytes, int from, int to) {
+        int at = from;
+        while (at < to) {
+            byte next = bytes.get(at);
+            if (next == '"') {
+                return at;
+            }
+            int length = next >= ' ' && next != '\\' ? 1 : specialLength(bytes, at, to);
+            if (length == 0) {
+                return -1;
+            }
+            at += length;
+        }
+        return -1;
+    }
+
+    /** The length of an escape or a multi-byte character; 0 if it is not one. */
+    private static int specialLength(ByteBuffer bytes, int at, int to) {
+        // The closing quote and brace follow any valid one, so this rejects nothing that could match.
+        if (to - at < 6) {
+            return 0;
+        }
+        int first = bytes.get(at) & 0xff;
+        int second = bytes.get(at + 1) & 0xff;
+        if (first == '\\') {
+            return second == 'u' ? unicodeEscapeLength(bytes, at) : "\"\\/bfnrt".indexOf(second) >= 0 ? 2 : 0;
+        }
+        // RFC 3629's table, which rules out overlong forms and surrogates.
+        int length = first < 0xc2 || first > 0xf4 ? 0 : first < 0xe0 ? 2 : first < 0xf0 ? 3 : 4;
+        int lowest = first == 0xe0 ? 0xa0 : first == 0xf0 ? 0x90 : 0x80;
+        int highest = first == 0xed ? 0x9f : first == 0xf4 ? 0x8f : 0xbf;
+        boolean valid = second >= lowest && second <= highest;
+        for (int i = 2; i < length; i++) {
+            valid &= (bytes.get(at + i) & 0xc0) == 0x80;
+        }
+        return valid ? length : 0;
+    }
+
+    private static int unicodeEscapeLength(ByteBuffer bytes, int at) {
+        for (int i = 2; i < 6; i++) {
+            if (Bytes.hexDigit(bytes.get(at + i)) < 0) {
+                return 0;
+            }
+        }
+        return 6;
+    }
+}

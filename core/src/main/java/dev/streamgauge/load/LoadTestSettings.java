@@ -1,0 +1,50 @@
+package dev.streamgauge.load;
+
+import dev.streamgauge.workload.Workload;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The contents of a {@link LoadTest}, which changes only its own fresh copy. */
+final class LoadTestSettings {
+    final Endpoint endpoint;
+    final Workload workload;
+    long deadlineNanos = Long.MAX_VALUE;
+    Duration readyTimeout = Duration.ZERO;
+    boolean checks = true;
+    boolean keepDetails;
+    /** 0 to choose by the machine. */
+    int eventLoops;
+
+    int fork;
+    int iteration;
+    Consumer<Progress> listener = progress -> {};
+
+    @Nullable
+    CompletionStage<?> stopOn;
+
+    Map<String, String> metadata = new LinkedHashMap<>();
+
+    LoadTestSettings(Endpoint endpoint, Workload workload) {
+        this.endpoint = endpoint;
+        this.workload = workload;
+    }
+
+    LoadTestSettings copy() {
+        LoadTestSettings copy = new LoadTestSettings(endpoint, workload);
+        copy.deadlineNanos = deadlineNanos;
+        copy.readyTimeout = readyTimeout;
+        copy.checks = checks;
+        copy.keepDetails = keepDetails;
+        copy.eventLoops = eventLoops;
+        copy.fork = fork;
+        copy.iteration = iteration;
+        copy.listener = listener;
+        copy.stopOn = stopOn;
+        copy.metadata = new LinkedHashMap<>(metadata);
+        return copy;
+    }
+}

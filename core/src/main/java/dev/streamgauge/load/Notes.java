@@ -1,0 +1,50 @@
+package dev.streamgauge.load;
+
+import dev.streamgauge.internal.Secrets;
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.result.Finding;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** What a run learns besides its measurements, with secrets taken out. Any thread may add to it. */
+final class Notes {
+    private static final int MAX_MESSAGE_LENGTH = 600;
+
+    private final Secrets secrets;
+    private final Map<String, String> metadata = new LinkedHashMap<>();
+    private final List<Supplier<Optional<Finding>>> findings = new ArrayList<>();
+
+    Notes(Secrets secrets) {
+        this.secrets = secrets;
+    }
+
+    /** Makes other people's words safe to show and store. */
+    String clean(String text) {
+        return Text.oneLine(secrets.scrub(text), MAX_MESSAGE_LENGTH);
+    }
+
+    synchronized void put(String key, String value) {
+        metadata.put(key, value);
+    }
+
+    void add(Finding finding) {
+        addLater(() -> Optional.of(finding));
+    }
+
+    /** For a finding that depends on how the run goes. */
+    synchronized void addLater(Supplier<Optional<Finding>> finding) {
+        findings.add(finding);
+    }
+
+    synchronized Map<String, String> metadata() {
+        return new LinkedHashMap<>(metadata);
+    }
+
+    synchronized List<Finding> findings() {
+        return findings.stream().flatMap(finding -> finding.get().stream()).toList();
+    }
+}

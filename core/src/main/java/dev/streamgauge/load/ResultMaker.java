@@ -1,0 +1,145 @@
+package dev.streamgauge.load;
+
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.Version;
+import dev.streamgauge.load.internal.Transport;
+import dev.streamgauge.result.Failure;
+import dev.streamgauge.result.Finding;
+import dev.streamgauge.result.RunResult;
+import dev.streamgauge.result.internal.Audit;
+import dev.streamgauge.result.internal.MeasuredRun;
+import dev.streamgauge.result.internal.RequestRow;
+import dev.streamgauge.result.internal.RunData;
+import dev.streamgauge.workload.internal.WorkloadSettings;
+import java.time.Instant;
+import java.util.List;
+import java.util.OptionalInt;
+
+/** Puts a run's measurements together with how they were made and what to make of them. */
+final class ResultMaker {
+    private static final Finding SIMULATED = Finding.note(
+            Finding.Kind.SIMULATED,
+            "These figures are simulated: the server was Streamgauge's simulator, not a model.");
+
+    private final LoadTestSettings test;
+    private final WorkloadSettings workload;
+    private final Notes notes;
+
+    ResultMaker(LoadTestSettings test, WorkloadSettings workload, EndpointSettings endpoint, Notes notes) {
+        this.test = test;
+        this.workload = workload;
+        this.notes = notes;
+        workload.describe().forEach((key, value) -> notes.put("workload." + key, value));
+        if (workload.datasetFile != null) {
+            notes.put("workload.datasetFile", workload.datasetFile.toString());
+        }
+        notes.put("iteration", Integer.toString(test.iteration));
+        notes.put(
+                "endpoint.url",
+                endpoint.address.origin() + endpoint.loadPath(workload.chat).replaceFirst("\\?.*", ""));
+        if (!endpoint.headers.isEmpty()) {
+            notes.put("endpoint.headerNames", String.join(", ", endpoint.headers.keySet()));
+        }
+        if (endpoint.proxy != null) {
+            notes.put("endpoint.proxy", endpoint.proxy.toString());
+        }
+        if (endpoint.model != null) {
+            notes.put("endpoint.model", endpoint.model);
+        }
+        notes.put("client.version", Version.current());
+        notes.put("client.java", Runtime.version().toString());
+        notes.put("client.system", System.getProperty("os.name") + " " + System.getProperty("os.arch"));
+        notes.put("client.cores", Integer.toString(Runtime.getRuntime().availableProcessors()));
+        notes.put("client.transport", Transport.name());
+    }
+
+    void describe(ServerInfo server) {
+        notes.put("endpoint.model", server.model());
+        if (server.maxModelLen() > 0) {
+            notes.put("endpoint.maxModelLen", Integer.toString(server.maxModelLen()));
+        }
+        if (server.isSimulator()) {
+            notes.add(SIMULATED);
+        }
+    }
+
+    void describeWarmup(Run.Outcome warmup) {
+        List<Failure> failures = warmup.tally().rows().stream()
+                .flatMap(row -> row.failure().stream())
+                .toList();
+        if (!failures.isEmpty() && warmup.stoppedBecause() == null) {
+            notes.add(Finding.warning(
+                    Finding.Kind.SETUP,
+                    Text.count(failures.size()) + " of "
+                            + Text.count(warmup.tally().rows().size(), "warm-up request")
+                            + " failed, so the server may still have been cold. The first: " + failures.get(0)));
+        }
+    }
+
+    RunResult unstarted(String because) {
+        notes.add(Finding.warning(
+                Finding.Kind.INCOMPLETE, "Nothing was measured, because " + notes.clean(because) + "."));
+        return assemble(Instant.now(), 0, false, new Tally());
+    }
+
+    RunResult of(Run.Outcome outcome, OptionalInt planned, TokenizerChoice tokenizer) {
+        List<RequestRow> rows = outcome.tally().rows();
+        String sent = Text.count(rows.size())
+                + (planned.isPresent() ? " of " + Text.count(planned.getAsInt(), "request") : " requests");
+        if (outcome.stoppedBecause() != null) {
+            notes.add(Finding.warning(
+                    Finding.Kind.INCOMPLETE,
+                    "The run is incomplete: it stopped after sending " + sent + ", because "
+                            + notes.clean(outcome.stoppedBecause())
+                            + ". The slowest requests are the likeliest to be missing."));
+        } else if (workload.duration == null && rows.size() < planned.orElse(0)) {
+            notes.add(Finding.note(Finding.Kind.DATASET, "The dataset ran out after " + sent + "."));
+        } else if (workload.arrivals.isPaced() && workload.reusePrompts && rows.size() < planned.orElse(0)) {
+            notes.add(Finding.warning(
+                    Finding.Kind.RATE_MISSED,
+                    "Only " + sent + " that were due had been sent when the duration ended."));
+        }
+        if (outcome.simulated()) {
+            notes.add(SIMULATED);
+        }
+        outcome.health().describe(notes);
+        recount(rows, tokenizer);
+        return assemble(
+                outcome.startedAt(), outcome.durationNanos(), outcome.stoppedBecause() == null, outcome.tally());
+    }
+
+    /** Whole texts are tokenized, never single events, whose pieces would not add up. */
+    private void recount(List<RequestRow> rows, TokenizerChoice choice) {
+        try {
+            for (RequestRow row : rows) {
+                String text = row.text;
+                if (row.estimated && row.isSuccessful() && text != null && !text.isEmpty()) {
+                    choice.get().ifPresent(tokenizer -> row.outputTokens = tokenizer.encode(text).length);
+                }
+            }
+        } catch (RuntimeException e) {
+            notes.add(Finding.warning(
+                    Finding.Kind.ESTIMATED_TOKENS,
+                    "Some replies could not be tokenized and count one token an event: "
+                            + notes.clean(Text.reason(e))));
+        }
+    }
+
+    private RunResult assemble(Instant startedAt, long durationNanos, boolean complete, Tally tally) {
+        RunData data = new RunData(
+                startedAt,
+                durationNanos,
+                complete,
+                notes.metadata(),
+                notes.findings(),
+                tally.gaps().toSamples(),
+                tally.tokensPerSecond(),
+                tally.rows());
+        Audit.Plan plan = new Audit.Plan(
+                workload.chat,
+                Boolean.TRUE.equals(workload.body.get("ignore_eos")),
+                workload.streaming,
+                workload.maxConcurrency);
+        return new MeasuredRun(data.plus(test.metadata, Audit.of(data, plan)));
+    }
+}

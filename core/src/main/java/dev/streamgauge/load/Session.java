@@ -1,0 +1,199 @@
+package dev.streamgauge.load;
+
+import dev.streamgauge.internal.Secrets;
+import dev.streamgauge.result.RunResult;
+import dev.streamgauge.workload.RandomDataset;
+import dev.streamgauge.workload.WorkloadException;
+import dev.streamgauge.workload.internal.Arrivals;
+import dev.streamgauge.workload.internal.Seeds;
+import dev.streamgauge.workload.internal.WorkloadSettings;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.PrimitiveIterator;
+import java.util.concurrent.CancellationException;
+import org.jspecify.annotations.Nullable;
+
+/** One call of {@link LoadTest#run}, from the checks to the result. */
+final class Session {
+    /** The last request of a paced duration is due at its very end, and is always a little late. */
+    private static final long PACED_GRACE_NANOS = 250_000_000;
+
+    private static final double UNCAPPED_SPARE_SECONDS = 0.25;
+    private static final int OPEN_ENDED_AHEAD = 4096;
+    private static final int MAX_DEFAULT_LOOPS = 8;
+
+    private final LoadTestSettings test;
+    private final WorkloadSettings workload;
+    private final EndpointSettings endpoint;
+    private final OptionalInt count;
+    private final long seed;
+    private final StopSignal stop = new StopSignal();
+    private final Notes notes;
+    private final ResultMaker results;
+
+    private record Snapshot(
+            boolean isWarmup, int succeeded, int failed, int inFlight, OptionalInt total, Duration elapsed)
+            implements Progress {}
+
+    Session(LoadTestSettings test) {
+        this.test = test;
+        this.workload = WorkloadSettings.of(test.workload);
+        this.endpoint = test.endpoint.settings().copy();
+        endpoint.headers.putAll(workload.headers);
+        this.count = workload.count();
+        this.seed = workload.seedFor(test.fork, test.iteration);
+        List<String> secrets = endpoint.secretValues();
+        Secrets.redact(workload.body, secrets::add);
+        this.notes = new Notes(new Secrets(secrets));
+        this.results = new ResultMaker(test, workload, endpoint, notes);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored")
+    RunResult run() {
+        if (test.stopOn != null) {
+            test.stopOn.whenComplete((value, error) -> stop.raise());
+        }
+        try (ControlClient control = new ControlClient(endpoint, stop)) {
+            Preflight preflight = new Preflight(endpoint, control, stop, notes);
+            ServerInfo server = test.checks
+                    ? preflight.check(workload.chat, test.readyTimeout)
+                    : preflight.unchecked("the checks are skipped");
+            results.describe(server);
+            try {
+                return measure(control, control.connector(), server);
+            } catch (IOException e) {
+                throw preflight.unreachable(e);
+            }
+        } catch (CancellationException e) {
+            if (!stop.isRaised()) {
+                throw e;
+            }
+            return results.unstarted("it was cancelled");
+        }
+    }
+
+    private RunResult measure(ControlClient control, Connector connector, ServerInfo server) {
+        ServerTokenizer serverTokenizer = new ServerTokenizer(control, endpoint, server, notes);
+        TokenizerChoice tokenizer = new TokenizerChoice(workload, endpoint, server, serverTokenizer, notes);
+        RequestSource source = new RequestSource(
+                workload,
+                seed,
+                new RequestEncoder(endpoint, workload, server.model()),
+                tokenizer,
+                serverTokenizer,
+                notes);
+        RunPlan warmup = workload.warmups == 0
+                ? null
+                : plan(connector, source, OptionalInt.of(workload.warmups), Arrivals.UNLIMITED, null, server);
+        // The two phases draw on one source in turn, so the second can be made early only if the first is whole.
+        RunPlan early = warmup == null || warmup.feed().isExhausted()
+                ? plan(connector, source, count, workload.arrivals, workload.duration, server)
+                : null;
+        Rehearsal.oncePerJvm(stop);
+
+        long deadlineNanos = test.deadlineNanos;
+        if (warmup != null) {
+            Run.Outcome warmed = execute(warmup, true, OptionalInt.of(workload.warmups), deadlineNanos);
+            results.describeWarmup(warmed);
+            if (warmed.stoppedBecause() != null) {
+                return results.unstarted(warmed.stoppedBecause() + " during the warm-up");
+            }
+            deadlineNanos -= warmed.durationNanos();
+        }
+        RunPlan measured =
+                early != null ? early : plan(connector, source, count, workload.arrivals, workload.duration, server);
+        Run.Outcome outcome = execute(measured, false, count, deadlineNanos);
+        source.repeatsAmong((long) workload.warmups + outcome.tally().rows().size())
+                .ifPresent(notes::add);
+        return results.of(outcome, count, tokenizer);
+    }
+
+    private Run.Outcome execute(RunPlan plan, boolean warmup, OptionalInt planned, long deadlineNanos) {
+        OptionalInt total = planned.isPresent() ? OptionalInt.of(plan.feed().size()) : planned;
+        stop.check();
+        // The listener's first call loads its classes, and this collection spares the run one for our preparations.
+        test.listener.accept(new Snapshot(warmup, 0, 0, 0, total, Duration.ZERO));
+        System.gc();
+        return Run.execute(
+                plan,
+                stop,
+                deadlineNanos,
+                (succeeded, failed, inFlight, elapsedNanos) -> test.listener.accept(
+                        new Snapshot(warmup, succeeded, failed, inFlight, total, Duration.ofNanos(elapsedNanos))));
+    }
+
+    private RunPlan plan(
+            Connector connector,
+            RequestSource source,
+            OptionalInt requests,
+            Arrivals arrivals,
+            @Nullable Duration duration,
+            ServerInfo server) {
+        int cap = workload.maxConcurrency;
+        int ahead = requests.isPresent()
+                ? Integer.MAX_VALUE
+                : (int) Math.min(Integer.MAX_VALUE, Math.max(OPEN_ENDED_AHEAD, 4L * cap));
+        Feed feed = new Feed(source, requests.orElse(Integer.MAX_VALUE), ahead, schedule(arrivals, requests));
+        feed.fill(stop);
+        requireFit(feed, server);
+        int spares = spareConnections(OptionalInt.of(feed.size()), arrivals);
+        Preflight.requireOpenFiles(spares, server);
+        int byMachine =
+                Math.max(1, Math.min(MAX_DEFAULT_LOOPS, Runtime.getRuntime().availableProcessors() / 2));
+        int loops = Math.min(test.eventLoops > 0 ? test.eventLoops : byMachine, Math.max(1, spares));
+        long sendUntil =
+                duration == null ? Long.MAX_VALUE : duration.toNanos() + (arrivals.isPaced() ? PACED_GRACE_NANOS : 0);
+        return new RunPlan(
+                endpoint,
+                connector,
+                feed,
+                schedule(arrivals, requests),
+                cap,
+                spares,
+                loops,
+                sendUntil,
+                test.keepDetails,
+                notes);
+    }
+
+    private PrimitiveIterator.@Nullable OfLong schedule(Arrivals arrivals, OptionalInt requests) {
+        return arrivals.isPaced() ? arrivals.dueNanos(requests.orElseThrow(), Seeds.derive(seed, "arrivals")) : null;
+    }
+
+    /** With a rate and no cap, the need depends on the server; a few cover the start, and the rest open as needed. */
+    private int spareConnections(OptionalInt requests, Arrivals arrivals) {
+        int wanted = workload.maxConcurrency > 0
+                ? workload.maxConcurrency
+                : arrivals.isPaced()
+                        ? (int) Math.min(512, Math.ceil(arrivals.start() * UNCAPPED_SPARE_SECONDS))
+                        : Integer.MAX_VALUE;
+        return Math.min(wanted, requests.orElse(Integer.MAX_VALUE));
+    }
+
+    private void requireFit(Feed feed, ServerInfo server) {
+        if (server.maxModelLen() == 0 || workload.body.containsKey("truncate_prompt_tokens")) {
+            return;
+        }
+        Outgoing longest = feed.waiting()
+                .max(Comparator.comparingLong(Session::contextNeeded))
+                .orElse(null);
+        if (longest != null && contextNeeded(longest) > server.maxModelLen()) {
+            boolean ranged = workload.dataset instanceof RandomDataset
+                    && workload.dataset.description().contains("..");
+            throw new WorkloadException("The longest request needs a context of " + contextNeeded(longest) + " tokens ("
+                    + Math.max(0, longest.plannedInputTokens()) + " in, " + longest.maxOutputTokens()
+                    + " out), and the server's max_model_len is "
+                    + server.maxModelLen() + ". Use shorter lengths, or send them anyway (--skip-checks)"
+                    + (ranged
+                            ? ". If --random-range-ratio came from InferenceX or SGLang, add --range-ratio-style inferencex"
+                            : ""));
+        }
+    }
+
+    private static long contextNeeded(Outgoing request) {
+        return Math.max(0L, request.plannedInputTokens()) + request.maxOutputTokens();
+    }
+}

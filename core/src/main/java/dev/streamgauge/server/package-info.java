@@ -1,0 +1,5 @@
+/** Starting and stopping servers. Start at {@link dev.streamgauge.server.Launcher}. */
+@NullMarked
+package dev.streamgauge.server;
+
+import org.jspecify.annotations.NullMarked;
