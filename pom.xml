@@ -19,6 +19,9 @@
 
   <modules>
     <module>core</module>
+    <module>toolkit</module>
+    <module>cli</module>
+    <module>examples</module>
   </modules>
 
   <properties>

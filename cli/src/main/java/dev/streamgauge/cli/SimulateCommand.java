@@ -1,0 +1,153 @@
+package dev.streamgauge.cli;
+
+import dev.streamgauge.internal.Checks;
+import dev.streamgauge.server.RunningServer;
+import dev.streamgauge.sim.Fault;
+import dev.streamgauge.sim.Simulator;
+import dev.streamgauge.toolkit.internal.Flags;
+import dev.streamgauge.toolkit.internal.Terminal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** Serves the simulator until it is interrupted. */
+@Command(name = "simulate", sortOptions = false, description = "Serves the simulated engine, and prints its URL.")
+final class SimulateCommand implements Callable<Integer> {
+    @Option(names = "--host", description = "Default 127.0.0.1.")
+    String host = "127.0.0.1";
+
+    @Option(names = "--port", description = "Default 8000; 0 takes a free one.")
+    int port = 8000;
+
+    @Option(names = "--model", description = "Serve only this name. Default: any.")
+    @Nullable
+    String model;
+
+    @Option(names = "--api-key", paramLabel = "KEY", description = "Answer 401 without this key.")
+    @Nullable
+    String apiKey;
+
+    @Option(names = "--max-model-len", paramLabel = "N", description = "The context length. Default: no limit.")
+    @Nullable
+    Integer maxModelLen;
+
+    @Option(names = "--max-num-seqs", paramLabel = "N", description = "Requests that run at once. Default 256.")
+    int maxSequences = 256;
+
+    @Option(
+            names = "--max-num-batched-tokens",
+            paramLabel = "N",
+            description = "One step's token budget. Default 8192.")
+    int maxBatchedTokens = 8192;
+
+    @Option(names = "--step-ms", paramLabel = "MS", description = "The base time of a step. Default 4.")
+    double stepMillis = 4;
+
+    @Option(
+            names = "--step-ms-per-seq",
+            paramLabel = "MS",
+            description = "Added for each generating sequence. Default 0.03.")
+    double perSequenceMillis = 0.03;
+
+    @Option(
+            names = "--prefill-ms-per-token",
+            paramLabel = "MS",
+            description = "Added for each prompt token. Default 0.005.")
+    double prefillMillis = 0.005;
+
+    @Option(names = "--ttft-ms", paramLabel = "MS", description = "With --itl-ms: fixed timing, whatever the load.")
+    @Nullable
+    Double ttftMillis;
+
+    @Option(names = "--itl-ms", paramLabel = "MS", description = "The fixed time between tokens; 0 floods.")
+    @Nullable
+    Double itlMillis;
+
+    @Option(
+            names = "--stream-interval",
+            paramLabel = "N",
+            description = "Tokens in each event after the first. Default 1.")
+    int streamInterval = 1;
+
+    @Option(names = "--no-usage", description = "Never report token counts.")
+    boolean noUsage;
+
+    @Option(
+            names = "--fault",
+            paramLabel = "KIND[:N]",
+            description =
+                    "Fail every Nth request with a status such as 429, or with error-event, disconnect, truncated, stall, empty or malformed.")
+    List<String> faults = new ArrayList<>();
+
+    private final Terminal terminal;
+
+    SimulateCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() {
+        try (RunningServer server = simulator().start()) {
+            terminal.err().println("Serving a simulated engine; Ctrl-C stops it.");
+            terminal.out().println(server.endpoint().url());
+            terminal.out().flush();
+            terminal.interrupt().join();
+        }
+        return Terminal.SUCCEEDED;
+    }
+
+    private Simulator simulator() {
+        Simulator simulator = Simulator.create()
+                .host(Checks.notBlank("--host", host))
+                .port(Checks.between("--port", port, 0, 65_535))
+                .maxSequences(Checks.atLeast("--max-num-seqs", maxSequences, 1))
+                .maxBatchedTokens(Checks.atLeast("--max-num-batched-tokens", maxBatchedTokens, 1))
+                .streamInterval(Checks.between("--stream-interval", streamInterval, 1, 100_000))
+                .stepTime(Flags.millis("--step-ms", stepMillis), Flags.millis("--step-ms-per-seq", perSequenceMillis))
+                .prefillTime(Flags.millis("--prefill-ms-per-token", prefillMillis));
+        if (ttftMillis != null && itlMillis != null) {
+            simulator =
+                    simulator.fixedTiming(Flags.millis("--ttft-ms", ttftMillis), Flags.millis("--itl-ms", itlMillis));
+        } else if (ttftMillis != null || itlMillis != null) {
+            throw new IllegalArgumentException("fixed timing needs both --ttft-ms and --itl-ms");
+        }
+        simulator = model == null ? simulator : simulator.model(model);
+        simulator = apiKey == null ? simulator : simulator.apiKey(apiKey);
+        simulator = maxModelLen == null
+                ? simulator
+                : simulator.maxModelLen(Checks.atLeast("--max-model-len", maxModelLen, 2));
+        for (String fault : faults) {
+            simulator = simulator.fault(fault(fault));
+        }
+        return noUsage ? simulator.withoutUsage() : simulator;
+    }
+
+    private static Fault fault(String text) {
+        Matcher parts =
+                Pattern.compile("([45]\\d\\d|[a-z-]+)(?::([1-9]\\d{0,8}))?").matcher(text);
+        String kind = parts.matches() ? parts.group(1) : "";
+        Fault fault = switch (kind) {
+            case "error-event" -> Fault.errorEvent();
+            case "disconnect" -> Fault.disconnect();
+            case "truncated" -> Fault.truncated();
+            case "stall" -> Fault.stall();
+            case "empty" -> Fault.empty();
+            case "malformed" -> Fault.malformed();
+            default -> {
+                if (!kind.matches("\\d+")) {
+                    throw Flags.bad(
+                            "--fault",
+                            text,
+                            "use a status from 400 to 599, error-event, disconnect, truncated, stall, empty or malformed, and :N for every Nth request");
+                }
+                yield Fault.httpStatus(Integer.parseInt(kind));
+            }
+        };
+        return parts.group(2) == null ? fault : fault.every(Integer.parseInt(parts.group(2)));
+    }
+}

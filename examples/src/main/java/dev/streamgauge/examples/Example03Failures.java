@@ -1,0 +1,32 @@
+package dev.streamgauge.examples;
+
+import dev.streamgauge.result.RunResult;
+import dev.streamgauge.result.Slo;
+import dev.streamgauge.server.RunningServer;
+import dev.streamgauge.sim.Fault;
+import dev.streamgauge.sim.Simulator;
+import dev.streamgauge.workload.Dataset;
+import dev.streamgauge.workload.Workload;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+
+/** Failures stay out of the figures and beside them, and survive a trip through the result file. */
+public class Example03Failures {
+    public static void main(String[] args) throws IOException {
+        Simulator flaky = Simulator.create()
+                .fault(Fault.errorEvent().every(10))
+                .fault(Fault.httpStatus(429).every(25));
+        Workload load = Workload.of(Dataset.random(128, 16)).requests(100).maxConcurrency(16);
+        Path file = Files.createTempFile("result", ".json");
+        try (RunningServer server = flaky.start()) {
+            server.loadTest(load).deadline(Duration.ofMinutes(1)).run().save(file);
+        }
+        RunResult result = RunResult.load(file);
+        Files.delete(file);
+        System.out.println(result.failures());
+        System.out.println(
+                "simulated goodput: " + result.goodput(Slo.limits().ttft(Duration.ofMillis(500))) + " requests/s");
+    }
+}

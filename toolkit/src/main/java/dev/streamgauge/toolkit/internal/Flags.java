@@ -1,0 +1,100 @@
+package dev.streamgauge.toolkit.internal;
+
+import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.Text;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads the values of flags, with errors that name the flag. */
+public final class Flags {
+    private static final Pattern TIME = Pattern.compile("(\\d{1,9}(?:\\.\\d*)?|\\.\\d+)(ms|s|m|h|)");
+
+    private Flags() {}
+
+    /** Runs a library setting, whose own error would name only the Java method. */
+    public static <T> T named(String flag, Supplier<T> setting) {
+        try {
+            return setting.get();
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException(flag + ": " + e.getMessage(), e);
+        }
+    }
+
+    public static IllegalArgumentException bad(String flag, Object value, String fix) {
+        return new IllegalArgumentException(flag + " is \"" + Text.oneLine(value.toString(), 100) + "\"; " + fix);
+    }
+
+    /** A decimal number, or "inf" as Python reads it. */
+    public static double number(String flag, String value) {
+        try {
+            return value.matches("(?i)\\+?inf(inity)?")
+                    ? Double.POSITIVE_INFINITY
+                    : new BigDecimal(value.strip()).doubleValue();
+        } catch (NumberFormatException e) {
+            throw bad(flag, value, "use a number");
+        }
+    }
+
+    /** Seconds, or a number with ms, s, m or h. */
+    public static Duration time(String flag, String value) {
+        Matcher parts = TIME.matcher(value.strip());
+        if (!parts.matches() || Double.parseDouble(parts.group(1)) < 1e-6) {
+            throw bad(flag, value, "use a time above zero, such as 90, 90s, 500ms, 5m or 1h");
+        }
+        double unitMillis = switch (parts.group(2)) {
+            case "ms" -> 1;
+            case "m" -> 60_000;
+            case "h" -> 3_600_000;
+            default -> 1_000;
+        };
+        return millis(flag, Double.parseDouble(parts.group(1)) * unitMillis);
+    }
+
+    public static Duration millis(String flag, double value) {
+        if (!(value >= 0)) {
+            throw bad(flag, value, "use 0 or more");
+        }
+        return Duration.ofNanos(Math.round(value * 1e6));
+    }
+
+    public static String oneOf(String flag, String value, String... choices) {
+        if (!List.of(choices).contains(value)) {
+            throw bad(flag, value, "Streamgauge has " + String.join(", ", choices));
+        }
+        return value;
+    }
+
+    /** Splits each at its first "=". A bad one is not shown, since it may be a secret. */
+    public static Map<String, String> pairs(String flag, List<String> values) {
+        Map<String, String> pairs = new LinkedHashMap<>();
+        for (int i = 0; i < values.size(); i++) {
+            String[] parts = values.get(i).split("=", 2);
+            if (parts.length < 2 || parts[0].isBlank()) {
+                throw new IllegalArgumentException(flag + ": value " + (i + 1) + " is not of the form KEY=VALUE");
+            }
+            pairs.put(parts[0].strip(), parts[1].strip());
+        }
+        return pairs;
+    }
+
+    /** The text is not shown in an error, since it may hold a secret. */
+    public static Map<?, ?> jsonObject(String flag, String value) {
+        try {
+            if (Json.parse(value) instanceof Map<?, ?> fields) {
+                return fields;
+            }
+            throw new IllegalArgumentException(flag + " is not a JSON object; write it like '{\"name\": 1}'");
+        } catch (IOException e) {
+            String place = Json.problem(e).replaceFirst(":.*", "");
+            throw new IllegalArgumentException(
+                    flag + " is not valid JSON at " + place + "; write it like '{\"name\": 1}'", e);
+        }
+    }
+}

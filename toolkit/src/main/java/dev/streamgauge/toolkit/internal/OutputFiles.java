@@ -1,0 +1,56 @@
+package dev.streamgauge.toolkit.internal;
+
+import dev.streamgauge.internal.Text;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Saves results so that a bad path costs no measurement: it is found before the run, or worked around after it. */
+public final class OutputFiles {
+    private OutputFiles() {}
+
+    /** Writes one file. */
+    public interface Saver {
+        void saveTo(Path file) throws IOException;
+    }
+
+    public static void requireWritableFolder(String flag, Path folder) {
+        try {
+            if (!Files.isDirectory(folder)) {
+                Files.createDirectories(folder);
+            }
+            Files.delete(Files.createTempFile(folder, ".streamgauge", ".part"));
+        } catch (IOException e) {
+            throw new IllegalArgumentException(
+                    flag + ": cannot write in " + folder + " (" + Text.reason(e) + "); choose another folder", e);
+        }
+    }
+
+    /** A name in the folder that no earlier run has. */
+    public static Path unused(Path folder, String stem) {
+        Path file = folder.resolve(stem + ".json");
+        for (int copy = 2; Files.exists(file); copy++) {
+            file = folder.resolve(stem + "-" + copy + ".json");
+        }
+        return file;
+    }
+
+    /** Returns false if the file could not be written, in which case a copy goes to the temporary folder. */
+    public static boolean save(Path file, Saver saver, Terminal terminal) {
+        try {
+            saver.saveTo(file);
+            terminal.err().println("Saved " + file);
+            return true;
+        } catch (IOException e) {
+            terminal.err().println("error: cannot write " + file + ": " + Text.reason(e));
+        }
+        try {
+            Path rescue = Files.createTempFile("streamgauge-", ".json");
+            saver.saveTo(rescue);
+            terminal.err().println("Saved " + rescue + " instead");
+        } catch (IOException e) {
+            terminal.err().println("error: cannot write in the temporary folder either: " + Text.reason(e));
+        }
+        return false;
+    }
+}

@@ -1,0 +1,5 @@
+/** What the toolkit's commands share. Not API. */
+@NullMarked
+package dev.streamgauge.toolkit.internal;
+
+import org.jspecify.annotations.NullMarked;

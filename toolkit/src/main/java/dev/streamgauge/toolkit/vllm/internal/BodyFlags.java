@@ -1,0 +1,89 @@
+package dev.streamgauge.toolkit.vllm.internal;
+
+import dev.streamgauge.internal.Checks;
+import dev.streamgauge.toolkit.internal.Flags;
+import dev.streamgauge.workload.Workload;
+import java.util.Map;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** What else goes in each request's body. Sampling settings are left to the server unless given. */
+final class BodyFlags {
+    @Option(names = "--ignore-eos", description = "Generate every token asked for. Always on for the random dataset.")
+    boolean ignoreEos;
+
+    @Option(names = "--temperature", paramLabel = "X")
+    @Nullable
+    Double temperature;
+
+    @Option(names = "--top-p", paramLabel = "X")
+    @Nullable
+    Double topP;
+
+    @Option(names = "--top-k", paramLabel = "N")
+    @Nullable
+    Integer topK;
+
+    @Option(names = "--min-p", paramLabel = "X")
+    @Nullable
+    Double minP;
+
+    @Option(names = "--frequency-penalty", paramLabel = "X")
+    @Nullable
+    Double frequencyPenalty;
+
+    @Option(names = "--presence-penalty", paramLabel = "X")
+    @Nullable
+    Double presencePenalty;
+
+    @Option(names = "--repetition-penalty", paramLabel = "X", description = "On the completions route, default 1.0.")
+    @Nullable
+    Double repetitionPenalty;
+
+    @Option(names = "--logprobs", paramLabel = "N", description = "Log probabilities to ask for with each token.")
+    @Nullable
+    Integer logprobs;
+
+    @Option(
+            names = "--extra-body",
+            paramLabel = "JSON",
+            description = "Fields that replace all others. {\"stream\": false} turns streaming off.")
+    String extraBody = "{}";
+
+    Workload applyTo(Workload base, boolean chat) {
+        // vLLM's client always overrides a model's own repetition penalty here, and a penalty costs time.
+        Workload workload = chat ? base.chat() : base.extraBody("repetition_penalty", 1.0);
+        workload = ignoreEos ? workload.ignoreEos() : workload;
+        workload = set(workload, "--temperature", temperature, Workload::temperature);
+        workload = set(workload, "--top-p", topP, Workload::topP);
+        workload = set(workload, "--top-k", topK, Workload::topK);
+        workload = field(workload, "min_p", minP);
+        workload = field(workload, "frequency_penalty", frequencyPenalty);
+        workload = field(workload, "presence_penalty", presencePenalty);
+        workload = field(workload, "repetition_penalty", repetitionPenalty);
+        if (logprobs != null) {
+            int count = Checks.atLeast("--logprobs", logprobs, 0);
+            workload = chat
+                    ? workload.extraBody("logprobs", true).extraBody("top_logprobs", count)
+                    : workload.extraBody("logprobs", count);
+        }
+        for (Map.Entry<?, ?> field : Flags.jsonObject("--extra-body", extraBody).entrySet()) {
+            workload = set(
+                    workload,
+                    "--extra-body",
+                    field,
+                    (before, entry) -> before.extraBody(String.valueOf(entry.getKey()), entry.getValue()));
+        }
+        return workload;
+    }
+
+    private static Workload field(Workload workload, String name, @Nullable Double value) {
+        return set(workload, "--" + name.replace('_', '-'), value, (before, number) -> before.extraBody(name, number));
+    }
+
+    private static <T> Workload set(
+            Workload workload, String flag, @Nullable T value, BiFunction<Workload, T, Workload> setting) {
+        return value == null ? workload : Flags.named(flag, () -> setting.apply(workload, value));
+    }
+}

@@ -1,0 +1,198 @@
+package dev.streamgauge.toolkit.vllm.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.streamgauge.internal.Checks;
+import dev.streamgauge.internal.InputFiles;
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.toolkit.internal.Flags;
+import dev.streamgauge.workload.Dataset;
+import dev.streamgauge.workload.FileDataset;
+import dev.streamgauge.workload.Workload;
+import dev.streamgauge.workload.WorkloadException;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Where prompts come from. */
+final class DataFlags {
+    @Option(
+            names = "--dataset-name",
+            paramLabel = "NAME",
+            description = "random (the default), sharegpt, custom or prefix_repetition.")
+    String name = "random";
+
+    @Option(
+            names = "--dataset-path",
+            paramLabel = "FILE",
+            description = "For sharegpt and custom. It may be compressed.")
+    @Nullable
+    Path path;
+
+    @Option(names = "--input-len", paramLabel = "N", description = "Replaces --random-input-len.")
+    @Nullable
+    Integer inputLen;
+
+    @Option(names = "--output-len", paramLabel = "N", description = "Replaces every dataset's output length.")
+    @Nullable
+    Integer outputLen;
+
+    @Option(names = "--random-input-len", paramLabel = "N", description = "Default 1024.")
+    int randomInputLen = 1024;
+
+    @Option(names = "--random-output-len", paramLabel = "N", description = "Default 128.")
+    int randomOutputLen = 128;
+
+    @Option(names = "--random-range-ratio", paramLabel = "R", description = "Varies the lengths. Default: fixed.")
+    @Nullable
+    String rangeRatio;
+
+    @Option(
+            names = "--range-ratio-style",
+            paramLabel = "NAME",
+            description = "vllm (the default): L(1-R) to L(1+R). inferencex: L*R to L.")
+    String rangeRatioStyle = "vllm";
+
+    @Option(
+            names = "--random-prefix-len",
+            paramLabel = "N",
+            description = "A shared prefix, on top of the input length. Default 0.")
+    int randomPrefixLen;
+
+    @Option(
+            names = "--sharegpt-output-len",
+            paramLabel = "N",
+            description = "Default: the length of each record's reply.")
+    @Nullable
+    Integer shareGptOutputLen;
+
+    @Option(
+            names = "--custom-output-len",
+            paramLabel = "N",
+            description = "Default 256; -1 takes each line's output_tokens.")
+    int customOutputLen = 256;
+
+    @Option(names = "--prefix-repetition-prefix-len", paramLabel = "N", description = "Default 256.")
+    int prefixLen = 256;
+
+    @Option(names = "--prefix-repetition-suffix-len", paramLabel = "N", description = "Default 256.")
+    int suffixLen = 256;
+
+    @Option(names = "--prefix-repetition-num-prefixes", paramLabel = "N", description = "Default 10.")
+    int numPrefixes = 10;
+
+    @Option(names = "--prefix-repetition-output-len", paramLabel = "N", description = "Default 128.")
+    int prefixOutputLen = 128;
+
+    @Option(names = "--skip-chat-template", description = "Send custom prompts to the completions route as they are.")
+    boolean skipChatTemplate;
+
+    @Option(names = "--no-oversample", description = "Stop when the file runs out.")
+    boolean noOversample;
+
+    @Option(names = "--disable-shuffle", description = "Take records in file order.")
+    boolean disableShuffle;
+
+    @Option(
+            names = "--tokenizer",
+            paramLabel = "NAME",
+            description = "A path or Hub name. Default: the model's, else the server's.")
+    @Nullable
+    String tokenizer;
+
+    @Option(names = "--trust-remote-code", description = "Accepted; a model's code is never run.")
+    boolean trustRemoteCode;
+
+    Workload workload() {
+        Workload workload = Workload.of(
+                switch (Flags.oneOf("--dataset-name", name, "random", "sharegpt", "custom", "prefix_repetition")) {
+                    case "sharegpt" -> shareGpt();
+                    case "custom" -> custom();
+                    case "prefix_repetition" -> prefixRepetition();
+                    default -> random();
+                });
+        // vLLM forces this on for random prompts, whose replies would otherwise end anywhere.
+        workload = name.equals("random") ? workload.ignoreEos() : workload;
+        workload = noOversample ? workload.withoutRepeats() : workload;
+        return tokenizer == null ? workload : workload.tokenizer(Checks.notBlank("--tokenizer", tokenizer));
+    }
+
+    private Dataset random() {
+        requireNoPath();
+        RangeRatio style = RangeRatio.valueOf(Flags.oneOf("--range-ratio-style", rangeRatioStyle, "vllm", "inferencex")
+                .toUpperCase(Locale.ROOT));
+        int input = inputLen != null
+                ? Checks.atLeast("--input-len", inputLen, 1)
+                : Checks.atLeast("--random-input-len", randomInputLen, 1);
+        RangeRatio.Range in = style.around(input, rangeRatio, "input");
+        RangeRatio.Range out = style.around(output("--random-output-len", randomOutputLen), rangeRatio, "output");
+        return Dataset.random(1, 1)
+                .inputTokens(in.minimum(), in.maximum())
+                .outputTokens(out.minimum(), out.maximum())
+                .sharedPrefix(Checks.atLeast("--random-prefix-len", randomPrefixLen, 0));
+    }
+
+    private Dataset prefixRepetition() {
+        requireNoPath();
+        return Dataset.prefixRepetition(
+                Checks.atLeast("--prefix-repetition-num-prefixes", numPrefixes, 1),
+                Checks.atLeast("--prefix-repetition-prefix-len", prefixLen, 0),
+                Checks.atLeast("--prefix-repetition-suffix-len", suffixLen, 1),
+                output("--prefix-repetition-output-len", prefixOutputLen));
+    }
+
+    private Dataset shareGpt() {
+        FileDataset file = ordered(Dataset.shareGpt(file()));
+        return outputLen == null && shareGptOutputLen == null
+                ? file
+                : file.outputTokens(output("--sharegpt-output-len", Objects.requireNonNullElse(shareGptOutputLen, 1)));
+    }
+
+    private Dataset custom() {
+        FileDataset file = ordered(Dataset.jsonl(file()));
+        file = skipChatTemplate ? file : file.applyChatTemplate();
+        return (outputLen != null ? outputLen : customOutputLen) == -1
+                ? file
+                : file.outputTokens(output("--custom-output-len", customOutputLen));
+    }
+
+    /** For {@code --num-prompts -1}, with which vLLM sends each line of a custom file once. */
+    int countLines() {
+        try (BufferedReader lines = new BufferedReader(new InputStreamReader(InputFiles.open(file()), UTF_8))) {
+            return (int)
+                    Math.max(1, lines.lines().filter(line -> !line.isBlank()).count());
+        } catch (IOException | UncheckedIOException e) {
+            throw new WorkloadException("Cannot read the dataset " + path + ": " + Text.reason(e), e);
+        }
+    }
+
+    private FileDataset ordered(FileDataset file) {
+        return disableShuffle ? file.inFileOrder() : file;
+    }
+
+    private int output(String flag, int value) {
+        return outputLen != null ? Checks.atLeast("--output-len", outputLen, 1) : Checks.atLeast(flag, value, 1);
+    }
+
+    private Path file() {
+        if (path == null) {
+            throw new IllegalArgumentException("--dataset-name " + name + " needs a file; add --dataset-path");
+        }
+        return path;
+    }
+
+    private void requireNoPath() {
+        if (path != null) {
+            throw Flags.bad(
+                    "--dataset-path",
+                    path,
+                    "the " + name + " dataset reads no file. Add --dataset-name sharegpt or custom");
+        }
+    }
+}

@@ -1,0 +1,117 @@
+package dev.streamgauge.toolkit.vllm.internal;
+
+import dev.streamgauge.internal.Checks;
+import dev.streamgauge.toolkit.internal.Flags;
+import dev.streamgauge.workload.Rate;
+import dev.streamgauge.workload.Workload;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** How many requests, and when. */
+final class LoadFlags {
+    @Option(names = "--num-prompts", paramLabel = "N", description = "Default 1000, or no limit with --duration.")
+    @Nullable
+    Integer numPrompts;
+
+    @Option(
+            names = "--duration",
+            paramLabel = "TIME",
+            description = "Stop sending after this long, such as 90s or 5m, and drain.")
+    @Nullable
+    String duration;
+
+    @Option(
+            names = "--max-concurrency",
+            paramLabel = "N",
+            description = "The most requests in flight. Default: no cap.")
+    @Nullable
+    Integer maxConcurrency;
+
+    @Option(names = "--request-rate", paramLabel = "PER_SECOND", description = "Default inf: all at once.")
+    String requestRate = "inf";
+
+    @Option(
+            names = "--burstiness",
+            paramLabel = "SHAPE",
+            description = "1 (the default) is Poisson, less is burstier, inf is even.")
+    String burstiness = "1.0";
+
+    @Option(names = "--ramp-up-strategy", paramLabel = "NAME", description = "linear or exponential.")
+    @Nullable
+    String rampStrategy;
+
+    @Option(names = "--ramp-up-start-rps", paramLabel = "PER_SECOND", description = "The first request's rate.")
+    @Nullable
+    Double rampStart;
+
+    @Option(names = "--ramp-up-end-rps", paramLabel = "PER_SECOND", description = "The last request's rate.")
+    @Nullable
+    Double rampEnd;
+
+    @Option(names = "--num-warmups", paramLabel = "N", description = "Unmeasured requests to send first. Default 0.")
+    int numWarmups;
+
+    @Option(names = "--seed", description = "A whole number, or random. Default 0.")
+    String seed = "0";
+
+    Workload applyTo(Workload base) {
+        Workload workload = base.rate(rate()).warmups(Checks.atLeast("--num-warmups", numWarmups, 0));
+        if (duration != null) {
+            if (maxConcurrency == null && rampStrategy == null && Double.isInfinite(perSecond())) {
+                throw Flags.bad(
+                        "--duration",
+                        duration,
+                        "with no rate and no cap it would send without limit. Add --request-rate or --max-concurrency");
+            }
+            workload = workload.duration(Flags.time("--duration", duration));
+        }
+        if (numPrompts != null) {
+            workload = workload.requests(Checks.atLeast("--num-prompts", numPrompts, 1));
+        }
+        if (maxConcurrency != null) {
+            workload = workload.maxConcurrency(Checks.atLeast("--max-concurrency", maxConcurrency, 1));
+        }
+        if (!seed.matches("random|-?\\d{1,18}")) {
+            throw Flags.bad("--seed", seed, "use a whole number, or random");
+        }
+        return seed.equals("random") ? workload.randomSeed() : workload.seed(Long.parseLong(seed));
+    }
+
+    double perSecond() {
+        return aboveZero("--request-rate", requestRate);
+    }
+
+    double shape() {
+        return aboveZero("--burstiness", burstiness);
+    }
+
+    private Rate rate() {
+        if (rampStrategy == null) {
+            if (rampStart != null || rampEnd != null) {
+                throw new IllegalArgumentException(
+                        "--ramp-up-start-rps and --ramp-up-end-rps need --ramp-up-strategy linear or exponential");
+            }
+            return (Double.isInfinite(perSecond()) ? Rate.unlimited() : Rate.poisson(perSecond())).burstiness(shape());
+        }
+        boolean linear = Flags.oneOf("--ramp-up-strategy", rampStrategy, "linear", "exponential")
+                .equals("linear");
+        if (rampStart == null || rampEnd == null) {
+            throw new IllegalArgumentException(
+                    "--ramp-up-strategy needs both --ramp-up-start-rps and --ramp-up-end-rps");
+        }
+        if (!Double.isInfinite(perSecond())) {
+            throw Flags.bad("--request-rate", requestRate, "a ramp sets its own rate, so leave it out");
+        }
+        double start = Checks.positive("--ramp-up-start-rps", rampStart);
+        double end = Checks.positive("--ramp-up-end-rps", rampEnd);
+        return (linear ? Rate.linearRamp(start, end) : Rate.exponentialRamp(start, end)).burstiness(shape());
+    }
+
+    private static double aboveZero(String flag, String text) {
+        double value = Flags.number(flag, text);
+        if (value <= 0) {
+            throw Flags.bad(flag, text, "use a number above 0, or inf");
+        }
+        return value;
+    }
+}

@@ -1,0 +1,52 @@
+package dev.streamgauge.toolkit.vllm.internal;
+
+import dev.streamgauge.toolkit.internal.Flags;
+import org.jspecify.annotations.Nullable;
+
+/** The two meanings of {@code --random-range-ratio}. Bounds are worked out in doubles, as the originals do. */
+enum RangeRatio {
+    /** A spread on both sides of the length; 0 is fixed. */
+    VLLM,
+    /** A floor as a share of the length; 1 is fixed. SGLang means this too. */
+    INFERENCEX;
+
+    private static final String FLAG = "--random-range-ratio";
+
+    record Range(int minimum, int maximum) {}
+
+    /**
+     * The lengths that a flag allows.
+     *
+     * @param flag a number, JSON with a number for each side, or null for fixed lengths
+     * @param side "input" or "output"
+     */
+    Range around(int length, @Nullable String flag, String side) {
+        if (flag == null) {
+            return new Range(length, length);
+        }
+        double ratio = ratioIn(flag, side);
+        if (this == INFERENCEX) {
+            if (ratio < 0 || ratio > 1) {
+                throw Flags.bad(FLAG, flag, "in the inferencex style use 0 to 1, where 1 means fixed lengths");
+            }
+            return new Range(Math.max(1, (int) (length * ratio)), length);
+        }
+        if (ratio < 0 || ratio >= 1) {
+            throw Flags.bad(
+                    FLAG,
+                    flag,
+                    "use 0 (fixed lengths) up to but not including 1. If it came from InferenceX or SGLang, add --range-ratio-style inferencex");
+        }
+        return new Range(Math.max(1, (int) Math.floor(length * (1 - ratio))), (int) Math.ceil(length * (1 + ratio)));
+    }
+
+    private static double ratioIn(String flag, String side) {
+        if (!flag.strip().startsWith("{")) {
+            return Flags.number(FLAG, flag);
+        }
+        if (Flags.jsonObject(FLAG, flag).get(side) instanceof Number ratio) {
+            return ratio.doubleValue();
+        }
+        throw Flags.bad(FLAG, flag, "as JSON it needs a number for both \"input\" and \"output\"");
+    }
+}

@@ -1,0 +1,147 @@
+package dev.streamgauge.toolkit.vllm.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.streamgauge.internal.Secrets;
+import dev.streamgauge.result.Slo;
+import dev.streamgauge.result.internal.LatencyMetric;
+import dev.streamgauge.result.internal.ResultTable;
+import dev.streamgauge.toolkit.internal.Flags;
+import dev.streamgauge.toolkit.internal.OutputFiles;
+import dev.streamgauge.toolkit.internal.Terminal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** What to print and save. */
+final class ReportFlags {
+    @Option(
+            names = "--percentile-metrics",
+            paramLabel = "LIST",
+            description = "Any of ttft,tpot,itl,e2el. Default ttft,tpot,itl.")
+    String metrics = "ttft,tpot,itl";
+
+    @Option(names = "--metric-percentiles", paramLabel = "LIST", description = "Such as 50,90,99.9. Default 99.")
+    String percentiles = "99";
+
+    @Option(
+            names = "--goodput",
+            arity = "1..*",
+            paramLabel = "NAME:MS",
+            description = "Limits on ttft, tpot and e2el, such as ttft:500 tpot:50.")
+    List<String> goodput = new ArrayList<>();
+
+    @Option(names = "--out", paramLabel = "DIR", description = "Write Streamgauge's own result file there.")
+    @Nullable
+    Path out;
+
+    @Option(names = "--save-result", description = "Write vLLM's result JSON.")
+    boolean saveResult;
+
+    @Option(names = "--save-detailed", description = "Keep each reply's text and gaps in the result files.")
+    boolean saveDetailed;
+
+    @Option(names = "--append-result", description = "Add vLLM's result JSON to the file as a new line.")
+    boolean appendResult;
+
+    @Option(names = "--result-dir", paramLabel = "DIR", description = "The folder for vLLM's result JSON.")
+    Path resultDir = Path.of("");
+
+    @Option(
+            names = "--result-filename",
+            paramLabel = "NAME",
+            description = "Default: from the label, load, model and date.")
+    @Nullable
+    Path resultFilename;
+
+    @Option(
+            names = "--metadata",
+            arity = "0..*",
+            paramLabel = "KEY=VALUE",
+            description = "Recorded in the result files.")
+    List<String> metadata = new ArrayList<>();
+
+    @Option(names = "--label", description = "Recorded, and starts the default file name.")
+    @Nullable
+    String label;
+
+    @Option(names = "--disable-tqdm", description = "Show no progress.")
+    boolean quiet;
+
+    ResultTable table() {
+        Set<String> names = Arrays.stream(metrics.split(",", -1))
+                .map(name -> Flags.oneOf("--percentile-metrics", name.strip(), "ttft", "tpot", "itl", "e2el"))
+                .collect(Collectors.toSet());
+        List<Double> percents = Arrays.stream(percentiles.split(",", -1))
+                .map(text -> Flags.number("--metric-percentiles", text))
+                .distinct()
+                .toList();
+        if (percents.stream().anyMatch(percent -> percent < 0 || percent > 100)) {
+            throw Flags.bad("--metric-percentiles", percentiles, "use numbers from 0 to 100");
+        }
+        return new ResultTable(
+                Arrays.stream(LatencyMetric.values())
+                        .filter(metric -> names.contains(metric.key()))
+                        .toList(),
+                percents,
+                limits());
+    }
+
+    private @Nullable Slo limits() {
+        Slo limits = Slo.limits();
+        for (String limit :
+                goodput.stream().flatMap(Pattern.compile("\\s+")::splitAsStream).toList()) {
+            String[] parts = limit.split(":", 2);
+            if (parts.length < 2) {
+                throw Flags.bad("--goodput", limit, "use a name, a colon and milliseconds, such as ttft:500");
+            }
+            Duration time = Flags.millis("--goodput", Flags.number("--goodput", parts[1]));
+            limits = switch (Flags.oneOf("--goodput", parts[0], "ttft", "tpot", "e2el")) {
+                case "ttft" -> limits.ttft(time);
+                case "tpot" -> limits.tpot(time);
+                default -> limits.e2el(time);
+            };
+        }
+        return goodput.isEmpty() ? null : limits;
+    }
+
+    Map<String, String> metadata() {
+        Map<String, String> pairs = Flags.pairs("--metadata", metadata);
+        pairs.replaceAll((key, value) -> Secrets.isSecretName(key) ? Secrets.REDACTED : value);
+        return pairs;
+    }
+
+    boolean savesVllmJson() {
+        return saveResult || appendResult;
+    }
+
+    void requireWritable(Terminal terminal) {
+        if (out != null) {
+            OutputFiles.requireWritableFolder("--out", out);
+        }
+        if (!savesVllmJson()) {
+            if (resultFilename != null || !resultDir.toString().isEmpty() || (saveDetailed && out == null)) {
+                terminal.err().println("note: vLLM's result JSON is written only with --save-result");
+            }
+            return;
+        }
+        Path file = resultDir
+                .resolve(resultFilename == null ? Path.of("result.json") : resultFilename)
+                .toAbsolutePath();
+        if (Files.isDirectory(file)) {
+            throw Flags.bad("--result-filename", file, "that is a folder; name a file");
+        }
+        if (!Files.exists(file) || Files.isRegularFile(file)) {
+            OutputFiles.requireWritableFolder("--result-dir", requireNonNull(file.getParent()));
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** The flags and result file of {@code vllm bench serve}. The command line is the API; these classes are not. */
+@NullMarked
+package dev.streamgauge.toolkit.vllm.internal;
+
+import org.jspecify.annotations.NullMarked;
