@@ -28,7 +28,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- Tests with these tags need real engines; .ci/run and .ci/real install them and select the tags. -->
-    <excludedGroups>llamacpp,vllm</excludedGroups>
+    <excludedGroups>llamacpp,hub,vllm</excludedGroups>
   </properties>
 
   <dependencyManagement>

@@ -17,6 +17,7 @@ final class HeadDecoder extends HttpResponseDecoder {
     HeadDecoder() {
         super(new HttpDecoderConfig()
                 .setMaxHeaderSize(MAX_BYTES)
+                .setStrictLineParsing(false)
                 .setHeadersFactory(DefaultHttpHeadersFactory.headersFactory().withValidation(false)));
     }
 

@@ -1,0 +1,78 @@
+package dev.streamgauge.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.streamgauge.result.RunResult;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What only a process of its own can show: signals and limits. */
+@EnabledOnOs({OS.LINUX, OS.MAC})
+class ProcessTest {
+    @TempDir
+    Path folder;
+
+    private final List<Process> started = new ArrayList<>();
+
+    @AfterEach
+    void stopAll() {
+        started.forEach(Process::destroyForcibly);
+    }
+
+    private Process start(String shellPrefix, String arguments) throws IOException {
+        ProcessBuilder builder = new ProcessBuilder(
+                "sh",
+                "-c",
+                shellPrefix + "exec \"$0\" " + Main.class.getName() + " " + arguments,
+                Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
+        started.add(builder.directory(folder.toFile()).start());
+        return started.get(started.size() - 1);
+    }
+
+    /** A JVM treats TERM as it does Ctrl-C, and a build running in the background would pass on an ignored INT. */
+    private static void interrupt(Process process) {
+        process.toHandle().destroy();
+    }
+
+    @Test
+    void anInterruptPrintsAndSavesWhatWasMeasured() throws Exception {
+        Process server = start("", "simulate --port 0 --ttft-ms 1 --itl-ms 1 --fault stall:5");
+        String url = server.inputReader().readLine();
+        Process client =
+                start("", "bench serve --input-len 4 --output-len 4 --num-prompts 5 --out . --base-url " + url);
+
+        client.errorReader()
+                .lines()
+                .filter(line -> line.startsWith("4/5 done"))
+                .findFirst()
+                .orElseThrow();
+        interrupt(client);
+
+        assertThat(client.inputReader().lines().collect(Collectors.joining("\n")))
+                .contains("Successful requests:                     4", "[incomplete]");
+        assertThat(client.waitFor()).isEqualTo(1);
+        assertThat(RunResult.load(folder.toFile().listFiles()[0].toPath()).successful())
+                .isEqualTo(4);
+        interrupt(server);
+        assertThat(server.waitFor()).isZero();
+    }
+
+    @Test
+    void tooLowAnOpenFileLimitIsReportedBeforeTheRunWithTheLimitNeeded() throws Exception {
+        Process client = start(
+                "ulimit -n 1024; ", "bench serve --simulate --input-len 4 --num-prompts 2000 --max-concurrency 2000");
+
+        assertThat(client.errorReader().lines().collect(Collectors.joining()))
+                .containsPattern("need an open-file limit of 4\\d\\d\\d, and this client's is 1024");
+        assertThat(client.waitFor()).isEqualTo(2);
+    }
+}

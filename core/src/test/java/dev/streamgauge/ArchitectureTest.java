@@ -1,0 +1,84 @@
+package dev.streamgauge;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+    private static final List<String> LAYERS = List.of("internal", "workload", "result", "load", "server", "sim");
+    private static final JavaClasses CORE = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("dev.streamgauge");
+
+    @Test
+    void importsPointOnlyUpTheLayers() {
+        assertThat(CORE.stream()
+                        .map(type -> type.getPackageName().split("\\.")[2])
+                        .distinct())
+                .containsExactlyInAnyOrderElementsOf(LAYERS);
+        for (int i = 0; i < LAYERS.size() - 1; i++) {
+            String[] later = LAYERS.stream()
+                    .skip(i + 1)
+                    .map(layer -> "dev.streamgauge." + layer + "..")
+                    .toArray(String[]::new);
+            noClasses()
+                    .that()
+                    .resideInAPackage("dev.streamgauge." + LAYERS.get(i) + "..")
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(later)
+                    .check(CORE);
+        }
+    }
+
+    @Test
+    void thePublicTypesAreTheListedOnes() throws IOException {
+        assertThat(publicTypes().map(JavaClass::getName))
+                .containsExactlyInAnyOrderElementsOf(Files.readAllLines(Path.of("public-types.txt")));
+    }
+
+    @Test
+    void publicSignaturesHoldOnlyJdkTypesAndPublicOnes() {
+        Set<JavaClass> ours = publicTypes().collect(Collectors.toSet());
+        List<String> leaks = ours.stream()
+                .flatMap(type -> type.getMembers().stream())
+                .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC))
+                .flatMap(member -> member.getAllInvolvedRawTypes().stream()
+                        .filter(used ->
+                                !used.isPrimitive() && !used.getName().startsWith("java.") && !ours.contains(used))
+                        .map(used -> member.getFullName() + " uses " + used.getName()))
+                .toList();
+        assertThat(leaks).isEmpty();
+    }
+
+    @Test
+    void noPublicTypeIsOfAKindThatCannotGrow() {
+        assertThat(publicTypes()
+                        .filter(type -> type.isEnum()
+                                || type.isRecord()
+                                || type.reflect().isSealed()))
+                .isEmpty();
+    }
+
+    private static Stream<JavaClass> publicTypes() {
+        return CORE.stream().filter(type -> !type.getPackageName().contains(".internal") && isVisible(type));
+    }
+
+    private static boolean isVisible(JavaClass type) {
+        return type.getModifiers().contains(JavaModifier.PUBLIC)
+                && type.getEnclosingClass().map(ArchitectureTest::isVisible).orElse(true);
+    }
+}

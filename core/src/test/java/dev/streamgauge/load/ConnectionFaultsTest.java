@@ -1,0 +1,146 @@
+package dev.streamgauge.load;
+
+import static dev.streamgauge.load.ScriptedServer.GOOD_STREAM;
+import static dev.streamgauge.load.ScriptedServer.hello;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.entry;
+
+import dev.streamgauge.result.FailureKind;
+import dev.streamgauge.result.RunResult;
+import dev.streamgauge.workload.Rate;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.Test;
+
+class ConnectionFaultsTest {
+    @Test
+    void aClosedLoopKeepsItsConnections() throws IOException {
+        try (ScriptedServer server = ScriptedServer.completions(call -> call.write(GOOD_STREAM))) {
+            RunResult result = server.run(hello(40).maxConcurrency(4));
+
+            assertThat(result.successful()).isEqualTo(40);
+            assertThat(server.completionCalls().stream()
+                            .map(ScriptedServer.Call::socket)
+                            .distinct())
+                    .hasSize(4);
+        }
+    }
+
+    @Test
+    void aRequestThatCrossesAnIdleCloseIsSentAgainOnItsOriginalClockAndCounted() throws IOException {
+        try (ScriptedServer server = ScriptedServer.completions(call -> {
+            if (call.onConnection() == 2) {
+                Thread.sleep(100);
+                call.socket().close();
+            }
+            call.write(GOOD_STREAM);
+        })) {
+            RunResult result = server.run(hello(2).maxConcurrency(1));
+
+            assertThat(result.successful()).isEqualTo(2);
+            assertThat(result.requests().get(1).ttft().orElseThrow()).isGreaterThanOrEqualTo(ofMillis(100));
+            assertThat(result.toString()).contains("[resent] 1 request");
+        }
+    }
+
+    @Test
+    void aRequestIsSentAgainOnlyOnce() throws IOException {
+        try (ScriptedServer server =
+                ScriptedServer.completions(call -> call.socket().close())) {
+            assertThat(server.run(hello(1)).failures()).containsExactly(entry(FailureKind.DISCONNECTED, 1));
+            assertThat(server.completionCalls()).hasSize(2);
+        }
+    }
+
+    @Test
+    void aGatewayThatCutsAWaitingRequestGivesAFailureAndNoResend() throws IOException {
+        try (ScriptedServer server = ScriptedServer.completions(call -> {
+            Thread.sleep(1300);
+            call.socket().close();
+        })) {
+            assertThat(server.run(hello(1)).failures()).containsExactly(entry(FailureKind.DISCONNECTED, 1));
+            assertThat(server.completionCalls()).hasSize(1);
+        }
+    }
+
+    @Test
+    void connectionsThatTheServerClosesWhileIdleAreReplaced() throws IOException {
+        try (ScriptedServer server = ScriptedServer.completions(call -> {
+            call.write(GOOD_STREAM);
+            call.socket().setSoTimeout(20);
+        })) {
+            assertThat(server.run(hello(30).rate(Rate.constant(50)).maxConcurrency(1))
+                            .successful())
+                    .isEqualTo(30);
+        }
+    }
+
+    @Test
+    void theWaitForAFirstTokenIsApartFromTheIdleLimit() throws IOException {
+        assertThat(Endpoint.of("http://localhost").settings().firstTokenTimeout).isEqualTo(Duration.ofHours(6));
+        try (ScriptedServer server = ScriptedServer.completions(call -> {
+            Thread.sleep(600);
+            call.write(GOOD_STREAM);
+        })) {
+            assertThat(LoadTest.of(server.endpoint().idleTimeout(ofMillis(100)), hello(1))
+                            .run()
+                            .successful())
+                    .isEqualTo(1);
+        }
+    }
+
+    @Test
+    void eachTimeoutNamesItself() throws IOException {
+        try (ScriptedServer server = ScriptedServer.completions(call -> call.write(Replay.HEAD
+                + (call.body().contains("hello 0")
+                        ? Replay.chunk(": keep-alive\n\n")
+                        : Replay.events(Replay.text("a")))))) {
+            RunResult result = LoadTest.of(
+                            server.endpoint().firstTokenTimeout(ofSeconds(2)).idleTimeout(ofMillis(200)), hello(2))
+                    .run();
+
+            assertThat(result.requests())
+                    .extracting(request -> request.failure().orElseThrow().toString())
+                    .containsExactly(
+                            "timeout: no token came within the first-token timeout of 2.0 s",
+                            "timeout: the stream was silent for the idle timeout of 200.0 ms");
+        }
+    }
+
+    @Test
+    void aReplyLeftOpenAfterDoneSucceeds() throws IOException {
+        try (ScriptedServer server = ScriptedServer.completions(
+                call -> call.write(Replay.HEAD + Replay.events(Replay.text("a"), "[DONE]")))) {
+            assertThat(server.run(hello(1)).successful()).isEqualTo(1);
+        }
+    }
+
+    @Test
+    void eventsSplitAcrossWritesOnManyStreamsAllSucceed() throws IOException {
+        try (ScriptedServer server = ScriptedServer.completions(call -> {
+            call.write(GOOD_STREAM.substring(0, 175));
+            Thread.sleep(20);
+            call.write(GOOD_STREAM.substring(175));
+        })) {
+            assertThat(server.run(hello(1024).maxConcurrency(256)).outputTokens())
+                    .isEqualTo(2048);
+        }
+    }
+
+    @Test
+    void aServerThatGoesAwayFailsTheRestWithoutFloodingTheResult() throws IOException {
+        AtomicReference<ScriptedServer> self = new AtomicReference<>();
+        try (ScriptedServer server =
+                ScriptedServer.completions(call -> self.get().close())) {
+            self.set(server);
+            RunResult result = server.run(hello(1).maxConcurrency(2).duration(ofSeconds(1)));
+
+            assertThat(result.failures()).containsKey(FailureKind.CONNECT);
+            assertThat(result.failed()).isLessThan(100);
+            assertThat(result.toString()).contains("Connection refused");
+        }
+    }
+}

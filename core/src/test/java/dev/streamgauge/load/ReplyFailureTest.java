@@ -1,0 +1,174 @@
+package dev.streamgauge.load;
+
+import static dev.streamgauge.load.Replay.chunk;
+import static dev.streamgauge.load.Replay.delta;
+import static dev.streamgauge.load.Replay.finish;
+import static dev.streamgauge.load.Replay.text;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.streamgauge.result.FailureKind;
+import dev.streamgauge.result.RunResult;
+import dev.streamgauge.result.internal.FailureRow;
+import dev.streamgauge.result.internal.RequestRow;
+import java.nio.ByteBuffer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ReplyFailureTest {
+    private static void assertFails(RequestRow row, FailureKind kind, String words) {
+        assertThat(row.failure).isNotNull();
+        assertThat(row.failure.kind()).isEqualTo(kind);
+        assertThat(row.failure.message()).contains(words);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "data: {\"error\":{\"message\":\"engine died\",\"code\":500}}\n\n",
+                "data: {\"error\":\"engine died\"}\n\n",
+                "data: {\"object\":\"error\",\"message\":\"engine died\"}\n\n",
+                "error: {\"code\":500,\"message\":\"engine died\"}\n\n",
+                "event: error\ndata: engine died\n\n"
+            })
+    void anErrorInsideA200FailsTheRequestAndAddsNoSamples(String event) {
+        Replay replay = Replay.stream()
+                .at(10, text("a"))
+                .at(20, text("b"))
+                .at(30, text("c"))
+                .bytes(40, chunk(event));
+
+        assertThat(replay.done(40).failure).isEqualTo(new FailureRow(FailureKind.SERVER_ERROR, "engine died"));
+        RunResult result = replay.result();
+        assertThat(result.outputTokens()).isZero();
+        assertThat(result.peakOutputThroughput()).isZero();
+        assertThat(result.ttft().isEmpty() && result.itl().isEmpty()).isTrue();
+    }
+
+    @Test
+    void aNullErrorFieldIsNoError() {
+        assertThat(Replay.stream()
+                        .at(1, "{\"error\":null,\"choices\":[{\"text\":\"a\"}]}")
+                        .done(1)
+                        .isSuccessful())
+                .isTrue();
+    }
+
+    @Test
+    void anAbortIsAFailure() {
+        assertFails(Replay.stream().at(1, text("a"), finish("abort")).done(1), FailureKind.SERVER_ERROR, "abort");
+    }
+
+    @Test
+    void repliesWithNoOutputAreEmpty() {
+        assertFails(Replay.stream().end(1), FailureKind.EMPTY, "no output");
+        assertFails(Replay.stream().done(1), FailureKind.EMPTY, "no output");
+        assertFails(
+                Replay.stream()
+                        .at(1, delta("\"role\":\"assistant\""), finish("stop"))
+                        .done(1),
+                FailureKind.EMPTY,
+                "no output");
+        assertFails(
+                Replay.raw()
+                        .bytes(1, "HTTP/1.1 200 OK\r\ncontent-length: 0\r\n\r\n")
+                        .close(1),
+                FailureKind.EMPTY,
+                "no output");
+        assertFails(Replay.stream().bytes(1, chunk("<html>Sign in</html>")).end(1), FailureKind.EMPTY, "Sign in");
+    }
+
+    @Test
+    void streamsThatEndWithNeitherAReasonNorDoneAreTruncated() {
+        assertFails(Replay.stream().at(1, text("a"), text("b")).end(2), FailureKind.TRUNCATED, "2 token events");
+        assertFails(Replay.stream().at(1, text("a"), text("b")).close(2), FailureKind.TRUNCATED, "connection closed");
+        assertFails(
+                Replay.stream().at(1, text("a")).bytes(1, chunk("data: {\"cho")).end(2),
+                FailureKind.TRUNCATED,
+                "inside an event");
+    }
+
+    @Test
+    void eitherAFinishReasonOrDoneIsEnough() {
+        assertThat(Replay.stream().at(1, text("a"), finish("stop")).close(2).isSuccessful())
+                .isTrue();
+        assertThat(Replay.stream()
+                        .at(1, text("a"))
+                        .bytes(1, chunk("data: [DONE]"))
+                        .end(2)
+                        .isSuccessful())
+                .isTrue();
+        assertThat(Replay.raw()
+                        .bytes(1, "HTTP/1.0 200 OK\n\ndata: " + text("a") + "\n\ndata: [DONE]\n\n")
+                        .close(2)
+                        .isSuccessful())
+                .isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{\"choices\":[{\"text\":\"a}]}",
+                "{\"choices\":[]} {}",
+                "{} \"}",
+                "[1]",
+                "nonsense",
+                "{\"choices\":[7]}",
+                "{\"usage\":{\"completion_tokens\":-1}}",
+                "{\"usage\":{\"prompt_tokens\":99999999999}}"
+            })
+    void badJsonFailsTheRequest(String data) {
+        assertFails(Replay.stream().at(1, text("a"), data).done(1), FailureKind.MALFORMED, "bad JSON");
+    }
+
+    @Test
+    void aLoopsParserRecoversAfterBadJson() throws BadReply {
+        EventParser parser = new EventParser();
+        ByteBuffer bytes = ByteBuffer.wrap(("{\"choices\":[{\"te" + text("a")).getBytes(UTF_8));
+
+        assertThatThrownBy(() -> parser.parse(bytes, 0, 16, false, null)).isInstanceOf(BadReply.class);
+        assertThat(parser.parse(bytes, 16, bytes.capacity(), false, null).isPlainToken())
+                .isTrue();
+    }
+
+    @Test
+    void aStatusKeepsTheServersWordsAnd429IsItsOwnKind() {
+        assertFails(
+                status("404 Not Found", "{\"error\":{\"message\":\"no such model\"}}"),
+                FailureKind.HTTP_STATUS,
+                "HTTP 404 Not Found: no such model");
+        assertFails(status("502 Bad Gateway", "upstream gone"), FailureKind.HTTP_STATUS, "upstream gone");
+        assertFails(
+                status("429 Too Many Requests", "{\"message\":\"slow down\"}"), FailureKind.RATE_LIMITED, "slow down");
+    }
+
+    private static RequestRow status(String line, String body) {
+        return Replay.raw()
+                .bytes(1, "HTTP/1.1 " + line + "\r\ncontent-length: " + body.length() + "\r\n\r\n" + body)
+                .close(1);
+    }
+
+    @Test
+    void brokenHttpIsMalformed() {
+        assertFails(Replay.raw().bytes(1, "SSH-2.0-OpenSSH\r\n").close(1), FailureKind.MALFORMED, "not HTTP");
+        assertFails(Replay.raw().bytes(1, "HTTP/1.1 abc\r\n\r\n").close(1), FailureKind.MALFORMED, "not valid HTTP");
+        assertFails(Replay.stream().bytes(1, "zz\r\n").close(1), FailureKind.MALFORMED, "chunked");
+        assertFails(Replay.stream().bytes(1, "2\r\n:::\r\n").close(1), FailureKind.MALFORMED, "longer than");
+        assertFails(
+                Replay.raw()
+                        .bytes(1, "HTTP/1.1 200 OK\r\ncontent-encoding: gzip\r\n\r\n")
+                        .close(1),
+                FailureKind.MALFORMED,
+                "gzip");
+    }
+
+    @Test
+    void aConnectionWithBytesLeftOverIsNotUsedAgain() {
+        Replay replay = Replay.stream().at(1, text("a"), "[DONE]").bytes(1, "0\r\n\r\nHTTP/1.1 408");
+
+        assertThat(replay.close(1).isSuccessful()).isTrue();
+        assertThat(replay.isReusable()).isFalse();
+    }
+}

@@ -1,0 +1,67 @@
+package dev.streamgauge.examples;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.ByteArrayOutputStream;
+import java.io.File;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+
+class ExamplesTest {
+    private static final Path SOURCES = Path.of("src/main/java/dev/streamgauge/examples");
+
+    private static String outputOf(org.junit.jupiter.api.function.Executable example) throws Throwable {
+        PrintStream original = System.out;
+        ByteArrayOutputStream output = new ByteArrayOutputStream();
+        System.setOut(new PrintStream(output, true, UTF_8));
+        try {
+            example.execute();
+        } finally {
+            System.setOut(original);
+        }
+        return output.toString(UTF_8);
+    }
+
+    @Test
+    void theFirstRunNeedsOnlyTheCoreLibrary() throws Throwable {
+        assertThatThrownBy(() -> Class.forName("ai.djl.util.Utils")).isInstanceOf(ClassNotFoundException.class);
+        assertThat(outputOf(() -> Example01FirstRun.main(null))).contains("131072", "[simulated]", "p99 TTFT: ");
+    }
+
+    @Test
+    void overloadShowsAsAMissedRate() throws Throwable {
+        assertThat(outputOf(() -> Example02Overload.main(null))).contains("[rate-missed]");
+    }
+
+    @Test
+    void failuresAreCountedByKind() throws Throwable {
+        assertThat(outputOf(() -> Example03Failures.main(null))).contains("{server-error=10, rate-limited=2}");
+    }
+
+    @Test
+    void ownRequestsKeepTheirReplies() throws Throwable {
+        assertThat(outputOf(() -> Example04OwnRequests.main(null))).containsPattern("reply 1:( \\w+){8}");
+    }
+
+    @Test
+    void everyJavaBlockInTheReadmeComesFromAnExample() throws IOException {
+        StringBuilder sources = new StringBuilder();
+        for (File file : SOURCES.toFile().listFiles()) {
+            sources.append(Files.readString(file.toPath()).replaceAll("\\s+", " "));
+        }
+        List<String> blocks = Pattern.compile("(?s)```java\n(.*?)```")
+                .matcher(Files.readString(Path.of("../README.md")))
+                .results()
+                .map(block -> block.group(1).replaceAll("\\s+", " ").strip())
+                .toList();
+
+        assertThat(blocks).isNotEmpty().allSatisfy(block -> assertThat(sources).contains(block));
+    }
+}
