@@ -5,11 +5,10 @@ import static java.util.Objects.requireNonNull;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.channels.FileChannel;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.UUID;
 
 /** Writes a file so that a reader sees the old contents or the new, never a part. */
@@ -39,8 +38,9 @@ public final class AtomicFile {
             try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(draft), 1 << 16)) {
                 contents.writeTo(out);
             }
-            try (FileChannel written = FileChannel.open(draft, StandardOpenOption.WRITE)) {
-                written.force(true);
+            // A FileChannel would refuse on an interrupted thread, which is how a cancelled run comes back.
+            try (RandomAccessFile written = new RandomAccessFile(draft.toFile(), "rw")) {
+                written.getFD().sync();
             }
             Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
         } finally {

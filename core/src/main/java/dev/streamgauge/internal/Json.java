@@ -80,6 +80,17 @@ public final class Json {
         return items;
     }
 
+    /** Moves to the next of a file's records, which stand in one array or follow one another. False at the end. */
+    public static boolean nextRecord(JsonParser parser) throws IOException {
+        while (true) {
+            boolean atRoot = parser.getParsingContext().inRoot();
+            JsonToken token = parser.nextToken();
+            if (token != JsonToken.END_ARRAY && !(atRoot && token == JsonToken.START_ARRAY)) {
+                return token != null;
+            }
+        }
+    }
+
     /** Follows field names and list positions; null if the path leads nowhere. */
     public static @Nullable Object at(@Nullable Object root, Object... path) {
         Object value = root;

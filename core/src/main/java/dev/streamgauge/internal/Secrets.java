@@ -19,7 +19,7 @@ public final class Secrets {
 
     private static final Pattern SECRET_NAME =
             Pattern.compile("(?i).*(secret|passw|credential|authorization|api[-_]?key|access[-_]?key).*"
-                    + "|(.*[-_])?(key|auth)|((.*[-_])?(hf|hub|api|access|auth|bearer|session)[-_]?)?token");
+                    + "|(.*[-_.])?(key|auth)|(?!(.*[-_])?(bos|eos|pad|unk|stop|first|per)[-_]?token$).*token");
 
     private final List<String> values;
 

@@ -8,6 +8,7 @@ import java.util.Base64;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A base URL, taken apart. {@link URI} would refuse the underscores that container names have. */
@@ -20,7 +21,7 @@ record Address(boolean tls, @Nullable String userInfo, String host, int port, St
         boolean tls = parts.matches() && parts.group(1).equalsIgnoreCase("https");
         int port = !parts.matches() ? 0 : parts.group(4) != null ? Integer.parseInt(parts.group(4)) : tls ? 443 : 80;
         if (port < 1 || port > 65_535) {
-            String shown = url.replaceFirst("[^/]*@", "").replaceFirst("\\?.*", "?...");
+            String shown = url.replaceFirst("(?s)^(\\w+://)?.*@", "$1").replaceFirst("\\?.*", "?...");
             throw new IllegalArgumentException(
                     setting + " is \"" + Text.oneLine(shown, 200)
                             + "\"; use http:// or https://, a host, and any port and path, as in http://localhost:8000. A query goes in the route");
@@ -43,10 +44,20 @@ record Address(boolean tls, @Nullable String userInfo, String host, int port, St
     }
 
     Optional<String> basicAuthorization() {
+        return plainUserInfo().map(plain -> "Basic " + Base64.getEncoder().encodeToString(plain.getBytes(UTF_8)));
+    }
+
+    /** Every form in which a server could echo the password. */
+    Stream<String> secrets() {
+        Stream<String> passwords = Stream.concat(Stream.ofNullable(userInfo), plainUserInfo().stream())
+                .map(both -> both.substring(both.indexOf(':') + 1));
+        return Stream.concat(passwords, basicAuthorization().stream());
+    }
+
+    private Optional<String> plainUserInfo() {
         return Optional.ofNullable(userInfo)
                 .map(encoded ->
-                        URLDecoder.decode(encoded.replace("+", "%2B").replaceAll("%(?!\\p{XDigit}{2})", "%25"), UTF_8))
-                .map(plain -> "Basic " + Base64.getEncoder().encodeToString(plain.getBytes(UTF_8)));
+                        URLDecoder.decode(encoded.replace("+", "%2B").replaceAll("%(?!\\p{XDigit}{2})", "%25"), UTF_8));
     }
 
     @Override

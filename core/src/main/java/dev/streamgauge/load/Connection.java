@@ -23,7 +23,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
     /** A close later than this is the server dropping the request, not an idle timer that crossed our write. */
     private static final long RESEND_WINDOW_NANOS = 1_000_000_000;
 
-    private static final long WAIT_AFTER_DONE_NANOS = 1_000_000_000;
+    private static final long WAIT_AFTER_DONE_NANOS = 200_000_000;
     private static final Pattern SYSCALL = Pattern.compile("^\\w+\\(.*?\\) failed( with error\\(-?\\d+\\))?: ");
 
     private final Loop loop;
@@ -131,6 +131,10 @@ final class Connection extends ChannelInboundHandlerAdapter {
         }
     }
 
+    /** Nothing lies beyond this handler, and passing the call on costs a cache miss for each read. */
+    @Override
+    public void channelReadComplete(ChannelHandlerContext context) {}
+
     @Override
     public void channelInactive(ChannelHandlerContext context) {
         lost("the connection closed");
@@ -176,6 +180,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
         long quiet = nanos - reader.lastEventNanos();
         if (reader.isDone()) {
             if (quiet > WAIT_AFTER_DONE_NANOS) {
+                loop.replyLeftOpen();
                 lost("the server kept the reply open after [DONE]");
             }
         } else if (reader.tokenEvents() > 0) {
@@ -213,8 +218,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
         if (!reader.isReusable()) {
             close();
         }
-        // A server may keep a reply open after its [DONE]; that wait is ours, not the request's.
-        reader.finish(reader.isDone() && reader.tokenEvents() > 0 ? reader.lastEventNanos() : nanos, loop.tally());
+        reader.finish(nanos, loop.tally());
         loop.ended(this, row, reader.isSimulated());
     }
 

@@ -27,6 +27,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +40,7 @@ final class ControlClient implements AutoCloseable {
     private final RequestHeads heads;
     private final StopSignal stop;
     private final EventLoopGroup loop = Transport.loops("streamgauge-control", 1);
+    private final AtomicInteger calls = new AtomicInteger();
     private List<Connector> candidates = List.of();
 
     record Reply(HttpResponseStatus status, @Nullable String server, String body) {
@@ -92,7 +94,12 @@ final class ControlClient implements AutoCloseable {
         return candidates.get(0);
     }
 
+    int calls() {
+        return calls.get();
+    }
+
     private synchronized Reply send(byte[] request, Duration timeout) throws IOException {
+        calls.incrementAndGet();
         CompletableFuture<Reply> reply = new CompletableFuture<>();
         Channel channel = open(reply);
         try {

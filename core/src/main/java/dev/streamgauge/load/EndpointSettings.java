@@ -85,9 +85,8 @@ final class EndpointSettings {
         List<String> values = new ArrayList<>(headers.values());
         Stream.of(address, proxy)
                 .filter(Objects::nonNull)
-                .map(Address::userInfo)
-                .filter(Objects::nonNull)
-                .forEach(userInfo -> values.add(userInfo.substring(userInfo.indexOf(':') + 1)));
+                .flatMap(Address::secrets)
+                .forEach(values::add);
         for (String parameter : loadPath(false).replaceFirst("[^?]*\\??", "").split("&", -1)) {
             int equals = parameter.indexOf('=');
             if (equals > 0 && Secrets.isSecretName(parameter.substring(0, equals))) {

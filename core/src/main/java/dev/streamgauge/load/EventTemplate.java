@@ -11,9 +11,13 @@ final class EventTemplate {
     private static final int FRUITLESS_LESSONS = 4;
 
     private static final int MAX_BYTES = 4096;
+    private static final int SPARE_BYTES = 16;
 
-    private final Bytes before = new Bytes();
-    private final Bytes after = new Bytes();
+    // Two views of one array: with hundreds of streams, each object touched for an event is a cache miss.
+    private ByteBuffer before = ByteBuffer.allocate(0);
+    private ByteBuffer after = before.duplicate();
+    private int beforeLength;
+    private int afterLength;
     private int lessonsSinceMatch;
 
     void reset() {
@@ -22,7 +26,7 @@ final class EventTemplate {
     }
 
     void forget() {
-        before.clear();
+        beforeLength = 0;
     }
 
     boolean wantsLesson() {
@@ -39,33 +43,39 @@ final class EventTemplate {
         while (bytes.get(openingQuote) != '"' || bytes.get(openingQuote - 1) == '\\') {
             openingQuote--;
         }
-        before.clear();
-        before.append(bytes, from, openingQuote + 1);
-        after.clear();
-        after.append(bytes, closingQuote, to);
+        beforeLength = openingQuote + 1 - from;
+        afterLength = to - closingQuote;
+        if (before.capacity() < beforeLength + afterLength) {
+            before = ByteBuffer.allocate(beforeLength + afterLength + SPARE_BYTES);
+            after = before.duplicate();
+        }
+        bytes.get(from, before.array(), 0, beforeLength).get(closingQuote, before.array(), beforeLength, afterLength);
+        before.limit(beforeLength);
+        after.limit(beforeLength + afterLength).position(beforeLength);
         lessonsSinceMatch++;
     }
 
     /** Where the matching event at {@code from} ends, or -1. */
     int match(ByteBuffer bytes, int from, int to) {
-        if (before.length() == 0 || !holds(bytes, from, to, before)) {
+        if (beforeLength == 0
+                || to - from <= beforeLength + afterLength
+                || !holds(bytes, from, from + beforeLength, before)) {
             return -1;
         }
-        int text = from + before.length();
+        int text = from + beforeLength;
         int closingQuote = endOfString(bytes, text, to);
-        if (closingQuote <= text || !holds(bytes, closingQuote, to, after)) {
+        if (closingQuote <= text
+                || to - closingQuote < afterLength
+                || !holds(bytes, closingQuote, closingQuote + afterLength, after)) {
             return -1;
         }
         lessonsSinceMatch = 0;
-        return closingQuote + after.length();
+        return closingQuote + afterLength;
     }
 
-    private static boolean holds(ByteBuffer bytes, int from, int to, Bytes expected) {
-        if (to - from < expected.length()) {
-            return false;
-        }
+    private static boolean holds(ByteBuffer bytes, int from, int to, ByteBuffer expected) {
         int limit = bytes.limit();
-        boolean same = bytes.limit(from + expected.length()).position(from).mismatch(expected.buffer()) < 0;
+        boolean same = bytes.limit(to).position(from).mismatch(expected) < 0;
         bytes.limit(limit);
         return same;
     }

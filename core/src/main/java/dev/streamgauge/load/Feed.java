@@ -31,6 +31,8 @@ final class Feed {
     private int made;
     private int timesEmpty;
     private boolean exhausted;
+    private boolean ranOut;
+    private boolean dropped;
     private @Nullable Throwable failure;
 
     Feed(Supplier<Optional<Outgoing>> source, int count, int mostAhead, PrimitiveIterator.@Nullable OfLong dueNanos) {
@@ -60,6 +62,7 @@ final class Feed {
             ready.add(new Entry(request, row));
             bytes += request.wire().length + BYTES_PER_ENTRY;
         }
+        ranOut |= request == null;
         exhausted |= request == null || made == count;
     }
 
@@ -102,12 +105,23 @@ final class Feed {
 
     /** Drops what is left, so that nothing more is sent. */
     synchronized void close() {
+        dropped |= !isDrained();
         exhausted = true;
         ready.clear();
     }
 
     synchronized boolean isExhausted() {
         return exhausted;
+    }
+
+    /** Whether the source ended before the count, with everything that it gave sent. */
+    synchronized boolean ranOut() {
+        return ranOut && !dropped;
+    }
+
+    /** Whether it was closed with requests still to send. */
+    synchronized boolean wasCutShort() {
+        return dropped;
     }
 
     synchronized boolean isDrained() {

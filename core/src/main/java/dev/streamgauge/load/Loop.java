@@ -26,6 +26,7 @@ final class Loop {
     private static final int CONNECTS_AT_ONCE = 64;
     private static final int TICKS_PER_TIMEOUT_CHECK = 10;
     private static final long PAUSE_AFTER_REFUSAL_NANOS = 100_000_000;
+    private static final int FAILURES_BEFORE_PAUSING = 20;
     private static final int MAX_DISTINCT_FAILURES = 1_000;
 
     private final Run run;
@@ -50,6 +51,8 @@ final class Loop {
     private long originNanos;
     private long pausedUntilNanos;
     private int ticks;
+    private int failuresInARow;
+    private boolean started;
     private boolean sending;
 
     Loop(Run run, RunPlan plan, EventLoop executor, int slots) {
@@ -103,6 +106,7 @@ final class Loop {
     CompletableFuture<Boolean> start(long origin) {
         executor.execute(() -> {
             originNanos = origin;
+            started = true;
             health.start(nowNanos());
             sendBatch();
             scheduleTick();
@@ -131,8 +135,8 @@ final class Loop {
     }
 
     private void send(int most) {
-        // A send that fails at once ends its request, which leads back here.
-        if (sending || drained.isDone()) {
+        // A send that fails at once leads back here, and another loop may wake this one before it has its origin.
+        if (sending || !started || drained.isDone()) {
             return;
         }
         sending = true;
@@ -192,7 +196,9 @@ final class Loop {
         run.count(row, simulated);
         if (!connection.isClosed()) {
             idle.addFirst(connection);
-        } else if (plan.isOpenEnded() && row.failure != null && row.tokenEvents == 0) {
+        }
+        failuresInARow = row.failure == null ? 0 : failuresInARow + 1;
+        if (plan.isOpenEnded() && failuresInARow >= FAILURES_BEFORE_PAUSING) {
             // Only the clock ends this run, and a dead server would fill the heap with instant failures.
             pausedUntilNanos = row.endNanos + PAUSE_AFTER_REFUSAL_NANOS;
         }
@@ -251,6 +257,10 @@ final class Loop {
             health.stop(nowNanos());
             drained.complete(true);
         }
+    }
+
+    void replyLeftOpen() {
+        run.replyLeftOpen();
     }
 
     void crashed(Throwable cause) {

@@ -4,22 +4,39 @@ import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.result.Finding;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** What a run learns besides its measurements, with secrets taken out. Any thread may add to it. */
 final class Notes {
     private static final int MAX_MESSAGE_LENGTH = 600;
 
-    private final Secrets secrets;
+    private static final int MAX_SECRETS = 1_000;
+
+    private final Set<String> secretValues;
     private final Map<String, String> metadata = new LinkedHashMap<>();
     private final List<Supplier<Optional<Finding>>> findings = new ArrayList<>();
 
-    Notes(Secrets secrets) {
-        this.secrets = secrets;
+    private volatile Secrets secrets;
+
+    Notes(List<String> secretValues) {
+        this.secretValues = new HashSet<>(secretValues);
+        this.secrets = new Secrets(secretValues);
+    }
+
+    /** A server that refuses a request may quote its body. */
+    synchronized void hideSecretsIn(Map<String, @Nullable Object> bodyFields) {
+        Secrets.redact(bodyFields, value -> {
+            if (secretValues.size() < MAX_SECRETS && secretValues.add(value)) {
+                secrets = new Secrets(secretValues);
+            }
+        });
     }
 
     /** Makes other people's words safe to show and store. */

@@ -41,14 +41,17 @@ final class Preflight {
         long giveUpAt = System.nanoTime() + readyTimeout.toNanos();
         while (true) {
             try {
-                ServerInfo server = inspect();
-                if (!readyTimeout.isZero()) {
-                    complete(
-                            server.model(),
-                            chat,
-                            Duration.ofNanos(Math.max(giveUpAt - System.nanoTime(), RETRY_PAUSE.toNanos())));
+                boolean waiting = !readyTimeout.isZero();
+                ServerInfo server = inspect(waiting);
+                if (!waiting) {
+                    return server;
                 }
-                return server;
+                complete(
+                        server.model(),
+                        chat,
+                        Duration.ofNanos(Math.max(giveUpAt - System.nanoTime(), RETRY_PAUSE.toNanos())));
+                // The list may have filled in while the test request waited.
+                return server.header() == null && server.maxModelLen() == 0 ? inspect(true) : server;
             } catch (EndpointException e) {
                 if (!e.isUnavailable() || readyTimeout.isZero()) {
                     throw e;
@@ -62,19 +65,19 @@ final class Preflight {
         }
     }
 
-    ServerInfo unchecked(String why) {
+    ServerInfo unchecked(String why, boolean mayChange) {
         if (endpoint.model == null) {
-            throw refusal(false, "The model's name is not known, since " + why + "; set it (--model)");
+            throw refusal(mayChange, "The model's name is not known, since " + why + "; set it (--model)");
         }
         return new ServerInfo(endpoint.model, null, 0, 0, null);
     }
 
-    private ServerInfo inspect() {
+    private ServerInfo inspect(boolean waiting) {
         ControlClient.Reply reply;
         try {
             reply = control.get(endpoint.modelsPath(), MODELS_TIMEOUT);
         } catch (ControlClient.NoReply e) {
-            return unchecked(endpoint.modelsPath() + " gave " + e.getMessage());
+            return unchecked(endpoint.modelsPath() + " gave " + e.getMessage(), waiting);
         } catch (IOException e) {
             throw unreachable(e);
         }
@@ -89,7 +92,7 @@ final class Preflight {
                         .toList()
                 : List.of();
         if (listed.isEmpty()) {
-            return unchecked(endpoint.modelsPath() + " lists no model (HTTP " + reply.status() + ")");
+            return unchecked(endpoint.modelsPath() + " lists no model (HTTP " + reply.status() + ")", waiting);
         }
         Object entry = choose(listed);
         return new ServerInfo(

@@ -1,6 +1,5 @@
 package dev.streamgauge.load;
 
-import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.workload.internal.Arrivals;
 import java.io.IOException;
@@ -60,7 +59,7 @@ final class Rehearsal {
                 .toList();
         AtomicInteger turn = new AtomicInteger();
         Supplier<PrimitiveIterator.@Nullable OfLong> schedule =
-                () -> scene.arrivals().isPaced() ? scene.arrivals().dueNanos(scene.requests(), 0) : null;
+                () -> scene.arrivals().isPaced() ? scene.arrivals().dueNanos(scene.requests(), 0, null) : null;
         Feed feed = new Feed(
                 () -> Optional.of(sizes.get(turn.getAndIncrement() % sizes.size())),
                 scene.requests(),
@@ -77,7 +76,7 @@ final class Rehearsal {
                 1,
                 Long.MAX_VALUE,
                 false,
-                new Notes(new Secrets(List.of())));
+                new Notes(List.of()));
         Run.execute(plan, stop, SCENE_DEADLINE_NANOS, (succeeded, failed, inFlight, elapsedNanos) -> {});
         stop.check();
     }

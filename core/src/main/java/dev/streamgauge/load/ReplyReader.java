@@ -201,9 +201,7 @@ final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
         if (isToken(event)) {
             tokens.add(nowNanos);
         }
-        if (event.hasAnswer && row.firstAnswerNanos == RequestRow.ABSENT) {
-            row.firstAnswerNanos = nowNanos;
-        }
+
         absorb(event, bytes, from, to);
         if (learning && event.isPlainToken()) {
             template.learn(bytes, eventFrom, from + event.textEnd, eventTo);
@@ -218,6 +216,9 @@ final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
     }
 
     private void absorb(Event event, ByteBuffer bytes, int from, int to) throws BadReply {
+        if (event.hasAnswer && row.firstAnswerNanos == RequestRow.ABSENT) {
+            row.firstAnswerNanos = nowNanos;
+        }
         hasOutput |= event.hasAnswer || event.hasReasoning;
         row.reasoned |= event.hasReasoning;
         row.finishReason = event.finishReason == null ? row.finishReason : event.finishReason;

@@ -91,6 +91,7 @@ final class RequestSource implements Supplier<Optional<Outgoing>> {
     }
 
     private Outgoing encode(Request request) {
+        notes.hideSecretsIn(request.extraBody());
         if (workload.chat || request.messages().isEmpty()) {
             return encoder.encode(request);
         }

@@ -13,6 +13,7 @@ import dev.streamgauge.result.internal.RunData;
 import dev.streamgauge.workload.internal.WorkloadSettings;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.OptionalInt;
 
 /** Puts a run's measurements together with how they were made and what to make of them. */
@@ -82,19 +83,23 @@ final class ResultMaker {
         return assemble(Instant.now(), 0, false, new Tally());
     }
 
-    RunResult of(Run.Outcome outcome, OptionalInt planned, TokenizerChoice tokenizer) {
+    RunResult of(Run.Outcome outcome, OptionalInt planned, Feed feed, TokenizerChoice tokenizer) {
         List<RequestRow> rows = outcome.tally().rows();
         String sent = Text.count(rows.size())
                 + (planned.isPresent() ? " of " + Text.count(planned.getAsInt(), "request") : " requests");
+        if (rows.isEmpty()) {
+            return unstarted(
+                    Objects.requireNonNullElse(outcome.stoppedBecause(), "the duration ended before the first send"));
+        }
         if (outcome.stoppedBecause() != null) {
             notes.add(Finding.warning(
                     Finding.Kind.INCOMPLETE,
                     "The run is incomplete: it stopped after sending " + sent + ", because "
                             + notes.clean(outcome.stoppedBecause())
                             + ". The slowest requests are the likeliest to be missing."));
-        } else if (workload.duration == null && rows.size() < planned.orElse(0)) {
+        } else if (feed.ranOut()) {
             notes.add(Finding.note(Finding.Kind.DATASET, "The dataset ran out after " + sent + "."));
-        } else if (workload.arrivals.isPaced() && workload.reusePrompts && rows.size() < planned.orElse(0)) {
+        } else if (workload.arrivals.isPaced() && feed.wasCutShort()) {
             notes.add(Finding.warning(
                     Finding.Kind.RATE_MISSED,
                     "Only " + sent + " that were due had been sent when the duration ended."));
@@ -103,18 +108,18 @@ final class ResultMaker {
             notes.add(SIMULATED);
         }
         outcome.health().describe(notes);
-        recount(rows, tokenizer);
+        recount(outcome.tally(), tokenizer);
         return assemble(
                 outcome.startedAt(), outcome.durationNanos(), outcome.stoppedBecause() == null, outcome.tally());
     }
 
     /** Whole texts are tokenized, never single events, whose pieces would not add up. */
-    private void recount(List<RequestRow> rows, TokenizerChoice choice) {
+    private void recount(Tally tally, TokenizerChoice choice) {
         try {
-            for (RequestRow row : rows) {
+            for (RequestRow row : tally.rows()) {
                 String text = row.text;
                 if (row.estimated && row.isSuccessful() && text != null && !text.isEmpty()) {
-                    choice.get().ifPresent(tokenizer -> row.outputTokens = tokenizer.encode(text).length);
+                    choice.get().ifPresent(tokenizer -> tally.recount(row, tokenizer.encode(text).length));
                 }
             }
         } catch (RuntimeException e) {

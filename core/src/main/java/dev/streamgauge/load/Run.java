@@ -2,6 +2,7 @@ package dev.streamgauge.load;
 
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.load.internal.Transport;
+import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.internal.RequestRow;
 import io.netty.channel.EventLoopGroup;
 import java.time.Instant;
@@ -12,6 +13,7 @@ import java.util.PrimitiveIterator;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntFunction;
@@ -41,6 +43,7 @@ final class Run {
     private final AtomicInteger nextToWake = new AtomicInteger();
     private final AtomicInteger succeeded = new AtomicInteger();
     private final AtomicInteger failed = new AtomicInteger();
+    private final AtomicBoolean sawReplyLeftOpen = new AtomicBoolean();
     private volatile boolean simulated;
     private volatile @Nullable Throwable crash;
 
@@ -63,7 +66,9 @@ final class Run {
 
     private void connect(EventLoopGroup group, StopSignal stop) {
         for (int i = 0; i < plan.loops(); i++) {
-            loops.add(new Loop(this, plan, group.next(), plan.cap() == 0 ? Integer.MAX_VALUE : share(plan.cap(), i)));
+            // Unpaced, a loop with more slots than spare connections would open new ones while another loop's sat idle.
+            int limit = plan.dueNanos() == null ? plan.spareConnections() : plan.cap();
+            loops.add(new Loop(this, plan, group.next(), limit == 0 ? Integer.MAX_VALUE : share(limit, i)));
         }
         CompletableFuture<?> connected = allLoops(i -> loops.get(i).connect(share(plan.spareConnections(), i)));
         while (!StopSignal.isDoneWithin(connected, PROGRESS_NANOS)) {
@@ -178,6 +183,17 @@ final class Run {
         (row.failure == null ? succeeded : failed).incrementAndGet();
         if (fromSimulator) {
             simulated = true;
+        }
+    }
+
+    void replyLeftOpen() {
+        if (sawReplyLeftOpen.compareAndSet(false, true)) {
+            plan.notes()
+                    .add(
+                            Finding.warning(
+                                    Finding.Kind.SETUP,
+                                    "The server kept replies open after [DONE]. Each held its slot for about a quarter of a second"
+                                            + " more and cost its connection, which lowers throughput under a concurrency cap."));
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.streamgauge.load;
 
-import dev.streamgauge.internal.Secrets;
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.RunResult;
 import dev.streamgauge.workload.RandomDataset;
 import dev.streamgauge.workload.WorkloadException;
@@ -10,7 +11,6 @@ import dev.streamgauge.workload.internal.WorkloadSettings;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Comparator;
-import java.util.List;
 import java.util.OptionalInt;
 import java.util.PrimitiveIterator;
 import java.util.concurrent.CancellationException;
@@ -45,9 +45,8 @@ final class Session {
         endpoint.headers.putAll(workload.headers);
         this.count = workload.count();
         this.seed = workload.seedFor(test.fork, test.iteration);
-        List<String> secrets = endpoint.secretValues();
-        Secrets.redact(workload.body, secrets::add);
-        this.notes = new Notes(new Secrets(secrets));
+        this.notes = new Notes(endpoint.secretValues());
+        notes.hideSecretsIn(workload.body);
         this.results = new ResultMaker(test, workload, endpoint, notes);
     }
 
@@ -60,7 +59,7 @@ final class Session {
             Preflight preflight = new Preflight(endpoint, control, stop, notes);
             ServerInfo server = test.checks
                     ? preflight.check(workload.chat, test.readyTimeout)
-                    : preflight.unchecked("the checks are skipped");
+                    : preflight.unchecked("the checks are skipped", false);
             results.describe(server);
             try {
                 return measure(control, control.connector(), server);
@@ -105,10 +104,18 @@ final class Session {
         }
         RunPlan measured =
                 early != null ? early : plan(connector, source, count, workload.arrivals, workload.duration, server);
+        int callsBefore = control.calls();
         Run.Outcome outcome = execute(measured, false, count, deadlineNanos);
+        if (control.calls() > callsBefore) {
+            notes.add(
+                    Finding.warning(
+                            Finding.Kind.SETUP,
+                            "Prompts made during the run needed " + Text.count(control.calls() - callsBefore, "call")
+                                    + " to the server's tokenizer, which added to its load. Name a tokenizer and use the chat route, or set a number of requests."));
+        }
         source.repeatsAmong((long) workload.warmups + outcome.tally().rows().size())
                 .ifPresent(notes::add);
-        return results.of(outcome, count, tokenizer);
+        return results.of(outcome, count, measured.feed(), tokenizer);
     }
 
     private Run.Outcome execute(RunPlan plan, boolean warmup, OptionalInt planned, long deadlineNanos) {
@@ -138,12 +145,18 @@ final class Session {
                 : (int) Math.min(Integer.MAX_VALUE, Math.max(OPEN_ENDED_AHEAD, 4L * cap));
         Feed feed = new Feed(source, requests.orElse(Integer.MAX_VALUE), ahead, schedule(arrivals, requests));
         feed.fill(stop);
+        if (feed.size() == 0) {
+            throw new WorkloadException(
+                    "The " + workload.warmups + " warm-ups use up the dataset, and it may not repeat; use fewer");
+        }
         requireFit(feed, server);
         int spares = spareConnections(OptionalInt.of(feed.size()), arrivals);
         Preflight.requireOpenFiles(spares, server);
         int byMachine =
                 Math.max(1, Math.min(MAX_DEFAULT_LOOPS, Runtime.getRuntime().availableProcessors() / 2));
-        int loops = Math.min(test.eventLoops > 0 ? test.eventLoops : byMachine, Math.max(1, spares));
+        int loops = Math.min(
+                test.eventLoops > 0 ? test.eventLoops : byMachine,
+                Math.min(feed.size(), cap > 0 ? cap : Integer.MAX_VALUE));
         long sendUntil =
                 duration == null ? Long.MAX_VALUE : duration.toNanos() + (arrivals.isPaced() ? PACED_GRACE_NANOS : 0);
         return new RunPlan(
@@ -160,7 +173,9 @@ final class Session {
     }
 
     private PrimitiveIterator.@Nullable OfLong schedule(Arrivals arrivals, OptionalInt requests) {
-        return arrivals.isPaced() ? arrivals.dueNanos(requests.orElseThrow(), Seeds.derive(seed, "arrivals")) : null;
+        return arrivals.isPaced()
+                ? arrivals.dueNanos(requests.orElseThrow(), Seeds.derive(seed, "arrivals"), workload.duration)
+                : null;
     }
 
     /** With a rate and no cap, the need depends on the server; a few cover the start, and the rest open as needed. */

@@ -27,6 +27,7 @@ final class SseFramer {
     private final Sink sink;
     private final Bytes partial = new Bytes();
     private final Bytes joined = new Bytes();
+    private boolean hasPartial;
     private boolean atLineStart = true;
     private boolean afterCarriageReturn;
 
@@ -36,6 +37,7 @@ final class SseFramer {
 
     void reset() {
         partial.release();
+        hasPartial = false;
         joined.release();
         atLineStart = true;
         afterCarriageReturn = false;
@@ -44,21 +46,21 @@ final class SseFramer {
     void read(ByteBuffer bytes, int from, int to) throws BadReply {
         int at = from;
         while (at < to) {
-            int end = partial.length() == 0 ? sink.takeFamiliar(bytes, at, to) : -1;
+            int end = !hasPartial ? sink.takeFamiliar(bytes, at, to) : -1;
             at = end >= 0 ? end : readEvent(bytes, at, to);
         }
     }
 
     /** Takes a last event that lacks its blank line. */
     void end() throws BadReply {
-        if (partial.length() > 0) {
+        if (hasPartial) {
             dispatchPartial();
         }
     }
 
     private int readEvent(ByteBuffer bytes, int from, int to) throws BadReply {
         int end = findEnd(bytes, from, to);
-        if (end >= 0 && partial.length() == 0) {
+        if (end >= 0 && !hasPartial) {
             dispatch(bytes, from, end);
             return end;
         }
@@ -66,6 +68,7 @@ final class SseFramer {
             throw BadReply.malformed("an event is longer than 16 MiB; the reply may not be an event stream");
         }
         partial.append(bytes, from, end >= 0 ? end : to);
+        hasPartial = true;
         if (end < 0) {
             return to;
         }
@@ -77,6 +80,7 @@ final class SseFramer {
         ByteBuffer event = partial.buffer();
         int length = partial.length();
         partial.clear();
+        hasPartial = false;
         if (sink.takeFamiliar(event, 0, length) < 0) {
             dispatch(event, 0, length);
         }

@@ -1,9 +1,12 @@
 package dev.streamgauge.load;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.streamgauge.result.internal.RequestRow;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 
 /** What one loop has measured. Only that loop writes it; tallies are merged after the drain. */
 final class Tally {
@@ -26,6 +29,20 @@ final class Tally {
         }
         tokensPerSecond[second] += tokens;
         seconds = Math.max(seconds, second + 1);
+    }
+
+    /** Replaces an estimate of one token an event, in the row and in the timeline. The row must have kept its gaps. */
+    void recount(RequestRow row, int tokens) {
+        long[] gapNanos = requireNonNull(row.gapNanos);
+        long nanos = row.tokenEvents == 0 ? row.endNanos : row.firstTokenNanos;
+        long events = row.outputTokens;
+        for (int i = 0; i < events; i++) {
+            addTokens(
+                    (int) TimeUnit.NANOSECONDS.toSeconds(nanos),
+                    (i + 1L) * tokens / events - (long) i * tokens / events - 1);
+            nanos += i < gapNanos.length ? gapNanos[i] : 0;
+        }
+        row.outputTokens = tokens;
     }
 
     List<Long> tokensPerSecond() {

@@ -18,7 +18,9 @@ final class TokenTimes {
     private int listedGaps;
     private @Nullable PackedHistogram olderGaps;
     private long zeroGaps;
-    private int[] eventsPerSecond = new int[8];
+    /** How many events came before each second, counted from the first token's. */
+    private int[] eventsBefore = new int[8];
+
     private int seconds;
     private long secondEndsAt;
     private long first;
@@ -30,7 +32,7 @@ final class TokenTimes {
     }
 
     void reset() {
-        Arrays.fill(eventsPerSecond, 0, seconds, 0);
+
         listedGaps = 0;
         olderGaps = null;
         zeroGaps = 0;
@@ -41,7 +43,7 @@ final class TokenTimes {
 
     /** Records an event at this many nanoseconds from the run's origin. */
     void add(long nanos) {
-        if (events++ == 0) {
+        if (events == 0) {
             first = nanos;
         } else if (nanos == last && !keepEveryGap) {
             // Events that share a read share its time.
@@ -56,7 +58,7 @@ final class TokenTimes {
         if (nanos >= secondEndsAt) {
             startSecond(nanos);
         }
-        eventsPerSecond[seconds - 1]++;
+        events++;
     }
 
     private void makeRoom() {
@@ -74,11 +76,13 @@ final class TokenTimes {
     }
 
     private void startSecond(long nanos) {
-        seconds = (int) (nanos / SECOND - first / SECOND) + 1;
-        secondEndsAt = (nanos / SECOND + 1) * SECOND;
-        if (seconds > eventsPerSecond.length) {
-            eventsPerSecond = Arrays.copyOf(eventsPerSecond, seconds * 2);
+        int reached = (int) (nanos / SECOND - first / SECOND) + 1;
+        if (reached > eventsBefore.length) {
+            eventsBefore = Arrays.copyOf(eventsBefore, reached * 2);
         }
+        Arrays.fill(eventsBefore, seconds, reached, events);
+        seconds = reached;
+        secondEndsAt = (nanos / SECOND + 1) * SECOND;
     }
 
     int events() {
@@ -101,10 +105,10 @@ final class TokenTimes {
             return;
         }
         tally.gaps().add(gaps, listedGaps, zeroGaps, olderGaps, last - first);
-        long eventsSoFar = 0;
+
         long tokensSoFar = 0;
         for (int i = 0; i < seconds; i++) {
-            eventsSoFar += eventsPerSecond[i];
+            long eventsSoFar = i + 1 < seconds ? eventsBefore[i + 1] : events;
             long tokens = eventsSoFar * row.outputTokens / events - tokensSoFar;
             tally.addTokens((int) (first / SECOND) + i, tokens);
             tokensSoFar += tokens;

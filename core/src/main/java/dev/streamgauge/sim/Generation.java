@@ -44,7 +44,7 @@ final class Generation implements Sequence {
         this.fault = fault;
         this.streamInterval = settings.streamInterval;
         this.withUsage = settings.usage && order.wantsUsage();
-        this.tokensToSend = fault == null ? order.outputTokens() : order.outputTokens() / 2;
+        this.tokensToSend = fault == null ? order.outputTokens() : Math.max(1, order.outputTokens() / 2);
         this.onEnd = onEnd;
     }
 
@@ -89,7 +89,7 @@ final class Generation implements Sequence {
             }
         }
         for (int end = nextEventEnd(); end >= 0 && out.readableBytes() < BATCH_BYTES; end = nextEventEnd()) {
-            format.writeTokens(out, sent, end);
+            format.writeTokens(out, sent, end, fault == null && end == tokensToSend);
             sent = end;
         }
         ended = generated == tokensToSend && nextEventEnd() < 0;
@@ -111,7 +111,7 @@ final class Generation implements Sequence {
     }
 
     private void end(ByteBuf out) {
-        if (fault == Fault.Kind.DISCONNECT) {
+        if (fault == Fault.Kind.DISCONNECT || (fault == Fault.Kind.TRUNCATED && !order.streaming())) {
             // With no bytes at all, a client could not tell this from an idle connection closing, and would send again.
             if (!order.streaming()) {
                 HttpWriter.startStream(out);

@@ -45,8 +45,8 @@ final class ReplyFormat {
     }
 
     /** Writes the event for tokens {@code from} up to {@code to} as one chunk. */
-    void writeTokens(ByteBuf out, int from, int to) {
-        byte[] after = to == order.outputTokens() ? afterLastText : afterText;
+    void writeTokens(ByteBuf out, int from, int to, boolean last) {
+        byte[] after = last ? afterLastText : afterText;
         HttpWriter.startChunk(out, beforeText.length + (to - from) * TOKEN_BYTES + after.length);
         out.writeBytes(beforeText);
         for (int token = from; token < to; token++) {

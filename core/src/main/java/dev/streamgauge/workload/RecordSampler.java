@@ -1,7 +1,6 @@
 package dev.streamgauge.workload;
 
 import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
 import dev.streamgauge.internal.InputFiles;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.JsonFields;
@@ -73,7 +72,7 @@ final class RecordSampler {
         long bytes = 0;
         try (InputStream in = InputFiles.open(file);
                 JsonParser parser = Json.FACTORY.createParser(in)) {
-            for (long number = 1; nextRecord(parser); number++) {
+            for (long number = 1; Json.nextRecord(parser); number++) {
                 String place = "record " + number + " (line "
                         + parser.currentTokenLocation().getLineNr() + ")";
                 Optional<Draft> draft = format.read(new JsonFields(place, Json.read(parser)), outputTokens, tally);
@@ -98,17 +97,6 @@ final class RecordSampler {
         kept.stream().sorted(BY_KEY).forEach(page::add);
         lowestKeyLeft = keyLimit;
         lastPage = keyLimit == Long.MAX_VALUE;
-    }
-
-    /** Records stand in one array or follow one another; both forms are common for both formats. */
-    private static boolean nextRecord(JsonParser parser) throws IOException {
-        while (true) {
-            boolean atRoot = parser.getParsingContext().inRoot();
-            JsonToken token = parser.nextToken();
-            if (token != JsonToken.END_ARRAY && !(atRoot && token == JsonToken.START_ARRAY)) {
-                return token != null;
-            }
-        }
     }
 
     private record Keyed(long key, Draft draft) {}

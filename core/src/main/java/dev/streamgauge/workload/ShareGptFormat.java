@@ -31,8 +31,12 @@ final class ShareGptFormat implements RecordFormat {
         List<JsonFields> turns = record.objects(record.has("conversation") ? "conversation" : "conversations");
         List<Message> messages = new ArrayList<>();
         for (JsonFields turn : turns) {
-            messages.add(
-                    Message.of(roleOf(turn, messages.size()), turn.text(turn.has("content") ? "content" : "value")));
+            String role = roleOf(turn, messages.size());
+            boolean known = USERS.contains(role) || ASSISTANTS.contains(role) || role.equals("system");
+            leftOut.add(known ? 0 : 1, "turn", "by a speaker that is not a known user, assistant or system");
+            String field = turn.asMap().containsKey("content") ? "content" : "value";
+            // Scraped conversations have turns whose text is null, which the length limits then drop.
+            messages.add(Message.of(role, turn.asMap().containsKey(field) && !turn.has(field) ? "" : turn.text(field)));
         }
         for (int i = 0; i < messages.size(); i++) {
             boolean answered = i + 1 < messages.size()

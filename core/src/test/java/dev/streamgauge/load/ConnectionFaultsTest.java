@@ -114,7 +114,10 @@ class ConnectionFaultsTest {
     void aReplyLeftOpenAfterDoneSucceeds() throws IOException {
         try (ScriptedServer server = ScriptedServer.completions(
                 call -> call.write(Replay.HEAD + Replay.events(Replay.text("a"), "[DONE]")))) {
-            assertThat(server.run(hello(1)).successful()).isEqualTo(1);
+            RunResult result = server.run(hello(1));
+
+            assertThat(result.successful()).isEqualTo(1);
+            assertThat(result.toString()).contains("kept replies open");
         }
     }
 
@@ -141,6 +144,35 @@ class ConnectionFaultsTest {
             assertThat(result.failures()).containsKey(FailureKind.CONNECT);
             assertThat(result.failed()).isLessThan(100);
             assertThat(result.toString()).contains("Connection refused");
+        }
+    }
+
+    @Test
+    void aGatewayThatRefusesEverythingDoesNotFloodTheResultEither() throws IOException {
+        try (ScriptedServer server = ScriptedServer.completions(call -> call.reply(502, ""))) {
+            assertThat(server.run(hello(1).maxConcurrency(2).duration(ofSeconds(1)))
+                            .failed())
+                    .isBetween(2, 100);
+        }
+    }
+
+    @Test
+    void manyLoopsUseOnlyTheConnectionsOpenedBeforeTheClockAndShareItsOrigin() throws IOException {
+        try (ScriptedServer server = ScriptedServer.completions(call -> call.write(GOOD_STREAM))) {
+            for (int round = 0; round < 10; round++) {
+                RunResult result = LoadTest.of(server.endpoint(), hello(64).maxConcurrency(round % 2 == 0 ? 8 : 1000))
+                        .eventLoops(8)
+                        .run();
+
+                assertThat(result.successful()).isEqualTo(64);
+                assertThat(result.requests())
+                        .allMatch(request -> request.sentAt().compareTo(request.endedAt()) < 0);
+            }
+            assertThat(server.completionCalls().stream()
+                            .map(ScriptedServer.Call::socket)
+                            .distinct()
+                            .count())
+                    .isLessThanOrEqualTo(5 * (8 + 64));
         }
     }
 }

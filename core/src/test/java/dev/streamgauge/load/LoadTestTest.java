@@ -3,6 +3,7 @@ package dev.streamgauge.load;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
 import dev.streamgauge.result.FailureKind;
@@ -17,6 +18,8 @@ import dev.streamgauge.workload.Dataset;
 import dev.streamgauge.workload.Rate;
 import dev.streamgauge.workload.Request;
 import dev.streamgauge.workload.Workload;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -25,6 +28,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -138,6 +142,7 @@ class LoadTestTest {
                 test -> test.onProgress(progress -> madeBeforeTheStart.compareAndSet(0, made.get())));
 
         assertThat(result.successful()).isEqualTo(9000);
+        assertThat(result.toString()).contains("The dataset ran out after 9,000 requests");
         assertThat(madeBeforeTheStart.get()).isLessThan(5000);
     }
 
@@ -174,7 +179,7 @@ class LoadTestTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    void cancellingKeepsWhatWasMeasured(boolean byInterrupt) {
+    void cancellingKeepsWhatWasMeasured(boolean byInterrupt, @TempDir Path folder) throws IOException {
         CompletableFuture<Void> stop = new CompletableFuture<>();
         RunResult result = run(
                 QUICK,
@@ -187,6 +192,7 @@ class LoadTestTest {
                     }
                 }));
 
+        result.save(folder.resolve("run.json"));
         assertThat(Thread.interrupted()).isEqualTo(byInterrupt);
         assertThat(result.isComplete()).isFalse();
         assertThat(result.successful()).isGreaterThanOrEqualTo(5);
@@ -216,6 +222,10 @@ class LoadTestTest {
             assertThat(request.isEstimated()).isTrue();
         });
         assertThat(result.inputTokens()).isEqualTo(32);
+        assertThat(result.timeline().stream()
+                        .mapToLong(TimelineSecond::outputTokens)
+                        .sum())
+                .isEqualTo(200);
     }
 
     @Test
@@ -238,5 +248,20 @@ class LoadTestTest {
                 assertThat(thread.isAlive()).as(thread.getName()).isFalse();
             }
         }
+    }
+
+    @Test
+    void aWorkloadThatWouldMeasureNothingIsRefused() {
+        assertThatThrownBy(() -> run(QUICK, SMALL.rate(Rate.poisson(0.1)).duration(ofSeconds(5))))
+                .hasMessageContaining("No request is due");
+        assertThatThrownBy(() -> run(QUICK, ScriptedServer.hello(3).warmups(3).withoutRepeats()))
+                .hasMessageContaining("use up the dataset");
+    }
+
+    @Test
+    void aRampThatStartsSlowlyStillGetsItsLoops() {
+        RunResult result = run(QUICK, SMALL.requests(20).rate(Rate.linearRamp(4, 4000)), test -> test.eventLoops(3));
+
+        assertThat(result.metadata()).containsEntry("client.eventLoops", "3");
     }
 }

@@ -117,8 +117,9 @@ class PreflightTest {
                     .header("X-Run", "hunter4")
                     .extraBody("api_key", "hunter5");
 
-            RunResult result =
-                    LoadTest.of(gateway, load).metadata("hf_token", "hunter6").run();
+            RunResult result = LoadTest.of(gateway, load)
+                    .metadata("GITHUB_TOKEN", "hunter6")
+                    .run();
             result.save(folder.resolve("run.json"));
 
             ScriptedServer.Call call = server.completionCalls().get(0);
@@ -195,7 +196,8 @@ class PreflightTest {
                 "http://",
                 "http://host:99999",
                 "http://a b",
-                "http://me:hunter@host/?key=hunter"
+                "http://me:hunter@host/?key=hunter",
+                "http://me:hunter/2@host"
             })
     void aBadUrlIsRefusedWithoutItsSecrets(String url) {
         assertThatThrownBy(() -> Endpoint.of(url))
@@ -213,5 +215,23 @@ class PreflightTest {
         assertThatThrownBy(() -> endpoint.header("Authorization: hunter", "1"))
                 .hasMessageContaining("Authorization")
                 .hasMessageNotContaining("hunter");
+    }
+
+    @Test
+    void waitingAlsoCoversAModelListThatIsNotThereYet() throws IOException {
+        AtomicInteger refusals = new AtomicInteger(2);
+        try (ScriptedServer server = ScriptedServer.all(call -> {
+            if (call.isCompletion()) {
+                call.write(GOOD_STREAM);
+            } else {
+                call.reply(refusals.getAndDecrement() > 0 ? 502 : 200, "{\"data\":[{\"id\":\"late\"}]}");
+            }
+        })) {
+            RunResult result = LoadTest.of(Endpoint.of(server.url()), hello(1))
+                    .waitUntilReady(ofSeconds(60))
+                    .run();
+
+            assertThat(result.metadata()).containsEntry("endpoint.model", "late");
+        }
     }
 }

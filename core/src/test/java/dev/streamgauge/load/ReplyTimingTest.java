@@ -211,7 +211,7 @@ class ReplyTimingTest {
     @Test
     void aWholeJsonReplyHasAnE2elAndNoTtft() {
         String body =
-                "\n{\"choices\":[{\"message\":{\"role\":\"assistant\",\"content\":\"hi\"},\"finish_reason\":\"stop\"}],\n\"usage\":{\"completion_tokens\":2}}\n";
+                "\n{\"choices\":[{\"message\":{\"role\":\"assistant\",\"reasoning\":\"hm\",\"content\":\"hi\"},\"finish_reason\":\"stop\"}],\n\"usage\":{\"completion_tokens\":2}}\n";
         Replay replay = Replay.raw()
                 .bytes(
                         10,
@@ -220,6 +220,7 @@ class ReplyTimingTest {
         RequestRow row = replay.close(99);
 
         assertThat(row.e2el()).hasValue(ofMillis(70));
+        assertThat(replay.result().has(Finding.Kind.NO_ANSWER)).isFalse();
         assertThat(row.ttft()).isEmpty();
         assertThat(row.outputTokens()).isEqualTo(2);
         assertThat(replay.isReusable()).isTrue();

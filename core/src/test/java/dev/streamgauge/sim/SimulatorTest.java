@@ -49,6 +49,11 @@ class SimulatorTest {
             assertThat(result.failures()).containsExactly(entry(kind, 3));
             assertThat(result.outputTokens()).isEqualTo(54);
             assertThat(result.failureRate()).isEqualTo(0.25);
+            RunResult oneToken = LoadTest.of(
+                            server.endpoint().idleTimeout(ofMillis(500)),
+                            Workload.of(Dataset.random(8, 1)).requests(4))
+                    .run();
+            assertThat(oneToken.failures()).containsExactly(entry(kind, 1));
         }
     }
 

@@ -76,6 +76,15 @@ class FileDatasetTest {
     }
 
     @Test
+    void unknownSpeakersAndNullTextsAreCountedAndDoNotSpoilTheFile() throws IOException {
+        Path file = file(conversation("tool", "x", "Human", "kept", "GPT", "reply")
+                + conversation("human", "gone", "gpt", "reply").replace("\"gone\"", "null"));
+
+        assertThat(context.prompts(Dataset.shareGpt(file), 9)).containsExactly("kept");
+        assertThat(context.notes()).contains("1 turn by a speaker that is not", "1 sampled record outside");
+    }
+
+    @Test
     void anOutputLengthMakesUnansweredRecordsUsable() throws IOException {
         Path file = file(conversation("human", "unanswered"));
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import dev.streamgauge.workload.internal.Arrivals;
 import java.util.List;
 import java.util.PrimitiveIterator;
 import java.util.stream.IntStream;
@@ -16,7 +17,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class RateTest {
     private static long[] due(Rate rate, int count, long seed) {
-        PrimitiveIterator.OfLong times = rate.arrivals().dueNanos(count, seed);
+        PrimitiveIterator.OfLong times = rate.arrivals().dueNanos(count, seed, null);
         return LongStream.generate(times::nextLong).limit(count).toArray();
     }
 
@@ -69,5 +70,15 @@ class RateTest {
     void aRateMustBePositive(double value) {
         assertThatThrownBy(() -> Rate.poisson(value)).hasMessageContaining("rate is " + value);
         assertThatThrownBy(() -> Rate.poisson(1).burstiness(value)).hasMessageContaining("burstiness is " + value);
+    }
+
+    @Test
+    void aRandomRampEndsWithItsDuration() {
+        Arrivals ramp = Rate.linearRamp(1, 10).arrivals();
+        int count = ramp.countIn(ofSeconds(60));
+        PrimitiveIterator.OfLong times = ramp.dueNanos(count, 3, ofSeconds(60));
+
+        assertThat(LongStream.generate(times::nextLong).limit(count).max().orElseThrow())
+                .isCloseTo(60_000_000_000L, within(1000L));
     }
 }

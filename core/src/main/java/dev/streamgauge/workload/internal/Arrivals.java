@@ -8,6 +8,7 @@ import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import org.apache.commons.rng.sampling.distribution.AhrensDieterMarsagliaTsangGammaSampler;
 import org.apache.commons.rng.sampling.distribution.ContinuousSampler;
+import org.jspecify.annotations.Nullable;
 
 /** The arithmetic behind a rate. {@code start} and {@code end} are in requests per second. */
 public record Arrivals(Shape shape, double start, double end, double burstiness) {
@@ -36,7 +37,7 @@ public record Arrivals(Shape shape, double start, double end, double burstiness)
         };
     }
 
-    /** How many requests fill a duration; at least one. */
+    /** How many requests fill a duration. */
     public int countIn(Duration duration) {
         double meanGapSeconds;
         if (start == end) {
@@ -46,13 +47,16 @@ public record Arrivals(Shape shape, double start, double end, double burstiness)
         } else {
             meanGapSeconds = (1 / start - 1 / end) / Math.log(end / start);
         }
-        return Math.max(1, (int) (duration.toNanos() / 1e9 / meanGapSeconds + 1e-6));
+        return (int) (duration.toNanos() / 1e9 / meanGapSeconds + 1e-6);
     }
 
     /** Nanoseconds from the origin at which each request is due. Nothing is stored, so any count will do. */
-    public PrimitiveIterator.OfLong dueNanos(int count, long seed) {
-        double scale =
-                shape == Shape.STEADY ? count / start / gapSeconds(count, seed).sum() : 1;
+    public PrimitiveIterator.OfLong dueNanos(int count, long seed, @Nullable Duration duration) {
+        // A ramp is left as drawn, as in vLLM, unless it has a duration to fill.
+        double span = shape == Shape.STEADY
+                ? count / start
+                : duration != null && count == countIn(duration) ? duration.toNanos() / 1e9 : 0;
+        double scale = span > 0 ? span / gapSeconds(count, seed).sum() : 1;
         // Extreme burstiness can make every gap zero; then all arrive together at the end.
         boolean allZero = Double.isInfinite(scale);
         PrimitiveIterator.OfDouble gaps = gapSeconds(count, seed).iterator();
@@ -67,7 +71,7 @@ public record Arrivals(Shape shape, double start, double end, double burstiness)
             @Override
             public long nextLong() {
                 seconds += gaps.nextDouble();
-                return Math.min(Long.MAX_VALUE / 4, Math.round((allZero ? count / start : seconds * scale) * 1e9));
+                return Math.min(Long.MAX_VALUE / 4, Math.round((allZero ? span : seconds * scale) * 1e9));
             }
         };
     }

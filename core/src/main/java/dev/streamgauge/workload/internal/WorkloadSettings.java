@@ -82,6 +82,10 @@ public final class WorkloadSettings {
                     requests > 0 ? requests : dataset instanceof Finite finite ? finite.size() : DEFAULT_REQUESTS);
         }
         if (arrivals.isPaced()) {
+            if (arrivals.countIn(duration) == 0) {
+                throw new WorkloadException("No request is due within a duration of " + Text.time(duration.toNanos())
+                        + " at the rate " + arrivals + "; raise one of the two");
+            }
             return OptionalInt.of(Math.min(arrivals.countIn(duration), requests > 0 ? requests : Integer.MAX_VALUE));
         }
         if (maxConcurrency == 0) {

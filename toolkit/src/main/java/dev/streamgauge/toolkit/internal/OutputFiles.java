@@ -2,6 +2,7 @@ package dev.streamgauge.toolkit.internal;
 
 import dev.streamgauge.internal.Text;
 import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -26,13 +27,19 @@ public final class OutputFiles {
         }
     }
 
-    /** A name in the folder that no earlier run has. */
+    /** Claims a name in the folder that no other run has, even one that is saving at this moment. */
     public static Path unused(Path folder, String stem) {
-        Path file = folder.resolve(stem + ".json");
-        for (int copy = 2; Files.exists(file); copy++) {
-            file = folder.resolve(stem + "-" + copy + ".json");
+        for (int copy = 1; ; copy++) {
+            Path file = folder.resolve(stem + (copy == 1 ? "" : "-" + copy) + ".json");
+            try {
+                return Files.createFile(file);
+            } catch (IOException e) {
+                // Saving will report any fault but a taken name.
+                if (!(e instanceof FileAlreadyExistsException)) {
+                    return file;
+                }
+            }
         }
-        return file;
     }
 
     /** Returns false if the file could not be written, in which case a copy goes to the temporary folder. */

@@ -108,8 +108,9 @@ public final class BenchServeCommand implements Callable<Integer> {
 
     Workload workload() {
         if (data.name.equals("custom") && load.numPrompts != null && load.numPrompts <= 0) {
-            load.numPrompts = data.countLines();
-            data.noOversample = true;
+            load.numPrompts = data.countRecords();
+            // Warm-ups take the first records, which must then come round again to be measured.
+            data.noOversample = load.numWarmups == 0;
         }
         return body.applyTo(load.applyTo(data.workload()), target.isChat());
     }
@@ -121,7 +122,7 @@ public final class BenchServeCommand implements Callable<Integer> {
         LoadTest test = base.waitUntilReady(Flags.millis("--ready-check-timeout-sec", readySeconds * 1000));
         test = deadline == null ? test : test.deadline(Flags.time("--deadline", deadline));
         test = eventLoops == null ? test : test.eventLoops(Checks.between("--event-loops", eventLoops, 1, 1024));
-        test = skipChecks ? test.skipChecks() : test;
+        test = skipChecks && !simulate ? test.skipChecks() : test;
         test = report.saveDetailed ? test.keepDetails() : test;
         test = report.label == null ? test : test.metadata("label", report.label);
         for (Map.Entry<String, String> pair : report.metadata().entrySet()) {

@@ -1,19 +1,16 @@
 package dev.streamgauge.toolkit.vllm.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import com.fasterxml.jackson.core.JsonParser;
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.InputFiles;
-import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.Json;
 import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.workload.Dataset;
 import dev.streamgauge.workload.FileDataset;
 import dev.streamgauge.workload.Workload;
 import dev.streamgauge.workload.WorkloadException;
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStreamReader;
-import java.io.UncheckedIOException;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Objects;
@@ -162,13 +159,17 @@ final class DataFlags {
                 : file.outputTokens(output("--custom-output-len", customOutputLen));
     }
 
-    /** For {@code --num-prompts -1}, with which vLLM sends each line of a custom file once. */
-    int countLines() {
-        try (BufferedReader lines = new BufferedReader(new InputStreamReader(InputFiles.open(file()), UTF_8))) {
-            return (int)
-                    Math.max(1, lines.lines().filter(line -> !line.isBlank()).count());
-        } catch (IOException | UncheckedIOException e) {
-            throw new WorkloadException("Cannot read the dataset " + path + ": " + Text.reason(e), e);
+    /** For {@code --num-prompts -1}, with which vLLM sends each record of a custom file once. */
+    int countRecords() {
+        try (InputStream in = InputFiles.open(file());
+                JsonParser parser = Json.FACTORY.createParser(in)) {
+            int records = 0;
+            for (; Json.nextRecord(parser); records++) {
+                parser.skipChildren();
+            }
+            return Math.max(1, records);
+        } catch (IOException e) {
+            throw new WorkloadException("Cannot read the dataset " + path + ": " + Json.problem(e), e);
         }
     }
 
