@@ -22,6 +22,7 @@
     <module>toolkit</module>
     <module>cli</module>
     <module>examples</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

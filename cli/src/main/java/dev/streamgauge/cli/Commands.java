@@ -52,6 +52,7 @@ final class Commands {
         CommandLine commands = new CommandLine(root)
                 .addSubcommand(new CommandLine(new Bench()).addSubcommand(new BenchServeCommand(terminal)))
                 .addSubcommand(new SimulateCommand(terminal))
+                .addSubcommand(new CalibrateCommand(terminal))
                 .setOut(new PrintWriter(new OutputStreamWriter(terminal.out(), UTF_8), true))
                 .setErr(new PrintWriter(new OutputStreamWriter(terminal.err(), UTF_8), true))
                 // As in Python's argparse, the last value wins and "@" is an ordinary character.

@@ -81,7 +81,7 @@ final class Generation implements Sequence {
         }
         writing = true;
         ByteBuf out = channel.alloc()
-                .directBuffer((int) Math.min(BATCH_BYTES + 1024L, (generated - sent + 1L) * TYPICAL_EVENT_BYTES));
+                .directBuffer((int) Math.min(2L * BATCH_BYTES, (generated - sent + 1L) * TYPICAL_EVENT_BYTES));
         if (sent == 0) {
             firstTokenNanos = System.nanoTime();
             if (order.chat() && order.streaming()) {
@@ -89,8 +89,13 @@ final class Generation implements Sequence {
             }
         }
         for (int end = nextEventEnd(); end >= 0 && out.readableBytes() < BATCH_BYTES; end = nextEventEnd()) {
-            format.writeTokens(out, sent, end, fault == null && end == tokensToSend);
-            sent = end;
+            if (streamInterval == 1 && sent % ReplyFormat.CYCLE == 0 && generated - sent > ReplyFormat.CYCLE) {
+                format.writeCycle(out);
+                sent += ReplyFormat.CYCLE;
+            } else {
+                format.writeTokens(out, sent, end, fault == null && end == tokensToSend);
+                sent = end;
+            }
         }
         ended = generated == tokensToSend && nextEventEnd() < 0;
         if (ended) {

@@ -5,12 +5,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.streamgauge.internal.Json;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The JSON of one reply, in vLLM's shapes. */
 final class ReplyFormat {
@@ -19,11 +22,16 @@ final class ReplyFormat {
             .toList();
     private static final int TOKEN_BYTES = TOKENS.get(0).length;
 
+    /** The text repeats after this many tokens. */
+    static final int CYCLE = TOKENS.size();
+
     private final Order order;
     private final String start;
     private final byte[] beforeText;
     private final byte[] afterText;
     private final byte[] afterLastText;
+
+    private byte @Nullable [] cycle;
 
     ReplyFormat(Order order, long number) {
         this.order = order;
@@ -53,6 +61,16 @@ final class ReplyFormat {
             out.writeBytes(TOKENS.get(token % TOKENS.size()));
         }
         HttpWriter.endChunk(out.writeBytes(after));
+    }
+
+    /** Writes a whole cycle of one-token events as one copy, so that a flood can outrun a client. */
+    void writeCycle(ByteBuf out) {
+        if (cycle == null) {
+            ByteBuf events = Unpooled.buffer(CYCLE * (beforeText.length + afterText.length + 16));
+            IntStream.range(0, CYCLE).forEach(token -> writeTokens(events, token, token + 1, false));
+            cycle = ByteBufUtil.getBytes(events);
+        }
+        out.writeBytes(cycle);
     }
 
     String usageEvent() {

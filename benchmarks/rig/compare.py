@@ -1,0 +1,131 @@
+#!/usr/bin/env python3
+"""Runs Streamgauge, the floor and every installed peer in turn, and prints medians and verdicts as Markdown."""
+
+import argparse
+import os
+import shlex
+import shutil
+import statistics
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import measure
+
+HERE = Path(__file__).resolve().parent
+STREAMGAUGE = HERE.parent.parent / "streamgauge"
+OURS, FLOOR, BEST_PEER = "Streamgauge", "floor", "vLLM, Rust"
+QUIET_DEPENDENCIES = {
+    "VLLM_NO_USAGE_STATS": "1",
+    "DO_NOT_TRACK": "1",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "VLLM_HOST_IP": "127.0.0.1",
+}
+Figures = dict[str, float]
+
+
+def installed_peers(folder: Path) -> dict[str, str]:
+    """`folder` holds a `pip install --target` of vllm, and virtual environments named after the other peers."""
+    peers = {}
+    rust = shutil.which("vllm-rs", path=folder / "vllm") or shutil.which("vllm-rs")
+    python = shutil.which("vllm", path=folder / "vllm-python/bin") or shutil.which("vllm")
+    for name, program in ((BEST_PEER, rust), ("vLLM, Python", python)):
+        if program:
+            peers[name] = f"{shlex.quote(program)} bench serve --disable-tqdm"
+    for name in ("sglang", "aiperf", "guidellm"):
+        if (folder / name / "bin/python").exists():
+            peers[name] = shlex.join([str(HERE / "peer.py"), name, str(folder / name)])
+    return peers
+
+
+def run_rounds(scenario: str, clients: dict[str, str], rounds: int) -> dict[str, Figures]:
+    runs: dict[str, list[dict]] = {name: [] for name in clients}
+    for _ in range(rounds):
+        for name, command in clients.items():
+            # A peer needs minutes and gigabytes for the long flood, and reads the short one at the same speed.
+            played = "flood" if scenario == "long-flood" and name not in (OURS, FLOOR) else scenario
+            try:
+                runs[name].append(measure.measure(measure.SCENARIOS[played], command))
+                print(played, name, runs[name][-1], file=sys.stderr)
+            except (RuntimeError, OSError, KeyError) as error:
+                print(played, name, "failed:", error, file=sys.stderr)
+    return {name: medians(rows) for name, rows in runs.items() if len(rows) == rounds}
+
+
+def medians(rows: list[dict]) -> Figures:
+    figures = {key: statistics.median(row[key] for row in rows) for key in rows[0] if key != "of_ideal"}
+    return figures | {"counts_exact": all(row["counts_exact"] for row in rows)}
+
+
+def table_row(scenario: str, name: str, own: Figures, floor: Figures) -> str:
+    cells = [
+        f"`{scenario}`",
+        name,
+        f"{own['tokens_per_s']:,.0f}",
+        f"{own['tokens_per_s'] / floor['tokens_per_s']:.3f}",
+        f"{own['ttft_p50_error_ms']:.2f} / {own['ttft_p99_error_ms']:.1f}",
+        f"{own['cpu_us_per_token']:.3g}",
+        f"{own['peak_mb']:.0f}",
+        f"{own['startup_s']:.1f}",
+        "exact" if own["counts_exact"] else "wrong",
+    ]
+    return "| " + " | ".join(cells) + " |"
+
+
+def targets(scenario: str, ours: Figures, floor: Figures, peer: Figures | None) -> Iterator[tuple[str, bool]]:
+    speed, median, p99 = "tokens_per_s", "ttft_p50_error_ms", "ttft_p99_error_ms"
+    yield "exact counts", bool(ours["counts_exact"])
+    yield "at most 300 MB", ours["peak_mb"] <= 300
+    yield "first request within 8 s", ours["startup_s"] <= 8
+    if scenario != "long-flood":
+        share = 0.98 if scenario == "crowd" else 0.99
+        yield f"{share} of the floor's throughput", ours[speed] >= share * floor[speed]
+    if scenario in ("quiet", "rate"):
+        yield "median error within 0.3 ms of the floor's", abs(ours[median] - floor[median]) <= 0.3
+    if peer is None:
+        return
+    if scenario == "long-flood":
+        yield "10 times the peer's throughput", ours[speed] >= 10 * peer[speed]
+    elif scenario == "quiet":
+        yield "p99 error no larger than the peer's", ours[p99] <= peer[p99]
+    else:
+        yield "half the peer's p99 error", ours[p99] <= peer[p99] / 2
+    if scenario == "crowd":
+        yield "half the peer's median error", ours[median] <= peer[median] / 2
+        yield "no more CPU per token than the peer", ours["cpu_us_per_token"] <= peer["cpu_us_per_token"]
+
+
+def main() -> int:
+    scenarios = ["quiet", "crowd", "rate", "long-flood"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--scenarios", nargs="+", choices=scenarios, default=scenarios)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--peers", type=Path, default=HERE / "peers", help="the folder of installed peers")
+    args = parser.parse_args()
+    if args.rounds < 1:
+        parser.error(f"--rounds is {args.rounds}; use 1 or more")
+    os.environ.update(QUIET_DEPENDENCIES)
+    subprocess.run([STREAMGAUGE, "--version"], check=True, stdout=sys.stderr)  # builds now, not inside a round
+    clients = {FLOOR: "floor", OURS: f"{shlex.quote(str(STREAMGAUGE))} bench serve"}
+    clients |= installed_peers(args.peers.resolve())
+
+    rows, verdicts = [], []
+    for scenario in args.scenarios:
+        results = run_rounds(scenario, clients, args.rounds)
+        verdicts += [(f"{scenario}: every round of {name} ran", False) for name in clients if name not in results]
+        if OURS in results and FLOOR in results:
+            rows += [table_row(scenario, name, own, results[FLOOR]) for name, own in results.items()]
+            judged = targets(scenario, results[OURS], results[FLOOR], results.get(BEST_PEER))
+            verdicts += [(f"{scenario}: {target}", met) for target, met in judged]
+    print("| Scenario | Client | Tokens/s | Of floor | TTFT error, ms | CPU, µs/token | MB | Start, s | Counts |")
+    print("|---" * 9 + "|", *rows, "", sep="\n")
+    for target, met in verdicts:
+        print("met   " if met else "MISSED", target)
+    if BEST_PEER not in clients:
+        print(f"Targets against the peer were not judged: pip install --no-deps --target {args.peers} vllm==0.35.0")
+    return int(not all(met for _, met in verdicts))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

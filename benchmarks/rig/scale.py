@@ -1,0 +1,149 @@
+#!/usr/bin/env python3
+"""Runs Streamgauge at sizes that would break a careless client, and prints a verdict for each."""
+
+import argparse
+import contextlib
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import measure
+from compare import STREAMGAUGE
+from measure import Scenario
+
+Verdict = tuple[bool, str]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: dict
+    samples: list[measure.Sample]
+    first_request_s: float
+
+    def cpu_s(self) -> float:
+        return max(cpu for _, cpu, _ in self.samples)
+
+    def peak_mb(self) -> float:
+        return max(mb for _, _, mb in self.samples)
+
+    def blames_the_client(self) -> bool:
+        return any("[client-bottleneck]" in finding for finding in self.result["streamgauge_findings"])
+
+
+def run(folder: Path, scenario: Scenario, heap: str = "", flags: tuple[str, ...] = ()) -> Outcome:
+    """Raises RuntimeError if any request fails."""
+    command = ["env", f"JAVA_OPTS={heap and '-Xmx' + heap}", str(STREAMGAUGE), "bench", "serve"]
+    with measure.refserver(str(folder / "refserver"), scenario.ttft_ms, scenario.itl_ms, 630) as port:
+        samples = measure.run_client(
+            [*command, *measure.client_flags(scenario, port, folder), *flags], folder / "log", 600
+        )
+        first_ns = min(request[0] for request in measure.read_truth(port)["requests"])
+    return Outcome(json.loads((folder / "result.json").read_text()), samples, first_ns / 1e9 - samples[0][0])
+
+
+def tokens(folder: Path, _: str) -> Verdict:
+    outcome = run(folder, Scenario(1, 0, prompts=12_500, input_len=32, output_len=8000, concurrency=64), "128m")
+    count = outcome.result["total_output_tokens"]
+    return count == 100_000_000, f"{count:,} tokens through a 128 MB heap, {outcome.peak_mb():.0f} MB resident"
+
+
+def requests(folder: Path, _: str) -> Verdict:
+    scenario = Scenario(1, 0, prompts=1_000_000, input_len=256, output_len=4, concurrency=64)
+    outcome = run(folder, scenario, "384m", ("--out", str(folder / "own")))
+    count, resident = outcome.result["completed"], outcome.peak_mb()
+    return count == 1_000_000 and resident <= 512, f"{count:,} requests in a 384 MB heap, {resident:.0f} MB resident"
+
+
+def streams(folder: Path, _: str) -> Verdict:
+    result = run(folder, Scenario(500, 200, prompts=18_000, input_len=32, output_len=32, concurrency=9000)).result
+    peak = result["max_concurrent_requests"]
+    return peak == 9000, f"{peak:,} streams at once, {result['completed']:,} requests, {result['failed']} failed"
+
+
+def write_sharegpt(file: Path, size: int) -> None:
+    """Made-up conversations of 2 to 12 turns, with short questions and longer replies."""
+    rng = random.Random(0)
+    words = "the of and to in is you that it for on are as with they café naïve function return value\n".split(" ")
+    texts = [[" ".join(rng.choices(words, k=rng.randint(3, most))) for _ in range(500)] for most in (200, 700)]
+    with file.open("w", encoding="utf-8") as out:
+        while out.tell() < size:
+            turns = [
+                {"from": ("human", "gpt")[turn % 2], "value": rng.choice(texts[turn % 2])}
+                for turn in range(2 * rng.randint(1, 6))
+            ]
+            out.write(("," if out.tell() else "[") + json.dumps({"conversations": turns}, indent=2, ensure_ascii=False))
+        out.write("]")
+
+
+def sharegpt(folder: Path, tokenizer: str) -> Verdict:
+    file = folder / "sharegpt.json"
+    write_sharegpt(file, 650_000_000)
+    flags = ("--dataset-name", "sharegpt", "--dataset-path", str(file), "--tokenizer", tokenizer)
+    outcome = run(folder, Scenario(1, 0, prompts=1000, input_len=1, output_len=1, concurrency=64), "256m", flags)
+    seconds = outcome.first_request_s
+    return seconds < 15, f"1,000 requests from 650 MB in a 256 MB heap; the first was sent after {seconds:.1f} s"
+
+
+def cpu(folder: Path, _: str) -> Verdict:
+    few, many = (
+        run(folder, Scenario(1, 0, prompts=count, input_len=32, output_len=16, concurrency=64)).cpu_s()
+        for count in (100_000, 1_000_000)
+    )
+    return many <= 11 * few, f"100,000 requests cost {few:.1f} s of CPU and 1,000,000 cost {many:.1f} s"
+
+
+@contextlib.contextmanager
+def busy_neighbours(count: int) -> Iterator[None]:
+    """Each has a session of its own, as the client does, because Linux may share a core by session."""
+    cores = measure.CPUS[1:] or measure.CPUS
+    spin = ["timeout", "300", "sh", "-c", "while :; do :; done"]
+    spinners = [subprocess.Popen(["taskset", "-c", str(core), *spin], start_new_session=True) for core in cores * count]
+    try:
+        yield
+    finally:
+        for spinner in spinners:
+            spinner.terminate()
+            spinner.wait()
+
+
+def audit(folder: Path, _: str) -> Verdict:
+    quiet = run(folder, measure.SCENARIOS["quiet"])
+    with busy_neighbours(3):
+        starved = run(folder, measure.SCENARIOS["crowd"])
+    report = (
+        f"client-bottleneck in `quiet`: {quiet.blames_the_client()}; starved: {starved.result['streamgauge_findings']}"
+    )
+    return starved.blames_the_client() and not quiet.blames_the_client(), report
+
+
+def main() -> int:
+    checks = {check.__name__: check for check in (tokens, requests, streams, sharegpt, cpu, audit)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--checks", nargs="+", choices=checks, default=list(checks))
+    parser.add_argument("--tokenizer", default="HuggingFaceTB/SmolLM2-135M-Instruct", help="for the ShareGPT check")
+    args = parser.parse_args()
+    os.environ["DJL_OFFLINE"] = "true"
+    subprocess.run([STREAMGAUGE, "--version"], check=True, stdout=sys.stderr)
+    missed = False
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        measure.write_tokenizer(folder / "words")
+        measure.build("refserver", folder)
+        for check in args.checks:
+            try:
+                met, report = checks[check](folder, args.tokenizer)
+            except RuntimeError as error:
+                met, report = False, str(error)
+            print("met   " if met else "MISSED", f"{check}: {report}", flush=True)
+            missed |= not met
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
