@@ -5,11 +5,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.stream.IntStream;
 
 /** A reusable byte array with a buffer over it. */
 final class Bytes {
     private static final byte[] NONE = new byte[0];
     private static final int KEPT_CAPACITY = 8192;
+
+    private static final int[] HEX_DIGITS = IntStream.range(0, 256)
+            .map(c -> HexFormat.isHexDigit(c) ? HexFormat.fromHexDigit(c) : -1)
+            .toArray();
 
     private byte[] array = NONE;
     private ByteBuffer buffer = ByteBuffer.wrap(NONE);
@@ -67,7 +72,7 @@ final class Bytes {
 
     /** -1 if it is not one. */
     static int hexDigit(byte value) {
-        return HexFormat.isHexDigit(value) ? HexFormat.fromHexDigit(value) : -1;
+        return HEX_DIGITS[value & 0xff];
     }
 
     static boolean isBlank(byte value) {

@@ -7,8 +7,10 @@ import java.nio.ByteBuffer;
  * valid, non-empty JSON string means the same, so it needs no parsing. Whatever is in doubt goes to Jackson.
  */
 final class EventTemplate {
-    /** Streams whose events always differ, by a counter or log probabilities, are not worth copying. */
+    /** Streams whose events always differ, by a counter or log probabilities, are rarely worth another look. */
     private static final int FRUITLESS_LESSONS = 4;
+
+    private static final int EVENTS_BETWEEN_RETRIES = 64;
 
     private static final int MAX_BYTES = 4096;
     private static final int SPARE_BYTES = 16;
@@ -18,19 +20,20 @@ final class EventTemplate {
     private ByteBuffer after = before.duplicate();
     private int beforeLength;
     private int afterLength;
-    private int lessonsSinceMatch;
+    private int parsedSinceMatch;
 
     void reset() {
         forget();
-        lessonsSinceMatch = 0;
+        parsedSinceMatch = 0;
     }
 
     void forget() {
         beforeLength = 0;
     }
 
+    /** Ask once for each event that goes to Jackson. */
     boolean wantsLesson() {
-        return lessonsSinceMatch < FRUITLESS_LESSONS;
+        return ++parsedSinceMatch <= FRUITLESS_LESSONS || parsedSinceMatch % EVENTS_BETWEEN_RETRIES == 0;
     }
 
     /** Learns a whole event, blank line included, whose text ends at {@code closingQuote}. */
@@ -52,37 +55,45 @@ final class EventTemplate {
         bytes.get(from, before.array(), 0, beforeLength).get(closingQuote, before.array(), beforeLength, afterLength);
         before.limit(beforeLength);
         after.limit(beforeLength + afterLength).position(beforeLength);
-        lessonsSinceMatch++;
     }
 
     /** Where the matching event at {@code from} ends, or -1. */
     int match(ByteBuffer bytes, int from, int to) {
-        if (beforeLength == 0
-                || to - from <= beforeLength + afterLength
-                || !holds(bytes, from, from + beforeLength, before)) {
+        if (beforeLength == 0 || to - from <= beforeLength + afterLength || !holds(bytes, from, before, beforeLength)) {
             return -1;
         }
         int text = from + beforeLength;
         int closingQuote = endOfString(bytes, text, to);
         if (closingQuote <= text
                 || to - closingQuote < afterLength
-                || !holds(bytes, closingQuote, closingQuote + afterLength, after)) {
+                || !holds(bytes, closingQuote, after, afterLength)) {
             return -1;
         }
-        lessonsSinceMatch = 0;
+        parsedSinceMatch = 0;
         return closingQuote + afterLength;
     }
 
-    private static boolean holds(ByteBuffer bytes, int from, int to, ByteBuffer expected) {
-        int limit = bytes.limit();
-        boolean same = bytes.limit(to).position(from).mismatch(expected) < 0;
-        bytes.limit(limit);
-        return same;
+    private static boolean holds(ByteBuffer bytes, int from, ByteBuffer expected, int length) {
+        int firstDifference = bytes.position(from).mismatch(expected);
+        return firstDifference == length || firstDifference < 0;
     }
 
     /** The position of the closing quote, or -1 if the string is cut short or not strictly valid. */
     private static int endOfString(ByteBuffer bytes, int from, int to) {
         int at = from;
+        while (to - at >= Long.BYTES) {
+            long word = bytes.getLong(at);
+            long unusual =
+                    EightBytes.equalTo(word, '"') | EightBytes.equalTo(word, '\\') | EightBytes.notPrintable(word);
+            int plain = EightBytes.before(unusual);
+            at += plain;
+            if (unusual != 0) {
+                if ((word << (8 * plain)) >>> 56 == '"') {
+                    return at;
+                }
+                break;
+            }
+        }
         while (at < to) {
             byte next = bytes.get(at);
             if (next == '"') {

@@ -27,6 +27,8 @@ final class HttpFramer {
         ENDED
     }
 
+    private static final int CRLF = '\r' << 8 | '\n';
+
     private final HeadDecoder decoder;
     private final Sink sink;
     private final Bytes head = new Bytes();
@@ -108,6 +110,32 @@ final class HttpFramer {
     }
 
     private int readChunkEnd(ByteBuffer bytes, int from, int to) throws BadReply {
+        int next = to - from >= Long.BYTES ? takeChunkBoundary(bytes.getLong(from)) : 0;
+        return next > 0 ? from + next : readChunkEndByByte(bytes, from, to);
+    }
+
+    /** The usual CRLF, up to four digits and CRLF, from one load. Returns their length, or 0 for anything else. */
+    private int takeChunkBoundary(long word) {
+        if (word >>> 48 != CRLF) {
+            return 0;
+        }
+        int size = 0;
+        for (int digits = 1; digits <= 4; digits++) {
+            int digit = Bytes.hexDigit((byte) (word >>> (48 - 8 * digits)));
+            if (digit < 0) {
+                return 0;
+            }
+            size = size * 16 + digit;
+            if ((word >>> (32 - 8 * digits) & 0xffff) == CRLF) {
+                remaining = size;
+                startChunk();
+                return digits + 4;
+            }
+        }
+        return 0;
+    }
+
+    private int readChunkEndByByte(ByteBuffer bytes, int from, int to) throws BadReply {
         for (int at = from; at < to; at++) {
             byte next = bytes.get(at);
             if (next == '\n') {

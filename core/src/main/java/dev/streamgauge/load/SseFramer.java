@@ -89,6 +89,9 @@ final class SseFramer {
     /** Lines end in LF, CR or both. If a read splits the last pair, its LF makes an empty event, which is harmless. */
     private int findEnd(ByteBuffer bytes, int from, int to) {
         for (int at = from; at < to; at++) {
+            if (!atLineStart) {
+                at = lineEnd(bytes, at, to - 1);
+            }
             byte next = bytes.get(at);
             boolean secondOfPair = next == '\n' && afterCarriageReturn;
             afterCarriageReturn = next == '\r';
@@ -155,7 +158,15 @@ final class SseFramer {
     }
 
     private static int lineEnd(ByteBuffer bytes, int from, int to) {
-        for (int at = from; at < to; at++) {
+        int at = from;
+        for (; to - at >= Long.BYTES; at += Long.BYTES) {
+            long word = bytes.getLong(at);
+            long breaks = EightBytes.equalTo(word, '\n') | EightBytes.equalTo(word, '\r');
+            if (breaks != 0) {
+                return at + EightBytes.before(breaks);
+            }
+        }
+        for (; at < to; at++) {
             byte next = bytes.get(at);
             if (next == '\n' || next == '\r') {
                 return at;
