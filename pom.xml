@@ -19,6 +19,8 @@
 
   <modules>
     <module>core</module>
+    <module>launcher-rocm</module>
+    <module>launcher-cuda</module>
     <module>toolkit</module>
     <module>cli</module>
     <module>examples</module>
@@ -29,7 +31,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- Tests with these tags need real engines; .ci/run and .ci/real install them and select the tags. -->
-    <excludedGroups>llamacpp,hub,vllm</excludedGroups>
+    <excludedGroups>llamacpp,hub,uv,vllm</excludedGroups>
   </properties>
 
   <dependencyManagement>
@@ -121,6 +123,7 @@
               <DJL_OFFLINE>true</DJL_OFFLINE>
               <HF_HUB_OFFLINE>1</HF_HUB_OFFLINE>
             </environmentVariables>
+            <excludedEnvironmentVariables>CUDA_VISIBLE_DEVICES,HIP_VISIBLE_DEVICES,ROCR_VISIBLE_DEVICES</excludedEnvironmentVariables>
             <systemPropertyVariables>
               <junit.jupiter.execution.timeout.default>3 m</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>

@@ -29,7 +29,7 @@ python_env() {
   "$tools/uv/bin/uv" pip install --quiet --python "$tools/$1/bin/python" "${@:2}"
 }
 
-# tagged TAGS: runs only the tests with these JUnit tags, which a plain build leaves out.
+# tagged TAGS MODULE: runs only the tests with these JUnit tags, which a plain build leaves out.
 tagged() {
-  mvn -B -Dquick -Dgroups="$1" -DexcludedGroups=none -pl core test -DfailIfNoTests
+  mvn -B -Dquick -Dgroups="$1" -DexcludedGroups=none -pl "$2" -am test
 }

@@ -17,5 +17,15 @@
       <groupId>dev.streamgauge</groupId>
       <artifactId>streamgauge-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.streamgauge</groupId>
+      <artifactId>streamgauge-launcher-rocm</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.streamgauge</groupId>
+      <artifactId>streamgauge-launcher-cuda</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 </project>

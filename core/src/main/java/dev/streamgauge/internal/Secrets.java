@@ -33,6 +33,15 @@ public final class Secrets {
                 .toList();
     }
 
+    /** These and the values of an environment's secret-looking variables. */
+    public Secrets plus(Map<String, String> environment) {
+        Stream<String> more = environment.entrySet().stream()
+                .filter(variable -> isSecretName(variable.getKey()))
+                .map(Map.Entry::getValue);
+        return new Secrets(Stream.concat(values.stream(), more.filter(value -> !value.matches("(?i)true|false")))
+                .toList());
+    }
+
     public String scrub(String text) {
         String clean = text;
         for (String value : values) {

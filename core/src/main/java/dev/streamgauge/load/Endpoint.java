@@ -43,11 +43,15 @@ public final class Endpoint {
 
     /** What follows the base URL, in place of {@code /v1/completions} or {@code /v1/chat/completions}. */
     public Endpoint route(String path) {
+        return with(copy -> copy.route = checkedRoute(path));
+    }
+
+    static String checkedRoute(String path) {
         if (!path.matches("/[!-~&&[^#]]*")) {
             throw new IllegalArgumentException("the route is \"" + Text.oneLine(path.replaceFirst("\\?.*", "?..."), 200)
                     + "\"; use a path with no spaces that starts with a slash, such as /v1/completions");
         }
-        return with(copy -> copy.route = path);
+        return path;
     }
 
     /** Sent as a bearer token. */

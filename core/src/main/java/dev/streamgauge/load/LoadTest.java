@@ -35,9 +35,12 @@ public final class LoadTest {
                 copy -> copy.deadlineNanos = Checks.positive("deadline", limit).toNanos());
     }
 
-    /** Ends the run as a deadline does when this stage completes. Interrupting the thread in {@link #run} does too. */
+    /**
+     * Ends the run as a deadline does when this stage, or any given earlier, completes. If it completes with an exception,
+     * that gives the reason. Interrupting the thread in {@link #run} also ends it.
+     */
     public LoadTest stopOn(CompletionStage<?> signal) {
-        return with(copy -> copy.stopOn = requireNonNull(signal, "signal"));
+        return with(copy -> copy.stopOn.add(requireNonNull(signal, "signal")));
     }
 
     /** Waits up to this long for the server to answer a one-token test request. By default none is sent. */
@@ -68,6 +71,11 @@ public final class LoadTest {
     /** Calls the listener about five times a second, on the thread in {@link #run}. If it throws, the run stops. */
     public LoadTest onProgress(Consumer<Progress> listener) {
         return with(copy -> copy.listener = requireNonNull(listener, "listener"));
+    }
+
+    /** Adds an observer. They begin in order, and end in reverse. */
+    public LoadTest observe(Observer observer) {
+        return with(copy -> copy.observers.add(requireNonNull(observer, "observer")));
     }
 
     /** Adds an entry to the result's metadata. A key that looks like a secret's has its value redacted. */

@@ -2,11 +2,12 @@ package dev.streamgauge.load;
 
 import dev.streamgauge.workload.Workload;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** The contents of a {@link LoadTest}, which changes only its own fresh copy. */
 final class LoadTestSettings {
@@ -23,8 +24,8 @@ final class LoadTestSettings {
     int iteration;
     Consumer<Progress> listener = progress -> {};
 
-    @Nullable
-    CompletionStage<?> stopOn;
+    List<CompletionStage<?>> stopOn = new ArrayList<>();
+    List<Observer> observers = new ArrayList<>();
 
     Map<String, String> metadata = new LinkedHashMap<>();
 
@@ -43,7 +44,8 @@ final class LoadTestSettings {
         copy.fork = fork;
         copy.iteration = iteration;
         copy.listener = listener;
-        copy.stopOn = stopOn;
+        copy.stopOn = new ArrayList<>(stopOn);
+        copy.observers = new ArrayList<>(observers);
         copy.metadata = new LinkedHashMap<>(metadata);
         return copy;
     }

@@ -44,6 +44,10 @@ final class Notes {
         return Text.oneLine(secrets.scrub(text), MAX_MESSAGE_LENGTH);
     }
 
+    String scrub(String text) {
+        return secrets.scrub(text);
+    }
+
     synchronized void put(String key, String value) {
         metadata.put(key, value);
     }

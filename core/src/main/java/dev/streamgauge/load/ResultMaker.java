@@ -13,6 +13,7 @@ import dev.streamgauge.result.internal.RunData;
 import dev.streamgauge.workload.internal.WorkloadSettings;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
 
@@ -136,6 +137,7 @@ final class ResultMaker {
                 durationNanos,
                 complete,
                 notes.metadata(),
+                Map.of(),
                 notes.findings(),
                 tally.gaps().toSamples(),
                 tally.tokensPerSecond(),
@@ -145,6 +147,6 @@ final class ResultMaker {
                 Boolean.TRUE.equals(workload.body.get("ignore_eos")),
                 workload.streaming,
                 workload.maxConcurrency);
-        return new MeasuredRun(data.plus(test.metadata, Audit.of(data, plan)));
+        return new MeasuredRun(data.plus(test.metadata, Map.of(), Audit.of(data, plan)));
     }
 }

@@ -124,7 +124,7 @@ final class Run {
             return "the client failed: " + fault;
         }
         if (stop.isRaised()) {
-            return "it was cancelled";
+            return stop.reason();
         }
         if (elapsedNanos >= deadlineNanos) {
             return "its deadline passed";

@@ -14,6 +14,7 @@ import java.util.Comparator;
 import java.util.OptionalInt;
 import java.util.PrimitiveIterator;
 import java.util.concurrent.CancellationException;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One call of {@link LoadTest#run}, from the checks to the result. */
@@ -50,11 +51,8 @@ final class Session {
         this.results = new ResultMaker(test, workload, endpoint, notes);
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored")
     RunResult run() {
-        if (test.stopOn != null) {
-            test.stopOn.whenComplete((value, error) -> stop.raise());
-        }
+        test.stopOn.forEach(stop::raiseOn);
         try (ControlClient control = new ControlClient(endpoint, stop)) {
             Preflight preflight = new Preflight(endpoint, control, stop, notes);
             ServerInfo server = test.checks
@@ -70,7 +68,7 @@ final class Session {
             if (!stop.isRaised()) {
                 throw e;
             }
-            return results.unstarted("it was cancelled");
+            return results.unstarted(stop.reason());
         }
     }
 
@@ -104,6 +102,37 @@ final class Session {
         }
         RunPlan measured =
                 early != null ? early : plan(connector, source, count, workload.arrivals, workload.duration, server);
+        long remainingNanos = deadlineNanos;
+        return observed(() -> finish(measured, remainingNanos, control, source, tokenizer));
+    }
+
+    private RunResult observed(Supplier<RunResult> measurement) {
+        if (test.observers.isEmpty()) {
+            return measurement.get();
+        }
+        try (Observations observations = new Observations(test.endpoint, endpoint, notes)) {
+            observations.begin(test.observers);
+            RunResult result;
+            try {
+                result = measurement.get();
+            } catch (RuntimeException e) {
+                // Observers have threads to end, whatever happened.
+                result = observations.end(results.unstarted(stop.reason()));
+                if (e instanceof CancellationException && stop.isRaised()) {
+                    return result;
+                }
+                throw e;
+            }
+            return observations.end(result);
+        }
+    }
+
+    private RunResult finish(
+            RunPlan measured,
+            long deadlineNanos,
+            ControlClient control,
+            RequestSource source,
+            TokenizerChoice tokenizer) {
         int callsBefore = control.calls();
         Run.Outcome outcome = execute(measured, false, count, deadlineNanos);
         if (control.calls() > callsBefore) {

@@ -1,19 +1,39 @@
 package dev.streamgauge.load;
 
+import dev.streamgauge.internal.Text;
 import java.time.Duration;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 /** The caller's wish to end a run early, made by completing a stage or by interrupting the thread that runs it. */
 final class StopSignal {
-    private final CompletableFuture<Boolean> raised = new CompletableFuture<>();
+    private static final String CANCELLED = "it was cancelled";
+
+    private final CompletableFuture<String> raised = new CompletableFuture<>();
 
     void raise() {
-        raised.complete(true);
+        raised.complete(CANCELLED);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored")
+    void raiseOn(CompletionStage<?> stage) {
+        stage.whenComplete((value, error) -> raised.complete(
+                error == null || error instanceof CancellationException
+                        ? CANCELLED
+                        : Text.reason(
+                                error instanceof CompletionException && error.getCause() != null
+                                        ? error.getCause()
+                                        : error)));
+    }
+
+    /** Words that follow "because". */
+    String reason() {
+        return raised.getNow(CANCELLED);
     }
 
     boolean isRaised() {

@@ -94,6 +94,12 @@ public final class Finding {
         public static final Kind RESENT = new Kind("resent");
         /** Replies held reasoning and no answer. */
         public static final Kind NO_ANSWER = new Kind("no-answer");
+        /** A setting was respelled or dropped to suit the engine's version, or could not be. */
+        public static final Kind TRANSLATED = new Kind("translated");
+        /** A launched server died during the run. */
+        public static final Kind SERVER_DIED = new Kind("server-died");
+        /** The server ran out of KV cache, and set requests aside to start them again. */
+        public static final Kind PREEMPTIONS = new Kind("preemptions");
         /** Something about the server or the settings, seen before measuring. */
         public static final Kind SETUP = new Kind("setup");
 

@@ -114,6 +114,9 @@ public interface RunResult {
 
     List<TimelineSecond> timeline();
 
+    /** Every figure that can be compared, those that observers added included. */
+    Scores scores();
+
     /** The workload, endpoint, versions and the client's own health, under keys such as {@code workload.seed}. */
     Map<String, String> metadata();
 }

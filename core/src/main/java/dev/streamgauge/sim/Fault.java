@@ -65,9 +65,12 @@ public final class Fault {
         return new Fault(kind, status, Checks.atLeast("every", n, 1));
     }
 
+    /** As {@code simulate --fault} takes it. */
     @Override
     public String toString() {
-        return (kind == Kind.HTTP_STATUS ? "status " + status : kind.name().toLowerCase(Locale.ROOT)) + " every "
-                + period;
+        return (kind == Kind.HTTP_STATUS
+                        ? Integer.toString(status)
+                        : kind.name().toLowerCase(Locale.ROOT).replace('_', '-'))
+                + ":" + period;
     }
 }

@@ -3,9 +3,11 @@ package dev.streamgauge.sim;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Checks;
+import dev.streamgauge.server.LaunchPlan;
 import dev.streamgauge.server.Launcher;
 import dev.streamgauge.server.RunningServer;
 import java.time.Duration;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /**
@@ -102,6 +104,12 @@ public final class Simulator implements Launcher {
     @Override
     public RunningServer start() {
         return SimulatorServer.start(settings);
+    }
+
+    /** The command that serves the same simulator in a process of its own. */
+    @Override
+    public LaunchPlan plan() {
+        return LaunchPlan.of(settings.command(), Map.of(), Map.of());
     }
 
     private static long cost(String setting, Duration time) {

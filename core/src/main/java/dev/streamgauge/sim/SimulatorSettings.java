@@ -1,7 +1,9 @@
 package dev.streamgauge.sim;
 
+import dev.streamgauge.server.internal.Arguments;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The contents of a {@link Simulator}, which changes only its own fresh copy. */
@@ -24,6 +26,33 @@ final class SimulatorSettings {
     FixedEngine.@Nullable Timing fixedTiming;
     boolean usage = true;
     List<Fault> faults = new ArrayList<>();
+
+    List<String> command() {
+        Arguments command = new Arguments(List.of("streamgauge", "simulate"));
+        command.set("--host", host);
+        command.set("--port", port);
+        if (fixedTiming == null) {
+            command.set("--step-ms", costs.baseNanos() / 1e6);
+            command.set("--step-ms-per-seq", costs.perSequenceNanos() / 1e6);
+            command.set("--prefill-ms-per-token", costs.perPromptTokenNanos() / 1e6);
+            command.set("--max-num-seqs", maxSequences);
+            command.set("--max-num-batched-tokens", maxBatchedTokens);
+        } else {
+            command.set("--ttft-ms", fixedTiming.ttftNanos() / 1e6);
+            command.set("--itl-ms", fixedTiming.betweenTokensNanos() / 1e6);
+        }
+        command.set("--stream-interval", streamInterval);
+        Optional.ofNullable(model).ifPresent(name -> command.set("--model", name));
+        Optional.ofNullable(apiKey).ifPresent(key -> command.set("--api-key", key));
+        if (maxModelLen > 0) {
+            command.set("--max-model-len", maxModelLen);
+        }
+        if (!usage) {
+            command.set("--no-usage");
+        }
+        faults.forEach(fault -> command.words().addAll(List.of("--fault", fault.toString())));
+        return command.words();
+    }
 
     SimulatorSettings copy() {
         SimulatorSettings copy = new SimulatorSettings();

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.streamgauge.internal.AtomicFile;
 import dev.streamgauge.internal.Checks;
+import dev.streamgauge.internal.Folders;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
 import java.io.IOException;
@@ -176,7 +177,7 @@ final class TokenizerFiles {
     }
 
     private Path cacheRoot() {
-        return variable("XDG_CACHE_HOME").map(Path::of).orElse(Path.of(System.getProperty("user.home"), ".cache"));
+        return Folders.userCache(environment);
     }
 
     private Optional<String> variable(String name) {

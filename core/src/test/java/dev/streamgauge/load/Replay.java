@@ -130,10 +130,11 @@ final class Replay {
                 row.endNanos,
                 true,
                 Map.of(),
+                Map.of(),
                 List.of(),
                 tally.gaps().toSamples(),
                 tally.tokensPerSecond(),
                 tally.rows());
-        return new MeasuredRun(data.plus(Map.of(), Audit.of(data, new Audit.Plan(false, false, true, 0))));
+        return new MeasuredRun(data.plus(Map.of(), Map.of(), Audit.of(data, new Audit.Plan(false, false, true, 0))));
     }
 }

@@ -60,6 +60,7 @@ class RunResultTest {
                 2000 * MS,
                 true,
                 Map.of("workload.maxConcurrency", "2"),
+                Map.of(Metric.GPU_POWER, 300.5),
                 List.of(Finding.note(Finding.Kind.named("later"), "A note.")),
                 itl,
                 List.of(20L, 2L),

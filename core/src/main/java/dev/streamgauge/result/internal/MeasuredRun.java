@@ -6,6 +6,7 @@ import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Latencies;
 import dev.streamgauge.result.RequestResult;
 import dev.streamgauge.result.RunResult;
+import dev.streamgauge.result.Scores;
 import dev.streamgauge.result.Slo;
 import dev.streamgauge.result.TimelineSecond;
 import java.io.IOException;
@@ -242,6 +243,11 @@ public final class MeasuredRun implements RunResult {
             timeline = seconds;
         }
         return seconds;
+    }
+
+    @Override
+    public Scores scores() {
+        return new RunScores(this, data.observed());
     }
 
     @Override

@@ -82,6 +82,11 @@ public record ResultTable(
         if (result.requests().stream().anyMatch(request -> ((RequestRow) request).reasoned)) {
             addLatencies("time to first answer", result.timeToFirstAnswer(), lines);
         }
+        ((MeasuredRun) result)
+                .data()
+                .observed()
+                .forEach((metric, value) ->
+                        lines.add(row(Text.oneLine(metric.name() + " (" + metric.unit() + "):", 80), value)));
         if (lines.size() > before) {
             lines.add(rule("", '='));
         }

@@ -1,6 +1,7 @@
 package dev.streamgauge.result.internal;
 
 import dev.streamgauge.result.Finding;
+import dev.streamgauge.result.Metric;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.Comparator;
@@ -15,6 +16,7 @@ public record RunData(
         long durationNanos,
         boolean complete,
         Map<String, String> metadata,
+        Map<Metric, Double> observed,
         List<Finding> findings,
         Samples itl,
         List<Long> outputTokensPerSecond,
@@ -22,18 +24,21 @@ public record RunData(
 
     public RunData {
         metadata = Collections.unmodifiableMap(new LinkedHashMap<>(metadata));
+        observed = Collections.unmodifiableMap(new LinkedHashMap<>(observed));
         findings = findings.stream()
                 .sorted(Comparator.comparing(finding -> !finding.isWarning()))
                 .toList();
     }
 
     /** The same measurements with more said about them. */
-    public RunData plus(Map<String, String> moreMetadata, List<Finding> moreFindings) {
+    public RunData plus(Map<String, String> moreMetadata, Map<Metric, Double> moreScores, List<Finding> moreFindings) {
         Map<String, String> merged = new LinkedHashMap<>(metadata);
         merged.putAll(moreMetadata);
+        Map<Metric, Double> scores = new LinkedHashMap<>(observed);
+        scores.putAll(moreScores);
         List<Finding> all = Stream.concat(findings.stream(), moreFindings.stream())
                 .distinct()
                 .toList();
-        return new RunData(startedAt, durationNanos, complete, merged, all, itl, outputTokensPerSecond, rows);
+        return new RunData(startedAt, durationNanos, complete, merged, scores, all, itl, outputTokensPerSecond, rows);
     }
 }

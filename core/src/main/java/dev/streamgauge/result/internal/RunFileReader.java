@@ -8,6 +8,7 @@ import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.JsonFields;
 import dev.streamgauge.result.FailureKind;
 import dev.streamgauge.result.Finding;
+import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
 import java.io.IOException;
 import java.io.InputStream;
@@ -77,6 +78,7 @@ public final class RunFileReader {
                 top.whole("durationNanos", 0, LONGEST_NANOS),
                 top.flag("complete"),
                 metadata(top.object("metadata")),
+                observed(top),
                 findings(top),
                 itl(top.object("itl")),
                 Arrays.stream(top.wholes("outputTokensPerSecond")).boxed().toList(),
@@ -102,6 +104,21 @@ public final class RunFileReader {
             metadata.put(key.toString(), fields.text(key.toString()));
         }
         return metadata;
+    }
+
+    private static Map<Metric, Double> observed(JsonFields top) throws IOException {
+        Map<Metric, Double> scores = new LinkedHashMap<>();
+        for (JsonFields score : top.objects("observed")) {
+            String name = score.text("name");
+            if (name.isBlank()) {
+                throw score.wrong("name", "a metric's name");
+            }
+            Metric metric = score.flag("higherIsBetter")
+                    ? Metric.higherIsBetter(name, score.text("unit"))
+                    : Metric.lowerIsBetter(name, score.text("unit"));
+            scores.put(metric, score.number("value"));
+        }
+        return scores;
     }
 
     private static List<Finding> findings(JsonFields top) throws IOException {

@@ -5,9 +5,11 @@ import dev.streamgauge.internal.AtomicFile;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Latencies;
+import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +42,16 @@ final class RunFileWriter {
         json.writeBooleanField("complete", data.complete());
         field("metadata", data.metadata());
         writeSummary(run);
+        json.writeArrayFieldStart("observed");
+        for (Map.Entry<Metric, Double> score : data.observed().entrySet()) {
+            json.writeStartObject();
+            json.writeStringField("name", score.getKey().name());
+            json.writeStringField("unit", score.getKey().unit());
+            json.writeBooleanField("higherIsBetter", score.getKey().isHigherBetter());
+            json.writeNumberField("value", score.getValue());
+            json.writeEndObject();
+        }
+        json.writeEndArray();
         json.writeArrayFieldStart("findings");
         for (Finding finding : data.findings()) {
             json.writeStartObject();

@@ -1,0 +1,35 @@
+package dev.streamgauge.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.Map;
+
+/** Where Streamgauge keeps what it can make again. */
+public final class Folders {
+    private Folders() {}
+
+    /** The user's cache, which other programs share. */
+    public static Path userCache(Map<String, String> environment) {
+        String given = environment.getOrDefault("XDG_CACHE_HOME", "");
+        return given.isBlank()
+                ? Path.of(System.getProperty("user.home"), ".cache")
+                : Path.of(given).toAbsolutePath();
+    }
+
+    public static Path cache(Map<String, String> environment) {
+        return userCache(environment).resolve("streamgauge");
+    }
+
+    /** A short name that follows from the text. */
+    public static String digest(String text) {
+        try {
+            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)), 0, 8);
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("every JDK has SHA-256", e);
+        }
+    }
+}

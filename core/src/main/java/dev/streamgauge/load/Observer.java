@@ -1,0 +1,40 @@
+package dev.streamgauge.load;
+
+import dev.streamgauge.result.Finding;
+import dev.streamgauge.result.Metric;
+import dev.streamgauge.result.RunResult;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.function.Consumer;
+
+/**
+ * Watches a run from outside, and adds what it saw to the result. Both calls come on the thread that runs the test,
+ * outside the clock. If either throws, the result gets a finding and loses nothing else.
+ */
+@FunctionalInterface
+public interface Observer {
+    /**
+     * Called after any warm-up, just before the measured requests.
+     *
+     * @return what to call once they have ended, however they end
+     */
+    Consumer<RunResult> begin(Observation run);
+
+    /** An observer's way to the server and into the result. Thread-safe. Streamgauge implements this. */
+    interface Observation {
+        Endpoint endpoint();
+
+        /**
+         * Calls a route beside {@code /v1}, such as {@code /metrics}, with the run's key, TLS and proxy.
+         *
+         * @throws IOException unless the answer is 200
+         */
+        String get(String route, Duration timeout) throws IOException;
+
+        void metadata(String key, String value);
+
+        void score(Metric metric, double value);
+
+        void finding(Finding finding);
+    }
+}

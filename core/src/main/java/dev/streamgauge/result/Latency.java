@@ -1,0 +1,47 @@
+package dev.streamgauge.result;
+
+import dev.streamgauge.internal.Text;
+import java.util.function.Function;
+
+/** One of a run's latencies, from which metrics in milliseconds are made: {@code Latency.TTFT.percentile(99)}. */
+public final class Latency {
+    public static final Latency TTFT = new Latency("ttft", RunResult::ttft);
+    public static final Latency TPOT = new Latency("tpot", RunResult::tpot);
+    public static final Latency ITL = new Latency("itl", RunResult::itl);
+    public static final Latency E2EL = new Latency("e2el", RunResult::e2el);
+    public static final Latency TTFT_FROM_DUE = new Latency("ttftFromDue", RunResult::ttftFromDue);
+    public static final Latency E2EL_FROM_DUE = new Latency("e2elFromDue", RunResult::e2elFromDue);
+
+    private final String name;
+    private final Function<RunResult, Latencies> samples;
+
+    private Latency(String name, Function<RunResult, Latencies> samples) {
+        this.name = name;
+        this.samples = samples;
+    }
+
+    public Latencies of(RunResult result) {
+        return samples.apply(result);
+    }
+
+    public Metric mean() {
+        return Metric.lowerIsBetter(name + ".mean", "ms");
+    }
+
+    public Metric median() {
+        return percentile(50);
+    }
+
+    /** From 0 to 100. */
+    public Metric percentile(double percent) {
+        if (!(percent >= 0 && percent <= 100)) {
+            throw new IllegalArgumentException("percentile is " + percent + "; use 0 to 100");
+        }
+        return Metric.lowerIsBetter(name + ".p" + Text.plain(percent), "ms");
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}

@@ -1,0 +1,82 @@
+package dev.streamgauge.result;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.streamgauge.internal.Checks;
+import org.jspecify.annotations.Nullable;
+
+/** Something that runs can be compared on: a name, a unit and a better direction. Equal if their names are. */
+public final class Metric {
+    public static final Metric REQUEST_THROUGHPUT = higherIsBetter("requestThroughput", "req/s");
+    public static final Metric OUTPUT_THROUGHPUT = higherIsBetter("outputThroughput", "tok/s");
+    public static final Metric TOTAL_THROUGHPUT = higherIsBetter("totalThroughput", "tok/s");
+    /** From 0 to 1. */
+    public static final Metric FAILURE_RATE = lowerIsBetter("failureRate", "share");
+    /** 1000 / median TPOT in milliseconds, which InferenceX calls interactivity. */
+    public static final Metric TOKENS_PER_USER = higherIsBetter("tokensPerUser", "tok/s/user");
+    /** Input and output tokens a second over the server's GPUs, as InferenceX counts it. */
+    public static final Metric TOKENS_PER_GPU = higherIsBetter("tokensPerGpu", "tok/s/GPU");
+    /** The mean draw of the server's GPUs together. */
+    public static final Metric GPU_POWER = lowerIsBetter("gpu.power", "W");
+    /** The most memory in use on the server's GPUs together. */
+    public static final Metric GPU_MEMORY = lowerIsBetter("gpu.peakMemory", "MiB");
+    /** Output tokens over the energy that the server's GPUs drew. */
+    public static final Metric TOKENS_PER_JOULE = higherIsBetter("tokensPerJoule", "tok/J");
+    /** The most requests that the server reported waiting. */
+    public static final Metric PEAK_QUEUE = lowerIsBetter("server.peakQueue", "req");
+    /** From 0 to 1. */
+    public static final Metric PEAK_KV_CACHE_USE = lowerIsBetter("server.peakKvCacheUse", "share");
+    /** From 0 to 1. */
+    public static final Metric PREFIX_CACHE_HIT_RATE = higherIsBetter("server.prefixCacheHitRate", "share");
+
+    public static final Metric PREEMPTIONS = lowerIsBetter("server.preemptions", "count");
+    /** Accepted draft tokens over those drafted, from 0 to 1. */
+    public static final Metric SPECULATIVE_ACCEPTANCE = higherIsBetter("server.speculativeAcceptance", "share");
+    /** Tokens gained for each draft, the bonus token included. */
+    public static final Metric ACCEPTANCE_LENGTH = higherIsBetter("server.acceptanceLength", "tok");
+
+    private final String name;
+    private final String unit;
+    private final boolean higherIsBetter;
+
+    private Metric(String name, String unit, boolean higherIsBetter) {
+        this.name = Checks.notBlank("a metric's name", name);
+        this.unit = requireNonNull(unit, "unit");
+        this.higherIsBetter = higherIsBetter;
+    }
+
+    public static Metric higherIsBetter(String name, String unit) {
+        return new Metric(name, unit, true);
+    }
+
+    public static Metric lowerIsBetter(String name, String unit) {
+        return new Metric(name, unit, false);
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public String unit() {
+        return unit;
+    }
+
+    public boolean isHigherBetter() {
+        return higherIsBetter;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Metric that && name.equals(that.name);
+    }
+
+    @Override
+    public int hashCode() {
+        return name.hashCode();
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}

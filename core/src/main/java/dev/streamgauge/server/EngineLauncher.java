@@ -1,0 +1,129 @@
+package dev.streamgauge.server;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.streamgauge.internal.Checks;
+import dev.streamgauge.server.internal.LaunchSettings;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/**
+ * The settings that every engine's launcher has. Immutable: each returns a copy and does no I/O. Users do not extend
+ * this; {@link ServerCommand} runs any program, and {@link Launcher} is the interface to implement.
+ *
+ * @param <S> the launcher's own type
+ */
+public abstract class EngineLauncher<S extends EngineLauncher<S>> implements Launcher {
+    private final LaunchSettings settings;
+    private final Function<LaunchSettings, S> copier;
+
+    protected EngineLauncher(LaunchSettings settings, Function<LaunchSettings, S> copier) {
+        this.settings = settings;
+        this.copier = copier;
+    }
+
+    /** Adds arguments as they are, one a word; no shell reads them. A host or port among them is honoured. */
+    public final S args(String... arguments) {
+        return with(copy -> copy.arguments.words().addAll(List.of(arguments)));
+    }
+
+    /** Sets a variable. The server also inherits this JVM's, except in a container. */
+    public final S env(String name, String value) {
+        if (!name.matches("[A-Za-z_]\\w*")) {
+            throw new IllegalArgumentException("the variable name \"" + name.replaceFirst("(?s)=.*", "=...")
+                    + "\" is not valid; use letters, digits and underscores");
+        }
+        return with(copy -> copy.environment.put(name, requireNonNull(value, name)));
+    }
+
+    /** The default, 127.0.0.1, keeps the server off the network. */
+    public final S host(String host) {
+        return with(copy -> copy.host = Checks.notBlank("host", host));
+    }
+
+    /** The default is a free one. A start is refused if something already answers on this one. */
+    public final S port(int port) {
+        return with(copy -> copy.port = Checks.between("port", port, 1, 65_535));
+    }
+
+    /** Chooses the GPUs. Without a platform none are checked or sampled. */
+    public final S on(Platform platform) {
+        return with(copy -> copy.platform = requireNonNull(platform, "platform"));
+    }
+
+    public final S in(Place place) {
+        return with(copy -> copy.place = requireNonNull(place, "place"));
+    }
+
+    /** States how many GPUs the server uses, where that does not follow from its parallel sizes. */
+    public final S gpus(int count) {
+        return with(copy -> copy.gpus = Checks.atLeast("gpus", count, 1));
+    }
+
+    /** For installing, and again for becoming ready. The default is 60 minutes. */
+    public final S startTimeout(Duration limit) {
+        return with(copy -> copy.startTimeout = Checks.positive("startTimeout", limit));
+    }
+
+    /** How long the server has between TERM and KILL. The default is 30 seconds. */
+    public final S stopGrace(Duration limit) {
+        return with(copy -> copy.stopGrace = Checks.notNegative("stopGrace", limit));
+    }
+
+    /** How long closing waits for the GPUs' memory to be free again. The default is 15 minutes. */
+    public final S memoryWait(Duration limit) {
+        return with(copy -> copy.memoryWait = Checks.notNegative("memoryWait", limit));
+    }
+
+    /** Starts even if the GPUs are in use, which the result then notes. */
+    public final S allowBusyGpus() {
+        return with(copy -> copy.checkBusy = false);
+    }
+
+    /** Where each start writes a new log. The default is the system's temporary folder. */
+    public final S logFolder(Path folder) {
+        return with(copy -> copy.logFolder = requireNonNull(folder, "folder"));
+    }
+
+    /** Gets a line at each step of starting, and every 15 seconds while loading. By default they are logged at INFO. */
+    public final S onProgress(Consumer<String> listener) {
+        return with(copy -> copy.progress = requireNonNull(listener, "listener"));
+    }
+
+    /** With no port set it shows the engine's usual one, and settings are respelled only for a stated or pinned version. */
+    @Override
+    public final LaunchPlan plan() {
+        return LaunchPlan.of(new Planner(settings, System.getenv()).preview());
+    }
+
+    @Override
+    public final RunningServer start() {
+        return new Startup(settings, System.getenv()).start();
+    }
+
+    protected final S with(Consumer<LaunchSettings> change) {
+        LaunchSettings copy = settings.copy();
+        change.accept(copy);
+        return copier.apply(copy);
+    }
+
+    /** Sets a flag, in place of any earlier use of it. */
+    protected final S flag(String name, Object... values) {
+        return with(copy -> copy.arguments.set(name, values));
+    }
+
+    protected static double share(String setting, double value) {
+        if (!(value > 0 && value <= 1)) {
+            throw new IllegalArgumentException(setting + " is " + value + "; use a share above 0 and at most 1");
+        }
+        return value;
+    }
+
+    @Override
+    public final String toString() {
+        return (settings.engine.name() + " " + settings.model).strip();
+    }
+}

@@ -1,0 +1,82 @@
+package dev.streamgauge.server;
+
+import dev.streamgauge.internal.Checks;
+import dev.streamgauge.server.internal.Engine;
+import dev.streamgauge.server.internal.Launch;
+import dev.streamgauge.server.internal.LaunchSettings;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Starts llama.cpp's {@code llama-server}, with its metrics page on. */
+public final class LlamaCpp extends EngineLauncher<LlamaCpp> {
+    static final String NAME = "llama.cpp";
+
+    private LlamaCpp(LaunchSettings settings) {
+        super(settings, LlamaCpp::new);
+    }
+
+    /** A GGUF file. */
+    public static LlamaCpp serve(Path model) {
+        return new LlamaCpp(new LaunchSettings(new LlamaEngine("-m"), model.toString()));
+    }
+
+    /** A GGUF repository on the Hugging Face Hub, as {@code owner/name} or {@code owner/name:quantization}. */
+    public static LlamaCpp serveFromHub(String repository) {
+        return new LlamaCpp(new LaunchSettings(new LlamaEngine("-hf"), Checks.notBlank("repository", repository)));
+    }
+
+    /** The context of all slots together. */
+    public LlamaCpp contextSize(int tokens) {
+        return flag("--ctx-size", Checks.atLeast("contextSize", tokens, 1));
+    }
+
+    /** How many requests run at once. */
+    public LlamaCpp slots(int count) {
+        return flag("--parallel", Checks.atLeast("slots", count, 1));
+    }
+
+    public LlamaCpp threads(int count) {
+        return flag("--threads", Checks.atLeast("threads", count, 1));
+    }
+
+    public LlamaCpp gpuLayers(int count) {
+        return flag("--n-gpu-layers", Checks.atLeast("gpuLayers", count, 0));
+    }
+
+    public LlamaCpp servedModelName(String name) {
+        return flag("--alias", Checks.notBlank("servedModelName", name));
+    }
+
+    public LlamaCpp prefixCaching(boolean on) {
+        return on ? with(copy -> copy.arguments.remove("--no-cache-prompt")) : flag("--no-cache-prompt");
+    }
+
+    private record LlamaEngine(String modelFlag) implements Engine {
+        @Override
+        public String name() {
+            return NAME;
+        }
+
+        @Override
+        public List<String> program() {
+            return List.of("llama-server");
+        }
+
+        @Override
+        public int usualPort() {
+            return 8080;
+        }
+
+        @Override
+        public void write(Launch launch) {
+            launch.arguments.words().addAll(0, List.of(modelFlag, launch.model()));
+            launch.arguments.set("--metrics");
+            launch.addAddress();
+        }
+
+        @Override
+        public int gpus(Launch launch) {
+            return 0;
+        }
+    }
+}

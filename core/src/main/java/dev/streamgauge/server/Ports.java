@@ -1,0 +1,91 @@
+package dev.streamgauge.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.net.HttpURLConnection;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.URI;
+import java.net.UnknownHostException;
+import java.nio.file.AccessDeniedException;
+import java.util.Arrays;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Picks ports, and asks what answers on them. */
+final class Ports {
+    private static final int CONNECT_MILLIS = 2_000;
+    /** SGLang's health check may generate a token. */
+    private static final int REPLY_MILLIS = 10_000;
+    /** A server can load for minutes before it binds, and the system would offer its port again meanwhile. */
+    private static final Set<Integer> CLAIMED = ConcurrentHashMap.newKeySet();
+
+    private Ports() {}
+
+    /** Where to connect to a server that listens on this host. */
+    static String reachable(String host) {
+        return host.equals("0.0.0.0") ? "127.0.0.1" : host.equals("::") ? "::1" : host;
+    }
+
+    static int claim(String host, OptionalInt wanted) throws IOException {
+        if (wanted.isPresent()) {
+            // Binding would not tell: some versions of vLLM share a port without complaint.
+            if (answers(host, wanted.getAsInt()) || !CLAIMED.add(wanted.getAsInt())) {
+                throw new IOException("port " + wanted.getAsInt()
+                        + " is taken, and whatever has it would be measured in this server's place."
+                        + " Stop that, or leave the port out to get a free one");
+            }
+            return wanted.getAsInt();
+        }
+        while (true) {
+            try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getAllByName(host)[0])) {
+                if (CLAIMED.add(free.getLocalPort())) {
+                    return free.getLocalPort();
+                }
+            }
+        }
+    }
+
+    static void release(int port) {
+        CLAIMED.remove(port);
+    }
+
+    private static boolean answers(String host, int port) throws UnknownHostException {
+        return Arrays.stream(InetAddress.getAllByName(reachable(host))).anyMatch(address -> {
+            try (Socket socket = new Socket(java.net.Proxy.NO_PROXY)) {
+                socket.connect(new InetSocketAddress(address, port), CONNECT_MILLIS);
+                return true;
+            } catch (IOException refused) {
+                return false;
+            }
+        });
+    }
+
+    /** The body of a 200 answer. A 401 is an {@link AccessDeniedException}. */
+    static String get(String url, @Nullable String apiKey) throws IOException {
+        HttpURLConnection call = (HttpURLConnection) URI.create(url).toURL().openConnection(java.net.Proxy.NO_PROXY);
+        call.setConnectTimeout(CONNECT_MILLIS);
+        call.setReadTimeout(REPLY_MILLIS);
+        call.setInstanceFollowRedirects(false);
+        // An idle connection would hold one of llama.cpp's few threads into the first run.
+        call.setRequestProperty("Connection", "close");
+        if (apiKey != null) {
+            call.setRequestProperty("Authorization", "Bearer " + apiKey);
+        }
+        try {
+            if (call.getResponseCode() != 200) {
+                throw call.getResponseCode() == 401
+                        ? new AccessDeniedException(url)
+                        : new IOException("HTTP " + call.getResponseCode());
+            }
+            return new String(call.getInputStream().readAllBytes(), UTF_8);
+        } finally {
+            call.disconnect();
+        }
+    }
+}

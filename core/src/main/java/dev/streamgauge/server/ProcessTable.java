@@ -1,0 +1,62 @@
+package dev.streamgauge.server;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** What Linux says of other processes. Elsewhere it knows nothing, and only live descendants can be found. */
+final class ProcessTable {
+    private static final File PROC = new File("/proc");
+    private static final boolean AVAILABLE = new File(PROC, "self/stat").exists();
+
+    private ProcessTable() {}
+
+    /** {@code startTicks} tells a process from a later one with the same pid. */
+    record Entry(long pid, long parent, long session, long startTicks, boolean zombie) {}
+
+    static boolean isAvailable() {
+        return AVAILABLE;
+    }
+
+    static Set<Long> pids() {
+        String[] names = Objects.requireNonNullElse(PROC.list(), new String[0]);
+        return Arrays.stream(names)
+                .filter(name -> Character.isDigit(name.charAt(0)))
+                .map(Long::valueOf)
+                .collect(Collectors.toSet());
+    }
+
+    static Optional<Entry> entry(long pid) {
+        String stat = read(pid + "/stat");
+        // The name before this may hold spaces and brackets.
+        String[] fields = stat.substring(stat.lastIndexOf(')') + 1).strip().split(" ", -1);
+        if (fields.length < 20) {
+            return Optional.empty();
+        }
+        // A main thread shows as a zombie while other threads still run, and still hold the GPU.
+        boolean zombie = fields[0].matches("[ZX]") && Long.parseLong(fields[17]) <= 1;
+        return Optional.of(new Entry(
+                pid, Long.parseLong(fields[1]), Long.parseLong(fields[3]), Long.parseLong(fields[19]), zombie));
+    }
+
+    static boolean hasVariable(long pid, String assignment) {
+        return ("\0" + read(pid + "/environ")).contains("\0" + assignment + "\0");
+    }
+
+    /** Empty if the process has gone or is someone else's. */
+    private static String read(String file) {
+        try (InputStream in = new FileInputStream(new File(PROC, file))) {
+            return new String(in.readAllBytes(), ISO_8859_1);
+        } catch (IOException gone) {
+            return "";
+        }
+    }
+}

@@ -1,0 +1,165 @@
+package dev.streamgauge.server;
+
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.load.Observer;
+import dev.streamgauge.result.Finding;
+import dev.streamgauge.server.internal.Gpu;
+import dev.streamgauge.server.internal.GpuReader;
+import dev.streamgauge.server.internal.Launch;
+import dev.streamgauge.server.internal.Waits;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The cards of one server, and only those: checks them before it starts, samples them, and waits for them after. */
+final class ServerGpus {
+    private static final double BUSY_MEMORY_SHARE = 0.10;
+    private static final double BUSY_PERCENT = 50;
+    private static final double FREED_MEMORY_SLACK = 0.02;
+    private static final Duration PAUSE = Duration.ofSeconds(1);
+
+    private final @Nullable GpuReader reader;
+    private final List<Gpu> cards;
+    private final List<Finding> findings;
+
+    private ServerGpus(@Nullable GpuReader reader, List<Gpu> cards, List<Finding> findings) {
+        this.reader = reader;
+        this.cards = cards;
+        this.findings = findings;
+    }
+
+    /** Throws {@link LaunchException} if there are too few cards, or they are in use. */
+    static ServerGpus claim(Launch launch) {
+        Platform platform = launch.settings.platform;
+        if (platform == null) {
+            return new ServerGpus(null, List.of(), List.of());
+        }
+        GpuReader reader = platform.gpuReader(launch);
+        List<Gpu> visible;
+        try {
+            visible = reader.visible();
+        } catch (IOException e) {
+            return new ServerGpus(
+                    null,
+                    List.of(),
+                    List.of(Finding.note(
+                            Finding.Kind.SETUP,
+                            "The GPUs are unknown, so they were not checked or sampled: " + Text.reason(e) + ".")));
+        }
+        String engine = launch.settings.engine.name();
+        if (visible.size() < Math.max(1, launch.gpus)) {
+            throw LaunchException.missing(engine + " needs " + Text.count(Math.max(1, launch.gpus), "GPU") + ", and "
+                    + visible.size() + " of those chosen exist (" + platform
+                    + "). Choose other devices, or lower its parallel sizes");
+        }
+        // Engines take their cards from the front of those that they can see.
+        launch.gpus = launch.gpus == 0 ? visible.size() : launch.gpus;
+        ServerGpus gpus = new ServerGpus(reader, visible.subList(0, launch.gpus), new ArrayList<>());
+        String busy = gpus.busyCards(reader);
+        if (!busy.isEmpty() && launch.settings.checkBusy) {
+            throw new LaunchException("Cannot start " + engine + " on a busy GPU: " + busy
+                    + ". Stop that work, choose other devices, or use allowBusyGpus()");
+        }
+        if (!busy.isEmpty()) {
+            gpus.findings.add(Finding.warning(
+                    Finding.Kind.SETUP,
+                    "A GPU was already in use, which can slow the server and adds to its power: " + busy + "."));
+        }
+        return gpus;
+    }
+
+    private String busyCards(GpuReader tool) {
+        if (cards.stream().noneMatch(ServerGpus::isBusy)) {
+            return "";
+        }
+        // Utilization lags, so work that has just ended gets a second look.
+        Waits.sleep(PAUSE);
+        return read().orElse(cards).stream()
+                .filter(ServerGpus::isBusy)
+                .map(card -> card
+                        + (Double.isNaN(card.usedMib())
+                                ? ""
+                                : ", has " + Text.count(Math.round(card.usedMib())) + " MiB in use")
+                        + (card.busyPercent() > BUSY_PERCENT ? ", is " + Math.round(card.busyPercent()) + "% busy" : "")
+                        + tool.users(card))
+                .collect(Collectors.joining("; "));
+    }
+
+    private static boolean isBusy(Gpu card) {
+        return card.usedMib() > BUSY_MEMORY_SHARE * card.totalMib() || card.busyPercent() > BUSY_PERCENT;
+    }
+
+    /** Our cards now, in the same order; empty if the tool fails or has lost one. */
+    private Optional<List<Gpu>> read() {
+        try {
+            List<Gpu> all = reader == null ? List.of() : reader.sample();
+            List<Gpu> ours = cards.stream()
+                    .flatMap(card -> all.stream()
+                            .filter(now -> now.identity().equals(card.identity()))
+                            .limit(1))
+                    .toList();
+            return ours.isEmpty() || ours.size() < cards.size() ? Optional.empty() : Optional.of(ours);
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+
+    Map<String, String> metadata() {
+        Map<String, String> metadata = new LinkedHashMap<>();
+        for (Gpu card : cards) {
+            metadata.put("gpu." + metadata.size(), card + (card.uuid().isEmpty() ? "" : ", " + card.uuid()));
+        }
+        if (!cards.isEmpty()) {
+            metadata.put("gpu.model", cards.stream().map(Gpu::name).distinct().collect(Collectors.joining(", ")));
+        }
+        return metadata;
+    }
+
+    List<Finding> findings() {
+        return findings;
+    }
+
+    Observer observer() {
+        return run -> {
+            if (reader == null) {
+                return result -> {};
+            }
+            GpuSamples samples = new GpuSamples();
+            Poller poller = new Poller(
+                    "streamgauge-gpus", PAUSE, () -> read().ifPresent(now -> samples.add(Instant.now(), now)));
+            return result -> {
+                poller.close();
+                samples.report(result, run);
+            };
+        };
+    }
+
+    /** Drivers free memory some time after its process has gone. Returns a warning if it never came back. */
+    Optional<String> awaitFreeMemory(Duration limit) {
+        for (long start = System.nanoTime(); ; Waits.sleep(PAUSE)) {
+            List<Gpu> now = read().orElse(cards);
+            List<Gpu> held = IntStream.range(0, cards.size())
+                    .filter(i -> now.get(i).usedMib()
+                            > cards.get(i).usedMib()
+                                    + FREED_MEMORY_SLACK * cards.get(i).totalMib())
+                    .mapToObj(now::get)
+                    .toList();
+            if (held.isEmpty()) {
+                return Optional.empty();
+            }
+            if (System.nanoTime() - start >= limit.toNanos()
+                    || Thread.currentThread().isInterrupted()) {
+                return Optional.of("The server has stopped, but the memory of " + held + " was not free again within "
+                        + Text.time(limit.toNanos()));
+            }
+        }
+    }
+}

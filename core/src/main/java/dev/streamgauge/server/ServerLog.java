@@ -1,0 +1,144 @@
+package dev.streamgauge.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.streamgauge.internal.Secrets;
+import dev.streamgauge.internal.Text;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Follows a server's log file, and keeps what explains a failure or belongs in a result. Thread-safe. */
+final class ServerLog {
+    private static final int TAIL_LINES = 20;
+    private static final int MAX_LINE = 2_000;
+    private static final Pattern COLOUR = Pattern.compile("\u001b\\[[0-9;]*[A-Za-z]");
+    private static final Pattern UNKNOWN_VARIABLE =
+            Pattern.compile("Unknown vLLM environment variable detected: (\\w+)");
+    private static final Pattern ATTENTION = Pattern.compile(
+            "Using ([\\w./ -]{1,50}?) attention backend|Overriding with (\\w+) out of|\\[(?:rocm|cuda|cpu|selector)\\.py:\\d+] Using ([\\w./ -]{1,50}?) backend");
+
+    private final Path file;
+    private final Secrets secrets;
+    private final Deque<String> tail = new ArrayDeque<>();
+    private final ByteArrayOutputStream partial = new ByteArrayOutputStream();
+    private final SortedMap<Integer, String> causes = new TreeMap<>();
+    private final Set<String> unknownVariables = new LinkedHashSet<>();
+    private long position;
+    private @Nullable String attentionBackend;
+    private boolean fatal;
+
+    /** Reads what is written from now on. */
+    ServerLog(Path file, Secrets secrets) {
+        this.file = file;
+        this.secrets = secrets;
+        this.position = file.toFile().length();
+    }
+
+    synchronized void follow() {
+        try (RandomAccessFile in = new RandomAccessFile(file.toFile(), "r")) {
+            in.seek(position);
+            byte[] block = new byte[16_384];
+            for (long end = in.length(); position < end; ) {
+                int read = in.read(block);
+                position = read < 0 ? end : position + read;
+                for (int i = 0; i < read; i++) {
+                    // Progress bars redraw themselves with a carriage return.
+                    if (block[i] == '\n' || block[i] == '\r') {
+                        endLine();
+                    } else if (partial.size() < MAX_LINE) {
+                        partial.write(block[i]);
+                    }
+                }
+            }
+        } catch (IOException e) {
+            System.getLogger(ServerLog.class.getName()).log(System.Logger.Level.DEBUG, "Cannot read " + file, e);
+        }
+    }
+
+    private void endLine() {
+        String line = Text.oneLine(
+                secrets.scrub(COLOUR.matcher(partial.toString(UTF_8)).replaceAll("")), MAX_LINE);
+        partial.reset();
+        if (line.isEmpty()) {
+            return;
+        }
+        tail.add(Text.oneLine(line, 300));
+        if (tail.size() > TAIL_LINES) {
+            tail.remove();
+        }
+        // Most lines are access logs, written while the client is measuring on the same machine.
+        if (line.endsWith("200 OK")) {
+            return;
+        }
+        for (int i = 0; i < KnownCauses.ALL.size(); i++) {
+            if (KnownCauses.ALL.get(i).sign().matcher(line).find()) {
+                causes.putIfAbsent(i, Text.oneLine(line, 400));
+            }
+        }
+        fatal |= KnownCauses.FATAL.matcher(line).find();
+        UNKNOWN_VARIABLE.matcher(line).results().forEach(match -> unknownVariables.add(match.group(1)));
+        Matcher attention = ATTENTION.matcher(line);
+        if (attentionBackend == null
+                && attention.find()
+                && !line.toLowerCase(Locale.ROOT).contains("vit ")) {
+            attentionBackend = IntStream.rangeClosed(1, 3)
+                    .mapToObj(attention::group)
+                    .filter(Objects::nonNull)
+                    .findFirst()
+                    .orElseThrow();
+        }
+    }
+
+    /** Warnings from a start that succeeded must not be blamed for a later crash. */
+    synchronized void forgetCauses() {
+        follow();
+        causes.clear();
+    }
+
+    /** A sentence on the cause, or nothing. Call it when the server has stopped writing. */
+    synchronized String cause() {
+        follow();
+        endLine();
+        return causes.isEmpty()
+                ? ""
+                : " Likely cause: " + KnownCauses.ALL.get(causes.firstKey()).advice() + ". It logged: "
+                        + causes.get(causes.firstKey());
+    }
+
+    synchronized String ending() {
+        return "The log is " + file
+                + (tail.isEmpty() ? ", and is empty." : ", and ends:\n  " + String.join("\n  ", tail));
+    }
+
+    synchronized String lastLine() {
+        return tail.isEmpty() ? "no output yet" : Text.oneLine(tail.getLast(), 160);
+    }
+
+    synchronized boolean isFatal() {
+        return fatal;
+    }
+
+    synchronized Optional<String> attentionBackend() {
+        return Optional.ofNullable(attentionBackend);
+    }
+
+    synchronized List<String> unknownVariables() {
+        return List.copyOf(unknownVariables);
+    }
+}

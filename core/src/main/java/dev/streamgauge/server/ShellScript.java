@@ -1,0 +1,111 @@
+package dev.streamgauge.server;
+
+import dev.streamgauge.internal.Secrets;
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.server.internal.Arguments;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Writes a plan for a shell, and knows which of its words are secrets. */
+final class ShellScript {
+    private static final Pattern PLAIN_WORD = Pattern.compile("[\\w@%+=:,./-]+");
+    private static final Pattern URL_CREDENTIALS = Pattern.compile("://([^/@\\s]+)@");
+    private static final Pattern KEY_AND_VALUE = Pattern.compile("\"?([\\w.-]+)\"?\\s*[:=]\\s*\"?([^\\s\",}]+)");
+
+    private final LaunchPlan plan;
+    /** Each secret, and the variable that stands for it. */
+    private final Map<String, String> secrets = new LinkedHashMap<>();
+
+    ShellScript(LaunchPlan plan) {
+        this.plan = plan;
+        plan.environment().forEach((name, value) -> {
+            if (Secrets.isSecretName(name)) {
+                hide(value, name);
+            }
+            findIn(value);
+        });
+        findInCommand(plan.command());
+        plan.files().values().forEach(this::findIn);
+    }
+
+    private void findInCommand(List<String> command) {
+        Arguments arguments = new Arguments(command);
+        for (int i = 0; i < command.size(); i++) {
+            String flag = Arguments.flagOf(command.get(i)).replaceFirst("^-+", "");
+            if (Secrets.isSecretName(flag) && !flag.endsWith("-file")) {
+                arguments.valueAt(i).ifPresent(value -> hide(value, flag));
+            }
+            findIn(command.get(i));
+        }
+    }
+
+    private void findIn(String text) {
+        URL_CREDENTIALS.matcher(text).results().forEach(match -> hide(match.group(1), "URL_CREDENTIALS"));
+        KEY_AND_VALUE
+                .matcher(text)
+                .results()
+                .filter(match -> Secrets.isSecretName(match.group(1)))
+                .forEach(match -> hide(match.group(2), match.group(1)));
+    }
+
+    /** A switch or a count is no secret, whatever it is called, and would blank out other settings. */
+    private void hide(String value, String name) {
+        if (!value.matches("(?i)\\d{0,3}|true|false|null")) {
+            String variable =
+                    name.replaceFirst("^\\W+", "").toUpperCase(Locale.ROOT).replaceAll("\\W", "_");
+            secrets.putIfAbsent(value, secrets.containsValue(variable) ? variable + "_" + secrets.size() : variable);
+        }
+    }
+
+    Secrets secrets(List<List<String>> setup) {
+        setup.forEach(this::findInCommand);
+        return new Secrets(secrets.keySet());
+    }
+
+    String write(List<List<String>> setup) {
+        setup.forEach(this::findInCommand);
+        List<String> lines = new ArrayList<>();
+        plan.findings()
+                .forEach(finding ->
+                        lines.add("# " + Text.oneLine(new Secrets(secrets.keySet()).scrub(finding.message()), 400)));
+        setup.forEach(command -> lines.add(line(command)));
+        plan.files().forEach((path, text) -> {
+            lines.add("mkdir -p "
+                    + quote(String.valueOf(Path.of(path).toAbsolutePath().getParent())));
+            lines.add("printf %s " + quote(text) + " > " + quote(path));
+        });
+        // Through env, so that pasting this leaves the user's shell as it was.
+        List<String> parts = new ArrayList<>();
+        plan.removedVariables().forEach(name -> parts.add("-u " + quote(name)));
+        plan.environment().forEach((name, value) -> parts.add(name + "=" + quote(value)));
+        parts.add(line(plan.command()));
+        lines.add((parts.size() > 1 ? "env " : "") + String.join(" \\\n    ", parts));
+        return String.join("\n", lines) + "\n";
+    }
+
+    String line(List<String> command) {
+        return command.stream().map(this::quote).collect(Collectors.joining(" "));
+    }
+
+    String quote(String word) {
+        String secret = secrets.keySet().stream()
+                .filter(value ->
+                        value.length() < 4 ? word.equals(value) || word.endsWith("=" + value) : word.contains(value))
+                .max(Comparator.comparingInt(String::length))
+                .orElse(null);
+        if (secret != null) {
+            String before = word.substring(0, word.lastIndexOf(secret));
+            String after = word.substring(before.length() + secret.length());
+            return (before.isEmpty() ? "" : quote(before)) + "\"${" + secrets.get(secret) + ":?}\""
+                    + (after.isEmpty() ? "" : quote(after));
+        }
+        return PLAIN_WORD.matcher(word).matches() ? word : "'" + word.replace("'", "'\\''") + "'";
+    }
+}

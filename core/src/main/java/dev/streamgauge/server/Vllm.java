@@ -1,0 +1,197 @@
+package dev.streamgauge.server;
+
+import dev.streamgauge.internal.Checks;
+import dev.streamgauge.internal.Json;
+import dev.streamgauge.result.Finding;
+import dev.streamgauge.server.internal.Arguments;
+import dev.streamgauge.server.internal.Engine;
+import dev.streamgauge.server.internal.Launch;
+import dev.streamgauge.server.internal.LaunchSettings;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Starts {@code vllm serve}. Settings that vLLM has renamed or removed are respelled for the version that is found, and
+ * each change is a finding.
+ */
+public final class Vllm extends EngineLauncher<Vllm> {
+    static final String NAME = "vLLM";
+
+    private Vllm(LaunchSettings settings) {
+        super(settings, Vllm::new);
+    }
+
+    /** A name on the Hugging Face Hub, or a path. */
+    public static Vllm serve(String model) {
+        return new Vllm(new LaunchSettings(new VllmEngine(), Checks.notBlank("model", model)));
+    }
+
+    public Vllm tensorParallelSize(int gpus) {
+        return flag("--tensor-parallel-size", Checks.atLeast("tensorParallelSize", gpus, 1));
+    }
+
+    public Vllm pipelineParallelSize(int stages) {
+        return flag("--pipeline-parallel-size", Checks.atLeast("pipelineParallelSize", stages, 1));
+    }
+
+    public Vllm dataParallelSize(int replicas) {
+        return flag("--data-parallel-size", Checks.atLeast("dataParallelSize", replicas, 1));
+    }
+
+    public Vllm expertParallel() {
+        return flag("--enable-expert-parallel");
+    }
+
+    public Vllm maxModelLen(int tokens) {
+        return flag("--max-model-len", Checks.atLeast("maxModelLen", tokens, 1));
+    }
+
+    public Vllm maxNumSeqs(int sequences) {
+        return flag("--max-num-seqs", Checks.atLeast("maxNumSeqs", sequences, 1));
+    }
+
+    public Vllm maxNumBatchedTokens(int tokens) {
+        return flag("--max-num-batched-tokens", Checks.atLeast("maxNumBatchedTokens", tokens, 1));
+    }
+
+    public Vllm gpuMemoryUtilization(double share) {
+        return flag("--gpu-memory-utilization", share("gpuMemoryUtilization", share));
+    }
+
+    public Vllm blockSize(int tokens) {
+        return flag("--block-size", Checks.atLeast("blockSize", tokens, 1));
+    }
+
+    public Vllm kvCacheDtype(String type) {
+        return flag("--kv-cache-dtype", Checks.notBlank("kvCacheDtype", type));
+    }
+
+    public Vllm prefixCaching(boolean on) {
+        return toggle("enable-prefix-caching", on);
+    }
+
+    public Vllm asyncScheduling(boolean on) {
+        return toggle("async-scheduling", on);
+    }
+
+    /** Such as {@code ROCM_AITER_UNIFIED_ATTN}. */
+    public Vllm attentionBackend(String name) {
+        return flag("--attention-backend", Checks.notBlank("attentionBackend", name));
+    }
+
+    public Vllm servedModelName(String name) {
+        return flag("--served-model-name", Checks.notBlank("servedModelName", name));
+    }
+
+    public Vllm trustRemoteCode() {
+        return flag("--trust-remote-code");
+    }
+
+    /** The whole of {@code --compilation-config}, as a JSON object. */
+    public Vllm compilationConfig(String json) {
+        CompilationConfig.parse(json);
+        return with(copy -> {
+            copy.arguments.remove("--compilation-config");
+            copy.arguments.words().add("--compilation-config=" + json);
+        });
+    }
+
+    /**
+     * One key of it, in the dotted form: {@code -cc.pass_config.fuse_rope_kvcache=True}.
+     *
+     * @param value a string, number, boolean, {@code List} or {@code Map}
+     */
+    public Vllm compilationOption(String dottedKey, Object value) {
+        if (!dottedKey.matches("\\w+(\\.\\w+)*")) {
+            throw new IllegalArgumentException(
+                    "the compilation option is \"" + dottedKey + "\"; use a key such as pass_config.fuse_rope_kvcache");
+        }
+        Object plain = Json.frozen(dottedKey, value);
+        String text = plain instanceof Boolean on
+                ? (on ? "True" : "False")
+                : plain instanceof String word ? word : Json.toText(plain);
+        return with(copy -> {
+            copy.arguments.remove("-cc." + dottedKey);
+            copy.arguments.words().add("-cc." + dottedKey + "=" + text);
+        });
+    }
+
+    /** States the version to spell settings for, such as {@code 0.17.0}, so that vLLM is not asked. */
+    public Vllm version(String version) {
+        if (VllmVersion.parse(version).isEmpty()) {
+            throw new IllegalArgumentException("version is \"" + version + "\"; use a release such as 0.17.0");
+        }
+        return with(copy -> copy.version = version);
+    }
+
+    /** Leaves every setting as typed, whatever the version. */
+    public Vllm withoutTranslation() {
+        return with(copy -> copy.translate = false);
+    }
+
+    private Vllm toggle(String name, boolean on) {
+        return with(copy -> {
+            copy.arguments.remove((on ? "--no-" : "--") + name);
+            copy.arguments.set((on ? "--" : "--no-") + name);
+        });
+    }
+
+    private static final class VllmEngine implements Engine {
+        @Override
+        public String name() {
+            return NAME;
+        }
+
+        @Override
+        public List<String> program() {
+            return List.of("vllm", "serve");
+        }
+
+        @Override
+        public int usualPort() {
+            return 8000;
+        }
+
+        @Override
+        public void write(Launch launch) {
+            launch.arguments.words().add(0, launch.model());
+            launch.addAddress();
+            // vLLM gives up on its own engine after 10 minutes. Versions without that limit ignore the variable.
+            if (launch.variable("VLLM_ENGINE_READY_TIMEOUT_S").isEmpty()) {
+                launch.environment.put(
+                        "VLLM_ENGINE_READY_TIMEOUT_S",
+                        Long.toString(Math.max(600, launch.settings.startTimeout.toSeconds())));
+            }
+        }
+
+        @Override
+        public int gpus(Launch launch) {
+            Arguments given = launch.arguments;
+            return given.size("--tensor-parallel-size", "-tp")
+                    * given.size("--pipeline-parallel-size", "-pp")
+                    * given.size("--data-parallel-size", "-dp")
+                    * given.size("--prefill-context-parallel-size", "-pcp");
+        }
+
+        @Override
+        public boolean needsVersion() {
+            return true;
+        }
+
+        @Override
+        public void respell(Launch launch, @Nullable String version) {
+            VllmVersion.parse(version == null ? "" : version)
+                    .ifPresentOrElse(
+                            release -> new VllmTranslation(launch, release).apply(),
+                            () -> launch.findings.add(
+                                    Finding.warning(
+                                            Finding.Kind.TRANSLATED,
+                                            "vLLM reported "
+                                                    + (version == null
+                                                            ? "no version"
+                                                            : "the development version " + version)
+                                                    + ", so settings are as typed and some may have no effect."
+                                                    + " State the nearest release with version(...), or silence this with withoutTranslation().")));
+        }
+    }
+}

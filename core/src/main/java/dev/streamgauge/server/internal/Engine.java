@@ -1,0 +1,38 @@
+package dev.streamgauge.server.internal;
+
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What one kind of server needs said on its command line. */
+public interface Engine {
+    String name();
+
+    /** The program and any subcommand. */
+    List<String> program();
+
+    /** The port that a plan shows when none is set. */
+    int usualPort();
+
+    /** Adds the model, the address and whatever else the engine always needs. The user's arguments are already there. */
+    void write(Launch launch);
+
+    /** How many GPUs the launch needs; 0 if it takes whatever it sees. */
+    int gpus(Launch launch);
+
+    default Optional<String> healthRoute() {
+        return Optional.of("/health");
+    }
+
+    default String metricsRoute() {
+        return "/metrics";
+    }
+
+    /** Whether {@link #respell} depends on the version, which {@code --version} then has to give. */
+    default boolean needsVersion() {
+        return false;
+    }
+
+    /** Runs after the platform has had its say. */
+    default void respell(Launch launch, @Nullable String version) {}
+}

@@ -1,0 +1,116 @@
+package dev.streamgauge.cuda;
+
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.server.internal.Devices;
+import dev.streamgauge.server.internal.Gpu;
+import dev.streamgauge.server.internal.GpuReader;
+import dev.streamgauge.server.internal.Programs;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** Reads nvidia-smi's CSV, by its header. It lists every card, whatever the mask. */
+final class NvidiaSmi implements GpuReader {
+    private static final String FIELDS =
+            "index,uuid,pci.bus_id,name,memory.total,memory.used,utilization.gpu,power.draw";
+
+    private final Map<String, String> environment;
+
+    NvidiaSmi(Map<String, String> serverEnvironment) {
+        this.environment = serverEnvironment;
+    }
+
+    @Override
+    public List<Gpu> visible() throws IOException {
+        return Devices.masked(sample(), Optional.ofNullable(environment.get(Cuda.MASK)));
+    }
+
+    @Override
+    public List<Gpu> sample() throws IOException {
+        return gpus(Programs.output(environment, "nvidia-smi", "--query-gpu=" + FIELDS, "--format=csv"));
+    }
+
+    @Override
+    public String users(Gpu gpu) {
+        try {
+            List<String> users = users(
+                    Programs.output(
+                            environment,
+                            "nvidia-smi",
+                            "--query-compute-apps=gpu_uuid,pid,used_gpu_memory,process_name",
+                            "--format=csv"),
+                    gpu.uuid());
+            return users.isEmpty() ? "" : ", held by " + String.join(", ", users);
+        } catch (IOException e) {
+            return "";
+        }
+    }
+
+    /** In PCI order, as CUDA is told to number them. */
+    static List<Gpu> gpus(String csv) throws IOException {
+        List<Gpu> gpus = new ArrayList<>();
+        for (Map<String, String> row : rows(csv, "pci.bus_id")) {
+            gpus.add(new Gpu(
+                    (int) Gpu.figure(row.get("index")),
+                    text(row, "uuid"),
+                    text(row, "pci.bus_id"),
+                    text(row, "name"),
+                    Gpu.figure(row.get("memory.total")),
+                    Gpu.figure(row.get("memory.used")),
+                    Gpu.figure(row.get("utilization.gpu")),
+                    Gpu.figure(row.get("power.draw"))));
+        }
+        gpus.sort(Comparator.comparing(Gpu::pciAddress));
+        return gpus;
+    }
+
+    static List<String> users(String csv, String uuid) throws IOException {
+        return rows(csv, "gpu_uuid").stream()
+                .filter(row -> text(row, "gpu_uuid").equals(uuid))
+                .map(row -> Text.oneLine(text(row, "process_name"), 60) + " (pid " + text(row, "pid") + ", "
+                        + row.get("used_gpu_memory") + ")")
+                .toList();
+    }
+
+    /** Nothing is quoted, so only the last column may hold a comma. Lines before the header are notices. */
+    private static List<Map<String, String>> rows(String csv, String requiredColumn) throws IOException {
+        List<String> lines = csv.replace("\ufeff", "")
+                .lines()
+                .filter(line -> !line.isBlank())
+                .dropWhile(line -> !columns(line).contains(requiredColumn))
+                .toList();
+        if (lines.isEmpty()) {
+            throw new IOException("nvidia-smi printed no column " + requiredColumn + ": " + Text.oneLine(csv, 100));
+        }
+        List<String> columns = columns(lines.get(0));
+        List<Map<String, String>> rows = new ArrayList<>();
+        for (String line : lines.subList(1, lines.size())) {
+            String[] cells = line.split(",", columns.size());
+            if (cells.length < columns.size()) {
+                throw new IOException("nvidia-smi printed a row of " + Text.count(cells.length, "cell") + " under "
+                        + columns.size() + " columns: " + Text.oneLine(line, 100));
+            }
+            Map<String, String> row = new HashMap<>();
+            IntStream.range(0, cells.length).forEach(i -> row.put(columns.get(i), cells[i].strip()));
+            rows.add(row);
+        }
+        return rows;
+    }
+
+    private static List<String> columns(String header) {
+        return Arrays.stream(header.split(",", -1))
+                .map(name -> name.replaceFirst("\\[.*", "").strip())
+                .toList();
+    }
+
+    /** A missing value is some text in brackets. */
+    private static String text(Map<String, String> row, String column) {
+        return row.getOrDefault(column, "").replaceFirst("^\\[.*]$", "");
+    }
+}

@@ -1,0 +1,154 @@
+package dev.streamgauge.rocm;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.streamgauge.result.Finding;
+import dev.streamgauge.server.internal.Launch;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * Which of AMD's AITER kernels to use. Immutable. Each setting states an intent: only those that you set are passed on,
+ * spelled for the vLLM version that is found. SGLang has only the master switch.
+ */
+public final class Aiter {
+    private static final String MASTER = "VLLM_ROCM_USE_AITER";
+
+    private final Map<String, String> variables;
+
+    private Aiter(Map<String, String> variables) {
+        this.variables = variables;
+    }
+
+    /** Turns AITER on, with the engine's default for each kernel. */
+    public static Aiter enabled() {
+        return new Aiter(Map.of(MASTER, "1"));
+    }
+
+    /** Turns it off, even where an image turns it on. */
+    public static Aiter disabled() {
+        return new Aiter(Map.of(MASTER, "0"));
+    }
+
+    /** Triton unified attention. Enabling AITER does not select it. */
+    public Aiter unifiedAttention(boolean on) {
+        return kernel("UNIFIED_ATTENTION", on);
+    }
+
+    /** Multi-head flash attention. */
+    public Aiter mha(boolean on) {
+        return kernel("MHA", on);
+    }
+
+    /** Latent attention, as in DeepSeek. */
+    public Aiter mla(boolean on) {
+        return kernel("MLA", on);
+    }
+
+    public Aiter pagedAttention(boolean on) {
+        return kernel("PAGED_ATTN", on);
+    }
+
+    public Aiter tritonSparseMla(boolean on) {
+        return kernel("TRITON_SPARSE_MLA", on);
+    }
+
+    public Aiter flydslSparseMla(boolean on) {
+        return kernel("FLYDSL_SPARSE_MLA", on);
+    }
+
+    public Aiter linear(boolean on) {
+        return kernel("LINEAR", on);
+    }
+
+    public Aiter linearHipBmm(boolean on) {
+        return kernel("LINEAR_HIPBMM", on);
+    }
+
+    public Aiter tritonGemm(boolean on) {
+        return kernel("TRITON_GEMM", on);
+    }
+
+    public Aiter fp4AsmGemm(boolean on) {
+        return kernel("FP4_ASM_GEMM", on);
+    }
+
+    /** Batched matrix multiplication in FP8. */
+    public Aiter fp8Bmm(boolean on) {
+        return kernel("FP8BMM", on);
+    }
+
+    /** Batched matrix multiplication in FP4. */
+    public Aiter fp4Bmm(boolean on) {
+        return kernel("FP4BMM", on);
+    }
+
+    public Aiter moe(boolean on) {
+        return kernel("MOE", on);
+    }
+
+    public Aiter fuseSharedExperts(boolean on) {
+        return kernel("FUSION_SHARED_EXPERTS", on);
+    }
+
+    public Aiter fp8BlockScaledMoe(boolean on) {
+        return kernel("FP8_BLOCK_SCALED_MOE", on);
+    }
+
+    /** The MoE kernels with FP8 activations, for Kimi K3. */
+    public Aiter moeSituV2(boolean on) {
+        return kernel("MOE_SITUV2", on);
+    }
+
+    public Aiter moeA4w4Dsv4(boolean on) {
+        return kernel("MOE_A4W4_DSV4", on);
+    }
+
+    public Aiter rmsNorm(boolean on) {
+        return kernel("RMSNORM", on);
+    }
+
+    /** The rotary embedding. */
+    public Aiter tritonRope(boolean on) {
+        return kernel("TRITON_ROPE", on);
+    }
+
+    public Aiter customAllReduce(boolean on) {
+        return kernel("CUSTOM_AR", on);
+    }
+
+    /** Any switch, by what follows {@code VLLM_ROCM_USE_AITER_} in its variable. */
+    public Aiter kernel(String suffix, boolean on) {
+        if (!suffix.matches("[A-Z0-9][A-Z0-9_]*") || suffix.startsWith("VLLM_")) {
+            throw new IllegalArgumentException(
+                    "the AITER kernel is \"" + suffix + "\"; use what follows " + MASTER + "_, such as TRITON_GEMM");
+        }
+        Map<String, String> copy = new LinkedHashMap<>(variables);
+        copy.put(MASTER + "_" + suffix, on ? "1" : "0");
+        return new Aiter(copy);
+    }
+
+    void applyTo(Launch launch) {
+        String engine = launch.settings.engine.name();
+        String master = requireNonNull(variables.get(MASTER));
+        if (engine.equals("SGLang")) {
+            launch.environment.put("SGLANG_USE_AITER", master);
+            if (master.equals("1") && !launch.arguments.has("--attention-backend")) {
+                launch.arguments.set("--attention-backend", "aiter");
+            }
+            if (variables.size() > 1) {
+                launch.findings.add(Finding.warning(
+                        Finding.Kind.TRANSLATED,
+                        "SGLang has no switches for single AITER kernels, so only the master switch was set."));
+            }
+        } else {
+            // A command of the user's may well be vLLM.
+            launch.environment.putAll(variables);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "Aiter" + variables;
+    }
+}

@@ -1,0 +1,62 @@
+package dev.streamgauge.rocm;
+
+import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.JsonFields;
+import dev.streamgauge.server.internal.Gpu;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Reads amd-smi's JSON, in the layouts of ROCm 6 and 7. */
+final class AmdSmi {
+    /** What list, static and metric have said of each card, by its number. Their fields do not overlap. */
+    private final Map<Integer, Map<Object, @Nullable Object>> cards = new TreeMap<>();
+
+    AmdSmi add(String output) throws IOException {
+        Object json = RankedGpu.json("amd-smi", output);
+        if (!((json instanceof Map ? Json.at(json, "gpu_data") : json) instanceof List<?> entries)) {
+            throw new IOException("amd-smi printed no list of GPUs: " + Json.excerpt(json));
+        }
+        for (Object entry : entries) {
+            JsonFields fields = new JsonFields("an entry of amd-smi's", entry);
+            cards.computeIfAbsent((int) fields.whole("gpu", 0, 4096), number -> new HashMap<>())
+                    .putAll(fields.asMap());
+        }
+        return this;
+    }
+
+    List<RankedGpu> gpus() {
+        boolean hasHipIds = cards.values().stream().allMatch(card -> Double.isFinite(Gpu.figure(card.get("hip_id"))));
+        List<RankedGpu> gpus = new ArrayList<>();
+        cards.forEach((number, card) -> {
+            double total = mebibytes(Json.at(card, "mem_usage", "total_vram"));
+            // ROCR's masks use hip_uuid, which is not the card's uuid.
+            String uuid = RankedGpu.text(card.get("hip_uuid"));
+            Gpu gpu = new Gpu(
+                    number,
+                    uuid.isEmpty() ? RankedGpu.text(card.get("uuid")) : uuid,
+                    RankedGpu.text(card.get("bdf")).toLowerCase(Locale.ROOT),
+                    RankedGpu.text(Json.at(card, "asic", "market_name")),
+                    Double.isNaN(total) ? mebibytes(Json.at(card, "vram", "size")) : total,
+                    mebibytes(Json.at(card, "mem_usage", "used_vram")),
+                    reading(Json.at(card, "usage", "gfx_activity")),
+                    reading(Json.at(card, "power", "socket_power")));
+            gpus.add(new RankedGpu(gpu, Gpu.figure(card.get(hasHipIds ? "hip_id" : "node_id"))));
+        });
+        return gpus;
+    }
+
+    private static double reading(@Nullable Object cell) {
+        return Gpu.figure(cell instanceof Map ? Json.at(cell, "value") : cell);
+    }
+
+    /** Its "MB" means MiB. */
+    private static double mebibytes(@Nullable Object cell) {
+        return reading(cell) * ("GB".equals(Json.at(cell, "unit")) ? 1024 : 1);
+    }
+}

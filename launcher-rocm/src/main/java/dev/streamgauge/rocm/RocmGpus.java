@@ -1,0 +1,133 @@
+package dev.streamgauge.rocm;
+
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.server.internal.Devices;
+import dev.streamgauge.server.internal.Gpu;
+import dev.streamgauge.server.internal.GpuReader;
+import dev.streamgauge.server.internal.Programs;
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
+
+/** Finds a server's cards with amd-smi, or else rocm-smi. Neither numbers them as HIP does, and both ignore its masks. */
+final class RocmGpus implements GpuReader {
+    private final Map<String, String> environment;
+    private final Optional<String> rocrMask;
+    private final Optional<String> hipMask;
+    private final Path kfdNodes;
+    private @Nullable AmdSmi amdSmi;
+
+    RocmGpus(Map<String, String> serverEnvironment, Path kfdNodes) {
+        this.environment = new HashMap<>(serverEnvironment);
+        this.rocrMask = Optional.ofNullable(environment.remove(Rocm.ROCR));
+        this.hipMask = Optional.ofNullable(environment.remove(Rocm.HIP));
+        this.kfdNodes = kfdNodes;
+        environment.merge("PATH", "/opt/rocm/bin", (path, rocm) -> path + File.pathSeparator + rocm);
+    }
+
+    @Override
+    public List<Gpu> visible() throws IOException {
+        List<RankedGpu> cards;
+        try {
+            amdSmi = new AmdSmi()
+                    .add(listing())
+                    .add(Programs.output(environment, "amd-smi", "static", "--asic", "--vram", "--json"));
+            cards = read();
+        } catch (IOException first) {
+            amdSmi = null;
+            try {
+                cards = read();
+            } catch (IOException second) {
+                throw new IOException(Text.reason(first) + ", and " + Text.reason(second), second);
+            }
+        }
+        return Devices.masked(Devices.masked(inHipOrder(cards), rocrMask), hipMask);
+    }
+
+    private String listing() throws IOException {
+        try {
+            return Programs.output(environment, "amd-smi", "list", "-e", "--json");
+        } catch (IOException olderVersion) {
+            return Programs.output(environment, "amd-smi", "list", "--json");
+        }
+    }
+
+    @Override
+    public List<Gpu> sample() throws IOException {
+        return read().stream().map(RankedGpu::gpu).toList();
+    }
+
+    private synchronized List<RankedGpu> read() throws IOException {
+        return amdSmi != null
+                ? amdSmi.add(Programs.output(
+                                environment, "amd-smi", "metric", "--mem-usage", "--power", "--usage", "--json"))
+                        .gpus()
+                : RocmSmi.gpus(Programs.output(
+                        environment,
+                        "rocm-smi",
+                        "--showproductname",
+                        "--showbus",
+                        "--showuniqueid",
+                        "--showmeminfo",
+                        "vram",
+                        "--showuse",
+                        "--showpower",
+                        "--json"));
+    }
+
+    /** A guess at the order would check and sample a neighbour's card, so none is made. */
+    private List<Gpu> inHipOrder(List<RankedGpu> cards) throws IOException {
+        List<RankedGpu> ranked = cards;
+        if (cards.size() > 1 && cards.stream().anyMatch(card -> Double.isNaN(card.rank()))) {
+            Map<String, Double> nodes = nodesByPciAddress();
+            ranked = cards.stream()
+                    .map(card -> new RankedGpu(
+                            card.gpu(), nodes.getOrDefault(card.gpu().pciAddress(), Double.NaN)))
+                    .toList();
+            if (ranked.stream().anyMatch(card -> Double.isNaN(card.rank()))) {
+                throw new IOException("neither the tool nor the kernel driver says in which order HIP numbers the "
+                        + cards.size() + " cards");
+            }
+        }
+        return ranked.stream()
+                .sorted(Comparator.comparingDouble(RankedGpu::rank))
+                .map(RankedGpu::gpu)
+                .toList();
+    }
+
+    /** HIP numbers GPUs in the order of the kernel driver's nodes. Those of CPUs have no location. */
+    private Map<String, Double> nodesByPciAddress() {
+        Map<String, Double> nodes = new HashMap<>();
+        for (File node : Objects.requireNonNullElse(kfdNodes.toFile().listFiles(), new File[0])) {
+            Properties properties = new Properties();
+            try (InputStream in = new FileInputStream(new File(node, "properties"))) {
+                properties.load(in);
+                int location = Integer.parseInt(properties.getProperty("location_id", "0"));
+                int domain = Integer.parseInt(properties.getProperty("domain", "0"));
+                nodes.put(
+                        String.format(
+                                Locale.ROOT,
+                                "%04x:%02x:%02x.%x",
+                                domain,
+                                location >> 8,
+                                (location >> 3) & 31,
+                                location & 7),
+                        Gpu.figure(node.getName()));
+            } catch (IOException | NumberFormatException e) {
+                System.getLogger(RocmGpus.class.getName()).log(System.Logger.Level.DEBUG, "Cannot read " + node, e);
+            }
+        }
+        return nodes;
+    }
+}

@@ -1,0 +1,5 @@
+/** AMD GPUs. Start at {@link dev.streamgauge.rocm.Rocm}. */
+@NullMarked
+package dev.streamgauge.rocm;
+
+import org.jspecify.annotations.NullMarked;
