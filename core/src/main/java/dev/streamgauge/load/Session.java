@@ -68,7 +68,7 @@ final class Session {
             if (!stop.isRaised()) {
                 throw e;
             }
-            return results.unstarted(stop.reason());
+            return observed(() -> results.unstarted(stop.reason()));
         }
     }
 
@@ -96,7 +96,7 @@ final class Session {
             Run.Outcome warmed = execute(warmup, true, OptionalInt.of(workload.warmups), deadlineNanos);
             results.describeWarmup(warmed);
             if (warmed.stoppedBecause() != null) {
-                return results.unstarted(warmed.stoppedBecause() + " during the warm-up");
+                return observed(() -> results.unstarted(warmed.stoppedBecause() + " during the warm-up"));
             }
             deadlineNanos -= warmed.durationNanos();
         }
@@ -109,6 +109,15 @@ final class Session {
     private RunResult observed(Supplier<RunResult> measurement) {
         if (test.observers.isEmpty()) {
             return measurement.get();
+        }
+        // An interrupt has done its work by now, and must not fail the observers' calls.
+        if (Thread.interrupted()) {
+            stop.raise();
+            try {
+                return observed(measurement);
+            } finally {
+                Thread.currentThread().interrupt();
+            }
         }
         try (Observations observations = new Observations(test.endpoint, endpoint, notes)) {
             observations.begin(test.observers);

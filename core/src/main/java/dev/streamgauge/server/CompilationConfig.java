@@ -70,6 +70,22 @@ final class CompilationConfig {
             return Optional.of(wanted);
         }
         // The oldest releases have no dotted form at all, and every one takes a single object.
+        fold(all);
+        return Optional.of(LONG_FLAG);
+    }
+
+    /** vLLM lets dotted keys replace a whole object given beside them. Returns whether both forms were there. */
+    boolean foldMixedForms() {
+        List<Setting> all = settings();
+        boolean mixed =
+                all.stream().map(setting -> setting.key().isEmpty()).distinct().count() > 1;
+        if (mixed) {
+            fold(all);
+        }
+        return mixed;
+    }
+
+    private void fold(List<Setting> all) {
         Map<String, @Nullable Object> merged = new LinkedHashMap<>();
         for (int i = all.size() - 1; i >= 0; i--) {
             Setting setting = all.get(i);
@@ -81,7 +97,6 @@ final class CompilationConfig {
         }
         all.forEach(setting -> replace(setting, List.of()));
         arguments.words().add(word(LONG_FLAG, "", Json.toText(merged)));
-        return Optional.of(LONG_FLAG);
     }
 
     /** Gives a key of {@code pass_config} other names, or none. Returns whether it was there. */

@@ -1,6 +1,7 @@
 package dev.streamgauge.server;
 
 import dev.streamgauge.internal.Folders;
+import dev.streamgauge.server.internal.Arguments;
 import dev.streamgauge.server.internal.Launch;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -9,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -17,6 +19,9 @@ import java.util.stream.Stream;
  */
 public final class Container extends Place {
     private static final List<String> HUB_VARIABLES = List.of("HF_TOKEN", "HF_ENDPOINT", "HF_HUB_OFFLINE");
+
+    private static final Pattern TRACE_FOLDER =
+            Pattern.compile("(?i)torch_profiler_dir[\"\\s:=,]+(/[^\",}\\]]*?)\\s*[\",}\\]]");
 
     private final String runtime;
     private final String image;
@@ -47,6 +52,10 @@ public final class Container extends Place {
 
     /** More arguments for {@code docker run}, placed before the image. */
     public Container runArgs(String... arguments) {
+        if (new Arguments(List.of(arguments)).has("--name", "-d", "--detach")) {
+            throw new IllegalArgumentException(
+                    "runArgs has --name or --detach, but the container must be ours to watch and stop; leave them out");
+        }
         return new Container(
                 runtime,
                 image,
@@ -55,6 +64,7 @@ public final class Container extends Place {
 
     @Override
     void wrap(Launch launch, String uniqueName) {
+        mountFilesNamedBy(launch);
         // Without --init the engine is process 1, which ignores TERM until it has set a handler.
         List<String> run = new ArrayList<>(
                 List.of(runtime, "run", "--rm", "--init", "--name", uniqueName, "--network", "host", "--ipc=host"));
@@ -80,6 +90,20 @@ public final class Container extends Place {
         run.addAll(List.of("--entrypoint", launch.program.remove(0), image));
         launch.program.addAll(0, run);
         launch.container = List.of(runtime, uniqueName);
+    }
+
+    /** Traces would otherwise go with the container, and a config file would not be found in it. */
+    private static void mountFilesNamedBy(Launch launch) {
+        for (String flag : List.of("--config", "--extra_llm_api_options")) {
+            launch.arguments.value(Arguments.flagOf(flag)).map(Path::of).ifPresent(file -> {
+                launch.mounts.add(file.toAbsolutePath());
+                if (!file.isAbsolute()) {
+                    launch.arguments.set(flag, file.toAbsolutePath());
+                }
+            });
+        }
+        String settings = launch.arguments.words() + " " + launch.environment;
+        TRACE_FOLDER.matcher(settings).results().forEach(match -> launch.mounts.add(Path.of(match.group(1))));
     }
 
     /** A snapshot in a Hugging Face cache is only links into the folder two levels up. */

@@ -24,6 +24,7 @@ final class ProcessTree {
     private static final String MARKER_NAME = "STREAMGAUGE_LAUNCH";
     private static final Duration SWEEP_INTERVAL = Duration.ofMillis(250);
     private static final Duration STRAGGLER_GRACE = Duration.ofSeconds(5);
+    private static final int KILLED_BY_TERM = 143;
     private static final Duration KILL_WAIT = Duration.ofSeconds(60);
 
     private final String marker = MARKER_NAME + "=" + UUID.randomUUID();
@@ -33,6 +34,9 @@ final class ProcessTree {
     private final Watchdog watchdog;
     private final Process root;
     private final Poller sweeper;
+    /** Once the session has emptied, its id may go to a stranger. */
+    private boolean sessionIsOurs = true;
+
     private Set<Long> seen = ProcessTable.pids();
 
     private record Member(ProcessHandle handle, long startTicks) {
@@ -112,13 +116,17 @@ final class ProcessTree {
                 .sorted(Comparator.comparingLong(ProcessTable.Entry::startTicks)
                         .thenComparingLong(ProcessTable.Entry::pid))
                 .forEachOrdered(entry -> {
-                    if (entry.session() == root.pid()
+                    if ((sessionIsOurs && entry.session() == root.pid())
                             || members.containsKey(entry.parent())
                             || members.containsKey(entry.session())
                             || ProcessTable.hasVariable(entry.pid(), marker)) {
                         ProcessHandle.of(entry.pid()).ifPresent(handle -> adopt(handle, entry.startTicks()));
                     }
                 });
+        sessionIsOurs &= root.isAlive()
+                || members.keySet().stream()
+                        .flatMap(pid -> ProcessTable.entry(pid).stream())
+                        .anyMatch(entry -> entry.session() == root.pid());
     }
 
     private synchronized void adopt(ProcessHandle process, long startTicks) {
@@ -145,9 +153,11 @@ final class ProcessTree {
         root.toHandle().destroy();
         Waits.until(() -> !running().contains(root.toHandle()), grace.minusNanos(System.nanoTime() - start));
         running().forEach(ProcessHandle::destroy);
-        Waits.until(
-                () -> running().isEmpty(),
-                Collections.min(List.of(STRAGGLER_GRACE, grace.minusNanos(System.nanoTime() - start))));
+        Duration rest = grace.minusNanos(System.nanoTime() - start);
+        // A top process that TERM itself killed was only a wrapper, and the real server is among the rest.
+        boolean wasWrapper =
+                Waits.until(() -> !root.isAlive(), Duration.ofMillis(200)) && root.exitValue() == KILLED_BY_TERM;
+        Waits.until(() -> running().isEmpty(), wasWrapper ? rest : Collections.min(List.of(STRAGGLER_GRACE, rest)));
         Waits.until(
                 () -> {
                     List<ProcessHandle> left = running();

@@ -24,6 +24,7 @@ final class ServerGpus {
     private static final double BUSY_MEMORY_SHARE = 0.10;
     private static final double BUSY_PERCENT = 50;
     private static final double FREED_MEMORY_SLACK = 0.02;
+    private static final int MAX_FAILED_READINGS = 5;
     private static final Duration PAUSE = Duration.ofSeconds(1);
 
     private final @Nullable GpuReader reader;
@@ -63,6 +64,11 @@ final class ServerGpus {
         // Engines take their cards from the front of those that they can see.
         launch.gpus = launch.gpus == 0 ? visible.size() : launch.gpus;
         ServerGpus gpus = new ServerGpus(reader, visible.subList(0, launch.gpus), new ArrayList<>());
+        if (gpus.cards.stream().anyMatch(ServerGpus::isBusy)) {
+            // Utilization lags, so work that has just ended gets a second look, which is then the baseline.
+            Waits.sleep(PAUSE);
+            gpus = new ServerGpus(reader, gpus.read().orElse(gpus.cards), gpus.findings);
+        }
         String busy = gpus.busyCards(reader);
         if (!busy.isEmpty() && launch.settings.checkBusy) {
             throw new LaunchException("Cannot start " + engine + " on a busy GPU: " + busy
@@ -77,12 +83,7 @@ final class ServerGpus {
     }
 
     private String busyCards(GpuReader tool) {
-        if (cards.stream().noneMatch(ServerGpus::isBusy)) {
-            return "";
-        }
-        // Utilization lags, so work that has just ended gets a second look.
-        Waits.sleep(PAUSE);
-        return read().orElse(cards).stream()
+        return cards.stream()
                 .filter(ServerGpus::isBusy)
                 .map(card -> card
                         + (Double.isNaN(card.usedMib())
@@ -144,8 +145,19 @@ final class ServerGpus {
 
     /** Drivers free memory some time after its process has gone. Returns a warning if it never came back. */
     Optional<String> awaitFreeMemory(Duration limit) {
+        if (reader == null) {
+            return Optional.empty();
+        }
+        int failedReadings = 0;
         for (long start = System.nanoTime(); ; Waits.sleep(PAUSE)) {
-            List<Gpu> now = read().orElse(cards);
+            List<Gpu> now = read().orElse(null);
+            if (now == null) {
+                if (++failedReadings == MAX_FAILED_READINGS) {
+                    return Optional.of(
+                            "The server has stopped, but the GPU tool keeps failing, so its memory may not be free yet");
+                }
+                continue;
+            }
             List<Gpu> held = IntStream.range(0, cards.size())
                     .filter(i -> now.get(i).usedMib()
                             > cards.get(i).usedMib()

@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 final class ShellScript {
     private static final Pattern PLAIN_WORD = Pattern.compile("[\\w@%+=:,./-]+");
     private static final Pattern URL_CREDENTIALS = Pattern.compile("://([^/@\\s]+)@");
-    private static final Pattern KEY_AND_VALUE = Pattern.compile("\"?([\\w.-]+)\"?\\s*[:=]\\s*\"?([^\\s\",}]+)");
+    private static final Pattern KEY_AND_VALUE = Pattern.compile("\"?([\\w.-]+)\"?\\s*[:=]\\s*\"?(?=([^\\s\",}&]+))");
 
     private final LaunchPlan plan;
     /** Each secret, and the variable that stands for it. */
@@ -41,6 +41,12 @@ final class ShellScript {
             String flag = Arguments.flagOf(command.get(i)).replaceFirst("^-+", "");
             if (Secrets.isSecretName(flag) && !flag.endsWith("-file")) {
                 arguments.valueAt(i).ifPresent(value -> hide(value, flag));
+                // vLLM takes several keys.
+                boolean takesSeveral = command.get(i).equals("--api-key") && command.contains("serve");
+                command.stream()
+                        .skip(i + 1L)
+                        .takeWhile(word -> takesSeveral && !word.startsWith("-"))
+                        .forEach(value -> hide(value, flag));
             }
             findIn(command.get(i));
         }

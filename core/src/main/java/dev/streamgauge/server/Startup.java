@@ -26,6 +26,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
@@ -59,7 +60,8 @@ final class Startup {
             Launch preview = planner.preview();
             secrets = new ShellScript(LaunchPlan.of(preview))
                     .secrets(preview.setup)
-                    .plus(preview.processEnvironment());
+                    .plus(preview.processEnvironment())
+                    .plus(Map.of("api_key", Objects.toString(settings.apiKey, "")));
             port = Ports.claim(planner.host(), planner.givenPort());
             RunningServer server = startOn(port, preview);
             port = 0;

@@ -157,7 +157,7 @@ public final class Vllm extends EngineLauncher<Vllm> {
             launch.arguments.words().add(0, launch.model());
             launch.addAddress();
             // vLLM gives up on its own engine after 10 minutes. Versions without that limit ignore the variable.
-            if (launch.variable("VLLM_ENGINE_READY_TIMEOUT_S").isEmpty()) {
+            if (launch.engineVariable("VLLM_ENGINE_READY_TIMEOUT_S").isEmpty()) {
                 launch.environment.put(
                         "VLLM_ENGINE_READY_TIMEOUT_S",
                         Long.toString(Math.max(600, launch.settings.startTimeout.toSeconds())));
@@ -167,7 +167,10 @@ public final class Vllm extends EngineLauncher<Vllm> {
         @Override
         public int gpus(Launch launch) {
             Arguments given = launch.arguments;
-            return given.size("--tensor-parallel-size", "-tp")
+            if (given.has("--config") && !given.has("--tensor-parallel-size", "-tp")) {
+                return launch.unknownGpuCount(given.value("--config").orElse("--config"));
+            }
+            return given.size("--tensor-parallel-size", "-tp", "--tensor-parallel")
                     * given.size("--pipeline-parallel-size", "-pp")
                     * given.size("--data-parallel-size", "-dp")
                     * given.size("--prefill-context-parallel-size", "-pcp");

@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 /** Applies {@link VllmChanges} to one launch, forwards or backwards, and says what it did. */
 final class VllmTranslation {
     private static final String UNIFIED_ATTENTION = "UNIFIED_ATTENTION";
+    private static final String OLD_UNIFIED_ATTENTION = "VLLM_USE_AITER_UNIFIED_ATTENTION";
     private static final String PROFILER_FLAG = "--profiler-config";
 
     private final Launch launch;
@@ -24,6 +25,16 @@ final class VllmTranslation {
     }
 
     void apply() {
+        if (new CompilationConfig(launch.arguments).foldMixedForms()) {
+            launch.note(
+                    "Merged the dotted compilation options into --compilation-config, which vLLM would otherwise discard.");
+        }
+        if ("0".equals(launch.environment.get(VllmChanges.AITER + "_UNIFIED_ATTENTION"))
+                && isOn(OLD_UNIFIED_ATTENTION)) {
+            launch.unset(OLD_UNIFIED_ATTENTION);
+            launch.note("Removed " + OLD_UNIFIED_ATTENTION
+                    + ", because unified attention is turned off under its newer name.");
+        }
         for (VllmChanges.Change change : VllmChanges.ALL) {
             String wanted = change.spellingFor(version);
             change.spellings().stream()
@@ -31,14 +42,24 @@ final class VllmTranslation {
                     .filter(typed -> !typed.isEmpty() && !typed.equals(wanted))
                     .forEach(typed -> respell(typed, wanted));
         }
-        boolean unified = Stream.of("VLLM_USE_AITER_UNIFIED_ATTENTION", VllmChanges.AITER + "_UNIFIED_ATTENTION")
+        boolean unified = Stream.of(OLD_UNIFIED_ATTENTION, VllmChanges.AITER + "_UNIFIED_ATTENTION")
                 .anyMatch(this::isOn);
         if (unified
                 && !version.isAtLeast("0.12")
-                && launch.variable(VllmChanges.AITER + "_MHA").isEmpty()) {
+                && launch.engineVariable(VllmChanges.AITER + "_MHA").isEmpty()) {
             launch.environment.put(VllmChanges.AITER + "_MHA", "0");
             launch.note("Added " + VllmChanges.AITER + "_MHA=0, because vLLM " + version
                     + " would choose that kernel ahead of unified attention.");
+        }
+        // Forcing the backend would break models with latent attention, so the choice stays the user's.
+        if (version.isAtLeast("0.19")
+                && isOn(VllmChanges.AITER)
+                && "1".equals(launch.environment.get(VllmChanges.AITER + "_MHA"))
+                && !launch.arguments.has("--attention-backend")) {
+            launch.findings.add(Finding.warning(
+                    Finding.Kind.TRANSLATED,
+                    VllmChanges.AITER + "_MHA=1 only allows that kernel, and vLLM " + version
+                            + " prefers ROCM_ATTN. To select it, add attentionBackend(\"ROCM_AITER_FA\")."));
         }
     }
 
@@ -62,7 +83,7 @@ final class VllmTranslation {
         boolean isFlag = name.startsWith("-");
         String value = isFlag
                 ? launch.arguments.value(name).orElse(launch.arguments.has(name) ? "" : null)
-                : launch.variable(name).orElse(null);
+                : launch.engineVariable(name).orElse(null);
         boolean isSwitch = typed.contains("=");
         if (value == null || (isSwitch && isFlag && !typed.equals(name + "=" + value))) {
             return;
@@ -139,7 +160,7 @@ final class VllmTranslation {
     }
 
     private boolean isOn(String variable) {
-        return launch.variable(variable)
+        return launch.engineVariable(variable)
                 .filter(value -> value.matches("(?i)1|true"))
                 .isPresent();
     }

@@ -31,9 +31,12 @@ survivors() {
 
 signal() {
   left=$(survivors)
-  # The group's id is only known to be ours while one of our processes lives.
+  # The group's id is only known to be ours while one of our processes is in it.
+  for pid in $left; do
+    if [ "$(sed 's/.*) //' "/proc/$pid/stat" | cut -d ' ' -f 3)" = "$group" ]; then kill -s "$1" -- "-$group"; fi
+  done
   # shellcheck disable=SC2086
-  [ -z "$left" ] || kill -s "$1" -- $left ${group:+-$group}
+  [ -z "$left" ] || kill -s "$1" -- $left
 }
 
 [ -z "$container" ] || "$runtime" stop -t 10 "$container" &

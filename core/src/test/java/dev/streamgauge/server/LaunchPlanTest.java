@@ -150,4 +150,38 @@ class LaunchPlanTest {
         assertThatThrownBy(Vllm.serve("m").args("-tp", "two")::plan)
                 .hasMessageContaining("--tensor-parallel-size is \"two\"");
     }
+
+    @Test
+    void aContainerMountsConfigsAndTracesAndStaysOursToStop() {
+        Vllm vllm = Vllm.serve("m")
+                .args("--config", "own.yaml")
+                .env("VLLM_TORCH_PROFILER_DIR", "/my traces")
+                .in(Place.docker("image"));
+        String config = Path.of("own.yaml").toAbsolutePath().toString();
+
+        for (LaunchPlan plan : List.of(vllm.plan(), vllm.version("0.35.0").plan())) {
+            assertThat(plan.command())
+                    .contains("/my traces:/my traces", config + ":" + config)
+                    .containsSequence("--config", config);
+            assertThat(plan.gpus()).isEmpty();
+            assertThat(plan.findings().toString()).contains("gpus(n)");
+        }
+        assertThatThrownBy(() -> Place.docker("image").runArgs("--name=mine")).hasMessageContaining("--name");
+    }
+
+    @Test
+    void secretsAreFoundWhereverTheyAreWritten() {
+        Launcher launcher = Vllm.serve("m")
+                .args(
+                        "--api-key",
+                        "hunter1",
+                        "hunter2",
+                        "--url",
+                        "https://h/p?token=hunter3&a=1",
+                        "--json",
+                        "{\"a\":{\"api_key\":\"hunter4\"}}")
+                .in(Place.docker("image").runArgs("--env=HF_TOKEN=hunter5"));
+
+        assertThat(launcher.plan().toShellScript()).contains("&a=1").doesNotContain("hunter");
+    }
 }

@@ -219,4 +219,14 @@ class SupervisionTest {
         }
         assertThatThrownBy(ServerCommand.of("mine")::start).hasMessageContaining("{port}");
     }
+
+    @Test
+    void aDeathDuringTheWarmUpIsExplainedToo() throws IOException {
+        try (RunningServer server = vllm("engine-dies").start()) {
+            RunResult result = server.run(StandIn.hello(9).warmups(5));
+
+            assertThat(result.has(Finding.Kind.SERVER_DIED)).isTrue();
+            assertThat(result.metadata()).containsKey("server.command");
+        }
+    }
 }

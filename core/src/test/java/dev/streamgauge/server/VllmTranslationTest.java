@@ -52,6 +52,9 @@ class VllmTranslationTest {
             0.35.0 | -cc.pass_config {"enable_sp":true,"b":1}    | -cc.pass_config={"b":1}
             0.8.3  | -cc.pass_config.eliminate_noops=True -cc.pass_config.fuse_rope_kvcache=True -cc.mode FULL | --compilation-config={"pass_config":{"enable_noop":true},"mode":"FULL"}
             0.11.0 | @_TRITON_GEMM=0 @_MOE=0                     | @_MOE=0
+            0.35.0 | --compilation-config={"a":1} -cc.b=True     | --compilation-config={"a":1,"b":true}
+            0.35.0 | @=1 VLLM_USE_AITER_UNIFIED_ATTENTION=1 @_UNIFIED_ATTENTION=0 | @=1
+            0.35.0 | @=1 @_MHA=1                                 | @=1 @_MHA=1
             0.28.0 | @_MOE_SITUV2=1                              | @_MOE_SITUV2_A8W4=1
             0.35.0 | @_PAGED_ATTN=1 @_FP4_ASM_GEMM=1 @_NEW=1     | @_NEW=1
             """)

@@ -6,7 +6,6 @@ import dev.streamgauge.server.EngineLauncher;
 import dev.streamgauge.server.internal.Engine;
 import dev.streamgauge.server.internal.Launch;
 import dev.streamgauge.server.internal.LaunchSettings;
-import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -163,7 +162,7 @@ public final class TensorRtLlm extends EngineLauncher<TensorRtLlm> {
                         "the options file " + ownFile.get() + " is given as an argument, and " + options.keySet()
                                 + " as settings; TensorRT-LLM reads one file, so use one or the other");
             }
-            ownFile.map(Path::of).filter(Path::isAbsolute).ifPresent(launch.mounts::add);
+
             if (!options.isEmpty()) {
                 // Newer releases call this --config, and still take the name that older ones need.
                 launch.arguments.set(
@@ -187,6 +186,10 @@ public final class TensorRtLlm extends EngineLauncher<TensorRtLlm> {
 
         @Override
         public int gpus(Launch launch) {
+            Optional<String> ownFile = launch.settings.arguments.value("--config", "--extra-llm-api-options");
+            if (ownFile.isPresent() && !launch.arguments.has("--tp-size", "--tensor-parallel-size")) {
+                return launch.unknownGpuCount(ownFile.get());
+            }
             return size(launch, "tensor_parallel_size", "--tp-size")
                     * size(launch, "pipeline_parallel_size", "--pp-size")
                     * size(launch, "context_parallel_size", "--cp-size");

@@ -3,6 +3,7 @@ package dev.streamgauge.rocm;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Checks;
+import dev.streamgauge.result.Finding;
 import dev.streamgauge.server.Platform;
 import dev.streamgauge.server.internal.Devices;
 import dev.streamgauge.server.internal.GpuReader;
@@ -95,6 +96,14 @@ public final class Rocm extends Platform {
         Optional<String> mask = launch.variable(HIP)
                 .or(() -> launch.variable(CUDA).filter(cuda -> devices.isAll()))
                 .filter(value -> !allocation.equals(Optional.of(value)));
+        launch.variable(CUDA)
+                .filter(cuda -> !devices.isAll()
+                        && allocation.isEmpty()
+                        && launch.variable(HIP).isEmpty())
+                .ifPresent(cuda -> launch.findings.add(Finding.warning(
+                        Finding.Kind.SETUP,
+                        CUDA + "=" + cuda + " was removed, and " + devices
+                                + " count over the whole machine. If it is an allocation, use allDevices().")));
         launch.unset(CUDA);
         launch.unset(HIP);
         // Set again, so that it reaches a container and the result.

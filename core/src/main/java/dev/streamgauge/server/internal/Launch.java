@@ -1,5 +1,7 @@
 package dev.streamgauge.server.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.streamgauge.internal.Folders;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.server.Container;
@@ -56,11 +58,13 @@ public final class Launch {
     /** The model as an argument. A local one is made absolute, so that it means the same in a container. */
     public String model() {
         Path local = Path.of(settings.model);
-        if (!Files.exists(local) || !settings.place.getClass().equals(Container.class)) {
+        if (!Files.exists(local) || !(settings.place instanceof Container)) {
             return settings.model;
         }
-        mounts.add(local.toAbsolutePath().normalize());
-        return local.toAbsolutePath().normalize().toString();
+        Path absolute = local.toAbsolutePath().normalize();
+        // The first shard of a split GGUF names the others, which lie beside it.
+        mounts.add(settings.model.matches(".*-of-\\d+\\.gguf") ? requireNonNull(absolute.getParent()) : absolute);
+        return absolute.toString();
     }
 
     public void addAddress() {
@@ -79,10 +83,25 @@ public final class Launch {
         return file.toString();
     }
 
-    /** As the server will see it. */
+    /** As the process that we start will see it. */
     public Optional<String> variable(String name) {
         return Optional.ofNullable(
                 environment.containsKey(name) || removed.contains(name) ? environment.get(name) : inherited.get(name));
+    }
+
+    /** As the engine will see it: a container inherits nothing. */
+    public Optional<String> engineVariable(String name) {
+        return settings.place instanceof Container ? Optional.ofNullable(environment.get(name)) : variable(name);
+    }
+
+    /** For an engine whose parallel sizes may be in a file that we do not read. */
+    public int unknownGpuCount(String file) {
+        findings.add(
+                Finding.warning(
+                        Finding.Kind.SETUP,
+                        "The parallel sizes in " + file
+                                + " are not read, so every chosen GPU counts as the server's. State gpus(n) if it uses fewer."));
+        return 0;
     }
 
     public void unset(String name) {
