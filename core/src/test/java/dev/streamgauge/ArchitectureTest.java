@@ -18,7 +18,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
-    private static final List<String> LAYERS = List.of("internal", "workload", "result", "load", "server", "sim");
+    private static final List<String> LAYERS =
+            List.of("internal", "workload", "result", "load", "server", "sim", "bench", "junit");
     private static final JavaClasses CORE = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("dev.streamgauge");
@@ -54,6 +55,7 @@ class ArchitectureTest {
     void publicSignaturesHoldOnlyJdkTypesAndPublicOnes() {
         Set<JavaClass> ours = publicTypes().collect(Collectors.toSet());
         List<String> leaks = ours.stream()
+                .filter(type -> !type.getPackageName().endsWith(".junit"))
                 .flatMap(type -> type.getMembers().stream())
                 .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC))
                 .flatMap(member -> member.getAllInvolvedRawTypes().stream()

@@ -74,7 +74,10 @@ final class SimulateCommand implements Callable<Integer> {
             description = "Tokens in each event after the first. Default 1.")
     int streamInterval = 1;
 
-    @Option(names = "--no-usage", description = "Never report token counts.")
+    @Option(names = "--enable-prefix-caching", description = "Skip the prefill of prompt starts seen before.")
+boolean prefixCaching;
+
+@Option(names = "--no-usage", description = "Never report token counts.")
     boolean noUsage;
 
     @Option(
@@ -124,7 +127,8 @@ final class SimulateCommand implements Callable<Integer> {
         for (String fault : faults) {
             simulator = simulator.fault(fault(fault));
         }
-        return noUsage ? simulator.withoutUsage() : simulator;
+        simulator = prefixCaching ? simulator.prefixCaching() : simulator;
+return noUsage ? simulator.withoutUsage() : simulator;
     }
 
     private static Fault fault(String text) {

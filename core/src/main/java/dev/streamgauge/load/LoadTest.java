@@ -68,6 +68,11 @@ public final class LoadTest {
         return with(copy -> copy.iteration = Checks.atLeast("iteration", iteration, 0));
     }
 
+    /** Like {@link #iteration}, for the servers of a benchmark that restarts them. From 0. */
+    public LoadTest fork(int fork) {
+        return with(copy -> copy.fork = Checks.atLeast("fork", fork, 0));
+    }
+
     /** Calls the listener about five times a second, on the thread in {@link #run}. If it throws, the run stops. */
     public LoadTest onProgress(Consumer<Progress> listener) {
         return with(copy -> copy.listener = requireNonNull(listener, "listener"));

@@ -7,6 +7,7 @@ import dev.streamgauge.server.internal.LaunchSettings;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -102,6 +103,11 @@ public abstract class EngineLauncher<S extends EngineLauncher<S>> implements Lau
     @Override
     public final RunningServer start() {
         return new Startup(settings, System.getenv()).start();
+    }
+
+    @Override
+    public final Map<String, String> identify() {
+        return new Preparation(settings, System.getenv()).identify();
     }
 
     protected final S with(Consumer<LaunchSettings> change) {

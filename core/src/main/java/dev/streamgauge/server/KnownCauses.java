@@ -11,6 +11,15 @@ final class KnownCauses {
         }
     }
 
+    /** The engine or the GPU is absent, which is a reason to skip a test. */
+    static final Cause NO_GPU = new Cause(
+            "Failed to infer device type|No (HIP|CUDA) GPUs are available|could not select device driver",
+            "no GPU is usable; check the driver and the device variables");
+
+    static final Cause NO_ENGINE = new Cause(
+            "No module named '?(sglang|vllm|tensorrt_llm)'?($|\\))",
+            "the engine is not installed for this Python; install it, or use Place.uv");
+
     static final List<Cause> ALL = List.of(
             new Cause(
                     "unrecognized arguments|No such option|error: invalid argument|Unexpected keyword argument|Extra inputs are not permitted",
@@ -33,9 +42,8 @@ final class KnownCauses {
             new Cause(
                     "is larger than the number of (available )?GPU|World size .* is larger than the number of",
                     "there are too few GPUs for the parallel sizes"),
-            new Cause(
-                    "Failed to infer device type|No (HIP|CUDA) GPUs are available|could not select device driver",
-                    "no GPU is usable; check the driver and the device variables"),
+            NO_GPU,
+            NO_ENGINE,
             new Cause(
                     "Inconsistent GPU visibility env vars",
                     "HIP_VISIBLE_DEVICES and CUDA_VISIBLE_DEVICES disagree; choose devices through a platform"),

@@ -1,5 +1,7 @@
 package dev.streamgauge.server;
 
+import java.util.Map;
+
 /** Starts a server. Implement it to plug in your own. */
 @FunctionalInterface
 public interface Launcher {
@@ -9,6 +11,16 @@ public interface Launcher {
      * @throws LaunchException if it does not start, in which case nothing is left running
      */
     RunningServer start();
+
+    /**
+     * What the plan does not show and a result depends on, such as the engine's version and the kind of GPU. A sweep
+     * refuses to reuse runs if this has changed. It may install and probe, but starts no server.
+     *
+     * @throws LaunchException if the server could not start either
+     */
+    default Map<String, String> identify() {
+        return Map.of();
+    }
 
     /**
      * The command, variables and files that {@link #start} would use. It starts nothing.

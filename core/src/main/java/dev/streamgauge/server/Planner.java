@@ -66,12 +66,12 @@ final class Planner {
         }
     }
 
-    /** The engine's program with only {@code --version}, in the same place and on the same devices. */
+    /** The engine's program asked only for its version, in the same place and on the same devices. */
     Launch versionProbe(String uniqueName) {
         Launch launch = asTyped(settings.engine.usualPort());
         launch.program.subList(1, launch.program.size()).clear();
         launch.arguments.words().clear();
-        launch.arguments.words().add("--version");
+        launch.arguments.words().addAll(settings.engine.versionArguments());
         settings.place.wrap(launch, uniqueName);
         return launch;
     }

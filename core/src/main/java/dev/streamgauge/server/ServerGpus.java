@@ -82,6 +82,22 @@ final class ServerGpus {
         return gpus;
     }
 
+    /** The kinds of card that a launch could see, busy or not; empty if that is not known. */
+    static Optional<String> models(Launch launch) {
+        Platform platform = launch.settings.platform;
+        try {
+            return platform == null
+                    ? Optional.empty()
+                    : Optional.of(modelsOf(platform.gpuReader(launch).visible()));
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+
+    private static String modelsOf(List<Gpu> cards) {
+        return cards.stream().map(Gpu::name).distinct().collect(Collectors.joining(", "));
+    }
+
     private String busyCards(GpuReader tool) {
         return cards.stream()
                 .filter(ServerGpus::isBusy)
@@ -119,7 +135,7 @@ final class ServerGpus {
             metadata.put("gpu." + metadata.size(), card + (card.uuid().isEmpty() ? "" : ", " + card.uuid()));
         }
         if (!cards.isEmpty()) {
-            metadata.put("gpu.model", cards.stream().map(Gpu::name).distinct().collect(Collectors.joining(", ")));
+            metadata.put("gpu.model", modelsOf(cards));
         }
         return metadata;
     }

@@ -121,6 +121,11 @@ final class ServerLog {
                         + causes.get(causes.firstKey());
     }
 
+    synchronized boolean showsMissingRequirement() {
+        return !causes.isEmpty()
+                && List.of(KnownCauses.NO_GPU, KnownCauses.NO_ENGINE).contains(KnownCauses.ALL.get(causes.firstKey()));
+    }
+
     synchronized String ending() {
         return "The log is " + file
                 + (tail.isEmpty() ? ", and is empty." : ", and ends:\n  " + String.join("\n  ", tail));

@@ -66,7 +66,8 @@ final class ServerProcess {
 
     /** Made before the server is stopped, whose farewells would push the reason out of the tail. */
     LaunchException failedStart(String how) {
-        return new LaunchException(settings.engine.name() + " " + how + "." + log.cause() + "\n" + log.ending());
+        String message = settings.engine.name() + " " + how + "." + log.cause() + "\n" + log.ending();
+        return log.showsMissingRequirement() ? LaunchException.missing(message) : new LaunchException(message);
     }
 
     RunningServer running(Endpoint endpoint, LaunchPlan plan, Path logFile, Map<String, String> metadata) {

@@ -73,6 +73,11 @@ public final class Sglang extends EngineLauncher<Sglang> {
         }
 
         @Override
+        public List<String> versionArguments() {
+            return List.of("-c", "import importlib.metadata as m; print(m.version('sglang'))");
+        }
+
+        @Override
         public void write(Launch launch) {
             launch.arguments.words().addAll(0, List.of("--model-path", launch.model()));
             launch.addAddress();

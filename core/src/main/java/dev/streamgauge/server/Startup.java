@@ -11,85 +11,63 @@ import dev.streamgauge.server.internal.Launch;
 import dev.streamgauge.server.internal.LaunchSettings;
 import dev.streamgauge.server.internal.Waits;
 import io.netty.util.NetUtil;
-import java.io.FileInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.ZoneId;
-import java.time.ZonedDateTime;
-import java.time.format.DateTimeFormatter;
-import java.util.Collections;
 import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.UUID;
-import java.util.concurrent.TimeUnit;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One start: checks, installs, asks the version, runs the command and waits until the server is ready. */
 final class Startup {
     private static final Duration POLL_PAUSE = Duration.ofMillis(200);
     private static final Duration PROGRESS_INTERVAL = Duration.ofSeconds(15);
-    private static final Duration VERSION_TIMEOUT = Duration.ofMinutes(5);
-    private static final Pattern VERSION_LINE = Pattern.compile("(?m)^(?:\\w+ )?(\\d+\\.\\d+\\S*)\\s*$");
 
     private final LaunchSettings settings;
     private final Planner planner;
     private final String name;
-    private final String uniqueName =
-            "streamgauge-" + UUID.randomUUID().toString().substring(0, 13);
+    private final Preparation preparation;
     private final Map<String, String> metadata = new LinkedHashMap<>();
-    private Secrets secrets = new Secrets(List.of());
+    private final Secrets secrets;
 
     Startup(LaunchSettings settings, Map<String, String> inherited) {
         this.settings = settings;
-        this.planner = new Planner(settings, inherited);
+        this.preparation = new Preparation(settings, inherited);
+        this.planner = preparation.planner;
+        this.secrets = preparation.secrets;
         this.name = settings.engine.name();
     }
 
     RunningServer start() {
         int port = 0;
         try {
-            Launch preview = planner.preview();
-            secrets = new ShellScript(LaunchPlan.of(preview))
-                    .secrets(preview.setup)
-                    .plus(preview.processEnvironment())
-                    .plus(Map.of("api_key", Objects.toString(settings.apiKey, "")));
+
             port = Ports.claim(planner.host(), planner.givenPort());
-            RunningServer server = startOn(port, preview);
+            RunningServer server = startOn(port);
             port = 0;
             return server;
-        } catch (ProcessTree.MissingProgram e) {
-            throw LaunchException.missing("Cannot start " + name + ": " + e.getMessage()
-                    + ". Install it, or say where it is with in(Place...)");
         } catch (IOException e) {
-            throw new LaunchException(secrets.scrub("Cannot start " + name + ": " + Text.reason(e)));
+            throw preparation.failure(e);
         } finally {
             Ports.release(port);
         }
     }
 
-    private RunningServer startOn(int port, Launch preview) throws IOException {
+    private RunningServer startOn(int port) throws IOException {
         Launch launch = planner.asTyped(port);
         ServerGpus gpus = ServerGpus.claim(launch);
-        Path logFile = newLog();
+        Path logFile = preparation.newLog();
         for (Map.Entry<String, String> file : launch.files.entrySet()) {
             AtomicFile.write(
                     Path.of(file.getKey()), out -> out.write(file.getValue().getBytes(UTF_8)));
         }
         metadata.put("server.engine", name);
-        metadata.putAll(settings.place.prepare(
-                preview, command -> step(command, preview, List.of(), logFile, settings.startTimeout)));
-        String version = version(logFile);
+        metadata.putAll(preparation.install(logFile));
+        String version = preparation.version(logFile);
         planner.respell(launch, version);
-        settings.place.wrap(launch, uniqueName);
+        settings.place.wrap(launch, preparation.uniqueName);
         LaunchPlan plan = LaunchPlan.of(launch);
         describe(launch, plan, version, logFile);
 
@@ -174,82 +152,6 @@ final class Startup {
         }
     }
 
-    private @Nullable String version(Path logFile) throws IOException {
-        if (planner.statedVersion().isPresent() || !settings.engine.needsVersion()) {
-            return planner.statedVersion().orElse(null);
-        }
-        Launch probe = planner.versionProbe(uniqueName + "-version");
-        try {
-            String output = step(
-                    probe.command(),
-                    probe,
-                    probe.container,
-                    logFile,
-                    Collections.min(List.of(VERSION_TIMEOUT, settings.startTimeout)));
-            return VERSION_LINE
-                    .matcher(output)
-                    .results()
-                    .map(match -> match.group(1))
-                    .reduce((earlier, later) -> later)
-                    .orElse(null);
-        } catch (IOException e) {
-            if (e instanceof ProcessTree.MissingProgram
-                    || Thread.currentThread().isInterrupted()) {
-                throw e;
-            }
-            return null;
-        }
-    }
-
-    /** Runs a command to its end, supervised as the server is, and returns its output, which is also in the log. */
-    private String step(List<String> command, Launch launch, List<String> container, Path logFile, Duration timeout)
-            throws IOException {
-        String shown = Text.oneLine(secrets.scrub(String.join(" ", command)), 200);
-        tell("Running " + shown);
-        long from = Files.size(logFile);
-        ServerLog log = new ServerLog(logFile, secrets);
-        ProcessTree tree = new ProcessTree(command, launch.processEnvironment(), container, logFile);
-        boolean ended = awaitExit(tree.root(), timeout);
-        tree.stop(Duration.ofSeconds(2));
-        if (!ended || tree.root().exitValue() != 0) {
-            String how = ended
-                    ? "exited with status " + tree.root().exitValue()
-                    : Thread.currentThread().isInterrupted()
-                            ? "was interrupted"
-                            : "did not end in " + Text.time(timeout.toNanos());
-            throw new IOException("`" + shown + "` " + how + "." + log.cause() + "\n" + log.ending());
-        }
-        try (InputStream in = new FileInputStream(logFile.toFile())) {
-            in.skipNBytes(from);
-            return new String(in.readAllBytes(), UTF_8);
-        }
-    }
-
-    private static boolean awaitExit(Process process, Duration timeout) {
-        try {
-            return process.waitFor(timeout.toNanos(), TimeUnit.NANOSECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            return false;
-        }
-    }
-
-    /** Readable by its owner alone, since engines log their own arguments. */
-    private Path newLog() throws IOException {
-        Path folder = settings.logFolder != null ? settings.logFolder : Path.of(System.getProperty("java.io.tmpdir"));
-        try {
-            String stamp = DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss", Locale.ROOT)
-                    .format(ZonedDateTime.now(ZoneId.systemDefault()));
-            return Files.createTempFile(
-                    Files.isDirectory(folder) ? folder : Files.createDirectories(folder),
-                    name.toLowerCase(Locale.ROOT).replaceAll("[^\\w.-]", "_") + "-" + stamp + "-",
-                    ".log");
-        } catch (IOException e) {
-            throw new IOException(
-                    "no log can be written in " + folder + " (" + Text.reason(e) + "); choose another logFolder", e);
-        }
-    }
-
     private void describe(Launch launch, LaunchPlan plan, @Nullable String version, Path logFile) {
         ShellScript shell = new ShellScript(plan);
         if (version != null) {
@@ -269,6 +171,6 @@ final class Startup {
     }
 
     private void tell(String line) {
-        settings.progress.accept(secrets.scrub(line));
+        preparation.tell(line);
     }
 }

@@ -177,8 +177,8 @@ public final class Vllm extends EngineLauncher<Vllm> {
         }
 
         @Override
-        public boolean needsVersion() {
-            return true;
+        public List<String> versionArguments() {
+            return List.of("--version");
         }
 
         @Override

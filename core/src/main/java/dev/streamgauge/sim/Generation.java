@@ -59,7 +59,7 @@ final class Generation implements Sequence {
 
     @Override
     public int promptTokens() {
-        return order.promptTokens();
+        return order.promptTokens() - order.cachedTokens();
     }
 
     @Override

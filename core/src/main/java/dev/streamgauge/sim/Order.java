@@ -6,21 +6,33 @@ import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** What a completion request asks for. */
-record Order(boolean chat, String model, int promptTokens, int outputTokens, boolean streaming, boolean wantsUsage) {
+record Order(
+        boolean chat,
+        String model,
+        int promptTokens,
+        int cachedTokens,
+        int outputTokens,
+        boolean streaming,
+        boolean wantsUsage) {
     private static final int DEFAULT_OUTPUT_TOKENS = 16;
 
-    static Order read(JsonFields body, boolean chat, String defaultModel) throws IOException {
+    static Order read(JsonFields body, boolean chat, String defaultModel, @Nullable PrefixCache cache)
+            throws IOException {
         String lengthField = body.has("max_completion_tokens") ? "max_completion_tokens" : "max_tokens";
         boolean streaming = body.has("stream") && body.flag("stream");
         Object prompt = body.asMap().get("prompt");
+        String text = !chat && prompt instanceof List<?> ids
+                ? ids.stream().map(String::valueOf).collect(Collectors.joining(" "))
+                : chat ? conversation(body) : body.text("prompt");
         return new Order(
                 chat,
                 body.has("model") ? body.text("model") : defaultModel,
-                !chat && prompt instanceof List<?> ids
-                        ? ids.size()
-                        : Words.count(chat ? conversation(body) : body.text("prompt")),
+                Words.count(text),
+                cache == null ? 0 : cache.admit(Words.encode(text)),
                 body.has(lengthField) ? (int) body.whole(lengthField, 1, Integer.MAX_VALUE) : DEFAULT_OUTPUT_TOKENS,
                 streaming,
                 !streaming || Boolean.TRUE.equals(Json.at(body.asMap(), "stream_options", "include_usage")));

@@ -91,7 +91,11 @@ final class ReplyFormat {
     private String usage() {
         return "\"usage\":{\"prompt_tokens\":" + order.promptTokens() + ",\"total_tokens\":"
                 + ((long) order.promptTokens() + order.outputTokens()) + ",\"completion_tokens\":"
-                + order.outputTokens() + "}";
+                + order.outputTokens()
+                + (order.cachedTokens() == 0
+                        ? ""
+                        : ",\"prompt_tokens_details\":{\"cached_tokens\":" + order.cachedTokens() + "}")
+                + "}";
     }
 
     static String error(int status, String message) {

@@ -32,10 +32,12 @@ final class Routes {
     private final String model;
     private final Consumer<Sequence> engine;
     private final Deque<Long> ttftNanos = new ArrayDeque<>();
+    private final @Nullable PrefixCache cache;
     private long completions;
 
     Routes(SimulatorSettings settings, EventLoop loop) {
         this.settings = settings;
+        this.cache = settings.prefixCaching ? new PrefixCache() : null;
         this.model = settings.model == null ? DEFAULT_MODEL : settings.model;
         this.engine = settings.fixedTiming != null
                 ? new FixedEngine(loop, settings.fixedTiming)
@@ -55,7 +57,7 @@ final class Routes {
                     && !("Bearer " + settings.apiKey).equals(request.headers().get(HttpHeaderNames.AUTHORIZATION))) {
                 refuse(channel, 401, "Unauthorized");
             } else if (chat || route.equals("POST /v1/completions")) {
-                return complete(channel, Order.read(bodyOf(request), chat, model), arrivedNanos, onAnswered);
+                return complete(channel, Order.read(bodyOf(request), chat, model, cache), arrivedNanos, onAnswered);
             } else {
                 answerAtOnce(channel, route, request);
             }

@@ -2,6 +2,7 @@ package dev.streamgauge.sim;
 
 /** One request, as an engine sees it. */
 interface Sequence {
+    /** Those that need prefill. */
     int promptTokens();
 
     /** Gives it this many more tokens, or as many as it still wants. */

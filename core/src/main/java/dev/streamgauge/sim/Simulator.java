@@ -91,6 +91,11 @@ public final class Simulator implements Launcher {
                 cost("the fixed TTFT", ttft), cost("the fixed time between tokens", betweenTokens)));
     }
 
+    /** Skips the prefill of starts that it has seen before, in blocks of 16 tokens, and reports them as cached. */
+    public Simulator prefixCaching() {
+        return with(copy -> copy.prefixCaching = true);
+    }
+
     /** Never reports token counts. */
     public Simulator withoutUsage() {
         return with(copy -> copy.usage = false);

@@ -25,6 +25,7 @@ final class SimulatorSettings {
     int streamInterval = 1;
     FixedEngine.@Nullable Timing fixedTiming;
     boolean usage = true;
+    boolean prefixCaching;
     List<Fault> faults = new ArrayList<>();
 
     List<String> command() {
@@ -47,6 +48,9 @@ final class SimulatorSettings {
         if (maxModelLen > 0) {
             command.set("--max-model-len", maxModelLen);
         }
+        if (prefixCaching) {
+            command.set("--enable-prefix-caching");
+        }
         if (!usage) {
             command.set("--no-usage");
         }
@@ -67,6 +71,7 @@ final class SimulatorSettings {
         copy.streamInterval = streamInterval;
         copy.fixedTiming = fixedTiming;
         copy.usage = usage;
+        copy.prefixCaching = prefixCaching;
         copy.faults = new ArrayList<>(faults);
         return copy;
     }

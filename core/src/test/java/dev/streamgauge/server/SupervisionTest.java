@@ -229,4 +229,12 @@ class SupervisionTest {
             assertThat(result.metadata()).containsKey("server.command");
         }
     }
+
+    @Test
+    void anEngineThatFindsNoGpuIsAMissingRequirement() throws IOException {
+        assertThatThrownBy(vllm("die-starting").env("SAY", "RuntimeError: Failed to infer device type")::start)
+                .isInstanceOfSatisfying(
+                        LaunchException.class,
+                        error -> assertThat(error.isMissingRequirement()).isTrue());
+    }
 }

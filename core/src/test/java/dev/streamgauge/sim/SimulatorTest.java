@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.entry;
 import dev.streamgauge.load.Endpoint;
 import dev.streamgauge.load.LoadTest;
 import dev.streamgauge.result.FailureKind;
+import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.RequestResult;
 import dev.streamgauge.result.RunResult;
 import dev.streamgauge.server.LaunchException;
@@ -99,5 +100,21 @@ class SimulatorTest {
         first.close();
         samePort.start().close();
         assertThatThrownBy(() -> first.run(LOAD)).hasMessageContaining("is closed");
+    }
+
+    @Test
+    void itsPrefixCacheHoldsWholeBlocksOfWhatItHasSeen() {
+        try (RunningServer server = QUICK.prefixCaching().start()) {
+            RunResult shared = server.run(Workload.of(Dataset.random(20, 1).sharedPrefix(40))
+                    .requests(3)
+                    .maxConcurrency(1));
+
+            assertThat(shared.requests())
+                    .map(request -> request.cachedTokens().orElse(0))
+                    .containsExactly(0, 32, 32);
+            assertThat(server.run(Workload.of(Dataset.random(60, 1)).requests(50))
+                            .has(Finding.Kind.PREFIX_CACHE))
+                    .isFalse();
+        }
     }
 }

@@ -51,6 +51,36 @@ class ExamplesTest {
     }
 
     @Test
+    void aSweepPrintsItsTable() throws Throwable {
+        assertThat(outputOf(() -> Example06Sweep.main(null)))
+                .containsPattern("Example06Sweep.serve +64 +outputThroughput +2 ");
+    }
+
+    @Test
+    void oneRunASideIsInconclusive() throws Throwable {
+        assertThat(outputOf(() -> Example07SingleRunAb.main(null)))
+                .containsPattern("forks=1: .* inconclusive")
+                .containsPattern("forks=5: .*% \\+/- ");
+    }
+
+    @Test
+    void bundledEventsAreReportedOnce() throws Throwable {
+        assertThat(outputOf(() -> Example08EventsAreNotTokens.main(null))).containsOnlyOnce("[bundled-events]");
+    }
+
+    @Test
+    void onlyTheRepeatedRunHitsThePrefixCache() throws Throwable {
+        assertThat(outputOf(() -> Example09WarmPrefixCache.main(null)))
+                .containsOnlyOnce("[prefix-cache]")
+                .containsPattern("same prompts: .*prefix-cache");
+    }
+
+    @Test
+    void theSearchEndsBelowAFailingLoad() throws Throwable {
+        assertThat(outputOf(() -> Example10Search.main(null))).contains("ms against 250");
+    }
+
+    @Test
     void everyJavaBlockInTheReadmeComesFromAnExample() throws IOException {
         StringBuilder sources = new StringBuilder();
         for (File file : SOURCES.toFile().listFiles()) {

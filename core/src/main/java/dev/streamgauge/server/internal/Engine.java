@@ -28,9 +28,9 @@ public interface Engine {
         return "/metrics";
     }
 
-    /** Whether {@link #respell} depends on the version, which {@code --version} then has to give. */
-    default boolean needsVersion() {
-        return false;
+    /** Arguments with which the program prints its version and ends; none if it is not asked. */
+    default List<String> versionArguments() {
+        return List.of();
     }
 
     /** Runs after the platform has had its say. */

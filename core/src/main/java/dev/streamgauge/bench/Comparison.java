@@ -1,0 +1,125 @@
+package dev.streamgauge.bench;
+
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.result.Metric;
+import java.util.List;
+import java.util.OptionalDouble;
+import java.util.OptionalInt;
+import java.util.stream.Collectors;
+
+/** B against A on one metric, by Welch's test on their forks. Changes are shares of A's mean. Immutable. */
+public final class Comparison {
+    private static final double DEFAULT_TOLERANCE = 0.01;
+
+    private final Metric metric;
+    private final Estimate a;
+    private final Estimate b;
+    private final List<String> caveats;
+    private final double tolerance;
+
+    Comparison(Metric metric, Estimate a, Estimate b, List<String> caveats, double tolerance) {
+        this.metric = metric;
+        this.a = a;
+        this.b = b;
+        this.caveats = caveats;
+        this.tolerance = tolerance;
+    }
+
+    /**
+     * Compares two points, with a tolerance of 1%.
+     *
+     * @throws IllegalArgumentException if a side lacks the metric, A's is zero, or the setting in which they differ was
+     *     dropped for the engine's version
+     */
+    public static Comparison of(Point a, Point b, Metric metric) {
+        Estimate before = estimate(a, metric);
+        Estimate after = estimate(b, metric);
+        if (before.mean() == 0) {
+            throw new IllegalArgumentException(
+                    metric + " of " + a.name() + " is zero, so a change has no share; compare another metric");
+        }
+        Comparability.requireDifferentLaunches(a, b);
+        return new Comparison(metric, before, after, Comparability.caveats(a, b), DEFAULT_TOLERANCE);
+    }
+
+    private static Estimate estimate(Point point, Metric metric) {
+        return point.estimate(metric)
+                .orElseThrow(() -> new IllegalArgumentException(point.name() + " has no " + metric
+                        + point.failure()
+                                .map(why -> ", because it failed: " + why)
+                                .orElse("; compare a metric that both sides have")));
+    }
+
+    /** The share within which the two count as the same, such as 0.02. */
+    public Comparison tolerance(double share) {
+        if (!(share >= 0 && share < 1)) {
+            throw new IllegalArgumentException("tolerance is " + share + "; use a share from 0 up to 1, such as 0.02");
+        }
+        return new Comparison(metric, a, b, caveats, share);
+    }
+
+    /** Positive if B's figure is larger, whether or not that is better. */
+    public double change() {
+        return (b.mean() - a.mean()) / Math.abs(a.mean());
+    }
+
+    /** Half the width of the change's 95% interval; empty if a side is a single run. */
+    public OptionalDouble error() {
+        return hasInterval() ? OptionalDouble.of(Welch.of(a, b).error() / Math.abs(a.mean())) : OptionalDouble.empty();
+    }
+
+    /** Two-sided; empty if a side is a single run. */
+    public OptionalDouble pValue() {
+        return hasInterval() ? OptionalDouble.of(Welch.of(a, b).pValue()) : OptionalDouble.empty();
+    }
+
+    public Verdict verdict() {
+        double error = error().orElse(Double.POSITIVE_INFINITY);
+        if (Math.abs(change()) + error <= tolerance) {
+            return Verdict.SAME;
+        }
+        return Math.abs(change()) <= error ? Verdict.INCONCLUSIVE : loss() > 0 ? Verdict.WORSE : Verdict.BETTER;
+    }
+
+    /** About how many forks a side would decide an inconclusive comparison; empty if it is decided or there is no telling. */
+    public OptionalInt forksNeeded() {
+        if (!verdict().equals(Verdict.INCONCLUSIVE) || !hasInterval() || isWithinOneServer()) {
+            return OptionalInt.empty();
+        }
+        return Welch.forksFor(a, b, Math.max(Math.abs(change()), tolerance - Math.abs(change())) * Math.abs(a.mean()));
+    }
+
+    /** Why the two may not be comparable: different workloads, failed requests, or only one of them simulated. */
+    public List<String> caveats() {
+        return caveats;
+    }
+
+    /** The change, signed so that more is worse. */
+    double loss() {
+        return metric.isHigherBetter() ? -change() : change();
+    }
+
+    private boolean hasInterval() {
+        return a.count() > 1 && b.count() > 1;
+    }
+
+    private boolean isWithinOneServer() {
+        return a.isWithinOneServer() || b.isWithinOneServer();
+    }
+
+    @Override
+    public String toString() {
+        String basis = !hasInterval()
+                ? ": a single run has no error bar, so use 3 forks or more"
+                : isWithinOneServer()
+                        ? " within one server; another may differ"
+                        : forksNeeded().isPresent()
+                                ? "; about " + forksNeeded().getAsInt() + " forks a side would decide"
+                                : "";
+        return metric + ": " + a + " to " + b + ", " + (change() < 0 ? "" : "+") + Text.decimals(100 * change(), 1)
+                + "%"
+                + (hasInterval() ? " +/- " + Text.decimals(100 * error().orElseThrow(), 1) + "%" : "") + ", "
+                + verdict() + basis
+                + caveats.stream().map(caveat -> "\n  warning: " + caveat).collect(Collectors.joining());
+    }
+}

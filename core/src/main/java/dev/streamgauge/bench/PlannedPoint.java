@@ -1,0 +1,119 @@
+package dev.streamgauge.bench;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.streamgauge.bench.BenchmarkClass.Declared;
+import dev.streamgauge.internal.Folders;
+import dev.streamgauge.internal.Json;
+import dev.streamgauge.result.RunResult;
+import dev.streamgauge.workload.internal.WorkloadSettings;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A point while its sweep runs: what it needs, and what it has so far. */
+final class PlannedPoint {
+    final Scenario scenario;
+    final Counts counts;
+    /** Equal for points that can share a server. */
+    final Object serverKey;
+    /** Follows from what is measured, so that it survives renaming and reordering. */
+    final String id;
+    /** How many earlier points measure exactly the same, as in an A/A test. */
+    final int twins;
+
+    final Map<Slot, RunResult> runs = new HashMap<>();
+
+    @Nullable
+    String failure;
+
+    /** Both count from 1. */
+    record Slot(int fork, int iteration) {}
+
+    private PlannedPoint(Scenario scenario, Counts counts, Object serverKey, String id, int twins) {
+        this.scenario = scenario;
+        this.counts = counts;
+        this.serverKey = serverKey;
+        this.id = id;
+        this.twins = twins;
+    }
+
+    static List<PlannedPoint> plan(List<Declared> declared, Counts overrides) {
+        Set<String> names = new HashSet<>();
+        Map<String, Integer> seen = new HashMap<>();
+        List<PlannedPoint> points = new ArrayList<>();
+        for (Declared each : declared) {
+            Scenario scenario = each.scenario();
+            if (!names.add(scenario.toString())) {
+                throw new IllegalArgumentException(
+                        "Two points are both called " + scenario + "; tell them apart with named(...) or param(...)");
+            }
+            Counts counts = overrides.or(each.counts()).or(Counts.DEFAULT);
+            boolean existing = scenario.target.existing() != null;
+            Optional<String> server = scenario.target.content();
+            // An endpoint's key and model are not in its URL, and an unknown launcher may run anything.
+            boolean described = server.isPresent() && !existing;
+            WorkloadSettings workload = WorkloadSettings.of(scenario.workload);
+            String content = Folders.digest(Json.toText(List.of(
+                    server.orElse(""),
+                    described ? "" : scenario.toString(),
+                    workload.describe(),
+                    fileOf(workload),
+                    Objects.toString(workload.tokenizerName, ""),
+                    counts.warmups())));
+            int twins = seen.merge(content, 1, Integer::sum) - 1;
+            points.add(new PlannedPoint(
+                    scenario,
+                    existing ? new Counts(1, -1, -1).or(counts) : counts,
+                    described ? List.of(server.get(), scenario.target.launcher().plan()) : scenario.target.launcher(),
+                    content + (twins == 0 ? "" : "-" + twins),
+                    twins));
+        }
+        return points;
+    }
+
+    private static String fileOf(WorkloadSettings workload) {
+        Path file = workload.datasetFile;
+        return file == null ? "" : file.getFileName() + ", " + file.toFile().length() + " bytes";
+    }
+
+    Stream<Slot> slots() {
+        return IntStream.rangeClosed(1, counts.forks())
+                .boxed()
+                .flatMap(fork ->
+                        IntStream.rangeClosed(1, counts.iterations()).mapToObj(iteration -> new Slot(fork, iteration)));
+    }
+
+    /** The iterations of a fork that are still to run. */
+    List<Slot> missing(int fork) {
+        return failure != null
+                ? List.of()
+                : slots().filter(slot -> slot.fork() == fork && !runs.containsKey(slot))
+                        .toList();
+    }
+
+    Point result() {
+        List<List<RunResult>> forks = List.copyOf(slots().filter(runs::containsKey)
+                .collect(Collectors.groupingBy(
+                        Slot::fork,
+                        TreeMap::new,
+                        Collectors.mapping(slot -> requireNonNull(runs.get(slot)), Collectors.toUnmodifiableList())))
+                .values());
+        return new PointData(
+                scenario.benchmark(),
+                scenario.params,
+                forks,
+                failure != null || slots().allMatch(runs::containsKey) ? failure : "the sweep was interrupted");
+    }
+}

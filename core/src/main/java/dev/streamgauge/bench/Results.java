@@ -1,0 +1,32 @@
+package dev.streamgauge.bench;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/** Every point of a sweep. Immutable. {@code toString} gives the table. Streamgauge implements this. */
+public interface Results {
+    /**
+     * Reads the folder of an earlier sweep, such as a baseline.
+     *
+     * @throws IOException naming the file and the place in it
+     */
+    static Results load(Path folder) throws IOException {
+        return new ResultsData(RunStore.load(folder), ResultsData.USUAL_METRICS);
+    }
+
+    List<Point> points();
+
+    /** By its whole name. */
+    default Optional<Point> find(String name) {
+        return points().stream().filter(point -> point.name().equals(name)).findFirst();
+    }
+
+    /**
+     * The one point that has all of these parameters or benchmark names: {@code point("tritonGemm=true", "concurrency=4")}.
+     *
+     * @throws IllegalArgumentException if there are more, or none
+     */
+    Point point(String... labels);
+}

@@ -1,0 +1,127 @@
+package dev.streamgauge.bench;
+
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.result.Finding;
+import dev.streamgauge.result.Latency;
+import dev.streamgauge.result.Metric;
+import dev.streamgauge.result.RunResult;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The one implementation of {@link Results}, and its table in JMH's manner. */
+record ResultsData(List<Point> points, List<Metric> shown) implements Results {
+    static final List<Metric> USUAL_METRICS =
+            List.of(Metric.OUTPUT_THROUGHPUT, Latency.TTFT.percentile(99), Latency.TPOT.median());
+
+    @Override
+    public Point point(String... labels) {
+        List<Point> found = points.stream()
+                .filter(point -> Arrays.stream(labels)
+                        .allMatch(label -> label.equals(benchmarkOf(point))
+                                || benchmarkOf(point).endsWith("." + label)
+                                || point.params().entrySet().stream()
+                                        .anyMatch(param -> param.toString().equals(label))))
+                .toList();
+        if (found.size() != 1) {
+            throw new IllegalArgumentException(List.of(labels) + " matches " + Text.count(found.size(), "point")
+                    + "; choose one of " + Text.oneLine((found.isEmpty() ? points : found).toString(), 600));
+        }
+        return found.get(0);
+    }
+
+    private static String benchmarkOf(Point point) {
+        return ((PointData) point).benchmark();
+    }
+
+    @Override
+    public String toString() {
+        List<String> params = points.stream()
+                .flatMap(point -> point.params().keySet().stream())
+                .distinct()
+                .toList();
+        List<List<String>> rows = new ArrayList<>();
+        rows.add(row(
+                "Benchmark",
+                params.stream().map(name -> "(" + name + ")"),
+                "Metric",
+                "Cnt",
+                "Score",
+                "Error",
+                "Units",
+                "Failed"));
+        for (Point point : points) {
+            String failed = point.failure().isPresent()
+                    ? "FAILED"
+                    : Integer.toString(
+                            PointData.runsOf(point).mapToInt(RunResult::failed).sum());
+            for (Metric metric : shown) {
+                Optional<Estimate> estimate = point.estimate(metric);
+                rows.add(row(
+                        benchmarkOf(point),
+                        params.stream().map(name -> point.params().getOrDefault(name, "N/A")),
+                        metric.name(),
+                        estimate.map(Estimate::count).orElse(0).toString(),
+                        estimate.map(each -> Text.decimals(each.mean(), 2)).orElse("n/a"),
+                        estimate.filter(each -> each.count() > 1)
+                                .map(each -> "+/- " + Text.decimals(each.error().orElseThrow(), 2)
+                                        + (each.isWithinOneServer() ? "*" : ""))
+                                .orElse(""),
+                        metric.unit(),
+                        failed));
+            }
+        }
+        return Stream.concat(aligned(rows), footnotes(rows)).collect(Collectors.joining("\n", "", "\n"));
+    }
+
+    private static List<String> row(String benchmark, Stream<String> params, String... rest) {
+        return Stream.of(Stream.of(benchmark), params, Arrays.stream(rest))
+                .flatMap(cells -> cells)
+                .map(cell -> Text.oneLine(cell, 100))
+                .toList();
+    }
+
+    private static Stream<String> aligned(List<List<String>> rows) {
+        int[] widths = IntStream.range(0, rows.get(0).size())
+                .map(column -> rows.stream()
+                        .mapToInt(row -> row.get(column).length())
+                        .max()
+                        .orElseThrow())
+                .toArray();
+        return rows.stream()
+                .map(row -> IntStream.range(0, widths.length)
+                        .mapToObj(column -> {
+                            String padding =
+                                    " ".repeat(widths[column] - row.get(column).length());
+                            return column == 0 ? row.get(column) + padding : padding + row.get(column);
+                        })
+                        .collect(Collectors.joining("  ")));
+    }
+
+    private Stream<String> footnotes(List<List<String>> rows) {
+        List<String> notes = new ArrayList<>();
+        if (rows.stream().anyMatch(row -> row.get(row.size() - 3).endsWith("*"))) {
+            notes.add("* Within one server: the error is over iterations, and another server may differ by more.");
+        }
+        for (Point point : points) {
+            point.failure()
+                    .ifPresent(why -> notes.add("FAILED " + point.name() + ": "
+                            + Text.oneLine(why.lines().findFirst().orElse(""), 400)));
+            Set<Finding.Kind> told = new HashSet<>();
+            PointData.runsOf(point)
+                    .flatMap(run -> run.findings().stream())
+                    .filter(finding -> finding.isWarning() && told.add(finding.kind()))
+                    .forEach(finding -> notes.add(point.name() + ": " + Text.oneLine(finding.toString(), 400)));
+        }
+        if (points.stream().flatMap(PointData::runsOf).anyMatch(run -> run.has(Finding.Kind.SIMULATED))) {
+            notes.add("Figures from the simulator are simulated.");
+        }
+        return notes.stream();
+    }
+}

@@ -1,0 +1,178 @@
+package dev.streamgauge.bench;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.streamgauge.bench.BenchmarkClass.Declared;
+import dev.streamgauge.internal.Checks;
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.result.Metric;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs benchmarks, as JMH's does: every point, in several forks, with warm-up and measured iterations in each.
+ * Immutable. Its settings win over annotations.
+ *
+ * <pre>{@code
+ * Results results = Runner.of(GptOss.class).out(Path.of("results")).run();
+ * }</pre>
+ */
+public final class Runner {
+    private static final class Settings {
+        List<Class<?>> classes = List.of();
+        List<Scenario> scenarios = List.of();
+        Counts counts = Counts.UNSET;
+        List<Pattern> includes = new ArrayList<>();
+        List<Pattern> excludes = new ArrayList<>();
+        Map<String, List<String>> params = new LinkedHashMap<>();
+        List<Metric> metrics = ResultsData.USUAL_METRICS;
+
+        @Nullable
+        Path folder;
+
+        Consumer<String> output = line -> System.out.println(line);
+
+        Settings copy() {
+            Settings copy = new Settings();
+            copy.classes = classes;
+            copy.scenarios = scenarios;
+            copy.counts = counts;
+            copy.includes = new ArrayList<>(includes);
+            copy.excludes = new ArrayList<>(excludes);
+            copy.params = new LinkedHashMap<>(params);
+            copy.metrics = metrics;
+            copy.folder = folder;
+            copy.output = output;
+            return copy;
+        }
+    }
+
+    private final Settings settings;
+
+    private Runner(Settings settings) {
+        this.settings = settings;
+    }
+
+    /** Classes with {@link Benchmark} methods. */
+    public static Runner of(Class<?>... benchmarks) {
+        return new Runner(new Settings()).with(copy -> copy.classes = List.of(benchmarks));
+    }
+
+    /** The same with no annotations. Each scenario needs a name or parameters of its own. */
+    public static Runner of(List<Scenario> scenarios) {
+        return new Runner(new Settings()).with(copy -> copy.scenarios = List.copyOf(scenarios));
+    }
+
+    /** Fresh servers for each point; the default is 3. An error bar that you can trust needs at least 2. */
+    public Runner forks(int count) {
+        return with(copy -> copy.counts = new Counts(Checks.atLeast("forks", count, 1), -1, -1).or(copy.counts));
+    }
+
+    /** Unmeasured runs of each point's workload in each fork; the default is 1. */
+    public Runner warmupIterations(int count) {
+        return with(
+                copy -> copy.counts = new Counts(-1, Checks.atLeast("warmupIterations", count, 0), -1).or(copy.counts));
+    }
+
+    /** Measured runs in each fork; the default is 3. */
+    public Runner measurementIterations(int count) {
+        return with(copy ->
+                copy.counts = new Counts(-1, -1, Checks.atLeast("measurementIterations", count, 1)).or(copy.counts));
+    }
+
+    /** Keeps only points whose names hold a match of this or another include. */
+    public Runner include(String regex) {
+        return with(copy -> copy.includes.add(Pattern.compile(regex)));
+    }
+
+    public Runner exclude(String regex) {
+        return with(copy -> copy.excludes.add(Pattern.compile(regex)));
+    }
+
+    /** Replaces the values of a {@link Param} field. */
+    public Runner param(String name, String... values) {
+        Checks.atLeast("the number of values for " + name, values.length, 1);
+        return with(copy -> copy.params.put(name, List.of(values)));
+    }
+
+    /** What the table shows; the first is also in the progress lines. Results keep everything. */
+    public Runner metrics(Metric... metrics) {
+        Checks.atLeast("the number of metrics", metrics.length, 1);
+        return with(copy -> copy.metrics = List.of(metrics));
+    }
+
+    /** Saves each iteration there as it ends. A later run into the same folder reuses those that succeeded. */
+    public Runner out(Path folder) {
+        return with(copy -> copy.folder = requireNonNull(folder, "folder"));
+    }
+
+    /** Takes the progress lines and the table, which otherwise go to standard output. */
+    public Runner output(Consumer<String> lines) {
+        return with(copy -> copy.output = requireNonNull(lines, "lines"));
+    }
+
+    /**
+     * Checks every point, then runs them. A server that fails costs only its own points. An interrupt ends the sweep
+     * with what it has.
+     *
+     * @throws IllegalArgumentException if a benchmark is wrongly written, no point is left, or the folder is unusable
+     * @throws WorkloadException if a dataset or tokenizer cannot be read
+     * @throws IllegalStateException if the folder holds runs from another engine version, image or GPU
+     */
+    public Results run() {
+        List<Declared> declared = declare();
+        WorkloadChecks.require(
+                declared.stream().map(point -> point.scenario().workload).toList());
+        try (RunStore store = new RunStore(settings.folder)) {
+            List<PlannedPoint> points = PlannedPoint.plan(declared, settings.counts);
+            new Sweep(points, store, settings.metrics.get(0), settings.output).run();
+            Results results =
+                    new ResultsData(points.stream().map(PlannedPoint::result).toList(), settings.metrics);
+            settings.output.accept("");
+            results.toString().lines().forEach(settings.output);
+            return results;
+        }
+    }
+
+    private List<Declared> declare() {
+        List<BenchmarkClass> classes =
+                settings.classes.stream().map(BenchmarkClass::new).toList();
+        List<String> known =
+                classes.stream().flatMap(BenchmarkClass::paramNames).toList();
+        for (String name : settings.params.keySet()) {
+            if (!known.contains(name)) {
+                throw new IllegalArgumentException("param is \"" + name + "\", but the @Param fields are " + known);
+            }
+        }
+        List<String> all = new ArrayList<>();
+        Predicate<String> wanted = name -> all.add(name)
+                && (settings.includes.isEmpty()
+                        || settings.includes.stream()
+                                .anyMatch(pattern -> pattern.matcher(name).find()))
+                && settings.excludes.stream()
+                        .noneMatch(pattern -> pattern.matcher(name).find());
+        List<Declared> declared = new ArrayList<>();
+        classes.forEach(type -> declared.addAll(type.scenarios(settings.params, wanted)));
+        settings.scenarios.stream()
+                .filter(scenario -> wanted.test(scenario.toString()))
+                .forEach(scenario -> declared.add(new Declared(scenario, Counts.UNSET)));
+        if (declared.isEmpty()) {
+            throw new IllegalArgumentException("No point is left to run by include " + settings.includes
+                    + " and exclude " + settings.excludes + "; the points are " + Text.oneLine(all.toString(), 400));
+        }
+        return declared;
+    }
+
+    private Runner with(Consumer<Settings> change) {
+        Settings copy = settings.copy();
+        change.accept(copy);
+        return new Runner(copy);
+    }
+}

@@ -1,0 +1,22 @@
+package dev.streamgauge.bench;
+
+/** What a comparison concludes of its second side. Not an enum, so that it can grow; each is one object. */
+public final class Verdict {
+    public static final Verdict BETTER = new Verdict("better");
+    public static final Verdict WORSE = new Verdict("worse");
+    /** The whole interval lies within the tolerance. */
+    public static final Verdict SAME = new Verdict("same");
+    /** There is no interval, or it holds both no change and a change that would matter. */
+    public static final Verdict INCONCLUSIVE = new Verdict("inconclusive");
+
+    private final String name;
+
+    private Verdict(String name) {
+        this.name = name;
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}

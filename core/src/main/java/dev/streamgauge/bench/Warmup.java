@@ -1,0 +1,15 @@
+package dev.streamgauge.bench;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/** Unmeasured runs of the workload on each server, before a point is measured. The default is 1. */
+@Documented
+@Retention(RetentionPolicy.RUNTIME)
+@Target({ElementType.TYPE, ElementType.METHOD})
+public @interface Warmup {
+    int iterations();
+}

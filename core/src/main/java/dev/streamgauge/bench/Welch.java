@@ -1,0 +1,39 @@
+package dev.streamgauge.bench;
+
+import java.util.OptionalInt;
+import java.util.stream.IntStream;
+import org.apache.commons.statistics.distribution.TDistribution;
+
+/** Welch's test of {@code b - a}. Each side needs two samples. */
+record Welch(double difference, double standardError, double degreesOfFreedom) {
+    private static final int MOST_FORKS = 1000;
+
+    static Welch of(Estimate a, Estimate b) {
+        double fromA = a.variance() / a.count();
+        double fromB = b.variance() / b.count();
+        double spread = fromA * fromA / (a.count() - 1) + fromB * fromB / (b.count() - 1);
+        return new Welch(
+                b.mean() - a.mean(),
+                Math.sqrt(fromA + fromB),
+                spread == 0 ? 1 : (fromA + fromB) * (fromA + fromB) / spread);
+    }
+
+    /** Half the width of the 95% interval. */
+    double error() {
+        return Estimate.criticalT(degreesOfFreedom) * standardError;
+    }
+
+    double pValue() {
+        return difference == 0
+                ? 1
+                : 2 * TDistribution.of(degreesOfFreedom).survivalProbability(Math.abs(difference) / standardError);
+    }
+
+    /** How many forks a side would bring the error under {@code wanted}, if the spread stayed as it is. */
+    static OptionalInt forksFor(Estimate a, Estimate b, double wanted) {
+        double variance = a.variance() + b.variance();
+        return IntStream.rangeClosed(Math.min(a.count(), b.count()) + 1, MOST_FORKS)
+                .filter(forks -> Estimate.criticalT(2.0 * forks - 2) * Math.sqrt(variance / forks) < wanted)
+                .findFirst();
+    }
+}

@@ -1,0 +1,5 @@
+/** Many runs: sweeps, error bars, verdicts and searches. Start at {@link dev.streamgauge.bench.Runner}. */
+@NullMarked
+package dev.streamgauge.bench;
+
+import org.jspecify.annotations.NullMarked;

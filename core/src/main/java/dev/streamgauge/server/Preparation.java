@@ -1,0 +1,174 @@
+package dev.streamgauge.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.streamgauge.internal.Secrets;
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.server.internal.Launch;
+import dev.streamgauge.server.internal.LaunchSettings;
+import dev.streamgauge.server.internal.Programs;
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** What comes before a server is started, or stands in for starting one: installing it and asking its version. */
+final class Preparation {
+    private static final Duration VERSION_TIMEOUT = Duration.ofMinutes(5);
+    private static final Pattern VERSION_LINE = Pattern.compile("(?m)^(?:\\w+ )?(\\d+\\.\\d+\\S*)\\s*$");
+
+    final Planner planner;
+    final Secrets secrets;
+    final String uniqueName = "streamgauge-" + UUID.randomUUID().toString().substring(0, 13);
+
+    private final LaunchSettings settings;
+    private final String name;
+    private final Launch preview;
+
+    Preparation(LaunchSettings settings, Map<String, String> inherited) {
+        this.settings = settings;
+        this.name = settings.engine.name();
+        this.planner = new Planner(settings, inherited);
+        this.preview = planner.preview();
+        this.secrets = new ShellScript(LaunchPlan.of(preview))
+                .secrets(preview.setup)
+                .plus(preview.processEnvironment())
+                .plus(Map.of("api_key", Objects.toString(settings.apiKey, "")));
+    }
+
+    /** Returns what to record about the place. */
+    Map<String, String> install(Path logFile) throws IOException {
+        return settings.place.prepare(
+                preview, command -> step(command, preview, List.of(), logFile, settings.startTimeout));
+    }
+
+    Map<String, String> identify() {
+        try {
+            Path logFile = newLog();
+            Map<String, String> identity = new TreeMap<>(install(logFile));
+            String version = version(logFile);
+            if (version != null) {
+                identity.put("server.version", version);
+            } else if (preview.container.isEmpty()) {
+                // Installing an engine rewrites its program.
+                File program = Programs.find(preview.program.get(0), preview.processEnvironment())
+                        .orElseThrow(() -> new ProcessTree.MissingProgram(preview.program.get(0)))
+                        .toFile();
+                identity.put(
+                        "server.program", program.length() + " bytes, " + Instant.ofEpochMilli(program.lastModified()));
+            }
+            ServerGpus.models(planner.asTyped(preview.port)).ifPresent(models -> identity.put("gpu.model", models));
+            identity.replaceAll((key, value) -> secrets.scrub(value));
+            Files.delete(logFile);
+            return identity;
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    LaunchException failure(IOException cause) {
+        String message = secrets.scrub("Cannot start " + name + ": " + Text.reason(cause));
+        return cause instanceof ProcessTree.MissingProgram
+                ? LaunchException.missing(message + ". Install it, or say where it is with in(Place...)")
+                : new LaunchException(message);
+    }
+
+    void tell(String line) {
+        settings.progress.accept(secrets.scrub(line));
+    }
+
+    @Nullable
+    String version(Path logFile) throws IOException {
+        if (planner.statedVersion().isPresent()
+                || settings.engine.versionArguments().isEmpty()) {
+            return planner.statedVersion().orElse(null);
+        }
+        Launch probe = planner.versionProbe(uniqueName + "-version");
+        try {
+            String output = step(
+                    probe.command(),
+                    probe,
+                    probe.container,
+                    logFile,
+                    Collections.min(List.of(VERSION_TIMEOUT, settings.startTimeout)));
+            return VERSION_LINE
+                    .matcher(output)
+                    .results()
+                    .map(match -> match.group(1))
+                    .reduce((earlier, later) -> later)
+                    .orElse(null);
+        } catch (IOException e) {
+            if (e instanceof ProcessTree.MissingProgram
+                    || Thread.currentThread().isInterrupted()) {
+                throw e;
+            }
+            return null;
+        }
+    }
+
+    /** Runs a command to its end, supervised as the server is, and returns its output, which is also in the log. */
+    private String step(List<String> command, Launch launch, List<String> container, Path logFile, Duration timeout)
+            throws IOException {
+        String shown = Text.oneLine(secrets.scrub(String.join(" ", command)), 200);
+        tell("Running " + shown);
+        long from = Files.size(logFile);
+        ServerLog log = new ServerLog(logFile, secrets);
+        ProcessTree tree = new ProcessTree(command, launch.processEnvironment(), container, logFile);
+        boolean ended = awaitExit(tree.root(), timeout);
+        tree.stop(Duration.ofSeconds(2));
+        if (!ended || tree.root().exitValue() != 0) {
+            String how = ended
+                    ? "exited with status " + tree.root().exitValue()
+                    : Thread.currentThread().isInterrupted()
+                            ? "was interrupted"
+                            : "did not end in " + Text.time(timeout.toNanos());
+            throw new IOException("`" + shown + "` " + how + "." + log.cause() + "\n" + log.ending());
+        }
+        try (InputStream in = new FileInputStream(logFile.toFile())) {
+            in.skipNBytes(from);
+            return new String(in.readAllBytes(), UTF_8);
+        }
+    }
+
+    private static boolean awaitExit(Process process, Duration timeout) {
+        try {
+            return process.waitFor(timeout.toNanos(), TimeUnit.NANOSECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
+
+    /** Readable by its owner alone, since engines log their own arguments. */
+    Path newLog() throws IOException {
+        Path folder = settings.logFolder != null ? settings.logFolder : Path.of(System.getProperty("java.io.tmpdir"));
+        try {
+            String stamp = DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss", Locale.ROOT)
+                    .format(ZonedDateTime.now(ZoneId.systemDefault()));
+            return Files.createTempFile(
+                    Files.isDirectory(folder) ? folder : Files.createDirectories(folder),
+                    name.toLowerCase(Locale.ROOT).replaceAll("[^\\w.-]", "_") + "-" + stamp + "-",
+                    ".log");
+        } catch (IOException e) {
+            throw new IOException(
+                    "no log can be written in " + folder + " (" + Text.reason(e) + "); choose another logFolder", e);
+        }
+    }
+}

@@ -1,0 +1,107 @@
+package dev.streamgauge.bench;
+
+import static java.time.Duration.ofMillis;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.streamgauge.result.FailureKind;
+import dev.streamgauge.result.Latency;
+import dev.streamgauge.result.Metric;
+import dev.streamgauge.result.RunResult;
+import dev.streamgauge.result.internal.FailureRow;
+import dev.streamgauge.result.internal.MeasuredRun;
+import dev.streamgauge.result.internal.RequestRow;
+import dev.streamgauge.result.internal.RunData;
+import dev.streamgauge.result.internal.Samples;
+import dev.streamgauge.sim.Simulator;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class GateTest {
+    private static final Gate GATE = Gate.on(Metric.OUTPUT_THROUGHPUT, 0.05);
+
+    /** One second in which a request gave this many tokens. */
+    private static RunResult run(int tokens, boolean complete, boolean alsoAFailure, String dataset) {
+        RequestRow good = new RequestRow();
+        good.outputTokens = tokens;
+        RequestRow bad = new RequestRow();
+        bad.failure = new FailureRow(FailureKind.EMPTY, "empty");
+        return new MeasuredRun(new RunData(
+                Instant.EPOCH,
+                1_000_000_000,
+                complete,
+                Map.of("workload.dataset", dataset),
+                Map.of(),
+                List.of(),
+                Samples.of("ITL", LongStream.empty()),
+                List.of(),
+                alsoAFailure ? List.of(good, bad) : List.of(good)));
+    }
+
+    private static Point point(String name, int... tokensByFork) {
+        return new PointData(
+                name,
+                Map.of(),
+                Arrays.stream(tokensByFork)
+                        .mapToObj(tokens -> List.of(run(tokens, true, false, "d")))
+                        .toList(),
+                null);
+    }
+
+    private static Results results(Point... points) {
+        return new ResultsData(List.of(points), ResultsData.USUAL_METRICS);
+    }
+
+    @Test
+    void theMeasuredChangeDecidesAndTheVerdictIsPrintedBesideIt() {
+        assertThat(GATE.check(point("a", 1000), point("a", 950)).passed()).isTrue();
+        assertThatThrownBy(GATE.check(point("a", 1000), point("a", 949))::require)
+                .isInstanceOf(AssertionError.class)
+                .hasMessageContainingAll("FAIL a", "-5.1%, inconclusive");
+        assertThatThrownBy(GATE.check(point("a", 800, 1200), point("a", 700, 1100))::require)
+                .hasMessageContainingAll("-10.0% +/- ", "inconclusive");
+    }
+
+    @Test
+    void whatItCannotVouchForFails() {
+        Point good = point("a", 1000);
+        Map<Gate.Report, String> reports = Map.of(
+                GATE.check(results(), results()), "nothing ran",
+                GATE.check(results(good, point("b", 1)), results(good)), "b did not run",
+                GATE.check(results(good), results(good, point("b", 1))), "b has no baseline",
+                GATE.check(good, new PointData("a", Map.of(), List.of(), "no GPU")), "because it failed: no GPU",
+                GATE.check(good, Point.of(run(1000, false, false, "d"))), "a run is incomplete",
+                GATE.check(good, Point.of(run(1000, true, true, "d"))), "had 1 failed request",
+                GATE.check(good, Point.of(run(1000, true, false, "e"))), "dataset is d against e",
+                GATE.check(point("a", 0), good), "is zero");
+
+        assertThat(GATE.check(results(good), results(good)).passed()).isTrue();
+        reports.forEach((report, words) -> assertThatThrownBy(report::require).hasMessageContaining(words));
+        assertThatThrownBy(() -> Gate.on(Metric.OUTPUT_THROUGHPUT, 5)).hasMessageContaining("0.05 for 5%");
+    }
+
+    @Test
+    void aPlantedSlowdownOnTheSimulatorIsCalledWorse() {
+        List<Scenario> sides = Stream.of(500, 550)
+                .map(millis -> Scenario.of(
+                                Simulator.create().fixedTiming(ofMillis(millis), Duration.ZERO), RunnerTest.LOAD)
+                        .param("ttft", millis))
+                .toList();
+        Results results = Runner.of(sides)
+                .forks(5)
+                .warmupIterations(0)
+                .measurementIterations(1)
+                .output(line -> {})
+                .run();
+
+        assertThat(Comparison.of(results.point("ttft=500"), results.point("ttft=550"), Latency.TTFT.percentile(0))
+                        .verdict())
+                .isEqualTo(Verdict.WORSE);
+    }
+}

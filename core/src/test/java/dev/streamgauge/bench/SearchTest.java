@@ -1,0 +1,96 @@
+package dev.streamgauge.bench;
+
+import static java.time.Duration.ofMillis;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.streamgauge.result.Latency;
+import dev.streamgauge.result.Metric;
+import dev.streamgauge.result.RunResult;
+import dev.streamgauge.result.internal.MeasuredRun;
+import dev.streamgauge.result.internal.RunData;
+import dev.streamgauge.result.internal.Samples;
+import dev.streamgauge.server.RunningServer;
+import dev.streamgauge.sim.Fault;
+import dev.streamgauge.sim.Simulator;
+import dev.streamgauge.workload.Dataset;
+import dev.streamgauge.workload.Workload;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.DoubleFunction;
+import java.util.function.DoubleUnaryOperator;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
+class SearchTest {
+    private static final Metric SLOWEST_TTFT = Latency.TTFT.percentile(100);
+
+    private static DoubleFunction<Optional<RunResult>> queueOf(DoubleUnaryOperator depth) {
+        return load -> Optional.of(new MeasuredRun(new RunData(
+                Instant.EPOCH,
+                1,
+                true,
+                Map.of(),
+                Map.of(Metric.PEAK_QUEUE, depth.applyAsDouble(load)),
+                List.of(),
+                Samples.of("ITL", LongStream.empty()),
+                List.of(),
+                List.of())));
+    }
+
+    @Test
+    void itFindsTheKneeOfTheSimulatorAtItsSequenceLimit() {
+        // Up to 16 requests start within two steps; a 17th waits 20 steps for one to end.
+        try (RunningServer server = Simulator.create()
+                .maxSequences(16)
+                .stepTime(ofMillis(40), Duration.ZERO)
+                .start()) {
+            Search.Outcome outcome = Search.concurrency(
+                            8, 256, cap -> Workload.of(Dataset.random(8, 20)).requests(cap))
+                    .limit(SLOWEST_TTFT, 600)
+                    .run(server);
+
+            assertThat(outcome.best().orElseThrow().load()).isEqualTo(16);
+            assertThat(outcome.probes())
+                    .map(Search.Probe::load)
+                    .containsExactly(8.0, 16.0, 32.0, 24.0, 20.0, 18.0, 17.0);
+        }
+    }
+
+    @Test
+    void aRateIsNarrowedToThePrecisionInFewRuns() {
+        Search search = Search.rate(1, 10_000, RunnerTest.LOAD)
+                .limit(Metric.PEAK_QUEUE, 333)
+                .precision(0.02);
+
+        Search.Outcome outcome = search.run(queueOf(load -> load));
+
+        assertThat(outcome.best().orElseThrow().load()).isBetween(333 / 1.02, 333.0);
+        assertThat(outcome.probes()).hasSizeLessThanOrEqualTo(16);
+    }
+
+    @Test
+    void bothEndsOfTheRangeAreReportedAsSuch() {
+        Search search = Search.rate(3, 10, RunnerTest.LOAD).limit(Metric.PEAK_QUEUE, 5);
+
+        assertThat(search.run(queueOf(load -> 0)).toString()).endsWith("Highest passing load: 10, and none failed");
+        assertThat(search.run(queueOf(load -> 9)))
+                .hasToString("3: server.peakQueue is 9.00 req against 5\nNo load passed");
+        assertThat(search.limit(SLOWEST_TTFT, 1).run(queueOf(load -> 0)).toString())
+                .contains("no ttft.p100");
+    }
+
+    @Test
+    void aProbeWithFailuresDoesNotPassHoweverFastItWas() {
+        try (RunningServer server =
+                RunnerTest.QUICK.fault(Fault.httpStatus(429).every(2)).start()) {
+            assertThat(Search.concurrency(1, 8, cap -> RunnerTest.LOAD)
+                            .limit(SLOWEST_TTFT, 1e6)
+                            .run(server)
+                            .best())
+                    .isEmpty();
+        }
+    }
+}

@@ -1,0 +1,130 @@
+package dev.streamgauge.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.streamgauge.result.Latency;
+import dev.streamgauge.result.Metric;
+import dev.streamgauge.result.Scores;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.BiFunction;
+import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class StatisticsTest {
+    private static final Metric SPEED = Metric.OUTPUT_THROUGHPUT;
+
+    private static Estimate forks(double... means) {
+        return Estimate.of(
+                        SPEED,
+                        Arrays.stream(means)
+                                .mapToObj(mean -> new double[] {mean})
+                                .toList())
+                .orElseThrow();
+    }
+
+    /** Forks differ three times as much as the iterations within one. */
+    private static Estimate noisy(Random random, int forks) {
+        return Estimate.of(
+                        SPEED,
+                        Stream.generate(() -> {
+                                    double server = 1000 + 30 * random.nextGaussian();
+                                    return DoubleStream.generate(() -> server + 10 * random.nextGaussian())
+                                            .limit(5)
+                                            .toArray();
+                                })
+                                .limit(forks)
+                                .toList())
+                .orElseThrow();
+    }
+
+    private static Comparison compare(Estimate a, Estimate b) {
+        return new Comparison(SPEED, a, b, List.of(), 0.01);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {2, 3, 10})
+    void intervalsCoverTheTrueMeanAndAnAATestRarelyClaimsADifference(int forks) {
+        Random random = new Random(forks);
+        long covered = Stream.generate(() -> noisy(random, forks))
+                .limit(4000)
+                .filter(each -> Math.abs(each.mean() - 1000) <= each.error().orElseThrow())
+                .count();
+        long claimed = Stream.generate(() ->
+                        compare(noisy(random, forks), noisy(random, forks)).verdict())
+                .limit(4000)
+                .filter(verdict -> verdict == Verdict.BETTER || verdict == Verdict.WORSE)
+                .count();
+
+        assertThat(covered / 4000.0).isBetween(0.93, 0.97);
+        assertThat(claimed / 4000.0).isBetween(0.005, 0.06);
+    }
+
+    /** From SciPy 1.17.1: stats.t.interval, and stats.ttest_ind(b, a, equal_var=False). */
+    @Test
+    void intervalsAndWelchsTestEqualSciPys() {
+        Estimate a = forks(4929.0, 4901.5, 4950.25, 4912.75);
+        Welch welch = Welch.of(a, forks(4866.0, 4790.5, 4888.0, 4851.25, 4820.0));
+
+        assertThat(a.mean() + a.error().orElseThrow()).isCloseTo(4957.071287162671, within(1e-6));
+        assertThat(welch.degreesOfFreedom()).isCloseTo(6.386092430554458, within(1e-9));
+        assertThat(welch.pValue()).isCloseTo(0.006459934984828697, within(1e-10));
+        assertThat(welch.difference() - welch.error()).isCloseTo(-128.90312986964582, within(1e-6));
+    }
+
+    @Test
+    void eachVerdictFollowsFromTheIntervalAndTheMetricsDirection() {
+        Estimate base = forks(999, 1000, 1001);
+
+        assertThat(compare(base, forks(1099, 1100, 1101)).verdict()).isEqualTo(Verdict.BETTER);
+        assertThat(new Comparison(Latency.TTFT.mean(), base, forks(1099, 1100, 1101), List.of(), 0.01).verdict())
+                .isEqualTo(Verdict.WORSE);
+        assertThat(compare(base, forks(1004, 1005, 1006)).verdict()).isEqualTo(Verdict.SAME);
+        assertThat(compare(base, forks(1004, 1005, 1006)).tolerance(0).verdict())
+                .isEqualTo(Verdict.BETTER);
+        assertThat(compare(forks(5, 5), forks(5, 5)).verdict()).isEqualTo(Verdict.SAME);
+    }
+
+    @Test
+    void anInconclusiveComparisonSaysHowManyForksWouldDecide() {
+        // The difference is 20 and each variance 400, so n forks give an error of t * sqrt(800 / n): 19.99 at 9.
+        Comparison comparison = compare(forks(980, 1000, 1020), forks(1000, 1020, 1040));
+
+        assertThat(comparison.verdict()).isEqualTo(Verdict.INCONCLUSIVE);
+        assertThat(comparison.forksNeeded()).hasValue(9);
+    }
+
+    @Test
+    void oneForkIsLabelledAndOneRunHasNoInterval() {
+        assertThat(Estimate.of(SPEED, List.of(new double[] {1, 2, 3}))
+                        .orElseThrow()
+                        .toString())
+                .isEqualTo("2.00 +/- 2.48 tok/s (within one server)");
+        assertThat(compare(forks(4929), forks(4866)).toString())
+                .contains("-1.3%, inconclusive: a single run has no error bar");
+    }
+
+    @Test
+    void theFrontierKeepsBothPublishedPointsAndDropsDominatedDuplicateAndFailedOnes() {
+        BiFunction<Double, Double, Scores> at =
+                (perUser, perGpu) -> Scores.of(Map.of(Metric.TOKENS_PER_USER, perUser, Metric.TOKENS_PER_GPU, perGpu));
+        Map<String, Scores> points = new LinkedHashMap<>();
+        points.put("tp8 c1", at.apply(248.9, 61.7));
+        points.put("dominated", at.apply(234.5, 200.0));
+        points.put("tp8 c4", at.apply(234.5, 219.0));
+        points.put("duplicate", at.apply(234.5, 219.0));
+        points.put(
+                "failed",
+                Scores.of(Map.of(
+                        Metric.TOKENS_PER_USER, 999.0, Metric.TOKENS_PER_GPU, 999.0, Metric.FAILURE_RATE, 0.01)));
+
+        assertThat(Frontier.of(List.copyOf(points.keySet()), points::get)).containsExactly("tp8 c4", "tp8 c1");
+    }
+}

@@ -1,0 +1,32 @@
+package dev.streamgauge.examples;
+
+import dev.streamgauge.bench.Benchmark;
+import dev.streamgauge.bench.Fork;
+import dev.streamgauge.bench.Measurement;
+import dev.streamgauge.bench.Param;
+import dev.streamgauge.bench.Runner;
+import dev.streamgauge.bench.Scenario;
+import dev.streamgauge.bench.Warmup;
+import dev.streamgauge.sim.Simulator;
+import dev.streamgauge.workload.Dataset;
+import dev.streamgauge.workload.Workload;
+
+/** A benchmark as JMH would have it: a parameter, forks, and a table with error bars. */
+@Fork(2)
+@Warmup(iterations = 0)
+@Measurement(iterations = 2)
+public class Example06Sweep {
+    @Param({"1", "8", "64"})
+    int concurrency;
+
+    @Benchmark
+    public Scenario serve() {
+        Workload load =
+                Workload.of(Dataset.random(256, 16)).requests(2 * concurrency).maxConcurrency(concurrency);
+        return Scenario.of(Simulator.create().maxSequences(32), load);
+    }
+
+    public static void main(String[] args) {
+        Runner.of(Example06Sweep.class).run();
+    }
+}

@@ -1,0 +1,27 @@
+package dev.streamgauge.examples;
+
+import dev.streamgauge.load.LoadTest;
+import dev.streamgauge.result.Finding;
+import dev.streamgauge.result.RunResult;
+import dev.streamgauge.server.RunningServer;
+import dev.streamgauge.sim.Simulator;
+import dev.streamgauge.workload.Dataset;
+import dev.streamgauge.workload.Workload;
+
+/** The trap: the same test run twice sends the same prompts, and the second time the server has them cached. */
+public class Example09WarmPrefixCache {
+    public static void main(String[] args) {
+        Workload load = Workload.of(Dataset.random(8192, 4)).requests(8).maxConcurrency(1);
+        try (RunningServer server = Simulator.create().prefixCaching().start()) {
+            LoadTest test = LoadTest.of(server.endpoint(), load);
+            show("first run", test.run());
+            show("same prompts", test.run());
+            show("next iteration", test.iteration(1).run());
+        }
+    }
+
+    private static void show(String label, RunResult result) {
+        System.out.println("simulated, " + label + ": " + result.ttft()
+                + (result.has(Finding.Kind.PREFIX_CACHE) ? " [prefix-cache]" : ""));
+    }
+}

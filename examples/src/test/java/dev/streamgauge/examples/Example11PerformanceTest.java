@@ -1,0 +1,25 @@
+package dev.streamgauge.examples;
+
+import static dev.streamgauge.junit.RunResultAssert.assertThat;
+
+import dev.streamgauge.junit.ServerExtension;
+import dev.streamgauge.result.Latency;
+import dev.streamgauge.sim.Simulator;
+import dev.streamgauge.workload.Dataset;
+import dev.streamgauge.workload.Workload;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** A performance test. With a real launcher in place of the simulator, it is skipped on machines without the engine. */
+class Example11PerformanceTest {
+    @RegisterExtension
+    static ServerExtension server = ServerExtension.of(Simulator.create());
+
+    @Test
+    void staysInteractive() {
+        Workload load = Workload.of(Dataset.random(256, 32)).requests(100).maxConcurrency(16);
+
+        assertThat(server.run(load)).hasNoFailures().hasPercentileBelow(Latency.TTFT, 99, Duration.ofSeconds(10));
+    }
+}
