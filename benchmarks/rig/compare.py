@@ -26,7 +26,6 @@ Figures = dict[str, float]
 
 
 def installed_peers(folder: Path) -> dict[str, str]:
-    """`folder` holds a `pip install --target` of vllm, and virtual environments named after the other peers."""
     peers = {}
     rust = shutil.which("vllm-rs", path=folder / "vllm") or shutil.which("vllm-rs")
     python = shutil.which("vllm", path=folder / "vllm-python/bin") or shutil.which("vllm")
@@ -101,7 +100,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scenarios", nargs="+", choices=scenarios, default=scenarios)
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--peers", type=Path, default=HERE / "peers", help="the folder of installed peers")
+    peers_help = "holds a `pip install --target` of vllm, and environments named vllm-python, sglang, aiperf, guidellm"
+    parser.add_argument("--peers", type=Path, default=HERE / "peers", help=peers_help)
     args = parser.parse_args()
     if args.rounds < 1:
         parser.error(f"--rounds is {args.rounds}; use 1 or more")

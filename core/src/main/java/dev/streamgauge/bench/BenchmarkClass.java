@@ -131,7 +131,8 @@ final class BenchmarkClass {
         for (Map.Entry<String, String> value : values.entrySet()) {
             scenario = scenario.param(value.getKey(), value.getValue());
         }
-        return scenario.setUp(steps(Setup.class, instance)).tearDown(steps(TearDown.class, instance));
+        scenario = methods(Setup.class).isEmpty() ? scenario : scenario.setUp(steps(Setup.class, instance));
+        return methods(TearDown.class).isEmpty() ? scenario : scenario.tearDown(steps(TearDown.class, instance));
     }
 
     private Object instantiate(Map<String, String> values) {

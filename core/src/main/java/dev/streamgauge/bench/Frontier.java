@@ -51,16 +51,27 @@ public final class Frontier {
         return List.copyOf(frontier);
     }
 
-    /** A frontier for each dataset, and so for each input and output length. Only clean points take part. */
+    /**
+     * A frontier for each dataset, and so for each input and output length. Only clean points take part.
+     *
+     * @throws IllegalArgumentException if one has no GPU count
+     */
     public static Map<String, List<Point>> of(Results results) {
         Map<String, List<Point>> byLengths = results.points().stream()
                 .filter(Point::isClean)
-                .collect(Collectors.groupingBy(
-                        point -> point.forks().get(0).get(0).metadata().getOrDefault("workload.dataset", ""),
-                        LinkedHashMap::new,
-                        Collectors.toList()));
+                .collect(Collectors.groupingBy(Frontier::datasetOf, LinkedHashMap::new, Collectors.toList()));
         byLengths.replaceAll((lengths, points) -> of(points, Frontier::means));
         return Collections.unmodifiableMap(byLengths);
+    }
+
+    private static String datasetOf(Point point) {
+        Map<String, String> metadata = point.forks().get(0).get(0).metadata();
+        if (!metadata.containsKey("server.gpus")) {
+            throw new IllegalArgumentException(point.name()
+                    + " has no GPU count; give its launcher a platform or gpus(n), or set the metadata server.gpus");
+        }
+        return metadata.getOrDefault("workload.dataset", "")
+                + (metadata.containsKey("workload.datasetDigest") ? " #" + metadata.get("workload.datasetDigest") : "");
     }
 
     private static Scores means(Point point) {

@@ -5,15 +5,20 @@ import static java.util.Objects.requireNonNull;
 import dev.streamgauge.bench.BenchmarkClass.Declared;
 import dev.streamgauge.internal.Folders;
 import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.Secrets;
+import dev.streamgauge.load.Endpoint;
 import dev.streamgauge.result.RunResult;
+import dev.streamgauge.workload.Dataset;
+import dev.streamgauge.workload.FileDataset;
+import dev.streamgauge.workload.RandomDataset;
+import dev.streamgauge.workload.internal.Finite;
 import dev.streamgauge.workload.internal.WorkloadSettings;
-import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -30,7 +35,7 @@ final class PlannedPoint {
     final Object serverKey;
     /** Follows from what is measured, so that it survives renaming and reordering. */
     final String id;
-    /** How many earlier points measure exactly the same, as in an A/A test. */
+    /** How many earlier points send the same workload to the same server, and so would send the same prompts. */
     final int twins;
 
     final Map<Slot, RunResult> runs = new HashMap<>();
@@ -52,6 +57,7 @@ final class PlannedPoint {
     static List<PlannedPoint> plan(List<Declared> declared, Counts overrides) {
         Set<String> names = new HashSet<>();
         Map<String, Integer> seen = new HashMap<>();
+        Map<Object, Integer> loads = new HashMap<>();
         List<PlannedPoint> points = new ArrayList<>();
         for (Declared each : declared) {
             Scenario scenario = each.scenario();
@@ -62,30 +68,45 @@ final class PlannedPoint {
             Counts counts = overrides.or(each.counts()).or(Counts.DEFAULT);
             boolean existing = scenario.target.existing() != null;
             Optional<String> server = scenario.target.content();
-            // An endpoint's key and model are not in its URL, and an unknown launcher may run anything.
+            // An endpoint's headers and route are not in its URL, and an unknown launcher may run anything.
             boolean described = server.isPresent() && !existing;
             WorkloadSettings workload = WorkloadSettings.of(scenario.workload);
-            String content = Folders.digest(Json.toText(List.of(
+            Optional<String> digest = workload.datasetDigest();
+            boolean knownByContent = described
+                    && !scenario.hasOwnCode()
+                    && (digest.isPresent() || workload.dataset instanceof RandomDataset);
+            String content = Folders.digest(Json.toText(Arrays.asList(
                     server.orElse(""),
-                    described ? "" : scenario.toString(),
+                    knownByContent ? "" : scenario.toString(),
                     workload.describe(),
-                    fileOf(workload),
-                    Objects.toString(workload.tokenizerName, ""),
+                    digest.orElse(""),
+                    Secrets.redact(workload.headers, secret -> {}),
+                    workload.tokenizerName,
                     counts.warmups())));
-            int twins = seen.merge(content, 1, Integer::sum) - 1;
+            int copies = seen.merge(content, 1, Integer::sum) - 1;
+            Object serverKey =
+                    described ? List.of(server.get(), scenario.target.launcher().plan()) : scenario.target.launcher();
+            Endpoint endpoint = scenario.target.existing();
+            int twins = loads.merge(
+                            List.of(endpoint != null ? endpoint.url() : serverKey, workload.describe()),
+                            1,
+                            Integer::sum)
+                    - 1;
             points.add(new PlannedPoint(
                     scenario,
                     existing ? new Counts(1, -1, -1).or(counts) : counts,
-                    described ? List.of(server.get(), scenario.target.launcher().plan()) : scenario.target.launcher(),
-                    content + (twins == 0 ? "" : "-" + twins),
+                    serverKey,
+                    content + (copies == 0 ? "" : "-" + copies),
                     twins));
         }
         return points;
     }
 
-    private static String fileOf(WorkloadSettings workload) {
-        Path file = workload.datasetFile;
-        return file == null ? "" : file.getFileName() + ", " + file.toFile().length() + " bytes";
+    /** Whether every iteration sends the same prompts, whatever its seed. */
+    boolean ignoresSeed() {
+        Dataset dataset = WorkloadSettings.of(scenario.workload).dataset;
+        return dataset instanceof Finite
+                || (dataset instanceof FileDataset && dataset.description().contains("in file order"));
     }
 
     Stream<Slot> slots() {

@@ -60,6 +60,10 @@ final class RunStore implements AutoCloseable {
         }
     }
 
+    boolean hasIndex() {
+        return folder != null && Files.exists(folder.resolve(INDEX));
+    }
+
     boolean keepsRuns() {
         return folder != null;
     }

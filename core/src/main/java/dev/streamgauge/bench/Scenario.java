@@ -25,6 +25,12 @@ public final class Scenario {
     final Consumer<RunningServer> setUp;
     final Consumer<RunningServer> tearDown;
 
+    @SuppressWarnings("UnnecessaryLambda") // Compared by identity.
+    private static final UnaryOperator<LoadTest> NO_OPTIONS = test -> test;
+
+    @SuppressWarnings("UnnecessaryLambda") // Compared by identity.
+    private static final Consumer<RunningServer> NO_STEP = server -> {};
+
     private Scenario(
             ServerChoice target,
             Workload workload,
@@ -55,7 +61,7 @@ public final class Scenario {
     }
 
     private static Scenario of(ServerChoice target, Workload workload) {
-        return new Scenario(target, workload, "", Map.of(), test -> test, server -> {}, server -> {});
+        return new Scenario(target, workload, "", Map.of(), NO_OPTIONS, NO_STEP, NO_STEP);
     }
 
     /** The default is the benchmark method's name, or "scenario". */
@@ -69,7 +75,7 @@ public final class Scenario {
         Map<String, String> copy = new LinkedHashMap<>(params);
         copy.put(
                 Checks.notBlank("a parameter's name", param),
-                Secrets.isSecretName(param) ? Secrets.REDACTED : value.toString());
+                Secrets.isSecretName(param) ? Secrets.REDACTED : Secrets.withoutUrlCredentials(value.toString()));
         return new Scenario(target, workload, name, Collections.unmodifiableMap(copy), options, setUp, tearDown);
     }
 
@@ -86,6 +92,11 @@ public final class Scenario {
     /** Adds a step after them, however they end. */
     public Scenario tearDown(Consumer<RunningServer> step) {
         return new Scenario(target, workload, name, params, options, setUp, tearDown.andThen(step));
+    }
+
+    /** Whether the user's code has a say in what is measured, which no description can show. */
+    boolean hasOwnCode() {
+        return !options.equals(NO_OPTIONS) || !setUp.equals(NO_STEP) || !tearDown.equals(NO_STEP);
     }
 
     String benchmark() {

@@ -2,6 +2,7 @@ package dev.streamgauge.bench;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.load.EndpointException;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.DoubleFunction;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
@@ -82,11 +84,24 @@ public final class Search {
         return new Search(lowest, highest, whole, workloads, limits, Checks.positive("precision", share));
     }
 
-    /** Stops early, with the probes so far, if the server dies or the thread is interrupted. */
+    /** Warms up with one unreported run at the lowest load. If the server is lost, the outcome has the probes so far. */
     public Outcome run(RunningServer server) {
-        return run(load -> server.isAlive() && !Thread.currentThread().isInterrupted()
-                ? Optional.of(server.run(workloads.apply(load)))
-                : Optional.empty());
+        AtomicBoolean warm = new AtomicBoolean();
+        return run(load -> {
+            try {
+                if (!warm.getAndSet(true)) {
+                    server.run(workloads.apply(load));
+                }
+                return server.isAlive() && !Thread.currentThread().isInterrupted()
+                        ? Optional.of(server.run(workloads.apply(load)))
+                        : Optional.empty();
+            } catch (EndpointException e) {
+                if (!e.isUnavailable()) {
+                    throw e;
+                }
+                return Optional.empty();
+            }
+        });
     }
 
     Outcome run(DoubleFunction<Optional<RunResult>> measure) {
@@ -99,7 +114,7 @@ public final class Search {
         for (double load = lowest; load > passing && load < failing && failing > passing * (1 + precision); ) {
             Optional<RunResult> run = measure.apply(load);
             if (run.isEmpty()) {
-                break;
+                return new Probes(List.copyOf(probes), false);
             }
             Probe probe = new Measured(load, run.get(), misses(run.get()));
             probes.add(probe);
@@ -108,7 +123,7 @@ public final class Search {
             double between = passing == 0 ? 0 : (passing + failing) / 2;
             load = Double.isInfinite(failing) ? Math.min(highest, 2 * load) : whole ? Math.floor(between) : between;
         }
-        return new Probes(List.copyOf(probes));
+        return new Probes(List.copyOf(probes), true);
     }
 
     private List<String> misses(RunResult run) {
@@ -144,6 +159,9 @@ public final class Search {
         /** In the order in which they ran. */
         List<Probe> probes();
 
+        /** False if the server was lost or the thread interrupted, so that a higher load may also pass. */
+        boolean isComplete();
+
         /** The passing probe with the highest load; empty if even the lowest failed. */
         default Optional<Probe> best() {
             return probes().stream().filter(Probe::passed).max(Comparator.comparingDouble(Probe::load));
@@ -164,13 +182,15 @@ public final class Search {
         }
     }
 
-    private record Probes(List<Probe> probes) implements Outcome {
+    private record Probes(List<Probe> probes, boolean isComplete) implements Outcome {
         @Override
         public String toString() {
             String answer = best().map(best -> "Highest passing load: " + Text.plain(best.load())
                             + (probes.stream().allMatch(Probe::passed) ? ", and none failed" : ""))
                     .orElse("No load passed");
-            return probes.stream().map(probe -> probe + "\n").collect(Collectors.joining()) + answer;
+            return probes.stream().map(probe -> probe + "\n").collect(Collectors.joining())
+                    + answer
+                    + (isComplete ? "" : " (the search stopped early: the server was lost, or it was interrupted)");
         }
     }
 }

@@ -11,7 +11,7 @@ record ServerChoice(Launcher launcher, @Nullable Endpoint existing) {
     /** Equal for servers that can stand for each other; empty if the launcher does not say what it runs. */
     Optional<String> content() {
         if (existing != null) {
-            return Optional.of(existing.url());
+            return Optional.of(existing.url() + " " + existing.model().orElse(""));
         }
         try {
             LaunchPlan plan = launcher.plan();

@@ -1,6 +1,7 @@
 package dev.streamgauge.bench;
 
 import dev.streamgauge.bench.PlannedPoint.Slot;
+import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.load.EndpointException;
 import dev.streamgauge.load.LoadTest;
@@ -35,6 +36,7 @@ final class Sweep {
     private final Consumer<String> output;
     private long startNanos;
     private long stepsDone;
+    private boolean ownsIndex;
 
     Sweep(List<PlannedPoint> points, RunStore store, Metric shown, Consumer<String> output) {
         this.points = points;
@@ -69,7 +71,8 @@ final class Sweep {
                     }
                 }
             }
-            store.saveIndex(points);
+            ownsIndex = !store.hasIndex() || points.stream().allMatch(point -> point.failure == null);
+            saveIndex();
         } catch (IOException e) {
             throw new IllegalArgumentException(
                     "The output folder cannot be used: " + Text.reason(e)
@@ -116,6 +119,8 @@ final class Sweep {
                 } while (healthy
                         && !waiting.isEmpty()
                         && !Thread.currentThread().isInterrupted());
+            } catch (RuntimeException e) {
+                output.accept("# WARNING: the server did not stop cleanly: " + clean(Text.reason(e)));
             }
         }
     }
@@ -123,17 +128,20 @@ final class Sweep {
     /** Returns whether the server is fit for another point. */
     private boolean runPoint(PlannedPoint point, int fork, RunningServer server) {
         announce(point, fork);
+        boolean healthy;
         try {
-            try {
-                point.scenario.setUp.accept(server);
-                return iterate(point, fork, server);
-            } finally {
-                point.scenario.tearDown.accept(server);
-            }
-        } catch (RuntimeException e) {
+            point.scenario.setUp.accept(server);
+            healthy = iterate(point, fork, server);
+        } catch (RuntimeException | AssertionError e) {
             fail(point, Text.reason(e));
-            return server.isAlive() && !(e instanceof EndpointException refused && refused.isUnavailable());
+            healthy = !(e instanceof EndpointException refused && refused.isUnavailable());
         }
+        try {
+            point.scenario.tearDown.accept(server);
+        } catch (RuntimeException | AssertionError e) {
+            fail(point, Text.reason(e));
+        }
+        return healthy && server.isAlive();
     }
 
     private boolean iterate(PlannedPoint point, int fork, RunningServer server) {
@@ -148,6 +156,8 @@ final class Sweep {
         for (Slot slot : missing) {
             RunResult run = measure(point, server, fork, slot.iteration());
             point.runs.put(slot, run);
+            ownsIndex = true;
+            saveIndex();
             saving(() -> store.save(point, slot, run));
             report("Iteration " + slot.iteration(), run);
             if (!isUsable(point, run)) {
@@ -162,6 +172,13 @@ final class Sweep {
                 .fork(point.twins * SEED_STRIDE + fork)
                 .iteration(iteration)
                 .metadata("benchmark", point.scenario.toString());
+        if (point.ignoresSeed() && (point.counts.warmups() > 0 || iteration > 1 || point.twins > 0)) {
+            test = test.observe(
+                    run -> result -> run.finding(
+                            Finding.warning(
+                                    Finding.Kind.REPEATED_PROMPTS,
+                                    "This dataset gives the same prompts each time, so the server has seen them. Turn its prefix cache off, or use a sampled dataset.")));
+        }
         return point.scenario.options.apply(test).run();
     }
 
@@ -191,9 +208,20 @@ final class Sweep {
     }
 
     private void fail(PlannedPoint point, String why) {
-        point.failure = point.failure == null ? why : point.failure;
-        output.accept("<failure> " + point.scenario + ": " + why);
-        saving(() -> store.saveIndex(points));
+        point.failure = point.failure == null ? clean(why) : point.failure;
+        output.accept("<failure> " + point.scenario + ": " + clean(why));
+        saveIndex();
+    }
+
+    /** A sweep that cannot even find its engine leaves an earlier one's index alone, since that may be a baseline. */
+    private void saveIndex() {
+        if (ownsIndex) {
+            saving(() -> store.saveIndex(points));
+        }
+    }
+
+    private static String clean(String message) {
+        return new Secrets(List.of()).plus(System.getenv()).scrub(Secrets.withoutUrlCredentials(message));
     }
 
     private interface Save {

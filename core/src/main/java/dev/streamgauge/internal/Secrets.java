@@ -50,6 +50,10 @@ public final class Secrets {
         return clean;
     }
 
+    public static String withoutUrlCredentials(String text) {
+        return text.replaceAll("://[^/@\\s]+@", "://");
+    }
+
     public static boolean isSecretName(String name) {
         return SECRET_NAME.matcher(name).matches();
     }

@@ -16,7 +16,7 @@ import java.util.OptionalDouble;
 import java.util.function.DoublePredicate;
 import org.assertj.core.api.AbstractAssert;
 
-/** AssertJ assertions on a run. Each failure shows the figure, and then the run's whole table. */
+/** AssertJ assertions on a run. Each failure shows the figure, and then the run's whole table. No limit on a figure is met by an incomplete run. */
 public final class RunResultAssert extends AbstractAssert<RunResultAssert, RunResult> {
     private RunResultAssert(RunResult actual) {
         super(actual, RunResultAssert.class);
@@ -36,8 +36,7 @@ public final class RunResultAssert extends AbstractAssert<RunResultAssert, RunRe
         return check(
                 actual.isComplete() && actual.failureRate() <= share,
                 "a complete run with a failure rate of at most " + Text.plain(share),
-                actual.failed() + " of " + actual.requests().size() + " failed " + actual.failures()
-                        + (actual.isComplete() ? "" : " and it is incomplete"));
+                actual.failed() + " of " + actual.requests().size() + " failed " + actual.failures());
     }
 
     public RunResultAssert hasPercentileBelow(Latency latency, double percent, Duration limit) {
@@ -63,7 +62,7 @@ public final class RunResultAssert extends AbstractAssert<RunResultAssert, RunRe
     public RunResultAssert hasGoodputAtLeast(Slo limits, double requestsPerSecond) {
         double goodput = actual.goodput(limits);
         return check(
-                goodput >= requestsPerSecond,
+                actual.isComplete() && goodput >= requestsPerSecond,
                 "a goodput of at least " + Text.plain(requestsPerSecond) + " req/s",
                 "it was " + Text.decimals(goodput, 2) + " req/s");
     }
@@ -103,7 +102,7 @@ public final class RunResultAssert extends AbstractAssert<RunResultAssert, RunRe
     private RunResultAssert compare(Metric metric, String relation, double bound, DoublePredicate holds) {
         OptionalDouble value = actual.scores().get(metric);
         return check(
-                value.isPresent() && holds.test(value.getAsDouble()),
+                actual.isComplete() && value.isPresent() && holds.test(value.getAsDouble()),
                 metric + " " + relation + " " + Text.plain(bound) + " " + metric.unit(),
                 value.isPresent()
                         ? "it was " + Text.decimals(value.getAsDouble(), 2) + " " + metric.unit()
@@ -112,7 +111,9 @@ public final class RunResultAssert extends AbstractAssert<RunResultAssert, RunRe
 
     private RunResultAssert check(boolean holds, String expected, String found) {
         if (!holds) {
-            throw failure("Expected %s, but %s%n%s", expected, found, actual);
+            throw failure(
+                    "Expected %s, but %s%s%n%s",
+                    expected, found, actual.isComplete() ? "" : ", and the run is incomplete", actual);
         }
         return this;
     }

@@ -6,6 +6,7 @@ import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Text;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
@@ -34,6 +35,11 @@ public final class Endpoint {
     /** The name to send as {@code model}. The default is the first that {@code /v1/models} lists. */
     public Endpoint model(String servedName) {
         return with(copy -> copy.model = Checks.notBlank("model", servedName));
+    }
+
+    /** Empty if it is left to the server. */
+    public Optional<String> model() {
+        return Optional.ofNullable(settings.model);
     }
 
     /** The folder or Hub name of a model that is served under another name, where its tokenizer is looked for first. */

@@ -35,6 +35,7 @@ final class ResultMaker {
         if (workload.datasetFile != null) {
             notes.put("workload.datasetFile", workload.datasetFile.toString());
         }
+        workload.datasetDigest().ifPresent(digest -> notes.put("workload.datasetDigest", digest));
         notes.put("fork", Integer.toString(test.fork));
         notes.put("iteration", Integer.toString(test.iteration));
         notes.put(

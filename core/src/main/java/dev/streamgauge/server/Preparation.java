@@ -66,7 +66,8 @@ final class Preparation {
             String version = version(logFile);
             if (version != null) {
                 identity.put("server.version", version);
-            } else if (preview.container.isEmpty()) {
+            }
+            if ((version == null || settings.version != null) && preview.container.isEmpty()) {
                 // Installing an engine rewrites its program.
                 File program = Programs.find(preview.program.get(0), preview.processEnvironment())
                         .orElseThrow(() -> new ProcessTree.MissingProgram(preview.program.get(0)))

@@ -1,8 +1,12 @@
 package dev.streamgauge.workload;
 
 import dev.streamgauge.internal.Checks;
+import dev.streamgauge.internal.Folders;
+import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.workload.internal.Finite;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 
@@ -23,6 +27,21 @@ final class ListDataset implements Dataset, Finite {
     @Override
     public String description() {
         return Text.count(requests.size(), "given request");
+    }
+
+    @Override
+    public String digest() {
+        return requests.stream()
+                .reduce(
+                        "",
+                        (earlier, request) -> Folders.digest(earlier
+                                + Json.toText(Arrays.asList(
+                                        request.text().orElse(null),
+                                        request.tokenIds().orElse(null),
+                                        request.messages().map(Object::toString).orElse(null),
+                                        request.maxOutputTokens(),
+                                        Secrets.redact(request.extraBody(), secret -> {})))),
+                        String::concat);
     }
 
     @Override

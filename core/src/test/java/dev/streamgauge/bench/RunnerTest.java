@@ -198,4 +198,37 @@ class RunnerTest {
 
         assertThat(Frontier.of(results)).hasToString("{random, 8 in, 4 out=[short], random, 9 in, 4 out=[long]}");
     }
+
+    @Test
+    void twoPointsOnOneServerNeverSendTheSameRandomPrompts() {
+        try (RunningServer server = QUICK.prefixCaching().start()) {
+            Scenario scenario = Scenario.of(
+                    server.endpoint(), Workload.of(Dataset.random(64, 1)).requests(4));
+
+            assertThat(Runner.of(List.of(scenario.named("A"), scenario.named("B")))
+                            .output(output::add)
+                            .run()
+                            .toString())
+                    .doesNotContain("prefix-cache");
+        }
+    }
+
+    @Test
+    void aFailingStepCostsOnlyItsPointAndShowsNoPassword() {
+        Scenario scenario = Scenario.of(QUICK, LOAD);
+        Scenario broken = scenario.param("url", "http://me:hunter@host").tearDown(server -> {
+            throw new AssertionError("cannot reach http://me:hunter@host");
+        });
+
+        Results results = Runner.of(List.of(broken, scenario.named("fine")))
+                .forks(1)
+                .output(output::add)
+                .run();
+
+        assertThat(results.point("fine").isClean()).isTrue();
+        assertThat(String.join("\n", output))
+                .contains("FAILED scenario[url=http://host]: cannot reach")
+                .doesNotContain("hunter");
+        assertThatThrownBy(() -> Frontier.of(results)).hasMessageContaining("fine has no GPU count");
+    }
 }

@@ -93,4 +93,15 @@ class SearchTest {
                     .isEmpty();
         }
     }
+
+    @Test
+    void aLostServerEndsTheSearchWithItsProbesAndSaysSo() {
+        Search.Outcome outcome = Search.rate(1, 100, RunnerTest.LOAD)
+                .limit(Metric.PEAK_QUEUE, 1)
+                .run(load -> load < 4 ? queueOf(any -> 0).apply(load) : Optional.empty());
+
+        assertThat(outcome.probes()).hasSize(2);
+        assertThat(outcome.isComplete()).isFalse();
+        assertThat(outcome.toString()).contains("stopped early");
+    }
 }

@@ -9,10 +9,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.server.LaunchException;
 import dev.streamgauge.server.Launcher;
+import dev.streamgauge.server.RunningServer;
 import dev.streamgauge.server.StandIn;
 import dev.streamgauge.server.Vllm;
 import dev.streamgauge.sim.Fault;
 import dev.streamgauge.sim.Simulator;
+import dev.streamgauge.workload.Dataset;
+import dev.streamgauge.workload.Request;
 import dev.streamgauge.workload.Workload;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -25,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -215,5 +219,56 @@ class SweepSurvivalTest {
         assertThatThrownBy(
                         () -> Comparison.of(results.point("gemm=0"), results.point("gemm=1"), Metric.OUTPUT_THROUGHPUT))
                 .hasMessageContainingAll("ran the same command", "TRITON_GEMM=1");
+    }
+
+    @Test
+    void otherPromptsAreAnotherPointAndAnotherWorkload() {
+        Function<String, Results> sending =
+                prompt -> sweep(QUICK, Workload.of(Dataset.of(List.of(Request.ofText(prompt, 2)))), folder, 1)
+                        .output(output::add)
+                        .run();
+        Results first = sending.apply("one");
+        Results second = sending.apply("two");
+
+        assertThat(iterationsRun()).isEqualTo(8);
+        assertThat(Gate.on(Metric.OUTPUT_THROUGHPUT, 0.99).check(first, second).toString())
+                .contains("FAIL", "datasetDigest");
+        assertThat(second.toString()).contains("[repeated-prompts]");
+    }
+
+    @Test
+    void pointsThatDifferOnlyInTheirOwnCodeKeepTheirOwnRuns() {
+        List<Scenario> sides = Stream.of("a", "b")
+                .map(side -> Scenario.of(QUICK, LOAD).named(side).configure(test -> test.metadata("side", side)))
+                .toList();
+        Runner runner = Runner.of(sides).forks(1).out(folder).output(output::add);
+        runner.run();
+
+        assertThat(runner.include("b").run().point().forks().get(0).get(0).metadata())
+                .containsEntry("side", "b");
+    }
+
+    @Test
+    void aRerunWithoutTheEngineLeavesAFinishedFolderAsItWas() throws IOException {
+        sweep(() -> QUICK.start(), LOAD, folder, 1).output(output::add).run();
+        Launcher gone = new Launcher() {
+            @Override
+            public RunningServer start() {
+                throw LaunchException.missing("gone");
+            }
+
+            @Override
+            public Map<String, String> identify() {
+                throw LaunchException.missing("gone");
+            }
+        };
+
+        assertThat(sweep(gone, LOAD, folder, 1)
+                        .output(output::add)
+                        .run()
+                        .point()
+                        .failure())
+                .hasValue("gone");
+        assertThat(Results.load(folder.resolve("out")).point().isClean()).isTrue();
     }
 }

@@ -201,6 +201,11 @@ class ServerExtensionTest {
         }
 
         assertThatThrownBy(run::hasNoFailures).hasMessageContaining("1 of 4 failed {empty=1}");
+        try (RunningServer server = simulator(1).fault(Fault.stall().every(4)).start()) {
+            RunResultAssert cut = RunResultAssert.assertThat(
+                    server.loadTest(LOAD).deadline(ofMillis(500)).run());
+            assertThatThrownBy(() -> cut.hasOutputThroughputAtLeast(0)).hasMessageContaining("the run is incomplete");
+        }
         assertThatThrownBy(run::hasNoWarnings).hasMessageContaining("failures");
         assertThatThrownBy(() -> run.hasPercentileBelow(Latency.TTFT, 99, ofMillis(5)))
                 .hasMessageStartingWith("Expected ttft.p99 below 5 ms, but it was ");

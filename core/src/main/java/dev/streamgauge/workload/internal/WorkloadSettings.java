@@ -1,7 +1,9 @@
 package dev.streamgauge.workload.internal;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
+import dev.streamgauge.internal.Folders;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.Text;
@@ -9,10 +11,15 @@ import dev.streamgauge.workload.Dataset;
 import dev.streamgauge.workload.Tokenizer;
 import dev.streamgauge.workload.Workload;
 import dev.streamgauge.workload.WorkloadException;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -21,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** The contents of a {@link Workload}. A workload changes only its own fresh copy, so treat these as read-only. */
 public final class WorkloadSettings {
     private static final int DEFAULT_REQUESTS = 1000;
+    private static final int DIGESTED_BYTES = 1 << 20;
     private static volatile @Nullable Function<Workload, WorkloadSettings> reader;
 
     public final Dataset dataset;
@@ -120,6 +128,19 @@ public final class WorkloadSettings {
             settings.put("body", Json.toText(Secrets.redact(new TreeMap<>(body), secret -> {})));
         }
         return settings;
+    }
+
+    /** Tells one file or list from another of the same description. A file counts by its size and its start. */
+    public Optional<String> datasetDigest() {
+        if (datasetFile == null || !Files.isRegularFile(datasetFile)) {
+            return dataset instanceof Finite finite ? Optional.of(finite.digest()) : Optional.empty();
+        }
+        try (InputStream in = new FileInputStream(datasetFile.toFile())) {
+            return Optional.of(Folders.digest(
+                    Files.size(datasetFile) + "/" + new String(in.readNBytes(DIGESTED_BYTES), ISO_8859_1)));
+        } catch (IOException reportedWhenItIsRead) {
+            return Optional.empty();
+        }
     }
 
     /** Depends on the whole workload, so that no point of a sweep replays another's prompts into a prefix cache. */
