@@ -104,6 +104,10 @@ final class Commands {
                                     ", ",
                                     error.getCommandLine().getSubcommands().keySet());
         }
+        if (!error.getCommandLine().getSubcommands().isEmpty()) {
+            return command + " needs a command before " + flags.get(0) + "; it has "
+                    + String.join(", ", error.getCommandLine().getSubcommands().keySet());
+        }
         String hint = flags.contains("--api-key")
                 ? " (set OPENAI_API_KEY instead)"
                 : nearest(flags.get(0), error.getCommandLine().getCommandSpec());
@@ -112,7 +116,7 @@ final class Commands {
 
     private static String nearest(String flag, CommandSpec command) {
         return command.optionsMap().keySet().stream()
-                .filter(known -> flag.length() > 5 && known.startsWith(flag.substring(0, flag.length() - 2)))
+                .filter(known -> flag.length() > 5 && known.contains(flag.substring(2, flag.length() - 2)))
                 .findFirst()
                 .map(known -> " (did you mean " + known + "?)")
                 .orElse("");

@@ -75,9 +75,9 @@ final class SimulateCommand implements Callable<Integer> {
     int streamInterval = 1;
 
     @Option(names = "--enable-prefix-caching", description = "Skip the prefill of prompt starts seen before.")
-boolean prefixCaching;
+    boolean prefixCaching;
 
-@Option(names = "--no-usage", description = "Never report token counts.")
+    @Option(names = "--no-usage", description = "Never report token counts.")
     boolean noUsage;
 
     @Option(
@@ -128,7 +128,7 @@ boolean prefixCaching;
             simulator = simulator.fault(fault(fault));
         }
         simulator = prefixCaching ? simulator.prefixCaching() : simulator;
-return noUsage ? simulator.withoutUsage() : simulator;
+        return noUsage ? simulator.withoutUsage() : simulator;
     }
 
     private static Fault fault(String text) {

@@ -205,6 +205,8 @@ class BenchServeTest {
             bench serve --simulate --dataset-name sharegpt --dataset-path none | Cannot read the dataset none
             bench serve --host http://localhost                           | give a whole URL to --base-url
             simulate --fault 200                                          | --fault is "200"
+            bench --port 1                                                | needs a command before --port; it has serve
+            bench serve --concurrency 4                                   | did you mean --max-concurrency?
             bench latency                                                 | has no command latency; it has serve
             bench                                                         | Missing required subcommand
             """)

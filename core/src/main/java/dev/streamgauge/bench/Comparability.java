@@ -3,6 +3,7 @@ package dev.streamgauge.bench;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.RunResult;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -42,6 +43,10 @@ final class Comparability {
                 caveats.add(
                         side.name() + " had " + Text.count(failed, "failed request") + ", which its figures leave out");
             }
+        }
+        Set<Instant> starts = PointData.runsOf(a).map(RunResult::startedAt).collect(Collectors.toSet());
+        if (PointData.runsOf(b).map(RunResult::startedAt).anyMatch(starts::contains)) {
+            caveats.add("both sides hold the very same runs, as when a baseline is also the output folder");
         }
         if (firstRun(a).has(Finding.Kind.SIMULATED) != firstRun(b).has(Finding.Kind.SIMULATED)) {
             caveats.add("only one side is simulated");

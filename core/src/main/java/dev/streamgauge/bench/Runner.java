@@ -6,6 +6,8 @@ import dev.streamgauge.bench.BenchmarkClass.Declared;
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.result.Metric;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -127,7 +129,57 @@ public final class Runner {
      * @throws IllegalStateException if the folder holds runs from another engine version, image or GPU
      */
     public Results run() {
+        return run(declare());
+    }
+
+    /**
+     * Runs, and judges the results against the folder of an earlier sweep. The baseline is read first, so that a wrong one
+     * costs no server start.
+     *
+     * @throws IllegalArgumentException as {@link #run} does, or if the baseline is unreadable, lacks a point or is the output folder
+     */
+    public Gate.Report runGated(Gate gate, Path baselineFolder) {
+        Results baseline;
+        try {
+            baseline = Results.load(baselineFolder);
+            if (settings.folder != null
+                    && Files.exists(settings.folder)
+                    && Files.isSameFile(settings.folder, baselineFolder)) {
+                throw new IOException("it is also the output folder, so its runs would be compared with themselves");
+            }
+        } catch (IOException e) {
+            throw new IllegalArgumentException(
+                    "The baseline " + baselineFolder + " cannot be used: " + Text.reason(e)
+                            + ". Make one with out(folder).run()",
+                    e);
+        }
         List<Declared> declared = declare();
+        List<String> lacking = declared.stream()
+                .map(point -> point.scenario().toString())
+                .filter(name -> baseline.find(name).filter(Point::isClean).isEmpty())
+                .toList();
+        if (!lacking.isEmpty()) {
+            throw new IllegalArgumentException("The baseline " + baselineFolder + " has no clean runs of "
+                    + Text.oneLine(lacking.toString(), 400) + "; measure them there, or exclude them");
+        }
+        // Points that this runner was told to leave out are not missing.
+        List<Point> wanted = baseline.points().stream()
+                .filter(point -> isWanted(point.name()))
+                .toList();
+        Gate.Report report = gate.check(new ResultsData(wanted, settings.metrics), run(declared));
+        report.toString().lines().forEach(settings.output);
+        return report;
+    }
+
+    private boolean isWanted(String name) {
+        return (settings.includes.isEmpty()
+                        || settings.includes.stream()
+                                .anyMatch(pattern -> pattern.matcher(name).find()))
+                && settings.excludes.stream()
+                        .noneMatch(pattern -> pattern.matcher(name).find());
+    }
+
+    private Results run(List<Declared> declared) {
         WorkloadChecks.require(
                 declared.stream().map(point -> point.scenario().workload).toList());
         try (RunStore store = new RunStore(settings.folder)) {
@@ -152,12 +204,7 @@ public final class Runner {
             }
         }
         List<String> all = new ArrayList<>();
-        Predicate<String> wanted = name -> all.add(name)
-                && (settings.includes.isEmpty()
-                        || settings.includes.stream()
-                                .anyMatch(pattern -> pattern.matcher(name).find()))
-                && settings.excludes.stream()
-                        .noneMatch(pattern -> pattern.matcher(name).find());
+        Predicate<String> wanted = name -> all.add(name) && isWanted(name);
         List<Declared> declared = new ArrayList<>();
         classes.forEach(type -> declared.addAll(type.scenarios(settings.params, wanted)));
         settings.scenarios.stream()

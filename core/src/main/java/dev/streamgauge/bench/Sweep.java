@@ -106,7 +106,8 @@ final class Sweep {
         while (!waiting.isEmpty() && !Thread.currentThread().isInterrupted()) {
             RunningServer server;
             try {
-                output.accept("# Starting a server for fork " + fork + " of " + Text.count(waiting.size(), "point"));
+                output.accept(
+                        "# Starting a server for fork " + fork + ", to measure " + Text.count(waiting.size(), "point"));
                 server = waiting.element().scenario.target.launcher().start();
             } catch (RuntimeException e) {
                 waiting.forEach(point -> fail(point, Text.reason(e)));

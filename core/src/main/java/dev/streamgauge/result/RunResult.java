@@ -67,7 +67,7 @@ public interface RunResult {
     /** Requests per second that met every limit. */
     double goodput(Slo limits);
 
-    /** The most output tokens in one second of the timeline. */
+    /** The most output tokens in one second of the timeline, and never less than the mean rate. */
     long peakOutputThroughput();
 
     /** The most requests in flight at one instant. */

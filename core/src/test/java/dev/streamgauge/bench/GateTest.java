@@ -19,12 +19,15 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class GateTest {
     private static final Gate GATE = Gate.on(Metric.OUTPUT_THROUGHPUT, 0.05);
+
+    private static final AtomicLong STARTS = new AtomicLong();
 
     /** One second in which a request gave this many tokens. */
     private static RunResult run(int tokens, boolean complete, boolean alsoAFailure, String dataset) {
@@ -33,7 +36,7 @@ class GateTest {
         RequestRow bad = new RequestRow();
         bad.failure = new FailureRow(FailureKind.EMPTY, "empty");
         return new MeasuredRun(new RunData(
-                Instant.EPOCH,
+                Instant.ofEpochSecond(STARTS.incrementAndGet()),
                 1_000_000_000,
                 complete,
                 Map.of("workload.dataset", dataset),
@@ -72,16 +75,27 @@ class GateTest {
     void whatItCannotVouchForFails() {
         Point good = point("a", 1000);
         Map<Gate.Report, String> reports = Map.of(
-                GATE.check(results(), results()), "nothing ran",
-                GATE.check(results(good, point("b", 1)), results(good)), "b did not run",
-                GATE.check(results(good), results(good, point("b", 1))), "b has no baseline",
-                GATE.check(good, new PointData("a", Map.of(), List.of(), "no GPU")), "because it failed: no GPU",
-                GATE.check(good, Point.of(run(1000, false, false, "d"))), "a run is incomplete",
-                GATE.check(good, Point.of(run(1000, true, true, "d"))), "had 1 failed request",
-                GATE.check(good, Point.of(run(1000, true, false, "e"))), "dataset is d against e",
-                GATE.check(point("a", 0), good), "is zero");
+                GATE.check(results(), results()),
+                "nothing ran",
+                GATE.check(results(good, point("b", 1)), results(good)),
+                "b did not run",
+                GATE.check(results(good), results(good, point("b", 1))),
+                "b has no baseline",
+                GATE.check(good, new PointData("a", Map.of(), List.of(), "no GPU")),
+                "because it failed: no GPU",
+                GATE.check(good, Point.of(run(1000, false, false, "d"))),
+                "a run is incomplete",
+                GATE.check(good, Point.of(run(1000, true, true, "d"))),
+                "had 1 failed request",
+                GATE.check(good, Point.of(run(1000, true, false, "e"))),
+                "dataset is d against e",
+                GATE.check(good, good),
+                "the very same runs",
+                GATE.check(point("a", 0), good),
+                "is zero");
 
-        assertThat(GATE.check(results(good), results(good)).passed()).isTrue();
+        assertThat(GATE.check(results(good), results(point("a", 1000))).passed())
+                .isTrue();
         reports.forEach((report, words) -> assertThatThrownBy(report::require).hasMessageContaining(words));
         assertThatThrownBy(() -> Gate.on(Metric.OUTPUT_THROUGHPUT, 5)).hasMessageContaining("0.05 for 5%");
     }

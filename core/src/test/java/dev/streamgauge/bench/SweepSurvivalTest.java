@@ -6,6 +6,7 @@ import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.server.LaunchException;
 import dev.streamgauge.server.Launcher;
@@ -270,5 +271,23 @@ class SweepSurvivalTest {
                         .failure())
                 .hasValue("gone");
         assertThat(Results.load(folder.resolve("out")).point().isClean()).isTrue();
+    }
+
+    @Test
+    void aWrongBaselineIsFoundBeforeAnyServerStarts() {
+        Path baseline = folder.resolve("out");
+        sweep(QUICK, LOAD, folder, 1, 2).output(line -> {}).run();
+        Gate gate = Gate.on(Latency.TTFT.median(), 1e6);
+        Runner nightly = sweep(QUICK, LOAD, folder.resolve("nightly"), 1, 2, 3).output(output::add);
+
+        assertThatThrownBy(() -> nightly.runGated(gate, folder.resolve("none"))).hasMessageContaining("no such file");
+        assertThatThrownBy(() -> nightly.runGated(gate, baseline))
+                .hasMessageContaining("no clean runs of [scenario[cap=3]]");
+        assertThatThrownBy(() -> nightly.out(baseline).runGated(gate, baseline))
+                .hasMessageContaining("compared with themselves");
+        assertThat(output).isEmpty();
+        assertThat(nightly.include("cap=1").runGated(gate, baseline).toString())
+                .startsWith("pass scenario[cap=1] (simulated)")
+                .hasLineCount(1);
     }
 }

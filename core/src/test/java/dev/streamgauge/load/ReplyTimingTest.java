@@ -154,6 +154,7 @@ class ReplyTimingTest {
         assertThat(result.itl().mean()).isEqualTo(ofMillis(40));
         assertThat(result.tpot().mean().toNanos()).isEqualTo(Math.round(360e6 / 39));
         assertThat(result.tokensPerEvent()).hasValue(4);
+        assertThat(result.peakOutputThroughput()).as("40 tokens in 0.4 s").isEqualTo(100);
         assertThat(result.has(Finding.Kind.BUNDLED_EVENTS)).isTrue();
     }
 

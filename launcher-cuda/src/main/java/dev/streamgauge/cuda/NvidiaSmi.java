@@ -56,6 +56,9 @@ final class NvidiaSmi implements GpuReader {
     static List<Gpu> gpus(String csv) throws IOException {
         List<Gpu> gpus = new ArrayList<>();
         for (Map<String, String> row : rows(csv, "pci.bus_id")) {
+            if (Double.isNaN(Gpu.figure(row.get("index")))) {
+                throw new IOException("nvidia-smi printed a row with no index: " + Text.oneLine(row.toString(), 100));
+            }
             gpus.add(new Gpu(
                     (int) Gpu.figure(row.get("index")),
                     text(row, "uuid"),

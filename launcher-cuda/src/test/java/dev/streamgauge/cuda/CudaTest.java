@@ -59,6 +59,7 @@ class CudaTest {
                 .containsExactly(
                         new Gpu(1, "GPU-bbbb", "00000000:21:00.0", "NVIDIA H100", 81559, 0, Double.NaN, Double.NaN),
                         new Gpu(0, "GPU-aaaa", "00000000:C1:00.0", "NVIDIA H100", 81559, 40000, 100, 512.25));
+        assertThatThrownBy(() -> NvidiaSmi.gpus(TWO_CARDS + ",,,,,,,")).hasMessageContaining("no index");
         assertThatThrownBy(() -> NvidiaSmi.gpus("No devices were found")).hasMessageContaining("No devices were found");
         assertThatThrownBy(() -> NvidiaSmi.gpus(TWO_CARDS + "2, GPU-c")).hasMessageContaining("a row of 2 cells");
     }

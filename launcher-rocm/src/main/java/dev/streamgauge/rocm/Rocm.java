@@ -106,6 +106,8 @@ public final class Rocm extends Platform {
                                 + " count over the whole machine. If it is an allocation, use allDevices().")));
         launch.unset(CUDA);
         launch.unset(HIP);
+        // Even if it is not set here, since a pasted script may run where it is.
+        launch.removed.add(CUDA);
         // Set again, so that it reaches a container and the result.
         allocation.ifPresent(value -> launch.environment.put(ROCR, value));
         if (!devices.isAll()) {

@@ -106,6 +106,7 @@ class RocmTest {
                         "--device /dev/kfd --device /dev/dri --group-add video",
                         "-e HIP_VISIBLE_DEVICES",
                         "--attention-backend aiter");
+        assertThat(plan.toShellScript()).contains("-u CUDA_VISIBLE_DEVICES");
         assertThat(plan.findings()).singleElement().asString().contains("only the master switch");
     }
 }

@@ -129,10 +129,12 @@ public final class MeasuredRun implements RunResult {
 
     @Override
     public long peakOutputThroughput() {
-        return data.outputTokensPerSecond().stream()
+        // A run's last second is partial, so in a brief run no whole second shows the rate.
+        long busiestSecond = data.outputTokensPerSecond().stream()
                 .mapToLong(Long::longValue)
                 .max()
                 .orElse(0);
+        return Math.max(busiestSecond, Math.round(outputThroughput()));
     }
 
     @Override
