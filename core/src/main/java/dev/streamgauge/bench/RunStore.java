@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.bench.PlannedPoint.Slot;
 import dev.streamgauge.internal.AtomicFile;
+import dev.streamgauge.internal.Folders;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.JsonFields;
 import dev.streamgauge.internal.Text;
@@ -46,7 +47,7 @@ final class RunStore implements AutoCloseable {
 
     private static FileChannel lock(Path folder) {
         try {
-            Path file = (Files.isDirectory(folder) ? folder : Files.createDirectories(folder)).resolve(".lock");
+            Path file = Folders.create(folder).resolve(".lock");
             FileChannel channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
             if (channel.tryLock() == null) {
                 channel.close();

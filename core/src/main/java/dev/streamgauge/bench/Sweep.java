@@ -157,15 +157,17 @@ final class Sweep {
         for (Slot slot : missing) {
             RunResult run = measure(point, server, fork, slot.iteration());
             point.runs.put(slot, run);
-            ownsIndex = true;
-            saveIndex();
+            if (!ownsIndex) {
+                ownsIndex = true;
+                saveIndex();
+            }
             saving(() -> store.save(point, slot, run));
             report("Iteration " + slot.iteration(), run);
             if (!isUsable(point, run)) {
                 return false;
             }
         }
-        return server.isAlive();
+        return true;
     }
 
     private RunResult measure(PlannedPoint point, RunningServer server, int fork, int iteration) {
@@ -209,8 +211,9 @@ final class Sweep {
     }
 
     private void fail(PlannedPoint point, String why) {
-        point.failure = point.failure == null ? clean(why) : point.failure;
-        output.accept("<failure> " + point.scenario + ": " + clean(why));
+        String shownReason = clean(why);
+        point.failure = point.failure == null ? shownReason : point.failure;
+        output.accept("<failure> " + point.scenario + ": " + shownReason);
         saveIndex();
     }
 

@@ -29,10 +29,7 @@ public final class AtomicFile {
             }
             return;
         }
-        Path folder = requireNonNull(target.getParent());
-        if (!Files.isDirectory(folder)) {
-            Files.createDirectories(folder);
-        }
+        Path folder = Folders.create(requireNonNull(target.getParent()));
         Path draft = folder.resolve("." + UUID.randomUUID() + ".part");
         try {
             try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(draft), 1 << 16)) {

@@ -2,6 +2,8 @@ package dev.streamgauge.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -24,7 +26,12 @@ public final class Folders {
         return userCache(environment).resolve("streamgauge");
     }
 
-    /** A short name that follows from the text. */
+    /** Makes a folder if it is missing. {@code createDirectories} alone refuses a link to one on older JDKs. */
+    public static Path create(Path folder) throws IOException {
+        return Files.isDirectory(folder) ? folder : Files.createDirectories(folder);
+    }
+
+    /** Sixteen hex digits that follow from the text. Seeds and stored sweeps depend on them. */
     public static String digest(String text) {
         try {
             return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)), 0, 8);

@@ -4,7 +4,6 @@ import dev.streamgauge.internal.Folders;
 import dev.streamgauge.server.internal.Arguments;
 import dev.streamgauge.server.internal.Launch;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -120,9 +119,7 @@ public final class Container extends Place {
     @Override
     Map<String, String> prepare(Launch launch, Steps steps) throws IOException {
         // Docker would make it as root, and Podman would refuse.
-        if (!Files.isDirectory(hubHome(launch))) {
-            Files.createDirectories(hubHome(launch));
-        }
+        Folders.create(hubHome(launch));
         List<String> inspect = List.of(runtime, "image", "inspect", "--format", "{{.Id}}", image);
         String id;
         try {

@@ -2,6 +2,7 @@ package dev.streamgauge.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.streamgauge.internal.Folders;
 import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.server.internal.Launch;
@@ -164,7 +165,7 @@ final class Preparation {
             String stamp = DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss", Locale.ROOT)
                     .format(ZonedDateTime.now(ZoneId.systemDefault()));
             return Files.createTempFile(
-                    Files.isDirectory(folder) ? folder : Files.createDirectories(folder),
+                    Folders.create(folder),
                     name.toLowerCase(Locale.ROOT).replaceAll("[^\\w.-]", "_") + "-" + stamp + "-",
                     ".log");
         } catch (IOException e) {

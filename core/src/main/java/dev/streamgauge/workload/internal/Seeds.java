@@ -1,10 +1,6 @@
 package dev.streamgauge.workload.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.nio.ByteBuffer;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
+import dev.streamgauge.internal.Folders;
 import org.apache.commons.rng.UniformRandomProvider;
 import org.apache.commons.rng.simple.RandomSource;
 
@@ -18,11 +14,6 @@ public final class Seeds {
 
     /** A seed that changes wholly when any of its parts does. */
     public static long derive(long seed, String purpose) {
-        try {
-            byte[] digest = MessageDigest.getInstance("SHA-256").digest((seed + "/" + purpose).getBytes(UTF_8));
-            return ByteBuffer.wrap(digest).getLong();
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("every JDK has SHA-256", e);
-        }
+        return Long.parseUnsignedLong(Folders.digest(seed + "/" + purpose), 16);
     }
 }

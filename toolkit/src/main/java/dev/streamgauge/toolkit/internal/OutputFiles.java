@@ -1,5 +1,6 @@
 package dev.streamgauge.toolkit.internal;
 
+import dev.streamgauge.internal.Folders;
 import dev.streamgauge.internal.Text;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
@@ -17,9 +18,7 @@ public final class OutputFiles {
 
     public static void requireWritableFolder(String flag, Path folder) {
         try {
-            if (!Files.isDirectory(folder)) {
-                Files.createDirectories(folder);
-            }
+            Folders.create(folder);
             Files.delete(Files.createTempFile(folder, ".streamgauge", ".part"));
         } catch (IOException e) {
             throw new IllegalArgumentException(
