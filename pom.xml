@@ -31,7 +31,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- Tests with these tags need real engines; .ci/run and .ci/real install them and select the tags. -->
-    <excludedGroups>llamacpp,hub,uv,vllm</excludedGroups>
+    <excludedGroups>llamacpp,hub,uv,browser,vllm,lm-eval,slurm</excludedGroups>
   </properties>
 
   <dependencyManagement>
@@ -59,6 +59,21 @@
         <groupId>dev.streamgauge</groupId>
         <artifactId>streamgauge-toolkit</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.streamgauge</groupId>
+        <artifactId>streamgauge-launcher-rocm</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.streamgauge</groupId>
+        <artifactId>streamgauge-launcher-cuda</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.snakeyaml</groupId>
+        <artifactId>snakeyaml-engine</artifactId>
+        <version>3.2</version>
       </dependency>
       <dependency>
         <groupId>ai.djl.huggingface</groupId>
@@ -126,6 +141,8 @@
             <environmentVariables>
               <DJL_OFFLINE>true</DJL_OFFLINE>
               <HF_HUB_OFFLINE>1</HF_HUB_OFFLINE>
+              <SE_OFFLINE>true</SE_OFFLINE>
+              <SE_AVOID_STATS>true</SE_AVOID_STATS>
             </environmentVariables>
             <excludedEnvironmentVariables>CUDA_VISIBLE_DEVICES,HIP_VISIBLE_DEVICES,ROCR_VISIBLE_DEVICES</excludedEnvironmentVariables>
             <systemPropertyVariables>

@@ -18,16 +18,8 @@
       <artifactId>streamgauge-core</artifactId>
     </dependency>
     <dependency>
-      <groupId>dev.streamgauge</groupId>
-      <artifactId>streamgauge-core</artifactId>
-      <version>${project.version}</version>
-      <type>test-jar</type>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>org.snakeyaml</groupId>
       <artifactId>snakeyaml-engine</artifactId>
-      <version>3.2</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -48,4 +40,25 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- Core's stand-in engine. A build that skips compiling tests does not make its jar. -->
+      <id>stand-ins</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>dev.streamgauge</groupId>
+          <artifactId>streamgauge-core</artifactId>
+          <version>${project.version}</version>
+          <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

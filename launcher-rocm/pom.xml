@@ -17,12 +17,26 @@
       <groupId>dev.streamgauge</groupId>
       <artifactId>streamgauge-core</artifactId>
     </dependency>
-    <dependency>
-      <groupId>dev.streamgauge</groupId>
-      <artifactId>streamgauge-core</artifactId>
-      <version>${project.version}</version>
-      <type>test-jar</type>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <!-- Core's stand-in engine. A build that skips compiling tests does not make its jar. -->
+      <id>stand-ins</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>dev.streamgauge</groupId>
+          <artifactId>streamgauge-core</artifactId>
+          <version>${project.version}</version>
+          <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

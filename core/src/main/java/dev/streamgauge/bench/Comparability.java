@@ -2,9 +2,13 @@ package dev.streamgauge.bench;
 
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.result.Finding;
+import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
+import dev.streamgauge.result.Scores;
+import dev.streamgauge.result.Summary;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -17,16 +21,55 @@ import java.util.stream.Stream;
 /** What, besides their figures, has to be said when two points are put side by side. */
 final class Comparability {
     /** These change neither the kind of load nor its amount. */
-    private static final Set<String> IGNORED =
-            Set.of("workload.seed", "workload.datasetFile", "workload.requestsPerSecond");
+    private static final Set<String> IGNORED = Set.of("workload.seed", "workload.datasetFile");
+
+    private static final String RATE = "workload.requestsPerSecond";
+
+    /** Means of lengths that were drawn from the same range differ by less. */
+    private static final double SAME_LENGTH = 0.1;
 
     private Comparability() {}
 
     /** Both must have a run. */
-    static List<String> caveats(Point a, Point b) {
+    static List<Finding> findings(Point a, Point b) {
+        List<Finding> findings = new ArrayList<>();
+        caveats(a, b).forEach(caveat -> findings.add(Finding.warning(Finding.Kind.NOT_COMPARABLE, caveat)));
+        if (hosts(a).findAny().isPresent()
+                && hosts(b).findAny().isPresent()
+                && Stream.concat(hosts(a), hosts(b)).distinct().count() > 1) {
+            findings.add(Finding.note(
+                    Finding.Kind.DIFFERENT_HOSTS,
+                    "measured on " + hosts(a).toList() + " against " + hosts(b).toList()
+                            + "; machines can differ by more than this change"));
+        }
+        return List.copyOf(findings);
+    }
+
+    private static Stream<String> hosts(Point point) {
+        return PointData.runsOf(point)
+                .map(run -> run.metadata().get("host"))
+                .filter(Objects::nonNull)
+                .distinct();
+    }
+
+    private static List<String> caveats(Point a, Point b) {
         List<String> caveats = new ArrayList<>();
         Map<String, String> first = settings(a, "workload\\..*");
         Map<String, String> second = settings(b, "workload\\..*");
+        if (isImported(a) || isImported(b)) {
+            // Other tools record little of their workload, and leave out a cap or a rate that was not set.
+            Set<String> known = new HashSet<>(first.keySet());
+            known.retainAll(second.keySet());
+            known.add("workload.maxConcurrency");
+            known.remove("workload.rate");
+            known.add(RATE);
+            first.keySet().retainAll(known);
+            second.keySet().retainAll(known);
+            caveats.addAll(differentLengths(a, b));
+        } else {
+            first.remove(RATE);
+            second.remove(RATE);
+        }
         String differences = Stream.concat(first.keySet().stream(), second.keySet().stream())
                 .distinct()
                 .filter(key -> !IGNORED.contains(key) && !Objects.equals(first.get(key), second.get(key)))
@@ -37,15 +80,15 @@ final class Comparability {
             caveats.add("the workloads differ: " + differences);
         }
         for (Point side : List.of(a, b)) {
-            int failed = PointData.runsOf(side).mapToInt(RunResult::failed).sum();
+            long failed = PointData.failedIn(side);
             side.failure().ifPresent(why -> caveats.add(side.name() + " is incomplete: " + Text.oneLine(why, 200)));
             if (failed > 0) {
                 caveats.add(
                         side.name() + " had " + Text.count(failed, "failed request") + ", which its figures leave out");
             }
         }
-        Set<Instant> starts = PointData.runsOf(a).map(RunResult::startedAt).collect(Collectors.toSet());
-        if (PointData.runsOf(b).map(RunResult::startedAt).anyMatch(starts::contains)) {
+        Set<Instant> starts = a.runs().stream().map(RunResult::startedAt).collect(Collectors.toSet());
+        if (b.runs().stream().map(RunResult::startedAt).anyMatch(starts::contains)) {
             caveats.add("both sides hold the very same runs, as when a baseline is also the output folder");
         }
         if (firstRun(a).has(Finding.Kind.SIMULATED) != firstRun(b).has(Finding.Kind.SIMULATED)) {
@@ -84,7 +127,27 @@ final class Comparability {
         return settings;
     }
 
-    private static RunResult firstRun(Point point) {
+    private static boolean isImported(Point point) {
+        return firstRun(point).metadata().containsKey("source.format");
+    }
+
+    private static List<String> differentLengths(Point a, Point b) {
+        double first = meanInput(a);
+        double second = meanInput(b);
+        return Math.abs(first - second) > SAME_LENGTH * Math.max(first, second)
+                ? List.of("the prompts differ: they average " + Math.round(first) + " tokens against "
+                        + Math.round(second))
+                : List.of();
+    }
+
+    /** NaN if it is not known. */
+    private static double meanInput(Point point) {
+        Scores scores = firstRun(point).scores();
+        return scores.get(Metric.INPUT_TOKENS).orElse(Double.NaN)
+                / scores.get(Metric.SUCCESSFUL_REQUESTS).orElse(Double.NaN);
+    }
+
+    private static Summary firstRun(Point point) {
         return PointData.runsOf(point).findFirst().orElseThrow();
     }
 }

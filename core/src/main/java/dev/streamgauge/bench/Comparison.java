@@ -1,6 +1,7 @@
 package dev.streamgauge.bench;
 
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import java.util.List;
 import java.util.OptionalDouble;
@@ -14,14 +15,14 @@ public final class Comparison {
     private final Metric metric;
     private final Estimate a;
     private final Estimate b;
-    private final List<String> caveats;
+    private final List<Finding> findings;
     private final double tolerance;
 
-    Comparison(Metric metric, Estimate a, Estimate b, List<String> caveats, double tolerance) {
+    Comparison(Metric metric, Estimate a, Estimate b, List<Finding> findings, double tolerance) {
         this.metric = metric;
         this.a = a;
         this.b = b;
-        this.caveats = caveats;
+        this.findings = findings;
         this.tolerance = tolerance;
     }
 
@@ -39,7 +40,7 @@ public final class Comparison {
                     metric + " of " + a.name() + " is zero, so a change has no share; compare another metric");
         }
         Comparability.requireDifferentLaunches(a, b);
-        return new Comparison(metric, before, after, Comparability.caveats(a, b), DEFAULT_TOLERANCE);
+        return new Comparison(metric, before, after, Comparability.findings(a, b), DEFAULT_TOLERANCE);
     }
 
     private static Estimate estimate(Point point, Metric metric) {
@@ -55,7 +56,7 @@ public final class Comparison {
         if (!(share >= 0 && share < 1)) {
             throw new IllegalArgumentException("tolerance is " + share + "; use a share from 0 up to 1, such as 0.02");
         }
-        return new Comparison(metric, a, b, caveats, share);
+        return new Comparison(metric, a, b, findings, share);
     }
 
     /** Positive if B's figure is larger, whether or not that is better. */
@@ -83,15 +84,18 @@ public final class Comparison {
 
     /** About how many forks a side would decide an inconclusive comparison; empty if it is decided or there is no telling. */
     public OptionalInt forksNeeded() {
-        if (!verdict().equals(Verdict.INCONCLUSIVE) || !hasInterval() || isWithinOneServer()) {
+        if (!verdict().equals(Verdict.INCONCLUSIVE) || !hasInterval() || !a.isOverForks() || !b.isOverForks()) {
             return OptionalInt.empty();
         }
         return Welch.forksFor(a, b, Math.max(Math.abs(change()), tolerance - Math.abs(change())) * Math.abs(a.mean()));
     }
 
-    /** Why the two may not be comparable: different workloads, failed requests, or only one of them simulated. */
-    public List<String> caveats() {
-        return caveats;
+    /**
+     * Why the two may not be comparable. Different workloads, failed requests and one side being simulated are warnings,
+     * which fail a gate; different hosts are a note.
+     */
+    public List<Finding> findings() {
+        return findings;
     }
 
     /** The change, signed so that more is worse. */
@@ -116,10 +120,9 @@ public final class Comparison {
                         : forksNeeded().isPresent()
                                 ? "; about " + forksNeeded().getAsInt() + " forks a side would decide"
                                 : "";
-        return metric + ": " + a + " to " + b + ", " + (change() < 0 ? "" : "+") + Text.decimals(100 * change(), 1)
-                + "%"
+        return metric + ": " + a + " to " + b + ", " + Text.change(change())
                 + (hasInterval() ? " +/- " + Text.decimals(100 * error().orElseThrow(), 1) + "%" : "") + ", "
                 + verdict() + basis
-                + caveats.stream().map(caveat -> "\n  warning: " + caveat).collect(Collectors.joining());
+                + findings.stream().map(finding -> "\n  " + finding).collect(Collectors.joining());
     }
 }

@@ -68,7 +68,7 @@ public final class Gate {
                 boolean simulated = PointData.runsOf(current).anyMatch(run -> run.has(Finding.Kind.SIMULATED));
                 lines.add(new Line(
                         comparison.loss() <= allowed + ROUNDING
-                                && comparison.caveats().isEmpty(),
+                                && comparison.findings().stream().noneMatch(Finding::isWarning),
                         current.name() + (simulated ? " (simulated)" : "") + ", allowed "
                                 + Text.decimals(100 * allowed, 1) + "% worse, " + comparison));
             } catch (IllegalArgumentException cannotCompare) {

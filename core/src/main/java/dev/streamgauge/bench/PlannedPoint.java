@@ -8,6 +8,7 @@ import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.load.Endpoint;
 import dev.streamgauge.result.RunResult;
+import dev.streamgauge.result.Summary;
 import dev.streamgauge.workload.Dataset;
 import dev.streamgauge.workload.FileDataset;
 import dev.streamgauge.workload.RandomDataset;
@@ -125,11 +126,12 @@ final class PlannedPoint {
     }
 
     Point result() {
-        List<List<RunResult>> forks = List.copyOf(slots().filter(runs::containsKey)
+        List<List<Summary>> forks = List.copyOf(slots().filter(runs::containsKey)
                 .collect(Collectors.groupingBy(
                         Slot::fork,
                         TreeMap::new,
-                        Collectors.mapping(slot -> requireNonNull(runs.get(slot)), Collectors.toUnmodifiableList())))
+                        Collectors.mapping(
+                                slot -> (Summary) requireNonNull(runs.get(slot)), Collectors.toUnmodifiableList())))
                 .values());
         return new PointData(
                 scenario.benchmark(),

@@ -2,6 +2,9 @@ package dev.streamgauge.bench;
 
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
+import dev.streamgauge.result.Summary;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -9,17 +12,40 @@ import java.util.Optional;
 /** What was measured for one scenario. Immutable. Streamgauge implements this. */
 public interface Point {
     /** A single run, so that it can be compared or gated. */
-    static Point of(RunResult run) {
-        return new PointData(run.metadata().getOrDefault("benchmark", "run"), Map.of(), List.of(List.of(run)), null);
+    static Point of(Summary run) {
+        return of(run.metadata().getOrDefault("benchmark", "run"), Map.of(), List.of(List.of(run)));
+    }
+
+    /** Runs that were made elsewhere. Each inner list holds those of one server or process. */
+    static Point of(String benchmark, Map<String, String> params, List<? extends List<? extends Summary>> forks) {
+        return new PointData(
+                benchmark,
+                Collections.unmodifiableMap(new LinkedHashMap<>(params)),
+                forks.stream()
+                        .filter(fork -> !fork.isEmpty())
+                        .map(List::<Summary>copyOf)
+                        .toList(),
+                null);
     }
 
     /** Such as {@code GptOss.serve[concurrency=4, tritonGemm=true]}. */
     String name();
 
+    /** The name without the parameters. */
+    String benchmark();
+
     Map<String, String> params();
 
     /** The measured iterations of each fork, those that were cut short included. */
-    List<List<RunResult>> forks();
+    List<List<Summary>> forks();
+
+    /** The iterations of all forks that have their samples, as those that Streamgauge's client measured do. */
+    default List<RunResult> runs() {
+        return PointData.runsOf(this)
+                .filter(RunResult.class::isInstance)
+                .map(RunResult.class::cast)
+                .toList();
+    }
 
     /** Why it did not get all of its iterations; empty if it did. */
     Optional<String> failure();

@@ -1,7 +1,8 @@
 package dev.streamgauge.bench;
 
 import dev.streamgauge.result.Metric;
-import dev.streamgauge.result.RunResult;
+import dev.streamgauge.result.Summary;
+import dev.streamgauge.result.internal.SampledMetric;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 record PointData(
         String benchmark,
         Map<String, String> params,
-        List<List<RunResult>> forks,
+        List<List<Summary>> forks,
         @Nullable String whyUnfinished) implements Point {
     static String nameOf(String benchmark, Map<String, String> params) {
         return benchmark
@@ -22,7 +23,13 @@ record PointData(
                         : params.entrySet().stream().map(Object::toString).collect(Collectors.joining(", ", "[", "]")));
     }
 
-    static Stream<RunResult> runsOf(Point point) {
+    static long failedIn(Point point) {
+        return (long) runsOf(point)
+                .mapToDouble(run -> run.scores().get(Metric.FAILED_REQUESTS).orElse(0))
+                .sum();
+    }
+
+    static Stream<Summary> runsOf(Point point) {
         return point.forks().stream().flatMap(List::stream);
     }
 
@@ -37,21 +44,32 @@ record PointData(
                 .or(() -> runsOf(this)
                         .filter(run -> !run.isComplete())
                         .findFirst()
-                        .map(run -> "a run is incomplete"));
+                        .map(run -> "a run is incomplete"))
+                .or(() -> forks.isEmpty() ? Optional.of("it has no runs") : Optional.empty());
     }
 
     @Override
     public boolean isClean() {
-        return failure().isEmpty() && runsOf(this).allMatch(run -> run.failed() == 0);
+        return failure().isEmpty() && failedIn(this) == 0;
     }
 
     @Override
     public Optional<Estimate> estimate(Metric metric) {
+        Optional<Estimate> standardError = overRuns(SampledMetric.standardError(metric));
+        Optional<Estimate> questions = standardError.flatMap(known -> overRuns(SampledMetric.samples(metric)));
+        return overRuns(metric)
+                .map(estimate -> questions.isEmpty()
+                        ? estimate
+                        : estimate.overQuestions(standardError.orElseThrow().mean(), (int)
+                                questions.get().mean()));
+    }
+
+    private Optional<Estimate> overRuns(Metric metric) {
         return Estimate.of(
                 metric,
                 forks.stream()
                         .map(fork -> fork.stream()
-                                .filter(RunResult::isComplete)
+                                .filter(Summary::isComplete)
                                 .flatMapToDouble(run -> run.scores().get(metric).stream())
                                 .toArray())
                         .toList());

@@ -16,6 +16,10 @@ public interface Results {
         return new ResultsData(RunStore.load(folder), ResultsData.USUAL_METRICS);
     }
 
+    static Results of(List<Point> points) {
+        return new ResultsData(List.copyOf(points), ResultsData.USUAL_METRICS);
+    }
+
     List<Point> points();
 
     /** By its whole name. */

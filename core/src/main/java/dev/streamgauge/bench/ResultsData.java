@@ -1,10 +1,10 @@
 package dev.streamgauge.bench;
 
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.TextTable;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
-import dev.streamgauge.result.RunResult;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The one implementation of {@link Results}, and its table in JMH's manner. */
@@ -24,8 +23,8 @@ record ResultsData(List<Point> points, List<Metric> shown) implements Results {
     public Point point(String... labels) {
         List<Point> found = points.stream()
                 .filter(point -> Arrays.stream(labels)
-                        .allMatch(label -> label.equals(benchmarkOf(point))
-                                || benchmarkOf(point).endsWith("." + label)
+                        .allMatch(label -> label.equals(point.benchmark())
+                                || point.benchmark().endsWith("." + label)
                                 || point.params().entrySet().stream()
                                         .anyMatch(param -> param.toString().equals(label))))
                 .toList();
@@ -34,10 +33,6 @@ record ResultsData(List<Point> points, List<Metric> shown) implements Results {
                     + "; choose one of " + Text.oneLine((found.isEmpty() ? points : found).toString(), 600));
         }
         return found.get(0);
-    }
-
-    private static String benchmarkOf(Point point) {
-        return ((PointData) point).benchmark();
     }
 
     @Override
@@ -57,14 +52,11 @@ record ResultsData(List<Point> points, List<Metric> shown) implements Results {
                 "Units",
                 "Failed"));
         for (Point point : points) {
-            String failed = point.failure().isPresent()
-                    ? "FAILED"
-                    : Integer.toString(
-                            PointData.runsOf(point).mapToInt(RunResult::failed).sum());
+            String failed = point.failure().isPresent() ? "FAILED" : Long.toString(PointData.failedIn(point));
             for (Metric metric : shown) {
                 Optional<Estimate> estimate = point.estimate(metric);
                 rows.add(row(
-                        benchmarkOf(point),
+                        point.benchmark(),
                         params.stream().map(name -> point.params().getOrDefault(name, "N/A")),
                         metric.name(),
                         estimate.map(Estimate::count).orElse(0).toString(),
@@ -77,7 +69,8 @@ record ResultsData(List<Point> points, List<Metric> shown) implements Results {
                         failed));
             }
         }
-        return Stream.concat(aligned(rows), footnotes(rows)).collect(Collectors.joining("\n", "", "\n"));
+        return Stream.concat(TextTable.align(rows, column -> column == 0), footnotes(rows))
+                .collect(Collectors.joining("\n", "", "\n"));
     }
 
     private static List<String> row(String benchmark, Stream<String> params, String... rest) {
@@ -85,23 +78,6 @@ record ResultsData(List<Point> points, List<Metric> shown) implements Results {
                 .flatMap(cells -> cells)
                 .map(cell -> Text.oneLine(cell, 100))
                 .toList();
-    }
-
-    private static Stream<String> aligned(List<List<String>> rows) {
-        int[] widths = IntStream.range(0, rows.get(0).size())
-                .map(column -> rows.stream()
-                        .mapToInt(row -> row.get(column).length())
-                        .max()
-                        .orElseThrow())
-                .toArray();
-        return rows.stream()
-                .map(row -> IntStream.range(0, widths.length)
-                        .mapToObj(column -> {
-                            String padding =
-                                    " ".repeat(widths[column] - row.get(column).length());
-                            return column == 0 ? row.get(column) + padding : padding + row.get(column);
-                        })
-                        .collect(Collectors.joining("  ")));
     }
 
     private Stream<String> footnotes(List<List<String>> rows) {

@@ -1,15 +1,14 @@
 package dev.streamgauge.bench;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.bench.PlannedPoint.Slot;
-import dev.streamgauge.internal.AtomicFile;
 import dev.streamgauge.internal.Folders;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.JsonFields;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.result.RunResult;
+import dev.streamgauge.result.Summary;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
@@ -18,8 +17,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -82,11 +79,10 @@ final class RunStore implements AutoCloseable {
         String[] files = Objects.requireNonNullElse(
                 home.toFile().list((parent, name) -> name.startsWith("fork-")), new String[0]);
         if (files.length == 0) {
-            AtomicFile.write(
-                    home.resolve(ENVIRONMENT), out -> out.write(Json.toText(now).getBytes(UTF_8)));
+            Json.save(home.resolve(ENVIRONMENT), now);
             return;
         }
-        Map<?, ?> before = read(home.resolve(ENVIRONMENT)).asMap();
+        Map<?, ?> before = JsonFields.load(home.resolve(ENVIRONMENT)).asMap();
         String changes = Stream.concat(before.keySet().stream(), now.keySet().stream())
                 .map(String::valueOf)
                 .distinct()
@@ -129,20 +125,11 @@ final class RunStore implements AutoCloseable {
                         "failure",
                         Objects.toString(point.failure, ""))))
                 .toList();
-        String text =
-                Json.toText(new TreeMap<>(Map.of("kind", KIND, "schemaVersion", SCHEMA_VERSION, "points", entries)));
-        AtomicFile.write(folder.resolve(INDEX), out -> out.write((text + "\n").getBytes(UTF_8)));
+        Json.save(folder.resolve(INDEX), Json.object("kind", KIND, "schemaVersion", SCHEMA_VERSION, "points", entries));
     }
 
     static List<Point> load(Path folder) throws IOException {
-        JsonFields index = read(folder.resolve(INDEX));
-        if (!KIND.equals(index.text("kind"))) {
-            throw index.wrong("kind", "\"" + KIND + "\"");
-        }
-        if (index.whole("schemaVersion", 1, Long.MAX_VALUE) > SCHEMA_VERSION) {
-            throw index.wrong(
-                    "schemaVersion", SCHEMA_VERSION + " at most. A later Streamgauge wrote it; upgrade to read it");
-        }
+        JsonFields index = JsonFields.load(folder.resolve(INDEX)).ofKind(KIND, SCHEMA_VERSION);
         List<Point> points = new ArrayList<>();
         for (JsonFields entry : index.objects("points")) {
             points.add(loadPoint(folder, entry));
@@ -154,14 +141,10 @@ final class RunStore implements AutoCloseable {
         if (!entry.text("folder").matches("[\\w-]+")) {
             throw entry.wrong("folder", "the name of a folder beside this file");
         }
-        Map<String, String> params = new LinkedHashMap<>();
-        for (Object name : entry.object("params").asMap().keySet()) {
-            params.put(name.toString(), entry.object("params").text(name.toString()));
-        }
         String failure = entry.text("failure");
-        List<List<RunResult>> forks = new ArrayList<>();
+        List<List<Summary>> forks = new ArrayList<>();
         for (int fork = 1; fork <= entry.whole("forks", 1, 100_000); fork++) {
-            List<RunResult> runs = new ArrayList<>();
+            List<Summary> runs = new ArrayList<>();
             for (int iteration = 1; iteration <= entry.whole("iterations", 1, 100_000); iteration++) {
                 Path file = fileOf(folder.resolve(entry.text("folder")), new Slot(fork, iteration));
                 if (Files.exists(file)) {
@@ -175,18 +158,7 @@ final class RunStore implements AutoCloseable {
             }
         }
         return new PointData(
-                entry.text("benchmark"),
-                Collections.unmodifiableMap(params),
-                List.copyOf(forks),
-                failure.isEmpty() ? null : failure);
-    }
-
-    private static JsonFields read(Path file) throws IOException {
-        try {
-            return new JsonFields(file.toString(), Json.parse(Files.readAllBytes(file)));
-        } catch (IOException e) {
-            throw new IOException("Cannot read " + file + ": " + Json.problem(e), e);
-        }
+                entry.text("benchmark"), entry.texts("params"), List.copyOf(forks), failure.isEmpty() ? null : failure);
     }
 
     private static Path fileOf(Path home, Slot slot) {

@@ -33,8 +33,12 @@ public final class Folders {
 
     /** Sixteen hex digits that follow from the text. Seeds and stored sweeps depend on them. */
     public static String digest(String text) {
+        return HexFormat.of().formatHex(sha256(text), 0, 8);
+    }
+
+    public static byte[] sha256(String text) {
         try {
-            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)), 0, 8);
+            return MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8));
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException("every JDK has SHA-256", e);
         }

@@ -12,6 +12,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -135,6 +136,31 @@ public final class Json {
             throw new UncheckedIOException(e);
         }
         return text.toString();
+    }
+
+    /** An object with these names and values in turn, in that order. */
+    public static Map<String, @Nullable Object> object(@Nullable Object... namesAndValues) {
+        Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+        for (int i = 0; i < namesAndValues.length; i += 2) {
+            fields.put(String.valueOf(namesAndValues[i]), namesAndValues[i + 1]);
+        }
+        return fields;
+    }
+
+    public static void save(Path file, Object value) throws IOException {
+        AtomicFile.write(file, out -> out.write((toText(value) + "\n").getBytes(UTF_8)));
+    }
+
+    /** Indented, and in ASCII so that no terminal's encoding can spoil it. */
+    public static String toIndentedText(Object value) {
+        StringWriter text = new StringWriter();
+        try (JsonGenerator json =
+                FACTORY.createGenerator(text).useDefaultPrettyPrinter().setHighestNonEscapedChar(127)) {
+            write(json, value);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return text + "\n";
     }
 
     /** A deep, unmodifiable copy of a user's value, refused unless JSON can hold it. */

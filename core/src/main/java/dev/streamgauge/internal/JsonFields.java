@@ -1,7 +1,11 @@
 package dev.streamgauge.internal;
 
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +21,37 @@ public final class JsonFields {
         }
         this.place = place;
         this.fields = map;
+    }
+
+    public static JsonFields load(Path file) throws IOException {
+        Object value;
+        try (InputStream in = InputFiles.open(file)) {
+            value = Json.parse(in.readAllBytes());
+        } catch (IOException e) {
+            throw new IOException("Cannot read " + file + ": " + Json.problem(e), e);
+        }
+        return new JsonFields(file.toString(), value);
+    }
+
+    /** Checks that this is one of our files, in a version that we read. */
+    public JsonFields ofKind(String kind, int newestVersion) throws IOException {
+        if (!kind.equals(fields.get("kind"))) {
+            throw wrong("kind", "\"" + kind + "\"");
+        }
+        if (whole("schemaVersion", 1, Long.MAX_VALUE) > newestVersion) {
+            throw wrong("schemaVersion", newestVersion + " at most. A later Streamgauge wrote it; upgrade to read it");
+        }
+        return this;
+    }
+
+    /** An object whose values are all strings. */
+    public Map<String, String> texts(String name) throws IOException {
+        JsonFields inner = object(name);
+        Map<String, String> texts = new LinkedHashMap<>();
+        for (Object key : inner.fields.keySet()) {
+            texts.put(key.toString(), inner.text(key.toString()));
+        }
+        return Collections.unmodifiableMap(texts);
     }
 
     public boolean has(String name) {

@@ -28,6 +28,24 @@ public final class Text {
         return new BigDecimal(value).setScale(places, RoundingMode.HALF_EVEN).toPlainString();
     }
 
+    /** Two decimals, or three significant digits of a figure below 1. */
+    public static String figure(double value) {
+        return figure(value, value);
+    }
+
+    /** With the decimals that {@code like} would get, as an error has those of its mean. */
+    public static String figure(double value, double like) {
+        return decimals(
+                value,
+                like == 0 || Math.abs(like) >= 1 ? 2 : Math.min(6, 2 - (int) Math.floor(Math.log10(Math.abs(like)))));
+    }
+
+    /** A share as a signed percentage, such as -1.3%. */
+    public static String change(double share) {
+        String percent = decimals(100 * share, 1) + "%";
+        return percent.startsWith("-") ? percent : "+" + percent;
+    }
+
     /** The shortest form, with no exponent: 99, 99.9. */
     public static String plain(double value) {
         return Double.isInfinite(value)

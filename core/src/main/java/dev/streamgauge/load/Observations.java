@@ -5,7 +5,7 @@ import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
 import dev.streamgauge.result.internal.ListedScores;
-import dev.streamgauge.result.internal.MeasuredRun;
+import dev.streamgauge.result.internal.Summaries;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -49,7 +49,7 @@ final class Observations implements Observer.Observation, AutoCloseable {
         }
         synchronized (this) {
             boolean added = !metadata.isEmpty() || !scores.isEmpty() || !findings.isEmpty();
-            return added ? new MeasuredRun(((MeasuredRun) result).data().plus(metadata, scores, findings)) : result;
+            return added ? Summaries.plus(result, metadata, scores, findings) : result;
         }
     }
 
@@ -87,9 +87,7 @@ final class Observations implements Observer.Observation, AutoCloseable {
 
     @Override
     public synchronized void finding(Finding finding) {
-        String message = runNotes.scrub(finding.message());
-        findings.add(
-                finding.isWarning() ? Finding.warning(finding.kind(), message) : Finding.note(finding.kind(), message));
+        findings.add(finding.withMessage(runNotes.scrub(finding.message())));
     }
 
     @Override

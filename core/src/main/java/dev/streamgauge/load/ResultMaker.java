@@ -1,5 +1,6 @@
 package dev.streamgauge.load;
 
+import dev.streamgauge.internal.Host;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.Version;
 import dev.streamgauge.load.internal.Transport;
@@ -50,6 +51,7 @@ final class ResultMaker {
         if (endpoint.model != null) {
             notes.put("endpoint.model", endpoint.model);
         }
+        Host.name().ifPresent(name -> notes.put("host", name));
         notes.put("client.version", Version.current());
         notes.put("client.java", Runtime.version().toString());
         notes.put("client.system", System.getProperty("os.name") + " " + System.getProperty("os.arch"));

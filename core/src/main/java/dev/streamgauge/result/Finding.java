@@ -27,6 +27,11 @@ public final class Finding {
         return new Finding(kind, false, message);
     }
 
+    /** The same kind of finding in other words. */
+    public Finding withMessage(String newMessage) {
+        return new Finding(kind, warning, newMessage);
+    }
+
     public Kind kind() {
         return kind;
     }
@@ -100,6 +105,15 @@ public final class Finding {
         public static final Kind SERVER_DIED = new Kind("server-died");
         /** The server ran out of KV cache, and set requests aside to start them again. */
         public static final Kind PREEMPTIONS = new Kind("preemptions");
+        /** The two sides of a comparison differ in more than what is compared, or one of them is not whole. */
+        public static final Kind NOT_COMPARABLE = new Kind("not-comparable");
+
+        /** What is compared was measured on different machines, which can differ by more than the change sought. */
+        public static final Kind DIFFERENT_HOSTS = new Kind("different-hosts");
+
+        /** Another tool measured this, and its file leaves something out or gives it in a misleading way. */
+        public static final Kind IMPORTED = new Kind("imported");
+
         /** Something about the server or the settings, seen before measuring. */
         public static final Kind SETUP = new Kind("setup");
 

@@ -10,6 +10,18 @@ public final class Metric {
     public static final Metric REQUEST_THROUGHPUT = higherIsBetter("requestThroughput", "req/s");
     public static final Metric OUTPUT_THROUGHPUT = higherIsBetter("outputThroughput", "tok/s");
     public static final Metric TOTAL_THROUGHPUT = higherIsBetter("totalThroughput", "tok/s");
+    public static final Metric SUCCESSFUL_REQUESTS = higherIsBetter("successful", "req");
+    public static final Metric FAILED_REQUESTS = lowerIsBetter("failed", "req");
+
+    /** Of the successful requests together. */
+    public static final Metric INPUT_TOKENS = higherIsBetter("inputTokens", "tok");
+
+    /** Of the successful requests together. */
+    public static final Metric OUTPUT_TOKENS = higherIsBetter("outputTokens", "tok");
+
+    /** The time over which the throughputs are taken. */
+    public static final Metric DURATION = lowerIsBetter("duration", "s");
+
     /** From 0 to 1. */
     public static final Metric FAILURE_RATE = lowerIsBetter("failureRate", "share");
     /** 1000 / median TPOT in milliseconds, which InferenceX calls interactivity. */

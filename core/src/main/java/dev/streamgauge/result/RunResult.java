@@ -13,7 +13,7 @@ import java.util.OptionalDouble;
  * What one run measured. Immutable. Totals, throughputs and latencies cover successful requests only, so read
  * {@link #failed} and {@link #findings} first. {@code toString} gives vLLM's table followed by the findings.
  */
-public interface RunResult {
+public interface RunResult extends Summary {
     /**
      * Reads a file written by {@link #save}, compressed or not.
      *
@@ -23,16 +23,10 @@ public interface RunResult {
         return RunFileReader.read(file);
     }
 
-    /** Writes versioned JSON, atomically, making folders as needed. */
-    void save(Path file) throws IOException;
-
     Instant startedAt();
 
     /** From the origin of the send times until the last request ended. Warm-ups fall outside. */
     Duration duration();
-
-    /** False if a deadline, a cancellation or a fault in the dataset ended the run early. */
-    boolean isComplete();
 
     int successful();
 
@@ -43,13 +37,6 @@ public interface RunResult {
 
     /** Most frequent first. */
     Map<FailureKind, Integer> failures();
-
-    /** Why the numbers might not be believed, warnings first. */
-    List<Finding> findings();
-
-    default boolean has(Finding.Kind kind) {
-        return findings().stream().anyMatch(finding -> finding.kind().equals(kind));
-    }
 
     long inputTokens();
 
@@ -113,10 +100,4 @@ public interface RunResult {
     List<RequestResult> requests();
 
     List<TimelineSecond> timeline();
-
-    /** Every figure that can be compared, those that observers added included. */
-    Scores scores();
-
-    /** The workload, endpoint, versions and the client's own health, under keys such as {@code workload.seed}. */
-    Map<String, String> metadata();
 }

@@ -2,6 +2,7 @@ package dev.streamgauge.server;
 
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.server.internal.Launch;
+import dev.streamgauge.server.internal.ShellScript;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;

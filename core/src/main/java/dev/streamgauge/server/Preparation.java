@@ -8,6 +8,7 @@ import dev.streamgauge.internal.Text;
 import dev.streamgauge.server.internal.Launch;
 import dev.streamgauge.server.internal.LaunchSettings;
 import dev.streamgauge.server.internal.Programs;
+import dev.streamgauge.server.internal.ShellScript;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;

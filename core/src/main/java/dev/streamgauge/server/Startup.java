@@ -9,6 +9,7 @@ import dev.streamgauge.internal.Text;
 import dev.streamgauge.load.Endpoint;
 import dev.streamgauge.server.internal.Launch;
 import dev.streamgauge.server.internal.LaunchSettings;
+import dev.streamgauge.server.internal.ShellScript;
 import dev.streamgauge.server.internal.Waits;
 import io.netty.util.NetUtil;
 import java.io.IOException;

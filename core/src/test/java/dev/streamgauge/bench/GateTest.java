@@ -48,13 +48,12 @@ class GateTest {
     }
 
     private static Point point(String name, int... tokensByFork) {
-        return new PointData(
+        return Point.of(
                 name,
                 Map.of(),
                 Arrays.stream(tokensByFork)
                         .mapToObj(tokens -> List.of(run(tokens, true, false, "d")))
-                        .toList(),
-                null);
+                        .toList());
     }
 
     private static Results results(Point... points) {

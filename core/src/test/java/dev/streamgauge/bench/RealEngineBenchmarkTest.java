@@ -52,7 +52,7 @@ class RealEngineBenchmarkTest {
         assertThat(results.points()).hasSize(2).allSatisfy(point -> {
             assertThat(point.estimate(Metric.OUTPUT_THROUGHPUT).orElseThrow().count())
                     .isEqualTo(2);
-            point.forks().forEach(fork -> RealEngines.checked(fork.get(0)));
+            point.runs().forEach(RealEngines::checked);
         });
         assertThat(results.points().stream()
                         .flatMap(PointData::runsOf)

@@ -182,7 +182,7 @@ class SweepSurvivalTest {
                 .run();
 
         assertThat(results.point("heavy").failure().orElseThrow()).contains("out of memory");
-        assertThat(results.point("heavy").forks().get(0).get(0).successful()).isEqualTo(2);
+        assertThat(results.point("heavy").runs().get(0).successful()).isEqualTo(2);
         assertThat(results.point("light").isClean()).isTrue();
         assertThat(StandIn.notes(folder, "pids")).hasSize(2);
     }

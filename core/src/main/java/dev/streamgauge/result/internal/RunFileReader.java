@@ -7,8 +7,6 @@ import dev.streamgauge.internal.InputFiles;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.JsonFields;
 import dev.streamgauge.result.FailureKind;
-import dev.streamgauge.result.Finding;
-import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
 import java.io.IOException;
 import java.io.InputStream;
@@ -19,7 +17,6 @@ import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -77,9 +74,9 @@ public final class RunFileReader {
                 startedAt(top),
                 top.whole("durationNanos", 0, LONGEST_NANOS),
                 top.flag("complete"),
-                metadata(top.object("metadata")),
-                observed(top),
-                findings(top),
+                top.texts("metadata"),
+                SummaryFile.scores(top, "observed"),
+                SummaryFile.findings(top),
                 itl(top.object("itl")),
                 Arrays.stream(top.wholes("outputTokensPerSecond")).boxed().toList(),
                 rows);
@@ -96,39 +93,6 @@ public final class RunFileReader {
         } catch (DateTimeParseException e) {
             throw top.wrong("startedAt", "a time like 2026-01-31T12:00:00Z");
         }
-    }
-
-    private static Map<String, String> metadata(JsonFields fields) throws IOException {
-        Map<String, String> metadata = new LinkedHashMap<>();
-        for (Object key : fields.asMap().keySet()) {
-            metadata.put(key.toString(), fields.text(key.toString()));
-        }
-        return metadata;
-    }
-
-    private static Map<Metric, Double> observed(JsonFields top) throws IOException {
-        Map<Metric, Double> scores = new LinkedHashMap<>();
-        for (JsonFields score : top.objects("observed")) {
-            String name = score.text("name");
-            if (name.isBlank()) {
-                throw score.wrong("name", "a metric's name");
-            }
-            Metric metric = score.flag("higherIsBetter")
-                    ? Metric.higherIsBetter(name, score.text("unit"))
-                    : Metric.lowerIsBetter(name, score.text("unit"));
-            scores.put(metric, score.number("value"));
-        }
-        return scores;
-    }
-
-    private static List<Finding> findings(JsonFields top) throws IOException {
-        List<Finding> findings = new ArrayList<>();
-        for (JsonFields finding : top.objects("findings")) {
-            Finding.Kind kind = Finding.Kind.named(finding.text("kind"));
-            String message = finding.text("message");
-            findings.add(finding.flag("warning") ? Finding.warning(kind, message) : Finding.note(kind, message));
-        }
-        return findings;
     }
 
     private static Samples itl(JsonFields itl) throws IOException {

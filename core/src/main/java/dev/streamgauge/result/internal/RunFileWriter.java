@@ -3,19 +3,16 @@ package dev.streamgauge.result.internal;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.streamgauge.internal.AtomicFile;
 import dev.streamgauge.internal.Json;
-import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Latencies;
-import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the result file, whose format docs/results.md describes. */
-final class RunFileWriter {
-    static final String KIND = "streamgauge-run";
+public final class RunFileWriter {
+    public static final String KIND = "streamgauge-run";
     static final int SCHEMA_VERSION = 1;
 
     private final JsonGenerator json;
@@ -42,25 +39,8 @@ final class RunFileWriter {
         json.writeBooleanField("complete", data.complete());
         field("metadata", data.metadata());
         writeSummary(run);
-        json.writeArrayFieldStart("observed");
-        for (Map.Entry<Metric, Double> score : data.observed().entrySet()) {
-            json.writeStartObject();
-            json.writeStringField("name", score.getKey().name());
-            json.writeStringField("unit", score.getKey().unit());
-            json.writeBooleanField("higherIsBetter", score.getKey().isHigherBetter());
-            json.writeNumberField("value", score.getValue());
-            json.writeEndObject();
-        }
-        json.writeEndArray();
-        json.writeArrayFieldStart("findings");
-        for (Finding finding : data.findings()) {
-            json.writeStartObject();
-            json.writeStringField("kind", finding.kind().name());
-            json.writeBooleanField("warning", finding.isWarning());
-            json.writeStringField("message", finding.message());
-            json.writeEndObject();
-        }
-        json.writeEndArray();
+        field("observed", SummaryFile.scoresAsJson(data.observed()));
+        field("findings", SummaryFile.findingsAsJson(data.findings()));
         Samples itl = data.itl();
         json.writeObjectFieldStart("itl");
         json.writeNumberField("sumNanos", itl.sumNanos());

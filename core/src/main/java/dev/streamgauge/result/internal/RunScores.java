@@ -30,6 +30,11 @@ final class RunScores implements Scores {
             figures.put(Metric.OUTPUT_THROUGHPUT, run.outputThroughput());
             figures.put(Metric.TOTAL_THROUGHPUT, run.totalThroughput());
             figures.put(Metric.FAILURE_RATE, run.failureRate());
+            figures.put(Metric.SUCCESSFUL_REQUESTS, (double) run.successful());
+            figures.put(Metric.FAILED_REQUESTS, (double) run.failed());
+            figures.put(Metric.INPUT_TOKENS, (double) run.inputTokens());
+            figures.put(Metric.OUTPUT_TOKENS, (double) run.outputTokens());
+            figures.put(Metric.DURATION, run.duration().toNanos() / 1e9);
         }
         if (!run.tpot().isEmpty() && !run.tpot().median().isZero()) {
             figures.put(Metric.TOKENS_PER_USER, 1e9 / run.tpot().median().toNanos());

@@ -1,8 +1,9 @@
-package dev.streamgauge.server;
+package dev.streamgauge.server.internal;
 
 import dev.streamgauge.internal.Secrets;
+import dev.streamgauge.internal.ShellWords;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.server.internal.Arguments;
+import dev.streamgauge.server.LaunchPlan;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -14,8 +15,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Writes a plan for a shell, and knows which of its words are secrets. */
-final class ShellScript {
-    private static final Pattern PLAIN_WORD = Pattern.compile("[\\w@%+=:,./-]+");
+public final class ShellScript {
+
     private static final Pattern URL_CREDENTIALS = Pattern.compile("://([^/@\\s]+)@");
     private static final Pattern KEY_AND_VALUE = Pattern.compile("\"?([\\w.-]+)\"?\\s*[:=]\\s*\"?(?=([^\\s\",}&]+))");
 
@@ -23,7 +24,7 @@ final class ShellScript {
     /** Each secret, and the variable that stands for it. */
     private final Map<String, String> secrets = new LinkedHashMap<>();
 
-    ShellScript(LaunchPlan plan) {
+    public ShellScript(LaunchPlan plan) {
         this.plan = plan;
         plan.environment().forEach((name, value) -> {
             if (Secrets.isSecretName(name)) {
@@ -33,6 +34,13 @@ final class ShellScript {
         });
         findInCommand(plan.command());
         plan.files().values().forEach(this::findIn);
+    }
+
+    /** A command with a mark in place of each secret. */
+    public static List<String> redacted(List<String> command) {
+        return command.stream()
+                .map(new ShellScript(LaunchPlan.of(command, Map.of(), Map.of())).secrets(List.of())::scrub)
+                .toList();
     }
 
     private void findInCommand(List<String> command) {
@@ -70,12 +78,12 @@ final class ShellScript {
         }
     }
 
-    Secrets secrets(List<List<String>> setup) {
+    public Secrets secrets(List<List<String>> setup) {
         setup.forEach(this::findInCommand);
         return new Secrets(secrets.keySet());
     }
 
-    String write(List<List<String>> setup) {
+    public String write(List<List<String>> setup) {
         setup.forEach(this::findInCommand);
         List<String> lines = new ArrayList<>();
         plan.findings()
@@ -96,7 +104,7 @@ final class ShellScript {
         return String.join("\n", lines) + "\n";
     }
 
-    String line(List<String> command) {
+    public String line(List<String> command) {
         return command.stream().map(this::quote).collect(Collectors.joining(" "));
     }
 
@@ -112,6 +120,6 @@ final class ShellScript {
             return (before.isEmpty() ? "" : quote(before)) + "\"${" + secrets.get(secret) + ":?}\""
                     + (after.isEmpty() ? "" : quote(after));
         }
-        return PLAIN_WORD.matcher(word).matches() ? word : "'" + word.replace("'", "'\\''") + "'";
+        return ShellWords.quote(word);
     }
 }

@@ -1,0 +1,42 @@
+package dev.streamgauge.result;
+
+import dev.streamgauge.result.internal.ListedSummary;
+import dev.streamgauge.result.internal.SummaryFile;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Figures, with how they came about and how far to trust them. Immutable. A {@link RunResult} is one that also has its
+ * samples; another tool's result, an offline run and an accuracy check are no more than this.
+ */
+public interface Summary {
+    /** Figures from anywhere, such as a published table. */
+    static Summary of(Scores scores, Map<String, String> metadata, List<Finding> findings) {
+        return new ListedSummary(scores, metadata, findings);
+    }
+
+    /** Every figure that can be compared, those that observers added included. */
+    Scores scores();
+
+    /** Why the numbers might not be believed, warnings first. */
+    List<Finding> findings();
+
+    default boolean has(Finding.Kind kind) {
+        return findings().stream().anyMatch(finding -> finding.kind().equals(kind));
+    }
+
+    /** The workload, endpoint, versions and the client's own health, under keys such as {@code workload.seed}. */
+    Map<String, String> metadata();
+
+    /** False if a deadline, a cancellation or a fault ended the work early. */
+    default boolean isComplete() {
+        return !has(Finding.Kind.INCOMPLETE);
+    }
+
+    /** Writes versioned JSON, atomically, making folders as needed. */
+    default void save(Path file) throws IOException {
+        SummaryFile.write(this, file);
+    }
+}

@@ -1,0 +1,43 @@
+package dev.streamgauge.result.internal;
+
+import dev.streamgauge.result.Finding;
+import dev.streamgauge.result.Metric;
+import dev.streamgauge.result.RunResult;
+import dev.streamgauge.result.Scores;
+import dev.streamgauge.result.Summary;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Adds to a finished run without losing its samples. */
+public final class Summaries {
+    private Summaries() {}
+
+    public static RunResult plus(
+            RunResult run, Map<String, String> metadata, Map<Metric, Double> scores, List<Finding> findings) {
+        return new MeasuredRun(((MeasuredRun) run).data().plus(metadata, scores, findings));
+    }
+
+    public static Summary plus(
+            Summary run, Map<String, String> metadata, Map<Metric, Double> scores, List<Finding> findings) {
+        if (run instanceof RunResult measured) {
+            return plus(measured, metadata, scores, findings);
+        }
+        Map<String, String> allMetadata = new LinkedHashMap<>(run.metadata());
+        allMetadata.putAll(metadata);
+        Map<Metric, Double> allScores = figures(run.scores());
+        allScores.putAll(scores);
+        return Summary.of(
+                Scores.of(allScores),
+                allMetadata,
+                Stream.concat(run.findings().stream(), findings.stream()).toList());
+    }
+
+    public static Map<Metric, Double> figures(Scores scores) {
+        Map<Metric, Double> figures = new LinkedHashMap<>();
+        scores.metrics()
+                .forEach(metric -> figures.put(metric, scores.get(metric).orElseThrow()));
+        return figures;
+    }
+}

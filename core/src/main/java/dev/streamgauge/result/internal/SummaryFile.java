@@ -1,0 +1,81 @@
+package dev.streamgauge.result.internal;
+
+import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.JsonFields;
+import dev.streamgauge.result.Finding;
+import dev.streamgauge.result.Metric;
+import dev.streamgauge.result.Scores;
+import dev.streamgauge.result.Summary;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The file of a {@link Summary}, and the parts that the result file shares with it. */
+public final class SummaryFile {
+    public static final String KIND = "streamgauge-summary";
+    private static final int SCHEMA_VERSION = 1;
+
+    private SummaryFile() {}
+
+    public static void write(Summary summary, Path file) throws IOException {
+
+        Json.save(
+                file,
+                Json.object(
+                        "kind", KIND,
+                        "schemaVersion", SCHEMA_VERSION,
+                        "metadata", summary.metadata(),
+                        "scores", scoresAsJson(Summaries.figures(summary.scores())),
+                        "findings", findingsAsJson(summary.findings())));
+    }
+
+    public static Summary read(Path file) throws IOException {
+        JsonFields top = JsonFields.load(file).ofKind(KIND, SCHEMA_VERSION);
+        return new ListedSummary(Scores.of(scores(top, "scores")), top.texts("metadata"), findings(top));
+    }
+
+    static List<?> scoresAsJson(Map<Metric, Double> scores) {
+        return scores.entrySet().stream()
+                .map(score -> Json.object(
+                        "name", score.getKey().name(),
+                        "unit", score.getKey().unit(),
+                        "higherIsBetter", score.getKey().isHigherBetter(),
+                        "value", score.getValue()))
+                .toList();
+    }
+
+    public static List<?> findingsAsJson(List<Finding> findings) {
+        return findings.stream()
+                .map(finding -> Json.object(
+                        "kind", finding.kind().name(), "warning", finding.isWarning(), "message", finding.message()))
+                .toList();
+    }
+
+    static Map<Metric, Double> scores(JsonFields top, String field) throws IOException {
+        Map<Metric, Double> scores = new LinkedHashMap<>();
+        for (JsonFields score : top.objects(field)) {
+            String name = score.text("name");
+            if (name.isBlank()) {
+                throw score.wrong("name", "a metric's name");
+            }
+            Metric metric = score.flag("higherIsBetter")
+                    ? Metric.higherIsBetter(name, score.text("unit"))
+                    : Metric.lowerIsBetter(name, score.text("unit"));
+            scores.put(metric, score.number("value"));
+        }
+        return scores;
+    }
+
+    public static List<Finding> findings(JsonFields top) throws IOException {
+        List<Finding> findings = new ArrayList<>();
+        for (JsonFields finding : top.objects("findings")) {
+            Finding.Kind kind = Finding.Kind.named(finding.text("kind"));
+            String message = finding.text("message");
+            findings.add(finding.flag("warning") ? Finding.warning(kind, message) : Finding.note(kind, message));
+        }
+        return findings;
+    }
+}
