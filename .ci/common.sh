@@ -22,6 +22,14 @@ install_uv() {
   python3 -m pip install --quiet --target "$tools/uv" uv
 }
 
+# debian_packages PACKAGE...
+debian_packages() {
+  local root=()
+  [ "$(id -u)" = 0 ] || root=(sudo)
+  "${root[@]}" apt-get update -qq
+  "${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+}
+
 # python_env NAME REQUIREMENT...
 python_env() {
   once uv

@@ -37,6 +37,12 @@
       <artifactId>zstd-jni</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
+      <version>4.53.0</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -61,6 +67,13 @@
                     <exclude>META-INF/maven/**</exclude>
                     <exclude>META-INF/io.netty.versions.properties</exclude>
                   </excludes>
+                </filter>
+                <filter>
+                  <artifact>org.webjars.npm:chart.js</artifact>
+                  <includes>
+                    <include>**/chart.umd.min.js</include>
+                    <include>**/LICENSE.md</include>
+                  </includes>
                 </filter>
               </filters>
               <transformers>
@@ -90,4 +103,25 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- Core's stand-in engine. A build that skips compiling tests does not make its jar. -->
+      <id>stand-ins</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>dev.streamgauge</groupId>
+          <artifactId>streamgauge-core</artifactId>
+          <version>${project.version}</version>
+          <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

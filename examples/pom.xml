@@ -20,12 +20,14 @@
     <dependency>
       <groupId>dev.streamgauge</groupId>
       <artifactId>streamgauge-launcher-rocm</artifactId>
-      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.streamgauge</groupId>
       <artifactId>streamgauge-launcher-cuda</artifactId>
-      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.streamgauge</groupId>
+      <artifactId>streamgauge-toolkit</artifactId>
     </dependency>
   </dependencies>
 

@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>streamgauge-toolkit</artifactId>
-  <description>Other people's formats and programs, such as vLLM's flags and result file.</description>
+  <description>Other people's formats and programs: results, recipes, profiles, accuracy checks and Slurm.</description>
 
   <dependencies>
     <dependency>
@@ -21,6 +21,36 @@
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.streamgauge</groupId>
+      <artifactId>streamgauge-launcher-rocm</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.streamgauge</groupId>
+      <artifactId>streamgauge-launcher-cuda</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.snakeyaml</groupId>
+      <artifactId>snakeyaml-engine</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-csv</artifactId>
+      <version>1.14.1</version>
+    </dependency>
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>chart.js</artifactId>
+      <version>4.5.1</version>
+      <scope>runtime</scope>
+      <exclusions>
+        <!-- The bundle that reports inline already holds it. -->
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 </project>

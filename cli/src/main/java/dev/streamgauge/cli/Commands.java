@@ -9,6 +9,7 @@ import dev.streamgauge.server.LaunchException;
 import dev.streamgauge.toolkit.internal.Terminal;
 import dev.streamgauge.toolkit.vllm.internal.BenchServeCommand;
 import dev.streamgauge.workload.WorkloadException;
+import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.util.Arrays;
@@ -51,6 +52,8 @@ final class Commands {
         Commands root = new Commands();
         CommandLine commands = new CommandLine(root)
                 .addSubcommand(new CommandLine(new Bench()).addSubcommand(new BenchServeCommand(terminal)))
+                .addSubcommand(new ReportCommand(terminal))
+                .addSubcommand(new CompareCommand(terminal))
                 .addSubcommand(new SimulateCommand(terminal))
                 .addSubcommand(new CalibrateCommand(terminal))
                 .setOut(new PrintWriter(new OutputStreamWriter(terminal.out(), UTF_8), true))
@@ -129,7 +132,9 @@ final class Commands {
         if (error instanceof EndpointException refused) {
             return report(terminal, Text.reason(error), refused.isUnavailable() ? Terminal.FAILED : Terminal.BAD_CALL);
         }
-        if (error instanceof IllegalArgumentException || error instanceof WorkloadException) {
+        if (error instanceof IllegalArgumentException
+                || error instanceof WorkloadException
+                || error instanceof IOException) {
             return report(terminal, Text.reason(error), Terminal.BAD_CALL);
         }
         return report(

@@ -42,6 +42,15 @@ public final class Flags {
         }
     }
 
+    /** A percentage, with or without its sign, as a share. */
+    public static double percent(String flag, String value) {
+        double percent = number(flag, value.replaceFirst("%$", ""));
+        if (!(percent >= 0 && percent < 100)) {
+            throw bad(flag, value, "use a percentage from 0 up to 100, such as 5");
+        }
+        return percent / 100;
+    }
+
     /** Seconds, or a number with ms, s, m or h. */
     public static Duration time(String flag, String value) {
         Matcher parts = TIME.matcher(value.strip());

@@ -11,14 +11,18 @@ import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.internal.OutputFiles;
 import dev.streamgauge.toolkit.internal.ProgressDisplay;
 import dev.streamgauge.toolkit.internal.Terminal;
+import dev.streamgauge.toolkit.internal.TypedCommand;
 import dev.streamgauge.workload.Workload;
 import dev.streamgauge.workload.internal.WorkloadSettings;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 /** One load test, called as {@code vllm bench serve} is. */
 @Command(
@@ -73,6 +77,9 @@ public final class BenchServeCommand implements Callable<Integer> {
     @Nullable
     Integer eventLoops;
 
+    @Spec
+    CommandSpec spec;
+
     private final Terminal terminal;
 
     public BenchServeCommand(Terminal terminal) {
@@ -120,6 +127,7 @@ public final class BenchServeCommand implements Callable<Integer> {
             throw Flags.bad("--ready-check-timeout-sec", readySeconds, "use 0 or more");
         }
         LoadTest test = base.waitUntilReady(Flags.millis("--ready-check-timeout-sec", readySeconds * 1000));
+        test = test.metadata("command", TypedCommand.of(spec, Set.of()));
         test = deadline == null ? test : test.deadline(Flags.time("--deadline", deadline));
         test = eventLoops == null ? test : test.eventLoops(Checks.between("--event-loops", eventLoops, 1, 1024));
         test = skipChecks && !simulate ? test.skipChecks() : test;

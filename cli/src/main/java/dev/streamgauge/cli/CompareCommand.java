@@ -1,0 +1,63 @@
+package dev.streamgauge.cli;
+
+import dev.streamgauge.bench.Gate;
+import dev.streamgauge.toolkit.internal.Flags;
+import dev.streamgauge.toolkit.internal.Terminal;
+import dev.streamgauge.toolkit.report.Report;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Puts B beside A, and can fail a build. */
+@Command(
+        name = "compare",
+        sortOptions = false,
+        description = "Compares B with A, or the two runs or series in one file.")
+final class CompareCommand implements Callable<Integer> {
+    @Parameters(
+            arity = "1..2",
+            paramLabel = "FILE",
+            description = "A and B, each a file or a folder; or one that holds both.")
+    List<Path> files = new ArrayList<>();
+
+    @Option(
+            names = "--fail-on-regression",
+            paramLabel = "PERCENT",
+            description =
+                    "Exit 1 if output throughput, or each --metric, is worse by more than this, or cannot be compared.")
+    @Nullable
+    String allowedLoss;
+
+    @Mixin
+    OutputFlags output = new OutputFlags();
+
+    @Mixin
+    ViewFlags view = new ViewFlags();
+
+    private final Terminal terminal;
+
+    CompareCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        Report first = Report.of(files.get(0));
+        Report report = view.applyTo(
+                files.size() == 1 ? first.compared() : Report.of(files.get(1)).against(first));
+        Gate.Report gate = allowedLoss == null ? null : report.gate(Flags.percent("--fail-on-regression", allowedLoss));
+        output.write(report::render, files, terminal);
+        if (gate == null) {
+            return Terminal.SUCCEEDED;
+        }
+        terminal.err().println(gate);
+        return gate.passed() ? Terminal.SUCCEEDED : Terminal.FAILED;
+    }
+}

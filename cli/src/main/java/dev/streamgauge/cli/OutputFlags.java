@@ -1,0 +1,57 @@
+package dev.streamgauge.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.streamgauge.internal.AtomicFile;
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.toolkit.document.internal.Document;
+import dev.streamgauge.toolkit.internal.Flags;
+import dev.streamgauge.toolkit.internal.Terminal;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Where a report goes, and in what form. */
+final class OutputFlags {
+    @Option(
+            names = "--format",
+            paramLabel = "NAME",
+            description = "text, markdown, csv, json or html. Default: by the file's ending, or text.")
+    @Nullable
+    String format;
+
+    @Option(
+            names = {"-o", "--output"},
+            paramLabel = "FILE",
+            description = "Write there, in place of standard output.")
+    @Nullable
+    Path file;
+
+    void write(UnaryOperator<String> render, List<Path> inputs, Terminal terminal) throws IOException {
+        String text = render.apply(
+                format != null
+                        ? Flags.oneOf("--format", format, Document.FORMATS.toArray(String[]::new))
+                        : Optional.ofNullable(file).flatMap(Document::formatOf).orElse("text"));
+        if (file == null) {
+            terminal.out().write(text.getBytes(UTF_8));
+            terminal.out().flush();
+            return;
+        }
+        for (Path input : inputs) {
+            if (Files.exists(file) && Files.isSameFile(file, input)) {
+                throw Flags.bad("--output", file, "that is also an input; choose another name");
+            }
+        }
+        try {
+            AtomicFile.write(file, out -> out.write(text.getBytes(UTF_8)));
+        } catch (IOException e) {
+            throw new IOException("Cannot write " + file + ": " + Text.reason(e) + "; choose another --output", e);
+        }
+        terminal.err().println("Saved " + file);
+    }
+}

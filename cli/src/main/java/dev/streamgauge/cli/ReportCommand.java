@@ -1,0 +1,40 @@
+package dev.streamgauge.cli;
+
+import dev.streamgauge.toolkit.internal.Terminal;
+import dev.streamgauge.toolkit.report.Report;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+/** Shows results from any tool. */
+@Command(
+        name = "report",
+        sortOptions = false,
+        description = "Shows results: ours, other tools' JSON, or pasted tables.")
+final class ReportCommand implements Callable<Integer> {
+    @Parameters(arity = "1..*", paramLabel = "FILE", description = "Files or folders.")
+    List<Path> files = new ArrayList<>();
+
+    @Mixin
+    OutputFlags output = new OutputFlags();
+
+    @Mixin
+    ViewFlags view = new ViewFlags();
+
+    private final Terminal terminal;
+
+    ReportCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        output.write(view.applyTo(Report.of(files.toArray(Path[]::new)))::render, files, terminal);
+        return Terminal.SUCCEEDED;
+    }
+}

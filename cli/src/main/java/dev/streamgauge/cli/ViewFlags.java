@@ -1,0 +1,49 @@
+package dev.streamgauge.cli;
+
+import dev.streamgauge.internal.Checks;
+import dev.streamgauge.result.Metric;
+import dev.streamgauge.toolkit.internal.Flags;
+import dev.streamgauge.toolkit.internal.MetricNames;
+import dev.streamgauge.toolkit.report.Report;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** What a report or a comparison shows. */
+final class ViewFlags {
+    @Option(
+            names = "--group-by",
+            split = ",",
+            paramLabel = "KEY",
+            description =
+                    "Make series by a parameter, a metadata key, label or file. Default: what varies besides the load.")
+    List<String> groupBy = new ArrayList<>();
+
+    @Option(
+            names = "--metric",
+            split = ",",
+            paramLabel = "NAME",
+            description = "Show these, such as outputThroughput or ttft.p99.")
+    List<String> metrics = new ArrayList<>();
+
+    @Option(
+            names = "--gpus",
+            paramLabel = "N",
+            description = "The GPU count of runs that do not record one, for the frontier.")
+    @Nullable
+    Integer gpus;
+
+    Report applyTo(Report report) {
+        List<Metric> present = report.results().points().stream()
+                .flatMap(point -> point.forks().stream())
+                .flatMap(fork -> fork.get(0).scores().metrics().stream())
+                .distinct()
+                .toList();
+        Report viewed = report.groupBy(groupBy.toArray(String[]::new))
+                .metrics(metrics.stream()
+                        .map(name -> Flags.named("--metric", () -> MetricNames.parse(name, present)))
+                        .toArray(Metric[]::new));
+        return gpus == null ? viewed : viewed.gpus(Checks.atLeast("--gpus", gpus, 1));
+    }
+}

@@ -1,0 +1,165 @@
+package dev.streamgauge.cli;
+
+import static java.time.Duration.ofMillis;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.streamgauge.internal.Json;
+import dev.streamgauge.server.internal.Programs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.openqa.selenium.By;
+import org.openqa.selenium.OutputType;
+import org.openqa.selenium.WebElement;
+import org.openqa.selenium.chrome.ChromeDriver;
+import org.openqa.selenium.chrome.ChromeDriverService;
+import org.openqa.selenium.chrome.ChromeOptions;
+import org.openqa.selenium.interactions.Actions;
+import org.openqa.selenium.logging.LogEntry;
+
+/** Opens reports in headless Chromium, and leaves screenshots in target/screenshots. */
+@Tag("browser")
+class BrowserTest {
+    @TempDir
+    static Path folder;
+
+    private static ChromeDriver browser;
+
+    @BeforeAll
+    static void open() {
+        ChromeOptions options = new ChromeOptions()
+                .setBinary(
+                        Programs.find("chromium", System.getenv()).orElseThrow().toFile())
+                .addArguments(
+                        "--headless",
+                        "--no-sandbox",
+                        "--disable-gpu",
+                        "--disable-dev-shm-usage",
+                        "--disable-quic",
+                        "--no-first-run",
+                        "--hide-scrollbars",
+                        "--disable-background-networking",
+                        "--disable-component-update",
+                        "--disable-sync",
+                        "--host-resolver-rules=MAP * ~NOTFOUND");
+        options.setCapability("goog:loggingPrefs", Map.of("browser", "ALL", "performance", "ALL"));
+        browser = new ChromeDriver(
+                new ChromeDriverService.Builder()
+                        .usingDriverExecutable(Programs.find("chromedriver", System.getenv())
+                                .orElseThrow()
+                                .toFile())
+                        .build(),
+                options);
+    }
+
+    @AfterAll
+    static void close() {
+        browser.quit();
+    }
+
+    /** Checks every view of every figure, in light at desk width and in dark at phone width. Returns their titles. */
+    private static List<String> show(String name, String command, Object... files) throws IOException {
+        Path page = folder.resolve(name + ".html");
+        Call call = Call.of(
+                command,
+                Stream.concat(Arrays.stream(files), Stream.of("-o", page)).toArray());
+        assertThat(call.status()).as(call.err()).isZero();
+        browser.manage().logs().get("performance");
+        for (String scheme : List.of("dark", "light")) {
+            int width = scheme.equals("dark") ? 390 : 1280;
+            browser.executeCdpCommand(
+                    "Emulation.setEmulatedMedia",
+                    Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", scheme))));
+            browser.executeCdpCommand(
+                    "Emulation.setDeviceMetricsOverride",
+                    Map.of("width", width, "height", 2000, "deviceScaleFactor", 1, "mobile", false));
+            browser.get(page.toUri().toString());
+            Files.write(
+                    Files.createDirectories(Path.of("target/screenshots")).resolve(name + "-" + scheme + ".png"),
+                    browser.getScreenshotAs(OutputType.BYTES));
+            assertThat((Long) browser.executeScript("return document.documentElement.scrollWidth"))
+                    .isLessThanOrEqualTo(width);
+            assertThat(browser.executeScript("""
+                    return [...document.querySelectorAll('figure')].flatMap(figure => {
+                      const canvas = figure.querySelector('canvas'), choices = figure.querySelector('select');
+                      return [...(choices?.options ?? [{}])].filter((option, index) => {
+                        if (choices) { choices.selectedIndex = index; choices.dispatchEvent(new Event('change')); }
+                        const chart = Chart.getChart(canvas), area = chart.chartArea;
+                        const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext('2d');
+                        copy.drawImage(canvas, 0, 0);
+                        const pixels = copy.getImageData(area.left - 4, area.top - 4, area.width + 8, area.height + 8).data;
+                        const isData = (at) => pixels[at + 3] > 200 && Math.abs(pixels[at] - pixels[at + 2]) > 17;
+                        return pixels.filter((value, at) => at % 4 === 0 && isData(at)).length < 20 || !/\\(.+\\)/.test(chart.options.scales.x.title.text);
+                      }).map(option => canvas.ariaLabel + ': ' + option.text);
+                    });"""))
+                    .as("views with no data drawn, or no unit")
+                    .isEqualTo(List.of());
+        }
+        assertThat(browser.manage().logs().get("browser").getAll()).isEmpty();
+        List<Object> requested = new ArrayList<>();
+        for (LogEntry entry : browser.manage().logs().get("performance")) {
+            if (Json.at(Json.parse(entry.getMessage()), "message", "params", "request", "url") instanceof String url
+                    && !url.matches("(data|chrome):.*")) {
+                requested.add(url);
+            }
+        }
+        assertThat(requested).containsOnly(page.toUri().toString());
+        return browser.findElements(By.cssSelector("figcaption h2")).stream()
+                .map(WebElement::getText)
+                .toList();
+    }
+
+    @Test
+    void aSingleRunHasItsPercentilesTimelineAndCommand() throws IOException {
+        Call.of(
+                "bench serve --simulate --num-prompts 200 --request-rate 50 --random-output-len 64 --out",
+                folder.resolve("run"));
+
+        assertThat(show("run", "report", folder.resolve("run")))
+                .containsExactly("Latency percentiles", "Timeline: output", "Timeline: requests");
+        assertThat(browser.findElement(By.tagName("pre")).getText())
+                .startsWith("streamgauge bench serve --simulate --num-prompts 200");
+    }
+
+    @Test
+    void aSweepHasItsFrontierAndAComparisonItsChanges() throws IOException {
+        Path a = Fixtures.sweep(folder.resolve("a"), 8);
+
+        assertThat(show("sweep", "report", a)).contains("Pareto frontier", "Latency against throughput", "GPU power");
+        assertThat(show("comparison", "compare", a, Fixtures.sweep(folder.resolve("b"), 12)))
+                .startsWith("Change from A to B", "Pareto frontier");
+    }
+
+    @Test
+    void aLabelRunsNoScriptAndTheTableSortsByValue() throws IOException {
+        String hostile = "</script><script>document.title='taken'</script><!--";
+        show(
+                "race",
+                "report",
+                Files.writeString(folder.resolve("race.jsonl"), Fixtures.race().replace("blue", hostile)));
+
+        assertThat(browser.getTitle()).isEqualTo("Benchmark report");
+        assertThat(browser.findElement(By.className("answer")).getText()).contains(hostile);
+        browser.findElement(By.xpath("//button[contains(., 'TTFT p50')]")).click();
+        assertThat(browser.findElements(By.cssSelector("td:nth-child(7)")))
+                .extracting(WebElement::getText)
+                .containsExactly("40.00", "40.00", "80.00", "80.00", "100.00", "140.00");
+        new Actions(browser)
+                .moveToElement(browser.findElement(By.tagName("canvas")))
+                .pause(ofMillis(500))
+                .perform();
+        assertThat((String) browser.executeScript(
+                        "return Chart.getChart(document.querySelector('canvas')).tooltip.body[0].lines.join()"))
+                .contains("tok/s", "ms");
+    }
+}

@@ -1,0 +1,186 @@
+package dev.streamgauge.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.streamgauge.internal.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ReportTest {
+    @TempDir
+    Path folder;
+
+    private Path file(String name, String text) throws IOException {
+        return Files.writeString(folder.resolve(name), text);
+    }
+
+    @Test
+    void seriesFollowWhatVariesBesidesTheLoad() throws IOException {
+        Call call = Call.of("report", file("race.jsonl", Fixtures.race()));
+
+        assertThat(call.status()).isZero();
+        assertThat(call.out())
+                .contains(
+                        "red saturates near 4.00 requests/s",
+                        "blue reaches 7.00 requests/s",
+                        "red, all at once: Only 1,500 of 2,000");
+        assertThat(Call.of("report --group-by framwork", folder).err()).contains("did you mean framework?");
+    }
+
+    @Test
+    void aLabelForEachRunDoesNotSplitItsSeries() throws IOException {
+        AtomicInteger count = new AtomicInteger();
+        String labelled = Fixtures.race()
+                .lines()
+                .map(row -> "{\"label\":\"run" + count.incrementAndGet() + "\"," + row.substring(1))
+                .collect(Collectors.joining("\n"));
+
+        assertThat(Call.of("report", file("race.jsonl", labelled)).out())
+                .contains("red saturates")
+                .doesNotContain("run1");
+    }
+
+    @Test
+    void aFolderIsSearchedAndWhatIsNoResultIsNamed() throws IOException {
+        Files.createDirectory(folder.resolve("deep"));
+        file("deep/a.json", Fixtures.row("red", 2, 100, 100, 2));
+        file("config.json", "{\"a\": 1}");
+
+        assertThat(Call.of("report", folder).out())
+                .contains("Output throughput 20.00 tok/s", "config.json is not a result");
+    }
+
+    @Test
+    void usersTextStaysTextInEveryFormat() throws IOException {
+        String hostile = "=cmd|x;@y </script><img src=x> [a](http://b) \u001b[2J";
+        Path results = file("r.jsonl", Fixtures.row(hostile, 2, 10, 9, 2) + Fixtures.row("blue", 2, 10, 10, 2));
+
+        assertThat(Call.of("report --format html", results).out())
+                .doesNotContain("<img src=x")
+                .contains("&lt;/script&gt;&lt;img");
+        assertThat(Call.of("report --format markdown", results).out())
+                .contains("\\=cmd\\|x;\\@y \\</script\\>\\<img src=x\\> \\[a\\](http\\://b)");
+        assertThat(Call.of("report --format csv", results).out())
+                .contains("'=cmd|x;'@y")
+                .doesNotContainPattern("[,;]\"?[=@]");
+        assertThat(Call.of("report", results).out()).contains("=cmd").doesNotContain("\u001b");
+        assertThat(Json.at(Json.parse(Call.of("report --format json", results).out()), "points", 0, "series"))
+                .isEqualTo(hostile);
+    }
+
+    @Test
+    void theFilesEndingChoosesTheFormatAndAnInputIsNeverOverwritten() throws IOException {
+        Path results = file("race.json", Fixtures.race());
+
+        assertThat(Call.of("report", results, "-o", folder.resolve("r.md")).status())
+                .isZero();
+        assertThat(folder.resolve("r.md")).content().startsWith("# Benchmark report");
+        assertThat(Call.of("report", results, "-o", results).status()).isEqualTo(2);
+        assertThat(results).hasContent(Fixtures.race());
+    }
+
+    @Test
+    void twoPastedTablesAreComparedAndOneRunASideDecidesNothing() throws IOException {
+        Path notes = file("notes.txt", Fixtures.table("100.00") + "and without:\n" + Fixtures.table("94.00"));
+
+        assertThat(Call.of("compare", notes).out())
+                .contains("100.00 against 94.00 tok/s (-6.0%), inconclusive", "One run a side is inconclusive");
+        assertThat(Call.of("compare --fail-on-regression 6", notes).status()).isZero();
+        assertThat(Call.of("compare --fail-on-regression 5%", notes).status()).isEqualTo(1);
+        assertThat(Call.of("compare --fail-on-regression 5 --metric ttft.p99", notes)
+                        .status())
+                .isZero();
+        assertThat(Call.of("compare --fail-on-regression 5 --metric tpot.p99", notes)
+                        .err())
+                .contains("FAIL", "has no tpot.p99");
+        assertThat(Call.of("compare", file("one.txt", Fixtures.table("1.00"))).err())
+                .contains("a comparison needs two");
+    }
+
+    @Test
+    void twoSeriesAreMatchedByLoadAndAGateRefusesLostRequests() throws IOException {
+        Call call = Call.of("compare --fail-on-regression 5", file("race.jsonl", Fixtures.race()));
+
+        assertThat(call.out()).contains("A is red, and B is blue", "at 8 req/s: 40.00 against 50.00 tok/s (+25.0%)");
+        assertThat(call.status()).isEqualTo(1);
+        assertThat(call.err()).contains("500 failed requests");
+    }
+
+    @Test
+    void repeatsGiveAnIntervalAndAPointWithNoCounterpartFailsTheGate() throws IOException {
+        Path a = file(
+                "a.jsonl",
+                Stream.of(9.9, 10.0, 10.1)
+                        .map(rate -> Fixtures.row("red", 20, 50, 50, rate))
+                        .collect(Collectors.joining("\n")));
+        String slower = Stream.of(7.9, 8.0, 8.1)
+                .map(rate -> Fixtures.row("red", 20, 50, 50, rate))
+                .collect(Collectors.joining("\n"));
+
+        assertThat(Call.of("compare", a, file("b.jsonl", slower)).out())
+                .contains("(-20.0% +/- 2.3%), worse", "within one server");
+        Call widened = Call.of(
+                "compare --fail-on-regression 30", a, file("c.jsonl", slower + Fixtures.row("red", 1, 50, 50, 1)));
+        assertThat(widened.status()).isEqualTo(1);
+        assertThat(widened.err()).contains("FAIL 1 req/s has no baseline");
+    }
+
+    @Test
+    void differentPromptLengthsAreNotComparable() throws IOException {
+        Path longer = file("b.txt", Fixtures.table("100.00").replace("4000", "8000"));
+
+        assertThat(Call.of("compare --fail-on-regression 5", file("a.txt", Fixtures.table("100.00")), longer)
+                        .err())
+                .contains("FAIL", "average 100 tokens against 200");
+    }
+
+    @Test
+    void aSweepComparisonListsTheFrontierPointsAddedAndDisplaced() throws IOException {
+        String same = Fixtures.frontierPoint(8, 4, 0.005, 200);
+        Path a = file("a.jsonl", same + Fixtures.frontierPoint(8, 16, 0.010, 500));
+        Path b = file(
+                "b.jsonl", Fixtures.frontierPoint(8, 1, 0.004, 60) + same + Fixtures.frontierPoint(8, 16, 0.009, 550));
+
+        Object json = Json.parse(Call.of("compare --format json", a, b).out());
+
+        assertThat(Json.at(json, "frontier"))
+                .isEqualTo(Map.of("added", List.of("b.jsonl:3", "b.jsonl:1"), "displaced", List.of("a.jsonl:2")));
+    }
+
+    @Test
+    void sweepFoldersAreMatchedByName() {
+        Path fast = Fixtures.sweep(folder.resolve("fast"), 2);
+        Path slow = Fixtures.sweep(folder.resolve("slow"), 60);
+
+        assertThat(Call.of("report", fast).out()).contains("(simulated)", "Pareto frontier", "+/-");
+        Call call = Call.of("compare --fail-on-regression 10", fast, slow);
+        assertThat(call.out()).contains("The figures are simulated", "at scenario[concurrency=4]");
+        assertThat(call.status()).isEqualTo(1);
+        assertThat(Call.of("compare --fail-on-regression 10", slow, fast).status())
+                .isZero();
+    }
+
+    @Test
+    void theRealRaceAndNotes() {
+        String race = Call.of("report", Fixtures.shared("recipes/vllm-vs-sglang.jsonl"))
+                .out();
+
+        assertThat(race)
+                .contains(
+                        "vllm saturates near 12.5 requests/s",
+                        "sgl saturates near 17.9 requests/s",
+                        "1,011 of 2,000",
+                        "6 of 12 points lost requests");
+        assertThat(Call.of("compare", Fixtures.shared("recipes/aiter-notes.txt"))
+                        .out())
+                .contains("4929.13 against 4865.53 tok/s (-1.3%), inconclusive");
+    }
+}

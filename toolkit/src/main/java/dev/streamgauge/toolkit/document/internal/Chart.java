@@ -1,0 +1,74 @@
+package dev.streamgauge.toolkit.document.internal;
+
+import dev.streamgauge.internal.Json;
+import java.util.List;
+
+/**
+ * One view of a figure. Charts with the same title share it, and the reader chooses among them by {@code choice}.
+ * Axis titles carry their units.
+ */
+public record Chart(String title, String choice, Kind kind, String xTitle, String yTitle, List<Series> series) {
+    /** How its marks are drawn. */
+    public enum Kind {
+        /** Joined marks. An axis whose values span two powers of ten is logarithmic. */
+        CURVES,
+        /** Marks, of which only the first series is joined. */
+        FRONTIER,
+        /** x is a percentile, on a scale that stretches the tail. */
+        PERCENTILES,
+        /** A line with no marks, for many values. */
+        TIMELINE,
+        /** One bar a mark, as long as its x and named by its label. */
+        BARS
+    }
+
+    /** A name keeps its colour from one chart to the next. */
+    public record Series(String name, List<Mark> marks) {}
+
+    /** {@code error} is half the interval of x, or NaN. {@code label} is drawn, and {@code tip} shown on hover. */
+    public record Mark(double x, double y, double error, String label, String tip) {
+        public Mark(double x, double y, String label, String tip) {
+            this(x, y, Double.NaN, label, tip);
+        }
+    }
+
+    public Chart {
+        series = series.stream().filter(each -> !each.marks().isEmpty()).toList();
+    }
+
+    public int size() {
+        return series.stream().mapToInt(each -> each.marks().size()).sum();
+    }
+
+    Object asJson() {
+        return Json.object(
+                "choice",
+                choice,
+                "kind",
+                kind.name(),
+                "x",
+                xTitle,
+                "y",
+                yTitle,
+                "series",
+                series.stream()
+                        .map(each -> Json.object(
+                                "name",
+                                each.name(),
+                                "marks",
+                                each.marks().stream()
+                                        .map(mark -> Json.object(
+                                                "x",
+                                                mark.x(),
+                                                "y",
+                                                mark.y(),
+                                                "error",
+                                                Double.isNaN(mark.error()) ? null : mark.error(),
+                                                "label",
+                                                mark.label(),
+                                                "tip",
+                                                mark.tip()))
+                                        .toList()))
+                        .toList());
+    }
+}

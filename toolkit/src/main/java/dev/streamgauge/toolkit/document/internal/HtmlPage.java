@@ -1,0 +1,134 @@
+package dev.streamgauge.toolkit.document.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.streamgauge.internal.Folders;
+import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.Version;
+import dev.streamgauge.result.Finding;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** One file that holds its scripts, styles and data, and is not allowed to fetch anything. */
+final class HtmlPage {
+    private static final String CHART_JS = "/META-INF/resources/webjars/chart.js/4.5.1/";
+
+    private final StringBuilder html = new StringBuilder();
+
+    private HtmlPage() {}
+
+    static String of(Document document) {
+        Map<String, List<Object>> figures = new LinkedHashMap<>();
+        document.charts.forEach(chart -> figures.computeIfAbsent(chart.title(), title -> new ArrayList<>())
+                .add(chart.asJson()));
+        String library = "/* " + resource(CHART_JS + "LICENSE.md") + "*/\n"
+                + resource(CHART_JS + "dist/chart.umd.min.js").replaceFirst("//# sourceMappingURL=.*", "");
+        String script = library + "\n" + resource("report.js");
+        HtmlPage page = new HtmlPage();
+        page.head(document.title, script);
+        page.summary(document);
+        page.html.append("<div class=\"figures\">\n");
+        figures.keySet()
+                .forEach(title -> page.html.append("<figure><figcaption>" + element("h2", title)
+                        + "</figcaption><div class=\"plot\"><canvas role=\"img\" aria-label=\"" + escaped(title)
+                        + "\"></canvas></div></figure>\n"));
+        page.html.append("</div>\n");
+        document.tables.forEach(page::table);
+        page.commands(document.commands);
+        // With no "<" in it, no text in the data can end its element.
+        page.html.append("<footer>Made by Streamgauge " + escaped(Version.current())
+                + "</footer></main>\n<script id=\"figures\" type=\"application/json\">"
+                + Json.toText(List.copyOf(figures.values())).replace("<", "\\u003c") + "</script>\n<script>" + script
+                + "</script>\n</body></html>\n");
+        return page.html.toString();
+    }
+
+    private void head(String title, String script) {
+        html.append("""
+                <!doctype html>
+                <html lang="en"><head><meta charset="utf-8">
+                <meta name="viewport" content="width=device-width, initial-scale=1">
+                <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-%s'">
+                <link rel="icon" href="data:,">
+                %s
+                <style>%s</style></head>
+                <body><main>%s
+                """.formatted(
+                        Base64.getEncoder().encodeToString(Folders.sha256(script)),
+                        element("title", title),
+                        resource("report.css"),
+                        element("h1", title)));
+    }
+
+    private void summary(Document document) {
+        html.append("<section class=\"answer\">\n");
+        document.answer.forEach(line -> html.append(element("p", line)));
+        html.append("</section>\n<ul class=\"findings\">\n");
+        for (Finding finding : document.findings) {
+            html.append("<li class=\"" + (finding.isWarning() ? "warning" : "note") + "\">"
+                    + element("b", (finding.isWarning() ? "Warning: " : "Note: ") + finding.kind())
+                    + escaped(finding.message()) + "</li>\n");
+        }
+        html.append("</ul>\n");
+    }
+
+    private void table(Table table) {
+        html.append(element("h2", table.title()) + "<div class=\"scroll\" tabindex=\"0\"><table><thead><tr>");
+        for (int column = 0; column < table.header().size(); column++) {
+            html.append("<th scope=\"col\"" + style(table, column) + ">"
+                    + element("button", table.header().get(column)) + "</th>");
+        }
+        html.append("</tr></thead><tbody>\n");
+        for (List<Table.Cell> row : table.rows()) {
+            html.append("<tr>");
+            for (int column = 0; column < row.size(); column++) {
+                double order = row.get(column).order();
+                html.append("<td" + style(table, column) + (Double.isNaN(order) ? "" : " data-order=\"" + order + "\"")
+                        + ">" + escaped(row.get(column).text()).replace(" +/- ", " &plusmn; ") + "</td>");
+            }
+            html.append("</tr>\n");
+        }
+        html.append("</tbody></table></div>\n");
+        table.footnote().ifPresent(note -> html.append(element("small", note)));
+    }
+
+    private static String style(Table table, int column) {
+        return column < table.labelColumns() ? "" : " class=\"figure\"";
+    }
+
+    private void commands(Map<String, String> commands) {
+        if (!commands.isEmpty()) {
+            html.append(element("h2", "To run it again"));
+        }
+        commands.forEach((run, command) -> html.append("<details" + (commands.size() <= 2 ? " open>" : ">")
+                + element("summary", run) + element("pre", command) + "</details>\n"));
+    }
+
+    private static String element(String tag, String text) {
+        return "<" + tag + ">" + escaped(text) + "</" + tag + ">\n";
+    }
+
+    private static String escaped(String text) {
+        return text.replace("&", "&amp;")
+                .replace("<", "&lt;")
+                .replace(">", "&gt;")
+                .replace("\"", "&quot;")
+                .replaceAll("[\\p{Cc}&&[^\\n\\t]]", " ");
+    }
+
+    /** Browsers turn CRLF into LF before they check a script's hash. */
+    private static String resource(String name) {
+        try (InputStream in = requireNonNull(HtmlPage.class.getResourceAsStream(name), name)) {
+            return new String(in.readAllBytes(), UTF_8).replace("\r\n", "\n");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,128 @@
+package dev.streamgauge.toolkit.document.internal;
+
+import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.TextTable;
+import dev.streamgauge.result.internal.SummaryFile;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVPrinter;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a document for a terminal, a pull request, a spreadsheet or a program. */
+final class PlainFormats {
+    private static final int LONGEST_CELL = 90;
+    private static final int LONGEST_LINE = 2000;
+    private static final Pattern MARKDOWN_SYNTAX =
+            Pattern.compile("[\\\\`*_\\[\\]<>|#!&~$@]|:(?=//)|(?<=www)\\.|^[-+=]|(?<=^\\d{1,9})[.)]");
+    private static final Pattern FORMULA =
+            Pattern.compile("(?s)[\\s\\p{Cc}\\p{Cf}\"]*[-+=@\uff0b\uff0d\uff1d\uff20].*");
+
+    private PlainFormats() {}
+
+    static String text(Document document) {
+        List<String> lines = new ArrayList<>();
+        document.answer.forEach(line -> lines.add(Text.oneLine(line, LONGEST_LINE)));
+        if (!document.findings.isEmpty()) {
+            lines.add("");
+        }
+        document.findings.forEach(finding -> lines.add(Text.oneLine(finding.toString(), LONGEST_LINE)));
+        for (Table table : document.tables) {
+            lines.addAll(List.of("", Text.oneLine(table.title(), LONGEST_LINE)));
+            List<List<String>> rows = new ArrayList<>();
+            // Units go on a line of their own, which keeps the columns narrow.
+            rows.add(table.header().stream()
+                    .map(name -> Text.oneLine(name.replaceFirst(" \\([^()]*\\)$", ""), LONGEST_CELL))
+                    .toList());
+            rows.add(table.header().stream()
+                    .map(name ->
+                            name.endsWith(")") ? Text.oneLine(name.replaceFirst("(?s).* \\(", "("), LONGEST_CELL) : "")
+                    .toList());
+            rows.removeIf(row -> String.join("", row).isEmpty());
+            table.rows()
+                    .forEach(row -> rows.add(row.stream()
+                            .map(cell -> Text.oneLine(cell.text(), LONGEST_CELL))
+                            .toList()));
+            TextTable.align(rows, column -> column < table.labelColumns()).forEach(lines::add);
+            table.footnote().ifPresent(lines::add);
+        }
+        return String.join("\n", lines) + "\n";
+    }
+
+    static String markdown(Document document) {
+        List<String> lines = new ArrayList<>(List.of("# " + escaped(document.title), ""));
+        document.answer.forEach(line -> lines.add("- " + escaped(line)));
+        if (!document.findings.isEmpty()) {
+            lines.addAll(List.of("", "## Findings", ""));
+        }
+        document.findings.forEach(finding -> lines.add("- " + (finding.isWarning() ? "**Warning** " : "Note ")
+                + escaped("(" + finding.kind() + "): " + finding.message())));
+        for (Table table : document.tables) {
+            lines.addAll(List.of(
+                    "",
+                    "## " + escaped(table.title()),
+                    "",
+                    markdownRow(table.header().stream()),
+                    "|" + "---|".repeat(table.labelColumns())
+                            + "--:|".repeat(table.header().size() - table.labelColumns())));
+            table.rows().forEach(row -> lines.add(markdownRow(row.stream().map(Table.Cell::text))));
+            table.footnote().ifPresent(note -> lines.addAll(List.of("", escaped(note))));
+        }
+        return String.join("\n", lines) + "\n";
+    }
+
+    private static String markdownRow(Stream<String> cells) {
+        return cells.map(cell -> cell.matches("[-+]?[\\d.,]+%?( \\+/- [\\d.]+%?)?") ? cell : escaped(cell))
+                .collect(Collectors.joining(" | ", "| ", " |"));
+    }
+
+    private static String escaped(String text) {
+        return MARKDOWN_SYNTAX.matcher(Text.oneLine(text, LONGEST_LINE)).replaceAll("\\\\$0");
+    }
+
+    static String csv(Document document) {
+        StringBuilder text = new StringBuilder();
+        try (CSVPrinter printer = new CSVPrinter(text, CSVFormat.RFC4180)) {
+            for (List<@Nullable Object> row : document.csv) {
+                printer.printRecord(row.stream().map(PlainFormats::csvCell).toList());
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return text.toString();
+    }
+
+    /** An apostrophe makes a spreadsheet take a cell as text. In some locales a semicolon starts a new cell. */
+    private static String csvCell(@Nullable Object value) {
+        if (value instanceof Number number) {
+            return Text.plain(number.doubleValue());
+        }
+        return Arrays.stream(Text.oneLine(Objects.toString(value, ""), Integer.MAX_VALUE)
+                        .split(";", -1))
+                .map(part -> FORMULA.matcher(part).matches() ? "'" + part : part)
+                .collect(Collectors.joining(";"));
+    }
+
+    static String json(Document document) {
+        Map<String, @Nullable Object> fields = Json.object(
+                "kind",
+                "streamgauge-report",
+                "schemaVersion",
+                1,
+                "answer",
+                document.answer,
+                "findings",
+                SummaryFile.findingsAsJson(document.findings));
+        fields.putAll(document.json);
+        return Json.toIndentedText(fields);
+    }
+}

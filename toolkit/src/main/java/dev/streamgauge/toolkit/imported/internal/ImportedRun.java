@@ -1,0 +1,114 @@
+package dev.streamgauge.toolkit.imported.internal;
+
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.result.Finding;
+import dev.streamgauge.result.Latency;
+import dev.streamgauge.result.Metric;
+import dev.streamgauge.result.Scores;
+import dev.streamgauge.result.Summary;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Collects another tool's figures under our names, and says what that tool did not. */
+final class ImportedRun {
+    private static final Pattern OUR_FINDING = Pattern.compile("(?s)(?:^|\\s)(warning|note) \\[([\\w-]+)] (.*)");
+
+    final Map<Metric, Double> figures = new LinkedHashMap<>();
+    final Map<String, String> metadata = new LinkedHashMap<>();
+    final List<Finding> findings = new ArrayList<>();
+    final int line;
+
+    ImportedRun(int line, String place) {
+        this.line = line;
+        metadata.put("source.place", place);
+    }
+
+    /** Takes the spellings of JSON keys and of table rows. The spread of a latency is no score. */
+    void latency(String statistic, String name, double millis) {
+        Latency latency = switch (name.toLowerCase(Locale.ROOT)) {
+            case "ttft" -> Latency.TTFT;
+            case "tpot" -> Latency.TPOT;
+            case "itl" -> Latency.ITL;
+            default -> Latency.E2EL;
+        };
+        String lower = statistic.toLowerCase(Locale.ROOT);
+        // These tools write 0 for a latency with no samples, and TensorRT-LLM a negative TTFT without streaming.
+        if (millis > 0) {
+            figures.put(
+                    switch (lower) {
+                        case "mean" -> latency.mean();
+                        case "median" -> latency.median();
+                        case "max" -> latency.percentile(100);
+                        default -> latency.percentile(Double.parseDouble(lower.substring(1)));
+                    },
+                    millis);
+        }
+    }
+
+    /** Reads back a finding that we printed, or wrote into vLLM's format. */
+    static Optional<Finding> ourFinding(String line) {
+        return Optional.of(OUR_FINDING.matcher(line))
+                .filter(Matcher::find)
+                .map(parts -> parts.group(1).equals("note")
+                        ? Finding.note(Finding.Kind.named(parts.group(2)), parts.group(3))
+                        : Finding.warning(Finding.Kind.named(parts.group(2)), parts.group(3)));
+    }
+
+    /** Zero and infinity both mean that there was no limit. */
+    void setting(String key, double value) {
+        if (value > 0 && Double.isFinite(value)) {
+            metadata.put(key, Text.plain(value));
+        }
+    }
+
+    Summary finish(String format) {
+        metadata.put("source.format", format);
+        Double tpot = figures.get(Latency.TPOT.median());
+        if (tpot != null) {
+            figures.put(Metric.TOKENS_PER_USER, 1000 / tpot);
+        }
+        Double total = figures.get(Metric.TOTAL_THROUGHPUT);
+        String gpus = metadata.get("server.gpus");
+        if (total != null && gpus != null) {
+            figures.putIfAbsent(Metric.TOKENS_PER_GPU, total / Double.parseDouble(gpus));
+        }
+        countFailures();
+        figures.values().removeIf(value -> !Double.isFinite(value));
+        return Summary.of(Scores.of(figures), metadata, findings);
+    }
+
+    private void countFailures() {
+        Double successful = figures.get(Metric.SUCCESSFUL_REQUESTS);
+        String planned = metadata.get("workload.requests");
+        boolean stated = figures.containsKey(Metric.FAILED_REQUESTS);
+        if (successful == null) {
+            return;
+        }
+        // Older tools count only what succeeded. What a stopped run never sent has not failed.
+        if (planned != null
+                && findings.stream().noneMatch(finding -> finding.kind().equals(Finding.Kind.INCOMPLETE))) {
+            figures.merge(Metric.FAILED_REQUESTS, Math.max(0, Double.parseDouble(planned) - successful), Math::max);
+        }
+        Double failed = figures.get(Metric.FAILED_REQUESTS);
+        if (failed == null) {
+            findings.add(Finding.note(Finding.Kind.IMPORTED, "The result does not say how many requests failed."));
+            return;
+        }
+        metadata.putIfAbsent("workload.requests", Text.plain(successful + failed));
+        figures.put(Metric.FAILURE_RATE, failed / Math.max(1, successful + failed));
+        if (failed > 0 && findings.stream().noneMatch(finding -> finding.kind().equals(Finding.Kind.FAILURES))) {
+            findings.add(Finding.warning(
+                    Finding.Kind.FAILURES,
+                    "Only " + Text.count(Math.round(successful)) + " of "
+                            + Text.count(Math.round(successful + failed), "request") + " completed"
+                            + " (line " + line + ")" + (stated ? "" : ", and the tool reported no failure")
+                            + ". The figures leave out the rest."));
+        }
+    }
+}

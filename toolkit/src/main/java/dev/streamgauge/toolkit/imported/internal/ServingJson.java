@@ -1,0 +1,186 @@
+package dev.streamgauge.toolkit.imported.internal;
+
+import java.util.TreeSet;
+
+import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.Secrets;
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.result.Finding;
+import dev.streamgauge.result.Metric;
+import dev.streamgauge.result.Summary;
+import dev.streamgauge.toolkit.internal.Flags;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The flat result object that vLLM's client began, and that SGLang, TensorRT-LLM and InferenceX each changed a little. */
+final class ServingJson {
+    private static final Pattern LATENCY = Pattern.compile(
+            "(mean|median|p(?:100|\\d\\d?)(?:\\.0+)?|p\\d\\d?\\.\\d+)_(ttft|tpot|itl|e2el|e2e_latency)(_ms)?");
+
+    private static final Pattern NOT_METADATA = Pattern.compile(
+            "date|endpoint_type|backend|label|tag|model|model_id|tokenizer_id|burstiness|ramp_up_.*|streamgauge_.*|std_.*|.*_intvty|max_.*");
+
+    private final ImportedRun run;
+    private final Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+    private final Set<String> used = new HashSet<>();
+
+    ServingJson(ImportedRun run, Map<String, @Nullable Object> given) {
+        this.run = run;
+        given.forEach((key, value) -> fields.put(key.strip().toLowerCase(Locale.ROOT), value));
+    }
+
+    Optional<Summary> convert() throws IOException {
+        String format;
+        if (fields.containsKey("completed") && fields.containsKey("request_throughput")) {
+            format = readClient();
+        } else if (fields.containsKey("tput_per_gpu")) {
+            format = readInferenceX();
+        } else if (fields.containsKey("elapsed_time") && fields.containsKey("tokens_per_second")) {
+            format = readOffline();
+        } else {
+            return Optional.empty();
+        }
+        for (String key : new TreeSet<>(fields.keySet())) {
+            Matcher latency = LATENCY.matcher(key);
+            if (latency.matches()) {
+                // InferenceX rewrites each in seconds, and drops the suffix.
+                run.latency(latency.group(1), latency.group(2), number(key) * (latency.group(3) == null ? 1000 : 1));
+            }
+        }
+        readLabels();
+        readOurFindings();
+        return Optional.of(run.finish(format));
+    }
+
+    private String readClient() throws IOException {
+        figure(Metric.REQUEST_THROUGHPUT, "request_throughput");
+        figure(Metric.OUTPUT_THROUGHPUT, "output_throughput");
+        figure(Metric.TOTAL_THROUGHPUT, "total_token_throughput", "total_throughput");
+        figure(Metric.SUCCESSFUL_REQUESTS, "completed");
+        figure(Metric.FAILED_REQUESTS, "failed");
+        figure(Metric.INPUT_TOKENS, "total_input_tokens");
+        figure(Metric.OUTPUT_TOKENS, "total_output_tokens");
+        figure(Metric.DURATION, "duration");
+        run.setting("workload.requests", number("num_prompts"));
+        run.setting("workload.maxConcurrency", number("max_concurrency"));
+        run.setting("workload.requestsPerSecond", number("request_rate"));
+        if (number("completed") > 0 && number("total_output_tokens") == 0) {
+            run.findings.add(
+                    Finding.warning(
+                            Finding.Kind.IMPORTED,
+                            "The tool counted no output tokens, as some do when usage comes with the last choice, so its token figures are wrong."));
+        }
+        if (!fields.containsKey("mean_e2e_latency_ms")) {
+            return "vLLM-style JSON";
+        }
+        Object server = fields.get("server_info");
+        // With attention data parallelism, the replicas share the tensor-parallel GPUs.
+        double replicas =
+                Boolean.TRUE.equals(Json.at(server, "enable_dp_attention")) ? 1 : size(Json.at(server, "dp_size"));
+        if (Json.at(server, "tp_size") instanceof Number tensor) {
+            run.setting("server.gpus", tensor.doubleValue() * size(Json.at(server, "pp_size")) * replicas);
+        }
+        text("endpoint.model", Json.at(server, "model_path"));
+        text("server.version", Json.at(server, "version"));
+        return "SGLang JSON";
+    }
+
+    private String readInferenceX() throws IOException {
+        figure(Metric.TOKENS_PER_GPU, "tput_per_gpu");
+        run.setting("workload.maxConcurrency", number("conc"));
+        double gpus = number("tp") * size(fields.get("pp")) * size(fields.get("pcp_size"));
+        // On several nodes its two rates are divided by different counts.
+        if (gpus > 0 && !fields.containsKey("num_decode_gpu")) {
+            run.setting("server.gpus", gpus);
+            run.figures.put(Metric.TOTAL_THROUGHPUT, number("tput_per_gpu") * gpus);
+            run.figures.put(Metric.OUTPUT_THROUGHPUT, number("output_tput_per_gpu") * gpus);
+        }
+        if (number("isl") > 0 && number("osl") > 0) {
+            run.metadata.put(
+                    "source.lengths", Text.plain(number("isl")) + " in, " + Text.plain(number("osl")) + " out");
+        }
+        if (fields.get("ep") instanceof Number experts) {
+            text("user.ep", experts.toString());
+        }
+        return "InferenceX JSON";
+    }
+
+    private String readOffline() throws IOException {
+        figure(Metric.REQUEST_THROUGHPUT, "requests_per_second");
+        figure(Metric.TOTAL_THROUGHPUT, "tokens_per_second");
+        figure(Metric.SUCCESSFUL_REQUESTS, "num_requests");
+        figure(Metric.DURATION, "elapsed_time");
+        run.setting("workload.requests", number("num_requests"));
+        return "vLLM offline JSON";
+    }
+
+    private void readLabels() {
+        text("endpoint.model", fields.get("model"));
+        text("endpoint.model", fields.get("model_id"));
+        text("label", fields.get("tag"));
+        text("label", fields.get("label"));
+        text("backend", fields.get("endpoint_type"));
+        text("backend", fields.get("backend"));
+        // --metadata puts its pairs at the top level, always as strings.
+        fields.forEach((key, value) -> {
+            if (!used.contains(key) && !NOT_METADATA.matcher(key).matches() && !Secrets.isSecretName(key)) {
+                text("user." + key, value);
+            }
+        });
+    }
+
+    private void readOurFindings() {
+        if (fields.get("streamgauge_findings") instanceof List<?> lines) {
+            lines.forEach(line -> ImportedRun.ourFinding(String.valueOf(line)).ifPresent(run.findings::add));
+        }
+    }
+
+    private void text(String key, @Nullable Object value) {
+        if (value instanceof String text && !text.isBlank()) {
+            run.metadata.put(key, Secrets.withoutUrlCredentials(text));
+        }
+    }
+
+    private void figure(Metric metric, String... keys) throws IOException {
+        for (String key : keys) {
+            double value = number(key);
+            if (value < 0) {
+                throw wrong(key, "0 or more");
+            }
+            if (Double.isFinite(value)) {
+                run.figures.put(metric, value);
+            }
+        }
+    }
+
+    /** NaN if it is absent. */
+    private double number(String key) throws IOException {
+        used.add(key);
+        Object value = fields.get(key);
+        try {
+            return value == null
+                    ? Double.NaN
+                    : value instanceof Number number ? number.doubleValue() : Flags.number(key, value.toString());
+        } catch (IllegalArgumentException e) {
+            throw wrong(key, "a number");
+        }
+    }
+
+    private IOException wrong(String key, String expected) {
+        return new IOException("line " + run.line + ": \"" + key + "\" is " + Json.excerpt(fields.get(key))
+                + "; expected " + expected);
+    }
+
+    private static double size(@Nullable Object value) {
+        return value instanceof Number number ? number.doubleValue() : 1;
+    }
+}

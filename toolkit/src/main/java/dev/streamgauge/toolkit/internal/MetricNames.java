@@ -1,0 +1,100 @@
+package dev.streamgauge.toolkit.internal;
+
+import dev.streamgauge.result.Latency;
+import dev.streamgauge.result.Metric;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Metrics by the names that files and flags use, and by the titles that people read. */
+public final class MetricNames {
+    private static final List<Latency> LATENCIES = List.of(
+            Latency.TTFT, Latency.TPOT, Latency.ITL, Latency.E2EL, Latency.TTFT_FROM_DUE, Latency.E2EL_FROM_DUE);
+    private static final Pattern STATISTIC = Pattern.compile("(\\w+)\\.(mean|median|p100|p\\d\\d?(?:\\.\\d+)?)");
+    private static final Map<Metric, String> TITLES = new LinkedHashMap<>();
+
+    static {
+        TITLES.put(Metric.REQUEST_THROUGHPUT, "Request throughput");
+        TITLES.put(Metric.OUTPUT_THROUGHPUT, "Output throughput");
+        TITLES.put(Metric.TOTAL_THROUGHPUT, "Total throughput");
+        TITLES.put(Metric.TOKENS_PER_USER, "Per user");
+        TITLES.put(Metric.TOKENS_PER_GPU, "Per GPU");
+        TITLES.put(Metric.FAILURE_RATE, "Failure rate");
+        TITLES.put(Metric.GPU_POWER, "GPU power");
+        TITLES.put(Metric.GPU_MEMORY, "GPU memory");
+        TITLES.put(Metric.TOKENS_PER_JOULE, "Per joule");
+        TITLES.put(Metric.PEAK_QUEUE, "Peak queue");
+        TITLES.put(Metric.PEAK_KV_CACHE_USE, "Peak KV cache use");
+        TITLES.put(Metric.PREFIX_CACHE_HIT_RATE, "Prefix cache hits");
+        TITLES.put(Metric.PREEMPTIONS, "Preemptions");
+        TITLES.put(Metric.SPECULATIVE_ACCEPTANCE, "Draft acceptance");
+        TITLES.put(Metric.ACCEPTANCE_LENGTH, "Accepted length");
+        TITLES.put(Metric.SUCCESSFUL_REQUESTS, "Successful");
+        TITLES.put(Metric.FAILED_REQUESTS, "Failed");
+        TITLES.put(Metric.INPUT_TOKENS, "Input");
+        TITLES.put(Metric.OUTPUT_TOKENS, "Output");
+        TITLES.put(Metric.DURATION, "Duration");
+    }
+
+    private MetricNames() {}
+
+    /** One of ours, any statistic of a latency, or one of {@code others}. */
+    public static Metric parse(String name, Collection<Metric> others) {
+        List<Metric> known = Stream.concat(others.stream(), TITLES.keySet().stream())
+                .distinct()
+                .toList();
+        return known.stream()
+                .filter(metric -> metric.name().equals(name))
+                .findFirst()
+                .or(() -> latency(name))
+                .orElseThrow(() -> Flags.bad(
+                        "the metric",
+                        name,
+                        Spelling.advice(
+                                name,
+                                Stream.concat(
+                                                Stream.of("ttft.p99", "tpot.p50", "e2el.mean"),
+                                                known.stream()
+                                                        .filter(metric -> latency(metric.name())
+                                                                .isEmpty())
+                                                        .map(Metric::name))
+                                        .toList())));
+    }
+
+    private static Optional<Metric> latency(String name) {
+        Matcher parts = STATISTIC.matcher(name);
+        return LATENCIES.stream()
+                .filter(latency -> parts.matches() && latency.toString().equals(parts.group(1)))
+                .findFirst()
+                .map(latency -> switch (parts.group(2)) {
+                    case "mean" -> latency.mean();
+                    case "median" -> latency.median();
+                    default ->
+                        latency.percentile(Double.parseDouble(parts.group(2).substring(1)));
+                });
+    }
+
+    /** Whether every serving run may have it, unlike an accuracy or an observer's score. */
+    public static boolean isUsual(Metric metric) {
+        return TITLES.containsKey(metric) || latency(metric.name()).isPresent();
+    }
+
+    public static String title(Metric metric) {
+        Matcher parts = STATISTIC.matcher(metric.name());
+        return parts.matches() && latency(metric.name()).isPresent()
+                ? parts.group(1).replace("FromDue", "").toUpperCase(Locale.ROOT)
+                        + (parts.group(1).endsWith("FromDue") ? " from due " : " ")
+                        + parts.group(2)
+                : TITLES.getOrDefault(metric, metric.name());
+    }
+
+    public static String titleWithUnit(Metric metric) {
+        return title(metric) + " (" + metric.unit() + ")";
+    }
+}

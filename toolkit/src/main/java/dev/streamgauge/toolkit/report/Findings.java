@@ -1,0 +1,52 @@
+package dev.streamgauge.toolkit.report;
+
+import dev.streamgauge.result.Finding;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Keeps a long report's findings short enough to be read. */
+final class Findings {
+    private static final int NAMED = 3;
+
+    private Findings() {}
+
+    /** Says of each finding where it holds. Notes of one kind that differ only in their figures become one. */
+    static List<Finding> located(Map<Finding, Set<String>> where, int points) {
+        Map<Object, Finding> examples = new LinkedHashMap<>();
+        Map<Finding, Set<String>> merged = new LinkedHashMap<>();
+        Set<Finding> varying = new HashSet<>();
+        where.forEach((finding, names) -> {
+            Finding example = examples.computeIfAbsent(
+                    finding.isWarning() ? finding : finding.message().replaceAll("[\\d,.]+(?: requests?)?", ""),
+                    key -> finding);
+            merged.computeIfAbsent(example, key -> new LinkedHashSet<>()).addAll(names);
+            if (!example.equals(finding)) {
+                varying.add(example);
+            }
+        });
+        return merged.entrySet().stream()
+                .map(each -> {
+                    Set<String> names = each.getValue();
+                    String place = points == 1
+                            ? ""
+                            : names.size() == points && !varying.contains(each.getKey())
+                                    ? "Every point: "
+                                    : names.stream()
+                                                    .limit(varying.contains(each.getKey()) ? 1 : NAMED)
+                                                    .collect(Collectors.joining("; "))
+                                            + (varying.contains(each.getKey()) && names.size() > 1
+                                                    ? " (and the like in " + (names.size() - 1) + " more)"
+                                                    : names.size() > NAMED
+                                                            ? " and " + (names.size() - NAMED) + " more"
+                                                            : "")
+                                            + ": ";
+                    return each.getKey().withMessage(place + each.getKey().message());
+                })
+                .toList();
+    }
+}
