@@ -9,10 +9,7 @@ import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.load.Endpoint;
 import dev.streamgauge.result.RunResult;
 import dev.streamgauge.result.Summary;
-import dev.streamgauge.workload.Dataset;
-import dev.streamgauge.workload.FileDataset;
 import dev.streamgauge.workload.RandomDataset;
-import dev.streamgauge.workload.internal.Finite;
 import dev.streamgauge.workload.internal.WorkloadSettings;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -41,6 +38,8 @@ final class PlannedPoint {
 
     final Map<Slot, RunResult> runs = new HashMap<>();
 
+    final List<Profile> profiles = new ArrayList<>();
+
     @Nullable
     String failure;
 
@@ -53,6 +52,7 @@ final class PlannedPoint {
         this.serverKey = serverKey;
         this.id = id;
         this.twins = twins;
+        this.failure = scenario.skipped == null ? null : "skipped: " + scenario.skipped;
     }
 
     static List<PlannedPoint> plan(List<Declared> declared, Counts overrides) {
@@ -105,9 +105,11 @@ final class PlannedPoint {
 
     /** Whether every iteration sends the same prompts, whatever its seed. */
     boolean ignoresSeed() {
-        Dataset dataset = WorkloadSettings.of(scenario.workload).dataset;
-        return dataset instanceof Finite
-                || (dataset instanceof FileDataset && dataset.description().contains("in file order"));
+        return WorkloadSettings.of(scenario.workload).ignoresSeed;
+    }
+
+    boolean isEvaluatedAfter(Slot slot) {
+        return !scenario.evaluations.isEmpty() && slot.equals(new Slot(1, counts.iterations()));
     }
 
     Stream<Slot> slots() {
@@ -137,6 +139,7 @@ final class PlannedPoint {
                 scenario.benchmark(),
                 scenario.params,
                 forks,
-                failure != null || slots().allMatch(runs::containsKey) ? failure : "the sweep was interrupted");
+                failure != null || slots().allMatch(runs::containsKey) ? failure : "the sweep was interrupted",
+                List.copyOf(profiles));
     }
 }

@@ -25,7 +25,8 @@ public interface Point {
                         .filter(fork -> !fork.isEmpty())
                         .map(List::<Summary>copyOf)
                         .toList(),
-                null);
+                null,
+                List.of());
     }
 
     /** Such as {@code GptOss.serve[concurrency=4, tritonGemm=true]}. */
@@ -46,6 +47,9 @@ public interface Point {
                 .map(RunResult.class::cast)
                 .toList();
     }
+
+    /** One for each profiler that the runner had. */
+    List<Profile> profiles();
 
     /** Why it did not get all of its iterations; empty if it did. */
     Optional<String> failure();

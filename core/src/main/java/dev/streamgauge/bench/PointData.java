@@ -15,7 +15,9 @@ record PointData(
         String benchmark,
         Map<String, String> params,
         List<List<Summary>> forks,
-        @Nullable String whyUnfinished) implements Point {
+        @Nullable String whyUnfinished,
+        List<Profile> profiles)
+        implements Point {
     static String nameOf(String benchmark, Map<String, String> params) {
         return benchmark
                 + (params.isEmpty()

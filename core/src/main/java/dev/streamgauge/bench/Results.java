@@ -1,5 +1,6 @@
 package dev.streamgauge.bench;
 
+import dev.streamgauge.bench.internal.SweepIndex;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -13,7 +14,7 @@ public interface Results {
      * @throws IOException naming the file and the place in it
      */
     static Results load(Path folder) throws IOException {
-        return new ResultsData(RunStore.load(folder), ResultsData.USUAL_METRICS);
+        return of(RunStore.load(folder, SweepIndex.entries(SweepIndex.open(folder.resolve(SweepIndex.NAME)))));
     }
 
     static Results of(List<Point> points) {

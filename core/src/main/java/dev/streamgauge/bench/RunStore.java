@@ -3,152 +3,125 @@ package dev.streamgauge.bench;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.bench.PlannedPoint.Slot;
-import dev.streamgauge.internal.Folders;
-import dev.streamgauge.internal.Json;
-import dev.streamgauge.internal.JsonFields;
-import dev.streamgauge.internal.Text;
+import dev.streamgauge.bench.internal.ProfileFolder;
+import dev.streamgauge.bench.internal.SweepIndex;
 import dev.streamgauge.result.RunResult;
 import dev.streamgauge.result.Summary;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
-import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
-import java.util.UUID;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A sweep's folder: {@code sweep.json} lists its points, and each point has a folder of result files. */
+/** A sweep's folder: an index lists its points, and each point has a folder of result files. */
 final class RunStore implements AutoCloseable {
-    private static final String INDEX = "sweep.json";
-    private static final String ENVIRONMENT = "environment.json";
-    private static final String KIND = "streamgauge-sweep";
-    private static final int SCHEMA_VERSION = 1;
+    /** Marks the run that holds an evaluation's scores. */
+    static final String EVALUATED = "evaluated";
 
     private final @Nullable Path folder;
+    private final @Nullable Path index;
+    private final Map<String, ?> indexFields;
     private final @Nullable FileChannel lock;
+    private List<PlannedPoint> points = List.of();
+    private boolean ownsIndex;
 
-    /** With no folder it keeps nothing. */
-    RunStore(@Nullable Path folder) {
+    /** With no folder it keeps nothing. The index is in the folder, unless it is a shard's. */
+    RunStore(@Nullable Path folder, @Nullable Path shardIndex, Map<String, ?> indexFields) {
         this.folder = folder;
-        this.lock = folder == null ? null : lock(folder);
-    }
-
-    private static FileChannel lock(Path folder) {
-        try {
-            Path file = Folders.create(folder).resolve(".lock");
-            FileChannel channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-            if (channel.tryLock() == null) {
-                channel.close();
-                throw new IOException("another sweep is writing there");
-            }
-            return channel;
-        } catch (IOException | OverlappingFileLockException e) {
-            String why = e instanceof IOException ? Text.reason(e) : "another sweep is writing there";
-            throw new IllegalArgumentException(
-                    "out is " + folder + ", which cannot be used: " + why + "; choose another folder", e);
-        }
-    }
-
-    boolean hasIndex() {
-        return folder != null && Files.exists(folder.resolve(INDEX));
+        this.index = folder == null ? null : Objects.requireNonNullElse(shardIndex, folder.resolve(SweepIndex.NAME));
+        this.indexFields = indexFields;
+        this.lock = index == null ? null : SweepIndex.lock(index);
     }
 
     boolean keepsRuns() {
         return folder != null;
     }
 
+    /** Profiles are files, so they get a temporary folder if there is no other. */
+    Path homeOf(PlannedPoint point) throws IOException {
+        return folder == null ? Files.createTempDirectory("streamgauge-") : folder.resolve(point.id);
+    }
+
     /** Gives a point the iterations that succeeded before, if they ran on what {@code now} describes. */
     void restore(PlannedPoint point, Map<String, String> now) throws IOException {
-        Path home = requireNonNull(folder).resolve(point.id);
+        Path home = homeOf(point);
         for (Slot slot :
                 point.slots().filter(slot -> Files.exists(fileOf(home, slot))).toList()) {
             RunResult run = RunResult.load(fileOf(home, slot));
-            if (run.isComplete() && run.failed() == 0) {
+            if (run.isComplete()
+                    && run.failed() == 0
+                    && (!point.isEvaluatedAfter(slot) || run.metadata().containsKey(EVALUATED))) {
                 point.runs.put(slot, run);
             }
         }
-        String[] files = Objects.requireNonNullElse(
-                home.toFile().list((parent, name) -> name.startsWith("fork-")), new String[0]);
-        if (files.length == 0) {
-            Json.save(home.resolve(ENVIRONMENT), now);
-            return;
-        }
-        Map<?, ?> before = JsonFields.load(home.resolve(ENVIRONMENT)).asMap();
-        String changes = Stream.concat(before.keySet().stream(), now.keySet().stream())
-                .map(String::valueOf)
-                .distinct()
-                .filter(key -> !Objects.equals(before.get(key), now.get(key)))
-                .map(key -> key + " was " + Json.excerpt(before.get(key)) + " and is now " + Json.excerpt(now.get(key)))
-                .collect(Collectors.joining("; "));
-        if (!changes.isEmpty()) {
-            throw new IllegalStateException(folder + " holds runs of " + point.scenario
-                    + " that cannot be mixed with new ones: " + changes + ". Use another folder");
-        }
+        SweepIndex.requireSameEnvironment(home, point.scenario.toString(), now);
     }
 
-    /** A failed run that is being replaced is kept under another name. */
+    /** A sweep that cannot even find its engine leaves an earlier index alone until it has a run, since that may be a baseline's. */
+    void begin(List<PlannedPoint> planned) throws IOException {
+        points = planned;
+        ownsIndex = !indexFields.isEmpty()
+                || !Files.exists(requireNonNull(index))
+                || planned.stream().allMatch(point -> point.failure == null || point.scenario.skipped != null);
+        saveIndex();
+    }
+
     void save(PlannedPoint point, Slot slot, RunResult run) throws IOException {
         if (folder != null) {
-            Path file = fileOf(folder.resolve(point.id), slot);
-            if (Files.exists(file)) {
-                Files.move(file, file.resolveSibling("failed-" + UUID.randomUUID() + "-" + file.getFileName()));
+            if (!ownsIndex) {
+                ownsIndex = true;
+                saveIndex();
             }
-            run.save(file);
+            SweepIndex.saveRun(fileOf(homeOf(point), slot), run);
         }
     }
 
-    void saveIndex(List<PlannedPoint> points) throws IOException {
-        if (folder == null) {
-            return;
+    /** Writes a run again, with more said about it. */
+    void update(PlannedPoint point, Slot slot, RunResult run) throws IOException {
+        if (folder != null) {
+            run.save(fileOf(homeOf(point), slot));
         }
-        List<Map<String, Object>> entries = points.stream()
-                .<Map<String, Object>>map(point -> new TreeMap<>(Map.of(
-                        "folder",
-                        point.id,
-                        "benchmark",
-                        point.scenario.benchmark(),
-                        "params",
-                        point.scenario.params,
-                        "forks",
-                        point.counts.forks(),
-                        "iterations",
-                        point.counts.iterations(),
-                        "failure",
-                        Objects.toString(point.failure, ""))))
-                .toList();
-        Json.save(folder.resolve(INDEX), Json.object("kind", KIND, "schemaVersion", SCHEMA_VERSION, "points", entries));
     }
 
-    static List<Point> load(Path folder) throws IOException {
-        JsonFields index = JsonFields.load(folder.resolve(INDEX)).ofKind(KIND, SCHEMA_VERSION);
+    void saveIndex() throws IOException {
+        if (index != null && ownsIndex) {
+            SweepIndex.write(
+                    index,
+                    points.stream()
+                            .map(point -> new SweepIndex.Entry(
+                                    point.id,
+                                    point.scenario.benchmark(),
+                                    point.scenario.params,
+                                    point.counts.forks(),
+                                    point.counts.iterations(),
+                                    Objects.toString(point.failure, "")))
+                            .toList(),
+                    indexFields);
+        }
+    }
+
+    static List<Point> load(Path folder, List<SweepIndex.Entry> entries) throws IOException {
         List<Point> points = new ArrayList<>();
-        for (JsonFields entry : index.objects("points")) {
-            points.add(loadPoint(folder, entry));
+        for (SweepIndex.Entry entry : entries) {
+            points.add(loadPoint(folder.resolve(entry.folder()), entry));
         }
         return points;
     }
 
-    private static Point loadPoint(Path folder, JsonFields entry) throws IOException {
-        if (!entry.text("folder").matches("[\\w-]+")) {
-            throw entry.wrong("folder", "the name of a folder beside this file");
-        }
-        String failure = entry.text("failure");
+    private static Point loadPoint(Path home, SweepIndex.Entry entry) throws IOException {
+        String failure = entry.failure();
         List<List<Summary>> forks = new ArrayList<>();
-        for (int fork = 1; fork <= entry.whole("forks", 1, 100_000); fork++) {
+        for (int fork = 1; fork <= entry.forks(); fork++) {
             List<Summary> runs = new ArrayList<>();
-            for (int iteration = 1; iteration <= entry.whole("iterations", 1, 100_000); iteration++) {
-                Path file = fileOf(folder.resolve(entry.text("folder")), new Slot(fork, iteration));
+            for (int iteration = 1; iteration <= entry.iterations(); iteration++) {
+                Path file = SweepIndex.runFile(home, fork, iteration);
                 if (Files.exists(file)) {
-                    runs.add(RunResult.load(file));
+                    runs.add(Summary.load(file));
                 } else if (failure.isEmpty()) {
                     failure = "the sweep did not finish";
                 }
@@ -158,11 +131,15 @@ final class RunStore implements AutoCloseable {
             }
         }
         return new PointData(
-                entry.text("benchmark"), entry.texts("params"), List.copyOf(forks), failure.isEmpty() ? null : failure);
+                entry.benchmark(),
+                entry.params(),
+                List.copyOf(forks),
+                failure.isEmpty() ? null : failure,
+                ProfileFolder.allOf(home));
     }
 
     private static Path fileOf(Path home, Slot slot) {
-        return home.resolve("fork-" + slot.fork() + "-iteration-" + slot.iteration() + ".json");
+        return SweepIndex.runFile(home, slot.fork(), slot.iteration());
     }
 
     @Override

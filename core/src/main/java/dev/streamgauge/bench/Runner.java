@@ -3,11 +3,14 @@ package dev.streamgauge.bench;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.bench.BenchmarkClass.Declared;
+import dev.streamgauge.bench.internal.Baselines;
+import dev.streamgauge.bench.internal.Harness;
+import dev.streamgauge.bench.internal.SweepIndex;
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.result.Metric;
+import dev.streamgauge.workload.WorkloadException;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -27,6 +30,23 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class Runner {
+    static {
+        Harness.ACCESS.set(new Harness() {
+            @Override
+            public Runner withIndex(Runner runner, Path index, Map<String, ?> fields) {
+                return runner.with(copy -> {
+                    copy.index = index;
+                    copy.indexFields = fields;
+                });
+            }
+
+            @Override
+            public Results load(Path folder, List<SweepIndex.Entry> entries) throws IOException {
+                return Results.of(RunStore.load(folder, entries));
+            }
+        });
+    }
+
     private static final class Settings {
         List<Class<?>> classes = List.of();
         List<Scenario> scenarios = List.of();
@@ -38,6 +58,12 @@ public final class Runner {
 
         @Nullable
         Path folder;
+
+        @Nullable
+        Path index;
+
+        Map<String, ?> indexFields = Map.of();
+        List<Profiler> profilers = new ArrayList<>();
 
         Consumer<String> output = line -> System.out.println(line);
 
@@ -51,6 +77,9 @@ public final class Runner {
             copy.params = new LinkedHashMap<>(params);
             copy.metrics = metrics;
             copy.folder = folder;
+            copy.index = index;
+            copy.indexFields = indexFields;
+            copy.profilers = new ArrayList<>(profilers);
             copy.output = output;
             return copy;
         }
@@ -115,6 +144,11 @@ public final class Runner {
         return with(copy -> copy.folder = requireNonNull(folder, "folder"));
     }
 
+    /** Gives each point one more fork, under this profiler. Its files go in the output folder, or else a temporary one. */
+    public Runner profiler(Profiler profiler) {
+        return with(copy -> copy.profilers.add(requireNonNull(profiler, "profiler")));
+    }
+
     /** Takes the progress lines and the table, which otherwise go to standard output. */
     public Runner output(Consumer<String> lines) {
         return with(copy -> copy.output = requireNonNull(lines, "lines"));
@@ -139,34 +173,13 @@ public final class Runner {
      * @throws IllegalArgumentException as {@link #run} does, or if the baseline is unreadable, lacks a point or is the output folder
      */
     public Gate.Report runGated(Gate gate, Path baselineFolder) {
-        Results baseline;
-        try {
-            baseline = Results.load(baselineFolder);
-            if (settings.folder != null
-                    && Files.exists(settings.folder)
-                    && Files.isSameFile(settings.folder, baselineFolder)) {
-                throw new IOException("it is also the output folder, so its runs would be compared with themselves");
-            }
-        } catch (IOException e) {
-            throw new IllegalArgumentException(
-                    "The baseline " + baselineFolder + " cannot be used: " + Text.reason(e)
-                            + ". Make one with out(folder).run()",
-                    e);
-        }
         List<Declared> declared = declare();
-        List<String> lacking = declared.stream()
-                .map(point -> point.scenario().toString())
-                .filter(name -> baseline.find(name).filter(Point::isClean).isEmpty())
-                .toList();
-        if (!lacking.isEmpty()) {
-            throw new IllegalArgumentException("The baseline " + baselineFolder + " has no clean runs of "
-                    + Text.oneLine(lacking.toString(), 400) + "; measure them there, or exclude them");
-        }
-        // Points that this runner was told to leave out are not missing.
-        List<Point> wanted = baseline.points().stream()
-                .filter(point -> isWanted(point.name()))
-                .toList();
-        Gate.Report report = gate.check(new ResultsData(wanted, settings.metrics), run(declared));
+        Results baseline = Baselines.load(
+                baselineFolder,
+                settings.folder,
+                declared.stream().map(point -> point.scenario().toString()).toList(),
+                this::isWanted);
+        Gate.Report report = gate.check(baseline, run(declared));
         report.toString().lines().forEach(settings.output);
         return report;
     }
@@ -180,11 +193,16 @@ public final class Runner {
     }
 
     private Results run(List<Declared> declared) {
-        WorkloadChecks.require(
-                declared.stream().map(point -> point.scenario().workload).toList());
-        try (RunStore store = new RunStore(settings.folder)) {
+        WorkloadChecks.require(declared.stream()
+                .map(Declared::scenario)
+                .filter(scenario -> scenario.skipped == null)
+                .toList());
+        try (RunStore store = new RunStore(settings.folder, settings.index, settings.indexFields)) {
             List<PlannedPoint> points = PlannedPoint.plan(declared, settings.counts);
+            ProfiledForks profiled = new ProfiledForks(settings.profilers, store, settings.output);
+            profiled.check(points);
             new Sweep(points, store, settings.metrics.get(0), settings.output).run();
+            profiled.run(points);
             Results results =
                     new ResultsData(points.stream().map(PlannedPoint::result).toList(), settings.metrics);
             settings.output.accept("");

@@ -13,10 +13,13 @@ record ServerChoice(Launcher launcher, @Nullable Endpoint existing) {
         if (existing != null) {
             return Optional.of(existing.url() + " " + existing.model().orElse(""));
         }
+        // The script has no secrets, and keeps apart two sides whose only difference was dropped.
+        return plan().map(LaunchPlan::toShellScript);
+    }
+
+    Optional<LaunchPlan> plan() {
         try {
-            LaunchPlan plan = launcher.plan();
-            // The script has no secrets, and keeps apart two sides whose only difference was dropped.
-            return Optional.of(plan.toShellScript());
+            return Optional.of(launcher.plan());
         } catch (UnsupportedOperationException undescribed) {
             return Optional.empty();
         }

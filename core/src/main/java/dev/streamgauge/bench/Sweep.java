@@ -8,6 +8,8 @@ import dev.streamgauge.load.LoadTest;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
+import dev.streamgauge.result.Summary;
+import dev.streamgauge.result.internal.Summaries;
 import dev.streamgauge.server.LaunchException;
 import dev.streamgauge.server.RunningServer;
 import java.io.IOException;
@@ -21,6 +23,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -36,11 +39,11 @@ final class Sweep {
     private final Consumer<String> output;
     private long startNanos;
     private long stepsDone;
-    private boolean ownsIndex;
 
     Sweep(List<PlannedPoint> points, RunStore store, Metric shown, Consumer<String> output) {
         this.points = points;
         this.servers = points.stream()
+                .filter(point -> point.failure == null)
                 .collect(Collectors.groupingBy(point -> point.serverKey, LinkedHashMap::new, Collectors.toList()))
                 .values();
         this.store = store;
@@ -71,8 +74,7 @@ final class Sweep {
                     }
                 }
             }
-            ownsIndex = !store.hasIndex() || points.stream().allMatch(point -> point.failure == null);
-            saveIndex();
+            store.begin(points);
         } catch (IOException e) {
             throw new IllegalArgumentException(
                     "The output folder cannot be used: " + Text.reason(e)
@@ -157,17 +159,38 @@ final class Sweep {
         for (Slot slot : missing) {
             RunResult run = measure(point, server, fork, slot.iteration());
             point.runs.put(slot, run);
-            if (!ownsIndex) {
-                ownsIndex = true;
-                saveIndex();
-            }
+
             saving(() -> store.save(point, slot, run));
             report("Iteration " + slot.iteration(), run);
             if (!isUsable(point, run)) {
                 return false;
             }
+            if (point.isEvaluatedAfter(slot)) {
+                RunResult evaluated = evaluated(point, run, server);
+                point.runs.put(slot, evaluated);
+                saving(() -> store.update(point, slot, evaluated));
+            }
         }
         return true;
+    }
+
+    /** Comes after the run has been saved, so that nothing here can lose it. */
+    private RunResult evaluated(PlannedPoint point, RunResult run, RunningServer server) {
+        RunResult result = run;
+        for (Function<RunningServer, ? extends Summary> check : point.scenario.evaluations) {
+            try {
+                Summary found = check.apply(server);
+                found.toString().lines().forEach(line -> output.accept("# " + line));
+                result = Summaries.plus(result, Map.of(), Summaries.figures(found.scores()), found.findings());
+            } catch (RuntimeException | AssertionError e) {
+                Finding failed = Finding.warning(Finding.Kind.EVALUATION_FAILED, clean(Text.reason(e)));
+                output.accept("# " + failed);
+                result = Summaries.plus(result, Map.of(), Map.of(), List.of(failed));
+            }
+        }
+        return result.has(Finding.Kind.EVALUATION_FAILED)
+                ? result
+                : Summaries.plus(result, Map.of(RunStore.EVALUATED, "true"), Map.of(), List.of());
     }
 
     private RunResult measure(PlannedPoint point, RunningServer server, int fork, int iteration) {
@@ -214,17 +237,10 @@ final class Sweep {
         String shownReason = clean(why);
         point.failure = point.failure == null ? shownReason : point.failure;
         output.accept("<failure> " + point.scenario + ": " + shownReason);
-        saveIndex();
+        saving(store::saveIndex);
     }
 
-    /** A sweep that cannot even find its engine leaves an earlier one's index alone, since that may be a baseline. */
-    private void saveIndex() {
-        if (ownsIndex) {
-            saving(() -> store.saveIndex(points));
-        }
-    }
-
-    private static String clean(String message) {
+    static String clean(String message) {
         return new Secrets(List.of()).plus(System.getenv()).scrub(Secrets.withoutUrlCredentials(message));
     }
 

@@ -1,8 +1,9 @@
 package dev.streamgauge.bench;
 
+import dev.streamgauge.server.LaunchPlan;
 import dev.streamgauge.workload.Dataset;
 import dev.streamgauge.workload.Tokenizer;
-import dev.streamgauge.workload.Workload;
+import dev.streamgauge.workload.WorkloadException;
 import dev.streamgauge.workload.internal.WorkloadSettings;
 import java.util.HashSet;
 import java.util.List;
@@ -16,9 +17,21 @@ import java.util.function.Supplier;
 final class WorkloadChecks implements Dataset.Context {
     private WorkloadChecks() {}
 
-    static void require(List<Workload> workloads) {
-        List<WorkloadSettings> all =
-                workloads.stream().map(WorkloadSettings::of).toList();
+    static void require(List<Scenario> scenarios) {
+        for (Scenario scenario : scenarios) {
+            scenario.target
+                    .plan()
+                    .map(LaunchPlan::contextLength)
+                    .orElse(OptionalInt.empty())
+                    .ifPresent(context -> WorkloadSettings.of(scenario.workload)
+                            .misfit(context)
+                            .ifPresent(why -> {
+                                throw new WorkloadException(scenario + " cannot run: " + why);
+                            }));
+        }
+        List<WorkloadSettings> all = scenarios.stream()
+                .map(scenario -> WorkloadSettings.of(scenario.workload))
+                .toList();
         all.forEach(WorkloadSettings::count);
         all.stream()
                 .map(workload -> workload.tokenizerName)

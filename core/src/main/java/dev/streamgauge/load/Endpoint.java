@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.load.internal.Endpoints;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
@@ -14,6 +15,10 @@ import java.util.function.Consumer;
  * passwords and header values never reach a log or a result.
  */
 public final class Endpoint {
+    static {
+        Endpoints.ACCESS.set(new EndpointAccess());
+    }
+
     private final EndpointSettings settings;
 
     private Endpoint(EndpointSettings settings) {

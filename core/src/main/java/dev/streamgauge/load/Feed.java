@@ -1,5 +1,6 @@
 package dev.streamgauge.load;
 
+import dev.streamgauge.load.internal.Shard;
 import dev.streamgauge.result.internal.RequestRow;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -24,6 +25,7 @@ final class Feed {
 
     private final Supplier<Optional<Outgoing>> source;
     private final int count;
+    private final Shard shard;
     private final int mostAhead;
     private final PrimitiveIterator.@Nullable OfLong dueNanos;
     private final Deque<Entry> ready = new ArrayDeque<>();
@@ -35,9 +37,15 @@ final class Feed {
     private boolean dropped;
     private @Nullable Throwable failure;
 
-    Feed(Supplier<Optional<Outgoing>> source, int count, int mostAhead, PrimitiveIterator.@Nullable OfLong dueNanos) {
+    Feed(
+            Supplier<Optional<Outgoing>> source,
+            int count,
+            Shard shard,
+            int mostAhead,
+            PrimitiveIterator.@Nullable OfLong dueNanos) {
         this.source = source;
         this.count = count;
+        this.shard = shard;
         this.mostAhead = mostAhead;
         this.dueNanos = dueNanos;
     }
@@ -55,7 +63,7 @@ final class Feed {
     private synchronized void add(@Nullable Outgoing request) {
         if (request != null && !exhausted) {
             RequestRow row = new RequestRow();
-            row.index = made++;
+            row.index = (int) shard.positionOf(made++);
             row.dueNanos = dueNanos == null ? RequestRow.ABSENT : dueNanos.nextLong();
             row.plannedInputTokens = request.plannedInputTokens();
             row.maxOutputTokens = request.maxOutputTokens();

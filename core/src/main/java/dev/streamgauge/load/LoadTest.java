@@ -4,11 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Secrets;
+import dev.streamgauge.load.internal.Shard;
 import dev.streamgauge.result.RunResult;
 import dev.streamgauge.workload.Workload;
+import dev.streamgauge.workload.WorkloadException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * One workload against one server. Immutable: each setting returns a copy, and only {@link #run} does I/O.
@@ -71,6 +75,22 @@ public final class LoadTest {
     /** Like {@link #iteration}, for the servers of a benchmark that restarts them. From 0. */
     public LoadTest fork(int fork) {
         return with(copy -> copy.fork = Checks.atLeast("fork", fork, 0));
+    }
+
+    /**
+     * Sends only every Nth of the workload's requests and warm-ups, from this index, under its share of the cap. Clients that
+     * each take one index and {@link #startAt start together} send the whole workload between them.
+     */
+    public LoadTest shard(int index, int count) {
+        return with(copy -> copy.shard = new Shard(index, count));
+    }
+
+    /**
+     * Starts the measured requests at a time that is asked for once the run is prepared and warmed up; the supplier may
+     * wait for other clients. If that time has passed, {@link #run} throws {@link IllegalStateException} and sends no more.
+     */
+    public LoadTest startAt(Supplier<Instant> time) {
+        return with(copy -> copy.start = requireNonNull(time, "time"));
     }
 
     /** Calls the listener about five times a second, on the thread in {@link #run}. If it throws, the run stops. */

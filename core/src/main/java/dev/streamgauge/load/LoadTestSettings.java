@@ -1,13 +1,17 @@
 package dev.streamgauge.load;
 
+import dev.streamgauge.load.internal.Shard;
 import dev.streamgauge.workload.Workload;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The contents of a {@link LoadTest}, which changes only its own fresh copy. */
 final class LoadTestSettings {
@@ -19,6 +23,11 @@ final class LoadTestSettings {
     boolean keepDetails;
     /** 0 to choose by the machine. */
     int eventLoops;
+
+    Shard shard = Shard.WHOLE;
+
+    @Nullable
+    Supplier<Instant> start;
 
     int fork;
     int iteration;
@@ -42,6 +51,8 @@ final class LoadTestSettings {
         copy.keepDetails = keepDetails;
         copy.eventLoops = eventLoops;
         copy.fork = fork;
+        copy.shard = shard;
+        copy.start = start;
         copy.iteration = iteration;
         copy.listener = listener;
         copy.stopOn = new ArrayList<>(stopOn);

@@ -68,7 +68,15 @@ final class Observations implements Observer.Observation, AutoCloseable {
 
     @Override
     public String get(String route, Duration timeout) throws IOException {
-        ControlClient.Reply reply = control.get(settings.sidePath(Endpoint.checkedRoute(route)), timeout);
+        return bodyOf(route, control.get(settings.sidePath(Endpoint.checkedRoute(route)), timeout));
+    }
+
+    @Override
+    public String post(String route, Map<String, ?> body, Duration timeout) throws IOException {
+        return bodyOf(route, control.post(settings.sidePath(Endpoint.checkedRoute(route)), body, timeout));
+    }
+
+    private String bodyOf(String route, ControlClient.Reply reply) throws IOException {
         if (reply.status().code() != 200) {
             throw new IOException(route + " gave " + runNotes.clean(reply.toString()));
         }

@@ -5,6 +5,7 @@ import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /**
@@ -30,6 +31,9 @@ public interface Observer {
          * @throws IOException unless the answer is 200
          */
         String get(String route, Duration timeout) throws IOException;
+
+        /** Like {@link #get}, with these fields as a JSON body. */
+        String post(String route, Map<String, ?> body, Duration timeout) throws IOException;
 
         void metadata(String key, String value);
 

@@ -1,6 +1,7 @@
 package dev.streamgauge.load;
 
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.load.internal.Shard;
 import dev.streamgauge.workload.internal.Arrivals;
 import java.io.IOException;
 import java.util.List;
@@ -63,6 +64,7 @@ final class Rehearsal {
         Feed feed = new Feed(
                 () -> Optional.of(sizes.get(turn.getAndIncrement() % sizes.size())),
                 scene.requests(),
+                Shard.WHOLE,
                 Integer.MAX_VALUE,
                 schedule.get());
         feed.fill(stop);
@@ -77,7 +79,7 @@ final class Rehearsal {
                 Long.MAX_VALUE,
                 false,
                 new Notes(List.of()));
-        Run.execute(plan, stop, SCENE_DEADLINE_NANOS, (succeeded, failed, inFlight, elapsedNanos) -> {});
+        Run.execute(plan, null, stop, SCENE_DEADLINE_NANOS, (succeeded, failed, inFlight, elapsedNanos) -> {});
         stop.check();
     }
 }

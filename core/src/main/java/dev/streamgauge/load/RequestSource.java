@@ -1,6 +1,7 @@
 package dev.streamgauge.load;
 
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.load.internal.Shard;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.workload.Dataset;
 import dev.streamgauge.workload.Request;
@@ -18,7 +19,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Draws a run's requests from its dataset, warm-ups first, and starts the dataset over if it runs out. */
-final class RequestSource implements Supplier<Optional<Outgoing>> {
+final class RequestSource {
     /** A dataset this small is replayed from memory; a larger one is read again. */
     private static final long REMEMBERED_BYTES = 16 << 20;
 
@@ -33,6 +34,7 @@ final class RequestSource implements Supplier<Optional<Outgoing>> {
     private final AtomicLong repeats = new AtomicLong();
     private Iterator<Request> requests;
     private long firstPassBytes;
+    private long drawn;
 
     RequestSource(
             WorkloadSettings workload,
@@ -54,8 +56,20 @@ final class RequestSource implements Supplier<Optional<Outgoing>> {
         }
     }
 
-    @Override
-    public Optional<Outgoing> get() {
+    /** One shard's requests among those from a position on. The others' are made too, since each follows from the last. */
+    Supplier<Optional<Outgoing>> from(long start, Shard shard) {
+        AtomicLong given = new AtomicLong();
+        return () -> {
+            long wanted = start + shard.positionOf(given.getAndIncrement());
+            while (drawn < wanted) {
+                next();
+            }
+            return next();
+        };
+    }
+
+    private Optional<Outgoing> next() {
+        drawn++;
         if (repeats.get() == 0 && requests.hasNext()) {
             Outgoing next = encode(requests.next());
             firstPassSize.incrementAndGet();

@@ -37,6 +37,9 @@ final class ResultMaker {
             notes.put("workload.datasetFile", workload.datasetFile.toString());
         }
         workload.datasetDigest().ifPresent(digest -> notes.put("workload.datasetDigest", digest));
+        if (test.shard.count() > 1 || test.start != null) {
+            notes.put("shard", test.shard.toString());
+        }
         notes.put("fork", Integer.toString(test.fork));
         notes.put("iteration", Integer.toString(test.iteration));
         notes.put(
@@ -146,11 +149,7 @@ final class ResultMaker {
                 tally.gaps().toSamples(),
                 tally.tokensPerSecond(),
                 tally.rows());
-        Audit.Plan plan = new Audit.Plan(
-                workload.chat,
-                Boolean.TRUE.equals(workload.body.get("ignore_eos")),
-                workload.streaming,
-                workload.maxConcurrency);
-        return new MeasuredRun(data.plus(test.metadata, Map.of(), Audit.of(data, plan)));
+
+        return new MeasuredRun(data.plus(test.metadata, Map.of(), Audit.of(data, Audit.Plan.of(data.metadata()))));
     }
 }

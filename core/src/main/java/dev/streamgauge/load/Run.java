@@ -52,12 +52,13 @@ final class Run {
     }
 
     /** The deadline counts from the first send. */
-    static Outcome execute(RunPlan plan, StopSignal stop, long deadlineNanos, Watcher watcher) {
+    static Outcome execute(
+            RunPlan plan, @Nullable StartTime agreed, StopSignal stop, long deadlineNanos, Watcher watcher) {
         Run run = new Run(plan);
         EventLoopGroup group = Transport.loops("streamgauge-loop", plan.loops());
         try {
             run.connect(group, stop);
-            return run.drive(stop, deadlineNanos, watcher);
+            return run.drive(agreed, stop, deadlineNanos, watcher);
         } finally {
             run.helpersStop.raise();
             Transport.shutDown(group);
@@ -76,17 +77,22 @@ final class Run {
         }
     }
 
-    private Outcome drive(StopSignal stop, long deadlineNanos, Watcher watcher) {
+    private Outcome drive(@Nullable StartTime agreed, StopSignal stop, long deadlineNanos, Watcher watcher) {
         if (!plan.feed().isExhausted()) {
             startThread("streamgauge-feed", () -> plan.feed().keepFilled(helpersStop));
         }
         CompletableFuture<Long> started = new CompletableFuture<>();
         Thread pacer = startThread("streamgauge-pacer", () -> pace(started.join()));
         long gcBefore = ClientHealth.gcPauseNanosSoFar();
-        Instant startedAt = Instant.now();
-        long origin = System.nanoTime();
+        // Parts of one load count from the agreed instant, so that their times and seconds line up.
+        long lateNanos = agreed == null ? 0 : agreed.await();
+        Instant startedAt = agreed == null ? Instant.now() : agreed.instant();
+        long origin = agreed == null ? System.nanoTime() : agreed.nanoTime();
         CompletableFuture<?> drained = allLoops(i -> loops.get(i).start(origin));
         started.complete(origin);
+        if (agreed != null) {
+            plan.notes().put("start.lateMillis", Text.decimals(lateNanos / 1e6, 3));
+        }
 
         String stoppedBecause = null;
         while (stoppedBecause == null

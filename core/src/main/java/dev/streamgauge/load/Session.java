@@ -3,7 +3,6 @@ package dev.streamgauge.load;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.RunResult;
-import dev.streamgauge.workload.RandomDataset;
 import dev.streamgauge.workload.WorkloadException;
 import dev.streamgauge.workload.internal.Arrivals;
 import dev.streamgauge.workload.internal.Seeds;
@@ -11,6 +10,7 @@ import dev.streamgauge.workload.internal.WorkloadSettings;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Comparator;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.PrimitiveIterator;
 import java.util.concurrent.CancellationException;
@@ -29,7 +29,10 @@ final class Session {
     private final LoadTestSettings test;
     private final WorkloadSettings workload;
     private final EndpointSettings endpoint;
+    /** Of the whole workload, whatever the shard. */
     private final OptionalInt count;
+
+    private final int cap;
     private final long seed;
     private final StopSignal stop = new StopSignal();
     private final Notes notes;
@@ -45,6 +48,8 @@ final class Session {
         this.endpoint = test.endpoint.settings().copy();
         endpoint.headers.putAll(workload.headers);
         this.count = workload.count();
+        this.cap = test.shard.shareOf(workload.maxConcurrency);
+        workload.requireShardable(test.shard.count());
         this.seed = workload.seedFor(test.fork, test.iteration);
         this.notes = new Notes(endpoint.secretValues());
         notes.hideSecretsIn(workload.body);
@@ -82,28 +87,38 @@ final class Session {
                 tokenizer,
                 serverTokenizer,
                 notes);
-        RunPlan warmup = workload.warmups == 0
+        int warmups = test.shard.shareOf(workload.warmups);
+        RunPlan warmup = warmups == 0
                 ? null
-                : plan(connector, source, OptionalInt.of(workload.warmups), Arrivals.UNLIMITED, null, server);
+                : plan(
+                        connector,
+                        source.from(0, test.shard),
+                        OptionalInt.of(workload.warmups),
+                        Arrivals.UNLIMITED,
+                        null,
+                        server);
+        Supplier<Optional<Outgoing>> afterWarmup = source.from(workload.warmups, test.shard);
         // The two phases draw on one source in turn, so the second can be made early only if the first is whole.
         RunPlan early = warmup == null || warmup.feed().isExhausted()
-                ? plan(connector, source, count, workload.arrivals, workload.duration, server)
+                ? plan(connector, afterWarmup, count, workload.arrivals, workload.duration, server)
                 : null;
         Rehearsal.oncePerJvm(stop);
 
         long deadlineNanos = test.deadlineNanos;
         if (warmup != null) {
-            Run.Outcome warmed = execute(warmup, true, OptionalInt.of(workload.warmups), deadlineNanos);
+            Run.Outcome warmed = execute(warmup, null, true, OptionalInt.of(warmups), deadlineNanos);
             results.describeWarmup(warmed);
             if (warmed.stoppedBecause() != null) {
                 return observed(() -> results.unstarted(warmed.stoppedBecause() + " during the warm-up"));
             }
             deadlineNanos -= warmed.durationNanos();
         }
-        RunPlan measured =
-                early != null ? early : plan(connector, source, count, workload.arrivals, workload.duration, server);
+        RunPlan measured = early != null
+                ? early
+                : plan(connector, afterWarmup, count, workload.arrivals, workload.duration, server);
         long remainingNanos = deadlineNanos;
-        return observed(() -> finish(measured, remainingNanos, control, source, tokenizer));
+        StartTime start = test.start == null ? null : StartTime.approach(test.start.get(), stop);
+        return observed(() -> finish(measured, start, remainingNanos, control, source, tokenizer));
     }
 
     private RunResult observed(Supplier<RunResult> measurement) {
@@ -138,12 +153,13 @@ final class Session {
 
     private RunResult finish(
             RunPlan measured,
+            @Nullable StartTime start,
             long deadlineNanos,
             ControlClient control,
             RequestSource source,
             TokenizerChoice tokenizer) {
         int callsBefore = control.calls();
-        Run.Outcome outcome = execute(measured, false, count, deadlineNanos);
+        Run.Outcome outcome = execute(measured, start, false, count, deadlineNanos);
         if (control.calls() > callsBefore) {
             notes.add(
                     Finding.warning(
@@ -151,12 +167,14 @@ final class Session {
                             "Prompts made during the run needed " + Text.count(control.calls() - callsBefore, "call")
                                     + " to the server's tokenizer, which added to its load. Name a tokenizer and use the chat route, or set a number of requests."));
         }
-        source.repeatsAmong((long) workload.warmups + outcome.tally().rows().size())
+        source.repeatsAmong((long) workload.warmups
+                        + (long) test.shard.count() * outcome.tally().rows().size())
                 .ifPresent(notes::add);
-        return results.of(outcome, count, measured.feed(), tokenizer);
+        return results.of(outcome, count.stream().map(test.shard::shareOf).findFirst(), measured.feed(), tokenizer);
     }
 
-    private Run.Outcome execute(RunPlan plan, boolean warmup, OptionalInt planned, long deadlineNanos) {
+    private Run.Outcome execute(
+            RunPlan plan, @Nullable StartTime start, boolean warmup, OptionalInt planned, long deadlineNanos) {
         OptionalInt total = planned.isPresent() ? OptionalInt.of(plan.feed().size()) : planned;
         stop.check();
         // The listener's first call loads its classes, and this collection spares the run one for our preparations.
@@ -164,6 +182,7 @@ final class Session {
         System.gc();
         return Run.execute(
                 plan,
+                start,
                 stop,
                 deadlineNanos,
                 (succeeded, failed, inFlight, elapsedNanos) -> test.listener.accept(
@@ -172,16 +191,21 @@ final class Session {
 
     private RunPlan plan(
             Connector connector,
-            RequestSource source,
+            Supplier<Optional<Outgoing>> source,
             OptionalInt requests,
             Arrivals arrivals,
             @Nullable Duration duration,
             ServerInfo server) {
-        int cap = workload.maxConcurrency;
+
         int ahead = requests.isPresent()
                 ? Integer.MAX_VALUE
                 : (int) Math.min(Integer.MAX_VALUE, Math.max(OPEN_ENDED_AHEAD, 4L * cap));
-        Feed feed = new Feed(source, requests.orElse(Integer.MAX_VALUE), ahead, schedule(arrivals, requests));
+        Feed feed = new Feed(
+                source,
+                test.shard.shareOf(requests.orElse(Integer.MAX_VALUE)),
+                test.shard,
+                ahead,
+                schedule(arrivals, requests));
         feed.fill(stop);
         if (feed.size() == 0) {
             throw new WorkloadException(
@@ -212,14 +236,16 @@ final class Session {
 
     private PrimitiveIterator.@Nullable OfLong schedule(Arrivals arrivals, OptionalInt requests) {
         return arrivals.isPaced()
-                ? arrivals.dueNanos(requests.orElseThrow(), Seeds.derive(seed, "arrivals"), workload.duration)
+                ? test.shard.select(
+                        arrivals.dueNanos(requests.orElseThrow(), Seeds.derive(seed, "arrivals"), workload.duration),
+                        requests.orElseThrow())
                 : null;
     }
 
     /** With a rate and no cap, the need depends on the server; a few cover the start, and the rest open as needed. */
     private int spareConnections(OptionalInt requests, Arrivals arrivals) {
-        int wanted = workload.maxConcurrency > 0
-                ? workload.maxConcurrency
+        int wanted = cap > 0
+                ? cap
                 : arrivals.isPaced()
                         ? (int) Math.min(512, Math.ceil(arrivals.start() * UNCAPPED_SPARE_SECONDS))
                         : Integer.MAX_VALUE;
@@ -234,8 +260,7 @@ final class Session {
                 .max(Comparator.comparingLong(Session::contextNeeded))
                 .orElse(null);
         if (longest != null && contextNeeded(longest) > server.maxModelLen()) {
-            boolean ranged = workload.dataset instanceof RandomDataset
-                    && workload.dataset.description().contains("..");
+            boolean ranged = workload.lengths != null && workload.lengths.vary();
             throw new WorkloadException("The longest request needs a context of " + contextNeeded(longest) + " tokens ("
                     + Math.max(0, longest.plannedInputTokens()) + " in, " + longest.maxOutputTokens()
                     + " out), and the server's max_model_len is "

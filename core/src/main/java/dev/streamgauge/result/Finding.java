@@ -114,6 +114,18 @@ public final class Finding {
         /** Another tool measured this, and its file leaves something out or gives it in a misleading way. */
         public static final Kind IMPORTED = new Kind("imported");
 
+        /** A profiler was on. */
+        public static final Kind PROFILED = new Kind("profiled");
+
+        /** A profiler did not start, did not stop or wrote nothing. */
+        public static final Kind PROFILER_FAILED = new Kind("profiler-failed");
+
+        /** A check that follows the measurement, such as an accuracy, gave no scores. */
+        public static final Kind EVALUATION_FAILED = new Kind("evaluation-failed");
+
+        /** The parts of a load that was sent from several machines did not start together. */
+        public static final Kind START_SKEW = new Kind("start-skew");
+
         /** Something about the server or the settings, seen before measuring. */
         public static final Kind SETUP = new Kind("setup");
 

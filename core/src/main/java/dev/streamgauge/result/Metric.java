@@ -47,6 +47,15 @@ public final class Metric {
     /** Tokens gained for each draft, the bonus token included. */
     public static final Metric ACCEPTANCE_LENGTH = higherIsBetter("server.acceptanceLength", "tok");
 
+    /** Of a program that runs to its end, loading included. */
+    public static final Metric WALL_TIME = lowerIsBetter("process.wallTime", "s");
+
+    /** User and system time of such a program's whole process tree. */
+    public static final Metric CPU_TIME = lowerIsBetter("process.cpuTime", "s");
+
+    /** The most resident memory of that tree's processes together, sampled ten times a second. */
+    public static final Metric PEAK_MEMORY = lowerIsBetter("process.peakMemory", "MiB");
+
     private final String name;
     private final String unit;
     private final boolean higherIsBetter;

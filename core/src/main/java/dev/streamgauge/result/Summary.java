@@ -17,6 +17,15 @@ public interface Summary {
         return new ListedSummary(scores, metadata, findings);
     }
 
+    /**
+     * Reads a file written by {@link #save}. One that has samples comes back as a {@link RunResult}.
+     *
+     * @throws IOException naming the file and the place in it
+     */
+    static Summary load(Path file) throws IOException {
+        return SummaryFile.KIND.equals(SummaryFile.kindOf(file)) ? SummaryFile.read(file) : RunResult.load(file);
+    }
+
     /** Every figure that can be compared, those that observers added included. */
     Scores scores();
 

@@ -86,6 +86,8 @@ public final class Container extends Place {
                 .distinct()
                 .forEach(name -> run.addAll(List.of("-e", name)));
         run.addAll(runArguments);
+        launch.program.addAll(0, launch.wrapper);
+        launch.wrapper.clear();
         run.addAll(List.of("--entrypoint", launch.program.remove(0), image));
         launch.program.addAll(0, run);
         launch.container = List.of(runtime, uniqueName);

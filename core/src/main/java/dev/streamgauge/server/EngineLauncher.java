@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.server.internal.LaunchSettings;
+import dev.streamgauge.server.internal.Launchers;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -18,6 +19,10 @@ import java.util.function.Function;
  * @param <S> the launcher's own type
  */
 public abstract class EngineLauncher<S extends EngineLauncher<S>> implements Launcher {
+    static {
+        Launchers.ACCESS.set(new LauncherAccess());
+    }
+
     private final LaunchSettings settings;
     private final Function<LaunchSettings, S> copier;
 
@@ -108,6 +113,10 @@ public abstract class EngineLauncher<S extends EngineLauncher<S>> implements Lau
     @Override
     public final Map<String, String> identify() {
         return new Preparation(settings, System.getenv()).identify();
+    }
+
+    final LaunchSettings copyOfSettings() {
+        return settings.copy();
     }
 
     protected final S with(Consumer<LaunchSettings> change) {

@@ -22,6 +22,7 @@ public final class LaunchPlan {
     private final List<List<String>> setup;
     private final List<Finding> findings;
     private final int gpus;
+    private final OptionalInt contextLength;
 
     private LaunchPlan(
             List<String> command,
@@ -30,7 +31,9 @@ public final class LaunchPlan {
             Set<String> removed,
             List<List<String>> setup,
             List<Finding> findings,
-            int gpus) {
+            int gpus,
+            OptionalInt contextLength) {
+        this.contextLength = contextLength;
         this.command = List.copyOf(command);
         this.environment = Collections.unmodifiableMap(new LinkedHashMap<>(environment));
         this.files = Collections.unmodifiableMap(new LinkedHashMap<>(files));
@@ -42,7 +45,7 @@ public final class LaunchPlan {
 
     /** For your own launcher. {@code files} maps paths to their text. */
     public static LaunchPlan of(List<String> command, Map<String, String> environment, Map<String, String> files) {
-        return new LaunchPlan(command, environment, files, Set.of(), List.of(), List.of(), 0);
+        return new LaunchPlan(command, environment, files, Set.of(), List.of(), List.of(), 0, OptionalInt.empty());
     }
 
     static LaunchPlan of(Launch launch) {
@@ -53,7 +56,8 @@ public final class LaunchPlan {
                 launch.removed,
                 launch.setup,
                 launch.findings,
-                launch.gpus);
+                launch.gpus,
+                launch.settings.engine.contextLength(launch));
     }
 
     /** The program and its arguments, secrets included. */
@@ -84,6 +88,11 @@ public final class LaunchPlan {
     /** How many GPUs it needs; empty if that is not known. */
     public OptionalInt gpus() {
         return gpus == 0 ? OptionalInt.empty() : OptionalInt.of(gpus);
+    }
+
+    /** The most tokens in a request and its reply together; empty if that is left to the model. */
+    public OptionalInt contextLength() {
+        return contextLength;
     }
 
     /** The same launch for a POSIX shell. A secret is left out, and read from a variable that you must set. */

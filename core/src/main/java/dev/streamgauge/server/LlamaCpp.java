@@ -6,10 +6,13 @@ import dev.streamgauge.server.internal.Launch;
 import dev.streamgauge.server.internal.LaunchSettings;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.OptionalInt;
 
 /** Starts llama.cpp's {@code llama-server}, with its metrics page on. */
 public final class LlamaCpp extends EngineLauncher<LlamaCpp> {
     static final String NAME = "llama.cpp";
+
+    private static final int CONTEXT_BLOCK = 256;
 
     private LlamaCpp(LaunchSettings settings) {
         super(settings, LlamaCpp::new);
@@ -72,6 +75,18 @@ public final class LlamaCpp extends EngineLauncher<LlamaCpp> {
             launch.arguments.words().addAll(0, List.of(modelFlag, launch.model()));
             launch.arguments.set("--metrics");
             launch.addAddress();
+        }
+
+        @Override
+        public OptionalInt contextLength(
+                Launch launch) { // Slots that are asked for divide the context among them, and each is rounded up to
+            // whole blocks.
+            int slots = launch.arguments.has("--kv-unified", "-kvu")
+                    ? 1
+                    : launch.arguments.tokens("--parallel", "-np").orElse(1);
+            return launch.arguments.tokens("--ctx-size", "-c").stream()
+                    .map(tokens -> (tokens / slots + CONTEXT_BLOCK - 1) / CONTEXT_BLOCK * CONTEXT_BLOCK)
+                    .findFirst();
         }
 
         @Override

@@ -3,6 +3,7 @@ package dev.streamgauge.server;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.server.internal.Launch;
+import dev.streamgauge.server.internal.Tool;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -67,7 +68,13 @@ public abstract class Place {
         @Override
         void wrap(Launch launch, String uniqueName) {
             if (executable != null) {
-                launch.program.set(0, executable.toAbsolutePath().toString());
+                // A tool that goes with an engine, such as lm_eval with vLLM, is installed beside it.
+                boolean beside = launch.settings.engine instanceof Tool && !launch.settings.model.isEmpty();
+                launch.program.set(
+                        0,
+                        (beside ? executable.resolveSibling(launch.program.get(0)) : executable)
+                                .toAbsolutePath()
+                                .toString());
             }
         }
     }

@@ -71,6 +71,7 @@ final class Planner {
         Launch launch = asTyped(settings.engine.usualPort());
         launch.program.subList(1, launch.program.size()).clear();
         launch.arguments.words().clear();
+        launch.wrapper.clear();
         launch.arguments.words().addAll(settings.engine.versionArguments());
         settings.place.wrap(launch, uniqueName);
         return launch;

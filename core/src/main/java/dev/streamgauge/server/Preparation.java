@@ -2,6 +2,7 @@ package dev.streamgauge.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.streamgauge.internal.AtomicFile;
 import dev.streamgauge.internal.Folders;
 import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.Text;
@@ -21,13 +22,14 @@ import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
-import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -55,8 +57,55 @@ final class Preparation {
                 .plus(Map.of("api_key", Objects.toString(settings.apiKey, "")));
     }
 
+    /** A command that is ready to run, on cards that have been checked. */
+    record Ready(Launch launch, LaunchPlan plan, ServerGpus gpus, Path log, Map<String, String> metadata) {}
+
+    Ready prepare(int port) throws IOException {
+        Launch launch = planner.asTyped(port);
+        ServerGpus gpus = ServerGpus.claim(launch);
+        Path logFile = newLog();
+        for (Map.Entry<String, String> file : launch.files.entrySet()) {
+            AtomicFile.write(
+                    Path.of(file.getKey()), out -> out.write(file.getValue().getBytes(UTF_8)));
+        }
+        Map<String, String> metadata = new LinkedHashMap<>(Map.of("server.engine", name));
+        metadata.putAll(install(logFile));
+        String version = version(logFile);
+        planner.respell(launch, version);
+        settings.place.wrap(launch, uniqueName);
+        for (String program : List.of(launch.command().get(0), launch.program.get(0))) {
+            if (Programs.find(program, launch.processEnvironment()).isEmpty()) {
+                throw new ProcessTree.MissingProgram(program);
+            }
+        }
+        Ready ready = new Ready(launch, LaunchPlan.of(launch), gpus, logFile, metadata);
+        if (version != null) {
+            metadata.put("server.version", version);
+        }
+        describe(ready);
+        launch.findings.forEach(finding -> tell(finding.toString()));
+        return ready;
+    }
+
+    private void describe(Ready ready) {
+        Map<String, String> metadata = ready.metadata();
+        LaunchPlan plan = ready.plan();
+        metadata.put("server.command", new ShellScript(plan).line(plan.command()));
+        plan.environment()
+                .forEach((variable, value) -> metadata.put(
+                        "server.env." + variable, Secrets.isSecretName(variable) ? Secrets.REDACTED : value));
+        plan.files()
+                .forEach((path, text) ->
+                        metadata.put("server.file." + Path.of(path).getFileName(), text));
+        int gpus = ready.launch().gpus;
+        if (gpus > 0 && (settings.platform != null || settings.gpus > 0 || gpus > 1)) {
+            metadata.put("server.gpus", Integer.toString(gpus));
+        }
+        metadata.put("server.log", ready.log().toString());
+    }
+
     /** Returns what to record about the place. */
-    Map<String, String> install(Path logFile) throws IOException {
+    private Map<String, String> install(Path logFile) throws IOException {
         return settings.place.prepare(
                 preview, command -> step(command, preview, List.of(), logFile, settings.startTimeout));
     }
@@ -89,7 +138,7 @@ final class Preparation {
     LaunchException failure(IOException cause) {
         String message = secrets.scrub("Cannot start " + name + ": " + Text.reason(cause));
         return cause instanceof ProcessTree.MissingProgram
-                ? LaunchException.missing(message + ". Install it, or say where it is with in(Place...)")
+                ? LaunchException.missing(message)
                 : new LaunchException(message);
     }
 
@@ -134,28 +183,14 @@ final class Preparation {
         long from = Files.size(logFile);
         ServerLog log = new ServerLog(logFile, secrets);
         ProcessTree tree = new ProcessTree(command, launch.processEnvironment(), container, logFile);
-        boolean ended = awaitExit(tree.root(), timeout);
-        tree.stop(Duration.ofSeconds(2));
-        if (!ended || tree.root().exitValue() != 0) {
-            String how = ended
-                    ? "exited with status " + tree.root().exitValue()
-                    : Thread.currentThread().isInterrupted()
-                            ? "was interrupted"
-                            : "did not end in " + Text.time(timeout.toNanos());
-            throw new IOException("`" + shown + "` " + how + "." + log.cause() + "\n" + log.ending());
+        Optional<String> fault = tree.awaitExit(timeout);
+        tree.stop(Duration.ofSeconds(2), false);
+        if (fault.isPresent()) {
+            throw new IOException("`" + shown + "` " + fault.get() + "." + log.cause() + "\n" + log.ending());
         }
         try (InputStream in = new FileInputStream(logFile.toFile())) {
             in.skipNBytes(from);
             return new String(in.readAllBytes(), UTF_8);
-        }
-    }
-
-    private static boolean awaitExit(Process process, Duration timeout) {
-        try {
-            return process.waitFor(timeout.toNanos(), TimeUnit.NANOSECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            return false;
         }
     }
 

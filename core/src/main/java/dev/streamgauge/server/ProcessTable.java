@@ -10,17 +10,22 @@ import java.util.Arrays;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** What Linux says of other processes. Elsewhere it knows nothing, and only live descendants can be found. */
 final class ProcessTable {
+    /** Fixed by the kernel's interface, whatever its own clock. */
+    static final double TICKS_PER_SECOND = 100;
+
     private static final File PROC = new File("/proc");
     private static final boolean AVAILABLE = new File(PROC, "self/stat").exists();
 
     private ProcessTable() {}
 
     /** {@code startTicks} tells a process from a later one with the same pid. */
-    record Entry(long pid, long parent, long session, long startTicks, boolean zombie) {}
+    record Entry(long pid, long parent, long session, long startTicks, long cpuTicks, boolean zombie) {}
 
     static boolean isAvailable() {
         return AVAILABLE;
@@ -44,7 +49,18 @@ final class ProcessTable {
         // A main thread shows as a zombie while other threads still run, and still hold the GPU.
         boolean zombie = fields[0].matches("[ZX]") && Long.parseLong(fields[17]) <= 1;
         return Optional.of(new Entry(
-                pid, Long.parseLong(fields[1]), Long.parseLong(fields[3]), Long.parseLong(fields[19]), zombie));
+                pid,
+                Long.parseLong(fields[1]),
+                Long.parseLong(fields[3]),
+                Long.parseLong(fields[19]),
+                Arrays.stream(fields, 11, 15).mapToLong(Long::parseLong).sum(),
+                zombie));
+    }
+
+    /** A line of a process's status, such as VmRSS; 0 if it has gone. */
+    static long memoryKib(long pid, String name) {
+        Matcher line = Pattern.compile("(?m)^" + name + ":\\s+(\\d+) kB").matcher(read(pid + "/status"));
+        return line.find() ? Long.parseLong(line.group(1)) : 0;
     }
 
     static boolean hasVariable(long pid, String assignment) {

@@ -12,8 +12,10 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /**
@@ -87,7 +89,9 @@ final class ProcessTree {
         private static final long serialVersionUID = 1;
 
         MissingProgram(String program) {
-            super(program + (program.contains("/") ? " is not an executable file" : " is not on the PATH"));
+            super(program
+                    + (program.contains("/") ? " is not an executable file. " : " is not on the PATH. ")
+                    + Programs.howToInstall(program));
         }
     }
 
@@ -135,7 +139,19 @@ final class ProcessTree {
         }
     }
 
-    private synchronized List<ProcessHandle> running() {
+    /** Waits for the top process to end by itself, and says how it did unless that was with status 0. */
+    Optional<String> awaitExit(Duration timeout) {
+        try {
+            return !root.waitFor(timeout.toNanos(), TimeUnit.NANOSECONDS)
+                    ? Optional.of("did not end in " + Text.time(timeout.toNanos()))
+                    : Optional.of("exited with status " + root.exitValue()).filter(how -> root.exitValue() != 0);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return Optional.of("was interrupted");
+        }
+    }
+
+    synchronized List<ProcessHandle> running() {
         sweep();
         return members.values().stream()
                 .filter(Member::isRunning)
@@ -143,8 +159,12 @@ final class ProcessTree {
                 .toList();
     }
 
-    /** Ends everything, politely first. Returns the pids that even KILL did not end, such as those stuck in a driver. */
-    List<Long> stop(Duration grace) {
+    /**
+     * Ends everything, politely first. Returns the pids that even KILL did not end, such as those stuck in a driver.
+     *
+     * @param flushing whether workers that outlive the top process get the whole grace too
+     */
+    List<Long> stop(Duration grace, boolean flushing) {
         sweeper.close();
         sweep();
         long start = System.nanoTime();
@@ -157,7 +177,9 @@ final class ProcessTree {
         // A top process that TERM itself killed was only a wrapper, and the real server is among the rest.
         boolean wasWrapper =
                 Waits.until(() -> !root.isAlive(), Duration.ofMillis(200)) && root.exitValue() == KILLED_BY_TERM;
-        Waits.until(() -> running().isEmpty(), wasWrapper ? rest : Collections.min(List.of(STRAGGLER_GRACE, rest)));
+        Waits.until(
+                () -> running().isEmpty(),
+                wasWrapper || flushing ? rest : Collections.min(List.of(STRAGGLER_GRACE, rest)));
         Waits.until(
                 () -> {
                     List<ProcessHandle> left = running();

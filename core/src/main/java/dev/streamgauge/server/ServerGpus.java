@@ -84,11 +84,15 @@ final class ServerGpus {
 
     /** The kinds of card that a launch could see, busy or not; empty if that is not known. */
     static Optional<String> models(Launch launch) {
+        return visible(launch).map(ServerGpus::modelsOf);
+    }
+
+    static Optional<List<Gpu>> visible(Launch launch) {
         Platform platform = launch.settings.platform;
         try {
             return platform == null
                     ? Optional.empty()
-                    : Optional.of(modelsOf(platform.gpuReader(launch).visible()));
+                    : Optional.of(platform.gpuReader(launch).visible());
         } catch (IOException e) {
             return Optional.empty();
         }

@@ -108,7 +108,7 @@ final class ServerProcess {
         }
         stopped = true;
         watcher.close();
-        List<Long> stuck = tree.stop(settings.stopGrace);
+        List<Long> stuck = tree.stop(settings.stopGrace, settings.flushesOnExit);
         Ports.release(port);
         Consumer<String> warn =
                 message -> System.getLogger("dev.streamgauge.server").log(System.Logger.Level.WARNING, message);

@@ -6,6 +6,7 @@ import dev.streamgauge.server.internal.Engine;
 import dev.streamgauge.server.internal.Launch;
 import dev.streamgauge.server.internal.LaunchSettings;
 import java.util.List;
+import java.util.OptionalInt;
 
 /** Starts SGLang as {@code python3 -m sglang.launch_server}, which old and new releases both take. */
 public final class Sglang extends EngineLauncher<Sglang> {
@@ -81,6 +82,11 @@ public final class Sglang extends EngineLauncher<Sglang> {
         public void write(Launch launch) {
             launch.arguments.words().addAll(0, List.of("--model-path", launch.model()));
             launch.addAddress();
+        }
+
+        @Override
+        public OptionalInt contextLength(Launch launch) {
+            return launch.arguments.tokens("--context-length");
         }
 
         @Override

@@ -1,15 +1,11 @@
 package dev.streamgauge.server;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.streamgauge.internal.AtomicFile;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.load.Endpoint;
 import dev.streamgauge.server.internal.Launch;
 import dev.streamgauge.server.internal.LaunchSettings;
-import dev.streamgauge.server.internal.ShellScript;
 import dev.streamgauge.server.internal.Waits;
 import io.netty.util.NetUtil;
 import java.io.IOException;
@@ -57,28 +53,16 @@ final class Startup {
     }
 
     private RunningServer startOn(int port) throws IOException {
-        Launch launch = planner.asTyped(port);
-        ServerGpus gpus = ServerGpus.claim(launch);
-        Path logFile = preparation.newLog();
-        for (Map.Entry<String, String> file : launch.files.entrySet()) {
-            AtomicFile.write(
-                    Path.of(file.getKey()), out -> out.write(file.getValue().getBytes(UTF_8)));
-        }
-        metadata.put("server.engine", name);
-        metadata.putAll(preparation.install(logFile));
-        String version = preparation.version(logFile);
-        planner.respell(launch, version);
-        settings.place.wrap(launch, preparation.uniqueName);
-        LaunchPlan plan = LaunchPlan.of(launch);
-        describe(launch, plan, version, logFile);
-
-        plan.findings().forEach(finding -> tell(finding.toString()));
+        Preparation.Ready ready = preparation.prepare(port);
+        Launch launch = ready.launch();
+        Path logFile = ready.log();
+        metadata.putAll(ready.metadata());
         tell("Starting " + name + " on port " + port + "; its log is " + logFile);
         ServerLog log = new ServerLog(logFile, secrets);
         ProcessTree tree = new ProcessTree(launch.command(), launch.processEnvironment(), launch.container, logFile);
-        ServerProcess server = new ServerProcess(settings, port, tree, log, gpus);
+        ServerProcess server = new ServerProcess(settings, port, tree, log, ready.gpus());
         try {
-            return ready(launch, plan, server, logFile);
+            return ready(launch, ready.plan(), server, logFile);
         } catch (RuntimeException | Error e) {
             server.stop();
             throw e;
@@ -151,24 +135,6 @@ final class Startup {
                 tell("Waiting for " + name + ", " + elapsed / 1_000_000_000 + " s: " + server.lastLogLine());
             }
         }
-    }
-
-    private void describe(Launch launch, LaunchPlan plan, @Nullable String version, Path logFile) {
-        ShellScript shell = new ShellScript(plan);
-        if (version != null) {
-            metadata.put("server.version", version);
-        }
-        metadata.put("server.command", shell.line(plan.command()));
-        plan.environment()
-                .forEach((variable, value) -> metadata.put(
-                        "server.env." + variable, Secrets.isSecretName(variable) ? Secrets.REDACTED : value));
-        plan.files()
-                .forEach((path, text) ->
-                        metadata.put("server.file." + Path.of(path).getFileName(), text));
-        if (launch.gpus > 0 && (settings.platform != null || settings.gpus > 0 || launch.gpus > 1)) {
-            metadata.put("server.gpus", Integer.toString(launch.gpus));
-        }
-        metadata.put("server.log", logFile.toString());
     }
 
     private void tell(String line) {

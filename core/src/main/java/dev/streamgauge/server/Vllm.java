@@ -7,7 +7,9 @@ import dev.streamgauge.server.internal.Arguments;
 import dev.streamgauge.server.internal.Engine;
 import dev.streamgauge.server.internal.Launch;
 import dev.streamgauge.server.internal.LaunchSettings;
+import dev.streamgauge.server.internal.VllmVersion;
 import java.util.List;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -162,6 +164,11 @@ public final class Vllm extends EngineLauncher<Vllm> {
                         "VLLM_ENGINE_READY_TIMEOUT_S",
                         Long.toString(Math.max(600, launch.settings.startTimeout.toSeconds())));
             }
+        }
+
+        @Override
+        public OptionalInt contextLength(Launch launch) {
+            return launch.arguments.tokens("--max-model-len");
         }
 
         @Override

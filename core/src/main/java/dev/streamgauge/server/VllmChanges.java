@@ -1,5 +1,6 @@
 package dev.streamgauge.server;
 
+import dev.streamgauge.server.internal.VllmVersion;
 import java.util.List;
 import java.util.stream.IntStream;
 

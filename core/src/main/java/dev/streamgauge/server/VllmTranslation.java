@@ -3,6 +3,7 @@ package dev.streamgauge.server;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.server.internal.Launch;
+import dev.streamgauge.server.internal.VllmVersion;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -95,6 +96,10 @@ final class VllmTranslation {
             launch.arguments.remove(name);
         } else {
             launch.unset(name);
+        }
+        if (name.equals(PROFILER_FLAG)
+                && CompilationConfig.parse(value).get("torch_profiler_with_stack") instanceof Boolean stacks) {
+            launch.environment.put("VLLM_TORCH_PROFILER_WITH_STACK", stacks ? "1" : "0");
         }
         if (inert) {
             launch.note("Dropped " + shown + ", which selects nothing"

@@ -89,6 +89,10 @@ public final class FileDataset implements Dataset {
                 + (templated ? ", chat template" : "");
     }
 
+    boolean isShuffled() {
+        return shuffled;
+    }
+
     Path file() {
         return file;
     }

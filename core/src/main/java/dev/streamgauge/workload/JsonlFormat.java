@@ -1,5 +1,6 @@
 package dev.streamgauge.workload;
 
+import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.JsonFields;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -21,6 +22,17 @@ final class JsonlFormat implements RecordFormat {
 
     @Override
     public Optional<Draft> read(JsonFields record, int outputTokens, LeftOut leftOut) throws IOException {
+        if (!record.has("prompt")
+                && Json.at(record.asMap(), "input", "messages", 1, "content") instanceof String text) {
+            // TensorRT-LLM's layout, whose first message is a system prompt that its client does not send.
+            return Optional.of(new Draft(
+                    text,
+                    null,
+                    "",
+                    outputTokens > 0
+                            ? outputTokens
+                            : (int) record.object("input").whole("max_tokens", 1, Integer.MAX_VALUE)));
+        }
         List<Message> messages = record.has("messages") && !record.has("prompt") ? messages(record) : null;
         String prompt = messages == null
                 ? record.text("prompt")

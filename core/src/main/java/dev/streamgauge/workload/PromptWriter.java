@@ -2,6 +2,7 @@ package dev.streamgauge.workload;
 
 import dev.streamgauge.workload.internal.Seeds;
 import java.util.Arrays;
+import java.util.Optional;
 import org.apache.commons.rng.UniformRandomProvider;
 
 /** Turns a sequence of symbols into a prompt in which each symbol is one token. */
@@ -17,19 +18,21 @@ interface PromptWriter {
     static PromptWriter forRun(Dataset.Context context) {
         Tokenizer tokenizer = context.tokenizer().orElse(null);
         if (tokenizer == null) {
-            return context.isChat() ? WordPool.commonEnglish() : new LowTokenIds();
+            return context.isChat() ? WordPool.commonEnglish() : TokenIds.of(Optional.empty());
         }
         WordPool words = WordPool.of(tokenizer);
         return words != null ? words : new Repaired(tokenizer, tokenizer.addedTokens());
     }
 
-    /** Ids that every vocabulary has, above the special and byte tokens that most put first. */
-    final class LowTokenIds implements PromptWriter {
+    /** Ids between the special and byte tokens that vocabularies put first and last. With no tokenizer, those that all have. */
+    record TokenIds(int symbols) implements PromptWriter {
         private static final int FIRST = 300;
+        private static final int SAFE_END = 10_000;
+        private static final int RESERVED_AT_END = 2_000;
 
-        @Override
-        public int symbols() {
-            return 9_700;
+        static TokenIds of(Optional<Tokenizer> tokenizer) {
+            int size = tokenizer.map(Tokenizer::vocabularySize).orElse(SAFE_END);
+            return new TokenIds(Math.max(1, Math.max(Math.min(size, SAFE_END), size - RESERVED_AT_END) - FIRST));
         }
 
         @Override

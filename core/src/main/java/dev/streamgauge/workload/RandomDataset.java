@@ -2,6 +2,7 @@ package dev.streamgauge.workload;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.workload.internal.Seeds;
+import dev.streamgauge.workload.internal.WorkloadSettings;
 import java.util.Arrays;
 import java.util.Iterator;
 import org.apache.commons.rng.UniformRandomProvider;
@@ -14,7 +15,7 @@ import org.apache.commons.rng.sampling.ArraySampler;
  * shared prefixes and a chat template come on top of it.
  */
 public final class RandomDataset implements Dataset {
-    static final RandomDataset DEFAULT = new RandomDataset(new Range(1, 1), new Range(1, 1), 1, 0);
+    static final RandomDataset DEFAULT = new RandomDataset(new Range(1, 1), new Range(1, 1), 1, 0, false);
 
     private static final int MAX_INPUT_TOKENS = 100_000_000;
 
@@ -22,8 +23,10 @@ public final class RandomDataset implements Dataset {
     private final Range output;
     private final int prefixes;
     private final int prefixTokens;
+    private final boolean tokenIds;
 
-    private RandomDataset(Range input, Range output, int prefixes, int prefixTokens) {
+    private RandomDataset(Range input, Range output, int prefixes, int prefixTokens, boolean tokenIds) {
+        this.tokenIds = tokenIds;
         this.input = input;
         this.output = output;
         this.prefixes = prefixes;
@@ -32,12 +35,12 @@ public final class RandomDataset implements Dataset {
 
     public RandomDataset inputTokens(int minimum, int maximum) {
         return new RandomDataset(
-                Range.of("inputTokens", minimum, maximum, MAX_INPUT_TOKENS), output, prefixes, prefixTokens);
+                Range.of("inputTokens", minimum, maximum, MAX_INPUT_TOKENS), output, prefixes, prefixTokens, tokenIds);
     }
 
     public RandomDataset outputTokens(int minimum, int maximum) {
         return new RandomDataset(
-                input, Range.of("outputTokens", minimum, maximum, Integer.MAX_VALUE), prefixes, prefixTokens);
+                input, Range.of("outputTokens", minimum, maximum, Integer.MAX_VALUE), prefixes, prefixTokens, tokenIds);
     }
 
     /** Starts every prompt with the same tokens. Otherwise no two prompts start alike. */
@@ -45,17 +48,28 @@ public final class RandomDataset implements Dataset {
         return sharedPrefixes(1, tokens);
     }
 
+    /** Sends token ids, as TensorRT-LLM's client does, so that the server does not tokenize. The chat route cannot take them. */
+    public RandomDataset asTokenIds() {
+        return new RandomDataset(input, output, prefixes, prefixTokens, true);
+    }
+
+    WorkloadSettings.Lengths lengths() {
+        return new WorkloadSettings.Lengths(
+                input.minimum() + prefixTokens, input.maximum() + prefixTokens, output.minimum(), output.maximum());
+    }
+
     RandomDataset sharedPrefixes(int count, int tokens) {
         return new RandomDataset(
                 input,
                 output,
                 Checks.between("prefixes", count, 1, 1_000_000),
-                Checks.between("prefixTokens", tokens, 0, MAX_INPUT_TOKENS));
+                Checks.between("prefixTokens", tokens, 0, MAX_INPUT_TOKENS),
+                tokenIds);
     }
 
     @Override
     public Iterator<Request> requests(Context context) {
-        PromptWriter writer = PromptWriter.forRun(context);
+        PromptWriter writer = tokenIds ? PromptWriter.TokenIds.of(context.tokenizer()) : PromptWriter.forRun(context);
         UniformRandomProvider random = Seeds.generator(context.seed());
         UniqueStarts prefixStarts = new UniqueStarts(writer.symbols(), random);
         UniqueStarts bodyStarts = new UniqueStarts(writer.symbols(), random);
@@ -89,7 +103,7 @@ public final class RandomDataset implements Dataset {
         String shared = prefixTokens == 0
                 ? ""
                 : ", " + (prefixes == 1 ? "a shared prefix" : prefixes + " shared prefixes") + " of " + prefixTokens;
-        return "random, " + input + " in, " + output + " out" + shared;
+        return "random, " + input + " in, " + output + " out" + shared + (tokenIds ? ", as token ids" : "");
     }
 
     @Override

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Json;
+import dev.streamgauge.workload.internal.Finite;
 import dev.streamgauge.workload.internal.WorkloadSettings;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
@@ -33,6 +34,8 @@ public final class Workload {
     public static Workload of(Dataset dataset) {
         WorkloadSettings settings = new WorkloadSettings(requireNonNull(dataset, "dataset"));
         settings.datasetFile = dataset instanceof FileDataset fromFile ? fromFile.file() : null;
+        settings.lengths = dataset instanceof RandomDataset random ? random.lengths() : null;
+        settings.ignoresSeed = dataset instanceof Finite || (dataset instanceof FileDataset file && !file.isShuffled());
         return new Workload(settings);
     }
 

@@ -80,7 +80,7 @@ class GateTest {
                 "b did not run",
                 GATE.check(results(good), results(good, point("b", 1))),
                 "b has no baseline",
-                GATE.check(good, new PointData("a", Map.of(), List.of(), "no GPU")),
+                GATE.check(good, new PointData("a", Map.of(), List.of(), "no GPU", List.of())),
                 "because it failed: no GPU",
                 GATE.check(good, Point.of(run(1000, false, false, "d"))),
                 "a run is incomplete",

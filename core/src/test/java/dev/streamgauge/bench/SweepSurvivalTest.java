@@ -143,7 +143,7 @@ class SweepSurvivalTest {
 
     @Test
     void twoSweepsCannotShareAFolder() {
-        try (RunStore first = new RunStore(folder.resolve("out"))) {
+        try (RunStore first = new RunStore(folder.resolve("out"), null, Map.of())) {
             assertThatThrownBy(sweep(QUICK, LOAD, folder, 1)::run).hasMessageContaining("another sweep");
         }
     }

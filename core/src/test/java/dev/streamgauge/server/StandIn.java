@@ -158,10 +158,29 @@ public final class StandIn {
                     HABITS.contains("slow") && times < 3 ? "{\"data\":[]}" : "{\"data\":[{\"id\":\"its-own-name\"}]}");
         } else if (path.equals(HABITS.contains("trt") ? "/prometheus/metrics" : "/metrics")) {
             reply(exchange, 200, metrics());
+        } else if (path.matches("/(start|stop)_profile")
+                && args.contains("--profiler-config")
+                && !HABITS.contains("no-profile-routes")) {
+            if (path.equals("/stop_profile")) {
+                writeTrace(args.get(args.indexOf("--profiler-config") + 1));
+            }
+            reply(exchange, 200, "{}");
         } else if (path.equals("/v1/completions")) {
             complete(exchange, (Map<?, ?>) Json.parse(exchange.getRequestBody().readAllBytes()));
         } else {
             reply(exchange, 404, "{}");
+        }
+    }
+
+    /** Two ranks, each with one kernel whose time is in the variable KERNEL_MICROS. */
+    private static void writeTrace(String config) throws IOException {
+        for (int rank = 0; rank < 2; rank++) {
+            Files.writeString(
+                    Path.of(
+                            (String) Json.at(Json.parse(config), "torch_profiler_dir"),
+                            "rank" + rank + ".pt.trace.json"),
+                    "{\"traceEvents\":[{\"ph\":\"X\",\"cat\":\"kernel\",\"name\":\"gemm\",\"dur\":"
+                            + System.getenv().getOrDefault("KERNEL_MICROS", "5") + "}]}");
         }
     }
 
@@ -187,7 +206,15 @@ public final class StandIn {
 
     private static void complete(HttpExchange exchange, Map<?, ?> body) throws IOException {
         if (!body.get("model").equals("its-own-name")
-                || !Set.of("model", "prompt", "max_tokens", "stream", "stream_options", "ignore_eos")
+                || !Set.of(
+                                "model",
+                                "prompt",
+                                "max_tokens",
+                                "stream",
+                                "stream_options",
+                                "ignore_eos",
+                                "temperature",
+                                "repetition_penalty")
                         .containsAll(body.keySet())) {
             reply(exchange, 400, "{\"message\":\"unknown model or field\"}");
             return;

@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -182,6 +183,14 @@ public final class TensorRtLlm extends EngineLauncher<TensorRtLlm> {
                             && !name.startsWith("OMPI_ALLOW_RUN_AS_ROOT")
                             && !launch.environment.containsKey(name))
                     .forEach(launch::unset);
+        }
+
+        @Override
+        public OptionalInt contextLength(Launch launch) {
+            return launch.arguments.has("--max-seq-len")
+                            || !(launch.settings.options.get("max_seq_len") instanceof Integer tokens)
+                    ? launch.arguments.tokens("--max-seq-len")
+                    : OptionalInt.of(tokens);
         }
 
         @Override

@@ -2,6 +2,8 @@ package dev.streamgauge.rocm;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.streamgauge.bench.Profiler;
+import dev.streamgauge.bench.internal.Profiling;
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.server.Platform;
@@ -46,6 +48,15 @@ public final class Rocm extends Platform {
     /** Whatever is visible; the engine takes the first that it needs. */
     public static Rocm allDevices() {
         return new Rocm(Devices.ALL, null, Map.of());
+    }
+
+    /**
+     * rocprofv3, tracing kernels over the engine's whole life, its start included.
+     *
+     * @param moreFlags such as {@code --rccl-trace}, or {@code -P 300:5:1} for a window
+     */
+    public static Profiler profiler(String... moreFlags) {
+        return Profiling.ACCESS.get().wrap(new RocprofProfiling(List.of(moreFlags)));
     }
 
     public Rocm aiter(Aiter kernels) {

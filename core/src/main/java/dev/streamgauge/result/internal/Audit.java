@@ -30,7 +30,19 @@ public final class Audit {
      * @param templated whether a chat template adds tokens that the planned lengths lack
      * @param cap 0 for none
      */
-    public record Plan(boolean templated, boolean ignoreEos, boolean streaming, int cap) {}
+    public record Plan(boolean templated, boolean ignoreEos, boolean streaming, int cap) {
+        /** From what a result records, so that stored parts can be audited again as a whole. */
+        public static Plan of(Map<String, String> metadata) {
+            String cap = metadata.getOrDefault("workload.maxConcurrency", "");
+            String[] shard = metadata.getOrDefault("shard", "").split("/", -1);
+            int parts = shard.length == 2 && shard[1].matches("[1-9]\\d{0,8}") ? Integer.parseInt(shard[1]) : 1;
+            return new Plan(
+                    "chat".equals(metadata.get("workload.route")),
+                    metadata.getOrDefault("workload.body", "").contains("\"ignore_eos\":true"),
+                    !"false".equals(metadata.get("workload.streaming")),
+                    cap.matches("\\d{1,9}") ? Integer.parseInt(cap) / parts : 0);
+        }
+    }
 
     private Audit(MeasuredRun run, Plan plan) {
         this.run = run;

@@ -83,10 +83,16 @@ public record ResultTable(
             addLatencies("time to first answer", result.timeToFirstAnswer(), lines);
         }
         ((MeasuredRun) result)
-                .data()
-                .observed()
-                .forEach((metric, value) ->
-                        lines.add(row(Text.oneLine(metric.name() + " (" + metric.unit() + "):", 80), value)));
+                .data().observed().entrySet().stream()
+                        // vLLM's own rows have it.
+                        .filter(score ->
+                                goodput == null || !score.getKey().name().equals("goodput"))
+                        .forEach(score -> lines.add(row(
+                                Text.oneLine(
+                                        score.getKey().name() + " ("
+                                                + score.getKey().unit() + "):",
+                                        80),
+                                score.getValue())));
         if (lines.size() > before) {
             lines.add(rule("", '='));
         }

@@ -1,5 +1,8 @@
 package dev.streamgauge.result.internal;
 
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.streamgauge.internal.InputFiles;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.JsonFields;
 import dev.streamgauge.result.Finding;
@@ -7,11 +10,13 @@ import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.Scores;
 import dev.streamgauge.result.Summary;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The file of a {@link Summary}, and the parts that the result file shares with it. */
 public final class SummaryFile {
@@ -30,6 +35,22 @@ public final class SummaryFile {
                         "metadata", summary.metadata(),
                         "scores", scoresAsJson(Summaries.figures(summary.scores())),
                         "findings", findingsAsJson(summary.findings())));
+    }
+
+    /** Reads no further than the kind, which we write first. A fault is left for the reader to report. */
+    public static @Nullable String kindOf(Path file) {
+        try (InputStream in = InputFiles.open(file);
+                JsonParser parser = Json.FACTORY.createParser(in)) {
+            parser.nextToken();
+            while (parser.nextToken() == JsonToken.FIELD_NAME
+                    && !parser.currentName().equals("kind")) {
+                parser.nextToken();
+                parser.skipChildren();
+            }
+            return parser.nextTextValue();
+        } catch (IOException e) {
+            return null;
+        }
     }
 
     public static Summary read(Path file) throws IOException {

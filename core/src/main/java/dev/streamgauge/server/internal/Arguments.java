@@ -5,6 +5,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** An engine's arguments, read as Python's argparse does: {@code --a b} or {@code --a=b}, and the last one wins. */
 public final class Arguments {
@@ -64,6 +67,19 @@ public final class Arguments {
             throw new IllegalArgumentException(spellings[0] + " is \"" + value + "\"; use a whole number from 1");
         }
         return Integer.parseInt(value);
+    }
+
+    /** A number of tokens above 0, in which vLLM reads k as 1000 and K as 1024. Empty for "auto" and the like. */
+    public OptionalInt tokens(String... spellings) {
+        Matcher parts = Pattern.compile("([1-9]\\d{0,5})([kK])|[1-9]\\d{0,8}")
+                .matcher(value(spellings).orElse(""));
+        return !parts.matches()
+                ? OptionalInt.empty()
+                : OptionalInt.of(
+                        parts.group(2) == null
+                                ? Integer.parseInt(parts.group())
+                                : Integer.parseInt(parts.group(1))
+                                        * (parts.group(2).equals("k") ? 1000 : 1024));
     }
 
     /** Removes a flag wherever it stands, with its value. */

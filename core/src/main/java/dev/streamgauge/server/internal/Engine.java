@@ -2,6 +2,7 @@ package dev.streamgauge.server.internal;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /** What one kind of server needs said on its command line. */
@@ -19,6 +20,11 @@ public interface Engine {
 
     /** How many GPUs the launch needs; 0 if it takes whatever it sees. */
     int gpus(Launch launch);
+
+    /** The longest request that the launch allows, in tokens; empty if it is left to the model. */
+    default OptionalInt contextLength(Launch launch) {
+        return OptionalInt.empty();
+    }
 
     default Optional<String> healthRoute() {
         return Optional.of("/health");

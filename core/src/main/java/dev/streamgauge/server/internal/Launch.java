@@ -26,6 +26,7 @@ public final class Launch {
     /** The variables of this JVM. */
     public final Map<String, String> inherited;
 
+    public final List<String> wrapper;
     public final List<String> program;
     public final Arguments arguments;
     /** The variables that we set. */
@@ -53,6 +54,8 @@ public final class Launch {
         this.program = new ArrayList<>(settings.engine.program());
         this.arguments = new Arguments(settings.arguments.words());
         this.environment = new LinkedHashMap<>(settings.environment);
+        this.wrapper = new ArrayList<>(settings.wrapper);
+        mounts.addAll(settings.mounts);
     }
 
     /** The model as an argument. A local one is made absolute, so that it means the same in a container. */
@@ -112,7 +115,9 @@ public final class Launch {
     }
 
     public List<String> command() {
-        return Stream.concat(program.stream(), arguments.words().stream()).toList();
+        return Stream.of(wrapper, program, arguments.words())
+                .flatMap(List::stream)
+                .toList();
     }
 
     /** The whole environment of the process. */

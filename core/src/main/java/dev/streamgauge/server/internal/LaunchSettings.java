@@ -1,12 +1,16 @@
 package dev.streamgauge.server.internal;
 
+import dev.streamgauge.server.Container;
 import dev.streamgauge.server.Place;
 import dev.streamgauge.server.Platform;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +26,15 @@ public final class LaunchSettings {
     public Map<String, @Nullable Object> options = new LinkedHashMap<>();
 
     public @Nullable String host;
+    /** A profiler's command, which goes in front of the engine's inside its place. */
+    public List<String> wrapper = List.of();
+
+    /** Whether workers write files as they exit, and so need the whole stop grace. */
+    public boolean flushesOnExit;
+
+    /** Paths that a container must see, besides those that the engine names. */
+    public List<Path> mounts = new ArrayList<>();
+
     /** 0 for a free one. */
     public int port;
 
@@ -47,8 +60,28 @@ public final class LaunchSettings {
         this.model = model;
     }
 
+    /** What to install, if the wrapper's program is not there. One in a container cannot be looked for. */
+    public Optional<String> missingWrapper(Map<String, String> inherited) {
+        Map<String, String> variables = new HashMap<>(inherited);
+        variables.putAll(environment);
+        return wrapper.stream()
+                .limit(1)
+                .filter(program -> !(place instanceof Container)
+                        && Programs.find(program, variables).isEmpty())
+                .findAny()
+                .map(program -> program + " is not on the PATH. " + Programs.howToInstall(program));
+    }
+
     public LaunchSettings copy() {
-        LaunchSettings copy = new LaunchSettings(engine, model);
+        return copyFor(engine);
+    }
+
+    /** The same place, devices, variables and arguments for another program. */
+    public LaunchSettings copyFor(Engine other) {
+        LaunchSettings copy = new LaunchSettings(other, model);
+        copy.wrapper = wrapper;
+        copy.flushesOnExit = flushesOnExit;
+        copy.mounts = new ArrayList<>(mounts);
         copy.arguments = new Arguments(arguments.words());
         copy.environment = new LinkedHashMap<>(environment);
         copy.options = new LinkedHashMap<>(options);

@@ -34,6 +34,15 @@ public final class Programs {
                 .findFirst();
     }
 
+    public static String howToInstall(String program) {
+        return switch (program.replaceFirst(".*/", "")) {
+            case "rocprofv3" -> "Install ROCm's rocprofiler-sdk package, and put /opt/rocm/bin on the PATH";
+            case "lm_eval" ->
+                "Install it with pip install 'lm_eval[api]' (beside the engine, if it is to load the model itself), or say where it is with in(Place...)";
+            default -> "Install it, or say where it is with in(Place...), or a recipe's --place";
+        };
+    }
+
     /** The standard output of a tool that starts nothing else. */
     public static String output(Map<String, String> environment, String... command) throws IOException {
         return output(environment, TOOL_TIMEOUT, command);

@@ -38,7 +38,20 @@ public final class ShellScript {
 
     /** A command with a mark in place of each secret. */
     public static List<String> redacted(List<String> command) {
-        return command.stream()
+        List<String> words = new ArrayList<>(command);
+        // No header's value is shown, whatever it is called.
+        boolean inHeaders = false;
+        for (int i = 0; i < words.size(); i++) {
+            inHeaders = words.get(i).startsWith("-")
+                    ? Arguments.flagOf(words.get(i)).equals("--header")
+                    : inHeaders;
+            words.set(
+                    i,
+                    inHeaders
+                            ? words.get(i).replaceFirst("(?s)^(--header=[^=]*=|[^-=][^=]*=).*", "$1" + Secrets.REDACTED)
+                            : words.get(i));
+        }
+        return words.stream()
                 .map(new ShellScript(LaunchPlan.of(command, Map.of(), Map.of())).secrets(List.of())::scrub)
                 .toList();
     }

@@ -33,6 +33,12 @@ public final class WorkloadSettings {
 
     public final Dataset dataset;
     public @Nullable Path datasetFile;
+    /** Null unless the dataset is random. */
+    public @Nullable Lengths lengths;
+
+    /** Whether every iteration sends the same prompts, whatever its seed. */
+    public boolean ignoresSeed;
+
     /** 0 if not set. */
     public int requests;
 
@@ -51,6 +57,13 @@ public final class WorkloadSettings {
     public Map<String, @Nullable Object> body = Map.of();
     public Map<String, String> headers = Map.of();
 
+    /** In tokens, with any shared prefix counted in the input. */
+    public record Lengths(int minInput, int maxInput, int minOutput, int maxOutput) {
+        public boolean vary() {
+            return minInput < maxInput || minOutput < maxOutput;
+        }
+    }
+
     public WorkloadSettings(Dataset dataset) {
         this.dataset = dataset;
     }
@@ -67,6 +80,8 @@ public final class WorkloadSettings {
     public WorkloadSettings copy() {
         WorkloadSettings copy = new WorkloadSettings(dataset);
         copy.datasetFile = datasetFile;
+        copy.lengths = lengths;
+        copy.ignoresSeed = ignoresSeed;
         copy.requests = requests;
         copy.duration = duration;
         copy.maxConcurrency = maxConcurrency;
@@ -101,6 +116,30 @@ public final class WorkloadSettings {
                     + " with no rate and no concurrency cap would send without limit; set a rate or a cap");
         }
         return requests > 0 ? OptionalInt.of(requests) : OptionalInt.empty();
+    }
+
+    /** Why the longest request cannot fit a context of this length; empty if it can, or if that is not known yet. */
+    public Optional<String> misfit(int contextLength) {
+        if (lengths == null || body.containsKey("truncate_prompt_tokens")) {
+            return Optional.empty();
+        }
+        long output = body.get(chat ? "max_completion_tokens" : "max_tokens") instanceof Integer given
+                ? given
+                : lengths.maxOutput();
+        return lengths.maxInput() + output <= contextLength
+                ? Optional.empty()
+                : Optional.of("its longest request needs a context of " + (lengths.maxInput() + output) + " tokens ("
+                        + lengths.maxInput() + " in, " + output + " out), and the server's is " + contextLength
+                        + ". Use shorter lengths, or give the server a longer context");
+    }
+
+    public void requireShardable(int shards) {
+        if (Math.min(count().orElse(Integer.MAX_VALUE), maxConcurrency > 0 ? maxConcurrency : Integer.MAX_VALUE)
+                < shards) {
+            throw new WorkloadException(
+                    "There are " + shards
+                            + " shards, and each needs a request and a slot under the concurrency cap; use fewer shards, or more load");
+        }
     }
 
     /** Every setting that shapes the load. Paths and secrets are left out, since they differ between machines. */

@@ -1,4 +1,4 @@
-package dev.streamgauge.server;
+package dev.streamgauge.server.internal;
 
 import java.util.Arrays;
 import java.util.Optional;
@@ -6,11 +6,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A release of vLLM. A development build or a candidate is none, since it may lie on either side of a change. */
-record VllmVersion(int major, int minor, int patch) {
+public record VllmVersion(int major, int minor, int patch) {
     private static final Pattern RELEASE =
             Pattern.compile("v?(\\d{1,3})\\.(\\d{1,3})(?:\\.(\\d{1,3}))?(?:\\.\\d+)?(?:\\.post\\d+)?(?:\\+[\\w.]+)?");
 
-    static Optional<VllmVersion> parse(String text) {
+    public static Optional<VllmVersion> parse(String text) {
         return Optional.of(RELEASE.matcher(text.strip()))
                 .filter(Matcher::matches)
                 .map(parts -> new VllmVersion(
@@ -19,7 +19,7 @@ record VllmVersion(int major, int minor, int patch) {
                         parts.group(3) == null ? 0 : Integer.parseInt(parts.group(3))));
     }
 
-    boolean isAtLeast(String release) {
+    public boolean isAtLeast(String release) {
         VllmVersion other = parse(release).orElseThrow();
         return Arrays.compare(new int[] {major, minor, patch}, new int[] {other.major, other.minor, other.patch}) >= 0;
     }

@@ -1,0 +1,127 @@
+package dev.streamgauge.server;
+
+import dev.streamgauge.internal.Host;
+import dev.streamgauge.result.Finding;
+import dev.streamgauge.result.Metric;
+import dev.streamgauge.result.Scores;
+import dev.streamgauge.result.Summary;
+import dev.streamgauge.server.internal.Launch;
+import dev.streamgauge.server.internal.LaunchSettings;
+import dev.streamgauge.server.internal.Launchers;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** One run of a program to its end, and what its whole process tree used. */
+final class ToolRun {
+    private static final Duration SAMPLE_INTERVAL = Duration.ofMillis(100);
+    private static final Pattern SHELL_TIME = Pattern.compile("(\\d+)m(\\d+)[.,](\\d+)s");
+
+    /** The shell's own account is exact for every process that was waited for, however brief. The command is never parsed. */
+    private static final String ACCOUNTING = "file=$1; shift; \"$@\"; status=$?; times > \"$file\"; exit $status";
+
+    private final LaunchSettings settings;
+    private final Preparation preparation;
+    private final Map<Long, Long> strayTicks = new HashMap<>();
+    private long peakKib;
+
+    ToolRun(LaunchSettings settings, Map<String, String> inherited) {
+        this.settings = settings;
+        this.preparation = new Preparation(settings, inherited);
+    }
+
+    Launchers.Finished run(Duration timeout) {
+        try {
+            Preparation.Ready ready = preparation.prepare(0);
+            Path times = Files.createTempFile("streamgauge", ".times");
+            try {
+                return run(ready, times, timeout);
+            } finally {
+                Files.deleteIfExists(times);
+            }
+        } catch (IOException e) {
+            throw preparation.failure(e);
+        }
+    }
+
+    private Launchers.Finished run(Preparation.Ready ready, Path times, Duration timeout) throws IOException {
+        Launch launch = ready.launch();
+        preparation.tell("Running " + settings.engine.name() + "; its log is " + ready.log());
+        ServerLog log = new ServerLog(ready.log(), preparation.secrets);
+        List<String> command = Stream.concat(
+                        Stream.of("/bin/sh", "-c", ACCOUNTING, "sh", times.toString()), launch.command().stream())
+                .toList();
+        ProcessTree tree = new ProcessTree(command, launch.processEnvironment(), launch.container, ready.log());
+        long start = System.nanoTime();
+        Poller sampler = new Poller("streamgauge-usage", SAMPLE_INTERVAL, () -> sample(tree));
+        Optional<String> fault = tree.awaitExit(timeout);
+        long wallNanos = System.nanoTime() - start;
+        sampler.close();
+        String problem = fault.map(how -> settings.engine.name() + " " + how + "." + log.cause() + "\n" + log.ending())
+                .orElse(null);
+        tree.stop(settings.stopGrace, settings.flushesOnExit);
+        List<Finding> findings = new ArrayList<>(launch.findings);
+        findings.addAll(ready.gpus().findings());
+        ready.gpus()
+                .awaitFreeMemory(settings.memoryWait)
+                .ifPresent(warning -> findings.add(Finding.warning(Finding.Kind.SETUP, warning)));
+        Map<Metric, Double> usage = new LinkedHashMap<>(Map.of(Metric.WALL_TIME, wallNanos / 1e9));
+        if (launch.container.isEmpty()) {
+            cpuSeconds(times).ifPresent(seconds -> usage.put(Metric.CPU_TIME, seconds));
+            if (peakKib > 0) {
+                usage.put(Metric.PEAK_MEMORY, peakKib / 1024.0);
+            }
+        } else {
+            findings.add(
+                    Finding.note(
+                            Finding.Kind.SETUP,
+                            "A container's CPU time and memory cannot be seen from outside, and its wall time includes starting it."));
+        }
+        Map<String, String> metadata = ready.metadata();
+        metadata.putAll(ready.gpus().metadata());
+        Host.name().ifPresent(name -> metadata.put("host", name));
+        metadata.replaceAll((key, value) -> preparation.secrets.scrub(value));
+        findings.replaceAll(finding -> finding.withMessage(preparation.secrets.scrub(finding.message())));
+        return new Launchers.Finished(Summary.of(Scores.of(usage), metadata, findings), ready.log(), problem);
+    }
+
+    private void sample(ProcessTree tree) {
+        Set<Long> pids = tree.running().stream().map(ProcessHandle::pid).collect(Collectors.toSet());
+        long residentKib = 0;
+        for (long pid : pids) {
+            residentKib += ProcessTable.memoryKib(pid, "VmRSS");
+            peakKib = Math.max(peakKib, ProcessTable.memoryKib(pid, "VmHWM"));
+            // One that has lost its parent is waited for by no one of ours, so the shell does not count it.
+            ProcessTable.entry(pid)
+                    .filter(entry -> pid != tree.root().pid() && !pids.contains(entry.parent()))
+                    .ifPresent(entry -> strayTicks.put(pid, entry.cpuTicks()));
+        }
+        peakKib = Math.max(peakKib, residentKib);
+    }
+
+    private OptionalDouble cpuSeconds(Path times) throws IOException {
+        double[] parts = SHELL_TIME
+                .matcher(Files.readString(times))
+                .results()
+                .mapToDouble(time -> 60 * Double.parseDouble(time.group(1))
+                        + Double.parseDouble(time.group(2) + "." + time.group(3)))
+                .toArray();
+        long strays = strayTicks.values().stream().mapToLong(Long::longValue).sum();
+        return parts.length == 0
+                ? OptionalDouble.empty()
+                : OptionalDouble.of(Arrays.stream(parts).sum() + strays / ProcessTable.TICKS_PER_SECOND);
+    }
+}

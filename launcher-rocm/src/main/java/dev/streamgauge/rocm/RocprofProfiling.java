@@ -1,0 +1,38 @@
+package dev.streamgauge.rocm;
+
+import dev.streamgauge.bench.internal.Profiling;
+import dev.streamgauge.internal.Folders;
+import dev.streamgauge.server.internal.Arguments;
+import dev.streamgauge.server.internal.LaunchSettings;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** rocprofv3 around the whole engine. Its {@code --output-config} is never passed, since that writes out every variable. */
+record RocprofProfiling(List<String> flags) implements Profiling {
+    RocprofProfiling {
+        if (new Arguments(flags).has("--output-config", "-d", "--output-directory", "-o", "--output-file")) {
+            throw new IllegalArgumentException(
+                    "the rocprofv3 flags are " + flags
+                            + "; leave out those that name its output, and --output-config, which would write every variable to a file");
+        }
+    }
+
+    @Override
+    public String name() {
+        return flags.isEmpty()
+                ? "rocprofv3"
+                : "rocprofv3-" + Folders.digest(flags.toString()).substring(0, 6);
+    }
+
+    @Override
+    public void enable(LaunchSettings settings, Path folder) {
+        // From ROCm 7 the default output is SQLite. Each worker writes files of its own as it exits.
+        List<String> command =
+                new ArrayList<>(List.of("rocprofv3", "--kernel-trace", "--stats", "--output-format", "csv"));
+        command.addAll(flags);
+        command.addAll(List.of("-d", folder.toString(), "-o", "%pid%", "--"));
+        settings.wrapper = List.copyOf(command);
+        settings.flushesOnExit = true;
+    }
+}
