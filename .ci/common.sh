@@ -37,6 +37,16 @@ python_env() {
   "$tools/uv/bin/uv" pip install --quiet --python "$tools/$1/bin/python" "${@:2}"
 }
 
+install_llama() {
+  command -v micromamba >/dev/null || { echo "error: install micromamba, which fetches llama.cpp" >&2; exit 2; }
+  micromamba create --quiet --yes --prefix "$tools/llama" -c conda-forge 'llama.cpp=9222=cpu*'
+}
+
+install_gguf() {
+  python_env gguf gguf numpy huggingface_hub
+  "$tools/gguf/bin/python" .ci/tools/to_gguf.py "$model" "$tools/gguf/smol.gguf"
+}
+
 # tagged TAGS MODULE: runs only the tests with these JUnit tags, which a plain build leaves out.
 tagged() {
   mvn -B -Dquick -Dgroups="$1" -DexcludedGroups=none -pl "$2" -am test

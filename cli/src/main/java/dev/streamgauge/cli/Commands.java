@@ -6,21 +6,19 @@ import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.Version;
 import dev.streamgauge.load.EndpointException;
 import dev.streamgauge.server.LaunchException;
+import dev.streamgauge.toolkit.internal.CommandLines;
 import dev.streamgauge.toolkit.internal.Terminal;
 import dev.streamgauge.toolkit.vllm.internal.BenchServeCommand;
 import dev.streamgauge.workload.WorkloadException;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
-import java.util.Arrays;
+import java.io.UncheckedIOException;
 import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
-import picocli.CommandLine.UnmatchedArgumentException;
 
 /** The tree of commands, and how errors become one message and an exit status. */
 @Command(
@@ -48,81 +46,55 @@ final class Commands {
     @Command(name = "bench", description = "Benchmarks, called as `vllm bench` is.")
     static final class Bench {}
 
-    static int run(Terminal terminal, String... args) {
-        Commands root = new Commands();
-        CommandLine commands = new CommandLine(root)
-                .addSubcommand(new CommandLine(new Bench()).addSubcommand(new BenchServeCommand(terminal)))
+    private CommandLine tree(Terminal terminal, List<String> submitted) {
+        return CommandLines.lenient(new CommandLine(this)
+                .addSubcommand(new CommandLine(new Bench())
+                        .addSubcommand(new BenchServeCommand(terminal))
+                        .addSubcommand(new ThroughputCommand(terminal)))
+                .addSubcommand(new RunCommand(terminal))
                 .addSubcommand(new ReportCommand(terminal))
                 .addSubcommand(new CompareCommand(terminal))
+                .addSubcommand(new KernelsCommand(terminal))
                 .addSubcommand(new SimulateCommand(terminal))
                 .addSubcommand(new CalibrateCommand(terminal))
+                .addSubcommand(new SubmitCommand(terminal, submitted))
+                .addSubcommand(new MergeCommand(terminal)));
+    }
+
+    /** The command that these words would run, with its flags read. */
+    static Object parse(Terminal terminal, List<String> words) {
+        List<CommandLine> path = new Commands()
+                .tree(terminal, List.of())
+                .parseArgs(CommandLines.withDashes(words))
+                .asCommandLineList();
+        return path.get(path.size() - 1).getCommand();
+    }
+
+    static int run(Terminal terminal, String... args) {
+        Commands root = new Commands();
+        List<String> words = List.of(args);
+        int end = words.contains("--") && words.subList(0, words.indexOf("--")).contains("submit")
+                ? words.indexOf("--")
+                : words.size();
+        CommandLine commands = root.tree(terminal, words.subList(Math.min(end + 1, words.size()), words.size()))
                 .setOut(new PrintWriter(new OutputStreamWriter(terminal.out(), UTF_8), true))
                 .setErr(new PrintWriter(new OutputStreamWriter(terminal.err(), UTF_8), true))
-                // As in Python's argparse, the last value wins and "@" is an ordinary character.
-                .setOverwrittenOptionsAllowed(true)
-                .setExpandAtFiles(false)
                 .setUsageHelpLongOptionsMaxWidth(36)
-                .setParameterExceptionHandler((error, given) -> report(terminal, explain(error), Terminal.BAD_CALL))
+                .setParameterExceptionHandler((error, given) -> report(
+                        terminal,
+                        CommandLines.explain(
+                                error, error.getCommandLine().getCommandSpec().qualifiedName()),
+                        Terminal.BAD_CALL))
                 .setExecutionExceptionHandler((error, command, parsed) -> root.failed(terminal, error));
         commands.getCommandSpec().version("streamgauge " + Version.current());
         try {
-            return commands.execute(
-                    Arrays.stream(args).map(Commands::withDashes).toArray(String[]::new));
+            return commands.execute(CommandLines.withDashes(words.subList(0, end)));
         } catch (OutOfMemoryError e) {
             return report(
                     terminal,
                     "out of memory; give the JVM more, as in JAVA_OPTS=-Xmx8g, or leave out --save-detailed",
                     Terminal.FAILED);
         }
-    }
-
-    /** vLLM takes {@code --num_prompts} for {@code --num-prompts}. */
-    private static String withDashes(String argument) {
-        int end = argument.contains("=") ? argument.indexOf('=') : argument.length();
-        return argument.startsWith("--")
-                ? argument.substring(0, end).replace('_', '-') + argument.substring(end)
-                : argument;
-    }
-
-    /** An unknown flag's value is never shown, since it may be a key. */
-    private static String explain(ParameterException error) {
-        String command = error.getCommandLine().getCommandSpec().qualifiedName();
-        String help = ". See " + command + " --help";
-        if (!(error instanceof UnmatchedArgumentException unknown)
-                || unknown.getUnmatched().isEmpty()) {
-            return Text.reason(error) + help;
-        }
-        List<String> flags = unknown.getUnmatched().stream()
-                .filter(word -> word.startsWith("--"))
-                .map(word -> word.replaceFirst("(?s)=.*", ""))
-                .toList();
-        if (flags.isEmpty()) {
-            return error.getCommandLine().getSubcommands().isEmpty()
-                    ? command + " did not expect \""
-                            + Text.oneLine(unknown.getUnmatched().get(0), 12)
-                            + "\"; is a flag or a pair of quotes missing?" + help.substring(1)
-                    : command + " has no command "
-                            + Text.oneLine(unknown.getUnmatched().get(0), 40) + "; it has "
-                            + String.join(
-                                    ", ",
-                                    error.getCommandLine().getSubcommands().keySet());
-        }
-        if (!error.getCommandLine().getSubcommands().isEmpty()) {
-            return command + " needs a command before " + flags.get(0) + "; it has "
-                    + String.join(", ", error.getCommandLine().getSubcommands().keySet());
-        }
-        String hint = flags.contains("--api-key")
-                ? " (set OPENAI_API_KEY instead)"
-                : nearest(flags.get(0), error.getCommandLine().getCommandSpec());
-        return command + " does not support " + String.join(", ", flags) + hint + help;
-    }
-
-    private static String nearest(String flag, CommandSpec command) {
-        return command.optionsMap().keySet().stream()
-                .filter(known -> flag.length() > 5 && known.contains(flag.substring(2, flag.length() - 2)))
-                .findFirst()
-                .map(known -> " (did you mean " + known + "?)")
-                .orElse("");
     }
 
     private int failed(Terminal terminal, Exception error) {
@@ -139,7 +111,11 @@ final class Commands {
         }
         return report(
                 terminal,
-                error instanceof LaunchException ? Text.reason(error) : error + " (--debug shows where)",
+                error instanceof LaunchException
+                                || error instanceof IllegalStateException
+                                || error instanceof UncheckedIOException
+                        ? Text.reason(error)
+                        : error + " (--debug shows where)",
                 Terminal.FAILED);
     }
 

@@ -38,8 +38,7 @@ final class OutputFlags {
                         ? Flags.oneOf("--format", format, Document.FORMATS.toArray(String[]::new))
                         : Optional.ofNullable(file).flatMap(Document::formatOf).orElse("text"));
         if (file == null) {
-            terminal.out().write(text.getBytes(UTF_8));
-            terminal.out().flush();
+            terminal.print(text);
             return;
         }
         for (Path input : inputs) {

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
 
 /** Reads the values of flags, with errors that name the flag. */
 public final class Flags {
@@ -49,6 +50,24 @@ public final class Flags {
             throw bad(flag, value, "use a percentage from 0 up to 100, such as 5");
         }
         return percent / 100;
+    }
+
+    public static double share(String flag, double value) {
+        if (!(value >= 0 && value <= 1)) {
+            throw bad(flag, value, "use a share from 0 to 1, such as 0.05");
+        }
+        return value;
+    }
+
+    public static Pattern pattern(String flag, String regex) {
+        try {
+            return Pattern.compile(regex);
+        } catch (PatternSyntaxException e) {
+            throw bad(
+                    flag,
+                    regex,
+                    "it is not a regular expression (" + e.getDescription() + "). Put a backslash before a bracket");
+        }
     }
 
     /** Seconds, or a number with ms, s, m or h. */

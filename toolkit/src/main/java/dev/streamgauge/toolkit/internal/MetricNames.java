@@ -40,6 +40,9 @@ public final class MetricNames {
         TITLES.put(Metric.INPUT_TOKENS, "Input");
         TITLES.put(Metric.OUTPUT_TOKENS, "Output");
         TITLES.put(Metric.DURATION, "Duration");
+        TITLES.put(Metric.WALL_TIME, "Wall time");
+        TITLES.put(Metric.CPU_TIME, "CPU time");
+        TITLES.put(Metric.PEAK_MEMORY, "Peak memory");
     }
 
     private MetricNames() {}

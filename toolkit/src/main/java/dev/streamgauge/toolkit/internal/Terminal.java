@@ -1,5 +1,8 @@
 package dev.streamgauge.toolkit.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
 import java.io.PrintStream;
 import java.util.Map;
 import java.util.Optional;
@@ -29,6 +32,34 @@ public final class Terminal {
 
     public PrintStream out() {
         return out;
+    }
+
+    /** In UTF-8, whatever the locale. */
+    public void print(String result) {
+        out.writeBytes(result.getBytes(UTF_8));
+        out.flush();
+    }
+
+    public Map<String, String> environment() {
+        return environment;
+    }
+
+    /** Work that an interrupt of its thread ends with what it has. */
+    public interface Work<T> {
+        T call() throws IOException;
+    }
+
+    /** Turns Ctrl-C into an interrupt of this thread while the work lasts. */
+    public <T> T interruptibly(Work<T> work) throws IOException {
+        startMeasuring();
+        Thread worker = Thread.currentThread();
+        CompletableFuture<?> forwarding = interrupt.thenRun(worker::interrupt);
+        try {
+            return work.call();
+        } finally {
+            forwarding.cancel(false);
+            Thread.interrupted();
+        }
     }
 
     public PrintStream err() {

@@ -1,6 +1,5 @@
 package dev.streamgauge.toolkit.internal;
 
-import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.ShellWords;
 import dev.streamgauge.server.internal.ShellScript;
 import java.util.ArrayList;
@@ -29,15 +28,10 @@ public final class TypedCommand {
             } else {
                 List<String> values = option.originalStringValues();
                 values.stream()
-                        .map(value -> redacted(flag, value))
                         .forEach(value -> words.addAll(
                                 value.startsWith("-") ? List.of(flag + "=" + value) : List.of(flag, value)));
             }
         }
         return ShellWords.line(ShellScript.redacted(words));
-    }
-
-    private static String redacted(String flag, String value) {
-        return flag.equals("--header") ? value.replaceFirst("(?s)=.*", "=" + Secrets.REDACTED) : value;
     }
 }

@@ -31,6 +31,9 @@ import org.jspecify.annotations.Nullable;
 final class Changes {
     private static final int MOST_PAIRS_IN_ANSWER = 6;
 
+    private static final List<String> COLUMNS = List.of(
+            "point", "metric", "unit", "a", "b", "change", "error", "pValue", "verdict", "simulated", "warnings");
+
     private final List<Sides.Pair> pairs;
     private final List<Metric> metrics;
     private final List<Row> rows = new ArrayList<>();
@@ -170,10 +173,8 @@ final class Changes {
                         .toList())));
     }
 
-    void export(Document document) {
-        List<String> names = List.of(
-                "point", "metric", "unit", "a", "b", "change", "error", "pValue", "verdict", "simulated", "warnings");
-        List<List<@Nullable Object>> values = rows.stream()
+    private List<List<@Nullable Object>> values() {
+        return rows.stream()
                 .<List<@Nullable Object>>map(row -> Arrays.asList(
                         row.pair().name(),
                         row.metric().name(),
@@ -191,15 +192,20 @@ final class Changes {
                                 .map(Finding::message)
                                 .collect(Collectors.joining(". "))))
                 .toList();
-        document.csv.add(new ArrayList<>(names));
-        document.csv.addAll(values);
-        document.json.put(
-                "comparisons",
-                values.stream()
-                        .map(row -> Json.object(IntStream.range(0, names.size())
-                                .boxed()
-                                .flatMap(i -> Stream.of(names.get(i), row.get(i)))
-                                .toArray()))
-                        .toList());
+    }
+
+    void export(Document document) {
+        document.csv.add(new ArrayList<>(COLUMNS));
+        document.csv.addAll(values());
+        document.json.put("comparisons", asJson());
+    }
+
+    List<?> asJson() {
+        return values().stream()
+                .map(row -> Json.object(IntStream.range(0, COLUMNS.size())
+                        .boxed()
+                        .flatMap(i -> Stream.of(COLUMNS.get(i), row.get(i)))
+                        .toArray()))
+                .toList();
     }
 }

@@ -23,7 +23,10 @@ final class Overview {
             Latency.TTFT.percentile(99),
             Latency.TPOT.median(),
             Metric.TOKENS_PER_GPU,
-            Metric.GPU_POWER);
+            Metric.GPU_POWER,
+            Metric.WALL_TIME,
+            Metric.CPU_TIME,
+            Metric.PEAK_MEMORY);
 
     /** A load this close to the peak throughput is as good as the peak. */
     private static final double PLATEAU = 0.95;
@@ -48,10 +51,12 @@ final class Overview {
         answer();
         document.findings.addAll(catalog.findings(catalog::describe));
         document.tables.add(table());
+        overhead();
         frontier();
         document.charts.addAll(new Charts(catalog, catalog::describe).all());
         catalog.entries.forEach(entry ->
                 Reproduction.of(entry).ifPresent(command -> document.commands.put(catalog.describe(entry), command)));
+        Kernels.addTo(document, catalog);
         Export.points(catalog, shown, document);
         return document;
     }
@@ -114,9 +119,10 @@ final class Overview {
         header.addAll(panels ? List.of("Workload") : List.of());
         header.addAll(served ? List.of("Load") : List.of());
         int labels = header.size();
-        header.add("Runs"); header.addAll(served ? List.of("Failed") : List.of());
+        header.add("Runs");
+        header.addAll(served ? List.of("Failed") : List.of());
         shown.forEach(metric -> header.add(MetricNames.titleWithUnit(metric)));
-        
+
         List<List<Cell>> rows = Stream.concat(
                         catalog.panels().values().stream()
                                 .flatMap(series -> series.values().stream())
@@ -127,9 +133,10 @@ final class Overview {
                     row.addAll(panels ? List.of(Cell.of(catalog.panel(entry))) : List.of());
                     row.addAll(
                             served ? List.of(new Cell(entry.load(), Math.min(entry.rate(), entry.cap()))) : List.of());
-                    row.add(Cell.of(entry.runs().count())); row.addAll(served ? List.of(failed(entry)) : List.of());
+                    row.add(Cell.of(entry.runs().count()));
+                    row.addAll(served ? List.of(failed(entry)) : List.of());
                     shown.forEach(metric -> row.add(Cell.of(entry.point.estimate(metric))));
-                    
+
                     return row;
                 })
                 .toList();
@@ -143,6 +150,37 @@ final class Overview {
         return entry.point.failure().isPresent()
                 ? new Cell("INCOMPLETE", Double.POSITIVE_INFINITY)
                 : entry.has(Metric.FAILED_REQUESTS) ? Cell.of(failed) : Cell.ABSENT;
+    }
+
+    /** A job's modes against its baseline. That is the answer, in place of each mode's own figures. */
+    private void overhead() {
+        List<Sides.Pair> pairs = catalog.entries.stream()
+                .filter(entry -> entry.has(Metric.WALL_TIME)
+                        && !entry.point
+                                .params()
+                                .getOrDefault("mode", "baseline")
+                                .equals("baseline"))
+                .flatMap(entry -> catalog.entries.stream()
+                        .filter(other -> other.point.benchmark().equals(entry.point.benchmark())
+                                && "baseline".equals(other.point.params().get("mode")))
+                        .map(baseline -> new Sides.Pair(entry.point.name(), baseline.point, entry.point)))
+                .toList();
+        if (!pairs.isEmpty()) {
+            Changes changes = new Changes(
+                    pairs,
+                    List.of(
+                            Metric.WALL_TIME,
+                            Metric.CPU_TIME,
+                            Metric.PEAK_MEMORY,
+                            Metric.TOTAL_THROUGHPUT,
+                            Metric.OUTPUT_THROUGHPUT));
+            document.answer.clear();
+            document.answer.add("Overhead: A is each job with no profiler, and B the same under rocprofv3.");
+            document.answer.addAll(changes.answer());
+            document.findings.addAll(changes.findings());
+            changes.addTo(document, "Overhead against the baseline");
+            document.json.put("comparisons", changes.asJson());
+        }
     }
 
     private void frontier() {

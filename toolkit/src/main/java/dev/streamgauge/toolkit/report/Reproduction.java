@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 /** The commands that would measure a point again: as they were recorded, or else as near as its metadata allows. */
 final class Reproduction {
     private static final Pattern RANDOM = Pattern.compile(
-            "(?:about )?(?:(\\d{1,9})\\.\\.)?(\\d{1,9}) in, (?:\\d+\\.\\.)?(\\d{1,9}) out(?:, a shared prefix of (\\d+))?");
+            "(?:about )?(?:(\\d{1,9})\\.\\.)?(\\d{1,9}) in, (?:\\d+\\.\\.)?(\\d{1,9}) out(?:, a shared prefix of (\\d+))?(?:, as token ids)?");
 
     private Reproduction() {}
 

@@ -25,7 +25,10 @@ final class SideBySide {
             Latency.TPOT.median(),
             Latency.ITL.percentile(99),
             Latency.E2EL.median(),
-            Metric.GPU_POWER);
+            Metric.GPU_POWER,
+            Metric.WALL_TIME,
+            Metric.CPU_TIME,
+            Metric.PEAK_MEMORY);
 
     private final Sides sides;
     private final List<Metric> named;
@@ -87,6 +90,7 @@ final class SideBySide {
         document.charts.addAll(new Charts(sides.catalog, sides.catalog::describe).all());
         sides.catalog.entries.forEach(entry -> Reproduction.of(entry)
                 .ifPresent(command -> document.commands.put(sides.catalog.describe(entry), command)));
+        Kernels.addTo(document, sides);
         return document;
     }
 

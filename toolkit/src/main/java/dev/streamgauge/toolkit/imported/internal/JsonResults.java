@@ -7,7 +7,6 @@ import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.streamgauge.internal.InputFiles;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.result.RunResult;
 import dev.streamgauge.result.Summary;
 import dev.streamgauge.result.internal.RunFileWriter;
 import dev.streamgauge.result.internal.SummaryFile;
@@ -27,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads result JSON: one object, an array, or one after another. Per-request arrays are passed over, however large. */
 public final class JsonResults {
     /** Python writes a bare Infinity or NaN. */
-    private static final JsonFactory LENIENT = JsonFactory.builder()
+    public static final JsonFactory LENIENT = JsonFactory.builder()
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
             .build();
 
@@ -41,16 +40,16 @@ public final class JsonResults {
     /** Empty if the file is not JSON, or is JSON of another kind. */
     public static List<Summary> read(Path file) throws IOException {
         List<Summary> runs = new ArrayList<>();
-        Object kind = null;
+        boolean ours = false;
         try (BufferedReader text = InputFiles.reader(file);
                 JsonParser parser = LENIENT.createParser(text)) {
             boolean isJson = looksLikeJson(text);
             int stranger = 0;
             Set<Integer> lines = new HashSet<>();
-            while (isJson && kind == null && Json.nextRecord(parser)) {
+            while (isJson && !ours && Json.nextRecord(parser)) {
                 int line = parser.currentTokenLocation().getLineNr();
                 Map<String, @Nullable Object> fields = fields(parser);
-                kind = isOurs(fields) ? fields.get("kind") : null;
+                ours = isOurs(fields);
                 String place = lines.add(line) ? Integer.toString(line) : line + "#" + (runs.size() + 1);
                 Optional<Summary> run = convert(new ImportedRun(line, place), fields);
                 run.ifPresent(runs::add);
@@ -66,9 +65,7 @@ public final class JsonResults {
                             + (Text.reason(e).contains("end-of-input") ? ". The file is cut short" : ""),
                     e);
         }
-        return kind == null
-                ? runs
-                : List.of(kind.equals(SummaryFile.KIND) ? SummaryFile.read(file) : RunResult.load(file));
+        return !ours ? runs : List.of(Summary.load(file));
     }
 
     public static boolean looksLikeJson(BufferedReader text) throws IOException {

@@ -2,6 +2,7 @@ package dev.streamgauge.toolkit.imported.internal;
 
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Results;
+import dev.streamgauge.internal.ShellWords;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Summary;
@@ -19,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 public final class ResultFiles {
     /** Where the parts of an unmerged run wait. */
     public static final String SHARDS = "shards";
+
+    /** What merging the shards of a load writes. */
+    public static final String MERGED = "result.json";
 
     private static final int DEEPEST = 8;
     private static final String EXPECTED =
@@ -49,14 +53,9 @@ public final class ResultFiles {
                 files.readFile(path);
             }
             if (files.found.size() == before) {
-                throw new IOException(
-                        Files.isDirectory(path.resolve(SHARDS))
-                                ? path + " holds only shards; join them with: streamgauge merge " + path
-                                : path
-                                        + (Files.isDirectory(path)
-                                                ? " holds no result; "
-                                                : ", line 1: this is not a result; ")
-                                        + EXPECTED);
+                throw new IOException(path
+                        + (Files.isDirectory(path) ? " holds no result; " : ", line 1: this is not a result; ")
+                        + EXPECTED);
             }
         }
         return files;
@@ -76,6 +75,15 @@ public final class ResultFiles {
             Results.load(folder).points().forEach(point -> found.add(new Found(point, folder, folder)));
             return;
         }
+        // Beside shards lie their logs and unlisted runs, which are only parts.
+        if (Files.isDirectory(folder.resolve(SHARDS))) {
+            if (!Files.exists(folder.resolve(MERGED))) {
+                throw new IOException(folder + " holds only shards; join them with: streamgauge merge "
+                        + ShellWords.quote(folder.toString()));
+            }
+            readFile(folder.resolve(MERGED));
+            return;
+        }
         List<Path> children;
         try (Stream<Path> listed = Files.list(folder)) {
             children = listed.filter(child -> !child.getFileName().toString().startsWith("."))
@@ -87,7 +95,7 @@ public final class ResultFiles {
         for (Path child : children) {
             String name = child.getFileName().toString().toLowerCase(Locale.ROOT);
             if (Files.isDirectory(child)) {
-                if (depth < DEEPEST && !name.equals(SHARDS)) {
+                if (depth < DEEPEST) {
                     readFolder(child, depth + 1);
                 }
             } else if (name.matches(".*\\.(jsonl?|txt|log|out|md)(\\.(gz|bz2|xz|zst))?")

@@ -1,7 +1,5 @@
 package dev.streamgauge.toolkit.imported.internal;
 
-import java.util.TreeSet;
-
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.Text;
@@ -17,6 +15,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

@@ -1,12 +1,23 @@
 package dev.streamgauge.toolkit.vllm.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.streamgauge.bench.Profiler;
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.load.Endpoint;
 import dev.streamgauge.load.LoadTest;
+import dev.streamgauge.load.internal.Shard;
+import dev.streamgauge.result.Finding;
+import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
+import dev.streamgauge.result.Slo;
 import dev.streamgauge.result.internal.ResultTable;
 import dev.streamgauge.server.RunningServer;
 import dev.streamgauge.sim.Simulator;
+import dev.streamgauge.toolkit.cluster.internal.ShardFiles;
+import dev.streamgauge.toolkit.internal.CommandLines;
 import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.internal.OutputFiles;
 import dev.streamgauge.toolkit.internal.ProgressDisplay;
@@ -14,14 +25,23 @@ import dev.streamgauge.toolkit.internal.Terminal;
 import dev.streamgauge.toolkit.internal.TypedCommand;
 import dev.streamgauge.workload.Workload;
 import dev.streamgauge.workload.internal.WorkloadSettings;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 /** One load test, called as {@code vllm bench serve} is. */
@@ -30,6 +50,9 @@ import picocli.CommandLine.Spec;
         sortOptions = false,
         description = "Runs one load test. It takes the flags of `vllm bench serve`.")
 public final class BenchServeCommand implements Callable<Integer> {
+    /** Requests a second that met the limits of {@code --goodput}. */
+    public static final Metric GOODPUT = Metric.higherIsBetter("goodput", "req/s");
+
     @Option(names = "--simulate", description = "Start the simulator in this process, and measure that.")
     boolean simulate;
 
@@ -77,6 +100,14 @@ public final class BenchServeCommand implements Callable<Integer> {
     @Nullable
     Integer eventLoops;
 
+    @Option(
+            names = "--profile",
+            description = "Start the server's torch profiler before the measured requests, and stop it after.")
+    boolean profile;
+
+    @Mixin
+    ShardFlags shards = new ShardFlags();
+
     @Spec
     CommandSpec spec;
 
@@ -86,20 +117,90 @@ public final class BenchServeCommand implements Callable<Integer> {
         this.terminal = terminal;
     }
 
+    /** For a recipe, which starts the server and keeps the results itself. A rehearsal needs no tokenizer. */
+    public static BenchServeCommand parse(List<String> flags, boolean rehearsal) {
+        BenchServeCommand command = unattended();
+        try {
+            CommandLines.lenient(new CommandLine(command)).parseArgs(CommandLines.withDashes(flags));
+        } catch (ParameterException e) {
+            throw new IllegalArgumentException(CommandLines.explain(e, "streamgauge bench serve"), e);
+        }
+        command.data.tokenizer = rehearsal ? null : command.data.tokenizer;
+        command.profile &= !rehearsal;
+        command.configure(LoadTest.of(command.endpoint(), command.workload()));
+        return command;
+    }
+
+    private static BenchServeCommand unattended() {
+        PrintStream nowhere = new PrintStream(OutputStream.nullOutputStream(), false, UTF_8);
+        return new BenchServeCommand(new Terminal(nowhere, nowhere, System.getenv(), false));
+    }
+
+    /** The flags that say what to send, without their dashes, and whether each takes a value. */
+    public static Map<String, Boolean> workloadFlags() {
+        CommandSpec all = new CommandLine(unattended()).getCommandSpec();
+        Map<String, Boolean> flags = new LinkedHashMap<>();
+        Stream.concat(
+                        Stream.of("load", "data", "body")
+                                .flatMap(mixin -> requireNonNull(all.mixins().get(mixin)).options().stream()),
+                        Stream.of(
+                                        "--backend",
+                                        "--header",
+                                        "--goodput",
+                                        "--deadline",
+                                        "--metadata",
+                                        "--save-detailed",
+                                        "--event-loops",
+                                        "--skip-checks")
+                                .map(all::findOption))
+                .forEach(option ->
+                        flags.put(option.names()[0].substring(2), option.arity().max() > 0));
+        return flags;
+    }
+
+    public Endpoint endpoint() {
+        return target.configure(target.address(), terminal);
+    }
+
+    public int port() {
+        return URI.create(target.address().url()).getPort();
+    }
+
+    public double maxFailureRate() {
+        return maxFailureRate;
+    }
+
+    /** For a server that someone else starts, and whose endpoint so lacks our headers. */
+    public Workload workloadWithHeaders() {
+        Workload workload = workload();
+        for (Map.Entry<String, String> header :
+                Flags.pairs("--header", target.headers).entrySet()) {
+            workload = workload.header(header.getKey(), header.getValue());
+        }
+        return workload;
+    }
+
+    /** Checks now what every shard would refuse later, and returns their folder. */
+    public Path requireShardable(int count) {
+        configure(LoadTest.of(endpoint(), workload()));
+        WorkloadSettings.of(workload()).requireShardable(count);
+        return ShardFlags.requireShardable(load, report);
+    }
+
     @Override
     public Integer call() {
         Workload workload = workload();
         ResultTable table = report.table();
-        if (!(maxFailureRate >= 0 && maxFailureRate <= 1)) {
-            throw Flags.bad("--max-failure-rate", maxFailureRate, "use a share from 0 to 1, such as 0.05");
-        }
+        Flags.share("--max-failure-rate", maxFailureRate);
         report.requireWritable(terminal);
 
         RunResult result;
         try (RunningServer server =
                         simulate ? Simulator.create().start() : RunningServer.of(target.address(), () -> {});
                 ProgressDisplay progress = new ProgressDisplay(terminal, report.quiet)) {
-            LoadTest test = configure(LoadTest.of(target.configure(server.endpoint(), terminal), workload));
+            LoadTest test = configure(LoadTest.of(target.configure(server.endpoint(), terminal), workload))
+                    .metadata("command", TypedCommand.of(spec, Set.of("--shard", "--start-at", "--out")));
+            test = shards.applyTo(test, load, report, terminal);
             if (!report.quiet) {
                 terminal.err()
                         .println("Preparing to measure " + (simulate ? "the simulator" : server.endpoint()) + " with "
@@ -110,7 +211,9 @@ public final class BenchServeCommand implements Callable<Integer> {
         terminal.out().print(table.render(result));
         terminal.out().flush();
         boolean saved = save(result);
-        return saved && passes(result) ? Terminal.SUCCEEDED : Terminal.FAILED;
+        return saved && passes(result, maxFailureRate, terminal) && !result.has(Finding.Kind.PROFILER_FAILED)
+                ? Terminal.SUCCEEDED
+                : Terminal.FAILED;
     }
 
     Workload workload() {
@@ -122,12 +225,17 @@ public final class BenchServeCommand implements Callable<Integer> {
         return body.applyTo(load.applyTo(data.workload()), target.isChat());
     }
 
-    private LoadTest configure(LoadTest base) {
+    public LoadTest configure(LoadTest base) {
         if (!(readySeconds >= 0)) {
             throw Flags.bad("--ready-check-timeout-sec", readySeconds, "use 0 or more");
         }
         LoadTest test = base.waitUntilReady(Flags.millis("--ready-check-timeout-sec", readySeconds * 1000));
-        test = test.metadata("command", TypedCommand.of(spec, Set.of()));
+        // The server has one profiler, however many shards call it.
+        test = profile && shards.shard(terminal).map(Shard::index).orElse(0) == 0
+                ? test.observe(Profiler.torch().observer())
+                : test;
+        Slo limits = report.table().goodput();
+        test = limits == null ? test : test.observe(run -> result -> run.score(GOODPUT, result.goodput(limits)));
         test = deadline == null ? test : test.deadline(Flags.time("--deadline", deadline));
         test = eventLoops == null ? test : test.eventLoops(Checks.between("--event-loops", eventLoops, 1, 1024));
         test = skipChecks && !simulate ? test.skipChecks() : test;
@@ -139,16 +247,21 @@ public final class BenchServeCommand implements Callable<Integer> {
         return test;
     }
 
+    private Path fileIn(Path out, String date) {
+        return shards.shard(terminal)
+                .map(shard -> ShardFiles.fileOf(out, shard))
+                .orElseGet(() -> OutputFiles.unused(out, "streamgauge-" + date));
+    }
+
     private boolean save(RunResult result) {
         VllmResultJson json = new VllmResultJson(result, target, load, report);
-        boolean ours = report.out == null
-                || OutputFiles.save(
-                        OutputFiles.unused(report.out, "streamgauge-" + json.date()), result::save, terminal);
+        boolean ours = report.out == null || OutputFiles.save(fileIn(report.out, json.date()), result::save, terminal);
         boolean theirs = !report.savesVllmJson() || OutputFiles.save(json.file(), json::saveTo, terminal);
         return ours && theirs;
     }
 
-    private boolean passes(RunResult result) {
+    /** Says why not. */
+    public static boolean passes(RunResult result, double maxFailureRate, Terminal terminal) {
         if (!result.isComplete()) {
             terminal.err().println("error: the run is incomplete");
         } else if (result.failureRate() > maxFailureRate) {

@@ -127,11 +127,7 @@ final class DataFlags {
         int input = inputLen != null
                 ? Checks.atLeast("--input-len", inputLen, 1)
                 : Checks.atLeast("--random-input-len", randomInputLen, 1);
-        RangeRatio.Range in = style.around(input, rangeRatio, "input");
-        RangeRatio.Range out = style.around(output("--random-output-len", randomOutputLen), rangeRatio, "output");
-        return Dataset.random(1, 1)
-                .inputTokens(in.minimum(), in.maximum())
-                .outputTokens(out.minimum(), out.maximum())
+        return style.dataset(input, output("--random-output-len", randomOutputLen), rangeRatio)
                 .sharedPrefix(Checks.atLeast("--random-prefix-len", randomPrefixLen, 0));
     }
 

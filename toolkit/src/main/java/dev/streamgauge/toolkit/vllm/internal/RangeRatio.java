@@ -1,18 +1,30 @@
 package dev.streamgauge.toolkit.vllm.internal;
 
 import dev.streamgauge.toolkit.internal.Flags;
+import dev.streamgauge.workload.Dataset;
+import dev.streamgauge.workload.RandomDataset;
 import org.jspecify.annotations.Nullable;
 
-/** The two meanings of {@code --random-range-ratio}. Bounds are worked out in doubles, as the originals do. */
-enum RangeRatio {
+/** The meanings of {@code --random-range-ratio}. Bounds are worked out in doubles, as the originals do. */
+public enum RangeRatio {
     /** A spread on both sides of the length; 0 is fixed. */
     VLLM,
+    /** The same, but rounded down at both ends. */
+    TRTLLM,
+
     /** A floor as a share of the length; 1 is fixed. SGLang means this too. */
     INFERENCEX;
 
     private static final String FLAG = "--random-range-ratio";
 
     record Range(int minimum, int maximum) {}
+
+    /** Random prompts with the lengths that a ratio allows, or fixed ones if it is null. */
+    public RandomDataset dataset(int input, int output, @Nullable String ratio) {
+        Range in = around(input, ratio, "input");
+        Range out = around(output, ratio, "output");
+        return Dataset.random(1, 1).inputTokens(in.minimum(), in.maximum()).outputTokens(out.minimum(), out.maximum());
+    }
 
     /**
      * The lengths that a flag allows.
@@ -37,7 +49,8 @@ enum RangeRatio {
                     flag,
                     "use 0 (fixed lengths) up to but not including 1. If it came from InferenceX or SGLang, add --range-ratio-style inferencex");
         }
-        return new Range(Math.max(1, (int) Math.floor(length * (1 - ratio))), (int) Math.ceil(length * (1 + ratio)));
+        return new Range(Math.max(1, (int) Math.floor(length * (1 - ratio))), (int)
+                (this == TRTLLM ? length * (1 + ratio) : Math.ceil(length * (1 + ratio))));
     }
 
     private static double ratioIn(String flag, String side) {

@@ -1,0 +1,208 @@
+package dev.streamgauge.cli;
+
+import dev.streamgauge.bench.Results;
+import dev.streamgauge.internal.Checks;
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.load.internal.Shard;
+import dev.streamgauge.server.LaunchException;
+import dev.streamgauge.server.internal.Arguments;
+import dev.streamgauge.toolkit.cluster.internal.BatchScript;
+import dev.streamgauge.toolkit.cluster.internal.Merge;
+import dev.streamgauge.toolkit.cluster.internal.ShardFiles;
+import dev.streamgauge.toolkit.cluster.internal.Slurm;
+import dev.streamgauge.toolkit.internal.OutputFiles;
+import dev.streamgauge.toolkit.internal.Terminal;
+import dev.streamgauge.toolkit.recipe.internal.RecipeOutcome;
+import dev.streamgauge.toolkit.recipe.internal.RecipePlan;
+import dev.streamgauge.toolkit.recipe.internal.RecipeRun;
+import dev.streamgauge.toolkit.vllm.internal.BenchServeCommand;
+import java.io.File;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Unmatched;
+
+/** Spreads a recipe or a load over a Slurm cluster. */
+@Command(
+        name = "submit",
+        sortOptions = false,
+        customSynopsis = "streamgauge submit [OPTIONS] [SBATCH OPTIONS] -- (run | bench serve) ... --out DIR",
+        description =
+                "Submits a recipe or a load to Slurm, follows it and merges it. Options that are not listed here go to sbatch.")
+final class SubmitCommand implements Callable<Integer> {
+    @Option(
+            names = "--shards",
+            paramLabel = "N",
+            description = "For run: the number of jobs. Default: one for each server, or set of compared servers.")
+    @Nullable
+    Integer shards;
+
+    @Option(
+            names = {"--nodes", "-N"},
+            paramLabel = "N",
+            description = "For bench serve: the machines that send load. Default 2.")
+    @Nullable
+    Integer nodes;
+
+    @Option(names = "--no-exclusive", description = "Share nodes with other jobs, which can disturb the figures.")
+    boolean shared;
+
+    @Option(
+            names = "--program",
+            paramLabel = "FILE",
+            description = "The streamgauge command on the nodes. Default: this JVM and jar, at the same paths.")
+    @Nullable
+    String program;
+
+    @Option(names = "--dry-run", description = "Print the batch scripts, and submit nothing.")
+    boolean dryRun;
+
+    @Unmatched
+    List<String> sbatchOptions = new ArrayList<>();
+
+    private final Terminal terminal;
+    private final List<String> inner;
+
+    /** {@code inner} is what follows {@code --}. */
+    SubmitCommand(Terminal terminal, List<String> inner) {
+        this.terminal = terminal;
+        this.inner = inner;
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        if (new Arguments(inner).has("--shard", "--dry-run", "--help")) {
+            throw new IllegalArgumentException(
+                    "submit chooses --shard itself, and takes --dry-run and --help before the --");
+        }
+        if (new Arguments(sbatchOptions)
+                .has(
+                        "--array",
+                        "-a",
+                        "--wait",
+                        "-W",
+                        "--wrap",
+                        "--requeue",
+                        "--ntasks",
+                        "-n",
+                        "--ntasks-per-node",
+                        "--clusters",
+                        "-M")) {
+            throw new IllegalArgumentException(
+                    "submit sets the array, the tasks and requeueing itself, waits by itself and follows one cluster; leave those out of sbatch's options");
+        }
+        Object command = inner.isEmpty() ? this : Commands.parse(terminal, inner);
+        if (command instanceof RunCommand run && nodes == null) {
+            return recipe(run);
+        }
+        if (command instanceof BenchServeCommand load && shards == null) {
+            return load(load);
+        }
+        throw new IllegalArgumentException(
+                "submit takes `[--shards N] -- run FILE --out DIR`, or `[--nodes N] -- bench serve ... --out DIR`");
+    }
+
+    private int recipe(RunCommand run) throws IOException {
+        Path out = run.options.out;
+        if (out == null) {
+            throw new IllegalArgumentException("shards need a folder that they all share; add --out DIR after the --");
+        }
+        RecipePlan plan = run.plan();
+        Function<Results, RecipeOutcome> judge = new RecipeRun(plan, terminal.err()::println).judge();
+        int count = Math.min(
+                plan.groupCount(),
+                Checks.atLeast("--shards", Objects.requireNonNullElse(shards, plan.groupCount()), 1));
+        Map<Integer, List<Integer>> missingByGpus = IntStream.range(0, count)
+                .boxed()
+                .filter(index -> !Merge.isFinished(out, new Shard(index, count), plan.digest()))
+                .collect(Collectors.groupingBy(
+                        index -> plan.gpusOf(new Shard(index, count)), TreeMap::new, Collectors.toList()));
+        terminal.err()
+                .println(missingByGpus.values().stream().mapToInt(List::size).sum() + " of "
+                        + Text.count(count, "shard") + " to run");
+        List<BatchScript> scripts = missingByGpus.entrySet().stream()
+                .map(each -> request(out).array(each.getValue(), count, each.getKey()))
+                .toList();
+        if (dryRun) {
+            return show(scripts);
+        }
+        Merge.forgetOtherPlans(out, count, plan.digest());
+        submit(scripts, out);
+        return RunCommand.show(judge.apply(new Merge(out).sweep()), terminal);
+    }
+
+    private int load(BenchServeCommand load) throws IOException {
+        int count = Checks.atLeast("--nodes", Objects.requireNonNullElse(nodes, 2), 1);
+        Path out = load.requireShardable(count);
+        if (!ShardFiles.in(out).isEmpty()) {
+            throw new IllegalArgumentException(out
+                    + " holds the shards of an earlier load. They are never run again, since a late shard would corrupt the measurement;"
+                    + " see them with merge, or use another --out");
+        }
+        List<BatchScript> scripts = List.of(request(out).load(count));
+        if (dryRun) {
+            return show(scripts);
+        }
+        submit(scripts, out);
+        MergeCommand merge = new MergeCommand(terminal);
+        merge.folder = out;
+        merge.maxFailureRate = load.maxFailureRate();
+        return merge.call();
+    }
+
+    private int show(List<BatchScript> scripts) {
+        terminal.print(scripts.stream().map(BatchScript::shown).collect(Collectors.joining("\n")));
+        return Terminal.SUCCEEDED;
+    }
+
+    private void submit(List<BatchScript> scripts, Path out) throws IOException {
+        OutputFiles.requireWritableFolder("--out", out.resolve("logs"));
+        if (!scripts.isEmpty()) {
+            new Slurm(terminal).run(scripts);
+            terminal.err().println("The jobs have ended; their logs are in " + out.resolve("logs"));
+        }
+        if (ShardFiles.in(out).isEmpty()) {
+            throw new LaunchException(
+                    "No shard left a result in " + out + ". See the logs, and check that the nodes share that folder");
+        }
+    }
+
+    private BatchScript.Request request(Path out) {
+        return new BatchScript.Request(
+                Stream.concat(program != null ? Stream.of(program) : thisProgram(), inner.stream())
+                        .toList(),
+                out,
+                !shared,
+                sbatchOptions);
+    }
+
+    private static Stream<String> thisProgram() {
+        String classPath = Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator, -1))
+                .map(entry -> Path.of(entry).toAbsolutePath().toString())
+                .collect(Collectors.joining(File.pathSeparator));
+        return Stream.of(
+                        Stream.of(Path.of(System.getProperty("java.home"), "bin", "java")
+                                .toString()),
+                        ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+                                .filter(flag -> flag.startsWith("-X")),
+                        // Only its manifest gives the one jar its native access.
+                        classPath.contains(File.pathSeparator)
+                                ? Stream.of("-cp", classPath, Main.class.getName())
+                                : Stream.of("-jar", classPath))
+                .flatMap(words -> words);
+    }
+}

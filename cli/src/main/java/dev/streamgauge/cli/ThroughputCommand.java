@@ -1,0 +1,234 @@
+package dev.streamgauge.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.streamgauge.bench.Point;
+import dev.streamgauge.bench.Results;
+import dev.streamgauge.bench.internal.ProfileFolder;
+import dev.streamgauge.internal.AtomicFile;
+import dev.streamgauge.internal.Checks;
+import dev.streamgauge.internal.Json;
+import dev.streamgauge.result.Metric;
+import dev.streamgauge.server.Vllm;
+import dev.streamgauge.toolkit.internal.Flags;
+import dev.streamgauge.toolkit.internal.LaunchFlags;
+import dev.streamgauge.toolkit.internal.OutputFiles;
+import dev.streamgauge.toolkit.internal.Terminal;
+import dev.streamgauge.toolkit.offline.OfflineThroughput;
+import dev.streamgauge.toolkit.report.Report;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Unmatched;
+
+/** The engine's offline benchmark, called as {@code vllm bench throughput} is. */
+@Command(
+        name = "throughput",
+        sortOptions = false,
+        description = "Runs `vllm bench throughput` under supervision, several times. Other flags go to vLLM.")
+final class ThroughputCommand implements Callable<Integer> {
+    @Option(names = "--model", required = true, description = "A path or Hub name.")
+    String model = "";
+
+    @Option(names = "--num-prompts", paramLabel = "N", description = "Default 1000.")
+    int requests = 1000;
+
+    @Option(
+            names = {"--input-len", "--random-input-len"},
+            paramLabel = "N",
+            description = "Default 1024.")
+    int inputTokens = 1024;
+
+    @Option(
+            names = {"--output-len", "--random-output-len"},
+            paramLabel = "N",
+            description = "Default 128, or each record's.")
+    @Nullable
+    Integer outputTokens;
+
+    @Option(
+            names = "--dataset-name",
+            paramLabel = "NAME",
+            description = "random or sharegpt. Default: sharegpt if there is a file.")
+    @Nullable
+    String dataset;
+
+    @Option(
+            names = {"--dataset-path", "--dataset"},
+            paramLabel = "FILE",
+            description = "ShareGPT conversations.")
+    @Nullable
+    Path datasetPath;
+
+    @Option(names = "--seed", description = "Default 0.")
+    long seed;
+
+    @Option(names = "--iterations", paramLabel = "N", description = "Each loads the model afresh. Default 3.")
+    int iterations = 3;
+
+    @Option(names = "--profile", description = "The same as --profiler torch.")
+    boolean profile;
+
+    @Option(
+            names = "--profiler",
+            paramLabel = "NAME",
+            description = "torch, torch-stacks or rocprofv3: one more small run, left out of the scores.")
+    List<String> profilers = new ArrayList<>();
+
+    @Option(
+            names = "--platform",
+            paramLabel = "NAME",
+            description = "rocm, cuda or none. Default: by the GPU tool that is installed.")
+    @Nullable
+    String platform;
+
+    @Option(names = "--devices", split = ",", paramLabel = "N", description = "The GPUs to use, such as 4,5,6,7.")
+    List<Integer> devices = new ArrayList<>();
+
+    @Option(names = "--allow-busy-gpus", description = "Start even on GPUs that are in use.")
+    boolean allowBusyGpus;
+
+    @Option(
+            names = "--place",
+            paramLabel = "PLACE",
+            description = "path, docker, podman, uv:REQUIREMENT or program:FILE.")
+    @Nullable
+    String place;
+
+    @Option(names = "--image", description = "Run in this container image.")
+    @Nullable
+    String image;
+
+    @Option(names = "--env", paramLabel = "NAME=VALUE", description = "Set a variable.")
+    List<String> variables = new ArrayList<>();
+
+    @Option(
+            names = "--out",
+            paramLabel = "DIR",
+            description = "Keep results, logs and profiles there, and reuse what succeeded before.")
+    @Nullable
+    Path out;
+
+    @Option(
+            names = "--output-json",
+            paramLabel = "FILE",
+            description = "Write vLLM's result JSON, a line for each iteration.")
+    @Nullable
+    Path outputJson;
+
+    @Option(names = "--dry-run", description = "Show the command, and start nothing.")
+    boolean dryRun;
+
+    @Unmatched
+    List<String> engineFlags = new ArrayList<>();
+
+    private final Terminal terminal;
+
+    ThroughputCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        OfflineThroughput benchmark = benchmark();
+        if (dryRun) {
+            terminal.print(benchmark.plan().toShellScript());
+            return Terminal.SUCCEEDED;
+        }
+        Point point = terminal.interruptibly(benchmark::run);
+        terminal.print(Report.of(Results.of(List.of(point)))
+                .metrics(
+                        Metric.OUTPUT_THROUGHPUT,
+                        Metric.TOTAL_THROUGHPUT,
+                        Metric.REQUEST_THROUGHPUT,
+                        Metric.INPUT_TOKENS,
+                        Metric.OUTPUT_TOKENS,
+                        Metric.WALL_TIME,
+                        Metric.CPU_TIME,
+                        Metric.PEAK_MEMORY)
+                .render("text"));
+        boolean saved = outputJson == null
+                || OutputFiles.save(
+                        outputJson,
+                        file -> AtomicFile.write(
+                                file, stream -> stream.write(vllmJson(point).getBytes(UTF_8))),
+                        terminal);
+        boolean profiled = point.profiles().stream()
+                .flatMap(each -> each.findings().stream())
+                .noneMatch(ProfileFolder::isFailure);
+        return saved && profiled && point.isClean() ? Terminal.SUCCEEDED : Terminal.FAILED;
+    }
+
+    private OfflineThroughput benchmark() {
+        boolean fromFile = Flags.oneOf(
+                        "--dataset-name",
+                        Objects.requireNonNullElse(dataset, datasetPath == null ? "random" : "sharegpt"),
+                        "random",
+                        "sharegpt")
+                .equals("sharegpt");
+        if (fromFile != (datasetPath != null)) {
+            throw new IllegalArgumentException(
+                    "--dataset-name sharegpt and --dataset-path go together; give both, or neither");
+        }
+        OfflineThroughput benchmark = OfflineThroughput.of(engine())
+                .requests(Checks.atLeast("--num-prompts", requests, 1))
+                .iterations(Checks.atLeast("--iterations", iterations, 1))
+                .seed(seed)
+                .output(terminal.err()::println);
+        int output = Checks.atLeast("--output-len", Objects.requireNonNullElse(outputTokens, 128), 1);
+        benchmark = datasetPath == null
+                ? benchmark.random(Checks.atLeast("--input-len", inputTokens, 1), output)
+                : outputTokens == null ? benchmark.shareGpt(datasetPath) : benchmark.shareGpt(datasetPath, output);
+        for (String name : Stream.concat(profilers.stream(), Stream.of("torch").filter(torch -> profile))
+                .distinct()
+                .toList()) {
+            benchmark = benchmark.profiler(LaunchFlags.profiler(name));
+        }
+        return out == null ? benchmark : benchmark.out(out);
+    }
+
+    private Vllm engine() {
+        LaunchFlags.requireContainerFor(place, image);
+        Vllm engine = Vllm.serve(model).args(engineFlags.toArray(String[]::new)).in(LaunchFlags.place(place, image));
+        for (Map.Entry<String, String> variable :
+                Flags.pairs("--env", variables).entrySet()) {
+            engine = engine.env(variable.getKey(), variable.getValue());
+        }
+        engine = allowBusyGpus ? engine.allowBusyGpus() : engine;
+        return LaunchFlags.platform(
+                        platform == null
+                                ? LaunchFlags.installedPlatform()
+                                : Flags.oneOf("--platform", platform, "rocm", "cuda", "none"),
+                        devices)
+                .map(engine::on)
+                .orElse(engine);
+    }
+
+    private static String vllmJson(Point point) {
+        return point.forks().stream()
+                .map(fork -> {
+                    ToDoubleFunction<Metric> score =
+                            metric -> fork.get(0).scores().get(metric).orElse(Double.NaN);
+                    return Json.toText(Json.object(
+                                    "elapsed_time", score.applyAsDouble(Metric.DURATION),
+                                    "num_requests", Math.round(score.applyAsDouble(Metric.SUCCESSFUL_REQUESTS)),
+                                    "total_num_tokens",
+                                            Math.round(score.applyAsDouble(Metric.TOTAL_THROUGHPUT)
+                                                    * score.applyAsDouble(Metric.DURATION)),
+                                    "requests_per_second", score.applyAsDouble(Metric.REQUEST_THROUGHPUT),
+                                    "tokens_per_second", score.applyAsDouble(Metric.TOTAL_THROUGHPUT)))
+                            + "\n";
+                })
+                .collect(Collectors.joining());
+    }
+}

@@ -1,0 +1,156 @@
+package dev.streamgauge.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.streamgauge.internal.Json;
+import dev.streamgauge.toolkit.kernel.KernelTable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class KernelsTest {
+    private static final String RULE = "-".repeat(20) + "  ------------".repeat(5) + "\n";
+    private static final String HEADER =
+            RULE + "    Name     CPU total     Self CUDA   Self CUDA %    CUDA total    # of Calls\n" + RULE;
+
+    @TempDir
+    Path folder;
+
+    private Path file(String name, String text) throws IOException {
+        return Files.writeString(folder.resolve(name), text);
+    }
+
+    private static String launch(String category, String name, double micros, int device) {
+        return Json.toText(Json.object(
+                "ph",
+                "X",
+                "args",
+                Map.of("device", device, "grid", List.of(1, 2)),
+                "cat",
+                category,
+                "name",
+                name,
+                "dur",
+                micros));
+    }
+
+    private static String trace(String... events) {
+        return "{\"deviceProperties\": [{\"id\": 0}], \"traceEvents\": [" + String.join(",\n", events) + "]}";
+    }
+
+    @Test
+    void onlyKernelsCountAndAGzipTraceReadsTheSame() throws IOException {
+        String trace = trace(
+                launch("kernel", "gemm", 1.5, 0),
+                launch("kernel", "gemm", 4.501, 0),
+                launch("kernel", "norm", 2, 0),
+                launch("gpu_user_annotation", "step", 99, 0),
+                launch("gpu_memcpy", "copy", 99, 0),
+                "{\"ph\": \"M\", \"name\": \"process_name\"}");
+        try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(folder.resolve("t.gz")))) {
+            out.write(trace.getBytes(UTF_8));
+        }
+        KernelTable table = KernelTable.read(file("t.json", trace)).get(0);
+
+        assertThat(table.kernels())
+                .extracting(
+                        KernelTable.Kernel::name,
+                        KernelTable.Kernel::calls,
+                        kernel -> kernel.mean().toNanos())
+                .containsExactly(tuple("gemm", 2L, 3000L), tuple("norm", 1L, 2000L));
+        assertThat(table.total()).isEqualTo(Duration.ofNanos(8001));
+        assertThat(table.kernels().get(0).share()).isCloseTo(0.75, within(0.001));
+        assertThat(KernelTable.read(folder.resolve("t.gz")).get(0).kernels()).isEqualTo(table.kernels());
+        assertThat(Call.of("kernels", file("cut.json", trace.substring(0, 200))).err())
+                .contains("cut.json: line 2", "cut short");
+    }
+
+    @Test
+    void ranksAndDevicesAreNeverSummed() throws IOException {
+        Path a = Files.createDirectory(folder.resolve("a"));
+        file("a/rank10.pt.trace.json", trace(launch("kernel", "gemm", 30, 0)));
+        file("a/rank2.pt.trace.json", trace(launch("kernel", "gemm", 10, 0), launch("kernel", "gemm", 20, 1)));
+        file("a/host.async_llm.pt.trace.json", trace(launch("cpu_op", "tokenize", 10, 0)));
+        Path b = file("b.json", trace(launch("kernel", "gemm", 15, 0)));
+
+        assertThat(KernelTable.read(a))
+                .extracting(KernelTable::name, table -> table.total().toNanos())
+                .containsExactly(
+                        tuple("rank2.pt.trace.json, device 0", 10_000L),
+                        tuple("rank2.pt.trace.json, device 1", 20_000L),
+                        tuple("rank10.pt.trace.json", 30_000L));
+        assertThat(Call.of("kernels", a, b).err()).contains("never summed", "--rank");
+        assertThat(Call.of("kernels --rank 0", a, b).out()).contains("10.000 us against 15.000 us (+50.0%)");
+        assertThat(Call.of("kernels", a.resolve("host.async_llm.pt.trace.json")).out())
+                .contains("It has no GPU kernels");
+    }
+
+    @Test
+    void pastedTablesLeaveOutOperatorsAndAreGroupedSideBySide() throws IOException {
+        Path notes = file(
+                "notes",
+                "with one kernel:\n" + HEADER
+                        + "    aten::mm       5.000ms        2.000s        40.00%        2.000s            10\n"
+                        + "    fused gemm       0.000us        2.000s        40.00%        2.000s            10\n"
+                        + "    Memcpy DtoH (Device -> Pinned)       0.000us       1.000ms         0.02%       1.000ms             1\n"
+                        + RULE + "Self CUDA time total: 5.000s\n\nwithout\n" + HEADER
+                        + "    lib_a...       0.000us        1.500s        25.00%        1.500s             6\n"
+                        + "    lib_a...       0.000us     750.250ms        12.50%     750.250ms             6\n");
+
+        assertThat(KernelTable.read(notes))
+                .extracting(KernelTable::name, KernelTable::calls)
+                .containsExactly(tuple("with one kernel", 10L), tuple("without", 12L));
+        assertThat(Call.of("kernels --group GEMM=gemm|lib_ --group none=zzz", notes)
+                        .out())
+                .contains(
+                        "GEMM: 2.000 s against 2.250 s (+12.5%), in 10 against 12 calls",
+                        "rows cover 40.0%", "their rows are joined", "The group none matches no kernel");
+    }
+
+    @Test
+    void rocprofStatsAndTracesAreReadByTheirHeaders() throws IOException {
+        KernelTable stats = KernelTable.read(
+                        file(
+                                "s.csv",
+                                "\"Name\",\"Calls\",\"TotalDurationNs\",\"AverageNs\",\"Percentage\"\n\"k<a, b>(int)\",4,1000,2.5e+02,1.0e+02\n"))
+                .get(0);
+        String header = "Kind;End_Timestamp;Kernel_Name;Agent_Id;Start_Timestamp\r\n";
+        List<KernelTable> agents = KernelTable.read(
+                file(
+                        "t.csv",
+                        header
+                                + "K;1700000000000000900;a;Agent 2;1700000000000000100\r\nK;50;a;Agent 3;20\r\nK;19;a;Agent 2;10\r\n\r\n"));
+
+        assertThat(stats.kernel("k<a, b>(int)").orElseThrow().mean()).isEqualTo(Duration.ofNanos(250));
+        assertThat(agents).extracting(table -> table.total().toNanos()).containsExactly(809L, 30L);
+        assertThat(Call.of("kernels", file("rounded.csv", header + "K;1.7E+15;a;1;1.7E+15\n"))
+                        .err())
+                .contains("line 2: End_Timestamp is \"1.7E+15\"");
+        assertThat(Call.of("kernels", file("cut.csv", header + "K;9;a")).err())
+                .contains("cut.csv: line 2: the row is cut short");
+        assertThat(Call.of("kernels", file("other.txt", "hello")).status()).isEqualTo(2);
+    }
+
+    @Test
+    void realProfilesGiveTheirKnownTotals() {
+        assertThat(Call.of("kernels", Fixtures.shared("samples/rocprofv3-kernel-trace-llm-decode.csv"))
+                        .out())
+                .contains("17 kernels, 144 calls", "1,857,381 ns");
+        assertThat(Call.of("kernels", Fixtures.shared("samples/torch-vllm-decode-rocm.pt.trace.json.gz"))
+                        .out())
+                .contains("24 kernels, 425 calls, 10,674.517 us");
+        assertThat(Call.of("kernels --group GEMM=gemm|Cijk", Fixtures.shared("recipes/aiter-notes.txt"))
+                        .out())
+                .contains("2.492 s against 2.991 s");
+    }
+}

@@ -1,0 +1,133 @@
+package dev.streamgauge.cli;
+
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.streamgauge.bench.Point;
+import dev.streamgauge.bench.Results;
+import dev.streamgauge.result.RunResult;
+import dev.streamgauge.server.internal.Programs;
+import dev.streamgauge.server.internal.Waits;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A real Slurm of two nodes, n1 and n2, which .ci/real starts. */
+@Tag("slurm")
+@Timeout(value = 6, unit = TimeUnit.MINUTES)
+class RealSlurmTest {
+    @TempDir
+    Path folder;
+
+    private static Call submit(String words, Object... more) {
+        return Call.in(System.getenv(), false, "submit --time=5 " + words, more);
+    }
+
+    private static String slurm(String... command) {
+        try {
+            return Programs.output(System.getenv(), command).strip();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Test
+    void aRecipeRunsAcrossBothNodesAndAgainOnlyWhereItIsMissing() throws IOException {
+        Path out = folder.resolve("my results");
+        Path recipe =
+                Files.writeString(folder.resolve("r.yaml"), RecipeRunTest.SIZES.replace("[1, 4]", "[1, 2, 4, 8]"));
+        Call call = submit("-- run --simulate", recipe, "--out", out);
+
+        assertThat(call.status()).as(call.err()).isZero();
+        assertThat(call.err()).contains("--gres=gpu:1 ", "--gres=gpu:8 ");
+        assertThat(call.out()).contains("Pareto frontier");
+        assertThat(Results.load(out).points())
+                .hasSize(8)
+                .allMatch(Point::isClean)
+                .extracting(point -> point.runs().get(0).metadata().get("host"))
+                .containsOnly("n1", "n2");
+
+        Files.delete(out.resolve("shards/shard-2-of-4.json"));
+        Call again = submit("-- run --simulate", recipe, "--out", out);
+        assertThat(again.status()).as(again.err()).isZero();
+        assertThat(again.err()).contains("1 of 4 shards to run", "--array=2 ");
+    }
+
+    @Test
+    void oneLoadFromBothNodesAddsUpToWhatTheServerSaw() throws IOException {
+        try (RecordingServer server = new RecordingServer()) {
+            Call call = submit(
+                    "--nodes 2 -- bench serve --num-prompts 401 --request-rate 100 --max-concurrency 16 --random-input-len 32 --random-output-len 20 --random-range-ratio 0.5",
+                    "--base-url",
+                    server.url(),
+                    "--out",
+                    folder);
+            System.out.println(call.out());
+
+            assertThat(call.status()).as(call.err()).isZero();
+            RunResult result = RunResult.load(folder.resolve("result.json"));
+            assertThat(server.prompts).hasSize(401).hasSize(result.successful()).doesNotHaveDuplicates();
+            assertThat(result.outputTokens()).isEqualTo(server.outputTokens.get());
+            assertThat(result.metadata()).containsEntry("host", "n1, n2").containsKey("start.skewMillis");
+            assertThat(submit("-- bench serve --base-url", server.url(), "--out", folder)
+                            .err())
+                    .contains("never run again");
+        }
+    }
+
+    @Test
+    void aCancelledArrayTaskIsNamed() throws IOException {
+        Path recipe = Files.writeString(
+                folder.resolve("r.yaml"),
+                RecipeRunTest.SIZES.replace("\"${concurrency * 2}\"", "1000").replace("[1, 8]", "[1]"));
+        CompletableFuture<Call> call =
+                CompletableFuture.supplyAsync(() -> submit("-- run --simulate", recipe, "--out", folder));
+        assertThat(Waits.until(() -> Files.exists(folder.resolve("shards/shard-1-of-2.json")), ofSeconds(120)))
+                .isTrue();
+        slurm(
+                "scancel",
+                slurm("squeue", "--noheader", "--format=%i")
+                        .lines()
+                        .filter(id -> id.endsWith("_1"))
+                        .findFirst()
+                        .orElseThrow());
+
+        assertThat(call.join().status()).isEqualTo(1);
+        assertThat(call.join().out()).contains("shard 1/2 did not finish");
+        assertThat(Results.load(folder).points()).extracting(Point::isClean).containsExactly(true, false);
+    }
+
+    @Test
+    void aLoadTaskThatIsEndedIsNamedAndTheOtherIsKept() throws IOException {
+        try (RecordingServer server = new RecordingServer()) {
+            CompletableFuture<Call> call = CompletableFuture.supplyAsync(() -> submit(
+                    "-- bench serve --num-prompts 200 --request-rate 20 --random-input-len 8 --random-output-len 4 --base-url",
+                    server.url(),
+                    "--out",
+                    folder));
+            assertThat(Waits.until(() -> server.prompts.size() > 20, ofSeconds(120)))
+                    .isTrue();
+            // Slurm signals whole steps, so the one task is ended by the id that its node gives.
+            String pid = slurm("env", "SLURMD_NODENAME=n2", "scontrol", "listpids")
+                    .lines()
+                    .map(line -> line.strip().split(" +"))
+                    .filter(cells -> cells[cells.length - 1].equals("1"))
+                    .findFirst()
+                    .orElseThrow()[0];
+            ProcessHandle.of(Long.parseLong(pid)).orElseThrow().destroy();
+
+            assertThat(call.join().status()).isEqualTo(1);
+            RunResult result = RunResult.load(folder.resolve("result.json"));
+            assertThat(result.isComplete()).isFalse();
+            assertThat(result.findings()).asString().contains("Shard 1/2: The run is incomplete");
+            assertThat(result.successful()).isBetween(100, 199);
+        }
+    }
+}

@@ -1,0 +1,316 @@
+package dev.streamgauge.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.streamgauge.bench.Point;
+import dev.streamgauge.bench.Results;
+import dev.streamgauge.internal.Json;
+import dev.streamgauge.result.Metric;
+import dev.streamgauge.rocm.Rocm;
+import dev.streamgauge.server.RunningServer;
+import dev.streamgauge.server.StandIn;
+import dev.streamgauge.server.Vllm;
+import dev.streamgauge.server.internal.Programs;
+import dev.streamgauge.toolkit.recipe.Recipe;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Recipes run end to end, on the simulator and on child processes that stand in for engines. */
+class RecipeRunTest {
+    static final String SIZES = """
+            forks: 1
+            warmup-iterations: 0
+            iterations: 1
+            matrix: {tp: [1, 4], concurrency: [1, 8]}
+            compare: []
+            servers:
+              vllm: {engine: vllm, model: m, args: "--tensor-parallel-size ${tp}"}
+            workloads:
+              short: {random-input-len: 16, random-output-len: 32, max-concurrency: "${concurrency}", num-prompts: "${concurrency * 2}"}
+            """;
+
+    private static final String TRT = """
+            server_configs:
+            - {name: small, model_name: m, tensor_parallel_size: 1, client_configs: [{name: c, iterations: 2, isl: 8, osl: 40}]}
+            - {name: large, model_name: m, tensor_parallel_size: 4, client_configs: [{name: c, iterations: 2, isl: 8, osl: 40}]}
+            """;
+
+    @TempDir
+    Path folder;
+
+    private Path recipe(String text) throws IOException {
+        return Files.writeString(folder.resolve("r.yaml"), text);
+    }
+
+    /** With the stand-in under this name, and nothing else of this machine's engines. */
+    private Call onStandIn(String program, String habits, String words, Object... more) throws IOException {
+        StandIn.as(program, Vllm.serve("m"), folder, habits);
+        return Call.of(
+                words,
+                Stream.concat(
+                                Arrays.stream(more),
+                                Stream.of(
+                                        "--env",
+                                        "PATH=" + folder + "/bin",
+                                        "--env",
+                                        "NOTES=" + folder,
+                                        "--env",
+                                        "HABITS=" + habits,
+                                        "--env",
+                                        "VERSION=0.35.0",
+                                        "--stop-grace",
+                                        "1s"))
+                        .toArray());
+    }
+
+    @Test
+    void aRehearsalEndsInAReportWithAFrontierAndResumes() throws IOException {
+        Path out = folder.resolve("out");
+        Call call = Call.of("run --simulate --max-requests 8", recipe(SIZES), "--out", out);
+
+        assertThat(call.status()).as(call.err()).isZero();
+        assertThat(call.out()).contains("(simulated)", "Pareto frontier", "cut the workload to 8 requests");
+        assertThat(out.resolve("report.html"))
+                .content()
+                .contains("Pareto frontier", "--simulate --max-requests 8 --only '^r\\[tp=4, concurrency=8\\]$'");
+        assertThat(Results.load(out)
+                        .point("tp=4", "concurrency=8")
+                        .runs()
+                        .get(0)
+                        .successful())
+                .isEqualTo(8);
+        assertThat(Call.of("run --simulate --max-requests 8", recipe(SIZES), "--out", out)
+                        .err())
+                .contains("4 of 4 points need no more");
+        assertThat(Call.of(
+                                "run --simulate --max-requests 8 --only",
+                                "^r\\[tp=4, concurrency=8\\]$",
+                                recipe(SIZES),
+                                "--dry-run")
+                        .out())
+                .contains("# 1 point,");
+    }
+
+    @Test
+    void fromJavaSlosAndGatesDecideTheOutcome() throws IOException {
+        Recipe recipe = Recipe.load(recipe(SIZES + "slo: {ttft.p99: 60000}\ngates: {outputThroughput: 99}"))
+                .simulate()
+                .only("tp=1")
+                .output(line -> {});
+        Recipe.Outcome first = recipe.out(folder.resolve("base")).run();
+
+        assertThat(first.passed()).isTrue();
+        assertThat(first.toString())
+                .contains(
+                        "pass r[tp=1, concurrency=1] (simulated), SLO ttft.p99 at most 60000",
+                        "gates were not applied");
+        assertThat(recipe.baseline(folder.resolve("base")).run().toString())
+                .contains("allowed 99.0% worse")
+                .doesNotContain("FAIL");
+        assertThatThrownBy(() ->
+                        recipe.only("tp=4").baseline(folder.resolve("base")).run())
+                .hasMessageContaining("has no clean runs of [r[tp=4");
+        assertThat(recipe.scenarios()).hasSize(2);
+        assertThatThrownBy(Recipe.load(recipe(SIZES + "slo: {ttft.p99: 0.0001}"))
+                        .simulate()
+                        .only("tp=1")
+                        .output(line -> {})
+                        .run()::require)
+                .hasMessageContaining("FAIL");
+    }
+
+    @Test
+    void aConfigurationThatNeedsMoreGpusIsSkippedAndFailsAGate() throws IOException {
+        StandIn.script(
+                folder,
+                "nvidia-smi",
+                "case \"$1\" in --query-gpu*) echo 'index, uuid, pci.bus_id, name, memory.total [MiB], memory.used [MiB], utilization.gpu [%], power.draw [W]';"
+                        + " echo '0, GPU-a, 00000000:01:00.0, NVIDIA H100, 81559 MiB, 0 MiB, 0 %, 70 W';; esac");
+        Call call = onStandIn("trtllm-serve", "trt", "run", recipe(TRT), "--out", folder.resolve("out"));
+
+        assertThat(call.status()).as(call.err()).isZero();
+        assertThat(call.err()).contains("Skipped large-c: it needs 4 GPUs, and this machine offers 1");
+        Results results = Results.load(folder.resolve("out"));
+        assertThat(results.point("small-c").runs().get(0).outputTokens()).isEqualTo(80);
+        assertThat(results.point("large-c").failure())
+                .hasValueSatisfying(why -> assertThat(why).startsWith("skipped"));
+        assertThat(folder.resolve("out/logs")).isNotEmptyDirectory();
+        assertThat(StandIn.survivors(folder)).isEmpty();
+
+        assertThat(onStandIn("trtllm-serve", "trt", "run --simulate", recipe(TRT), "--out", folder.resolve("rehearsed"))
+                        .err())
+                .doesNotContain("Skipped");
+        Call gated = onStandIn("trtllm-serve", "trt", "run", recipe(TRT), "--baseline", folder.resolve("rehearsed"));
+        assertThat(gated.status()).isEqualTo(1);
+        assertThat(gated.err())
+                .contains(
+                        "FAIL large-c has no outputThroughput, because it failed: skipped",
+                        "only one side is simulated");
+        assertThat(onStandIn("trtllm-serve", "trt", "run", recipe(TRT), "--out", folder.resolve("rehearsed"))
+                        .err())
+                .contains("cannot be mixed with new ones");
+    }
+
+    @Test
+    void aRunnerThatIsNotThisGpuIsAFinding() throws IOException {
+        StandIn.script(
+                folder,
+                "nvidia-smi",
+                "echo 'index, uuid, pci.bus_id, name, memory.total [MiB], memory.used [MiB], utilization.gpu [%], power.draw [W]';"
+                        + " echo '0, GPU-a, 00000000:01:00.0, NVIDIA H100, 81559 MiB, 0 MiB, 0 %, 70 W'");
+        String entry =
+                "e: {image: i, model: m, runner: %s, framework: vllm, seq-len-configs: [{isl: 8, osl: 8, search-space: [{tp: 1, conc-list: [1]}]}]}";
+
+        assertThat(onStandIn("vllm", "", "run --place path", recipe(entry.formatted("b200")))
+                        .out())
+                .contains("The entry is for the b200, and this GPU is NVIDIA H100");
+        assertThat(onStandIn("vllm", "", "run --place path", recipe(entry.formatted("h100")))
+                        .out())
+                .contains("Output throughput")
+                .doesNotContain("The entry is for");
+    }
+
+    @Test
+    void profiledForksAreExtraAndTheirKernelsAreCompared() throws IOException {
+        Path out = folder.resolve("out");
+        Path recipe = recipe("""
+                forks: 1
+                warmup-iterations: 0
+                iterations: 1
+                matrix: {micros: [4000, 6000]}
+                servers: {a: {engine: vllm, model: m, env: {KERNEL_MICROS: "${micros}"}}}
+                workloads: {w: {random-input-len: 8, random-output-len: 100, max-concurrency: 2, num-prompts: 6}}
+                """);
+        Call call = onStandIn("vllm", "", "run --profiler torch", recipe, "--out", out);
+
+        assertThat(call.status()).as(call.err()).isZero();
+        Point point = Results.load(out).point("micros=4000");
+        assertThat(point.runs())
+                .singleElement()
+                .satisfies(
+                        run -> assertThat(run.metadata().get("server.command")).doesNotContain("profiler"));
+        assertThat(point.profiles().get(0).files()).hasSize(2);
+        assertThat(point.profiles().get(0).findings()).asString().contains("2 requests with 64 output tokens");
+        assertThat(StandIn.notes(folder, "args"))
+                .anyMatch(argument -> argument.contains("\"torch_profiler_with_stack\":false"));
+        assertThat(String.join(" ", StandIn.notes(folder, "calls")))
+                .containsPattern("/start_profile( /(v1/completions|metrics))+ /stop_profile");
+        assertThat(call.out())
+                .containsPattern("gemm +4.000 ms +6.000 ms +\\+2.000 ms")
+                .contains("one of 2 ranks");
+        assertThat(out.resolve("report.html")).content().contains("Kernel time", "gemm");
+
+        int starts = StandIn.notes(folder, "pids").size();
+        assertThat(onStandIn("vllm", "", "run --profiler torch", recipe, "--out", out)
+                        .status())
+                .isZero();
+        assertThat(StandIn.notes(folder, "pids")).hasSize(starts);
+    }
+
+    @Test
+    void aFailedProfilerOrEvaluationLosesNoMeasurementAndAMissingOneIsFoundFirst() throws IOException {
+        String text = SIZES.replace("[1, 4]", "[1]").replace("[1, 8]", "[1]") + "accuracy: {task: t, program: " + folder
+                + "/bin/lm_eval}";
+        assertThat(onStandIn("vllm", "", "run", recipe(text)).err()).contains("pip install 'lm_eval[api]'");
+        StandIn.script(folder, "lm_eval", "echo no such task; exit 1");
+        assertThat(onStandIn("vllm", "", "run --profiler rocprofv3", recipe(text))
+                        .err())
+                .contains("rocprofv3 is not on the PATH", "rocprofiler-sdk");
+        assertThat(StandIn.notes(folder, "pids")).isEmpty();
+
+        Call call = onStandIn(
+                "vllm", "no-profile-routes", "run --profiler torch", recipe(text), "--out", folder.resolve("out"));
+
+        assertThat(call.status()).isEqualTo(1);
+        assertThat(call.err()).contains("The profiler did not start", "lm_eval exited with status 1");
+        assertThat(Results.load(folder.resolve("out")).point().isClean()).isTrue();
+    }
+
+    @Test
+    void rocprofGetsTimeToFlushAndNeverWritesTheEnvironment() throws IOException {
+        StandIn.script(folder, "rocprofv3", """
+                echo "$@" > "$NOTES/rocprof"
+                while [ "$1" != -- ]; do [ "$1" = -d ] && out=$2; shift; done; shift
+                trap 'sleep 3; printf "Name,Calls,TotalDurationNs\\\\ngemm,2,500\\\\n" > "$out/1_kernel_stats.csv"; exit' TERM
+                "$@" & wait""");
+        Call call = onStandIn(
+                "vllm",
+                "",
+                "run --profiler rocprofv3 --only",
+                "tp=1, concurrency=1",
+                recipe(SIZES),
+                "--out",
+                folder.resolve("out"));
+
+        assertThat(call.status()).as(call.err()).isZero();
+        assertThat(call.out()).containsPattern("gemm +2 +0.500 us");
+        assertThat(folder.resolve("rocprof"))
+                .content()
+                .contains("--kernel-trace --stats --output-format csv", "-o %pid% -- vllm serve")
+                .doesNotContain("--output-config");
+        assertThatThrownBy(() -> Rocm.profiler("--output-config")).hasMessageContaining("every variable");
+        assertThat(StandIn.survivors(folder)).isEmpty();
+    }
+
+    @Test
+    void benchServeStartsAndStopsTheProfilerOfARunningServer() throws IOException {
+        Vllm engine = StandIn.as("vllm", Vllm.serve("m"), folder, "")
+                .args("--profiler-config", Json.toText(Map.of("torch_profiler_dir", folder.toString())));
+        try (RunningServer server = engine.start()) {
+            Call call = Call.of(
+                    "bench serve --profile --num-prompts 2 --random-input-len 4 --random-output-len 4 --base-url",
+                    server.endpoint());
+            assertThat(call.out()).contains("The torch profiler was on");
+        }
+        assertThat(folder.resolve("rank0.pt.trace.json")).exists();
+        Call without = Call.of("bench serve --profile --num-prompts 2 --random-output-len 4 --simulate");
+        assertThat(without.status()).isEqualTo(1);
+        assertThat(without.out()).contains("Successful requests", "--profiler-config");
+    }
+
+    @Test
+    void aJobsOverheadCountsItsWholeTreeAfterAnUnprofiledWarmUp() throws IOException {
+        Path python = Programs.find("python3", System.getenv()).orElse(null);
+        assumeTrue(python != null, "the stand-in's worker needs Python");
+        StandIn.script(
+                folder,
+                "work",
+                "echo \"run $TRACED\" >> \"$NOTES/runs\"\n"
+                        + "'" + python
+                        + "' -c \"import os, time; held = b'x' * (150 << 20); end = time.process_time() + (0.6 if os.getenv('TRACED') else 0.2)\nwhile time.process_time() < end: pass\"\n"
+                        + "echo 'Throughput: 2.00 requests/s, 1024.00 total tokens/s, 512.00 output tokens/s'; echo 'Total num prompt tokens:  2048'");
+        StandIn.script(
+                folder, "rocprofv3", "while [ \"$1\" != -- ]; do shift; done; shift; export TRACED=1; exec \"$@\"");
+        Path jobs = recipe(
+                "jobs: [{name: j, command: [work, --num-prompts=2, --input-len, '256'], benchmark: [baseline, tool-runtime-overhead], rocprofv3: [[--kernel-trace]]}]");
+        Call call = Call.of(
+                "run --iterations 2",
+                jobs,
+                "--out",
+                folder.resolve("out"),
+                "--env",
+                "NOTES=" + folder,
+                "--env",
+                "PATH=" + folder + "/bin:" + System.getenv("PATH"));
+
+        assertThat(call.status()).as(call.err()).isZero();
+        assertThat(StandIn.notes(folder, "runs")).containsExactly("run ", "run ", "run 1", "run ", "run 1");
+        Results results = Results.load(folder.resolve("out"));
+        Point traced = results.point("mode=tool-runtime-overhead");
+        assertThat(traced.estimate(Metric.CPU_TIME).orElseThrow().mean()).isGreaterThan(0.55);
+        assertThat(traced.estimate(Metric.PEAK_MEMORY).orElseThrow().mean()).isGreaterThan(150);
+        assertThat(traced.estimate(Metric.OUTPUT_THROUGHPUT).orElseThrow().mean())
+                .isEqualTo(512);
+        assertThat(call.out())
+                .contains("Overhead against the baseline", "2,048 input tokens where 512 were asked for")
+                .containsPattern("CPU time \\(s\\) .*% \\+/- ");
+    }
+}

@@ -1,0 +1,149 @@
+package dev.streamgauge.toolkit.accuracy;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.streamgauge.internal.Checks;
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.load.Endpoint;
+import dev.streamgauge.result.Metric;
+import dev.streamgauge.server.LaunchException;
+import dev.streamgauge.server.Place;
+import dev.streamgauge.server.RunningServer;
+import dev.streamgauge.server.Vllm;
+import dev.streamgauge.toolkit.accuracy.internal.EvalRun;
+import dev.streamgauge.toolkit.accuracy.internal.EvalSettings;
+import dev.streamgauge.toolkit.imported.internal.LmEvalJson;
+import java.nio.file.Path;
+import java.util.function.Consumer;
+
+/**
+ * Runs one task of lm-evaluation-harness under supervision. Immutable.
+ *
+ * <pre>{@code
+ * Accuracy accuracy = LmEval.task("gsm8k").fewShot(5).limit(250).run(server);
+ * assertThat(accuracy).hasAtLeast(LmEval.metric("gsm8k", "exact_match", "flexible-extract"), 0.8);
+ * }</pre>
+ */
+public final class LmEval {
+    private final EvalSettings settings;
+
+    private LmEval(EvalSettings settings) {
+        this.settings = settings;
+    }
+
+    /** A task or a group, such as {@code gsm8k}. */
+    public static LmEval task(String name) {
+        if (!name.matches("\\w[\\w.-]*")) {
+            throw new IllegalArgumentException(
+                    "the task is \"" + Text.oneLine(name, 80) + "\"; use one task's name, such as gsm8k");
+        }
+        return new LmEval(new EvalSettings(name));
+    }
+
+    /**
+     * A score for which higher is better, named {@code task.metric.filter}. The filter is always named, because a strict one
+     * can score 0 on right answers; a task without filters has {@code none}.
+     */
+    public static Metric metric(String task, String metric, String filter) {
+        return Metric.higherIsBetter(LmEvalJson.metricName(task, metric, filter), "score");
+    }
+
+    /** Examples before each question. The default is the task's. */
+    public LmEval fewShot(int examples) {
+        return with(copy -> copy.fewShot = Checks.atLeast("fewShot", examples, 0));
+    }
+
+    /** Asks only the first questions. */
+    public LmEval limit(int questions) {
+        return with(copy -> copy.limit = Checks.atLeast("limit", questions, 1));
+    }
+
+    /** Applies the model's chat template; against a server, by using its chat route. */
+    public LmEval chatTemplate() {
+        return with(copy -> copy.chatTemplate = true);
+    }
+
+    /** The default is the task's, or else 256, which is too short for a reasoning model. */
+    public LmEval maxOutputTokens(int tokens) {
+        return with(copy -> copy.maxOutputTokens = Checks.atLeast("maxOutputTokens", tokens, 1));
+    }
+
+    /** The room that the context must leave for a prompt. The default is 200 for the question and for each example. */
+    public LmEval promptTokens(int tokens) {
+        return with(copy -> copy.promptTokens = Checks.atLeast("promptTokens", tokens, 1));
+    }
+
+    /** Requests in flight against a server. The default is 32. */
+    public LmEval concurrency(int requests) {
+        return with(copy -> copy.concurrency = Checks.atLeast("concurrency", requests, 1));
+    }
+
+    /** A folder of your own tasks. */
+    public LmEval includePath(Path folder) {
+        return with(copy -> copy.includePath = requireNonNull(folder, "folder"));
+    }
+
+    /** Adds to {@code --model_args}, or replaces one of ours. */
+    public LmEval modelArg(String name, Object value) {
+        return with(
+                copy -> copy.modelArguments.put(Checks.notBlank("a model argument's name", name), value.toString()));
+    }
+
+    public LmEval env(String name, String value) {
+        return with(copy -> copy.variables.put(name, value));
+    }
+
+    /** Where {@code lm_eval} is. The default is the PATH, or the launcher's place when it loads the model itself. */
+    public LmEval in(Place place) {
+        return with(copy -> copy.place = requireNonNull(place, "place"));
+    }
+
+    /** Where its log and its own result file go. The default is the system's temporary folder. */
+    public LmEval logFolder(Path folder) {
+        return with(copy -> copy.logFolder = requireNonNull(folder, "folder"));
+    }
+
+    /** Gets a line at each step. By default they are logged at INFO. */
+    public LmEval onProgress(Consumer<String> listener) {
+        return with(copy -> copy.progress = requireNonNull(listener, "listener"));
+    }
+
+    /**
+     * Asks the server, having checked that its context is long enough.
+     *
+     * @throws LaunchException if lm_eval is not installed or fails, with the end of its log
+     * @throws IllegalArgumentException if the context is too short
+     */
+    public Accuracy run(RunningServer server) {
+        server.plan().ifPresent(plan -> settings.requireFit(plan.contextLength()));
+        return run(server.endpoint());
+    }
+
+    /** The same for a server that is not ours. Of the endpoint's settings it takes the URL, the model and the API key. */
+    public Accuracy run(Endpoint endpoint) {
+        return new EvalRun(settings).against(endpoint);
+    }
+
+    /**
+     * Has lm_eval load the model itself, in the launcher's place and on its devices, with its variables and those of its
+     * flags that lm_eval can take. Stop any server on those GPUs first.
+     */
+    public Accuracy runOffline(Vllm launcher) {
+        return new EvalRun(settings).offline(launcher);
+    }
+
+    private LmEval with(Consumer<EvalSettings> change) {
+        EvalSettings copy = settings.copy();
+        change.accept(copy);
+        return new LmEval(copy);
+    }
+
+    static {
+        EvalSettings.ACCESS.set(eval -> eval.settings);
+    }
+
+    @Override
+    public String toString() {
+        return "lm_eval " + settings.task;
+    }
+}

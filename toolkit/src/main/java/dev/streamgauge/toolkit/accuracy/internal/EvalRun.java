@@ -1,0 +1,226 @@
+package dev.streamgauge.toolkit.accuracy.internal;
+
+import dev.streamgauge.internal.Folders;
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.load.Endpoint;
+import dev.streamgauge.load.internal.Endpoints;
+import dev.streamgauge.result.Finding;
+import dev.streamgauge.result.Scores;
+import dev.streamgauge.result.Summary;
+import dev.streamgauge.server.LaunchException;
+import dev.streamgauge.server.LaunchPlan;
+import dev.streamgauge.server.Place;
+import dev.streamgauge.server.Vllm;
+import dev.streamgauge.server.internal.Arguments;
+import dev.streamgauge.server.internal.LaunchSettings;
+import dev.streamgauge.server.internal.Launchers;
+import dev.streamgauge.server.internal.Tool;
+import dev.streamgauge.toolkit.accuracy.Accuracy;
+import dev.streamgauge.toolkit.imported.internal.JsonResults;
+import dev.streamgauge.toolkit.internal.ProcessSweep;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** One call of lm_eval. */
+public final class EvalRun {
+    static final Tool PROGRAM = new Tool("lm_eval", List.of("lm_eval"));
+
+    /** Flags of vLLM's server that are also arguments of its library, and have plain values. */
+    private static final Pattern CARRIED_OVER =
+            Pattern.compile("--(?:(?:tensor|pipeline|data)-parallel-size|max-model-len|max-num-(?:seqs|batched-tokens)"
+                    + "|gpu-memory-utilization|dtype|kv-cache-dtype|quantization|block-size|attention-backend|revision|tokenizer|seed"
+                    + "|trust-remote-code|enforce-eager|enable-expert-parallel|(?:no-)?enable-prefix-caching)");
+
+    private final EvalSettings settings;
+    private final Map<String, String> model = new LinkedHashMap<>();
+    private final List<Finding> findings = new ArrayList<>();
+
+    private record Scored(Summary summary) implements Accuracy {
+        @Override
+        public Scores scores() {
+            return summary.scores();
+        }
+
+        @Override
+        public List<Finding> findings() {
+            return summary.findings();
+        }
+
+        @Override
+        public Map<String, String> metadata() {
+            return summary.metadata();
+        }
+
+        @Override
+        public String toString() {
+            return summary.toString();
+        }
+    }
+
+    public EvalRun(EvalSettings settings) {
+        this.settings = settings;
+    }
+
+    public Accuracy against(Endpoint endpoint) {
+        Endpoints access = Endpoints.ACCESS.get();
+        Map<?, ?> listed;
+        try {
+            listed = access.listedModel(endpoint);
+        } catch (IOException e) {
+            throw new LaunchException(
+                    "The server at " + endpoint + " does not answer, so it cannot be evaluated: " + Text.reason(e), e);
+        }
+        if (listed.get("max_model_len") instanceof Integer context) {
+            settings.requireFit(OptionalInt.of(context));
+            model.put("max_length", context.toString());
+        }
+        model.put(
+                "model",
+                endpoint.model()
+                        .or(() -> Optional.ofNullable(listed.get("id")).map(String::valueOf))
+                        .orElseThrow(() ->
+                                new IllegalArgumentException(endpoint + " lists no model; name one on the endpoint")));
+        model.put("base_url", access.urlOf(endpoint, settings.chatTemplate));
+        model.put("num_concurrent", Integer.toString(settings.concurrency));
+        model.put("tokenizer_backend", "none");
+        model.put("tokenized_requests", "False");
+        LaunchSettings launch = new LaunchSettings(PROGRAM, "");
+        access.apiKeyOf(endpoint).ifPresent(key -> launch.environment.put("OPENAI_API_KEY", key));
+        return run(launch, settings.chatTemplate ? "local-chat-completions" : "local-completions");
+    }
+
+    public Accuracy offline(Vllm launcher) {
+        LaunchSettings server = Launchers.get().settingsOf(launcher).orElseThrow();
+        // Spelled for the vLLM that is there, so that the kernels judged are those that the server ran.
+        LaunchSettings bare = server.copy();
+        bare.version = launcher.identify().get("server.version");
+        bare.place = Place.onPath();
+        LaunchPlan spelled = Launchers.get().launcherFor(bare).plan();
+        findings.addAll(spelled.findings());
+        LaunchSettings launch = server.copyFor(PROGRAM);
+        launch.version = null;
+        launch.gpus = spelled.gpus().orElse(0);
+        spelled.environment().forEach((name, value) -> {
+            if (!name.endsWith("_VISIBLE_DEVICES")) {
+                launch.environment.put(name, value);
+            }
+        });
+        Path local = Path.of(server.model);
+        model.put("pretrained", Files.exists(local) ? local.toAbsolutePath().toString() : server.model);
+        launch.mounts.addAll(Files.exists(local) ? List.of(local.toAbsolutePath()) : List.of());
+        carryOver(new Arguments(spelled.command()));
+        launch.arguments = new Arguments(List.of("--batch_size", "auto"));
+        return run(launch, "vllm");
+    }
+
+    private void carryOver(Arguments flags) {
+        List<String> left = new ArrayList<>();
+        for (int i = 0; i < flags.words().size(); i++) {
+            String flag = Arguments.flagOf(flags.words().get(i)).replaceFirst("^-tp$", "--tensor-parallel-size");
+            if (CARRIED_OVER.matcher(flag).matches()) {
+                model.put(
+                        flag.replaceFirst("--(no-)?", "").replace('-', '_'),
+                        flags.valueAt(i).orElse(flag.startsWith("--no-") ? "False" : "True"));
+            } else if (!flag.matches("|--host|--port|--api-key|--served-model-name")) {
+                left.add(flag);
+            }
+        }
+        if (!left.isEmpty()) {
+            findings.add(Finding.warning(
+                    Finding.Kind.SETUP,
+                    "lm_eval loaded the model without " + String.join(", ", left)
+                            + ". Evaluate the running server to have them all."));
+        }
+    }
+
+    private Accuracy run(LaunchSettings base, String kind) {
+        LaunchSettings launch = settings.applyTo(base);
+        try {
+            Path results = Files.createTempDirectory(
+                            Folders.create(Objects.requireNonNullElse(
+                                    launch.logFolder, Path.of(System.getProperty("java.io.tmpdir")))),
+                            "lm_eval-")
+                    .toAbsolutePath();
+            launch.mounts.add(results);
+            launch.arguments
+                    .words()
+                    .addAll(
+                            0,
+                            List.of(
+                                    "--model",
+                                    kind,
+                                    "--model_args",
+                                    modelArguments(),
+                                    "--tasks",
+                                    settings.task,
+                                    "--output_path",
+                                    results.toString()));
+            addTaskFlags(launch);
+            Launchers.Finished finished = ProcessSweep.runToEnd(launch);
+            Summary scores = scoresIn(results, finished.log());
+            Map<String, String> metadata = new LinkedHashMap<>(finished.usage().metadata());
+            metadata.putAll(scores.metadata());
+            // Unlike a file that was found somewhere, this one's whole setting is known.
+            metadata.keySet().removeIf(key -> key.startsWith("source."));
+            metadata.put("benchmark", settings.task);
+            metadata.put("workload.route", settings.chatTemplate ? "chat" : "completions");
+            findings.addAll(finished.usage().findings());
+            findings.addAll(scores.findings());
+            return new Scored(Summary.of(scores.scores(), metadata, findings));
+        } catch (IOException e) {
+            throw new LaunchException("lm_eval gave no scores: " + Text.reason(e), e);
+        }
+    }
+
+    private String modelArguments() {
+        Optional.ofNullable(settings.maxOutputTokens).ifPresent(tokens -> model.put("max_gen_toks", tokens.toString()));
+        model.putAll(settings.modelArguments);
+        model.forEach((name, value) -> {
+            if (value.contains(",")) {
+                throw new IllegalArgumentException("the model argument " + name
+                        + " has a comma, at which lm_eval would split it; use a value without one");
+            }
+        });
+        return model.entrySet().stream().map(Object::toString).collect(Collectors.joining(","));
+    }
+
+    private void addTaskFlags(LaunchSettings launch) {
+        Optional.ofNullable(settings.fewShot).ifPresent(count -> launch.arguments.set("--num_fewshot", count));
+        Optional.ofNullable(settings.limit).ifPresent(count -> launch.arguments.set("--limit", count));
+        // A task's own length would win over the model's.
+        Optional.ofNullable(settings.maxOutputTokens)
+                .ifPresent(tokens -> launch.arguments.set("--gen_kwargs", "max_gen_toks=" + tokens));
+        Optional.ofNullable(settings.includePath).map(Path::toAbsolutePath).ifPresent(folder -> {
+            launch.arguments.set("--include_path", folder);
+            launch.mounts.add(folder);
+        });
+        if (settings.chatTemplate) {
+            launch.arguments.set("--apply_chat_template");
+        }
+    }
+
+    /** It puts the file in a folder named after the model, under a name with the time in it. */
+    private static Summary scoresIn(Path results, Path log) throws IOException {
+        try (Stream<Path> files = Files.walk(results)) {
+            Optional<Path> file = files.filter(
+                            each -> each.getFileName().toString().matches("results_.*\\.json"))
+                    .findFirst();
+            return (file.isEmpty() ? List.<Summary>of() : JsonResults.read(file.get()))
+                    .stream()
+                            .filter(summary -> !summary.scores().metrics().isEmpty())
+                            .findFirst()
+                            .orElseThrow(() -> new IOException("it wrote none in " + results + "; its log is " + log));
+        }
+    }
+}

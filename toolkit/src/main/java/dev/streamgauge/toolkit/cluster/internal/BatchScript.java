@@ -1,0 +1,79 @@
+package dev.streamgauge.toolkit.cluster.internal;
+
+import dev.streamgauge.internal.ShellWords;
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.server.internal.ShellScript;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * One call of sbatch.
+ *
+ * @param directives our options, which the user's on the command line override
+ * @param launcher what goes in front of the command, such as srun
+ * @param shard the value of {@code --shard}, for the shell to expand
+ */
+public record BatchScript(
+        List<String> directives, List<String> options, List<String> launcher, List<String> command, String shard) {
+    /** What all of a submission's jobs share. */
+    public record Request(List<String> command, Path out, boolean exclusive, List<String> sbatchOptions) {
+        private BatchScript script(List<String> own, String logName, List<String> launcher, String shard) {
+            List<String> directives = new ArrayList<>(List.of("--job-name=streamgauge"));
+            directives.addAll(own);
+            directives.addAll(exclusive ? List.of("--exclusive") : List.of());
+            // On the command line, where a path needs no quoting. Slurm would read its % as a pattern.
+            String log = "--output="
+                    + out.toAbsolutePath().resolve("logs").toString().replace("%", "%%") + "/" + logName;
+            return new BatchScript(
+                    directives,
+                    Stream.concat(Stream.of(log), sbatchOptions.stream()).toList(),
+                    launcher,
+                    command,
+                    shard);
+        }
+
+        /** A job array, whose task ids are shards that each need this many GPUs. */
+        public BatchScript array(List<Integer> shards, int count, int gpus) {
+            List<String> own = new ArrayList<>(List.of(
+                    "--array=" + shards.stream().map(String::valueOf).collect(Collectors.joining(",")),
+                    "--nodes=1",
+                    "--ntasks=1"));
+            if (gpus > 0 && sbatchOptions.stream().noneMatch(option -> option.matches("--gpus.*|-G.*|--gres.*"))) {
+                own.add("--gres=gpu:" + gpus);
+            }
+            return script(own, "slurm-%A-shard-%a.out", List.of(), "\"$SLURM_ARRAY_TASK_ID/" + count + "\"");
+        }
+
+        /** One job whose tasks start together. It is never requeued, and one task's end does not stop the others from saving. */
+        public BatchScript load(int nodes) {
+            return script(
+                    List.of("--nodes=" + nodes, "--ntasks-per-node=1", "--no-requeue"),
+                    "slurm-%j.out",
+                    List.of("srun", "--label", "--kill-on-bad-exit=0", "--cpu-bind=none"),
+                    "auto/" + nodes);
+        }
+    }
+
+    String text() {
+        return textOf(command, "");
+    }
+
+    /** Without secrets, and with the options that go beside it. */
+    public String shown() {
+        return textOf(
+                ShellScript.redacted(command),
+                "# Submitted by: sbatch " + Text.oneLine(ShellWords.line(ShellScript.redacted(options)), 4000) + "\n");
+    }
+
+    private String textOf(List<String> words, String comment) {
+        return "#!/bin/sh\n"
+                + directives.stream()
+                        .map(directive -> "#SBATCH " + directive + "\n")
+                        .collect(Collectors.joining()) + comment + "exec "
+                + ShellWords.line(
+                        Stream.concat(launcher.stream(), words.stream()).toList()) + " --shard " + shard + "\n";
+    }
+}

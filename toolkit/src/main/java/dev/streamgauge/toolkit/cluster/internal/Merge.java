@@ -1,0 +1,199 @@
+package dev.streamgauge.toolkit.cluster.internal;
+
+import dev.streamgauge.bench.Point;
+import dev.streamgauge.bench.Results;
+import dev.streamgauge.bench.internal.Harness;
+import dev.streamgauge.bench.internal.SweepIndex;
+import dev.streamgauge.internal.JsonFields;
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.load.internal.Shard;
+import dev.streamgauge.result.Finding;
+import dev.streamgauge.result.RunResult;
+import dev.streamgauge.result.internal.RunMerge;
+import dev.streamgauge.result.internal.SummaryFile;
+import dev.streamgauge.toolkit.imported.internal.ResultFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.DoubleSummaryStatistics;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Joins the shards in a folder into an ordinary result there: {@code result.json} for a load, {@code sweep.json} for a recipe. */
+public final class Merge {
+
+    /** A skew matters when it is past this, and past a hundredth of the run. */
+    private static final double HARMLESS_SKEW_MILLIS = 50;
+
+    private static final String NO_FOLDER = "missing";
+
+    private final Path out;
+    private final List<Parts.Part<RunResult>> loads = new ArrayList<>();
+    private final List<Parts.Part<JsonFields>> sweeps = new ArrayList<>();
+    private final List<String> unreadable = new ArrayList<>();
+
+    public Merge(Path out) throws IOException {
+        this.out = out;
+        for (Path file : ShardFiles.in(out)) {
+            try {
+                read(file);
+            } catch (IOException e) {
+                unreadable.add(Text.reason(e) + "; it is left out.");
+            }
+        }
+        if (loads.isEmpty() == sweeps.isEmpty()) {
+            throw new IOException(out
+                    + (loads.isEmpty()
+                                    ? " holds no shard; give every shard this folder as its --out. "
+                                            + String.join(" ", unreadable)
+                                    : " holds shards of both a load and a recipe; give each a folder of its own")
+                            .stripTrailing());
+        }
+    }
+
+    private void read(Path file) throws IOException {
+        if (SweepIndex.KIND.equals(SummaryFile.kindOf(file))) {
+            JsonFields index = SweepIndex.open(file);
+            sweeps.add(new Parts.Part<>(
+                    file, ShardFiles.recordedIn(file, index.text("shard")), Map.of("plan", index.text("plan")), index));
+            return;
+        }
+        RunResult run = RunResult.load(file);
+        Shard shard = ShardFiles.recordedIn(file, run.metadata().get("shard"));
+        if (run.requests().isEmpty()) {
+            throw new IOException("Shard " + shard + " was stopped before it sent anything");
+        }
+        Map<String, String> identity = new TreeMap<>(run.metadata());
+        identity.keySet().removeIf(key -> !key.matches("workload\\.(?!datasetFile).*|endpoint\\.model|fork|iteration"));
+        identity.put("start", run.startedAt().toString());
+        // Its path may differ between machines, but prompts made with none are other prompts.
+        identity.put("tokenizer", run.metadata().getOrDefault("tokenizer", "").equals("none") ? "missing" : "found");
+        loads.add(new Parts.Part<>(file, shard, identity, run));
+    }
+
+    public boolean isLoad() {
+        return !loads.isEmpty();
+    }
+
+    public RunResult load() throws IOException {
+        Parts<RunResult> parts = new Parts<>(loads, unreadable);
+        List<Finding> findings = new ArrayList<>();
+        Stream.concat(
+                        parts.missing()
+                                .map(shard -> "Shard " + shard + " is missing, and so is its share of the load."),
+                        parts.problems.stream())
+                .forEach(problem -> findings.add(Finding.warning(Finding.Kind.INCOMPLETE, problem)));
+        Collection<RunResult> runs = parts.usable.values();
+        Map<String, String> metadata =
+                new LinkedHashMap<>(runs.iterator().next().metadata());
+        metadata.entrySet()
+                .removeIf(field -> field.getKey().matches("shard|start\\..*")
+                        || runs.stream()
+                                .anyMatch(run ->
+                                        !field.getValue().equals(run.metadata().get(field.getKey()))));
+        metadata.put(
+                "host",
+                runs.stream()
+                        .map(run -> run.metadata().getOrDefault("host", "unknown"))
+                        .distinct()
+                        .collect(Collectors.joining(", ")));
+        metadata.put("shards", Integer.toString(parts.count));
+        DoubleSummaryStatistics starts = runs.stream()
+                .mapToDouble(run -> millis(run, "start.lateMillis") + millis(run, "start.clockOffsetMillis"))
+                .summaryStatistics();
+        double skew = starts.getMax() - starts.getMin();
+        metadata.put("start.skewMillis", Text.decimals(skew, 3));
+        String told = Text.count(runs.size(), "shard") + " on " + metadata.get("host") + " started within "
+                + Text.decimals(skew, 1) + " ms of one another.";
+        findings.add(
+                skew
+                                > Math.max(
+                                        HARMLESS_SKEW_MILLIS,
+                                        runs.iterator().next().duration().toMillis() / 100.0)
+                        ? Finding.warning(
+                                Finding.Kind.START_SKEW,
+                                told
+                                        + " That spreads the load out; check the machines' clocks, and that they are idle.")
+                        : Finding.note(Finding.Kind.START_SKEW, told));
+        Map<String, RunResult> named = new LinkedHashMap<>();
+        parts.usable.forEach((index, run) -> named.put("Shard " + new Shard(index, parts.count), run));
+        RunResult merged = RunMerge.of(named, metadata, findings);
+        merged.save(out.resolve(ResultFiles.MERGED));
+        return merged;
+    }
+
+    private static double millis(RunResult run, String key) {
+        String value = run.metadata().getOrDefault(key, "");
+        return value.matches("-?\\d{1,15}(\\.\\d+)?") ? Double.parseDouble(value) : 0;
+    }
+
+    /** The points of a shard that is missing are listed as failed, so that no gate can pass without them. */
+    public Results sweep() throws IOException {
+        Parts<JsonFields> parts = new Parts<>(sweeps, unreadable);
+        Map<List<?>, SweepIndex.Entry> listed = new HashMap<>();
+        for (JsonFields index : parts.usable.values()) {
+            SweepIndex.entries(index).forEach(entry -> listed.put(List.of(entry.benchmark(), entry.params()), entry));
+        }
+        List<SweepIndex.Entry> entries = new ArrayList<>();
+        for (JsonFields point : parts.usable.values().iterator().next().objects("planned")) {
+            String shard = "shard " + point.whole("shard", 0, parts.count - 1) + "/" + parts.count;
+            SweepIndex.Entry entry = listed.getOrDefault(
+                    List.of(point.text("benchmark"), point.texts("params")),
+                    new SweepIndex.Entry(
+                            NO_FOLDER, point.text("benchmark"), point.texts("params"), 1, 1, shard + " is missing"));
+            boolean unfinished = !entry.folder().equals(NO_FOLDER)
+                    && !entry.failure().startsWith("skipped: ")
+                    && (!entry.failure().isEmpty()
+                            || !Files.exists(SweepIndex.runFile(
+                                    out.resolve(entry.folder()), entry.forks(), entry.iterations())));
+            entries.add(
+                    !unfinished
+                            ? entry
+                            : new SweepIndex.Entry(
+                                    entry.folder(),
+                                    entry.benchmark(),
+                                    entry.params(),
+                                    entry.forks(),
+                                    entry.iterations(),
+                                    shard + " did not finish it"
+                                            + (entry.failure().isEmpty() ? "" : ": " + entry.failure())));
+        }
+        if (!parts.problems.isEmpty()) {
+            entries.add(new SweepIndex.Entry(NO_FOLDER, "shards", Map.of(), 1, 1, String.join(" ", parts.problems)));
+        }
+        SweepIndex.write(out.resolve(SweepIndex.NAME), entries, Map.of());
+        return Results.load(out);
+    }
+
+    /** Whether this shard of this plan has clean runs of all its points there. */
+    public static boolean isFinished(Path out, Shard shard, String plan) {
+        try {
+            JsonFields index = SweepIndex.open(ShardFiles.fileOf(out, shard));
+            return index.text("plan").equals(plan)
+                    && Harness.ACCESS.get().load(out, SweepIndex.entries(index)).points().stream()
+                            .allMatch(Point::isClean);
+        } catch (IOException absentOrUnreadable) {
+            return false;
+        }
+    }
+
+    /** Removes the lists of an earlier plan or split. The runs stay, and are reused where they still apply. */
+    public static void forgetOtherPlans(Path out, int shards, String plan) throws IOException {
+        for (Path file : ShardFiles.in(out)) {
+            if (!SweepIndex.KIND.equals(SummaryFile.kindOf(file))) {
+                throw new IOException(file + " is not a recipe's shard; use another --out");
+            }
+            JsonFields index = SweepIndex.open(file);
+            if (!index.text("plan").equals(plan) || !index.text("shard").endsWith("/" + shards)) {
+                Files.delete(file);
+            }
+        }
+    }
+}

@@ -1,0 +1,94 @@
+package dev.streamgauge.toolkit.cluster.internal;
+
+import dev.streamgauge.load.internal.Shard;
+import dev.streamgauge.toolkit.imported.internal.ResultFiles;
+import dev.streamgauge.toolkit.internal.Flags;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Which shard this process is, and where each shard leaves its part. */
+public final class ShardFiles {
+    private static final Pattern FLAG = Pattern.compile("(auto|\\d{1,6})(?:/(\\d{1,6}))?");
+
+    private ShardFiles() {}
+
+    /** {@code I/N}, {@code auto}, or {@code auto/N} where the scheduler does not give the count. */
+    public static Shard parse(String flag, Function<String, Optional<String>> variables) {
+        Matcher parts = FLAG.matcher(flag);
+        if (!parts.matches() || (parts.group(2) == null && !parts.group(1).equals("auto"))) {
+            throw Flags.bad("--shard", flag, "use I/N with I from 0, such as 0/4, or auto");
+        }
+        Optional<Integer> stated = Optional.ofNullable(parts.group(2)).map(Integer::valueOf);
+        Function<String, Optional<Integer>> number = name ->
+                variables.apply(name).filter(value -> value.matches("\\d{1,6}")).map(Integer::valueOf);
+        return Flags.named("--shard", () -> {
+            if (!parts.group(1).equals("auto")) {
+                return new Shard(Integer.parseInt(parts.group(1)), stated.orElseThrow());
+            }
+            Optional<Integer> task = number.apply("SLURM_ARRAY_TASK_ID");
+            if (task.isPresent()) {
+                return stated.map(count -> new Shard(task.get(), count))
+                        .orElseGet(() -> wholeArray(task.get(), number));
+            }
+            Optional<Integer> pod = number.apply("JOB_COMPLETION_INDEX");
+            if (pod.isPresent()) {
+                return new Shard(
+                        pod.get(),
+                        stated.orElseThrow(
+                                () -> new IllegalArgumentException(
+                                        "Kubernetes does not tell a pod how many there are; use auto/N, with the job's completions as N")));
+            }
+            return number.apply("SLURM_PROCID")
+                    .flatMap(rank ->
+                            stated.or(() -> number.apply("SLURM_NTASKS")).map(count -> new Shard(rank, count)))
+                    .orElseThrow(
+                            () -> new IllegalArgumentException(
+                                    "auto found neither SLURM_ARRAY_TASK_ID, SLURM_PROCID with SLURM_NTASKS, nor JOB_COMPLETION_INDEX; use I/N"));
+        });
+    }
+
+    private static Shard wholeArray(int task, Function<String, Optional<Integer>> number) {
+        int first = number.apply("SLURM_ARRAY_TASK_MIN").orElse(0);
+        int count = number.apply("SLURM_ARRAY_TASK_COUNT").orElse(0);
+        if (count == 0 || number.apply("SLURM_ARRAY_TASK_MAX").orElse(first + count - 1) != first + count - 1) {
+            throw new IllegalArgumentException(
+                    "the job array has gaps, or no SLURM_ARRAY_TASK_COUNT; use auto/N, and task ids from 0 as the shards");
+        }
+        return new Shard(task - first, count);
+    }
+
+    public static Path fileOf(Path out, Shard shard) {
+        return out.resolve(ResultFiles.SHARDS).resolve(shard.fileStem() + ".json");
+    }
+
+    /** Whatever they are called, since a part is known by its content. */
+    public static List<Path> in(Path out) throws IOException {
+        if (!Files.isDirectory(out.resolve(ResultFiles.SHARDS))) {
+            return List.of();
+        }
+        try (Stream<Path> files = Files.list(out.resolve(ResultFiles.SHARDS))) {
+            return files.filter(file -> file.getFileName().toString().matches("[^.].*\\.json"))
+                    .sorted(Comparator.<Path>comparingInt(
+                                    file -> file.toString().length())
+                            .thenComparing(Comparator.naturalOrder()))
+                    .toList();
+        }
+    }
+
+    static Shard recordedIn(Path file, @Nullable Object shard) throws IOException {
+        try {
+            return parse(String.valueOf(shard), name -> Optional.empty());
+        } catch (IllegalArgumentException e) {
+            throw new IOException(file + " does not say which shard it is", e);
+        }
+    }
+}

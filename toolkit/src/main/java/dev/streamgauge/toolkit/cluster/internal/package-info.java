@@ -1,0 +1,5 @@
+/** Spreads a recipe or a load over machines that share a folder. The commands are the API; these classes are not. */
+@NullMarked
+package dev.streamgauge.toolkit.cluster.internal;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,76 @@
+package dev.streamgauge.toolkit.internal;
+
+import dev.streamgauge.internal.Text;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import picocli.CommandLine;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** Reads flags as Python's argparse does, and explains what it cannot read. */
+public final class CommandLines {
+    private CommandLines() {}
+
+    /** The last value wins, and "@" is an ordinary character. */
+    public static CommandLine lenient(CommandLine commands) {
+        return commands.setOverwrittenOptionsAllowed(true)
+                .setExpandAtFiles(false)
+                .setPosixClusteredShortOptionsAllowed(false);
+    }
+
+    /** vLLM takes {@code --num_prompts} for {@code --num-prompts}. Words that are meant for another program stay as they are. */
+    public static String[] withDashes(List<String> arguments) {
+        return IntStream.range(0, arguments.size())
+                .mapToObj(i -> {
+                    String argument = arguments.get(i);
+                    String flag = argument.split("[=.]", 2)[0];
+                    return argument.startsWith("--")
+                                    && (i == 0 || !arguments.get(i - 1).equals("--server-arg"))
+                            ? flag.replace('_', '-') + argument.substring(flag.length())
+                            : argument;
+                })
+                .toArray(String[]::new);
+    }
+
+    /** An unknown flag's value is never shown, since it may be a key. */
+    public static String explain(ParameterException error, String command) {
+        String help = ". See " + command + " --help";
+        if (!(error instanceof UnmatchedArgumentException unknown)
+                || unknown.getUnmatched().isEmpty()) {
+            return Text.reason(error) + help;
+        }
+        List<String> flags = unknown.getUnmatched().stream()
+                .filter(word -> word.startsWith("--"))
+                .map(word -> word.replaceFirst("(?s)=.*", ""))
+                .toList();
+        String subcommands =
+                String.join(", ", error.getCommandLine().getSubcommands().keySet());
+        if (flags.isEmpty()) {
+            return subcommands.isEmpty()
+                    ? command + " did not expect \""
+                            + Text.oneLine(unknown.getUnmatched().get(0), 12)
+                            + "\"; is a flag or a pair of quotes missing?" + help.substring(1)
+                    : command + " has no command "
+                            + Text.oneLine(unknown.getUnmatched().get(0), 40) + "; it has " + subcommands;
+        }
+        if (!subcommands.isEmpty()) {
+            return command + " needs a command before " + flags.get(0) + "; it has " + subcommands;
+        }
+        String hint = flags.contains("--api-key")
+                ? " (set OPENAI_API_KEY instead)"
+                : nearest(
+                        flags.get(0),
+                        error.getCommandLine().getCommandSpec().optionsMap().keySet());
+        return command + " does not support " + String.join(", ", flags) + hint + help;
+    }
+
+    private static String nearest(String flag, Set<String> known) {
+        return Spelling.nearest(flag, known)
+                .or(() -> known.stream()
+                        .filter(each -> flag.length() > 5 && each.contains(flag.substring(2, flag.length() - 2)))
+                        .findFirst())
+                .map(each -> " (did you mean " + each + "?)")
+                .orElse("");
+    }
+}

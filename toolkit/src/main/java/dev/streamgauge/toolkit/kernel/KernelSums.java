@@ -1,0 +1,78 @@
+package dev.streamgauge.toolkit.kernel;
+
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.result.Finding;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+
+/** Adds up launches by name. */
+final class KernelSums {
+    private static final int MOST_NAMES = 50_000;
+
+    private final Map<String, Sum> sums = new HashMap<>();
+
+    private static final class Sum {
+        long calls;
+        long nanos;
+        double share;
+    }
+
+    /** {@code share} is NaN unless the source states it. Returns whether the name is new. */
+    boolean add(String name, long calls, long nanos, double share) throws IOException {
+        Sum sum = sums.computeIfAbsent(name, key -> new Sum());
+        if (sums.size() > MOST_NAMES) {
+            throw new IOException(
+                    "there are more than " + Text.count(MOST_NAMES) + " different kernels, which is the limit");
+        }
+        boolean isNew = sum.calls == 0;
+        sum.calls += calls;
+        sum.nanos += nanos;
+        sum.share += share;
+        return isNew;
+    }
+
+    KernelTable toTable(String name, List<Finding> seen) {
+        List<Finding> findings = new ArrayList<>(seen);
+        double nanos =
+                sums.values().stream().mapToDouble(sum -> (double) sum.nanos).sum();
+        double stated = sums.values().stream().mapToDouble(sum -> sum.share).sum();
+        if (sums.isEmpty()) {
+            findings.add(
+                    Finding.warning(
+                            Finding.Kind.PROFILED,
+                            "It has no GPU kernels. It may be the front end's profile, or the engine ran on no GPU, or did no work while it was profiled."));
+        } else if (stated < 0.95) {
+            findings.add(Finding.note(
+                    Finding.Kind.PROFILED,
+                    "Its rows cover " + Text.decimals(100 * stated, 1)
+                            + "% of the GPU's time, and the rest is not listed."));
+        }
+        return new KernelTable(
+                name,
+                sums.entrySet().stream()
+                        .map(each -> new KernelTable.Row(
+                                each.getKey(),
+                                each.getValue().calls,
+                                Duration.ofNanos(each.getValue().nanos),
+                                Double.isNaN(stated)
+                                        ? (double) each.getValue().nanos / Math.max(1, nanos)
+                                        : each.getValue().share))
+                        .toList(),
+                findings);
+    }
+
+    /** One table a device, and one empty table if there is none. */
+    static List<KernelTable> byDevice(String source, SortedMap<String, KernelSums> devices) {
+        return devices.isEmpty()
+                ? List.of(new KernelSums().toTable(source, List.of()))
+                : devices.entrySet().stream()
+                        .map(device -> device.getValue()
+                                .toTable(source + (devices.size() > 1 ? ", device " + device.getKey() : ""), List.of()))
+                        .toList();
+    }
+}

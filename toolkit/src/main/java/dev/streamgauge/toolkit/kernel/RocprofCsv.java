@@ -1,0 +1,142 @@
+package dev.streamgauge.toolkit.kernel;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.streamgauge.internal.Text;
+import java.io.IOException;
+import java.io.Reader;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVParser;
+import org.apache.commons.csv.CSVRecord;
+
+/** rocprofv3's kernel stats, with a row a kernel, and its kernel trace, with a row a launch. Columns are found by name. */
+final class RocprofCsv {
+    private static final Pattern HEADER = Pattern.compile("(?im)^.*(?:total_?duration_?ns|start[_ ]timestamp).*$");
+    private static final int MOST_DEVICES = 1024;
+
+    private final Map<String, Integer> columns = new HashMap<>();
+    private final SortedMap<String, KernelSums> devices = new TreeMap<>();
+    private long line;
+
+    private RocprofCsv() {}
+
+    static boolean isOne(String head) {
+        return HEADER.matcher(head).find();
+    }
+
+    static List<KernelTable> read(Reader text, String head, String name) throws IOException {
+        String header = HEADER.matcher(head).results().findFirst().orElseThrow().group();
+        // A spreadsheet may have saved it with another separator.
+        char separator = Stream.of(',', ';', '\t')
+                .max(Comparator.comparingLong(
+                        mark -> header.chars().filter(each -> each == mark).count()))
+                .orElseThrow();
+        RocprofCsv file = new RocprofCsv();
+        try (CSVParser parser = CSVFormat.DEFAULT
+                .builder()
+                .setDelimiter(separator)
+                .setIgnoreSurroundingSpaces(true)
+                .setTrim(true)
+                .get()
+                .parse(text)) {
+            for (CSVRecord row : parser) {
+                file.line = parser.getCurrentLineNumber();
+                file.take(row);
+            }
+        } catch (UncheckedIOException e) {
+            throw new IOException(
+                    "line " + (file.line + 1) + ": " + Text.oneLine(Text.reason(requireNonNull(e.getCause())), 200), e);
+        }
+        return KernelSums.byDevice(name, file.devices);
+    }
+
+    private void take(CSVRecord row) throws IOException {
+        if (columns.isEmpty()) {
+            if (row.stream().anyMatch(cell -> HEADER.matcher(cell).matches())) {
+                IntStream.range(0, row.size()).forEach(i -> columns.putIfAbsent(plain(row.get(i)), i));
+            }
+        } else if (!row.stream().allMatch(String::isEmpty) && !isHeaderAgain(row)) {
+            if (columns.containsKey("starttimestamp")) {
+                takeLaunch(row);
+            } else {
+                double share = columns.containsKey("percentage")
+                        ? number(row, "Percentage").doubleValue() / 100
+                        : Double.NaN;
+                devices.computeIfAbsent("", key -> new KernelSums())
+                        .add(cell(row, "Name"), whole(row, "Calls"), whole(row, "TotalDurationNs"), share);
+            }
+        }
+    }
+
+    /** As when files are joined with cat. */
+    private boolean isHeaderAgain(CSVRecord row) {
+        return Objects.equals(columns.get(plain(row.get(0))), 0)
+                && row.stream().anyMatch(cell -> HEADER.matcher(cell).matches());
+    }
+
+    private void takeLaunch(CSVRecord row) throws IOException {
+        long nanos = whole(row, "End_Timestamp") - whole(row, "Start_Timestamp");
+        if (nanos < 0 || devices.size() > MOST_DEVICES) {
+            throw new IOException("line " + line + ": "
+                    + (nanos < 0
+                            ? "End_Timestamp is before Start_Timestamp"
+                            : "there are more than " + MOST_DEVICES + " agents"));
+        }
+        String device = columns.containsKey("agentid") ? cell(row, "Agent_Id").replaceFirst("(?i)^agent\\s*", "") : "";
+        devices.computeIfAbsent(device, key -> new KernelSums()).add(cell(row, "Kernel_Name"), 1, nanos, Double.NaN);
+    }
+
+    private String cell(CSVRecord row, String column) throws IOException {
+        Integer index = columns.get(plain(column));
+        if (index == null
+                || row.size() <= Collections.max(columns.values()) - (columns.containsKey("") ? 1 : 0)
+                || index >= row.size()) {
+            throw new IOException("line " + line + ": "
+                    + (index == null
+                            ? "there is no column " + column + "; use rocprofv3's kernel_stats.csv or kernel_trace.csv"
+                            : "the row is cut short"));
+        }
+        return row.get(index);
+    }
+
+    /** A spreadsheet rounds a long number to a few digits and an exponent, which would give times that are wrong. */
+    private long whole(CSVRecord row, String column) throws IOException {
+        String text = cell(row, column);
+        if (!text.matches("[1-8]?\\d{1,18}(\\.0+)?")
+                && (column.endsWith("Timestamp") || !text.matches("\\d\\.\\d+[eE]\\+?(0?\\d|1[0-7])"))) {
+            throw wrong(column, text, "a whole number, with all of its digits");
+        }
+        return new BigDecimal(text).longValue();
+    }
+
+    private BigDecimal number(CSVRecord row, String column) throws IOException {
+        String text = cell(row, column);
+        if (!text.matches("\\d{1,18}([.,]\\d+)?([eE][-+]?\\d{1,2})?")) {
+            throw wrong(column, text, "a number");
+        }
+        return new BigDecimal(text.replace(',', '.'));
+    }
+
+    private IOException wrong(String column, String text, String expected) {
+        return new IOException(
+                "line " + line + ": " + column + " is \"" + Text.oneLine(text, 40) + "\"; expected " + expected);
+    }
+
+    private static String plain(String name) {
+        return name.toLowerCase(Locale.ROOT).replace("_", "").replace(" ", "");
+    }
+}

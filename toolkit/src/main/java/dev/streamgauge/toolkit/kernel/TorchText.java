@@ -1,0 +1,125 @@
+package dev.streamgauge.toolkit.kernel;
+
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.result.Finding;
+import dev.streamgauge.toolkit.internal.Lines;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** The torch profiler's text tables, wherever they stand in a text. Cells are at least two spaces apart. */
+final class TorchText {
+    private static final Pattern GAP = Pattern.compile("\\s{2,}|\\t");
+    private static final Pattern TIME = Pattern.compile("(\\d{1,12}(?:\\.\\d+)?)(ns|us|\u00b5s|ms|s)");
+
+    /** These have no CPU time either, but are copies, or spans that repeat the time of the kernels inside them. */
+    private static final Pattern NOT_A_KERNEL = Pattern.compile(
+            "(Memcpy|Memset|ProfilerStep|execute_\\w*(context|new)_?\\w*\\d|nccl:|## |gpu_model_runner:|Activity Buffer).*");
+
+    private final String source;
+    private final List<KernelTable> tables = new ArrayList<>();
+    private final Set<Finding> findings = new LinkedHashSet<>();
+    private KernelSums sums = new KernelSums();
+    private List<String> columns = List.of();
+    private String caption = "";
+    private String title = "";
+
+    private TorchText(String source) {
+        this.source = source;
+    }
+
+    static List<KernelTable> read(Lines lines, String source) throws IOException {
+        TorchText text = new TorchText(source);
+        for (String line = lines.next(); line != null; line = lines.next()) {
+            text.take(line.replace('\u00a0', ' ').strip(), lines.number());
+        }
+        text.close();
+        return text.tables;
+    }
+
+    private void take(String line, int number) throws IOException {
+        List<String> cells = List.of(GAP.split(line, -1));
+        List<String> lower =
+                cells.stream().map(cell -> cell.toLowerCase(Locale.ROOT)).toList();
+        if (lower.contains("name") && lower.contains("# of calls")) {
+            close();
+            columns = lower.subList(lower.indexOf("name"), lower.size());
+            title = caption.isEmpty() ? source + ":" + number : caption;
+            caption = "";
+        } else if (!columns.isEmpty()
+                && cells.size() > 1
+                && cells.stream().anyMatch(cell -> cell.matches("[\\d.,]+%"))) {
+            takeRow(cells, number);
+        } else if (!line.matches("[-\\s]*|```\\w*")) {
+            close();
+            caption = line.length() > 60 || line.matches("Self .* total: .*|=+") ? "" : line.replaceFirst(":$", "");
+        }
+    }
+
+    private void takeRow(List<String> all, int number) throws IOException {
+        if (all.size() < columns.size()) {
+            throw new IOException("line " + number + ": the row has " + all.size() + " cells and its header "
+                    + columns.size() + "; it is cut short");
+        }
+        // Counted from the end, since a log may put something in front.
+        List<String> cells = all.subList(all.size() - columns.size(), all.size());
+        int time = IntStream.range(0, columns.size())
+                .filter(i -> columns.get(i).matches("self (cuda|gpu|xpu|hip)"))
+                .findFirst()
+                .orElse(-1);
+        int cpu = columns.indexOf("cpu total");
+        if (time < 0
+                || nanos(cells, time, number) == 0
+                || (cpu >= 0 && nanos(cells, cpu, number) > 0)
+                || NOT_A_KERNEL.matcher(cells.get(0)).matches()) {
+            return;
+        }
+        String calls = cells.get(columns.indexOf("# of calls"));
+        int shareAt = columns.indexOf(columns.get(time) + " %");
+        String share = shareAt < 0 ? "" : cells.get(shareAt);
+        if (!calls.matches("\\d{1,15}")) {
+            throw new IOException(
+                    "line " + number + ": # of Calls is \"" + Text.oneLine(calls, 30) + "\"; expected a whole number");
+        }
+        if (!sums.add(
+                cells.get(0),
+                Long.parseLong(calls),
+                nanos(cells, time, number),
+                share.matches("\\d{1,3}(\\.\\d+)?%") ? Double.parseDouble(share.replace("%", "")) / 100 : Double.NaN)) {
+            findings.add(
+                    Finding.note(
+                            Finding.Kind.PROFILED,
+                            "The profiler cut some names to the same text, and their rows are joined; its trace has the whole names."));
+        }
+    }
+
+    private long nanos(List<String> cells, int column, int number) throws IOException {
+        Matcher time = TIME.matcher(cells.get(column));
+        if (!time.matches()) {
+            throw new IOException("line " + number + ": " + columns.get(column) + " is \""
+                    + Text.oneLine(cells.get(column), 30) + "\"; expected a time such as 12.500ms");
+        }
+        return Math.round(Double.parseDouble(time.group(1))
+                * switch (time.group(2)) {
+                    case "s" -> 1e9;
+                    case "ms" -> 1e6;
+                    case "ns" -> 1;
+                    default -> 1e3;
+                });
+    }
+
+    private void close() {
+        if (!columns.isEmpty()) {
+            tables.add(sums.toTable(title, List.copyOf(findings)));
+        }
+        sums = new KernelSums();
+        columns = List.of();
+        findings.clear();
+    }
+}

@@ -1,0 +1,163 @@
+package dev.streamgauge.toolkit.recipe;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.streamgauge.bench.Gate;
+import dev.streamgauge.bench.Profiler;
+import dev.streamgauge.bench.Results;
+import dev.streamgauge.bench.Runner;
+import dev.streamgauge.bench.Scenario;
+import dev.streamgauge.internal.ShellWords;
+import dev.streamgauge.toolkit.recipe.internal.DryRun;
+import dev.streamgauge.toolkit.recipe.internal.RecipeFile;
+import dev.streamgauge.toolkit.recipe.internal.RecipeOptions;
+import dev.streamgauge.toolkit.recipe.internal.RecipePlan;
+import dev.streamgauge.toolkit.recipe.internal.RecipeRun;
+import dev.streamgauge.toolkit.report.Report;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * A benchmark from a file: TensorRT-LLM's perf YAML, an InferenceX master file, a shell note, a rocprofv3 job file or our
+ * own YAML. Immutable. Each setting is a flag of {@code streamgauge run}.
+ *
+ * <pre>{@code
+ * Recipe.load(Path.of("perf.yaml")).only("conc4_").out(Path.of("results")).run().require();
+ * }</pre>
+ */
+public final class Recipe {
+    private final RecipeFile file;
+    private final RecipeOptions options;
+    private final Consumer<String> output;
+
+    private Recipe(RecipeFile file, RecipeOptions options, Consumer<String> output) {
+        this.file = file;
+        this.options = options;
+        this.output = output;
+    }
+
+    /**
+     * Reads the file, and runs nothing.
+     *
+     * @throws IllegalArgumentException naming the line and the key, here or when the recipe is planned
+     */
+    public static Recipe load(Path file) throws IOException {
+        RecipeFile read = RecipeFile.load(file);
+        read.draft(new RecipeOptions());
+        return new Recipe(read, new RecipeOptions(), line -> System.out.println(line));
+    }
+
+    /** Keeps only points whose names hold a match of this or another such pattern. */
+    public Recipe only(String regex) {
+        return with(copy -> copy.only.add(regex));
+    }
+
+    /** Fresh servers for each point. The default is the recipe's: 1 if it is another tool's. */
+    public Recipe forks(int count) {
+        return with(copy -> copy.forks = count);
+    }
+
+    /** Measured runs in each fork. The default is the recipe's: 1 if it is another tool's. */
+    public Recipe iterations(int count) {
+        return with(copy -> copy.iterations = count);
+    }
+
+    /** Where every engine is: {@code path}, {@code docker}, {@code podman}, {@code uv:REQUIREMENT} or {@code program:FILE}. */
+    public Recipe place(String place) {
+        return with(copy -> copy.place = place);
+    }
+
+    /** Runs every server in this container image. */
+    public Recipe image(String image) {
+        return with(copy -> copy.image = image);
+    }
+
+    /** The GPUs that servers may use, in place of any that the recipe names. */
+    public Recipe devices(int... numbers) {
+        return with(copy -> copy.devices = Arrays.stream(numbers).boxed().toList());
+    }
+
+    /** Serves this path or Hub name wherever the recipe names that model. */
+    public Recipe model(String name, String pathOrHubName) {
+        return with(copy -> copy.models.add(name + "=" + pathOrHubName));
+    }
+
+    /** The folder under which TensorRT-LLM's model names are found. The default is {@code LLM_MODELS_ROOT}. */
+    public Recipe modelsRoot(Path folder) {
+        return with(copy -> copy.modelsRoot = folder);
+    }
+
+    /** Adds arguments, one a word, to every server. */
+    public Recipe serverArgs(String... arguments) {
+        return with(copy -> Arrays.stream(arguments).map(ShellWords::quote).forEach(copy.serverArgs::add));
+    }
+
+    /** Sets a variable for every server. */
+    public Recipe env(String name, String value) {
+        return with(copy -> copy.variables.add(name + "=" + value));
+    }
+
+    /** Rehearses: a fast simulator stands in for each server. */
+    public Recipe simulate() {
+        return with(copy -> copy.simulate = true);
+    }
+
+    /** Caps each point's requests, and its warm-ups. */
+    public Recipe maxRequests(int count) {
+        return with(copy -> copy.maxRequests = count);
+    }
+
+    /** Keeps results, logs and {@code report.html} there. A later run into the same folder reuses what succeeded. */
+    public Recipe out(Path folder) {
+        return with(copy -> copy.out = folder);
+    }
+
+    /** Gates against an earlier run's folder: by the recipe's own gates, or else at 10% of output and total throughput. */
+    public Recipe baseline(Path folder) {
+        return with(copy -> copy.baseline = folder);
+    }
+
+    /** Gives each point one more fork, under this profiler. */
+    public Recipe profiler(Profiler profiler) {
+        return with(copy -> copy.profilerObjects.add(profiler));
+    }
+
+    /** Takes the progress lines, which otherwise go to standard output. */
+    public Recipe output(Consumer<String> lines) {
+        return new Recipe(file, options, requireNonNull(lines, "lines"));
+    }
+
+    /** Every command as typed, the points and the number of server starts. It starts nothing, and looks at no GPU. */
+    public String plan() {
+        return new DryRun(RecipePlan.of(file, options, false)).text();
+    }
+
+    /** The points, for a {@link Runner} of your own. A job file has none, since it starts no server. */
+    public List<Scenario> scenarios() {
+        return RecipePlan.of(file, options, false).scenarios(output);
+    }
+
+    /** Checks every point, then runs those that this machine has the GPUs for. */
+    public Outcome run() {
+        return new RecipeRun(RecipePlan.of(file, options, true), output).run();
+    }
+
+    private Recipe with(Consumer<RecipeOptions> change) {
+        RecipeOptions copy = options.copy();
+        change.accept(copy);
+        return new Recipe(file, copy, output);
+    }
+
+    /**
+     * It passed if something ran, all that ran was clean, and every SLO and gate held. {@code toString} has a line for
+     * each that was judged. Streamgauge implements this.
+     */
+    public interface Outcome extends Gate.Report {
+        Results results();
+
+        Report report();
+    }
+}

@@ -1,0 +1,59 @@
+package dev.streamgauge.toolkit.recipe.internal;
+
+import dev.streamgauge.bench.Point;
+import dev.streamgauge.load.Endpoint;
+import dev.streamgauge.load.LoadTest;
+import dev.streamgauge.result.Finding;
+import dev.streamgauge.toolkit.accuracy.LmEval;
+import dev.streamgauge.toolkit.vllm.internal.BenchServeCommand;
+import dev.streamgauge.workload.Workload;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** One point as its recipe gives it. It has a workload and a server or an endpoint, or else it is a job. */
+final class DraftPoint {
+    final String benchmark;
+
+    /** The file and the line. */
+    final String where;
+
+    final Map<String, String> params = new LinkedHashMap<>();
+    final Map<String, String> metadata = new LinkedHashMap<>();
+    final List<Finding> findings = new ArrayList<>();
+
+    @Nullable
+    DraftServer server;
+
+    @Nullable
+    Endpoint endpoint;
+
+    @Nullable
+    Workload workload;
+
+    UnaryOperator<LoadTest> configure = UnaryOperator.identity();
+
+    @Nullable
+    LmEval accuracy;
+
+    /** Equal for points that are compared, and so must run on one machine; null if it is compared with none. */
+    @Nullable
+    Object comparedAs;
+
+    DraftPoint(String benchmark, String where) {
+        this.benchmark = benchmark;
+        this.where = where;
+    }
+
+    void use(BenchServeCommand client) {
+        workload = client.workloadWithHeaders();
+        configure = client::configure;
+    }
+
+    String name() {
+        return Point.of(benchmark, params, List.of()).name();
+    }
+}

@@ -1,0 +1,126 @@
+package dev.streamgauge.toolkit.recipe.internal;
+
+import dev.streamgauge.result.Finding;
+import dev.streamgauge.toolkit.vllm.internal.RangeRatio;
+import dev.streamgauge.workload.Workload;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** An InferenceX master file, in its layouts before and after May 2026. */
+final class InferenceXFormat {
+    private static final int CONTEXT_MARGIN = 256;
+    private static final String RANGE_RATIO = "0.8";
+    private static final int REQUESTS_PER_SLOT = 10;
+    private static final int WARMUPS_PER_SLOT = 2;
+
+    private final Draft draft;
+
+    InferenceXFormat(Draft draft) {
+        this.draft = draft;
+    }
+
+    void read(Value file) {
+        draft.notes.add(
+                "InferenceX keeps each model's other flags and variables in scripts, which are not in this file."
+                        + " Add them to every server with --server-arg and --env.");
+        file.map().forEach((name, entry) -> {
+            entry.withKeys(
+                    "image model model-prefix runner precision framework multinode disagg seq-len-configs scenarios router kv-p2p-transfer");
+            String framework =
+                    entry.get("framework").text().toLowerCase(Locale.ROOT).replaceFirst("^trt-?llm$", "trt");
+            Optional<Value> scenarios =
+                    entry.find("scenarios").map(value -> value.withKeys("fixed-seq-len agentic-coding"));
+            if (entry.flag("multinode", false) || entry.flag("disagg", false)) {
+                draft.skipped.put(name, "it needs several nodes");
+            } else if (!framework.matches("vllm|sglang|trt")) {
+                draft.skipped.put(name, "its framework is " + framework + ", and we start vllm, sglang and trt");
+            } else {
+                scenarios
+                        .flatMap(value -> value.find("agentic-coding"))
+                        .ifPresent(trace -> draft.skipped.put(name + "[agentic-coding]", "it replays a trace"));
+                Optional<Value> lengths = scenarios.isPresent()
+                        ? scenarios.get().find("fixed-seq-len")
+                        : Optional.of(entry.get("seq-len-configs"));
+                lengths.ifPresent(all -> all.nonEmptyList().forEach(each -> readLengths(name, entry, framework, each)));
+            }
+        });
+    }
+
+    private void readLengths(String name, Value entry, String framework, Value lengths) {
+        int input = lengths.withKeys("isl osl search-space").get("isl").whole(1);
+        int output = lengths.get("osl").whole(1);
+        for (Value item : lengths.get("search-space").nonEmptyList()) {
+            InferenceXServer shape = InferenceXServer.of(framework, item);
+            Optional<String> unsupported = shape.unsupported();
+            DraftServer server = unsupported.isPresent()
+                    ? null
+                    : item.locating(() -> server(entry, shape, input + output + CONTEXT_MARGIN));
+            for (int concurrency : concurrencies(item)) {
+                DraftPoint point = new DraftPoint(name, item.place());
+                point.params.put("isl", Integer.toString(input));
+                point.params.put("osl", Integer.toString(output));
+                point.params.putAll(shape.params());
+                point.params.put("conc", Integer.toString(concurrency));
+                if (unsupported.isPresent()) {
+                    draft.skipped.put(point.name(), unsupported.get());
+                    continue;
+                }
+                point.server = server;
+                point.metadata.put("model", entry.get("model").text());
+                Workload workload =
+                        item.locating(() -> Workload.of(RangeRatio.INFERENCEX.dataset(input, output, RANGE_RATIO))
+                                .requests(REQUESTS_PER_SLOT * concurrency)
+                                .warmups(WARMUPS_PER_SLOT * concurrency)
+                                .maxConcurrency(concurrency)
+                                .ignoreEos()
+                                .temperature(0));
+                // Draft tokens are accepted far less often without the chat template.
+                point.workload = shape.predictsTokens() ? workload.chat() : workload;
+                if (shape.predictsTokens()) {
+                    point.findings.add(Finding.note(
+                            Finding.Kind.SETUP,
+                            "The file does not say how many tokens MTP drafts, so it is "
+                                    + InferenceXServer.DRAFT_TOKENS + "."));
+                }
+                // Ranges that overlap give the same point twice.
+                if (draft.points.stream()
+                        .noneMatch(earlier -> earlier.benchmark.equals(name) && earlier.params.equals(point.params))) {
+                    draft.add(point);
+                }
+            }
+        }
+    }
+
+    private DraftServer server(Value entry, InferenceXServer shape, int contextLength) {
+        DraftServer server =
+                new DraftServer(shape.launcher(draft.model(entry.get("model").text()), contextLength));
+        // Such as mi300x, b200-trt or cluster:mi355x-amds.
+        server.gpu = entry.get("runner")
+                .text()
+                .toLowerCase(Locale.ROOT)
+                .replaceFirst(".*:", "")
+                .replaceFirst("[-_].*", "");
+        server.platform = server.gpu.startsWith("mi") ? "rocm" : "cuda";
+        // Their cluster's runtime writes # after a registry.
+        server.image = entry.get("image").text().replace('#', '/');
+        return server;
+    }
+
+    /** Doubling from the start; the end always runs. */
+    private static List<Integer> concurrencies(Value item) {
+        if (item.find("conc-list").isPresent()) {
+            if (item.find("conc-start").or(() -> item.find("conc-end")).isPresent()) {
+                throw item.get("conc-list").error("is given beside conc-start or conc-end; use the list or the range");
+            }
+            return item.get("conc-list").nonEmptyList().stream()
+                    .map(value -> value.whole(1))
+                    .toList();
+        }
+        int start = item.get("conc-start").whole(1);
+        int end = item.get("conc-end").whole(start);
+        return Stream.concat(Stream.iterate(start, value -> value < end, value -> 2 * value), Stream.of(end))
+                .toList();
+    }
+}

@@ -1,0 +1,132 @@
+package dev.streamgauge.toolkit.recipe.internal;
+
+import dev.streamgauge.cuda.TensorRtLlm;
+import dev.streamgauge.internal.Json;
+import dev.streamgauge.server.Launcher;
+import dev.streamgauge.server.Sglang;
+import dev.streamgauge.server.Vllm;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** One item of an InferenceX search space, and its spelling for each engine. */
+record InferenceXServer(
+        String framework,
+        int tensor,
+        int experts,
+        boolean attentionData,
+        String speculation,
+        int pipeline,
+        int decodeContext,
+        int prefillContext) {
+    static final int DRAFT_TOKENS = 3;
+
+    static InferenceXServer of(String framework, Value item) {
+        item.withKeys("tp ep dp-attn spec-decoding pp dcp-size pcp-size conc-start conc-end conc-list");
+        return new InferenceXServer(
+                framework,
+                item.get("tp").whole(1),
+                item.whole("ep", 1, 1),
+                item.flag("dp-attn", false),
+                item.find("spec-decoding")
+                        .map(value -> value.oneOf("none", "mtp", "draft_model"))
+                        .orElse("none"),
+                item.whole("pp", 1, 1),
+                item.whole("dcp-size", 1, 1),
+                item.whole("pcp-size", 1, 1));
+    }
+
+    boolean predictsTokens() {
+        return speculation.equals("mtp");
+    }
+
+    /** Those that are not at their defaults. */
+    Map<String, String> params() {
+        Map<String, String> params = new LinkedHashMap<>(Map.of("tp", Integer.toString(tensor)));
+        Json.object(
+                        "ep",
+                        experts,
+                        "dp-attn",
+                        attentionData,
+                        "spec-decoding",
+                        speculation,
+                        "pp",
+                        pipeline,
+                        "dcp-size",
+                        decodeContext,
+                        "pcp-size",
+                        prefillContext)
+                .forEach((name, value) -> {
+                    if (!String.valueOf(value).matches("1|false|none")) {
+                        params.put(name, String.valueOf(value));
+                    }
+                });
+        return params;
+    }
+
+    Optional<String> unsupported() {
+        if (speculation.equals("draft_model")) {
+            return Optional.of("spec-decoding is draft_model, and the file does not name the draft model");
+        }
+        if (framework.equals("vllm") && experts > 1 && experts != tensor) {
+            return Optional.of("ep is " + experts + " at tp " + tensor
+                    + ", and vLLM spreads experts over all of its GPUs or none");
+        }
+        return Optional.of("context parallelism is passed to vLLM only")
+                .filter(why -> !framework.equals("vllm") && decodeContext * prefillContext > 1);
+    }
+
+    Launcher launcher(String model, int contextLength) {
+        return switch (framework) {
+            case "vllm" -> vllm(Vllm.serve(model).maxModelLen(contextLength));
+            case "sglang" ->
+                sglang(Sglang.serve(model).contextLength(contextLength).tensorParallelSize(tensor));
+            default ->
+                tensorRt(TensorRtLlm.serve(model).maxSeqLen(contextLength).tensorParallelSize(tensor));
+        };
+    }
+
+    private Vllm vllm(Vllm base) {
+        Vllm server =
+                attentionData ? base.tensorParallelSize(1).dataParallelSize(tensor) : base.tensorParallelSize(tensor);
+        server = experts > 1 ? server.expertParallel() : server;
+        server = pipeline > 1 ? server.pipelineParallelSize(pipeline) : server;
+        server = decodeContext > 1
+                ? server.args("--decode-context-parallel-size", Integer.toString(decodeContext))
+                : server;
+        server = prefillContext > 1
+                ? server.args("--prefill-context-parallel-size", Integer.toString(prefillContext))
+                : server;
+        return predictsTokens()
+                ? server.args(
+                        "--speculative-config",
+                        Json.toText(Json.object("method", "mtp", "num_speculative_tokens", DRAFT_TOKENS)))
+                : server;
+    }
+
+    private Sglang sglang(Sglang base) {
+        Sglang server = attentionData ? base.dataParallelSize(tensor).args("--enable-dp-attention") : base;
+        server = experts > 1 ? server.expertParallelSize(experts) : server;
+        server = pipeline > 1 ? server.args("--pp-size", Integer.toString(pipeline)) : server;
+        return predictsTokens()
+                ? server.args(
+                        "--speculative-algorithm",
+                        "EAGLE",
+                        "--speculative-num-steps",
+                        Integer.toString(DRAFT_TOKENS),
+                        "--speculative-eagle-topk",
+                        "1",
+                        "--speculative-num-draft-tokens",
+                        Integer.toString(DRAFT_TOKENS + 1))
+                : server;
+    }
+
+    private TensorRtLlm tensorRt(TensorRtLlm base) {
+        TensorRtLlm server = base.expertParallelSize(experts).attentionDataParallel(attentionData);
+        server = pipeline > 1 ? server.pipelineParallelSize(pipeline) : server;
+        return predictsTokens()
+                ? server.option("speculative_config.decoding_type", "MTP")
+                        .option("speculative_config.num_nextn_predict_layers", DRAFT_TOKENS)
+                : server;
+    }
+}

@@ -1,0 +1,144 @@
+package dev.streamgauge.toolkit.recipe.internal;
+
+import dev.streamgauge.server.internal.LaunchSettings;
+import dev.streamgauge.server.internal.Launchers;
+import dev.streamgauge.server.internal.Tool;
+import dev.streamgauge.toolkit.internal.Flags;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** The job file of rocprofiler-sdk's benchmark suite: commands, each run bare and under rocprofv3's modes. */
+final class JobFormat {
+    private static final String[] MODES = {
+        "baseline", "disabled-sdk-contexts", "sdk-buffer-overhead", "sdk-callback-overhead", "tool-runtime-overhead"
+    };
+    private static final String SHARED_KEYS =
+            "group command benchmark rocprofv3 environment environment-ignore launcher";
+
+    private final Draft draft;
+    private final RecipeOptions options;
+
+    JobFormat(Draft draft) {
+        this.draft = draft;
+        this.options = draft.options;
+    }
+
+    void read(Value file) {
+        // The suite's own defaults. Each run is a process, and so a fork.
+        draft.forks = 3;
+        draft.warmups = 1;
+        options.filterMode.forEach(mode -> Flags.oneOf("--filter-benchmark", mode, MODES));
+        Optional<Value> defaults =
+                file.withKeys("defaults jobs").find("defaults").map(value -> value.withKeys(SHARED_KEYS));
+        for (Value job : file.get("jobs").nonEmptyList()) {
+            job.withKeys("name " + SHARED_KEYS);
+            // A job's key replaces the default's whole.
+            Function<String, Value> owner = key -> job.find(key).isPresent()
+                    ? job
+                    : defaults.filter(all -> all.find(key).isPresent()).orElse(job);
+            if (passes(
+                            "--filter-name",
+                            options.filterName,
+                            List.of(job.get("name").text()))
+                    && passes(
+                            "--filter-group",
+                            options.filterGroup,
+                            owner.apply("group").find("group").map(Value::texts).orElse(List.of()))) {
+                readJob(job, owner);
+            }
+        }
+    }
+
+    private void readJob(Value job, Function<String, Value> owner) {
+        for (Value item : owner.apply("benchmark").get("benchmark").items()) {
+            String mode = item.oneOf(MODES);
+            if (!options.filterMode.isEmpty() && !options.filterMode.contains(mode)) {
+                continue;
+            }
+            if (mode.equals(MODES[0])) {
+                add(job, owner, Map.of("mode", mode), List.of());
+                continue;
+            }
+            Map<String, Value> sets = flagSets(owner.apply("rocprofv3").get("rocprofv3"));
+            sets.forEach((label, flags) -> {
+                if (flags.texts().stream().anyMatch(flag -> flag.startsWith("--output-config"))) {
+                    throw flags.error(
+                            "has --output-config, which would write every variable to a file, secrets included; remove it");
+                }
+                if (passes("--filter-rocprofv3", options.filterRocprof, List.of(label))) {
+                    Map<String, String> params = new LinkedHashMap<>(Map.of("mode", mode));
+                    params.put("flags", label);
+                    // In these modes it writes no trace, so it needs no folder.
+                    add(
+                            job,
+                            owner,
+                            params,
+                            Stream.of(List.of("rocprofv3", "--benchmark-mode", mode), flags.texts(), List.of("--"))
+                                    .flatMap(List::stream)
+                                    .toList());
+                }
+            });
+        }
+    }
+
+    /** Sets in a list are labelled by their places. */
+    private static Map<String, Value> flagSets(Value sets) {
+        if (sets.isMap()) {
+            return sets.map();
+        }
+        Map<String, Value> labelled = new LinkedHashMap<>();
+        (sets.nonEmptyList().get(0).isList() ? sets.list() : List.of(sets))
+                .forEach(flags -> labelled.put(Integer.toString(labelled.size() + 1), flags));
+        return labelled;
+    }
+
+    private void add(Value job, Function<String, Value> owner, Map<String, String> params, List<String> profiler) {
+        List<String> command = OwnServers.words(owner.apply("command"), "command");
+        if (command.isEmpty()) {
+            throw job.error("has no command; add it");
+        }
+        LaunchSettings settings =
+                new LaunchSettings(new Tool(command.get(0).replaceFirst(".*/", ""), command.subList(0, 1)), "");
+        settings.arguments.words().addAll(command.subList(1, command.size()));
+        settings.arguments.value("--model").ifPresent(model -> {
+            draft.renamed(model).ifPresent(path -> settings.arguments.set("--model", path));
+            settings.arguments
+                    .value("--model")
+                    .map(Path::of)
+                    .filter(Files::exists)
+                    .ifPresent(settings.mounts::add);
+        });
+        settings.gpus =
+                settings.arguments.tokens("--tensor-parallel-size", "-tp").orElse(0);
+        settings.wrapper = Stream.concat(
+                        OwnServers.words(owner.apply("launcher"), "launcher").stream(), profiler.stream())
+                .toList();
+        owner.apply("environment").find("environment").ifPresent(variables -> {
+            if (variables.isMap()) {
+                variables.map().forEach((name, value) -> settings.environment.put(name, value.text()));
+            } else {
+                settings.environment.putAll(variables.locating(() -> Flags.pairs("environment", variables.texts())));
+            }
+        });
+        DraftPoint point = new DraftPoint(job.get("name").text(), job.place());
+        point.params.putAll(params);
+        point.server = new DraftServer(Launchers.get().launcherFor(settings));
+        point.server.platform = "rocm";
+        point.comparedAs = point.benchmark;
+        draft.add(point);
+    }
+
+    private static boolean passes(String flag, List<String> patterns, List<String> names) {
+        return patterns.isEmpty()
+                || patterns.stream()
+                        .map(regex -> Flags.pattern(flag, regex))
+                        .anyMatch(pattern -> names.stream()
+                                .anyMatch(name -> pattern.matcher(name).lookingAt()));
+    }
+}

@@ -1,0 +1,218 @@
+package dev.streamgauge.toolkit.recipe.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.load.Endpoint;
+import dev.streamgauge.result.Metric;
+import dev.streamgauge.toolkit.accuracy.LmEval;
+import dev.streamgauge.toolkit.internal.Flags;
+import dev.streamgauge.toolkit.internal.MetricNames;
+import dev.streamgauge.toolkit.internal.Spelling;
+import dev.streamgauge.toolkit.vllm.internal.BenchServeCommand;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.ToDoubleFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Streamgauge's own YAML: every server runs every workload, once for each value of the variables that the two use. */
+final class OwnFormat {
+    private static final Pattern VARIABLE = Pattern.compile("\\$(\\$)?\\{\\s*([\\w-]+)(?:\\s*\\*\\s*(\\d{1,6}))?\\s*}");
+    private static final int MOST_COMBINATIONS = 20_000;
+
+    private final Draft draft;
+    private final Value root;
+    private final String name;
+    private final Map<String, List<String>> matrix = new LinkedHashMap<>();
+
+    OwnFormat(Draft draft, Value root, String fileStem) {
+        this.draft = draft;
+        this.root = root.withKeys(
+                "streamgauge name forks warmup-iterations iterations matrix compare servers workloads accuracy slo gates");
+        this.name = root.find("name").map(Value::text).orElse(fileStem);
+    }
+
+    void read() {
+        if (root.whole("streamgauge", 1, 1) > 1) {
+            throw root.get("streamgauge").error("is a later version of the format than 1; upgrade to read it");
+        }
+        draft.forks = root.whole("forks", 1, 3);
+        draft.warmups = root.whole("warmup-iterations", 0, 1);
+        draft.iterations = root.whole("iterations", 1, 3);
+        root.find("matrix")
+                .ifPresent(all -> all.map().forEach((variable, values) -> {
+                    if (variable.matches("server|workload") || values.items().isEmpty()) {
+                        throw values.error(
+                                "cannot be a variable; give it another name than server or workload, and at least one value");
+                    }
+                    matrix.put(variable, values.texts().stream().distinct().toList());
+                }));
+        Set<String> onServers = variablesIn(root.get("servers"));
+        Set<String> onWorkloads = variablesIn(root.get("workloads"));
+        matrix.keySet().stream()
+                .filter(variable -> !onServers.contains(variable) && !onWorkloads.contains(variable))
+                .findFirst()
+                .ifPresent(unused -> {
+                    throw root.get("matrix")
+                            .get(unused)
+                            .error("is not used; write ${" + unused + "} in a server or a workload");
+                });
+        List<String> sides = Stream.concat(
+                        Stream.of("server").filter(key -> named("servers").size() > 1),
+                        matrix.keySet().stream().filter(key -> !onWorkloads.contains(key)))
+                .toList();
+        draft.compared = root.find("compare")
+                .map(keys -> keys.items().stream()
+                        .map(key -> key.oneOf(Stream.concat(Stream.of("server"), matrix.keySet().stream())
+                                .toArray(String[]::new)))
+                        .toList())
+                .orElse(sides);
+        LmEval accuracy = root.find("accuracy").map(OwnServers::accuracy).orElse(null);
+        named("servers")
+                .forEach((serverName, server) -> combinations(variablesIn(server), Map.of())
+                        .forEach(values -> readServer(serverName, filled(server, values), values, accuracy)));
+        readLimits("slo", draft.slo, Value::number);
+        readLimits(
+                "gates", draft.gates, value -> value.locating(() -> Flags.percent("the allowed loss", value.text())));
+    }
+
+    private Map<String, Value> named(String section) {
+        if (root.get(section).map().isEmpty()) {
+            throw root.get(section).error("is empty; name one");
+        }
+        return root.get(section).map();
+    }
+
+    private void readServer(
+            String serverName, Value server, Map<String, String> serverValues, @Nullable LmEval accuracy) {
+        boolean exists = server.find("url").isPresent();
+        DraftServer launched = exists ? null : server.locating(() -> OwnServers.launched(server, draft));
+        Endpoint endpoint = exists ? server.locating(() -> OwnServers.existing(server)) : null;
+
+        named("workloads")
+                .forEach((workloadName, workload) -> combinations(variablesIn(workload), serverValues)
+                        .forEach(values -> {
+                            DraftPoint point = new DraftPoint(name, workload.place());
+                            point.params.putAll(named("servers").size() > 1 ? Map.of("server", serverName) : Map.of());
+                            point.params.putAll(
+                                    named("workloads").size() > 1 ? Map.of("workload", workloadName) : Map.of());
+                            matrix.keySet().stream()
+                                    .filter(values::containsKey)
+                                    .forEach(variable -> point.params.put(variable, values.get(variable)));
+                            point.server = launched;
+                            point.endpoint = endpoint;
+                            point.accuracy = accuracy;
+                            if (exists) {
+                                server.find("gpus")
+                                        .ifPresent(gpus ->
+                                                point.metadata.put("server.gpus", Integer.toString(gpus.whole(1))));
+                            }
+                            workload.locating(() -> {
+                                point.use(BenchServeCommand.parse(
+                                        flagsOf(filled(workload, values)), draft.options.simulate));
+                                return point;
+                            });
+                            Map<String, String> rest = new HashMap<>(point.params);
+                            // A variable that only one of the servers uses does not set it apart from the others.
+                            rest.keySet()
+                                    .removeIf(key -> draft.compared.contains(key)
+                                            || (draft.compared.contains("server") && serverValues.containsKey(key)));
+                            point.comparedAs = rest;
+                            draft.add(point);
+                        }));
+    }
+
+    private static List<String> flagsOf(Value workload) {
+        List<String> flags = new ArrayList<>();
+        Map<String, Boolean> takesValue = BenchServeCommand.workloadFlags();
+        workload.withKeys(takesValue.keySet()).map().forEach((key, value) -> {
+            if (!takesValue.getOrDefault(key, true)) {
+                flags.addAll(value.flag() ? List.of("--" + key) : List.of());
+            } else if (value.isMap() && key.matches("goodput|header|metadata")) {
+                value.map()
+                        .forEach((part, limit) -> flags.add(
+                                "--" + key + "=" + part + (key.equals("goodput") ? ":" : "=") + limit.text()));
+            } else if (value.isList()) {
+                throw value.error("is a list; put the values in the matrix, and write ${name} here");
+            } else {
+                flags.add("--" + key + "=" + (value.isMap() ? Json.toText(value.plain()) : value.text()));
+            }
+        });
+        return flags;
+    }
+
+    private void readLimits(String section, Map<Metric, Double> limits, ToDoubleFunction<Value> read) {
+        root.find(section)
+                .ifPresent(all -> all.map()
+                        .forEach((metric, limit) -> limits.put(
+                                root.find("accuracy").isPresent()
+                                                && metric.matches("[^.]+\\.[^.]+\\.[^.]+")
+                                                && !metric.matches("(ttft|tpot|itl|e2el).*")
+                                        ? Metric.higherIsBetter(metric, "score")
+                                        : limit.locating(
+                                                () -> MetricNames.parse(metric, List.of(BenchServeCommand.GOODPUT))),
+                                read.applyAsDouble(limit))));
+    }
+
+    private Set<String> variablesIn(Value value) {
+        Set<String> used = new HashSet<>();
+        value.replacing(scalar -> {
+            VARIABLE.matcher(scalar.text())
+                    .results()
+                    .filter(match -> match.group(1) == null)
+                    .forEach(match -> {
+                        if (!matrix.containsKey(match.group(2))) {
+                            throw scalar.error("uses ${" + match.group(2) + "}, which is not in the matrix; "
+                                    + (matrix.isEmpty()
+                                            ? "add it there"
+                                            : Spelling.advice(match.group(2), matrix.keySet())));
+                        }
+                        used.add(match.group(2));
+                    });
+            return "";
+        });
+        return used;
+    }
+
+    private List<Map<String, String>> combinations(Set<String> variables, Map<String, String> fixed) {
+        List<Map<String, String>> combinations = List.of(fixed);
+        for (Map.Entry<String, List<String>> variable : matrix.entrySet()) {
+            if (variables.contains(variable.getKey()) && !fixed.containsKey(variable.getKey())) {
+                if ((long) combinations.size() * variable.getValue().size() > MOST_COMBINATIONS) {
+                    throw root.get("matrix")
+                            .error("has more than " + Text.count(MOST_COMBINATIONS)
+                                    + " combinations, which is the limit");
+                }
+                combinations = combinations.stream()
+                        .flatMap(earlier -> variable.getValue().stream().<Map<String, String>>map(value -> {
+                            Map<String, String> longer = new HashMap<>(earlier);
+                            longer.put(variable.getKey(), value);
+                            return longer;
+                        }))
+                        .toList();
+            }
+        }
+        return combinations;
+    }
+
+    private static Value filled(Value value, Map<String, String> values) {
+        return value.replacing(scalar -> VARIABLE.matcher(scalar.text()).replaceAll(match -> {
+            String text =
+                    match.group(1) != null ? match.group().substring(1) : requireNonNull(values.get(match.group(2)));
+            return Matcher.quoteReplacement(
+                    match.group(3) == null || match.group(1) != null
+                            ? text
+                            : Text.plain(scalar.locating(() -> Flags.number(match.group(2), text))
+                                    * Integer.parseInt(match.group(3))));
+        }));
+    }
+}

@@ -1,0 +1,168 @@
+package dev.streamgauge.toolkit.recipe.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.streamgauge.bench.Scenario;
+import dev.streamgauge.internal.Checks;
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.result.Finding;
+import dev.streamgauge.server.LaunchPlan;
+import dev.streamgauge.server.Launcher;
+import dev.streamgauge.server.internal.Gpu;
+import dev.streamgauge.toolkit.accuracy.LmEval;
+import dev.streamgauge.toolkit.accuracy.internal.EvalSettings;
+import dev.streamgauge.workload.Workload;
+import dev.streamgauge.workload.internal.WorkloadSettings;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** A point with the flags of {@code run} applied. */
+final class PlannedPoint {
+    final DraftPoint draft;
+    final String name;
+    final List<Finding> findings;
+
+    /** Null for a job. */
+    final @Nullable Workload workload;
+
+    /** Null for a server that is already running. */
+    final @Nullable LaunchPlan plan;
+
+    /** Why this machine cannot run it; null if it can, or has not been asked. */
+    @Nullable
+    String skipped;
+
+    private final RecipeOptions options;
+    private final List<Integer> devices;
+
+    PlannedPoint(DraftPoint draft, RecipeOptions options, boolean onHardware) {
+        this.draft = draft;
+        this.options = options;
+        this.name = draft.name();
+        this.findings = new ArrayList<>(draft.findings);
+        this.workload = draft.workload == null ? null : capped(draft.workload);
+        DraftServer server = draft.server;
+        List<Integer> chosen = server == null || !options.devices.isEmpty() ? options.devices : server.devices;
+        int needed = server == null
+                ? 0
+                : server.finish(options, List.of(), line -> {}).plan().gpus().orElse(0);
+        boolean tooFew = !chosen.isEmpty() && chosen.size() < needed;
+        this.devices = tooFew ? List.of() : chosen;
+        this.plan = server == null ? null : launcher(line -> {}).plan();
+        if (tooFew) {
+            String why = "it needs " + needed + " GPUs, and the devices are " + chosen;
+            skipped = onHardware ? why : null;
+            findings.add(Finding.note(Finding.Kind.SETUP, "A real run skips this point: " + why + "."));
+        }
+        if (plan != null
+                && server != null
+                && !server.gpu.isEmpty()
+                && server.platform.equals("rocm")
+                && !(plan.environment().keySet() + " " + plan.command())
+                        .toUpperCase(Locale.ROOT)
+                        .contains("AITER")) {
+            findings.add(Finding.warning(
+                    Finding.Kind.SETUP,
+                    "Nothing sets AITER, which published ROCm figures use, so this server may be much slower."
+                            + " Add --env VLLM_ROCM_USE_AITER=1, or SGLANG_USE_AITER=1."));
+        }
+        if (plan != null && workload != null) {
+            Optional<String> misfit = plan.contextLength().isEmpty()
+                    ? Optional.empty()
+                    : WorkloadSettings.of(workload).misfit(plan.contextLength().getAsInt());
+            if (misfit.isPresent()) {
+                throw new IllegalArgumentException(misfit.get());
+            }
+        }
+        if (plan != null && draft.accuracy != null) {
+            EvalSettings.of(draft.accuracy).requireFit(plan.contextLength());
+        }
+    }
+
+    private Workload capped(Workload whole) {
+        WorkloadSettings settings = WorkloadSettings.of(whole);
+        if (options.maxRequests == null) {
+            return whole;
+        }
+        int cap = Checks.atLeast("--max-requests", options.maxRequests, 1);
+        Workload shorter = whole.warmups(Math.min(cap, settings.warmups));
+        if (settings.count().orElse(Integer.MAX_VALUE) <= cap) {
+            return shorter;
+        }
+        findings.add(Finding.note(
+                Finding.Kind.SETUP,
+                "--max-requests cut the workload to " + Text.count(cap, "request") + ", so this is a rehearsal."));
+        return shorter.requests(cap);
+    }
+
+    Launcher launcher(Consumer<String> progress) {
+        return requireNonNull(draft.server).finish(options, devices, progress);
+    }
+
+    int gpus() {
+        return plan == null ? 0 : plan.gpus().orElse(0);
+    }
+
+    /** Equal for points that share a server. */
+    Object serverKey() {
+        return plan != null ? plan : requireNonNull(draft.endpoint).url();
+    }
+
+    /** Goes by what a GPU tool reports. With no tool, nothing is skipped. */
+    void checkAgainst(Optional<List<Gpu>> visible) {
+        String wanted = requireNonNull(draft.server).gpu;
+        if (visible.isPresent() && visible.get().size() < Math.max(1, gpus())) {
+            skipped = "it needs " + Text.count(Math.max(1, gpus()), "GPU") + ", and this machine offers "
+                    + visible.get().size();
+        } else if (visible.isEmpty() && !wanted.isEmpty()) {
+            findings.add(Finding.note(
+                    Finding.Kind.SETUP,
+                    "The entry is for the " + wanted + ", and no tool could say which GPU this is."));
+        } else if (!wanted.isEmpty()
+                && !visible.orElseThrow()
+                        .get(0)
+                        .name()
+                        .toLowerCase(Locale.ROOT)
+                        .matches(".*\\b" + Pattern.quote(wanted) + "\\b.*")) {
+            findings.add(Finding.warning(
+                    Finding.Kind.SETUP,
+                    "The entry is for the " + wanted + ", and this GPU is "
+                            + visible.orElseThrow().get(0).name() + "."));
+        }
+    }
+
+    Scenario scenario(String command, Consumer<String> progress) {
+        Workload load = requireNonNull(workload);
+        Scenario scenario = options.simulate
+                ? Scenario.of(new Rehearsed(plan, String.valueOf(serverKey())), load)
+                : plan == null
+                        ? Scenario.of(requireNonNull(draft.endpoint), load)
+                        : Scenario.of(launcher(progress), load);
+        for (Map.Entry<String, String> param : draft.params.entrySet()) {
+            scenario = scenario.param(param.getKey(), param.getValue());
+        }
+        scenario = scenario.named(draft.benchmark)
+                .configure(test -> draft.configure.apply(test).observe(run -> {
+                    run.metadata("command", command);
+                    draft.metadata.forEach(run::metadata);
+                    if (options.simulate && gpus() > 0) {
+                        run.metadata("server.gpus", Integer.toString(gpus()));
+                    }
+                    findings.forEach(run::finding);
+                    return result -> {};
+                }));
+        LmEval accuracy = draft.accuracy;
+        if (accuracy != null && !options.simulate) {
+            scenario =
+                    scenario.evaluate((options.out == null ? accuracy : accuracy.logFolder(options.out.resolve("logs")))
+                            .onProgress(line -> progress.accept("# " + line))::run);
+        }
+        return skipped == null ? scenario : scenario.skip(skipped);
+    }
+}

@@ -1,0 +1,138 @@
+package dev.streamgauge.toolkit.recipe.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.streamgauge.bench.Estimate;
+import dev.streamgauge.bench.Gate;
+import dev.streamgauge.bench.Point;
+import dev.streamgauge.bench.Results;
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.result.Finding;
+import dev.streamgauge.result.Metric;
+import dev.streamgauge.toolkit.internal.MetricNames;
+import dev.streamgauge.toolkit.recipe.Recipe;
+import dev.streamgauge.toolkit.report.Report;
+import dev.streamgauge.toolkit.vllm.internal.BenchServeCommand;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A recipe's results, held against its SLOs and gates. */
+public final class RecipeOutcome implements Recipe.Outcome {
+    private static final String FAIL = "FAIL ";
+
+    private final RecipePlan plan;
+    private final Results results;
+    private final List<String> lines = new ArrayList<>();
+
+    RecipeOutcome(RecipePlan plan, Results results, Optional<List<Gate.Report>> gates) {
+        this.plan = plan;
+        this.results = results;
+        results.points().forEach(this::judgeWholeness);
+        if (results.points().stream().allMatch(point -> point.forks().isEmpty())) {
+            lines.add(FAIL + "nothing ran");
+        }
+        plan.draft.slo.forEach((metric, worst) ->
+                pointsWith(metric, plan, results).points().forEach(point -> judgeLimit(point, metric, worst)));
+        gates.ifPresent(
+                reports -> reports.forEach(report -> report.toString().lines().forEach(lines::add)));
+        if (gates.isEmpty() && !plan.draft.gates.isEmpty()) {
+            lines.add("The recipe's gates were not applied; --baseline DIR applies them.");
+        }
+    }
+
+    /** The points that should have this figure: all, unless it is an accuracy. */
+    static Results pointsWith(Metric metric, RecipePlan plan, Results results) {
+        boolean isAccuracy = !MetricNames.isUsual(metric) && !metric.equals(BenchServeCommand.GOODPUT);
+        return Results.of(results.points().stream()
+                .filter(point -> !isAccuracy
+                        || (!plan.options.simulate
+                                && plan.points.stream()
+                                        .anyMatch(planned ->
+                                                planned.name.equals(point.name()) && planned.draft.accuracy != null)))
+                .toList());
+    }
+
+    private void judgeWholeness(Point point) {
+        point.failure()
+                .filter(why -> !why.startsWith("skipped: "))
+                .ifPresent(why -> lines.add(
+                        FAIL + point.name() + ": " + why.lines().findFirst().orElse("")));
+        point.runs().stream()
+                .filter(run -> run.failureRate() > plan.options.maxFailureRate)
+                .findFirst()
+                .ifPresent(run -> lines.add(FAIL + point.name() + ": " + Text.count(run.failed()) + " of "
+                        + Text.count(run.requests().size(), "request") + " failed"));
+        Stream.concat(
+                        point.runs().stream().flatMap(run -> run.findings().stream()),
+                        point.profiles().stream().flatMap(profile -> profile.findings().stream()))
+                .filter(finding -> List.of(Finding.Kind.EVALUATION_FAILED, Finding.Kind.PROFILER_FAILED)
+                        .contains(finding.kind()))
+                .forEach(finding -> lines.add(FAIL + point.name() + ": "
+                        + finding.message().lines().findFirst().orElse("")));
+    }
+
+    private void judgeLimit(Point point, Metric metric, double worst) {
+        Optional<Estimate> estimate = point.estimate(metric);
+        boolean met = estimate.isPresent()
+                && (metric.isHigherBetter()
+                        ? estimate.get().mean() >= worst
+                        : estimate.get().mean() <= worst);
+        lines.add((met ? "pass " : FAIL) + point.name() + (plan.options.simulate ? " (simulated)" : "") + ", SLO "
+                + metric + (metric.isHigherBetter() ? " at least " : " at most ") + Text.plain(worst) + ": "
+                + estimate.map(Estimate::toString).orElse("it has no such figure"));
+    }
+
+    @Override
+    public Results results() {
+        return results;
+    }
+
+    @Override
+    public Report report() {
+        Report report = Report.of(results);
+        for (Map.Entry<String, List<String>> reason : plan.skipped.keySet().stream()
+                .collect(Collectors.groupingBy(
+                        name -> requireNonNull(plan.skipped.get(name)), LinkedHashMap::new, Collectors.toList()))
+                .entrySet()) {
+            report = report.finding(Finding.note(
+                    Finding.Kind.SETUP,
+                    "Skipped because " + reason.getKey() + ": "
+                            + Text.oneLine(String.join("; ", reason.getValue()), 400)));
+        }
+        return report;
+    }
+
+    /** Present if the recipe compares just two sides. */
+    public Optional<Report> comparison() {
+        List<String> keys = plan.draft.compared.stream()
+                .filter(key -> results.points().stream()
+                        .allMatch(point -> point.params().containsKey(key)))
+                .toList();
+        long sides = results.points().stream()
+                .filter(point -> !point.forks().isEmpty())
+                .map(point -> keys.stream().map(point.params()::get).toList())
+                .distinct()
+                .count();
+        return sides == 2
+                ? Optional.of(
+                        Report.of(results).groupBy(keys.toArray(String[]::new)).compared())
+                : Optional.empty();
+    }
+
+    @Override
+    public boolean passed() {
+        return lines.stream().noneMatch(line -> line.startsWith(FAIL));
+    }
+
+    @Override
+    public String toString() {
+        return lines.stream()
+                .map(line -> (line.startsWith(" ") ? "  " : "") + Text.oneLine(line, 2000))
+                .collect(Collectors.joining("\n"));
+    }
+}

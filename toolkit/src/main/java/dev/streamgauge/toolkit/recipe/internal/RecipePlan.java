@@ -1,0 +1,241 @@
+package dev.streamgauge.toolkit.recipe.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.streamgauge.bench.Scenario;
+import dev.streamgauge.internal.Checks;
+import dev.streamgauge.internal.Folders;
+import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.ShellWords;
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.load.internal.Shard;
+import dev.streamgauge.server.internal.ShellScript;
+import dev.streamgauge.toolkit.internal.Flags;
+import dev.streamgauge.toolkit.internal.LaunchFlags;
+import dev.streamgauge.toolkit.internal.Spelling;
+import dev.streamgauge.workload.WorkloadException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.IntUnaryOperator;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The points that a recipe and its flags ask for, checked. Making one starts no server. */
+public final class RecipePlan {
+    final RecipeFile file;
+    final RecipeOptions options;
+    final Draft draft;
+    final List<PlannedPoint> points = new ArrayList<>();
+    final Map<String, String> skipped = new LinkedHashMap<>();
+    final int forks;
+    final int iterations;
+
+    private RecipePlan(RecipeFile file, RecipeOptions options) {
+        this.file = file;
+        this.options = options;
+        this.draft = file.draft(options);
+        int givenForks = Checks.atLeast("--forks", Objects.requireNonNullElse(options.forks, draft.forks), 1);
+        int givenIterations =
+                Checks.atLeast("--iterations", Objects.requireNonNullElse(options.iterations, draft.iterations), 1);
+        // A job's every run is a process, so either flag counts them.
+        this.forks = !isJobs()
+                ? givenForks
+                : options.forks == null && options.iterations != null ? givenIterations : givenForks * givenIterations;
+        this.iterations = isJobs() ? 1 : givenIterations;
+    }
+
+    /** {@code forReal} marks the points that the chosen devices are too few for. */
+    public static RecipePlan of(RecipeFile file, RecipeOptions options, boolean forReal) {
+        RecipePlan plan = new RecipePlan(file, options);
+        plan.checkFlags();
+        plan.select(forReal && !options.simulate);
+        return plan;
+    }
+
+    boolean isJobs() {
+        return draft.points.stream().anyMatch(point -> point.workload == null);
+    }
+
+    private void checkFlags() {
+        LaunchFlags.requireContainerFor(options.place, options.image);
+        options.addedArguments();
+        options.addedVariables();
+        Flags.share("--max-failure-rate", options.maxFailureRate);
+        Flags.pairs("--model", options.models).keySet().stream()
+                .filter(name -> !draft.modelNames.contains(name))
+                .findFirst()
+                .ifPresent(name -> {
+                    throw Flags.bad(
+                            "--model",
+                            name,
+                            "the recipe has no such model"
+                                    + (draft.modelNames.isEmpty()
+                                            ? ""
+                                            : "; " + Spelling.advice(name, draft.modelNames)));
+                });
+        if (options.allowedLoss != null && options.baseline == null) {
+            throw new IllegalArgumentException(
+                    "--fail-on-regression needs something to compare with; add --baseline DIR");
+        }
+        if (!options.allProfilers().isEmpty() && isJobs()) {
+            throw new IllegalArgumentException(
+                    file.path + " is a job file, which names its own profiler modes; leave out --profiler");
+        }
+        if (options.simulate && isJobs()) {
+            throw new IllegalArgumentException(
+                    file.path + " is a job file, which has no server to simulate; use --dry-run");
+        }
+        if (!isJobs()
+                && !draft.points.isEmpty()
+                && Stream.of(options.filterName, options.filterGroup, options.filterRocprof, options.filterMode)
+                        .anyMatch(filter -> !filter.isEmpty())) {
+            throw new IllegalArgumentException(
+                    "The --filter flags are for job files; choose this recipe's points with --only");
+        }
+    }
+
+    private void select(boolean onHardware) {
+        List<Pattern> only = options.only.stream()
+                .map(regex -> Flags.pattern("--only", regex))
+                .toList();
+        Predicate<String> wanted = name -> only.isEmpty()
+                || only.stream().anyMatch(pattern -> pattern.matcher(name).find());
+        Set<String> names = new HashSet<>();
+        Set<Object> servers = new HashSet<>();
+        for (DraftPoint point : draft.points) {
+            if (!names.add(point.name())) {
+                throw new IllegalArgumentException(
+                        point.where + ": a second point is called " + point.name() + "; rename it");
+            }
+            try {
+                if (wanted.test(point.name())) {
+                    // Answers do not depend on the load, so one check a server is enough.
+                    point.accuracy =
+                            servers.add(Objects.requireNonNullElse(point.server, String.valueOf(point.endpoint)))
+                                    ? point.accuracy
+                                    : null;
+                    points.add(new PlannedPoint(point, options, onHardware));
+                }
+            } catch (IllegalArgumentException | WorkloadException e) {
+                throw new IllegalArgumentException(point.where + ": " + point.name() + ": " + Text.reason(e), e);
+            }
+        }
+        draft.skipped.keySet().stream().filter(wanted).forEach(name -> skipped.put(name, draft.skipped.get(name)));
+        if (points.isEmpty() && skipped.isEmpty()) {
+            throw new IllegalArgumentException("No point of " + file.path + " is left by the filters"
+                    + (draft.points.isEmpty()
+                            ? ""
+                            : "; its points are named like "
+                                    + draft.points.get(0).name() + ", and --dry-run lists them"));
+        }
+    }
+
+    /** What the reader must know before anything starts. */
+    public List<String> notes() {
+        List<String> notes = new ArrayList<>(draft.notes);
+        if (!options.serverArgs.isEmpty() || !options.variables.isEmpty()) {
+            notes.add("Added to every server: "
+                    + ShellWords.line(ShellScript.redacted(
+                            Stream.concat(options.variables.stream(), options.addedArguments().stream())
+                                    .toList())));
+        }
+        if (options.simulate
+                && (!options.allProfilers().isEmpty()
+                        || points.stream().anyMatch(point -> point.draft.accuracy != null))) {
+            notes.add("The simulator has no kernels and no answers, so profilers and accuracy checks are left out.");
+        }
+        skipped.forEach((name, why) -> notes.add("Skipped " + name + ": " + why + "."));
+        return notes.stream().map(note -> Text.oneLine(note, 1000)).toList();
+    }
+
+    public List<Scenario> scenarios(Consumer<String> progress) {
+        return isJobs()
+                ? List.of()
+                : points.stream()
+                        .map(point -> point.scenario(commandFor(point), progress))
+                        .toList();
+    }
+
+    String commandFor(PlannedPoint point) {
+        return ShellWords.line(Stream.of(
+                        List.of("streamgauge", "run", file.path.toString()),
+                        options.measuredWords(),
+                        draft.points.size() == 1
+                                ? List.<String>of()
+                                : List.of(
+                                        "--only",
+                                        "^" + point.name.replaceAll("[\\\\\\[\\](){}.*+?^$|]", "\\\\$0") + "$"))
+                .flatMap(List::stream)
+                .toList());
+    }
+
+    /** Points that share a server or are compared stay together, since machines can differ by more than the effect sought. */
+    List<List<PlannedPoint>> groups() {
+        int[] leader = IntStream.range(0, points.size()).toArray();
+        IntUnaryOperator top = start -> IntStream.iterate(start, at -> leader[at])
+                .filter(at -> leader[at] == at)
+                .findFirst()
+                .orElseThrow();
+        Map<Object, Integer> first = new HashMap<>();
+        for (int i = 0; i < points.size(); i++) {
+            for (Object tie : Stream.of(points.get(i).serverKey(), points.get(i).draft.comparedAs)
+                    .filter(Objects::nonNull)
+                    .toList()) {
+                first.putIfAbsent(tie, i);
+                leader[top.applyAsInt(i)] = top.applyAsInt(requireNonNull(first.get(tie)));
+            }
+        }
+        return List.copyOf(IntStream.range(0, points.size())
+                .boxed()
+                .collect(Collectors.groupingBy(
+                        top::applyAsInt, LinkedHashMap::new, Collectors.mapping(points::get, Collectors.toList())))
+                .values());
+    }
+
+    public int groupCount() {
+        return groups().size();
+    }
+
+    List<PlannedPoint> pointsOf(Shard shard) {
+        List<List<PlannedPoint>> groups = groups();
+        Set<PlannedPoint> own = IntStream.iterate(shard.index(), at -> at < groups.size(), at -> at + shard.count())
+                .boxed()
+                .flatMap(at -> groups.get(at).stream())
+                .collect(Collectors.toSet());
+        return points.stream().filter(own::contains).toList();
+    }
+
+    /** The most that any of a shard's servers needs. */
+    public int gpusOf(Shard shard) {
+        return pointsOf(shard).stream()
+                .mapToInt(point -> Math.max(
+                        point.gpus(),
+                        point.plan != null
+                                        && !requireNonNull(point.draft.server)
+                                                .platform
+                                                .matches("none|")
+                                ? 1
+                                : 0))
+                .max()
+                .orElse(0);
+    }
+
+    /** The same on every machine for the same recipe and flags. */
+    public String digest() {
+        return Folders.digest(Json.toText(List.of(
+                file.text,
+                options.measuredWords(),
+                options.allProfilers().toString(),
+                points.stream().map(point -> point.name).toList())));
+    }
+}

@@ -1,0 +1,250 @@
+package dev.streamgauge.toolkit.recipe.internal;
+
+import dev.streamgauge.bench.Gate;
+import dev.streamgauge.bench.Profiler;
+import dev.streamgauge.bench.Results;
+import dev.streamgauge.bench.Runner;
+import dev.streamgauge.bench.internal.Baselines;
+import dev.streamgauge.bench.internal.Harness;
+import dev.streamgauge.bench.internal.SweepIndex;
+import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.load.internal.Shard;
+import dev.streamgauge.result.Metric;
+import dev.streamgauge.result.internal.Summaries;
+import dev.streamgauge.server.LaunchException;
+import dev.streamgauge.server.internal.Gpu;
+import dev.streamgauge.server.internal.LaunchSettings;
+import dev.streamgauge.server.internal.Launchers;
+import dev.streamgauge.toolkit.accuracy.internal.EvalSettings;
+import dev.streamgauge.toolkit.cluster.internal.ShardFiles;
+import dev.streamgauge.toolkit.internal.Flags;
+import dev.streamgauge.toolkit.internal.ProcessSweep;
+import dev.streamgauge.toolkit.internal.ThroughputLog;
+import dev.streamgauge.toolkit.report.Report;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a plan or one shard of it, and judges the results. */
+public final class RecipeRun {
+    private static final double USUAL_ALLOWED_LOSS = 0.10;
+
+    private final RecipePlan plan;
+    private final RecipeOptions options;
+    private final Consumer<String> output;
+
+    public RecipeRun(RecipePlan plan, Consumer<String> output) {
+        this.plan = plan;
+        this.options = plan.options;
+        this.output = output;
+    }
+
+    public RecipeOutcome run() {
+        requirePoints();
+        output.accept("# " + new DryRun(plan).totals());
+        return conclude(measure(plan.points, null, Map.of()));
+    }
+
+    /** Empty if there are more shards than groups of points, and this one has none. */
+    public Optional<RecipeOutcome> run(Shard shard) throws IOException {
+        requirePoints();
+        if (options.out == null) {
+            throw new IllegalArgumentException("--shard needs a folder that all shards share; add --out DIR");
+        }
+        List<Object> planned = new ArrayList<>();
+        List<List<PlannedPoint>> groups = plan.groups();
+        for (PlannedPoint point : plan.points) {
+            int group = IntStream.range(0, groups.size())
+                    .filter(at -> groups.get(at).contains(point))
+                    .findFirst()
+                    .orElseThrow();
+            planned.add(Json.object(
+                    "benchmark", point.draft.benchmark, "params", point.draft.params, "shard", group % shard.count()));
+        }
+        Map<String, Object> fields = Map.of("shard", shard.toString(), "plan", plan.digest(), "planned", planned);
+        Path index = ShardFiles.fileOf(options.out, shard);
+        List<PlannedPoint> points = plan.pointsOf(shard);
+        output.accept("# Shard " + shard + ": " + new DryRun(plan, shard).totals());
+        if (points.isEmpty()) {
+            SweepIndex.write(index, List.of(), fields);
+            return Optional.empty();
+        }
+        Measured measured = measure(points, index, fields);
+        return Optional.of(new RecipeOutcome(
+                plan,
+                measured.results(),
+                measured.baseline().map(baseline -> gate().check(baseline, measured.results()))));
+    }
+
+    /** Finds what is wrong with the baseline before anything is submitted, and returns the judge of the merged results. */
+    public Function<Results, RecipeOutcome> judge() {
+        requirePoints();
+        Optional<Results> baseline = baseline(plan.points);
+        return results -> conclude(new Measured(results, baseline));
+    }
+
+    private record Measured(Results results, Optional<Results> baseline) {}
+
+    private void requirePoints() {
+        plan.notes().forEach(note -> output.accept("# " + note));
+        if (plan.points.isEmpty()) {
+            throw LaunchException.missing("Nothing ran, because every point was skipped");
+        }
+    }
+
+    private Measured measure(List<PlannedPoint> points, @Nullable Path index, Map<String, ?> indexFields) {
+        Optional<Results> baseline = baseline(points);
+        if (!options.simulate) {
+            checkMachine(points);
+        }
+        points.stream()
+                .flatMap(point -> point.findings.stream())
+                .distinct()
+                .forEach(finding -> output.accept("# " + Text.oneLine(finding.toString(), 1000)));
+        if (plan.isJobs()) {
+            return new Measured(
+                    new ProcessSweep(points.stream().map(this::job).toList(), plan.forks, output)
+                            .run(options.out, index, indexFields),
+                    baseline);
+        }
+        Runner runner = Runner.of(points.stream()
+                        .map(point -> point.scenario(plan.commandFor(point), output))
+                        .toList())
+                .forks(plan.forks)
+                .warmupIterations(plan.draft.warmups)
+                .measurementIterations(plan.iterations)
+                // The report that follows has the table.
+                .output(new ProgressOnly(output));
+        runner = options.out == null ? runner : runner.out(options.out);
+        for (Profiler profiler : options.simulate ? List.<Profiler>of() : options.allProfilers()) {
+            runner = runner.profiler(profiler);
+        }
+        return new Measured(
+                (index == null ? runner : Harness.ACCESS.get().withIndex(runner, index, indexFields)).run(), baseline);
+    }
+
+    private void checkMachine(List<PlannedPoint> points) {
+        Map<Object, Optional<List<Gpu>>> visible = new HashMap<>();
+        for (PlannedPoint point : points) {
+            if (point.plan != null && point.skipped == null) {
+                LaunchSettings settings =
+                        Launchers.get().settingsOf(point.launcher(output)).orElseThrow();
+                point.checkAgainst(visible.computeIfAbsent(
+                        List.of(String.valueOf(settings.platform), settings.environment),
+                        key -> Launchers.get().visibleGpus(settings)));
+            }
+            if (point.skipped != null) {
+                output.accept("# Skipped " + Text.oneLine(point.name + ": " + point.skipped, 1000) + ".");
+            } else if (point.draft.accuracy != null) {
+                EvalSettings.of(point.draft.accuracy).requireInstalled();
+            }
+        }
+    }
+
+    private ProcessSweep.Job job(PlannedPoint point) {
+        LaunchSettings settings =
+                Launchers.get().settingsOf(point.launcher(output)).orElseThrow();
+        return new ProcessSweep.Job(
+                point.draft.benchmark,
+                point.draft.params,
+                scratch -> settings,
+                Objects.toString(point.skipped, ""),
+                true,
+                (finished, scratch) -> Summaries.plus(
+                        ThroughputLog.read(finished, settings.arguments),
+                        Map.of("command", plan.commandFor(point)),
+                        Map.of(),
+                        point.findings));
+    }
+
+    private Optional<Results> baseline(List<PlannedPoint> points) {
+        Set<String> names =
+                points.stream().map(point -> point.name).collect(Collectors.toCollection(LinkedHashSet::new));
+        return Optional.ofNullable(options.baseline).map(folder -> {
+            gate();
+            return Baselines.load(folder, options.out, List.copyOf(names), names::contains);
+        });
+    }
+
+    private RecipeGate gate() {
+        Map<Metric, Double> losses = new LinkedHashMap<>(plan.draft.gates);
+        if (losses.isEmpty()) {
+            (plan.isJobs() ? List.of(Metric.WALL_TIME) : List.of(Metric.OUTPUT_THROUGHPUT, Metric.TOTAL_THROUGHPUT))
+                    .forEach(metric -> losses.put(metric, USUAL_ALLOWED_LOSS));
+        }
+        String given = options.allowedLoss;
+        losses.replaceAll((metric, loss) -> given == null ? loss : Flags.percent("--fail-on-regression", given));
+        return new RecipeGate(plan, losses);
+    }
+
+    private RecipeOutcome conclude(Measured measured) {
+        RecipeOutcome outcome = new RecipeOutcome(
+                plan,
+                measured.results(),
+                measured.baseline().map(baseline -> gate().check(baseline, measured.results())));
+        if (options.out != null) {
+            Map<String, Report> pages = new LinkedHashMap<>(Map.of("report.html", outcome.report()));
+            outcome.comparison().ifPresent(comparison -> pages.put("comparison.html", comparison));
+            measured.baseline()
+                    .ifPresent(baseline ->
+                            pages.put("against-baseline.html", outcome.report().against(Report.of(baseline))));
+            Path folder = options.out;
+            pages.forEach((name, page) -> {
+                try {
+                    page.save(folder.resolve(name));
+                    output.accept("# Saved " + folder.resolve(name));
+                } catch (IOException e) {
+                    output.accept("# WARNING: cannot write " + folder.resolve(name) + ": " + Text.reason(e));
+                }
+            });
+        }
+        return outcome;
+    }
+
+    private record RecipeGate(RecipePlan plan, Map<Metric, Double> losses) {
+        /** An accuracy is measured at one point of each server, and judged there. */
+        List<Gate.Report> check(Results baseline, Results current) {
+            return losses.entrySet().stream()
+                    .filter(loss -> !RecipeOutcome.pointsWith(loss.getKey(), plan, current)
+                            .points()
+                            .isEmpty())
+                    .map(loss -> Gate.on(loss.getKey(), loss.getValue())
+                            .check(
+                                    RecipeOutcome.pointsWith(loss.getKey(), plan, baseline),
+                                    RecipeOutcome.pointsWith(loss.getKey(), plan, current)))
+                    .toList();
+        }
+    }
+
+    /** Passes a runner's lines on, up to the table with which it ends. */
+    private static final class ProgressOnly implements Consumer<String> {
+        private final Consumer<String> output;
+        private boolean inTable;
+
+        ProgressOnly(Consumer<String> output) {
+            this.output = output;
+        }
+
+        @Override
+        public void accept(String line) {
+            inTable |= line.startsWith("Benchmark ");
+            if (!inTable) {
+                output.accept(line);
+            }
+        }
+    }
+}

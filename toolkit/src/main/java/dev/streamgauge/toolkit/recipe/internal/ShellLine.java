@@ -1,0 +1,193 @@
+package dev.streamgauge.toolkit.recipe.internal;
+
+import dev.streamgauge.internal.Text;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Splits one command into words as a POSIX shell would, and runs nothing. It stops at the first thing that only a shell
+ * could do.
+ */
+final class ShellLine {
+    private static final Pattern VARIABLE = Pattern.compile("\\$(?:\\{([A-Za-z_]\\w*)}|([A-Za-z_]\\w*))");
+    private static final Pattern REST_IS_BLANK = Pattern.compile("[ \\t]*(#.*)?(\\n|\\z)");
+    private static final int LONGEST_WORD = 1 << 20;
+
+    static final Pattern ASSIGNMENT = Pattern.compile("(?s)([A-Za-z_]\\w*)=(.*)");
+
+    final List<String> words = new ArrayList<>();
+
+    /** What needs a shell; null if nothing does. */
+    @Nullable
+    String problem;
+
+    /** Where reading stopped: after the command, or at its problem. */
+    int position;
+
+    private final String text;
+    private final Map<String, String> variables;
+    private final StringBuilder word = new StringBuilder();
+    private boolean inWord;
+
+    /** Only the given variables are expanded; this process's own never are. */
+    ShellLine(String text, int from, Map<String, String> variables) {
+        this.text = text;
+        this.position = from;
+        this.variables = variables;
+        boolean more = true;
+        while (more && problem == null && position < text.length()) {
+            more = step();
+        }
+        endWord();
+    }
+
+    static List<String> split(String text) {
+        ShellLine line = new ShellLine(text.replace('\n', ' '), 0, Map.of());
+        if (line.problem != null) {
+            throw new IllegalArgumentException(line.problem + "; put it in single quotes");
+        }
+        return line.words;
+    }
+
+    /** Returns whether the command goes on. */
+    private boolean step() {
+        char next = text.charAt(position++);
+        switch (next) {
+            case '\n', ';' -> {
+                return false;
+            }
+            case ' ', '\t', '\u00a0' -> endWord();
+            case '\\' -> escape();
+            case '\'' -> singleQuoted();
+            case '"' -> doubleQuoted();
+            case '$' -> expand(false);
+            case '&' -> {
+                // Running a server in the background is what we do anyway.
+                if (!REST_IS_BLANK.matcher(text).region(position, text.length()).lookingAt()) {
+                    refuse("the & needs a shell");
+                }
+            }
+            case '|', '<', '>', '(', ')', '`', '*' -> refuse("the " + next + " needs a shell");
+            case '\u201c', '\u201d', '\u2018', '\u2019', '\u2013', '\u2014' ->
+                refuse("the " + next + " looks like a word processor's quote or dash");
+            default -> plain(next);
+        }
+        return true;
+    }
+
+    private void plain(char next) {
+        if (next == '#' && !inWord) {
+            position = text.indexOf('\n', position) < 0 ? text.length() : text.indexOf('\n', position);
+        } else if (next == '~' && (!inWord || word.toString().matches("\\w+="))) {
+            refuse("the ~ needs a shell");
+        } else {
+            append(String.valueOf(next));
+        }
+    }
+
+    private void escape() {
+        int end = position;
+        // Pasting often leaves spaces after a continuation's backslash.
+        while (end < text.length() && (text.charAt(end) == ' ' || text.charAt(end) == '\t')) {
+            end++;
+        }
+        if (end == text.length() || text.charAt(end) == '\n') {
+            if (end > position) {
+                endWord();
+            }
+            position = Math.min(text.length(), end + 1);
+        } else {
+            append(String.valueOf(text.charAt(position++)));
+        }
+    }
+
+    private void singleQuoted() {
+        int end = text.indexOf('\'', position);
+        if (end < 0) {
+            refuse("the ' is never closed");
+        } else {
+            append(text.substring(position, end));
+            position = end + 1;
+        }
+    }
+
+    private void doubleQuoted() {
+        int start = position;
+        append("");
+        while (problem == null) {
+            if (position == text.length()) {
+                position = start;
+                refuse("the \" is never closed");
+                return;
+            }
+            char next = text.charAt(position++);
+            if (next == '"') {
+                return;
+            } else if (next == '\\' && position < text.length() && "\\\"$`\n".indexOf(text.charAt(position)) >= 0) {
+                append(String.valueOf(text.charAt(position++)).replace("\n", ""));
+            } else if (next == '$') {
+                expand(true);
+            } else if (next == '`') {
+                refuse("the ` needs a shell");
+            } else {
+                append(String.valueOf(next));
+            }
+        }
+    }
+
+    private void expand(boolean quoted) {
+        Matcher name = VARIABLE.matcher(text).region(position - 1, text.length());
+        boolean isVariable = name.lookingAt();
+        String value = isVariable ? variables.get(Objects.requireNonNullElse(name.group(1), name.group(2))) : null;
+        if (value == null) {
+            refuse(
+                    isVariable
+                            ? name.group() + " is not set earlier in this file, so it needs a shell"
+                            : "the $ needs a shell");
+            return;
+        }
+        position = name.end();
+        if (quoted
+                || (word.toString().matches("(?s)\\w+=.*")
+                        && words.stream()
+                                .allMatch(earlier -> earlier.equals("export")
+                                        || ASSIGNMENT.matcher(earlier).matches()))) {
+            append(value);
+            return;
+        }
+        value.chars().forEach(next -> {
+            if (Character.isWhitespace(next)) {
+                endWord();
+            } else {
+                append(String.valueOf((char) next));
+            }
+        });
+    }
+
+    private void append(String part) {
+        inWord = true;
+        if (word.length() + part.length() > LONGEST_WORD || words.size() > LONGEST_WORD) {
+            problem = "a word or the command is longer than " + Text.count(LONGEST_WORD) + ", which is the limit";
+        } else {
+            word.append(part);
+        }
+    }
+
+    private void endWord() {
+        if (inWord) {
+            words.add(word.toString());
+        }
+        word.setLength(0);
+        inWord = false;
+    }
+
+    private void refuse(String why) {
+        problem = why;
+        position--;
+    }
+}

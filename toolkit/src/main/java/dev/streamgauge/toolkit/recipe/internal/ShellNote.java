@@ -1,0 +1,251 @@
+package dev.streamgauge.toolkit.recipe.internal;
+
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.server.internal.LaunchSettings;
+import dev.streamgauge.server.internal.Launchers;
+import dev.streamgauge.server.internal.ShellScript;
+import dev.streamgauge.toolkit.vllm.internal.BenchServeCommand;
+import dev.streamgauge.workload.WorkloadException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Notes with server commands, each followed by its {@code vllm bench serve} commands, among anything else. */
+final class ShellNote {
+    private static final String COMMAND =
+            "(?:vllm\\s+(?:bench\\s+)?serve|sglang\\s+serve|sglang\\.launch_server|openai\\.api_server|trtllm-serve|llama-server)(?=\\s|$)";
+    private static final Pattern MENTION = Pattern.compile(COMMAND);
+    private static final Pattern YAML_KEY =
+            Pattern.compile("(?m)^[ \\t]*(server_configs|jobs|servers|workloads|search-space):");
+
+    /** One of our commands with its flags, somewhere inside another. */
+    private static final Pattern BURIED = Pattern.compile("(?s)" + COMMAND + ".{0,2000}?\\s--?[a-z]");
+
+    private static final Pattern CONTROL = Pattern.compile(
+            "\\s*(?:(?:for|while|until)\\s.*;\\s*do\\b.*|if\\s.*;\\s*then\\b.*|do|then|case\\s.*\\sin|(?:function\\s+)?[\\w-]+\\s*\\(\\)\\s*\\{?)\\s*");
+    private static final Pattern PROMPT = Pattern.compile("[ \\t]*\\$ ");
+
+    private final RecipeFile file;
+    private final Draft draft;
+    private final Map<String, String> variables = new LinkedHashMap<>();
+    private final Set<String> exported = new LinkedHashSet<>();
+    private final List<Started> servers = new ArrayList<>();
+    private final List<Client> clients = new ArrayList<>();
+    private final SortedMap<Integer, String> ignored = new TreeMap<>();
+    private int countedTo;
+    private int line = 1;
+
+    private record Started(int line, DraftServer server, int port) {}
+
+    private record Client(@Nullable Started server, DraftPoint point) {}
+
+    ShellNote(RecipeFile file, Draft draft) {
+        this.file = file;
+        this.draft = draft;
+    }
+
+    static boolean isOne(String text) {
+        return MENTION.matcher(text).find() && !YAML_KEY.matcher(text).find();
+    }
+
+    void read() {
+        for (int position = 0; position < file.text.length(); ) {
+            position = readCommand(position);
+        }
+        if (clients.isEmpty()) {
+            throw new IllegalArgumentException(
+                    file.path + ", line " + line
+                            + ": the file ends with no `vllm bench serve` command, so there is nothing to measure; add one after the server's");
+        }
+        namePoints();
+        servers.stream()
+                .filter(server -> clients.stream().noneMatch(client -> server.equals(client.server())))
+                .forEach(server -> ignored.put(server.line(), "a server that no `vllm bench serve` follows"));
+        listIgnored();
+    }
+
+    /** Returns where the next one starts. */
+    private int readCommand(int from) {
+        Matcher prompt = PROMPT.matcher(file.text).region(from, file.text.length());
+        int start = prompt.lookingAt() ? prompt.end() : from;
+        int first = lineAt(start);
+        ShellLine command = new ShellLine(file.text, start, variables);
+        Map<String, String> assigned = new LinkedHashMap<>();
+        List<String> words = withoutAssignments(command.words, assigned);
+        boolean isClient = words.size() > 2
+                && words.get(0).matches("(.*/)?(vllm|streamgauge)")
+                && words.subList(1, 3).equals(List.of("bench", "serve"));
+        boolean isDeclaration = !words.isEmpty()
+                && words.get(0).matches("export|unset")
+                && words.stream().skip(1).allMatch(word -> word.matches("(?s)\\w+(=.*)?"));
+        if (!isClient
+                && !isDeclaration
+                && !ServerCommands.isOne(words)
+                && (command.problem != null || !words.isEmpty())) {
+            return ignore(start, first, words.isEmpty() ? assigned.keySet() : Set.of());
+        }
+        if (command.problem != null) {
+            throw refusal(lineAt(command.position), command.problem + ". Write the value out, or remove it");
+        }
+        try {
+            if (isClient) {
+                addClient(words.subList(3, words.size()), first);
+            } else if (isDeclaration) {
+                declare(words);
+            } else if (words.isEmpty()) {
+                variables.putAll(assigned);
+            } else {
+                addServer(words, assigned, first);
+            }
+        } catch (IllegalArgumentException | WorkloadException e) {
+            throw refusal(first, Text.reason(e));
+        }
+        return command.position;
+    }
+
+    private static List<String> withoutAssignments(List<String> words, Map<String, String> assigned) {
+        int first = 0;
+        for (; first < words.size(); first++) {
+            Matcher assignment = ShellLine.ASSIGNMENT.matcher(words.get(first));
+            if (assignment.matches()) {
+                assigned.put(assignment.group(1), assignment.group(2));
+            } else if (!words.get(first).matches("env|nohup|time|exec")) {
+                break;
+            }
+        }
+        return words.subList(first, words.size());
+    }
+
+    /** Prose has lone apostrophes, so here only a backslash carries a command onto the next line. */
+    private int ignore(int start, int first, Set<String> unknowable) {
+        int end = start - 1;
+        int lineStart;
+        do {
+            lineStart = end + 1;
+            end = file.text.indexOf('\n', lineStart) < 0 ? file.text.length() : file.text.indexOf('\n', lineStart);
+        } while (end < file.text.length()
+                && file.text.substring(lineStart, end).stripTrailing().endsWith("\\"));
+        String whole = file.text.substring(start, end);
+        if (whole.length() < 2000 && CONTROL.matcher(whole).matches()) {
+            throw refusal(
+                    first,
+                    "loops, conditions and functions need a shell. Write each command out, or use a matrix in a YAML recipe");
+        }
+        if (BURIED.matcher(whole).find() || !Collections.disjoint(unknowable, exported)) {
+            String problem = new ShellLine(whole, 0, variables).problem;
+            throw refusal(
+                    first,
+                    (problem != null ? problem : "a server or client inside another command needs a shell")
+                            + ". Put the command on a line of its own with its values written out; --image and --place say where it runs");
+        }
+        variables.keySet().removeAll(unknowable);
+        String shown = Text.oneLine(
+                String.join(
+                        " ",
+                        ShellScript.redacted(
+                                List.of(Text.oneLine(whole.replaceFirst("^(\\s*\\w+=\\S*\\s*\\\\?){1,50}", ""), 200)
+                                        .split(" ", -1)))),
+                50);
+        IntStream.rangeClosed(first, lineAt(end)).forEach(number -> ignored.put(number, shown));
+        return end + 1;
+    }
+
+    private void declare(List<String> words) {
+        for (String word : words.subList(1, words.size())) {
+            String[] parts = word.split("=", 2);
+            if (words.get(0).equals("unset")) {
+                variables.remove(word);
+                exported.remove(word);
+            } else {
+                exported.add(parts[0]);
+                if (parts.length == 2) {
+                    variables.put(parts[0], parts[1]);
+                }
+            }
+        }
+    }
+
+    private void addServer(List<String> words, Map<String, String> assigned, int first) {
+        Map<String, String> environment = new LinkedHashMap<>(variables);
+        environment.keySet().retainAll(exported);
+        environment.putAll(assigned);
+        DraftServer server = ServerCommands.parse(words, environment, draft);
+        server.launcher.plan();
+        LaunchSettings settings = Launchers.get().settingsOf(server.launcher).orElseThrow();
+        servers.add(
+                new Started(first, server, settings.arguments.tokens("--port").orElse(settings.engine.usualPort())));
+    }
+
+    /** A client goes to the latest server on its port. With no server before it, it measures one that is already running. */
+    private void addClient(List<String> flags, int first) {
+        BenchServeCommand client = BenchServeCommand.parse(flags, draft.options.simulate);
+        DraftPoint point = new DraftPoint(file.stem(), file.path + ", line " + first);
+        point.use(client);
+        Started server = servers.stream()
+                .filter(each -> each.port() == client.port())
+                .reduce((earlier, later) -> later)
+                .orElse(null);
+        if (server == null && !servers.isEmpty()) {
+            Started last = servers.get(servers.size() - 1);
+            throw new IllegalArgumentException("the client calls port " + client.port() + ", and the server at line "
+                    + last.line() + " listens on " + last.port() + "; give both the same --port");
+        }
+        point.server = server == null ? null : server.server();
+        point.endpoint = server == null ? client.endpoint() : null;
+        point.comparedAs = String.valueOf(point.workload);
+        clients.add(new Client(server, point));
+    }
+
+    private void namePoints() {
+        Map<Optional<Started>, List<Client>> byServer = clients.stream()
+                .collect(Collectors.groupingBy(
+                        client -> Optional.ofNullable(client.server()), LinkedHashMap::new, Collectors.toList()));
+        List<List<Client>> groups = List.copyOf(byServer.values());
+        draft.compared = groups.size() > 1 ? List.of("server") : List.of();
+        for (int server = 0; server < groups.size(); server++) {
+            for (int client = 0; client < groups.get(server).size(); client++) {
+                DraftPoint point = groups.get(server).get(client).point();
+                point.params.putAll(groups.size() > 1 ? Map.of("server", Integer.toString(server + 1)) : Map.of());
+                point.params.putAll(
+                        groups.size() < clients.size() ? Map.of("client", Integer.toString(client + 1)) : Map.of());
+                draft.add(point);
+            }
+        }
+    }
+
+    private void listIgnored() {
+        for (int first : ignored.keySet()) {
+            if (!ignored.containsKey(first - 1)) {
+                int last = IntStream.iterate(first, number -> ignored.containsKey(number), number -> number + 1)
+                        .max()
+                        .orElseThrow();
+                draft.notes.add("Ignored " + (last > first ? "lines " + first + " to " + last : "line " + first) + ": "
+                        + ignored.get(first));
+            }
+        }
+    }
+
+    /** Positions are asked for in rising order. */
+    private int lineAt(int position) {
+        for (; countedTo < Math.min(position, file.text.length()); countedTo++) {
+            line += file.text.charAt(countedTo) == '\n' ? 1 : 0;
+        }
+        return line;
+    }
+
+    private IllegalArgumentException refusal(int number, String why) {
+        return new IllegalArgumentException(file.path + ", line " + number + ": " + why);
+    }
+}

@@ -1,0 +1,149 @@
+package dev.streamgauge.toolkit.recipe.internal;
+
+import dev.streamgauge.internal.Text;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.api.lowlevel.Parse;
+import org.snakeyaml.engine.v2.events.AliasEvent;
+import org.snakeyaml.engine.v2.events.CollectionEndEvent;
+import org.snakeyaml.engine.v2.events.CollectionStartEvent;
+import org.snakeyaml.engine.v2.events.Event;
+import org.snakeyaml.engine.v2.events.MappingStartEvent;
+import org.snakeyaml.engine.v2.events.NodeEvent;
+import org.snakeyaml.engine.v2.events.ScalarEvent;
+import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+
+/** Reads YAML as plain data with its line numbers. No tag builds an object, and aliases cannot blow a small file up. */
+final class Yaml {
+    private static final int DEEPEST = 50;
+    private static final int MOST_ALIASES = 10_000;
+    private static final int MOST_VALUES = 500_000;
+
+    private final Path file;
+    private final Iterator<Event> events;
+    private final Map<String, Value> anchors = new HashMap<>();
+    private int aliases;
+    private int values;
+
+    private Yaml(Path file, String text) {
+        this.file = file;
+        this.events = new Parse(LoadSettings.builder()
+                        .setCodePointLimit(Integer.MAX_VALUE)
+                        .build())
+                .parseString(text)
+                .iterator();
+    }
+
+    static Value parse(Path file, String text) {
+        try {
+            return new Yaml(file, text).document();
+        } catch (MarkedYamlEngineException e) {
+            // Its own message quotes the line, which may hold a secret.
+            throw new IllegalArgumentException(
+                    file + ", line "
+                            + (e.getProblemMark()
+                                            .map(org.snakeyaml.engine.v2.exceptions.Mark::getLine)
+                                            .orElse(0)
+                                    + 1) + ": this is not valid YAML: " + Text.oneLine(e.getProblem(), 200)
+                            + ". Check the indentation and the quotes",
+                    e);
+        } catch (YamlEngineException e) {
+            throw new IllegalArgumentException(
+                    file + ", line 1: this is not a recipe: " + Text.oneLine(Text.reason(e), 200), e);
+        }
+    }
+
+    private Value document() {
+        Value root = null;
+        while (events.hasNext()) {
+            Event event = events.next();
+            if (event instanceof NodeEvent) {
+                if (root != null) {
+                    throw fault(event, "a second YAML document starts here; a recipe is one");
+                }
+                root = read(event, "", lineOf(event), 0);
+            }
+        }
+        return root == null ? new Value(file, 1, "", new Value.Scalar("", true)) : root;
+    }
+
+    private Value read(Event event, String key, int line, int depth) {
+        if (depth > DEEPEST) {
+            throw fault(event, "values are nested more than " + DEEPEST + " deep, which is the limit");
+        }
+        if (event instanceof AliasEvent alias) {
+            Value target = anchors.get(alias.getAlias().getValue());
+            if (target == null) {
+                throw fault(event, "*" + alias.getAlias().getValue() + " names no anchor that is complete before it");
+            }
+            values += target.size();
+            if (++aliases > MOST_ALIASES || values > MOST_VALUES || depth + target.depth() > DEEPEST) {
+                throw fault(
+                        event,
+                        "the aliases pass a limit: " + Text.count(MOST_ALIASES) + " of them, " + Text.count(MOST_VALUES)
+                                + " values or a depth of " + DEEPEST + " once expanded");
+            }
+            return target;
+        }
+        Optional<String> tag =
+                event instanceof ScalarEvent scalar ? scalar.getTag() : ((CollectionStartEvent) event).getTag();
+        if (tag.isPresent() && !tag.get().equals("tag:yaml.org,2002:str")) {
+            throw fault(event, "the tag " + Text.oneLine(tag.get(), 80) + " is not read; a recipe is plain data");
+        }
+        values++;
+        Value value = new Value(
+                file,
+                line,
+                key,
+                event instanceof ScalarEvent scalar
+                        ? new Value.Scalar(scalar.getValue(), scalar.isPlain() && tag.isEmpty())
+                        : event instanceof MappingStartEvent ? mapping(depth) : sequence(key, depth));
+        ((NodeEvent) event).getAnchor().ifPresent(anchor -> anchors.put(anchor.getValue(), value));
+        return value;
+    }
+
+    private List<Value> sequence(String key, int depth) {
+        List<Value> items = new ArrayList<>();
+        for (Event next = events.next(); !(next instanceof CollectionEndEvent); next = events.next()) {
+            items.add(read(next, key + "[" + items.size() + "]", lineOf(next), depth + 1));
+        }
+        return items;
+    }
+
+    private Map<String, Value> mapping(int depth) {
+        Map<String, Value> fields = new LinkedHashMap<>();
+        Set<String> written = new HashSet<>();
+        for (Event next = events.next(); !(next instanceof CollectionEndEvent); next = events.next()) {
+            if (!(next instanceof ScalarEvent name)) {
+                throw fault(next, "a key must be plain text");
+            }
+            Value value = read(events.next(), name.getValue(), lineOf(name), depth + 1);
+            if (name.isPlain() && name.getValue().equals("<<")) {
+                value.items().forEach(merged -> merged.map().forEach(fields::putIfAbsent));
+            } else if (written.add(name.getValue())) {
+                fields.put(name.getValue(), value);
+            } else {
+                throw fault(name, "the key " + Text.oneLine(name.getValue(), 80) + " is given twice; remove one");
+            }
+        }
+        return fields;
+    }
+
+    private static int lineOf(Event event) {
+        return event.getStartMark().map(mark -> mark.getLine() + 1).orElse(1);
+    }
+
+    private IllegalArgumentException fault(Event event, String what) {
+        return new IllegalArgumentException(file + ", line " + lineOf(event) + ": " + what);
+    }
+}
