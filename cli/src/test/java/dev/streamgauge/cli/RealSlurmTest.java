@@ -1,5 +1,7 @@
 package dev.streamgauge.cli;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -38,7 +40,14 @@ class RealSlurmTest {
         }
     }
 
-    @Test
+    private static boolean isSecondTask(ProcessHandle process, Path out) {
+ try {
+  return Files.readString(Path.of("/proc/" + process.pid() + "/cmdline"), ISO_8859_1).contains("\0" + out + "\0")
+    && Files.readString(Path.of("/proc/" + process.pid() + "/environ"), ISO_8859_1).contains("\0SLURM_PROCID=1\0");
+ } catch (IOException gone) { return false; }
+}
+
+@Test
     void aRecipeRunsAcrossBothNodesAndAgainOnlyWhereItIsMissing() throws IOException {
         Path out = folder.resolve("my results");
         Path recipe =
@@ -114,14 +123,8 @@ class RealSlurmTest {
                     folder));
             assertThat(Waits.until(() -> server.prompts.size() > 20, ofSeconds(120)))
                     .isTrue();
-            // Slurm signals whole steps, so the one task is ended by the id that its node gives.
-            String pid = slurm("env", "SLURMD_NODENAME=n2", "scontrol", "listpids")
-                    .lines()
-                    .map(line -> line.strip().split(" +"))
-                    .filter(cells -> cells[cells.length - 1].equals("1"))
-                    .findFirst()
-                    .orElseThrow()[0];
-            ProcessHandle.of(Long.parseLong(pid)).orElseThrow().destroy();
+            // Slurm signals whole steps, so the one task is found by this test's folder and its rank.
+ProcessHandle.allProcesses().filter(process -> isSecondTask(process, folder)).findFirst().orElseThrow().destroy();
 
             assertThat(call.join().status()).isEqualTo(1);
             RunResult result = RunResult.load(folder.resolve("result.json"));

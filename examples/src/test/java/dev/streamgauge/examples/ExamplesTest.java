@@ -80,7 +80,11 @@ class ExamplesTest {
         assertThat(outputOf(() -> Example10Search.main(null))).contains("ms against 250");
     }
 
-    @Test
+    @Test void aRehearsedRecipeHasAFrontier() throws Throwable {
+ assertThat(outputOf(() -> Example12Recipe.main(null))).contains("(simulated)", "Pareto frontier");
+}
+
+@Test
     void everyJavaBlockInTheReadmeComesFromAnExample() throws IOException {
         StringBuilder sources = new StringBuilder();
         for (File file : SOURCES.toFile().listFiles()) {

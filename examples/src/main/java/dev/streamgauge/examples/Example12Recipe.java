@@ -1,0 +1,15 @@
+package dev.streamgauge.examples;
+
+/** Rehearses a recipe on the simulator, and prints its report. Leave out {@code simulate()} to run it for real. */
+public class Example12Recipe {
+    public static void main(String[] args) throws IOException {
+        Recipe.Outcome outcome = Recipe.load(Path.of("recipes/frontier.yaml"))
+                .only("concurrency=(1|4)]")
+                .simulate()
+                .maxRequests(4)
+                .output(line -> {})
+                .run();
+        System.out.println(outcome.report());
+        outcome.require();
+    }
+}
