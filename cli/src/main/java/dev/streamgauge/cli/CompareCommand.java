@@ -53,7 +53,7 @@ final class CompareCommand implements Callable<Integer> {
         Report report = view.applyTo(
                 files.size() == 1 ? first.compared() : Report.of(files.get(1)).against(first));
         Gate.Report gate = allowedLoss == null ? null : report.gate(Flags.percent("--fail-on-regression", allowedLoss));
-        output.write(report::render, files, terminal);
+        output.write(report::render, report.files(), terminal);
         if (gate == null) {
             return Terminal.SUCCEEDED;
         }

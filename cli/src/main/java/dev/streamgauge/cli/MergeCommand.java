@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -31,6 +32,9 @@ final class MergeCommand implements Callable<Integer> {
             description = "Exit 1 if more than this share fails, from 0 (the default) to 1.")
     double maxFailureRate;
 
+    /** How a load is printed. */
+    Function<RunResult, String> table = RunResult::toString;
+
     private final Terminal terminal;
 
     MergeCommand(Terminal terminal) {
@@ -43,7 +47,7 @@ final class MergeCommand implements Callable<Integer> {
         Merge merge = new Merge(folder);
         if (merge.isLoad()) {
             RunResult result = merge.load();
-            terminal.print(result.toString());
+            terminal.print(table.apply(result));
             terminal.err().println("Saved " + folder.resolve(ResultFiles.MERGED));
             return BenchServeCommand.passes(result, maxFailureRate, terminal) ? Terminal.SUCCEEDED : Terminal.FAILED;
         }
@@ -51,9 +55,11 @@ final class MergeCommand implements Callable<Integer> {
         terminal.print(Report.of(results).render("text"));
         boolean saved = OutputFiles.save(
                 folder.resolve("report.html"), file -> Report.of(results).save(file), terminal);
+        boolean nothingRan =
+                results.points().stream().allMatch(point -> point.forks().isEmpty());
         List<Point> unfinished = results.points().stream()
                 .filter(point -> point.failure()
-                                .filter(why -> !why.startsWith("skipped: "))
+                                .filter(why -> nothingRan || !why.startsWith("skipped: "))
                                 .isPresent()
                         || point.runs().stream().anyMatch(run -> run.failureRate() > maxFailureRate))
                 .toList();

@@ -2,6 +2,7 @@ package dev.streamgauge.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.streamgauge.bench.internal.SweepIndex;
 import dev.streamgauge.internal.AtomicFile;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.toolkit.document.internal.Document;
@@ -40,6 +41,9 @@ final class OutputFlags {
         if (file == null) {
             terminal.print(text);
             return;
+        }
+        if (file.endsWith(SweepIndex.NAME)) {
+            throw Flags.bad("--output", file, "a sweep's own index has that name; choose another");
         }
         for (Path input : inputs) {
             if (Files.exists(file) && Files.isSameFile(file, input)) {

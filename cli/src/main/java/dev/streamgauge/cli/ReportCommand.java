@@ -34,7 +34,8 @@ final class ReportCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        output.write(view.applyTo(Report.of(files.toArray(Path[]::new)))::render, files, terminal);
+        Report report = view.applyTo(Report.of(files.toArray(Path[]::new)));
+        output.write(report::render, report.files(), terminal);
         return Terminal.SUCCEEDED;
     }
 }

@@ -58,6 +58,12 @@ final class SubmitCommand implements Callable<Integer> {
     @Nullable
     Integer nodes;
 
+    @Option(
+            names = "--recheck",
+            description =
+                    "For run: submit finished shards too. They measure nothing again, but refuse if the engine or the GPU has changed.")
+    boolean recheck;
+
     @Option(names = "--no-exclusive", description = "Share nodes with other jobs, which can disturb the figures.")
     boolean shared;
 
@@ -126,21 +132,30 @@ final class SubmitCommand implements Callable<Integer> {
         int count = Math.min(
                 plan.groupCount(),
                 Checks.atLeast("--shards", Objects.requireNonNullElse(shards, plan.groupCount()), 1));
+        String digest = plan.digest();
         Map<Integer, List<Integer>> missingByGpus = IntStream.range(0, count)
                 .boxed()
-                .filter(index -> !Merge.isFinished(out, new Shard(index, count), plan.digest()))
+                .filter(index -> recheck || !Merge.isFinished(out, new Shard(index, count), digest))
                 .collect(Collectors.groupingBy(
                         index -> plan.gpusOf(new Shard(index, count)), TreeMap::new, Collectors.toList()));
+        int missing = missingByGpus.values().stream().mapToInt(List::size).sum();
+        if (missing == 0 && run.options.baseline != null) {
+            throw new IllegalArgumentException(
+                    out
+                            + " already holds every shard, so the gate would judge old figures. Use a new --out, or --recheck if nothing has changed");
+        }
         terminal.err()
-                .println(missingByGpus.values().stream().mapToInt(List::size).sum() + " of "
-                        + Text.count(count, "shard") + " to run");
+                .println(missing + " of " + Text.count(count, "shard") + " to run"
+                        + (missing < count
+                                ? ". The others are reused, with no look at whether the engine or the GPUs have changed since; --recheck looks"
+                                : ""));
         List<BatchScript> scripts = missingByGpus.entrySet().stream()
                 .map(each -> request(out).array(each.getValue(), count, each.getKey()))
                 .toList();
         if (dryRun) {
             return show(scripts);
         }
-        Merge.forgetOtherPlans(out, count, plan.digest());
+        Merge.forgetOtherPlans(out, count, digest);
         submit(scripts, out);
         return RunCommand.show(judge.apply(new Merge(out).sweep()), terminal);
     }
@@ -160,6 +175,7 @@ final class SubmitCommand implements Callable<Integer> {
         submit(scripts, out);
         MergeCommand merge = new MergeCommand(terminal);
         merge.folder = out;
+        merge.table = load.table()::render;
         merge.maxFailureRate = load.maxFailureRate();
         return merge.call();
     }

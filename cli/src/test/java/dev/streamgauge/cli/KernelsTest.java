@@ -110,7 +110,7 @@ class KernelsTest {
         assertThat(KernelTable.read(notes))
                 .extracting(KernelTable::name, KernelTable::calls)
                 .containsExactly(tuple("with one kernel", 10L), tuple("without", 12L));
-        assertThat(Call.of("kernels --group GEMM=gemm|lib_ --group none=zzz", notes)
+        assertThat(Call.of("kernels --group GEMM=gemm|lib_ --group none=zzz|GEMM", notes)
                         .out())
                 .contains(
                         "GEMM: 2.000 s against 2.250 s (+12.5%), in 10 against 12 calls",

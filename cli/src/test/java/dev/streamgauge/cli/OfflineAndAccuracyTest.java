@@ -192,7 +192,7 @@ class OfflineAndAccuracyTest {
     void anEvaluationJoinsItsPointOnce() throws IOException {
         LmEval check = lmEval(0.84);
         Results results = Runner.of(List.of(
-                        Scenario.of(Simulator.create(), StandIn.hello(2)).evaluate(check::run)))
+                        Scenario.of(Simulator.create(), StandIn.hello(2)).evaluate(check.toString(), check::run)))
                 .forks(2)
                 .warmupIterations(0)
                 .measurementIterations(1)
@@ -208,6 +208,20 @@ class OfflineAndAccuracyTest {
                         .estimate(FLEXIBLE)
                         .orElseThrow())
                 .hasToString("0.840 +/- 0.039 score");
+
+        LmEval harder = lmEval(0.5).fewShot(5);
+        Results again = Runner.of(List.of(
+                        Scenario.of(Simulator.create(), StandIn.hello(2)).evaluate(harder.toString(), harder::run)))
+                .forks(2)
+                .warmupIterations(0)
+                .measurementIterations(1)
+                .out(folder.resolve("out"))
+                .output(line -> {})
+                .run();
+        assertThat(again.point().estimate(FLEXIBLE).orElseThrow().mean()).isEqualTo(0.5);
+        assertThat(Comparison.of(results.point(), again.point(), FLEXIBLE).findings())
+                .asString()
+                .contains("the checks differ");
     }
 
     @Test

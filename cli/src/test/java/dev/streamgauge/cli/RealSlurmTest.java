@@ -1,7 +1,6 @@
 package dev.streamgauge.cli;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -41,13 +40,17 @@ class RealSlurmTest {
     }
 
     private static boolean isSecondTask(ProcessHandle process, Path out) {
- try {
-  return Files.readString(Path.of("/proc/" + process.pid() + "/cmdline"), ISO_8859_1).contains("\0" + out + "\0")
-    && Files.readString(Path.of("/proc/" + process.pid() + "/environ"), ISO_8859_1).contains("\0SLURM_PROCID=1\0");
- } catch (IOException gone) { return false; }
-}
+        try {
+            return Files.readString(Path.of("/proc/" + process.pid() + "/cmdline"), ISO_8859_1)
+                            .contains("\0" + out + "\0")
+                    && Files.readString(Path.of("/proc/" + process.pid() + "/environ"), ISO_8859_1)
+                            .contains("\0SLURM_PROCID=1\0");
+        } catch (IOException gone) {
+            return false;
+        }
+    }
 
-@Test
+    @Test
     void aRecipeRunsAcrossBothNodesAndAgainOnlyWhereItIsMissing() throws IOException {
         Path out = folder.resolve("my results");
         Path recipe =
@@ -124,7 +127,11 @@ class RealSlurmTest {
             assertThat(Waits.until(() -> server.prompts.size() > 20, ofSeconds(120)))
                     .isTrue();
             // Slurm signals whole steps, so the one task is found by this test's folder and its rank.
-ProcessHandle.allProcesses().filter(process -> isSecondTask(process, folder)).findFirst().orElseThrow().destroy();
+            ProcessHandle.allProcesses()
+                    .filter(process -> isSecondTask(process, folder))
+                    .findFirst()
+                    .orElseThrow()
+                    .destroy();
 
             assertThat(call.join().status()).isEqualTo(1);
             RunResult result = RunResult.load(folder.resolve("result.json"));

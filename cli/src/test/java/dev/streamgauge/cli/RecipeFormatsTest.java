@@ -212,7 +212,9 @@ class RecipeFormatsTest {
                 .containsEntry("HIP_VISIBLE_DEVICES", "5,6");
         assertThat(dryRun(note).out())
                 .contains(
-                        "Ignored line 2: Don't", "Ignored line 9: sleep 60", "Ignored lines 13 to 14: a server that no")
+                        "Ignored line 2: Don't",
+                        "Ignored line 9: sleep ...",
+                        "Ignored lines 13 to 14: a server that no")
                 .doesNotContain("hf_planted123");
     }
 
@@ -232,6 +234,12 @@ class RecipeFormatsTest {
                 "vllm serve ~/m",
                 "docker run img vllm serve m --x 1",
                 "vllm serve --port 1",
+                "HF_HOME=$HOME/hf vllm serve m",
+                "sudo A=1 vllm serve m",
+                "pkill vllm; export A=0",
+                "cat > x.sh <<EOF",
+                "fi",
+                "set -a",
                 "vllm bench serve --num-promts 5"
             })
     void whatWouldNeedAShellIsRefusedWithItsLine(String line) throws IOException {
@@ -240,6 +248,28 @@ class RecipeFormatsTest {
         assertThat(call.status()).isEqualTo(2);
         assertThat(call.err()).contains("my recipe, line 2: ");
         assertThat(Path.of("ran")).doesNotExist();
+    }
+
+    @Test
+    void nothingIsDroppedSilentlyAndNoPasswordIsShown() throws IOException {
+        String client = "\nvllm bench serve\n";
+        String own =
+                "workloads: {w: {num-prompts: 1}}\nservers:\n  a:\n    engine: vllm\n    model: m\n    args: %s\n      --a 1 # small\n      --tensor-parallel-size 8\n";
+
+        assertThat(dryRun("A=1 \\\n# B=0 \\\nC=1 \\\nvllm serve m" + client).err())
+                .contains("line 2: this comment ends the command");
+        assertThat(dryRun("N=$(nproc)\nexport N\nvllm serve m" + client).err())
+                .contains("line 2: the value of N needs a shell");
+        assertThat(dryRun("docker login -p planted # or vllm serve m --x\nvllm serve m" + client)
+                        .out())
+                .contains("Ignored line 1: docker ...")
+                .doesNotContain("planted");
+        assertThat(dryRun("vllm serve m\nvllm bench serve --host elsewhere").out())
+                .contains("calls elsewhere, which is taken for this machine");
+        assertThat(dryRun(own.formatted("|")).out()).contains("Server on 8 GPUs");
+        assertThat(dryRun(own.formatted(">")).err()).contains("the # would hide the flags after it");
+        assertThat(dryRun(TRT.replace("sizes: [1, 1_000]", "schedule: {1: 4}")).out())
+                .contains("    1: 4");
     }
 
     @Test

@@ -119,6 +119,14 @@ class RecipeRunTest {
                         recipe.only("tp=4").baseline(folder.resolve("base")).run())
                 .hasMessageContaining("has no clean runs of [r[tp=4");
         assertThat(recipe.scenarios()).hasSize(2);
+        assertThat(Recipe.load(recipe(SIZES.replace("[1, 8]", "[1]")))
+                        .simulate()
+                        .only("tp=1")
+                        .output(line -> {})
+                        .baseline(folder.resolve("base"))
+                        .run()
+                        .toString())
+                .contains("FAIL r[tp=1, concurrency=8] did not run");
         assertThatThrownBy(Recipe.load(recipe(SIZES + "slo: {ttft.p99: 0.0001}"))
                         .simulate()
                         .only("tp=1")
@@ -232,6 +240,13 @@ class RecipeRunTest {
         assertThat(call.status()).isEqualTo(1);
         assertThat(call.err()).contains("The profiler did not start", "lm_eval exited with status 1");
         assertThat(Results.load(folder.resolve("out")).point().isClean()).isTrue();
+
+        Path sharded = folder.resolve("sharded");
+        onStandIn("vllm", "", "run --shard 0/1", recipe(text), "--out", sharded);
+        assertThat(Call.of("merge", sharded).status()).isEqualTo(1);
+        assertThat(onStandIn("vllm", "", "submit --dry-run -- run", recipe(text), "--out", sharded)
+                        .err())
+                .contains("1 of 1 shard to run");
     }
 
     @Test

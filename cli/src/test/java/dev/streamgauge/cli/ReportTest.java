@@ -9,7 +9,9 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -131,6 +133,72 @@ class ReportTest {
                 "compare --fail-on-regression 30", a, file("c.jsonl", slower + Fixtures.row("red", 1, 50, 50, 1)));
         assertThat(widened.status()).isEqualTo(1);
         assertThat(widened.err()).contains("FAIL 1 req/s has no baseline");
+    }
+
+    @Test
+    void repeatsArePooledButOtherSettingsAndFoldersAreNot() throws IOException {
+        String repeated = IntStream.range(0, 3)
+                .mapToObj(run -> Fixtures.race().replace("{", "{\"run_id\":\"r" + run + "\","))
+                .collect(Collectors.joining("\n"));
+        assertThat(Call.of("report", file("repeated.jsonl", repeated)).out())
+                .contains("red saturates near 4.00")
+                .containsPattern("blue +8 req/s +3 ");
+
+        BiFunction<Integer, Double, String> sized = (size, rate) ->
+                Fixtures.row("red", 20, 50, 50, rate).replace("{", "{\"max_num_seqs\":" + size + ",") + "\n";
+        Call hidden = Call.of(
+                "compare --fail-on-regression 5",
+                file("a.jsonl", sized.apply(16, 10.0) + sized.apply(64, 10.0)),
+                file("b.jsonl", sized.apply(16, 6.0) + sized.apply(64, 14.0)));
+        assertThat(hidden.out()).contains("max_num_seqs=16, 20 req/s: 100.00 against 60.00");
+        assertThat(hidden.status()).isEqualTo(1);
+
+        for (String name : List.of("x/one", "x/two", "y/one", "y/two")) {
+            Files.writeString(
+                    Files.createDirectories(folder.resolve(name)).resolve("r.json"),
+                    Fixtures.row("red", 20, 50, 50, name.equals("y/one") ? 6 : name.equals("y/two") ? 14 : 10));
+        }
+        file("x/server.log", "{\"level\": 1}\nINFO started");
+        assertThat(Call.of("compare", folder.resolve("x"), folder.resolve("y")).out())
+                .contains("folder=one, 20 req/s: 100.00 against 60.00");
+        assertThat(Call.of("report", folder.resolve("x"), "-o", folder.resolve("x/one/r.json"))
+                        .err())
+                .contains("also an input");
+    }
+
+    @Test
+    void pastedTablesAreMatchedByLoadAndUncountedLossesFailAGate() throws IOException {
+        String lighter = Fixtures.table("50.00").replace("concurrency:             8", "concurrency: 2");
+        String uncounted = Fixtures.table("100.00").replaceAll("Failed.*\n|Total (input|gen).*\n", "");
+
+        assertThat(Call.of(
+                                "compare",
+                                file("a.txt", Fixtures.table("100.00")),
+                                file("b.txt", lighter + Fixtures.table("90.00")))
+                        .out())
+                .contains("100.00 against 90.00");
+        assertThat(Call.of(
+                                "compare --fail-on-regression 5",
+                                file("c.txt", uncounted),
+                                file("d.txt", uncounted.replace(" 40\n", " 20\n")))
+                        .err())
+                .contains("FAIL", "do not say how many failed");
+    }
+
+    @Test
+    void otherArrivalsAreNotComparableAndKeysInMetadataAreHidden() throws IOException {
+        String row = Fixtures.row("red", 20, 50, 50, 10)
+                .replace("{", "{\"cmd\":\"HF_TOKEN=planted serve --api-key planted --seed 1\",\"burstiness\":1,");
+
+        assertThat(Call.of(
+                                "compare --fail-on-regression 5",
+                                file("a.json", row),
+                                file("b.json", row.replace("ness\":1", "ness\":0.1")))
+                        .err())
+                .contains("FAIL", "burstiness 0.1");
+        assertThat(Call.of("report --format csv", folder.resolve("a.json")).out())
+                .contains("--seed 1")
+                .doesNotContain("planted");
     }
 
     @Test

@@ -125,6 +125,7 @@ class ResultReadersTest {
         Summary printed = read(call.out()).get(0);
 
         assertThat(ours).isInstanceOf(RunResult.class);
+        assertThat(read(folder)).singleElement().isInstanceOf(RunResult.class);
         assertThat(theirs.scores().metrics())
                 .containsExactlyInAnyOrderElementsOf(ours.scores().metrics());
         for (Metric metric : ours.scores().metrics()) {

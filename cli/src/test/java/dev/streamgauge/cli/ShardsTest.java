@@ -21,6 +21,7 @@ import dev.streamgauge.toolkit.cluster.internal.ShardFiles;
 import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.internal.Terminal;
 import dev.streamgauge.toolkit.report.Report;
+import dev.streamgauge.toolkit.vllm.internal.BenchServeCommand;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -41,13 +42,18 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ShardsTest {
     private static final String LOAD =
-            "bench serve --num-prompts 20 --num-warmups 2 --max-concurrency 4 --request-rate 100 --random-input-len 16 --random-output-len 9 --random-range-ratio 0.5";
+            "bench serve --num-prompts 20 --num-warmups 2 --max-concurrency 4 --request-rate 100 --random-input-len 16 --random-output-len 9 --random-range-ratio 0.5 --goodput ttft:600000";
 
     @TempDir
     Path folder;
 
     private Path recipe(String text) throws IOException {
         return Files.writeString(folder.resolve("r.yaml"), text);
+    }
+
+    private Path baseline() {
+        Call.of("run --simulate", folder.resolve("r.yaml"), "--out", folder.resolve("baseline"));
+        return folder.resolve("baseline");
     }
 
     private static List<Call> together(int count, IntFunction<Call> shard) {
@@ -100,6 +106,7 @@ class ShardsTest {
                 .map(planned)
                 .isEqualTo(single.requests().stream().map(planned).toList());
         assertThat(Report.of(out).results().points()).hasSize(1);
+        assertThat(whole.scores().get(BenchServeCommand.GOODPUT)).hasValue(whole.requestThroughput());
 
         Path first = out.resolve("shards/shard-0-of-3.json");
         Files.copy(first, out.resolve("shards/copy of the first shard.json"));
@@ -195,6 +202,9 @@ class ShardsTest {
         Call.of("run --simulate --shard 1/2", recipe, "--out", out);
         assertThat(Call.of("merge", out).status()).isZero();
         assertThat(Results.load(out).points()).hasSize(4).allMatch(Point::isClean);
+        assertThat(Call.of("submit -- run --simulate", recipe, "--out", out, "--baseline", baseline())
+                        .err())
+                .contains("the gate would judge old figures");
         assertThat(Call.of("run --simulate", recipe, "--out", out).err()).contains("4 of 4 points need no more");
     }
 
@@ -215,8 +225,9 @@ class ShardsTest {
     @Test
     void theBatchScriptKeepsTextAsTextAndShowsNoSecret() throws IOException {
         Call run = Call.of(
-                "submit --dry-run --program sg --partition big --time=30 -- run --env HF_TOKEN=hf_planted --only",
+                "submit --dry-run --program sg --partition big --time=30 --gres=tmp:1G -- run --env HF_TOKEN=hf_planted --only",
                 "tp=1|$(x)",
+                "--server-arg=--api-key planted",
                 recipe(RecipeRunTest.SIZES),
                 "--out",
                 folder);
@@ -228,7 +239,7 @@ class ShardsTest {
                 .startsWith("#!/bin/sh\n")
                 .contains(
                         "#SBATCH --gres=gpu:1\n#SBATCH --exclusive\n",
-                        "--partition big --time=30",
+                        "--partition big --time=30 --gres tmp:1G,gpu:1",
                         "--only 'tp=1|$(x)'",
                         "--shard \"$SLURM_ARRAY_TASK_ID/1\"")
                 .doesNotContain("planted");

@@ -4,10 +4,11 @@ import dev.streamgauge.internal.Text;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
-import dev.streamgauge.result.Scores;
 import dev.streamgauge.result.Summary;
+import dev.streamgauge.result.internal.SampledMetric;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -31,9 +32,29 @@ final class Comparability {
     private Comparability() {}
 
     /** Both must have a run. */
-    static List<Finding> findings(Point a, Point b) {
+    static List<Finding> findings(Point a, Point b, Metric metric) {
         List<Finding> findings = new ArrayList<>();
         caveats(a, b).forEach(caveat -> findings.add(Finding.warning(Finding.Kind.NOT_COMPARABLE, caveat)));
+        List<String> checks = Stream.of(a, b)
+                .flatMap(PointData::runsOf)
+                .filter(run -> run.scores().get(SampledMetric.samples(metric)).isPresent())
+                .map(run -> run.metadata().get(RunStore.EVALUATED))
+                .filter(Objects::nonNull)
+                .distinct()
+                .toList();
+        if (checks.size() > 1) {
+            findings.add(Finding.warning(
+                    Finding.Kind.NOT_COMPARABLE, "the checks differ: " + String.join(" against ", checks)));
+        }
+        List<String> models = Stream.of(a, b)
+                .map(side -> firstRun(side).metadata().get("endpoint.model"))
+                .filter(Objects::nonNull)
+                .distinct()
+                .toList();
+        if (models.size() > 1) {
+            findings.add(
+                    Finding.note(Finding.Kind.NOT_COMPARABLE, "the models are called " + String.join(" and ", models)));
+        }
         if (hosts(a).findAny().isPresent()
                 && hosts(b).findAny().isPresent()
                 && Stream.concat(hosts(a), hosts(b)).distinct().count() > 1) {
@@ -61,11 +82,11 @@ final class Comparability {
             Set<String> known = new HashSet<>(first.keySet());
             known.retainAll(second.keySet());
             known.add("workload.maxConcurrency");
-            known.remove("workload.rate");
+
             known.add(RATE);
             first.keySet().retainAll(known);
             second.keySet().retainAll(known);
-            caveats.addAll(differentLengths(a, b));
+            caveats.addAll(differentAmounts(a, b));
         } else {
             first.remove(RATE);
             second.remove(RATE);
@@ -131,20 +152,34 @@ final class Comparability {
         return firstRun(point).metadata().containsKey("source.format");
     }
 
-    private static List<String> differentLengths(Point a, Point b) {
-        double first = meanInput(a);
-        double second = meanInput(b);
-        return Math.abs(first - second) > SAME_LENGTH * Math.max(first, second)
-                ? List.of("the prompts differ: they average " + Math.round(first) + " tokens against "
-                        + Math.round(second))
-                : List.of();
+    /** Other tools' totals are all that there is to go by. */
+    private static List<String> differentAmounts(Point a, Point b) {
+        List<String> caveats = new ArrayList<>();
+        for (Metric total : List.of(Metric.INPUT_TOKENS, Metric.OUTPUT_TOKENS)) {
+            double first = figure(a, total) / figure(a, Metric.SUCCESSFUL_REQUESTS);
+            double second = figure(b, total) / figure(b, Metric.SUCCESSFUL_REQUESTS);
+            if (Math.abs(first - second) > SAME_LENGTH * Math.max(first, second)) {
+                caveats.add("the " + (total.equals(Metric.INPUT_TOKENS) ? "prompts" : "replies")
+                        + " differ: they average " + Math.round(first) + " tokens against " + Math.round(second));
+            }
+        }
+        long[] completed = Stream.of(a, b)
+                .flatMap(PointData::runsOf)
+                .flatMapToDouble(run -> run.scores().get(Metric.SUCCESSFUL_REQUESTS).stream())
+                .mapToLong(Math::round)
+                .distinct()
+                .toArray();
+        if (completed.length > 1
+                && Double.isNaN(figure(a, Metric.FAILED_REQUESTS) + figure(b, Metric.FAILED_REQUESTS))) {
+            caveats.add(
+                    "the runs completed " + Arrays.toString(completed) + " requests, and do not say how many failed");
+        }
+        return caveats;
     }
 
     /** NaN if it is not known. */
-    private static double meanInput(Point point) {
-        Scores scores = firstRun(point).scores();
-        return scores.get(Metric.INPUT_TOKENS).orElse(Double.NaN)
-                / scores.get(Metric.SUCCESSFUL_REQUESTS).orElse(Double.NaN);
+    private static double figure(Point point, Metric metric) {
+        return firstRun(point).scores().get(metric).orElse(Double.NaN);
     }
 
     private static Summary firstRun(Point point) {

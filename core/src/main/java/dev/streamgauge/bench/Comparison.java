@@ -40,7 +40,7 @@ public final class Comparison {
                     metric + " of " + a.name() + " is zero, so a change has no share; compare another metric");
         }
         Comparability.requireDifferentLaunches(a, b);
-        return new Comparison(metric, before, after, Comparability.findings(a, b), DEFAULT_TOLERANCE);
+        return new Comparison(metric, before, after, Comparability.findings(a, b, metric), DEFAULT_TOLERANCE);
     }
 
     private static Estimate estimate(Point point, Metric metric) {
@@ -92,7 +92,7 @@ public final class Comparison {
 
     /**
      * Why the two may not be comparable. Different workloads, failed requests and one side being simulated are warnings,
-     * which fail a gate; different hosts are a note.
+     * which fail a gate; different hosts or model names are notes.
      */
     public List<Finding> findings() {
         return findings;

@@ -89,7 +89,9 @@ record ResultsData(List<Point> points, List<Metric> shown) implements Results {
             point.failure()
                     .ifPresent(why -> notes.add("FAILED " + point.name() + ": "
                             + Text.oneLine(why.lines().findFirst().orElse(""), 400)));
-            point.profiles().forEach(profile -> notes.add(point.name() + ": " + Text.oneLine(profile.toString(), 600)));
+            point.profiles()
+                    .forEach(profile -> notes.add(point.name() + ": "
+                            + Text.oneLine(profile.toString().replace("\n", "; "), 600)));
             Set<Finding.Kind> told = new HashSet<>();
             PointData.runsOf(point)
                     .flatMap(run -> run.findings().stream())

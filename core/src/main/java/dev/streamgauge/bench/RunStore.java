@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A sweep's folder: an index lists its points, and each point has a folder of result files. */
 final class RunStore implements AutoCloseable {
-    /** Marks the run that holds an evaluation's scores. */
+    /** Describes the evaluations whose scores a run holds. */
     static final String EVALUATED = "evaluated";
 
     private final @Nullable Path folder;
@@ -55,7 +55,10 @@ final class RunStore implements AutoCloseable {
             RunResult run = RunResult.load(fileOf(home, slot));
             if (run.isComplete()
                     && run.failed() == 0
-                    && (!point.isEvaluatedAfter(slot) || run.metadata().containsKey(EVALUATED))) {
+                    && (!point.isEvaluatedAfter(slot)
+                            || point.scenario
+                                    .describeEvaluations()
+                                    .equals(run.metadata().get(EVALUATED)))) {
                 point.runs.put(slot, run);
             }
         }

@@ -10,10 +10,8 @@ import dev.streamgauge.result.Summary;
 import dev.streamgauge.server.Launcher;
 import dev.streamgauge.server.RunningServer;
 import dev.streamgauge.workload.Workload;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -37,7 +35,7 @@ public final class Scenario {
     UnaryOperator<LoadTest> options = NO_OPTIONS;
     Consumer<RunningServer> setUp = NO_STEP;
     Consumer<RunningServer> tearDown = NO_STEP;
-    List<Function<RunningServer, ? extends Summary>> evaluations = List.of();
+    Map<String, Function<RunningServer, ? extends Summary>> evaluations = Map.of();
 
     @Nullable
     String skipped;
@@ -91,11 +89,13 @@ public final class Scenario {
     /**
      * Adds a check, such as an accuracy, that runs once, after the first fork's iterations. Its scores join the point's.
      * If it throws, the point gets a warning and loses nothing.
+     *
+     * @param description should hold its settings, since scores are reused and compared only while that stays the same
      */
-    public Scenario evaluate(Function<RunningServer, ? extends Summary> check) {
-        List<Function<RunningServer, ? extends Summary>> more = new ArrayList<>(evaluations);
-        more.add(requireNonNull(check, "check"));
-        return with(copy -> copy.evaluations = List.copyOf(more));
+    public Scenario evaluate(String description, Function<RunningServer, ? extends Summary> check) {
+        Map<String, Function<RunningServer, ? extends Summary>> more = new LinkedHashMap<>(evaluations);
+        more.put(Checks.notBlank("the check's description", description), requireNonNull(check, "check"));
+        return with(copy -> copy.evaluations = more);
     }
 
     /** Lists the point with this reason, and does not run it. A gate on it fails. */
@@ -109,6 +109,10 @@ public final class Scenario {
                 || !setUp.equals(NO_STEP)
                 || !tearDown.equals(NO_STEP)
                 || !evaluations.isEmpty();
+    }
+
+    String describeEvaluations() {
+        return String.join("; ", evaluations.keySet());
     }
 
     String benchmark() {

@@ -177,7 +177,7 @@ final class Sweep {
     /** Comes after the run has been saved, so that nothing here can lose it. */
     private RunResult evaluated(PlannedPoint point, RunResult run, RunningServer server) {
         RunResult result = run;
-        for (Function<RunningServer, ? extends Summary> check : point.scenario.evaluations) {
+        for (Function<RunningServer, ? extends Summary> check : point.scenario.evaluations.values()) {
             try {
                 Summary found = check.apply(server);
                 found.toString().lines().forEach(line -> output.accept("# " + line));
@@ -190,7 +190,8 @@ final class Sweep {
         }
         return result.has(Finding.Kind.EVALUATION_FAILED)
                 ? result
-                : Summaries.plus(result, Map.of(RunStore.EVALUATED, "true"), Map.of(), List.of());
+                : Summaries.plus(
+                        result, Map.of(RunStore.EVALUATED, point.scenario.describeEvaluations()), Map.of(), List.of());
     }
 
     private RunResult measure(PlannedPoint point, RunningServer server, int fork, int iteration) {

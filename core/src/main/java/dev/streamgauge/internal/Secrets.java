@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,9 @@ public final class Secrets {
     private static final Pattern SECRET_NAME =
             Pattern.compile("(?i).*(secret|passw|credential|authorization|api[-_]?key|access[-_]?key).*"
                     + "|(.*[-_.])?(key|auth)|(?!(.*[-_])?(bos|eos|pad|unk|stop|first|per)[-_]?token$).*token");
+
+    private static final Pattern NAME_AND_VALUE =
+            Pattern.compile("(?<![\\w.-])(--[\\w.-]++[=\\s]++|[\\w.-]++=)(?!-)[^\\s=]++=*+(?!\\S)");
 
     private final List<String> values;
 
@@ -52,6 +56,16 @@ public final class Secrets {
 
     public static String withoutUrlCredentials(String text) {
         return text.replaceAll("://[^/@\\s]+@", "://");
+    }
+
+    /** For text that may hold a command: hides what follows a secret-looking flag or name. */
+    public static String withoutInline(String text) {
+        return NAME_AND_VALUE
+                .matcher(withoutUrlCredentials(text))
+                .replaceAll(match -> Matcher.quoteReplacement(
+                        isSecretName(match.group(1).replaceAll("^-+|[=\\s]+$", ""))
+                                ? match.group(1) + REDACTED
+                                : match.group()));
     }
 
     public static boolean isSecretName(String name) {

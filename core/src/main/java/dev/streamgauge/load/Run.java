@@ -58,6 +58,9 @@ final class Run {
         EventLoopGroup group = Transport.loops("streamgauge-loop", plan.loops());
         try {
             run.connect(group, stop);
+            if (agreed != null) {
+                agreed.requireInTime();
+            }
             return run.drive(agreed, stop, deadlineNanos, watcher);
         } finally {
             run.helpersStop.raise();

@@ -117,8 +117,14 @@ final class Session {
                 ? early
                 : plan(connector, afterWarmup, count, workload.arrivals, workload.duration, server);
         long remainingNanos = deadlineNanos;
-        StartTime start = test.start == null ? null : StartTime.approach(test.start.get(), stop);
-        return observed(() -> finish(measured, start, remainingNanos, control, source, tokenizer));
+        // Observers can take long to begin, so the start is agreed after them.
+        return observed(() -> finish(
+                measured,
+                test.start == null ? null : StartTime.approach(test.start.get(), stop),
+                remainingNanos,
+                control,
+                source,
+                tokenizer));
     }
 
     private RunResult observed(Supplier<RunResult> measurement) {

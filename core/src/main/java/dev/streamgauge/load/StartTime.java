@@ -10,14 +10,11 @@ record StartTime(Instant instant, long nanoTime) {
     /** Long enough to collect garbage and connect, and too short for a server to close the idle connections. */
     private static final Duration GETTING_READY = Duration.ofSeconds(2);
 
+    private static final Duration LATEST = Duration.ofSeconds(1);
+
     /** Returns shortly before the instant. */
     static StartTime approach(Instant instant, StopSignal stop) {
-        Duration left = Duration.between(Instant.now(), instant);
-        if (left.isNegative()) {
-            throw new IllegalStateException(
-                    "This client was ready " + Text.time(left.negated().toNanos()) + " after the start at " + instant
-                            + ", and sent nothing, since a late part would spoil the whole. Choose a later start, and check the machines' clocks");
-        }
+        requireInTime(instant, Duration.ZERO);
         while (Duration.between(Instant.now(), instant).compareTo(GETTING_READY) > 0) {
             stop.sleep(Duration.ofMillis(50));
             stop.check();
@@ -25,6 +22,20 @@ record StartTime(Instant instant, long nanoTime) {
         return new StartTime(
                 instant,
                 System.nanoTime() + Duration.between(Instant.now(), instant).toNanos());
+    }
+
+    private static void requireInTime(Instant instant, Duration allowed) {
+        Duration late = Duration.between(instant, Instant.now());
+        if (late.compareTo(allowed) > 0) {
+            throw new IllegalStateException(
+                    "This client was ready " + Text.time(late.toNanos()) + " after the start at " + instant
+                            + ", and sent nothing, since a late part would spoil the whole. Choose a later start, and check the machines' clocks");
+        }
+    }
+
+    /** Connecting may have taken too long. */
+    void requireInTime() {
+        requireInTime(instant, LATEST);
     }
 
     /** Waits out the last moments, and returns how late this thread woke. */

@@ -68,7 +68,9 @@ final class ProcessTree {
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
         watchdog = new Watchdog(environment, marker);
         if (!container.isEmpty()) {
-            watchdog.watchContainer(container.get(1), program);
+            watchdog.watchContainer(
+                    container.get(1),
+                    Programs.find(container.get(0), environment).orElse(program));
         }
         try {
             root = builder.start();

@@ -23,7 +23,7 @@ final class OptionsYaml {
     private static String block(Map<?, ?> map, String indent) {
         StringBuilder text = new StringBuilder();
         map.forEach((key, value) -> text.append(indent)
-                .append(inline(key))
+                .append(key(key))
                 .append(':')
                 .append(
                         value instanceof Map<?, ?> inner && !inner.isEmpty()
@@ -32,10 +32,15 @@ final class OptionsYaml {
         return text.toString();
     }
 
+    /** JSON's maps have only text for keys, and a schedule by batch size has numbers. */
+    private static String key(@Nullable Object key) {
+        return String.valueOf(key).matches("0|[1-9]\\d*") ? String.valueOf(key) : inline(key);
+    }
+
     private static String inline(@Nullable Object value) {
         if (value instanceof Map<?, ?> map) {
             return map.entrySet().stream()
-                    .map(field -> inline(field.getKey()) + ": " + inline(field.getValue()))
+                    .map(field -> key(field.getKey()) + ": " + inline(field.getValue()))
                     .collect(Collectors.joining(", ", "{", "}"));
         }
         if (value instanceof List<?> items) {

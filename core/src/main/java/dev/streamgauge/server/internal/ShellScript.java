@@ -18,7 +18,8 @@ import java.util.stream.Collectors;
 public final class ShellScript {
 
     private static final Pattern URL_CREDENTIALS = Pattern.compile("://([^/@\\s]+)@");
-    private static final Pattern KEY_AND_VALUE = Pattern.compile("\"?([\\w.-]+)\"?\\s*[:=]\\s*\"?(?=([^\\s\",}&]+))");
+    private static final Pattern KEY_AND_VALUE =
+            Pattern.compile("\"?(?<![\\w.-])([\\w.-]++)\"?\\s*[:=]\\s*\"?(?=([^\\s\",}&]+))");
 
     private final LaunchPlan plan;
     /** Each secret, and the variable that stands for it. */
@@ -53,6 +54,7 @@ public final class ShellScript {
         }
         return words.stream()
                 .map(new ShellScript(LaunchPlan.of(command, Map.of(), Map.of())).secrets(List.of())::scrub)
+                .map(Secrets::withoutInline)
                 .toList();
     }
 

@@ -3,6 +3,8 @@ package dev.streamgauge.toolkit.accuracy;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Checks;
+import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.load.Endpoint;
 import dev.streamgauge.result.Metric;
@@ -14,7 +16,10 @@ import dev.streamgauge.toolkit.accuracy.internal.EvalRun;
 import dev.streamgauge.toolkit.accuracy.internal.EvalSettings;
 import dev.streamgauge.toolkit.imported.internal.LmEvalJson;
 import java.nio.file.Path;
+import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs one task of lm-evaluation-harness under supervision. Immutable.
@@ -25,6 +30,10 @@ import java.util.function.Consumer;
  * }</pre>
  */
 public final class LmEval {
+    static {
+        EvalSettings.ACCESS.set(eval -> eval.settings);
+    }
+
     private final EvalSettings settings;
 
     private LmEval(EvalSettings settings) {
@@ -138,12 +147,20 @@ public final class LmEval {
         return new LmEval(copy);
     }
 
-    static {
-        EvalSettings.ACCESS.set(eval -> eval.settings);
-    }
-
+    /** The task, and each setting that can change its score. */
     @Override
     public String toString() {
-        return "lm_eval " + settings.task;
+        Map<String, @Nullable Object> set = Json.object(
+                "fewShot",
+                settings.fewShot,
+                "limit",
+                settings.limit,
+                "chatTemplate",
+                settings.chatTemplate ? true : null,
+                "maxOutputTokens",
+                settings.maxOutputTokens);
+        set.putAll(settings.modelArguments);
+        set.values().removeIf(Objects::isNull);
+        return "lm_eval " + settings.task + (set.isEmpty() ? "" : " " + Secrets.redact(set, secret -> {}));
     }
 }

@@ -14,18 +14,22 @@ import dev.streamgauge.server.LaunchException;
 import dev.streamgauge.server.Launcher;
 import dev.streamgauge.server.internal.LaunchSettings;
 import dev.streamgauge.server.internal.Launchers;
+import dev.streamgauge.server.internal.Programs;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -126,7 +130,18 @@ public final class ProcessSweep {
         job.settings().apply(home).missingWrapper(System.getenv()).ifPresent(why -> {
             throw LaunchException.missing(why);
         });
-        SweepIndex.requireSameEnvironment(home, job.name(), job.launcher().identify());
+        Map<String, String> environment = new TreeMap<>(job.launcher().identify());
+        // A script, a dataset or a profiler can change under the same command.
+        LaunchSettings settings = job.settings().apply(home);
+        Stream.concat(
+                        settings.wrapper.stream()
+                                .flatMap(word -> Programs.find(word, System.getenv()).stream())
+                                .map(Path::toFile),
+                        settings.arguments.words().stream().map(File::new))
+                .filter(File::isFile)
+                .forEach(file -> environment.put(
+                        "the file " + file, file.length() + " bytes, " + Instant.ofEpochMilli(file.lastModified())));
+        SweepIndex.requireSameEnvironment(home, job.name(), environment);
     }
 
     private void measure(Job job, Path file, int run) throws IOException {

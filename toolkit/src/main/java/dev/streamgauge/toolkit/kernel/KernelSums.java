@@ -61,7 +61,8 @@ final class KernelSums {
                                 Duration.ofNanos(each.getValue().nanos),
                                 Double.isNaN(stated)
                                         ? (double) each.getValue().nanos / Math.max(1, nanos)
-                                        : each.getValue().share))
+                                        : each.getValue().share,
+                                false))
                         .toList(),
                 findings);
     }

@@ -14,12 +14,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** The kernels of one GPU, from any profiler, longest first. Immutable. */
 public final class KernelTable {
     private final String name;
     private final List<Kernel> kernels;
     private final List<Finding> findings;
+    private final Map<String, Kernel> byName;
 
     /** One name's launches together. Streamgauge implements this. */
     public interface Kernel {
@@ -37,13 +39,14 @@ public final class KernelTable {
         double share();
     }
 
-    record Row(String name, long calls, Duration total, double share) implements Kernel {
+    record Row(String name, long calls, Duration total, double share, boolean isGroup) implements Kernel {
         static Row sum(String name, Kernel first, Kernel second) {
             return new Row(
                     name,
                     first.calls() + second.calls(),
                     first.total().plus(second.total()),
-                    first.share() + second.share());
+                    first.share() + second.share(),
+                    true);
         }
     }
 
@@ -54,6 +57,7 @@ public final class KernelTable {
                 .sorted(Comparator.comparing(Kernel::total).reversed().thenComparing(Kernel::name))
                 .toList();
         this.findings = List.copyOf(findings);
+        this.byName = this.kernels.stream().collect(Collectors.toMap(Kernel::name, kernel -> kernel));
     }
 
     /**
@@ -83,9 +87,7 @@ public final class KernelTable {
     }
 
     public Optional<Kernel> kernel(String kernelName) {
-        return kernels.stream()
-                .filter(kernel -> kernel.name().equals(kernelName))
-                .findFirst();
+        return Optional.ofNullable(byName.get(kernelName));
     }
 
     /** Kernels that ran at the same time each count in full. */
@@ -101,15 +103,17 @@ public final class KernelTable {
         return findings;
     }
 
-    /** Joins the kernels whose names hold a match into one, so that one kernel can be set against the several that it replaces. */
+    /** Joins the kernels whose names hold a match into one, so that one kernel can be set against the several that it replaces. Earlier groups stay. */
     public KernelTable group(String groupName, String regex) {
         Pattern pattern = Flags.pattern("the group " + groupName, regex);
         Map<String, Kernel> grouped = new LinkedHashMap<>();
         for (Kernel kernel : kernels) {
-            String key = pattern.matcher(kernel.name()).find() ? groupName : kernel.name();
+            boolean joins =
+                    !((Row) kernel).isGroup() && pattern.matcher(kernel.name()).find();
+            String key = joins ? groupName : kernel.name();
             grouped.merge(
                     key,
-                    new Row(key, kernel.calls(), kernel.total(), kernel.share()),
+                    joins ? new Row(key, kernel.calls(), kernel.total(), kernel.share(), true) : kernel,
                     (first, second) -> Row.sum(key, first, second));
         }
         return new KernelTable(name, grouped.values(), findings);

@@ -87,6 +87,13 @@ final class TorchText {
             throw new IOException(
                     "line " + number + ": # of Calls is \"" + Text.oneLine(calls, 30) + "\"; expected a whole number");
         }
+        int mean = columns.indexOf(columns.get(time).replace("self ", "") + " time avg");
+        if (mean >= 0
+                && nanos(cells, mean, number) > 100
+                && 5.0 * nanos(cells, mean, number) * Long.parseLong(calls) < nanos(cells, time, number)) {
+            throw new IOException("line " + number + ": " + calls
+                    + " calls of that mean do not make that total; the row is cut short");
+        }
         if (!sums.add(
                 cells.get(0),
                 Long.parseLong(calls),

@@ -15,6 +15,7 @@ import dev.streamgauge.toolkit.internal.MetricNames;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.DoubleSummaryStatistics;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -56,9 +57,15 @@ final class Changes {
 
     private void compare(Sides.Pair pair, Metric metric) {
         // The first metric is the answer, so its absence needs saying.
-        if (!metric.equals(metrics.get(0))
-                && (pair.a().estimate(metric).isEmpty()
-                        || pair.b().estimate(metric).isEmpty())) {
+        long having = Stream.of(pair.a(), pair.b())
+                .filter(side -> side.estimate(metric).isPresent())
+                .count();
+        if (having < 2
+                && (!metric.equals(metrics.get(0))
+                        || (having == 0
+                                && pairs.size() > 1
+                                && pair.a().isClean()
+                                && pair.b().isClean()))) {
             return;
         }
         List<Finding> found;
@@ -147,6 +154,8 @@ final class Changes {
                         row -> pairs.size() == 1 ? "" : MetricNames.title(row.metric()),
                         LinkedHashMap::new,
                         Collectors.toList()));
+        IdentityHashMap<Row, Integer> order = new IdentityHashMap<>();
+        rows.forEach(row -> order.put(row, order.size()));
         views.forEach((choice, view) -> document.charts.add(new Chart(
                 title,
                 choice,
@@ -163,7 +172,7 @@ final class Changes {
                                                 row.comparison().verdict().equals(verdict))
                                         .map(row -> new Chart.Mark(
                                                 100 * row.comparison().change(),
-                                                view.indexOf(row),
+                                                order.getOrDefault(row, 0),
                                                 100 * row.comparison().error().orElse(Double.NaN),
                                                 pairs.size() == 1
                                                         ? MetricNames.title(row.metric())

@@ -29,12 +29,11 @@ final class Charts {
     private static final int MOST_TIMELINE_MARKS = 240;
 
     private final Catalog catalog;
-    private final Function<Entry, String> naming;
+
     private final List<Chart> charts = new ArrayList<>();
 
-    Charts(Catalog catalog, Function<Entry, String> naming) {
+    Charts(Catalog catalog) {
         this.catalog = catalog;
-        this.naming = naming;
     }
 
     List<Chart> all() {
@@ -71,7 +70,7 @@ final class Charts {
                         Metric.TOKENS_PER_GPU,
                         entry -> Catalog.joined(
                                 series.size() > 1 ? Text.oneLine(entry.series, 24) : "",
-                                entry.load().replace("concurrency ", "c="))))));
+                                entry.load.replace("concurrency ", "c="))))));
         series.forEach((name, entries) -> drawn.add(
                 new Series(name, marks(entries, Metric.TOKENS_PER_USER, Metric.TOKENS_PER_GPU, entry -> ""))));
         Chart chart = new Chart(
@@ -109,7 +108,7 @@ final class Charts {
                         entry.mean(y),
                         entry.point.estimate(x).orElseThrow().error().orElse(Double.NaN),
                         label.apply(entry),
-                        naming.apply(entry)))
+                        entry.description()))
                 .toList();
     }
 
@@ -137,7 +136,7 @@ final class Charts {
                         .map(entry -> new Series(
                                 oneEach && all.size() == chosen.size()
                                         ? entry.series
-                                        : Catalog.joined(entry.series, entry.load()),
+                                        : Catalog.joined(entry.series, entry.load),
                                 PERCENTILES.stream()
                                         .filter(percent -> entry.has(latency.percentile(percent))
                                                 && hasSamplesBeyond(entry, latency, percent))
@@ -145,7 +144,7 @@ final class Charts {
                                                 percent,
                                                 entry.mean(latency.percentile(percent)),
                                                 "",
-                                                naming.apply(entry)))
+                                                entry.description()))
                                         .toList()))
                         .toList()));
     }
@@ -159,7 +158,7 @@ final class Charts {
     private void timeline(Entry entry) {
         List<TimelineSecond> seconds =
                 entry.point.runs().stream().findFirst().map(RunResult::timeline).orElse(List.of());
-        String choice = catalog.entries.size() > 1 ? naming.apply(entry) : "";
+        String choice = catalog.entries.size() > 1 ? entry.description() : "";
         charts.add(new Chart(
                 "Timeline: output",
                 choice,
@@ -210,7 +209,7 @@ final class Charts {
                                             each.getValue(),
                                             metric,
                                             metric,
-                                            entry -> Catalog.joined(entry.series, entry.load()))))
+                                            entry -> Catalog.joined(entry.series, entry.load))))
                             .toList()));
         }
     }

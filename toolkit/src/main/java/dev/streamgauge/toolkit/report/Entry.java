@@ -9,6 +9,7 @@ import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.Scores;
 import dev.streamgauge.result.Summary;
 import dev.streamgauge.result.internal.Summaries;
+import dev.streamgauge.toolkit.imported.internal.ResultFiles;
 import dev.streamgauge.toolkit.imported.internal.ResultFiles.Found;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -31,7 +32,16 @@ final class Entry {
     /** The lengths of its prompts and replies, or its dataset; empty if not known. */
     String lengths = "";
 
+    /** What its chart is of; empty if the report has only one. */
+    String panel = "";
+
     String series = "";
+
+    /** Such as "concurrency 64" or "10 req/s"; empty for work that is not served. */
+    final String load;
+
+    private final double rate;
+    private final double cap;
 
     Entry(Found found, int statedGpus) {
         this.found = found;
@@ -54,6 +64,57 @@ final class Entry {
         trait("gpus", "server.gpus");
         trait("gpu", "gpu.model");
         trait("backend", "backend");
+        if (found.sweep() == null
+                && found.file().startsWith(found.input())
+                && found.file().getNameCount() > found.input().getNameCount() + 1) {
+            traits.put(
+                    "folder",
+                    found.input().relativize(found.file().resolveSibling("")).toString());
+        }
+        this.rate = limit("workload.requestsPerSecond");
+        this.cap = limit("workload.maxConcurrency");
+        this.load = describeLoad();
+    }
+
+    /** Nothing says that repeats had a server each, so they count as iterations on one. */
+    static Entry pooled(List<Entry> repeats) {
+        Entry first = repeats.get(0);
+        if (repeats.size() == 1) {
+            return first;
+        }
+        Point all = Point.of(
+                first.point.benchmark(),
+                Map.of(),
+                List.of(repeats.stream().flatMap(Entry::runs).toList()));
+        Entry pooled = new Entry(new Found(all, first.found.input(), first.found.file(), null), 0);
+        pooled.lengths = first.lengths;
+        return pooled;
+    }
+
+    /** A trait, where it was found, or any key of its metadata; empty if it has none. */
+    String value(String key) {
+        return traits.getOrDefault(
+                key,
+                switch (key) {
+                    case "input" -> found.input().toString();
+                    case "file" -> found.file().toString();
+                    case "run" -> point.name();
+                    default -> metadata.getOrDefault(key, "");
+                });
+    }
+
+    Map<String, String> workload() {
+        Map<String, String> settings = new HashMap<>(metadata);
+        settings.keySet().removeIf(key -> !key.startsWith("workload.") || key.equals("workload.seed"));
+        return settings;
+    }
+
+    boolean isPasted() {
+        return ResultFiles.PASTED.equals(metadata.get("source.format"));
+    }
+
+    String description() {
+        return Catalog.joined(series, panel, load);
     }
 
     private static Point withGpus(Point point, int gpus) {
@@ -105,8 +166,7 @@ final class Entry {
                 .collect(Collectors.toMap(metric -> metric, this::mean)));
     }
 
-    /** Such as "concurrency 64" or "10 req/s"; empty for work that is not served. */
-    String load() {
+    private String describeLoad() {
         List<String> parts = new ArrayList<>();
         if (Double.isFinite(rate())) {
             parts.add(Text.plain(rate()) + " req/s");
@@ -122,11 +182,11 @@ final class Entry {
     }
 
     double rate() {
-        return limit("workload.requestsPerSecond");
+        return rate;
     }
 
     double cap() {
-        return limit("workload.maxConcurrency");
+        return cap;
     }
 
     private double limit(String key) {

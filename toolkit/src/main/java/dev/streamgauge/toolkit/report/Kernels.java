@@ -23,9 +23,7 @@ final class Kernels {
         for (Entry entry : catalog.entries) {
             for (Profile profile : entry.point.profiles()) {
                 addFirstRank(
-                        document,
-                        catalog.describe(entry) + ", " + profile.folder().getFileName(),
-                        profile);
+                        document, entry.description() + ", " + profile.folder().getFileName(), profile);
             }
         }
         pasted(catalog).forEach(table -> KernelPages.add(document, table.name(), table, KernelPages.USUAL_ROWS));
@@ -80,7 +78,7 @@ final class Kernels {
     private static List<KernelTable> pasted(Catalog catalog) {
         List<KernelTable> tables = new ArrayList<>();
         for (Path file : catalog.entries.stream()
-                .filter(entry -> "pasted table".equals(entry.metadata.get("source.format")))
+                .filter(Entry::isPasted)
                 .map(entry -> entry.found.file())
                 .distinct()
                 .toList()) {

@@ -49,13 +49,13 @@ final class Overview {
 
     Document document() {
         answer();
-        document.findings.addAll(catalog.findings(catalog::describe));
+        document.findings.addAll(catalog.findings());
         document.tables.add(table());
         overhead();
         frontier();
-        document.charts.addAll(new Charts(catalog, catalog::describe).all());
+        document.charts.addAll(new Charts(catalog).all());
         catalog.entries.forEach(entry ->
-                Reproduction.of(entry).ifPresent(command -> document.commands.put(catalog.describe(entry), command)));
+                Reproduction.of(entry).ifPresent(command -> document.commands.put(entry.description(), command)));
         Kernels.addTo(document, catalog);
         Export.points(catalog, shown, document);
         return document;
@@ -83,7 +83,7 @@ final class Overview {
         List<Entry> loads = series.stream()
                 .filter(entry -> entry.has(Metric.REQUEST_THROUGHPUT))
                 .toList();
-        if (loads.stream().map(Entry::load).distinct().count() < 2) {
+        if (loads.stream().map(entry -> entry.load).distinct().count() < 2) {
             Entry only = series.get(0);
             String figures = shown.stream()
                     .filter(metric -> only.has(metric)
@@ -93,8 +93,7 @@ final class Overview {
                     .map(metric -> MetricNames.title(metric) + " "
                             + only.point.estimate(metric).orElseThrow())
                     .collect(Collectors.joining(", "));
-            return (only.load().isEmpty() ? "" : ", " + only.load()) + ": "
-                    + (figures.isEmpty() ? "no figures" : figures);
+            return (only.load.isEmpty() ? "" : ", " + only.load) + ": " + (figures.isEmpty() ? "no figures" : figures);
         }
         Entry peak = Collections.max(loads, Comparator.comparingDouble(entry -> entry.mean(Metric.REQUEST_THROUGHPUT)));
         double most = peak.mean(Metric.REQUEST_THROUGHPUT);
@@ -106,15 +105,14 @@ final class Overview {
                 + (peak.has(Metric.OUTPUT_THROUGHPUT)
                         ? " (" + Text.count(Math.round(peak.mean(Metric.OUTPUT_THROUGHPUT))) + " output tok/s)"
                         : "");
-        return knee.load().equals(loads.get(loads.size() - 1).load())
-                ? " reaches " + figure + " at its highest load, " + knee.load()
-                : " saturates near " + figure + ", from a load of " + knee.load();
+        return knee.load.equals(loads.get(loads.size() - 1).load)
+                ? " reaches " + figure + " at its highest load, " + knee.load
+                : " saturates near " + figure + ", from a load of " + knee.load;
     }
 
     private Table table() {
         boolean panels = catalog.panels().size() > 1;
-        boolean served =
-                catalog.entries.stream().anyMatch(entry -> !entry.load().isEmpty());
+        boolean served = catalog.entries.stream().anyMatch(entry -> !entry.load.isEmpty());
         List<String> header = new ArrayList<>(List.of("Series"));
         header.addAll(panels ? List.of("Workload") : List.of());
         header.addAll(served ? List.of("Load") : List.of());
@@ -130,9 +128,8 @@ final class Overview {
                         catalog.entries.stream().filter(entry -> !entry.hasRuns()))
                 .<List<Cell>>map(entry -> {
                     List<Cell> row = new ArrayList<>(List.of(Cell.of(entry.series)));
-                    row.addAll(panels ? List.of(Cell.of(catalog.panel(entry))) : List.of());
-                    row.addAll(
-                            served ? List.of(new Cell(entry.load(), Math.min(entry.rate(), entry.cap()))) : List.of());
+                    row.addAll(panels ? List.of(Cell.of(entry.panel)) : List.of());
+                    row.addAll(served ? List.of(new Cell(entry.load, Math.min(entry.rate(), entry.cap()))) : List.of());
                     row.add(Cell.of(entry.runs().count()));
                     row.addAll(served ? List.of(failed(entry)) : List.of());
                     shown.forEach(metric -> row.add(Cell.of(entry.point.estimate(metric))));
@@ -202,7 +199,7 @@ final class Overview {
                     1,
                     best.stream()
                             .map(entry -> List.of(
-                                    Cell.of(catalog.describe(entry)),
+                                    Cell.of(entry.description()),
                                     Cell.of(entry.point.estimate(Metric.TOKENS_PER_USER)),
                                     Cell.of(entry.point.estimate(Metric.TOKENS_PER_GPU))))
                             .toList()));

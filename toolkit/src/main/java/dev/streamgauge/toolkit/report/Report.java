@@ -14,6 +14,7 @@ import dev.streamgauge.toolkit.imported.internal.ResultFiles;
 import dev.streamgauge.toolkit.imported.internal.ResultFiles.Found;
 import dev.streamgauge.toolkit.internal.Flags;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
@@ -60,7 +61,7 @@ public final class Report {
         Path nowhere = Path.of("");
         return new Report(
                 results.points().stream()
-                        .map(point -> new Found(point, nowhere, nowhere))
+                        .map(point -> new Found(point, nowhere, nowhere, nowhere))
                         .toList(),
                 List.of(),
                 new Options(List.of(), List.of(), 0, false),
@@ -70,6 +71,15 @@ public final class Report {
     /** A point for each run that was read, or for each point of a sweep. Figures that a file lacks are absent. */
     public Results results() {
         return Results.of(found.stream().map(Found::point).toList());
+    }
+
+    /** The files that the results were read from. */
+    public List<Path> files() {
+        return Stream.concat(found.stream(), baseline == null ? Stream.empty() : baseline.found.stream())
+                .map(Found::file)
+                .filter(Files::isRegularFile)
+                .distinct()
+                .toList();
     }
 
     /** Makes series by these parameters or metadata keys, or by {@code label} or {@code file}. The default is whatever varies besides the load. */

@@ -17,6 +17,8 @@ final class Reproduction {
     private static final Pattern RANDOM = Pattern.compile(
             "(?:about )?(?:(\\d{1,9})\\.\\.)?(\\d{1,9}) in, (?:\\d+\\.\\.)?(\\d{1,9}) out(?:, a shared prefix of (\\d+))?(?:, as token ids)?");
 
+    private static final Pattern RAMP = Pattern.compile("(\\w+) ramp from ([\\d.]+)/s to ([\\d.]+)/s");
+
     private Reproduction() {}
 
     static Optional<String> of(Entry entry) {
@@ -40,7 +42,7 @@ final class Reproduction {
         if (metadata.containsKey("command")) {
             lines.replaceAll(line -> line.startsWith("#") ? line : "# " + line.replace("\n", "\n# "));
             lines.add(0, metadata.get("command"));
-        } else if (!entry.load().isEmpty()) {
+        } else if (!entry.load.isEmpty()) {
             lines.add("# Rebuilt from the result, which does not hold every flag. Add the server's --base-url.");
             lines.add(ShellWords.line(client(entry)));
         }
@@ -81,6 +83,16 @@ final class Reproduction {
         flag.accept("--duration", "workload.durationSeconds");
         flag.accept("--max-concurrency", "workload.maxConcurrency");
         flag.accept("--request-rate", "workload.requestsPerSecond");
+        Matcher ramp = RAMP.matcher(entry.load);
+        if (ramp.lookingAt()) {
+            words.addAll(List.of(
+                    "--ramp-up-strategy",
+                    ramp.group(1),
+                    "--ramp-up-start-rps",
+                    ramp.group(2),
+                    "--ramp-up-end-rps",
+                    ramp.group(3)));
+        }
         flag.accept("--num-warmups", "workload.warmups");
         flag.accept("--seed", "workload.seed");
         flag.accept("--extra-body", "workload.body");

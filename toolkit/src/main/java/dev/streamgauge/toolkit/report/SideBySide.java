@@ -12,6 +12,7 @@ import dev.streamgauge.toolkit.document.internal.Table.Cell;
 import dev.streamgauge.toolkit.internal.MetricNames;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -47,13 +48,15 @@ final class SideBySide {
             throw new IllegalArgumentException(
                     "These results have no throughput, so the gate must name its metric (--metric): one of " + shown);
         }
-        Gate gate = Gate.on(gated.get(0), allowedLoss);
-        for (Metric metric : gated) {
-            gate = gate.and(metric, allowedLoss);
-        }
         List<Gate.Report> reports = new ArrayList<>();
-        for (Sides.Pair pair : sides.pairs) {
-            reports.add(gate.check(pair.a(), pair.b()));
+        for (Metric metric : gated) {
+            // A folder may hold accuracies beside its loads. A figure that no point has must still fail.
+            List<Sides.Pair> having = sides.pairs.stream()
+                    .filter(pair -> Stream.of(pair.a(), pair.b())
+                            .anyMatch(side -> side.estimate(metric).isPresent() || !side.isClean()))
+                    .toList();
+            (having.isEmpty() ? sides.pairs : having)
+                    .forEach(pair -> reports.add(Gate.on(metric, allowedLoss).check(pair.a(), pair.b())));
         }
         return new Verdicts(
                 sides.unmatched.isEmpty() && reports.stream().allMatch(Gate.Report::passed),
@@ -80,16 +83,16 @@ final class SideBySide {
         document.findings.addAll(changes.findings());
         sides.unmatched.forEach(
                 line -> document.findings.add(Finding.warning(Finding.Kind.NOT_COMPARABLE, line + ".")));
-        document.findings.addAll(sides.catalog.findings(sides.catalog::describe));
+        document.findings.addAll(sides.catalog.findings());
         changes.addTo(document, "Change from A to B");
         changes.export(document);
         document.json.put("a", sides.nameOfA);
         document.json.put("b", sides.nameOfB);
         document.json.put("unmatched", sides.unmatched);
         frontier();
-        document.charts.addAll(new Charts(sides.catalog, sides.catalog::describe).all());
-        sides.catalog.entries.forEach(entry -> Reproduction.of(entry)
-                .ifPresent(command -> document.commands.put(sides.catalog.describe(entry), command)));
+        document.charts.addAll(new Charts(sides.catalog).all());
+        sides.catalog.entries.forEach(entry ->
+                Reproduction.of(entry).ifPresent(command -> document.commands.put(entry.description(), command)));
         Kernels.addTo(document, sides);
         return document;
     }
@@ -100,16 +103,14 @@ final class SideBySide {
         List<Entry> displaced = new ArrayList<>();
         boolean drawn = false;
         for (String panel : sides.catalog.panels().keySet()) {
-            List<Entry> a = sides.a.stream()
-                    .filter(entry -> sides.catalog.panel(entry).equals(panel))
-                    .toList();
-            List<Entry> b = sides.b.stream()
-                    .filter(entry -> sides.catalog.panel(entry).equals(panel))
-                    .toList();
+            List<Entry> a =
+                    sides.a.stream().filter(entry -> entry.panel.equals(panel)).toList();
+            List<Entry> b =
+                    sides.b.stream().filter(entry -> entry.panel.equals(panel)).toList();
             List<Entry> before = Charts.frontierOf(a);
             List<Entry> after =
                     Charts.frontierOf(Stream.concat(a.stream(), b.stream()).toList());
-            after.stream().filter(b::contains).forEach(added::add);
+            after.stream().filter(Set.copyOf(b)::contains).forEach(added::add);
             before.stream().filter(entry -> !after.contains(entry)).forEach(displaced::add);
             drawn |= !before.isEmpty() && !Charts.frontierOf(b).isEmpty();
         }
@@ -121,7 +122,7 @@ final class SideBySide {
         List<List<Cell>> rows = Stream.concat(added.stream(), displaced.stream())
                 .map(entry -> List.of(
                         Cell.of(added.contains(entry) ? "added" : "displaced"),
-                        Cell.of(sides.catalog.describe(entry)),
+                        Cell.of(entry.description()),
                         Cell.of(entry.point.estimate(Metric.TOKENS_PER_USER)),
                         Cell.of(entry.point.estimate(Metric.TOKENS_PER_GPU))))
                 .toList();

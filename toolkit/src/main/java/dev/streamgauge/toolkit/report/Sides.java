@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.toolkit.imported.internal.ResultFiles.Found;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,8 +16,8 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The two sides of a comparison, and which of their points belong together. */
 final class Sides {
@@ -43,20 +43,14 @@ final class Sides {
     }
 
     static Sides of(List<Found> a, List<Found> b, Report.Options options) {
-        Catalog catalog = new Catalog(Stream.concat(a.stream(), b.stream()).toList(), options);
-        List<Entry> first = catalog.entries.subList(0, a.size());
-        List<Entry> second = catalog.entries.subList(a.size(), catalog.entries.size());
-        Sides sides = new Sides(catalog, source(a, "the baseline"), first, source(b, "this run"), second);
-        // Series are chosen again for each side, since what tells the sides apart is already said by A and B.
-        Map.of("A", first, "B", second).forEach((side, entries) -> {
-            List<Entry> alone =
-                    new Catalog(entries.stream().map(entry -> entry.found).toList(), options).entries;
+        Catalog catalog = new Catalog(options, List.of(a, b));
+        Map.of("A", catalog.sides.get(0), "B", catalog.sides.get(1)).forEach((side, entries) -> {
             boolean several =
-                    alone.stream().map(entry -> entry.series).distinct().count() > 1;
-            IntStream.range(0, entries.size())
-                    .forEach(i -> entries.get(i).series = side + (several ? ": " + alone.get(i).series : ""));
+                    entries.stream().map(entry -> entry.series).distinct().count() > 1;
+            entries.forEach(entry -> entry.series = side + (several || !entry.hasRuns() ? ": " + entry.series : ""));
         });
-        return sides;
+        return new Sides(
+                catalog, source(a, "the baseline"), catalog.sides.get(0), source(b, "this run"), catalog.sides.get(1));
     }
 
     static Sides within(Catalog catalog) {
@@ -72,7 +66,7 @@ final class Sides {
             throw new IllegalArgumentException(
                     "There "
                             + (all.size() == 1
-                                    ? "is one run"
+                                    ? "is one point"
                                     : "are " + series.size() + " series "
                                             + Text.oneLine(series.keySet().toString(), 300))
                             + ", and a comparison needs two. Name a second file, or group by a key that has two values (--group-by)");
@@ -91,103 +85,80 @@ final class Sides {
     }
 
     private static String source(List<Found> side, String otherwise) {
-        List<Path> files = side.stream().map(Found::file).distinct().toList();
-        String name = files.size() == 1
-                ? files.get(0).toString()
-                : Objects.toString(files.get(0).getParent(), "");
+        String name = Text.oneLine(
+                side.stream().map(found -> found.input().toString()).distinct().collect(Collectors.joining(", ")), 200);
         return name.isEmpty() ? otherwise : name;
     }
 
     private void match() {
-        Map<Object, List<Entry>> left = repeats(a);
-        Map<Object, List<Entry>> right = repeats(b);
         boolean byName = Stream.concat(a.stream(), b.stream()).allMatch(entry -> entry.found.sweep() != null)
-                && a.stream()
-                        .anyMatch(first ->
-                                b.stream().anyMatch(second -> first.point.name().equals(second.point.name())));
-        if (!byName && left.size() == 1 && right.size() == 1) {
-            pairs.add(new Pair(a.get(0).load().isEmpty() ? "the run" : a.get(0).load(), pooled(a), pooled(b)));
+                && !Collections.disjoint(
+                        values(a, entry -> entry.point.name()), values(b, entry -> entry.point.name()));
+        if (!byName && a.size() == 1 && b.size() == 1) {
+            pairs.add(new Pair(a.get(0).load.isEmpty() ? "the run" : a.get(0).load, a.get(0).point, b.get(0).point));
             return;
         }
         // A trait with no value in common, such as the framework, is what the sides differ in.
         List<String> shared = a.stream()
                 .flatMap(entry -> entry.traits.keySet().stream())
                 .distinct()
-                .filter(trait -> !Collections.disjoint(values(a, trait), values(b, trait)))
+                .filter(trait -> !Collections.disjoint(
+                        values(a, entry -> entry.traits.get(trait)), values(b, entry -> entry.traits.get(trait))))
                 .toList();
-        Function<List<Entry>, Object> key = group -> byName
-                ? group.get(0).point.name()
+        Function<Entry, Object> key = entry -> byName
+                ? entry.point.name()
                 : Arrays.asList(
-                        group.get(0).lengths,
-                        group.get(0).load(),
-                        shared.stream().map(group.get(0).traits::get).toList());
-        Map<Object, List<List<Entry>>> firsts =
-                left.values().stream().collect(Collectors.groupingBy(key, LinkedHashMap::new, Collectors.toList()));
-        Map<Object, List<List<Entry>>> seconds =
-                right.values().stream().collect(Collectors.groupingBy(key, LinkedHashMap::new, Collectors.toList()));
+                        entry.lengths,
+                        entry.load,
+                        shared.stream().map(entry.traits::get).toList());
+        Map<Object, List<Entry>> firsts =
+                a.stream().collect(Collectors.groupingBy(key, LinkedHashMap::new, Collectors.toList()));
+        Map<Object, List<Entry>> seconds =
+                b.stream().collect(Collectors.groupingBy(key, LinkedHashMap::new, Collectors.toList()));
+        List<String> telling = tellingApart(shared);
         Stream.concat(firsts.keySet().stream(), seconds.keySet().stream())
                 .distinct()
                 .forEach(each -> {
-                    List<List<Entry>> first = firsts.getOrDefault(each, List.of());
-                    List<List<Entry>> second = seconds.getOrDefault(each, List.of());
-                    Entry sample = (first.isEmpty() ? second : first).get(0).get(0);
-                    String name = byName || !sample.hasRuns() ? sample.point.name() : nameOf(sample, shared);
+                    List<Entry> first = firsts.getOrDefault(each, List.of());
+                    List<Entry> second = seconds.getOrDefault(each, List.of());
+                    Entry sample = (first.isEmpty() ? second : first).get(0);
+                    String name = Catalog.joined(
+                            telling.stream()
+                                    .map(trait -> trait + "=" + sample.traits.getOrDefault(trait, "unset"))
+                                    .collect(Collectors.joining(", ")),
+                            sample.panel,
+                            sample.load);
+                    name = byName || !sample.hasRuns() || name.isEmpty() ? sample.point.name() : name;
                     if (first.size() == 1 && second.size() == 1) {
-                        pairs.add(new Pair(name, pooled(first.get(0)), pooled(second.get(0))));
+                        pairs.add(new Pair(name, first.get(0).point, second.get(0).point));
                     } else {
                         unmatched.add(name
                                 + (first.isEmpty()
                                         ? " has no baseline in A"
                                         : second.isEmpty()
                                                 ? " did not run in B"
-                                                : " matches several runs that differ in their labels"));
+                                                : " matches several runs, which differ in their labels or workloads"));
                     }
                 });
     }
 
-    private String nameOf(Entry entry, List<String> shared) {
-        String traits = shared.stream()
-                .filter(trait -> catalog.entries.stream()
-                        .filter(Entry::hasRuns)
-                        .anyMatch(other -> other.load().equals(entry.load())
-                                && catalog.panel(other).equals(catalog.panel(entry))
-                                && !Objects.equals(other.traits.get(trait), entry.traits.get(trait))))
-                .map(trait -> trait + "=" + entry.traits.getOrDefault(trait, "unset"))
-                .collect(Collectors.joining(", "));
-        String name = Catalog.joined(traits, catalog.panel(entry), entry.load());
-        return name.isEmpty() ? entry.point.name() : name;
+    /** Those that differ between points of the same load and lengths. */
+    private List<String> tellingApart(List<String> traits) {
+        Collection<List<Entry>> alike = Stream.concat(a.stream(), b.stream())
+                .filter(Entry::hasRuns)
+                .collect(Collectors.groupingBy(entry -> List.of(entry.panel, entry.load)))
+                .values();
+        return traits.stream()
+                .filter(trait -> alike.stream()
+                        .anyMatch(group -> group.stream()
+                                        .map(entry -> entry.value(trait))
+                                        .distinct()
+                                        .count()
+                                > 1))
+                .toList();
     }
 
-    private static Set<String> values(List<Entry> side, String trait) {
-        return side.stream()
-                .map(entry -> entry.traits.get(trait))
-                .filter(Objects::nonNull)
-                .collect(Collectors.toSet());
-    }
-
-    /** Loose runs that differ in nothing that they record are repeats of one point. */
-    private static Map<Object, List<Entry>> repeats(List<Entry> side) {
-        return side.stream()
-                .collect(Collectors.groupingBy(
-                        entry -> entry.found.sweep() != null
-                                ? entry
-                                : Arrays.asList(
-                                        entry.traits,
-                                        entry.lengths,
-                                        entry.load(),
-                                        entry.metadata.get("workload.requests")),
-                        LinkedHashMap::new,
-                        Collectors.toList()));
-    }
-
-    /** Nothing says that they had a server each, so they count as iterations on one. */
-    private static Point pooled(List<Entry> repeats) {
-        Point first = repeats.get(0).point;
-        return repeats.size() == 1
-                ? first
-                : Point.of(
-                        first.benchmark(),
-                        Map.of(),
-                        List.of(repeats.stream().flatMap(Entry::runs).toList()));
+    private static Set<String> values(List<Entry> side, Function<Entry, @Nullable String> value) {
+        return side.stream().map(value).filter(Objects::nonNull).collect(Collectors.toSet());
     }
 }

@@ -2,10 +2,12 @@ package dev.streamgauge.toolkit.cluster.internal;
 
 import dev.streamgauge.internal.ShellWords;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.server.internal.Arguments;
 import dev.streamgauge.server.internal.ShellScript;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -41,10 +43,17 @@ public record BatchScript(
                     "--array=" + shards.stream().map(String::valueOf).collect(Collectors.joining(",")),
                     "--nodes=1",
                     "--ntasks=1"));
-            if (gpus > 0 && sbatchOptions.stream().noneMatch(option -> option.matches("--gpus.*|-G.*|--gres.*"))) {
+            Arguments options = new Arguments(sbatchOptions);
+            Optional<String> others = options.value("--gres");
+            if (gpus > 0
+                    && sbatchOptions.stream().noneMatch(option -> option.matches("--gpus.*|-G.*"))
+                    && !others.orElse("").contains("gpu")) {
                 own.add("--gres=gpu:" + gpus);
+                // One on the command line would replace ours.
+                others.ifPresent(resources -> options.set("--gres", resources + ",gpu:" + gpus));
             }
-            return script(own, "slurm-%A-shard-%a.out", List.of(), "\"$SLURM_ARRAY_TASK_ID/" + count + "\"");
+            return new Request(command, out, exclusive, options.words())
+                    .script(own, "slurm-%A-shard-%a.out", List.of(), "\"$SLURM_ARRAY_TASK_ID/" + count + "\"");
         }
 
         /** One job whose tasks start together. It is never requeued, and one task's end does not stop the others from saving. */

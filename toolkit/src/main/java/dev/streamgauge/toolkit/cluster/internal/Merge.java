@@ -12,6 +12,7 @@ import dev.streamgauge.result.RunResult;
 import dev.streamgauge.result.internal.RunMerge;
 import dev.streamgauge.result.internal.SummaryFile;
 import dev.streamgauge.toolkit.imported.internal.ResultFiles;
+import dev.streamgauge.toolkit.vllm.internal.BenchServeCommand;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,6 +29,9 @@ import java.util.stream.Stream;
 
 /** Joins the shards in a folder into an ordinary result there: {@code result.json} for a load, {@code sweep.json} for a recipe. */
 public final class Merge {
+
+    /** In the index of a shard that ran to its end, with no accuracy check or profiler failing. */
+    public static final String FINISHED = "finished";
 
     /** A skew matters when it is past this, and past a hundredth of the run. */
     private static final double HARMLESS_SKEW_MILLIS = 50;
@@ -124,7 +128,7 @@ public final class Merge {
                         : Finding.note(Finding.Kind.START_SKEW, told));
         Map<String, RunResult> named = new LinkedHashMap<>();
         parts.usable.forEach((index, run) -> named.put("Shard " + new Shard(index, parts.count), run));
-        RunResult merged = RunMerge.of(named, metadata, findings);
+        RunResult merged = BenchServeCommand.withGoodput(RunMerge.of(named, metadata, findings));
         merged.save(out.resolve(ResultFiles.MERGED));
         return merged;
     }
@@ -165,6 +169,13 @@ public final class Merge {
                                     shard + " did not finish it"
                                             + (entry.failure().isEmpty() ? "" : ": " + entry.failure())));
         }
+        parts.usable.forEach((shard, index) -> {
+            if (!index.has(FINISHED)
+                    && entries.stream().noneMatch(entry -> entry.failure().startsWith("shard " + shard + "/"))) {
+                parts.problems.add(
+                        "Shard " + new Shard(shard, parts.count) + " did not finish its accuracy checks or profiles.");
+            }
+        });
         if (!parts.problems.isEmpty()) {
             entries.add(new SweepIndex.Entry(NO_FOLDER, "shards", Map.of(), 1, 1, String.join(" ", parts.problems)));
         }
@@ -177,6 +188,7 @@ public final class Merge {
         try {
             JsonFields index = SweepIndex.open(ShardFiles.fileOf(out, shard));
             return index.text("plan").equals(plan)
+                    && index.has(FINISHED)
                     && Harness.ACCESS.get().load(out, SweepIndex.entries(index)).points().stream()
                             .allMatch(Point::isClean);
         } catch (IOException absentOrUnreadable) {

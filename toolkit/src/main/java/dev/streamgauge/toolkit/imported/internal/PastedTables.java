@@ -62,14 +62,16 @@ final class PastedTables {
             reader.take(line.replace('\u00a0', ' '), lines.number());
         }
         reader.requireClosed(lines.number());
-        return reader.tables.stream().map(table -> table.finish("pasted table")).toList();
+        return reader.tables.stream()
+                .map(table -> table.finish(ResultFiles.PASTED))
+                .toList();
     }
 
     private void take(String line, int number) throws IOException {
         if (TITLE.matcher(line).find()) {
             requireClosed(number);
             open = new ImportedRun(number, Integer.toString(number));
-            open.metadata.put("label", "table " + (tables.size() + 1));
+
             tables.add(open);
         } else if (open == null) {
             takeFinding(line);

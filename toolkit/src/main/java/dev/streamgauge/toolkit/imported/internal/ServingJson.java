@@ -7,6 +7,7 @@ import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.Summary;
 import dev.streamgauge.toolkit.internal.Flags;
+import dev.streamgauge.workload.Rate;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -26,7 +27,10 @@ final class ServingJson {
             "(mean|median|p(?:100|\\d\\d?)(?:\\.0+)?|p\\d\\d?\\.\\d+)_(ttft|tpot|itl|e2el|e2e_latency)(_ms)?");
 
     private static final Pattern NOT_METADATA = Pattern.compile(
-            "date|endpoint_type|backend|label|tag|model|model_id|tokenizer_id|burstiness|ramp_up_.*|streamgauge_.*|std_.*|.*_intvty|max_.*");
+            "date|endpoint_type|backend|label|tag|model|model_id|tokenizer_id|best_of|ramp_up_.*|streamgauge_.*|std_.*|.*_intvty|.*(through|good)put.*"
+                    + "|max_(output_tokens_per_s|concurrent_requests|model_len)|total_.*|failed_requests|spec_decode_.*|concurrency|accept_length|rtfx"
+                    // These differ between repeats of one point.
+                    + "|(run|iteration|repeat|trial)[_-]?(id|number|index)?|seed|.*(timestamp|_time_unix)");
 
     private final ImportedRun run;
     private final Map<String, @Nullable Object> fields = new LinkedHashMap<>();
@@ -72,6 +76,7 @@ final class ServingJson {
         run.setting("workload.requests", number("num_prompts"));
         run.setting("workload.maxConcurrency", number("max_concurrency"));
         run.setting("workload.requestsPerSecond", number("request_rate"));
+        readArrivals();
         if (number("completed") > 0 && number("total_output_tokens") == 0) {
             run.findings.add(
                     Finding.warning(
@@ -93,6 +98,29 @@ final class ServingJson {
         return "SGLang JSON";
     }
 
+    private void readArrivals() throws IOException {
+        double rate = number("request_rate");
+        double burstiness = number("burstiness") > 0 ? number("burstiness") : 1;
+        double start = number("ramp_up_start_rps");
+        double end = number("ramp_up_end_rps");
+        if (start > 0 && end > 0 && Double.isFinite(start + end)) {
+            run.metadata.put(
+                    "workload.rate",
+                    ("linear".equals(fields.get("ramp_up_strategy"))
+                                    ? Rate.linearRamp(start, end)
+                                    : Rate.exponentialRamp(start, end))
+                            .burstiness(burstiness)
+                            .toString());
+        } else if (rate > 0) {
+            run.metadata.put(
+                    "workload.rate",
+                    (Double.isInfinite(rate)
+                                    ? Rate.unlimited()
+                                    : Rate.poisson(rate).burstiness(burstiness))
+                            .toString());
+        }
+    }
+
     private String readInferenceX() throws IOException {
         figure(Metric.TOKENS_PER_GPU, "tput_per_gpu");
         run.setting("workload.maxConcurrency", number("conc"));
@@ -105,11 +133,9 @@ final class ServingJson {
         }
         if (number("isl") > 0 && number("osl") > 0) {
             run.metadata.put(
-                    "source.lengths", Text.plain(number("isl")) + " in, " + Text.plain(number("osl")) + " out");
+                    "workload.lengths", Text.plain(number("isl")) + " in, " + Text.plain(number("osl")) + " out");
         }
-        if (fields.get("ep") instanceof Number experts) {
-            text("user.ep", experts.toString());
-        }
+
         return "InferenceX JSON";
     }
 
@@ -129,10 +155,10 @@ final class ServingJson {
         text("label", fields.get("label"));
         text("backend", fields.get("endpoint_type"));
         text("backend", fields.get("backend"));
-        // --metadata puts its pairs at the top level, always as strings.
+        // --metadata puts its pairs at the top level. A fraction there is a measurement.
         fields.forEach((key, value) -> {
             if (!used.contains(key) && !NOT_METADATA.matcher(key).matches() && !Secrets.isSecretName(key)) {
-                text("user." + key, value);
+                text("user." + key, value instanceof Integer || value instanceof Boolean ? value.toString() : value);
             }
         });
     }
@@ -145,7 +171,7 @@ final class ServingJson {
 
     private void text(String key, @Nullable Object value) {
         if (value instanceof String text && !text.isBlank()) {
-            run.metadata.put(key, Secrets.withoutUrlCredentials(text));
+            run.metadata.put(key, Secrets.withoutInline(text));
         }
     }
 

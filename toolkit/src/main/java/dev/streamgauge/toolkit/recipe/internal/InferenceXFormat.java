@@ -1,11 +1,14 @@
 package dev.streamgauge.toolkit.recipe.internal;
 
 import dev.streamgauge.result.Finding;
+import dev.streamgauge.toolkit.internal.Spelling;
 import dev.streamgauge.toolkit.vllm.internal.RangeRatio;
 import dev.streamgauge.workload.Workload;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** An InferenceX master file, in its layouts before and after May 2026. */
@@ -16,6 +19,7 @@ final class InferenceXFormat {
     private static final int WARMUPS_PER_SLOT = 2;
 
     private final Draft draft;
+    private final Set<String> names = new HashSet<>();
 
     InferenceXFormat(Draft draft) {
         this.draft = draft;
@@ -35,6 +39,9 @@ final class InferenceXFormat {
             if (entry.flag("multinode", false) || entry.flag("disagg", false)) {
                 draft.skipped.put(name, "it needs several nodes");
             } else if (!framework.matches("vllm|sglang|trt")) {
+                Spelling.nearest(framework, List.of("vllm", "sglang")).ifPresent(meant -> {
+                    throw entry.get("framework").error("is " + framework + "; did you mean " + meant + "?");
+                });
                 draft.skipped.put(name, "its framework is " + framework + ", and we start vllm, sglang and trt");
             } else {
                 scenarios
@@ -85,8 +92,7 @@ final class InferenceXFormat {
                                     + InferenceXServer.DRAFT_TOKENS + "."));
                 }
                 // Ranges that overlap give the same point twice.
-                if (draft.points.stream()
-                        .noneMatch(earlier -> earlier.benchmark.equals(name) && earlier.params.equals(point.params))) {
+                if (names.add(point.name())) {
                     draft.add(point);
                 }
             }

@@ -51,6 +51,10 @@ final class JobFormat {
                             options.filterGroup,
                             owner.apply("group").find("group").map(Value::texts).orElse(List.of()))) {
                 readJob(job, owner);
+                owner.apply("environment-ignore")
+                        .find("environment-ignore")
+                        .ifPresent(patterns -> draft.notes.add("Ignored environment-ignore (" + patterns.place()
+                                + "): no inherited variable is ever recorded."));
             }
         }
     }
@@ -121,7 +125,7 @@ final class JobFormat {
                 .toList();
         owner.apply("environment").find("environment").ifPresent(variables -> {
             if (variables.isMap()) {
-                variables.map().forEach((name, value) -> settings.environment.put(name, value.text()));
+                variables.map().forEach((name, value) -> settings.environment.put(name, value.variable()));
             } else {
                 settings.environment.putAll(variables.locating(() -> Flags.pairs("environment", variables.texts())));
             }

@@ -32,6 +32,8 @@ final class OwnFormat {
     private final Draft draft;
     private final Value root;
     private final String name;
+    private final Map<String, Boolean> takesValue = BenchServeCommand.workloadFlags();
+    private final Map<List<String>, BenchServeCommand> clients = new HashMap<>();
     private final Map<String, List<String>> matrix = new LinkedHashMap<>();
 
     OwnFormat(Draft draft, Value root, String fileStem) {
@@ -117,8 +119,9 @@ final class OwnFormat {
                                                 point.metadata.put("server.gpus", Integer.toString(gpus.whole(1))));
                             }
                             workload.locating(() -> {
-                                point.use(BenchServeCommand.parse(
-                                        flagsOf(filled(workload, values)), draft.options.simulate));
+                                point.use(clients.computeIfAbsent(
+                                        flagsOf(filled(workload, values)),
+                                        flags -> BenchServeCommand.parse(flags, draft.options.simulate)));
                                 return point;
                             });
                             Map<String, String> rest = new HashMap<>(point.params);
@@ -131,9 +134,9 @@ final class OwnFormat {
                         }));
     }
 
-    private static List<String> flagsOf(Value workload) {
+    private List<String> flagsOf(Value workload) {
         List<String> flags = new ArrayList<>();
-        Map<String, Boolean> takesValue = BenchServeCommand.workloadFlags();
+
         workload.withKeys(takesValue.keySet()).map().forEach((key, value) -> {
             if (!takesValue.getOrDefault(key, true)) {
                 flags.addAll(value.flag() ? List.of("--" + key) : List.of());

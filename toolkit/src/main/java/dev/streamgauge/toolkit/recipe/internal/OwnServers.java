@@ -53,7 +53,7 @@ final class OwnServers {
             throw server.error("has more than one of image, uv and program; keep one");
         }
         Map<String, String> variables = new LinkedHashMap<>();
-        server.find("env").ifPresent(all -> all.map().forEach((name, value) -> variables.put(name, value.text())));
+        server.find("env").ifPresent(all -> all.map().forEach((name, value) -> variables.put(name, value.variable())));
         DraftServer drafted = new DraftServer(supervised(
                 server,
                 ServerCommands.withVariables(engine(server, engine, draft), variables)

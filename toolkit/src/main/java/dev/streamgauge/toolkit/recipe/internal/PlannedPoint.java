@@ -159,8 +159,9 @@ final class PlannedPoint {
                 }));
         LmEval accuracy = draft.accuracy;
         if (accuracy != null && !options.simulate) {
-            scenario =
-                    scenario.evaluate((options.out == null ? accuracy : accuracy.logFolder(options.out.resolve("logs")))
+            scenario = scenario.evaluate(
+                    accuracy.toString(),
+                    (options.out == null ? accuracy : accuracy.logFolder(options.out.resolve("logs")))
                             .onProgress(line -> progress.accept("# " + line))::run);
         }
         return skipped == null ? scenario : scenario.skip(skipped);

@@ -189,6 +189,10 @@ public final class RecipeOptions {
                 .toList();
     }
 
+    boolean filtersJobs() {
+        return Stream.of(filterName, filterGroup, filterRocprof, filterMode).anyMatch(filter -> !filter.isEmpty());
+    }
+
     List<String> addedArguments() {
         return serverArgs.stream()
                 .flatMap(text -> Flags.named("--server-arg", () -> ShellLine.split(text)).stream())

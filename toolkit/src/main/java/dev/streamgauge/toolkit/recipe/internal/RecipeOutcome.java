@@ -40,6 +40,13 @@ public final class RecipeOutcome implements Recipe.Outcome {
                 pointsWith(metric, plan, results).points().forEach(point -> judgeLimit(point, metric, worst)));
         gates.ifPresent(
                 reports -> reports.forEach(report -> report.toString().lines().forEach(lines::add)));
+        Stream.concat(plan.draft.slo.keySet().stream(), plan.draft.gates.keySet().stream())
+                .distinct()
+                .filter(metric -> pointsWith(metric, plan, results).points().isEmpty())
+                .forEach(metric -> lines.add(metric + " was not judged, because no accuracy check ran."));
+        if (gates.filter(List::isEmpty).isPresent()) {
+            lines.add(FAIL + "no gate could be applied");
+        }
         if (gates.isEmpty() && !plan.draft.gates.isEmpty()) {
             lines.add("The recipe's gates were not applied; --baseline DIR applies them.");
         }
@@ -67,13 +74,17 @@ public final class RecipeOutcome implements Recipe.Outcome {
                 .findFirst()
                 .ifPresent(run -> lines.add(FAIL + point.name() + ": " + Text.count(run.failed()) + " of "
                         + Text.count(run.requests().size(), "request") + " failed"));
-        Stream.concat(
+        failedExtras(point)
+                .forEach(finding -> lines.add(FAIL + point.name() + ": "
+                        + finding.message().lines().findFirst().orElse("")));
+    }
+
+    static Stream<Finding> failedExtras(Point point) {
+        return Stream.concat(
                         point.runs().stream().flatMap(run -> run.findings().stream()),
                         point.profiles().stream().flatMap(profile -> profile.findings().stream()))
                 .filter(finding -> List.of(Finding.Kind.EVALUATION_FAILED, Finding.Kind.PROFILER_FAILED)
-                        .contains(finding.kind()))
-                .forEach(finding -> lines.add(FAIL + point.name() + ": "
-                        + finding.message().lines().findFirst().orElse("")));
+                        .contains(finding.kind()));
     }
 
     private void judgeLimit(Point point, Metric metric, double worst) {

@@ -14,6 +14,7 @@ import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.internal.LaunchFlags;
 import dev.streamgauge.toolkit.internal.Spelling;
 import dev.streamgauge.workload.WorkloadException;
+import dev.streamgauge.workload.internal.WorkloadSettings;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -21,6 +22,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.IntUnaryOperator;
@@ -40,10 +42,18 @@ public final class RecipePlan {
     final int forks;
     final int iterations;
 
+    /** Whether --only keeps a name. */
+    final Predicate<String> wanted;
+
     private RecipePlan(RecipeFile file, RecipeOptions options) {
         this.file = file;
         this.options = options;
         this.draft = file.draft(options);
+        List<Pattern> only = options.only.stream()
+                .map(regex -> Flags.pattern("--only", regex))
+                .toList();
+        this.wanted = name -> only.isEmpty()
+                || only.stream().anyMatch(pattern -> pattern.matcher(name).find());
         int givenForks = Checks.atLeast("--forks", Objects.requireNonNullElse(options.forks, draft.forks), 1);
         int givenIterations =
                 Checks.atLeast("--iterations", Objects.requireNonNullElse(options.iterations, draft.iterations), 1);
@@ -63,7 +73,7 @@ public final class RecipePlan {
     }
 
     boolean isJobs() {
-        return draft.points.stream().anyMatch(point -> point.workload == null);
+        return !draft.points.isEmpty() && draft.points.get(0).workload == null;
     }
 
     private void checkFlags() {
@@ -71,6 +81,7 @@ public final class RecipePlan {
         options.addedArguments();
         options.addedVariables();
         Flags.share("--max-failure-rate", options.maxFailureRate);
+        Optional.ofNullable(options.allowedLoss).ifPresent(loss -> Flags.percent("--fail-on-regression", loss));
         Flags.pairs("--model", options.models).keySet().stream()
                 .filter(name -> !draft.modelNames.contains(name))
                 .findFirst()
@@ -95,21 +106,14 @@ public final class RecipePlan {
             throw new IllegalArgumentException(
                     file.path + " is a job file, which has no server to simulate; use --dry-run");
         }
-        if (!isJobs()
-                && !draft.points.isEmpty()
-                && Stream.of(options.filterName, options.filterGroup, options.filterRocprof, options.filterMode)
-                        .anyMatch(filter -> !filter.isEmpty())) {
+        if (!isJobs() && !draft.points.isEmpty() && options.filtersJobs()) {
             throw new IllegalArgumentException(
                     "The --filter flags are for job files; choose this recipe's points with --only");
         }
     }
 
     private void select(boolean onHardware) {
-        List<Pattern> only = options.only.stream()
-                .map(regex -> Flags.pattern("--only", regex))
-                .toList();
-        Predicate<String> wanted = name -> only.isEmpty()
-                || only.stream().anyMatch(pattern -> pattern.matcher(name).find());
+
         Set<String> names = new HashSet<>();
         Set<Object> servers = new HashSet<>();
         for (DraftPoint point : draft.points) {
@@ -236,6 +240,13 @@ public final class RecipePlan {
                 file.text,
                 options.measuredWords(),
                 options.allProfilers().toString(),
-                points.stream().map(point -> point.name).toList())));
+                points.stream()
+                        .map(point -> point.name
+                                + (point.workload == null
+                                        ? ""
+                                        : WorkloadSettings.of(point.workload)
+                                                .datasetDigest()
+                                                .orElse("")))
+                        .toList())));
     }
 }

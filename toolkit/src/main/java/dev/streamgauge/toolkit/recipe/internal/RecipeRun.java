@@ -17,6 +17,7 @@ import dev.streamgauge.server.internal.Gpu;
 import dev.streamgauge.server.internal.LaunchSettings;
 import dev.streamgauge.server.internal.Launchers;
 import dev.streamgauge.toolkit.accuracy.internal.EvalSettings;
+import dev.streamgauge.toolkit.cluster.internal.Merge;
 import dev.streamgauge.toolkit.cluster.internal.ShardFiles;
 import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.internal.ProcessSweep;
@@ -24,7 +25,6 @@ import dev.streamgauge.toolkit.internal.ThroughputLog;
 import dev.streamgauge.toolkit.report.Report;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -65,25 +65,32 @@ public final class RecipeRun {
         if (options.out == null) {
             throw new IllegalArgumentException("--shard needs a folder that all shards share; add --out DIR");
         }
-        List<Object> planned = new ArrayList<>();
+        Map<PlannedPoint, Integer> shardOf = new HashMap<>();
         List<List<PlannedPoint>> groups = plan.groups();
-        for (PlannedPoint point : plan.points) {
-            int group = IntStream.range(0, groups.size())
-                    .filter(at -> groups.get(at).contains(point))
-                    .findFirst()
-                    .orElseThrow();
-            planned.add(Json.object(
-                    "benchmark", point.draft.benchmark, "params", point.draft.params, "shard", group % shard.count()));
-        }
+        IntStream.range(0, groups.size())
+                .forEach(group -> groups.get(group).forEach(point -> shardOf.put(point, group % shard.count())));
+        List<?> planned = plan.points.stream()
+                .map(point -> Json.object(
+                        "benchmark", point.draft.benchmark, "params", point.draft.params, "shard", shardOf.get(point)))
+                .toList();
         Map<String, Object> fields = Map.of("shard", shard.toString(), "plan", plan.digest(), "planned", planned);
+        Map<String, Object> finished = new HashMap<>(fields);
+        finished.put(Merge.FINISHED, true);
         Path index = ShardFiles.fileOf(options.out, shard);
         List<PlannedPoint> points = plan.pointsOf(shard);
         output.accept("# Shard " + shard + ": " + new DryRun(plan, shard).totals());
         if (points.isEmpty()) {
-            SweepIndex.write(index, List.of(), fields);
+            SweepIndex.write(index, List.of(), finished);
             return Optional.empty();
         }
         Measured measured = measure(points, index, fields);
+        if (!Thread.currentThread().isInterrupted()
+                && measured.results().points().stream()
+                        .flatMap(RecipeOutcome::failedExtras)
+                        .findAny()
+                        .isEmpty()) {
+            SweepIndex.write(index, SweepIndex.entries(SweepIndex.open(index)), finished);
+        }
         return Optional.of(new RecipeOutcome(
                 plan,
                 measured.results(),
@@ -176,7 +183,12 @@ public final class RecipeRun {
                 points.stream().map(point -> point.name).collect(Collectors.toCollection(LinkedHashSet::new));
         return Optional.ofNullable(options.baseline).map(folder -> {
             gate();
-            return Baselines.load(folder, options.out, List.copyOf(names), names::contains);
+            return Baselines.load(
+                    folder,
+                    options.out,
+                    List.copyOf(names),
+                    // A point of the baseline that the recipe has lost, or now skips, must fail the gate.
+                    points.size() < plan.points.size() || options.filtersJobs() ? names::contains : plan.wanted);
         });
     }
 

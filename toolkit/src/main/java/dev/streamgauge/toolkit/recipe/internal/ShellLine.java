@@ -16,8 +16,11 @@ import org.jspecify.annotations.Nullable;
 final class ShellLine {
     private static final Pattern VARIABLE = Pattern.compile("\\$(?:\\{([A-Za-z_]\\w*)}|([A-Za-z_]\\w*))");
     private static final Pattern REST_IS_BLANK = Pattern.compile("[ \\t]*(#.*)?(\\n|\\z)");
+    private static final Pattern ASSIGNED = Pattern.compile("\\w++=");
+    private static final int LONGEST_NAME = 256;
     private static final int LONGEST_WORD = 1 << 20;
 
+    static final String CUT_BY_COMMENT = "this comment ends the command, and a shell would cut off the lines after it";
     static final Pattern ASSIGNMENT = Pattern.compile("(?s)([A-Za-z_]\\w*)=(.*)");
 
     final List<String> words = new ArrayList<>();
@@ -33,6 +36,10 @@ final class ShellLine {
     private final Map<String, String> variables;
     private final StringBuilder word = new StringBuilder();
     private boolean inWord;
+    private boolean continued;
+    private boolean ended;
+    private boolean onlyAssignments = true;
+    private String comment = "";
 
     /** Only the given variables are expanded; this process's own never are. */
     ShellLine(String text, int from, Map<String, String> variables) {
@@ -47,11 +54,22 @@ final class ShellLine {
     }
 
     static List<String> split(String text) {
-        ShellLine line = new ShellLine(text.replace('\n', ' '), 0, Map.of());
-        if (line.problem != null) {
-            throw new IllegalArgumentException(line.problem + "; put it in single quotes");
+        List<String> words = new ArrayList<>();
+        for (int from = 0; from < text.length(); ) {
+            ShellLine line = new ShellLine(text, from, Map.of());
+            // In folded YAML a comment would swallow the lines after it.
+            String problem = line.comment.contains(" -")
+                    ? "the # would hide the flags after it"
+                    : line.problem == null && text.charAt(line.position - 1) == ';' && line.ended
+                            ? "the ; needs a shell"
+                            : line.problem;
+            if (problem != null) {
+                throw new IllegalArgumentException(problem + "; remove it, or put it in single quotes");
+            }
+            words.addAll(line.words);
+            from = line.position;
         }
-        return line.words;
+        return words;
     }
 
     /** Returns whether the command goes on. */
@@ -59,6 +77,7 @@ final class ShellLine {
         char next = text.charAt(position++);
         switch (next) {
             case '\n', ';' -> {
+                ended = true;
                 return false;
             }
             case ' ', '\t', '\u00a0' -> endWord();
@@ -82,8 +101,17 @@ final class ShellLine {
 
     private void plain(char next) {
         if (next == '#' && !inWord) {
-            position = text.indexOf('\n', position) < 0 ? text.length() : text.indexOf('\n', position);
-        } else if (next == '~' && (!inWord || word.toString().matches("\\w+="))) {
+            int end = text.indexOf('\n', position) < 0 ? text.length() : text.indexOf('\n', position);
+            comment = text.substring(position, end);
+            if (continued && comment.stripTrailing().endsWith("\\")) {
+                refuse(CUT_BY_COMMENT);
+            } else {
+                position = end;
+            }
+        } else if (next == '~'
+                && (!inWord
+                        || (word.length() < LONGEST_NAME
+                                && ASSIGNED.matcher(word).matches()))) {
             refuse("the ~ needs a shell");
         } else {
             append(String.valueOf(next));
@@ -101,6 +129,7 @@ final class ShellLine {
                 endWord();
             }
             position = Math.min(text.length(), end + 1);
+            continued = true;
         } else {
             append(String.valueOf(text.charAt(position++)));
         }
@@ -153,10 +182,9 @@ final class ShellLine {
         }
         position = name.end();
         if (quoted
-                || (word.toString().matches("(?s)\\w+=.*")
-                        && words.stream()
-                                .allMatch(earlier -> earlier.equals("export")
-                                        || ASSIGNMENT.matcher(earlier).matches()))) {
+                || (onlyAssignments
+                        && ASSIGNED.matcher(word.subSequence(0, Math.min(word.length(), LONGEST_NAME)))
+                                .lookingAt())) {
             append(value);
             return;
         }
@@ -181,6 +209,7 @@ final class ShellLine {
     private void endWord() {
         if (inWord) {
             words.add(word.toString());
+            onlyAssignments &= ASSIGNED.matcher(word).lookingAt() || "export".contentEquals(word);
         }
         word.setLength(0);
         inWord = false;

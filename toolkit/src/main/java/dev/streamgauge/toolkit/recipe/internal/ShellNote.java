@@ -1,13 +1,15 @@
 package dev.streamgauge.toolkit.recipe.internal;
 
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.result.Finding;
 import dev.streamgauge.server.internal.LaunchSettings;
 import dev.streamgauge.server.internal.Launchers;
-import dev.streamgauge.server.internal.ShellScript;
 import dev.streamgauge.toolkit.vllm.internal.BenchServeCommand;
 import dev.streamgauge.workload.WorkloadException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -35,6 +37,12 @@ final class ShellNote {
 
     private static final Pattern CONTROL = Pattern.compile(
             "\\s*(?:(?:for|while|until)\\s.*;\\s*do\\b.*|if\\s.*;\\s*then\\b.*|do|then|case\\s.*\\sin|(?:function\\s+)?[\\w-]+\\s*\\(\\)\\s*\\{?)\\s*");
+    /** What changes how other lines are read, or sets a variable in the middle of a line. */
+    private static final Pattern SHELL_STATE = Pattern.compile(
+            "^\\s*(fi|esac|set\\s+(-\\w*a\\w*|-o\\s+allexport))\\s*$|<<-?\\s?['\"]?[A-Za-z]\\w*['\"]?\\s*(>.*)?$|[;&|]\\s*(export|unset)\\s");
+
+    private static final Pattern WRAPPER = Pattern.compile(
+            "\\s*(\\w+=|(sudo|docker|podman|srun|numactl|taskset|mpirun|uv|timeout|ssh|cd|rocprofv3|nsys)\\s)");
     private static final Pattern PROMPT = Pattern.compile("[ \\t]*\\$ ");
 
     private final RecipeFile file;
@@ -44,10 +52,11 @@ final class ShellNote {
     private final List<Started> servers = new ArrayList<>();
     private final List<Client> clients = new ArrayList<>();
     private final SortedMap<Integer, String> ignored = new TreeMap<>();
+    private final Set<String> unreadable = new HashSet<>();
     private int countedTo;
     private int line = 1;
 
-    private record Started(int line, DraftServer server, int port) {}
+    private record Started(int line, DraftServer server, String host, int port) {}
 
     private record Client(@Nullable Started server, DraftPoint point) {}
 
@@ -93,7 +102,8 @@ final class ShellNote {
         if (!isClient
                 && !isDeclaration
                 && !ServerCommands.isOne(words)
-                && (command.problem != null || !words.isEmpty())) {
+                && ((command.problem != null && !command.problem.equals(ShellLine.CUT_BY_COMMENT))
+                        || !words.isEmpty())) {
             return ignore(start, first, words.isEmpty() ? assigned.keySet() : Set.of());
         }
         if (command.problem != null) {
@@ -136,14 +146,20 @@ final class ShellNote {
             lineStart = end + 1;
             end = file.text.indexOf('\n', lineStart) < 0 ? file.text.length() : file.text.indexOf('\n', lineStart);
         } while (end < file.text.length()
-                && file.text.substring(lineStart, end).stripTrailing().endsWith("\\"));
-        String whole = file.text.substring(start, end);
-        if (whole.length() < 2000 && CONTROL.matcher(whole).matches()) {
+                && withoutComment(file.text.substring(lineStart, end))
+                        .stripTrailing()
+                        .endsWith("\\"));
+        String whole = withoutComment(file.text.substring(start, end));
+        if (whole.length() < 2000
+                && (CONTROL.matcher(whole).matches()
+                        || SHELL_STATE.matcher(whole).find())) {
             throw refusal(
                     first,
-                    "loops, conditions and functions need a shell. Write each command out, or use a matrix in a YAML recipe");
+                    "loops, conditions, functions, here-documents, set -a and an export after another command need a shell. Write each command on a line of its own, or use a matrix in a YAML recipe");
         }
-        if (BURIED.matcher(whole).find() || !Collections.disjoint(unknowable, exported)) {
+        if (BURIED.matcher(whole).find()
+                || (WRAPPER.matcher(whole).lookingAt() && MENTION.matcher(whole).find() && !whole.contains("kill"))
+                || !Collections.disjoint(unknowable, exported)) {
             String problem = new ShellLine(whole, 0, variables).problem;
             throw refusal(
                     first,
@@ -151,15 +167,20 @@ final class ShellNote {
                             + ". Put the command on a line of its own with its values written out; --image and --place say where it runs");
         }
         variables.keySet().removeAll(unknowable);
-        String shown = Text.oneLine(
-                String.join(
-                        " ",
-                        ShellScript.redacted(
-                                List.of(Text.oneLine(whole.replaceFirst("^(\\s*\\w+=\\S*\\s*\\\\?){1,50}", ""), 200)
-                                        .split(" ", -1)))),
-                50);
+        unreadable.addAll(unknowable);
+        // No more than its first word, since the rest may hold a password.
+        String shown = Arrays.stream(whole.split("[\\s\\\\]+", 60))
+                .filter(word -> !word.isEmpty() && !word.matches("\\w+=.*"))
+                .findFirst()
+                .filter(word -> unknowable.isEmpty() || whole.contains("\n"))
+                .map(word -> Text.oneLine(word.replaceFirst("(?s)\\s.*", ""), 20) + " ...")
+                .orElse("a variable that needs a shell");
         IntStream.rangeClosed(first, lineAt(end)).forEach(number -> ignored.put(number, shown));
         return end + 1;
+    }
+
+    private static String withoutComment(String text) {
+        return text.replaceAll("(?m)(^|\\s)#.*", "");
     }
 
     private void declare(List<String> words) {
@@ -169,6 +190,9 @@ final class ShellNote {
                 variables.remove(word);
                 exported.remove(word);
             } else {
+                if (parts.length == 1 && unreadable.contains(word) && !variables.containsKey(word)) {
+                    throw new IllegalArgumentException("the value of " + word + " needs a shell. Write it out");
+                }
                 exported.add(parts[0]);
                 if (parts.length == 2) {
                     variables.put(parts[0], parts[1]);
@@ -184,8 +208,11 @@ final class ShellNote {
         DraftServer server = ServerCommands.parse(words, environment, draft);
         server.launcher.plan();
         LaunchSettings settings = Launchers.get().settingsOf(server.launcher).orElseThrow();
-        servers.add(
-                new Started(first, server, settings.arguments.tokens("--port").orElse(settings.engine.usualPort())));
+        servers.add(new Started(
+                first,
+                server,
+                settings.arguments.value("--host").orElse("0.0.0.0"),
+                settings.arguments.tokens("--port").orElse(settings.engine.usualPort())));
     }
 
     /** A client goes to the latest server on its port. With no server before it, it measures one that is already running. */
@@ -201,6 +228,15 @@ final class ShellNote {
             Started last = servers.get(servers.size() - 1);
             throw new IllegalArgumentException("the client calls port " + client.port() + ", and the server at line "
                     + last.line() + " listens on " + last.port() + "; give both the same --port");
+        }
+        if (server != null
+                && !client.host().matches("localhost|127\\.0\\.0\\.1|0\\.0\\.0\\.0|\\[::1?]")
+                && !client.host().equals(server.host())) {
+            point.findings.add(Finding.warning(
+                    Finding.Kind.SETUP,
+                    "The client at line " + first + " calls " + client.host()
+                            + ", which is taken for this machine: it measures the server at line " + server.line()
+                            + "."));
         }
         point.server = server == null ? null : server.server();
         point.endpoint = server == null ? client.endpoint() : null;

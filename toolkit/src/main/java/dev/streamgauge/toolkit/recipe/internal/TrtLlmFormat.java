@@ -103,6 +103,10 @@ final class TrtLlmFormat {
                     .ifPresent(own -> {
                         throw option.getValue().error("is not known; did you mean " + own + "?");
                     });
+            if (key.contains(".")) {
+                throw option.getValue()
+                        .error("has a dot, which the engine does not read as nesting; indent it instead");
+            }
             boolean isSize = key.matches("(tensor|pipeline|context)_parallel_size|max_seq_len")
                     && !option.getValue().isNull();
             server = server.option(

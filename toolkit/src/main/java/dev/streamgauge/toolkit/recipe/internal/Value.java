@@ -120,6 +120,14 @@ final class Value {
         return scalar.text();
     }
 
+    /** A variable's value, in which YAML's words for nothing would be taken literally. */
+    String variable() {
+        if (isNull() && !text().isEmpty()) {
+            throw error("is " + text() + "; give it a value, or put that in quotes");
+        }
+        return text();
+    }
+
     String oneOf(String... choices) {
         return Arrays.stream(choices)
                 .filter(text()::equalsIgnoreCase)
@@ -171,6 +179,9 @@ final class Value {
         String text = text();
         if (isNull() || !((Scalar) content).bare()) {
             return isNull() ? null : text;
+        }
+        if (text.matches("(?i)[-+]?\\.(inf|nan)|[-+]?0b[01_]+")) {
+            throw wrong("a finite decimal number");
         }
         if (TRUE.matcher(text).matches() || FALSE.matcher(text).matches()) {
             return flag();

@@ -14,6 +14,7 @@ import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
 import dev.streamgauge.result.Slo;
 import dev.streamgauge.result.internal.ResultTable;
+import dev.streamgauge.result.internal.Summaries;
 import dev.streamgauge.server.RunningServer;
 import dev.streamgauge.sim.Simulator;
 import dev.streamgauge.toolkit.cluster.internal.ShardFiles;
@@ -166,6 +167,21 @@ public final class BenchServeCommand implements Callable<Integer> {
         return URI.create(target.address().url()).getPort();
     }
 
+    public ResultTable table() {
+        return report.table();
+    }
+
+    public String host() {
+        return String.valueOf(URI.create(target.address().url()).getHost());
+    }
+
+    /** Works the goodput out from the limits that a result records, if it has any. */
+    public static RunResult withGoodput(RunResult run) {
+        Slo limits = ReportFlags.limits(
+                Stream.ofNullable(run.metadata().get(GOODPUT.name())).toList());
+        return limits == null ? run : Summaries.plus(run, Map.of(), Map.of(GOODPUT, run.goodput(limits)), List.of());
+    }
+
     public double maxFailureRate() {
         return maxFailureRate;
     }
@@ -235,6 +251,7 @@ public final class BenchServeCommand implements Callable<Integer> {
                 ? test.observe(Profiler.torch().observer())
                 : test;
         Slo limits = report.table().goodput();
+        test = limits == null ? test : test.metadata(GOODPUT.name(), String.join(" ", report.goodput));
         test = limits == null ? test : test.observe(run -> result -> run.score(GOODPUT, result.goodput(limits)));
         test = deadline == null ? test : test.deadline(Flags.time("--deadline", deadline));
         test = eventLoops == null ? test : test.eventLoops(Checks.between("--event-loops", eventLoops, 1, 1024));

@@ -97,6 +97,10 @@ final class ReportFlags {
     }
 
     private @Nullable Slo limits() {
+        return limits(goodput);
+    }
+
+    static @Nullable Slo limits(List<String> goodput) {
         Slo limits = Slo.limits();
         for (String limit :
                 goodput.stream().flatMap(Pattern.compile("\\s+")::splitAsStream).toList()) {
@@ -116,7 +120,7 @@ final class ReportFlags {
 
     Map<String, String> metadata() {
         Map<String, String> pairs = Flags.pairs("--metadata", metadata);
-        pairs.replaceAll((key, value) -> Secrets.isSecretName(key) ? Secrets.REDACTED : value);
+        pairs.replaceAll((key, value) -> Secrets.isSecretName(key) ? Secrets.REDACTED : Secrets.withoutInline(value));
         return pairs;
     }
 
