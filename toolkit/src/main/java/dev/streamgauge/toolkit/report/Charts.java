@@ -159,13 +159,17 @@ final class Charts {
         List<TimelineSecond> seconds =
                 entry.point.runs().stream().findFirst().map(RunResult::timeline).orElse(List.of());
         String choice = catalog.entries.size() > 1 ? entry.description() : "";
+        // The last second is partial, and would look like a drop in the rate.
         charts.add(new Chart(
                 "Timeline: output",
                 choice,
                 Kind.TIMELINE,
                 "Time (s)",
                 "Output (tok/s)",
-                List.of(overTime("output tokens", seconds, TimelineSecond::outputTokens))));
+                List.of(overTime(
+                        "output tokens",
+                        seconds.subList(0, Math.max(0, seconds.size() - 1)),
+                        TimelineSecond::outputTokens))));
         List<Series> requests = new ArrayList<>(List.of(
                 overTime("in flight", seconds, TimelineSecond::peakConcurrency),
                 overTime("completed a second", seconds, TimelineSecond::succeeded)));

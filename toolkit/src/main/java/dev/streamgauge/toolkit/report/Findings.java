@@ -15,15 +15,32 @@ final class Findings {
 
     private Findings() {}
 
-    /** Says of each finding where it holds. Notes of one kind that differ only in their figures become one. */
+    /** Lost requests, and what spoils a comparison, are always told in full. */
+    private static Object likeness(Finding finding) {
+        if (List.of(
+                        Finding.Kind.FAILURES,
+                        Finding.Kind.INCOMPLETE,
+                        Finding.Kind.NOT_COMPARABLE,
+                        Finding.Kind.SETUP,
+                        Finding.Kind.TRANSLATED)
+                .contains(finding.kind())) {
+            return finding;
+        }
+        return List.of(
+                finding.kind(),
+                finding.isWarning(),
+                finding.kind().equals(Finding.Kind.CLIENT_BOTTLENECK)
+                        ? ""
+                        : finding.message().replaceAll("(?<![\\w.])\\d[\\d,.]*(?: \\w+)?", ""));
+    }
+
+    /** Says of each finding where it holds. Those that differ only in their figures become one. */
     static List<Finding> located(Map<Finding, Set<String>> where, int points) {
         Map<Object, Finding> examples = new LinkedHashMap<>();
         Map<Finding, Set<String>> merged = new LinkedHashMap<>();
         Set<Finding> varying = new HashSet<>();
         where.forEach((finding, names) -> {
-            Finding example = examples.computeIfAbsent(
-                    finding.isWarning() ? finding : finding.message().replaceAll("[\\d,.]+(?: requests?)?", ""),
-                    key -> finding);
+            Finding example = examples.computeIfAbsent(likeness(finding), key -> finding);
             merged.computeIfAbsent(example, key -> new LinkedHashSet<>()).addAll(names);
             if (!example.equals(finding)) {
                 varying.add(example);

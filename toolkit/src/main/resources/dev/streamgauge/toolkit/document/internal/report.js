@@ -40,12 +40,12 @@
           }
           if (!mark.label || chart.config.type === "bar") return;
           const width = ctx.measureText(mark.label).width;
-          const left = x + 8 + width > chart.width ? x - 8 - width : x + 8;
-          const free = (top) => !taken.some((box) => left < box.right && box.left < left + width && Math.abs(box.top - top) < 12);
-          const top = [y - 7, y + 15].find(free);
-          if (top === undefined) return;
-          taken.push({ left, right: left + width, top });
-          ctx.fillText(mark.label, left, top);
+          const isFree = ([left, top]) => left > chartArea.left && left + width < chart.width
+            && !taken.some((box) => left < box.right && box.left < left + width && Math.abs(box.top - top) < 12);
+          const place = [[x + 8, y - 5], [x - 8 - width, y + 10]].find(isFree);
+          if (!place) return;
+          taken.push({ left: place[0], right: place[0] + width, top: place[1] });
+          ctx.fillText(mark.label, ...place);
         });
       });
       ctx.restore();
