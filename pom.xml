@@ -30,6 +30,8 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- A fixed date for the files in jars, so that two builds give the same bytes. -->
+    <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <!-- Tests with these tags need real engines; .ci/run and .ci/real install them and select the tags. -->
     <excludedGroups>llamacpp,hub,uv,browser,vllm,lm-eval,slurm</excludedGroups>
   </properties>
@@ -157,6 +159,18 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+          <executions>
+            <execution>
+              <id>default-jar</id>
+              <configuration>
+                <archive>
+                  <manifestEntries>
+                    <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
+                  </manifestEntries>
+                </archive>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
@@ -257,6 +271,50 @@
               <execution>
                 <goals>
                   <goal>check</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>sources-and-javadoc</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <excludePackageNames>*.internal</excludePackageNames>
+              <doclint>all,-missing</doclint>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <!-- Without this it looks for the JDK's own pages on the network. -->
+              <additionalOptions>--no-platform-links</additionalOptions>
+              <legacyMode>true</legacyMode>
+              <notimestamp>true</notimestamp>
+              <quiet>true</quiet>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
                 </goals>
               </execution>
             </executions>

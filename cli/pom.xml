@@ -12,6 +12,12 @@
   <artifactId>streamgauge-cli</artifactId>
   <description>The streamgauge command.</description>
 
+  <properties>
+    <module.name>dev.streamgauge.cli</module.name>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <maven.source.skip>true</maven.source.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.streamgauge</groupId>

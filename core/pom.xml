@@ -12,6 +12,10 @@
   <artifactId>streamgauge-core</artifactId>
   <description>Workloads, the client, results and the simulated engine.</description>
 
+  <properties>
+    <module.name>dev.streamgauge.core</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.netty</groupId>

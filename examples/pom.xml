@@ -12,6 +12,12 @@
   <artifactId>streamgauge-examples</artifactId>
   <description>Numbered programs, one lesson each, that the build runs.</description>
 
+  <properties>
+    <module.name>dev.streamgauge.examples</module.name>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <maven.source.skip>true</maven.source.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.streamgauge</groupId>

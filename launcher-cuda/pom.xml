@@ -12,6 +12,10 @@
   <artifactId>streamgauge-launcher-cuda</artifactId>
   <description>NVIDIA GPUs: devices, nvidia-smi and TensorRT-LLM.</description>
 
+  <properties>
+    <module.name>dev.streamgauge.cuda</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.streamgauge</groupId>

@@ -12,6 +12,10 @@
   <artifactId>streamgauge-launcher-rocm</artifactId>
   <description>AMD GPUs: devices, AITER settings, amd-smi and rocm-smi.</description>
 
+  <properties>
+    <module.name>dev.streamgauge.rocm</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.streamgauge</groupId>

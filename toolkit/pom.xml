@@ -12,6 +12,10 @@
   <artifactId>streamgauge-toolkit</artifactId>
   <description>Other people's formats and programs: results, recipes, profiles, accuracy checks and Slurm.</description>
 
+  <properties>
+    <module.name>dev.streamgauge.toolkit</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.streamgauge</groupId>

@@ -8,9 +8,6 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -46,12 +43,6 @@ class ArchitectureTest {
     }
 
     @Test
-    void thePublicTypesAreTheListedOnes() throws IOException {
-        assertThat(publicTypes().map(JavaClass::getName))
-                .containsExactlyInAnyOrderElementsOf(Files.readAllLines(Path.of("public-types.txt")));
-    }
-
-    @Test
     void publicSignaturesHoldOnlyJdkTypesAndPublicOnes() {
         Set<JavaClass> ours = publicTypes().collect(Collectors.toSet());
         List<String> leaks = ours.stream()
@@ -64,15 +55,6 @@ class ArchitectureTest {
                         .map(used -> member.getFullName() + " uses " + used.getName()))
                 .toList();
         assertThat(leaks).isEmpty();
-    }
-
-    @Test
-    void noPublicTypeIsOfAKindThatCannotGrow() {
-        assertThat(publicTypes()
-                        .filter(type -> type.isEnum()
-                                || type.isRecord()
-                                || type.reflect().isSealed()))
-                .isEmpty();
     }
 
     private static Stream<JavaClass> publicTypes() {

@@ -122,7 +122,7 @@ class KernelsTest {
         KernelTable stats = KernelTable.read(
                         file(
                                 "s.csv",
-                                "\"Name\",\"Calls\",\"TotalDurationNs\",\"AverageNs\",\"Percentage\"\n\"k<a, b>(int)\",4,1000,2.5e+02,1.0e+02\n"))
+                                "\"Name\",\"Calls\",\"TotalDurationNs\",\"AverageNs\",\"Percentage\"\n\"k<a, b>(int)\",4,1000,2.5e+02,1.0e+02\nTotal,4,1000,,100\n"))
                 .get(0);
         String header = "Kind;End_Timestamp;Kernel_Name;Agent_Id;Start_Timestamp\r\n";
         List<KernelTable> agents = KernelTable.read(
@@ -132,6 +132,7 @@ class KernelsTest {
                                 + "K;1700000000000000900;a;Agent 2;1700000000000000100\r\nK;50;a;Agent 3;20\r\nK;19;a;Agent 2;10\r\n\r\n"));
 
         assertThat(stats.kernel("k<a, b>(int)").orElseThrow().mean()).isEqualTo(Duration.ofNanos(250));
+        assertThat(stats.calls()).isEqualTo(4);
         assertThat(agents).extracting(table -> table.total().toNanos()).containsExactly(809L, 30L);
         assertThat(Call.of("kernels", file("rounded.csv", header + "K;1.7E+15;a;1;1.7E+15\n"))
                         .err())

@@ -9,7 +9,9 @@ import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -26,8 +28,8 @@ import org.jspecify.annotations.Nullable;
 public final class Json {
     public static final JsonFactory FACTORY = new JsonFactory();
 
-    private static final Pattern JACKSON_ASIDE =
-            Pattern.compile(" \\((start marker at|for \\w+ starting at) .*|: enable `.*", Pattern.DOTALL);
+    private static final Pattern JACKSON_ASIDE = Pattern.compile(
+            " \\((start marker at|for \\w+ starting at) .*|: enable `.*|, from `[^`]*`", Pattern.DOTALL);
 
     private Json() {}
 
@@ -36,7 +38,11 @@ public final class Json {
     }
 
     public static @Nullable Object parse(byte[] bytes) throws IOException {
-        try (JsonParser parser = FACTORY.createParser(bytes)) {
+        return parse(new ByteArrayInputStream(bytes));
+    }
+
+    public static @Nullable Object parse(InputStream in) throws IOException {
+        try (JsonParser parser = FACTORY.createParser(in)) {
             parser.nextToken();
             Object value = read(parser);
             if (parser.nextToken() != null) {
@@ -48,37 +54,7 @@ public final class Json {
 
     /** Reads the value that starts at the parser's current token. */
     public static @Nullable Object read(JsonParser parser) throws IOException {
-        JsonToken token = parser.currentToken();
-        if (token == null) {
-            throw new JsonParseException(parser, "a JSON value is missing");
-        }
-        return switch (token) {
-            case START_OBJECT -> readObject(parser);
-            case START_ARRAY -> readArray(parser);
-            case VALUE_STRING -> parser.getText();
-            case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> parser.getNumberValue();
-            case VALUE_TRUE, VALUE_FALSE -> parser.getBooleanValue();
-            case VALUE_NULL -> null;
-            default -> throw new JsonParseException(parser, "a JSON value is missing");
-        };
-    }
-
-    private static Map<String, @Nullable Object> readObject(JsonParser parser) throws IOException {
-        Map<String, @Nullable Object> fields = new LinkedHashMap<>();
-        while (parser.nextToken() == JsonToken.FIELD_NAME) {
-            String name = parser.currentName();
-            parser.nextToken();
-            fields.put(name, read(parser));
-        }
-        return fields;
-    }
-
-    private static List<@Nullable Object> readArray(JsonParser parser) throws IOException {
-        List<@Nullable Object> items = new ArrayList<>();
-        while (parser.nextToken() != JsonToken.END_ARRAY) {
-            items.add(read(parser));
-        }
-        return items;
+        return new JsonTree(parser).read();
     }
 
     /** Moves to the next of a file's records, which stand in one array or follow one another. False at the end. */

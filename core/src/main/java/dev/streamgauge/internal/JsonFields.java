@@ -26,7 +26,7 @@ public final class JsonFields {
     public static JsonFields load(Path file) throws IOException {
         Object value;
         try (InputStream in = InputFiles.open(file)) {
-            value = Json.parse(in.readAllBytes());
+            value = Json.parse(in);
         } catch (IOException e) {
             throw new IOException("Cannot read " + file + ": " + Json.problem(e), e);
         }

@@ -5,7 +5,7 @@ import java.time.Duration;
 /**
  * The samples of one latency, from successful requests. Immutable.
  *
- * <p>With no samples there is no figure, so every statistic throws {@link NoSuchElementException}; see {@link #isEmpty}.
+ * <p>With no samples there is no figure, so every statistic throws {@link java.util.NoSuchElementException}; see {@link #isEmpty}.
  */
 public interface Latencies {
     long count();

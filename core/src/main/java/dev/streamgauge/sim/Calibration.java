@@ -18,7 +18,7 @@ public interface Calibration {
     /**
      * With as many streams as your runs will have, each getting 100 tokens a second.
      *
-     * @throws LaunchException if the second process does not start
+     * @throws dev.streamgauge.server.LaunchException if the second process does not start
      */
     static Calibration run(int streams) {
         return Calibrator.FULL.calibrate(Checks.atLeast("streams", streams, 1));

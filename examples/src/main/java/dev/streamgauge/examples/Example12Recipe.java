@@ -1,5 +1,9 @@
 package dev.streamgauge.examples;
 
+import dev.streamgauge.toolkit.recipe.Recipe;
+import java.io.IOException;
+import java.nio.file.Path;
+
 /** Rehearses a recipe on the simulator, and prints its report. Leave out {@code simulate()} to run it for real. */
 public class Example12Recipe {
     public static void main(String[] args) throws IOException {

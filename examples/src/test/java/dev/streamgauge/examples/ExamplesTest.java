@@ -80,11 +80,12 @@ class ExamplesTest {
         assertThat(outputOf(() -> Example10Search.main(null))).contains("ms against 250");
     }
 
-    @Test void aRehearsedRecipeHasAFrontier() throws Throwable {
- assertThat(outputOf(() -> Example12Recipe.main(null))).contains("(simulated)", "Pareto frontier");
-}
+    @Test
+    void aRehearsedRecipeHasAFrontier() throws Throwable {
+        assertThat(outputOf(() -> Example12Recipe.main(null))).contains("(simulated)", "Pareto frontier");
+    }
 
-@Test
+    @Test
     void everyJavaBlockInTheReadmeComesFromAnExample() throws IOException {
         StringBuilder sources = new StringBuilder();
         for (File file : SOURCES.toFile().listFiles()) {

@@ -3,6 +3,7 @@ package dev.streamgauge.toolkit.kernel;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Text;
+import java.io.FilterReader;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.UncheckedIOException;
@@ -25,12 +26,34 @@ import org.apache.commons.csv.CSVRecord;
 
 /** rocprofv3's kernel stats, with a row a kernel, and its kernel trace, with a row a launch. Columns are found by name. */
 final class RocprofCsv {
-    private static final Pattern HEADER = Pattern.compile("(?im)^.*(?:total_?duration_?ns|start[_ ]timestamp).*$");
+    private static final Pattern HEADER =
+            Pattern.compile("(?im)^.*(?:total[_ ]?duration[_ (]{0,2}ns|start[_ ]timestamp).*$");
     private static final int MOST_DEVICES = 1024;
 
     private final Map<String, Integer> columns = new HashMap<>();
     private final SortedMap<String, KernelSums> devices = new TreeMap<>();
     private long line;
+
+    /** An unclosed quote would otherwise gather the rest of the file. */
+    private static final class RowLimit extends FilterReader {
+        private static final int LONGEST = 1 << 20;
+
+        long sinceRow;
+
+        RowLimit(Reader text) {
+            super(text);
+        }
+
+        @Override
+        public int read(char[] buffer, int offset, int length) throws IOException {
+            int read = super.read(buffer, offset, length);
+            sinceRow += read;
+            if (sinceRow > LONGEST) {
+                throw new IOException("the row is over " + Text.count(LONGEST) + " characters, which is the limit");
+            }
+            return read;
+        }
+    }
 
     private RocprofCsv() {}
 
@@ -46,16 +69,18 @@ final class RocprofCsv {
                         mark -> header.chars().filter(each -> each == mark).count()))
                 .orElseThrow();
         RocprofCsv file = new RocprofCsv();
+        RowLimit limited = new RowLimit(text);
         try (CSVParser parser = CSVFormat.DEFAULT
                 .builder()
                 .setDelimiter(separator)
                 .setIgnoreSurroundingSpaces(true)
                 .setTrim(true)
                 .get()
-                .parse(text)) {
+                .parse(limited)) {
             for (CSVRecord row : parser) {
                 file.line = parser.getCurrentLineNumber();
                 file.take(row);
+                limited.sinceRow = 0;
             }
         } catch (UncheckedIOException e) {
             throw new IOException(
@@ -69,7 +94,7 @@ final class RocprofCsv {
             if (row.stream().anyMatch(cell -> HEADER.matcher(cell).matches())) {
                 IntStream.range(0, row.size()).forEach(i -> columns.putIfAbsent(plain(row.get(i)), i));
             }
-        } else if (!row.stream().allMatch(String::isEmpty) && !isHeaderAgain(row)) {
+        } else if (!isNoKernel(row)) {
             if (columns.containsKey("starttimestamp")) {
                 takeLaunch(row);
             } else {
@@ -82,8 +107,11 @@ final class RocprofCsv {
         }
     }
 
-    /** As when files are joined with cat. */
-    private boolean isHeaderAgain(CSVRecord row) {
+    /** A blank row, a code fence, a total that someone added, or the header again as when files are joined with cat. */
+    private boolean isNoKernel(CSVRecord row) {
+        if (row.stream().allMatch(String::isEmpty) || row.get(0).matches("(?i)```|(grand )?totals?:?|sum")) {
+            return true;
+        }
         return Objects.equals(columns.get(plain(row.get(0))), 0)
                 && row.stream().anyMatch(cell -> HEADER.matcher(cell).matches());
     }
@@ -110,7 +138,10 @@ final class RocprofCsv {
                             ? "there is no column " + column + "; use rocprofv3's kernel_stats.csv or kernel_trace.csv"
                             : "the row is cut short"));
         }
-        return row.get(index);
+        if (row.get(index).isEmpty()) {
+            throw wrong(column, "", "a value");
+        }
+        return row.get(index).replace('\u00a0', ' ');
     }
 
     /** A spreadsheet rounds a long number to a few digits and an exponent, which would give times that are wrong. */
@@ -124,7 +155,7 @@ final class RocprofCsv {
     }
 
     private BigDecimal number(CSVRecord row, String column) throws IOException {
-        String text = cell(row, column);
+        String text = cell(row, column).replaceFirst("%$", "");
         if (!text.matches("\\d{1,18}([.,]\\d+)?([eE][-+]?\\d{1,2})?")) {
             throw wrong(column, text, "a number");
         }
@@ -137,6 +168,6 @@ final class RocprofCsv {
     }
 
     private static String plain(String name) {
-        return name.toLowerCase(Locale.ROOT).replace("_", "").replace(" ", "");
+        return name.toLowerCase(Locale.ROOT).replaceAll("[_ ()]", "");
     }
 }

@@ -69,7 +69,7 @@ final class TorchTrace {
             }
             parser.skipChildren();
         }
-        if (category.equalsIgnoreCase("kernel") && phase.equalsIgnoreCase("X")) {
+        if (category.strip().equalsIgnoreCase("kernel") && phase.strip().equalsIgnoreCase("X")) {
             if (name == null || !(micros >= 0 && micros < 1e12) || devices.size() > MOST_DEVICES) {
                 throw new JsonParseException(
                         parser,

@@ -1,0 +1,67 @@
+package dev.streamgauge.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.streamgauge.internal.Folders;
+import dev.streamgauge.toolkit.kernel.KernelTable;
+import dev.streamgauge.toolkit.recipe.Recipe;
+import dev.streamgauge.toolkit.report.Report;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+
+/** Jazzer's target for the readers of notes, recipes and tables; .ci/real fuzz runs it. Each may refuse, but only in words. */
+public final class TextFuzzer {
+    private static final Path FILE = scratchFile();
+
+    private TextFuzzer() {}
+
+    private static Path scratchFile() {
+        try {
+            Path file = Files.createTempFile("fuzzed", ".txt");
+            file.toFile().deleteOnExit();
+            return file;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public static void fuzzerTestOneInput(byte[] input) throws IOException {
+        Files.write(FILE, input);
+        readOrRefuse(() -> Report.of(FILE).render("markdown"));
+        readOrRefuse(() -> KernelTable.read(FILE).toString());
+        readOrRefuse(() -> Recipe.load(FILE).plan());
+    }
+
+    private static void readOrRefuse(Callable<String> reader) {
+        try {
+            assertThat(reader.call()).isNotEmpty();
+        } catch (IOException | IllegalArgumentException e) {
+            assertThat(e).isNotInstanceOf(NumberFormatException.class).hasMessageContaining(FILE.toString());
+        } catch (Exception e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    static List<String> seeds() {
+        return List.of(
+                Fixtures.table("40.00") + "warning [failures] some\n    more\n",
+                Fixtures.row("red", "inf", 10, 9, 2) + Fixtures.frontierPoint(8, 4, 0.004, 55),
+                "one\n----  ----\n  Name  CPU total  Self CUDA  Self CUDA %  CUDA time avg  # of Calls\n  k  0.000us  2.000ms  40.00%  1.000ms  2\n",
+                "\"Name\",\"Calls\",\"TotalDurationNs\",\"Percentage\"\n\"k<a, b>\",4,1000,1.0e+02\n",
+                "Kernel_Name,Agent_Id,Start_Timestamp,End_Timestamp\nk,Agent 1,10,20\n",
+                "{\"traceEvents\":[{\"ph\":\"X\",\"cat\":\"kernel\",\"name\":\"k\",\"dur\":1.5,\"args\":{\"device\":0}}]}",
+                "export A='b c' # d\nM=m\nB=\"${M}\\\"\" \\\n vllm serve $M --port 9 &\nsleep 1\nvllm bench serve --port 9 --num-prompts 2\n",
+                "matrix: {n: &n [1, 2]}\nservers: {a: {engine: vllm, model: m, args: \"-tp ${n * 2}\"}}\nworkloads: {w: {num-prompts: 1}}\n");
+    }
+
+    /** Writes the inputs to start from into a folder. */
+    public static void main(String[] args) throws IOException {
+        for (String seed : seeds()) {
+            Files.writeString(Path.of(args[0], Folders.digest(seed)), seed);
+        }
+    }
+}

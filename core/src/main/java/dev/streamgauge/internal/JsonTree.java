@@ -1,0 +1,75 @@
+package dev.streamgauge.internal;
+
+import com.fasterxml.jackson.core.JsonParseException;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Builds one JSON value, and stops before a small compressed file can fill the heap. */
+final class JsonTree {
+    private static final long MOST_BYTES = 64 << 20;
+
+    // About what each takes on the heap.
+    private static final int NUMBER_BYTES = 24;
+    private static final int TEXT_BYTES = 48;
+    private static final int CONTAINER_BYTES = 96;
+
+    private final JsonParser parser;
+    private long bytes;
+
+    JsonTree(JsonParser parser) {
+        this.parser = parser;
+    }
+
+    @Nullable
+    Object read() throws IOException {
+        JsonToken token = parser.currentToken();
+        if (token == null) {
+            throw new JsonParseException(parser, "a JSON value is missing");
+        }
+        spend(
+                token.isStructStart()
+                        ? CONTAINER_BYTES
+                        : token == JsonToken.VALUE_STRING ? TEXT_BYTES + parser.getTextLength() : NUMBER_BYTES);
+        return switch (token) {
+            case START_OBJECT -> readObject();
+            case START_ARRAY -> readArray();
+            case VALUE_STRING -> parser.getText();
+            case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> parser.getNumberValue();
+            case VALUE_TRUE, VALUE_FALSE -> parser.getBooleanValue();
+            case VALUE_NULL -> null;
+            default -> throw new JsonParseException(parser, "a JSON value is missing");
+        };
+    }
+
+    private Map<String, @Nullable Object> readObject() throws IOException {
+        Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+        while (parser.nextToken() == JsonToken.FIELD_NAME) {
+            String name = parser.currentName();
+            spend(TEXT_BYTES + name.length());
+            parser.nextToken();
+            fields.put(name, read());
+        }
+        return fields;
+    }
+
+    private List<@Nullable Object> readArray() throws IOException {
+        List<@Nullable Object> items = new ArrayList<>();
+        while (parser.nextToken() != JsonToken.END_ARRAY) {
+            items.add(read());
+        }
+        return items;
+    }
+
+    private void spend(int more) throws IOException {
+        bytes += more;
+        if (bytes > MOST_BYTES) {
+            throw new JsonParseException(parser, "one value takes over 64 MiB, which is the limit");
+        }
+    }
+}

@@ -1,0 +1,112 @@
+package dev.streamgauge.examples;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.streamgauge.bench.Runner;
+import dev.streamgauge.cuda.Cuda;
+import dev.streamgauge.rocm.Rocm;
+import dev.streamgauge.toolkit.report.Report;
+import java.io.IOException;
+import java.lang.reflect.Modifier;
+import java.net.URISyntaxException;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** The public API of every module, members included, against the list in api.txt. */
+class PublicApiTest {
+    private static final List<Class<?>> TYPES = Stream.of(Runner.class, Rocm.class, Cuda.class, Report.class)
+            .flatMap(PublicApiTest::classesBeside)
+            .filter(PublicApiTest::isVisible)
+            .sorted(Comparator.comparing(Class::getName))
+            .toList();
+
+    /** Maven gives a module as a folder of classes before it is packaged, and as a jar after. */
+    private static Stream<Class<?>> classesBeside(Class<?> member) {
+        try {
+            Path place = Path.of(
+                    member.getProtectionDomain().getCodeSource().getLocation().toURI());
+            try (java.nio.file.FileSystem jar = Files.isDirectory(place) ? null : FileSystems.newFileSystem(place)) {
+                Path root = jar == null ? place : jar.getPath("/");
+                List<Class<?>> classes = new ArrayList<>();
+                try (Stream<Path> files = Files.walk(root)) {
+                    for (String name : files.map(file -> root.relativize(file).toString())
+                            .filter(file -> file.endsWith(".class") && !file.contains("/internal/"))
+                            .toList()) {
+                        classes.add(Class.forName(
+                                name.replaceFirst("\\.class$", "").replace('/', '.'), false, member.getClassLoader()));
+                    }
+                }
+                return classes.stream();
+            }
+        } catch (IOException | URISyntaxException | ClassNotFoundException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    private static boolean isVisible(Class<?> type) {
+        return Modifier.isPublic(type.getModifiers())
+                && (type.getEnclosingClass() == null || isVisible(type.getEnclosingClass()));
+    }
+
+    private static Stream<String> members(Class<?> type) {
+        return Stream.of(
+                        Arrays.stream(type.getDeclaredFields()).map(field -> field.toGenericString()),
+                        Arrays.stream(type.getDeclaredConstructors()).map(constructor -> constructor.toGenericString()),
+                        Arrays.stream(type.getDeclaredMethods())
+                                .filter(method -> !method.isSynthetic())
+                                .map(method -> method.toGenericString()))
+                .flatMap(lines -> lines)
+                .filter(line -> line.startsWith("public "))
+                .map(line -> line.replace(type.getName() + ".", "").replaceFirst("^public (synchronized )?", ""));
+    }
+
+    private static String withoutPackages(String signature) {
+        return signature.replaceAll("\\b(?:[a-z]+\\.)+(?=[A-Z])", "");
+    }
+
+    @Test
+    void itIsTheListedOne() throws IOException {
+        List<String> lines = new ArrayList<>();
+        for (Class<?> type : TYPES) {
+            List<String> parents = Stream.concat(
+                            Stream.ofNullable(type.getGenericSuperclass()), Arrays.stream(type.getGenericInterfaces()))
+                    .map(parent -> withoutPackages(parent.getTypeName()))
+                    .filter(name -> !name.equals("Object"))
+                    .toList();
+            lines.add((type.isInterface()
+                            ? "interface "
+                            : Modifier.isFinal(type.getModifiers()) ? "final class " : "class ")
+                    + type.getName()
+                    + (parents.isEmpty() ? "" : " : " + String.join(", ", parents)));
+            members(type)
+                    .map(member -> "    " + withoutPackages(member))
+                    .sorted()
+                    .forEach(lines::add);
+        }
+        Path actual = Files.write(Path.of("target/api.txt"), lines);
+
+        assertThat(actual)
+                .as("if the change is meant, copy examples/target/api.txt over api.txt")
+                .hasSameTextualContentAs(Path.of("../api.txt"));
+    }
+
+    @Test
+    void itNamesOnlyJdkTypesAndPublicOnes() {
+        assertThat(TYPES.stream()
+                        .filter(type -> !type.getPackageName().endsWith(".junit"))
+                        .flatMap(PublicApiTest::members))
+                .noneMatch(member -> member.matches(".*(\\.internal\\.|\\b(io\\.netty|com\\.|org\\.|picocli\\.)).*"));
+    }
+
+    @Test
+    void noTypeIsOfAKindThatCannotGrow() {
+        assertThat(TYPES).noneMatch(type -> type.isEnum() || type.isRecord() || type.isSealed());
+    }
+}
