@@ -14,7 +14,9 @@ import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -72,7 +74,10 @@ final class Commands {
 
     static int run(Terminal terminal, String... args) {
         Commands root = new Commands();
-        List<String> words = List.of(args);
+        List<String> words = args.length > 0 && args[0].equals("help")
+                ? Stream.concat(Arrays.stream(args).skip(1), Stream.of("--help"))
+                        .toList()
+                : List.of(args);
         int end = words.contains("--") && words.subList(0, words.indexOf("--")).contains("submit")
                 ? words.indexOf("--")
                 : words.size();

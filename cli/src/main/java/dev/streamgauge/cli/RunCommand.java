@@ -13,7 +13,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -80,9 +82,27 @@ final class RunCommand implements Callable<Integer> {
     }
 
     static int show(RecipeOutcome outcome, Terminal terminal) {
-        terminal.print(outcome.report().render("text"));
-        outcome.comparison().ifPresent(comparison -> terminal.print("\n" + comparison.render("text")));
-        outcome.toString().lines().forEach(terminal.err()::println);
+        String report = outcome.report().render("text");
+        terminal.print(report);
+        Set<String> told = report.lines()
+                .filter(line -> line.matches("(warning|note) \\[.*"))
+                .collect(Collectors.toSet());
+        outcome.comparison()
+                .ifPresent(comparison -> terminal.print(comparison
+                        .render("text")
+                        .lines()
+                        .filter(line -> !told.contains(line))
+                        .collect(Collectors.joining("\n", "\n", "\n"))
+                        .replace("\n\n\n", "\n\n")));
+        if (terminal.interrupt().isDone()) {
+            terminal.err()
+                    .println(
+                            "Interrupted. With the same --out, running it again keeps what finished and measures the rest.");
+            return Terminal.FAILED;
+        }
+        if (!outcome.toString().isEmpty()) {
+            terminal.err().println("\n" + outcome + "\n" + (outcome.passed() ? "The run passed." : "The run failed."));
+        }
         return outcome.passed() ? Terminal.SUCCEEDED : Terminal.FAILED;
     }
 }

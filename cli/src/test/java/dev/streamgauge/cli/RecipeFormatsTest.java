@@ -380,6 +380,7 @@ class RecipeFormatsTest {
                 .hasSize(2);
         assertThat(points(jobs, "--filter-name", "tw")).hasSize(2);
         assertThat(points(jobs, "--filter-benchmark", "baseline")).hasSize(1);
+        assertThat(dryRun(jobs, "--filter-rocprofv3", "full").err()).contains("labels are [kernel, all-kernel, 1, 2]");
         assertThat(dryRun(jobs, "--filter-name", "wo").status()).isEqualTo(2);
         assertThat(dryRun(jobs.replace("--hip-trace", "--output-config")).err()).contains("line 7", "every variable");
     }

@@ -34,6 +34,14 @@ class ReportTest {
                         "red saturates near 4.00 requests/s",
                         "blue reaches 7.00 requests/s",
                         "red, all at once: Only 1,500 of 2,000");
+        assertThat(Call.of(
+                                "report",
+                                folder.resolve("race.jsonl"),
+                                file(
+                                        "notes.txt",
+                                        (Fixtures.table("1.00") + Fixtures.table("2.00")).replace("4000", "9000")))
+                        .out())
+                .contains("red, about 100 in, 10 out saturates", "notes.txt table 2");
         assertThat(Call.of("report --group-by framwork", folder).err()).contains("did you mean framework?");
     }
 
@@ -128,7 +136,7 @@ class ReportTest {
                 .collect(Collectors.joining("\n"));
 
         assertThat(Call.of("compare", a, file("b.jsonl", slower)).out())
-                .contains("(-20.0% +/- 2.3%), worse", "within one server");
+                .contains("(-20.0% +/- 2.3%), B is worse", "within one server");
         Call widened = Call.of(
                 "compare --fail-on-regression 30", a, file("c.jsonl", slower + Fixtures.row("red", 1, 50, 50, 1)));
         assertThat(widened.status()).isEqualTo(1);

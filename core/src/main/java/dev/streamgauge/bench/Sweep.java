@@ -61,7 +61,8 @@ final class Sweep {
                 runFork(sharing, fork);
             }
         }
-        output.accept("# Run complete. Total time: " + clock(System.nanoTime() - startNanos));
+        output.accept((Thread.currentThread().isInterrupted() ? "# Run interrupted." : "# Run complete.")
+                + " Total time: " + clock(System.nanoTime() - startNanos));
     }
 
     private void resume() {

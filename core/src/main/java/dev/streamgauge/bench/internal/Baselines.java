@@ -25,7 +25,7 @@ public final class Baselines {
         } catch (IOException e) {
             throw new IllegalArgumentException(
                     "The baseline " + folder + " cannot be used: " + Text.reason(e)
-                            + ". Make one with out(folder).run(), or run --out",
+                            + ". Name the output folder of an earlier run",
                     e);
         }
         List<String> lacking = needed.stream()

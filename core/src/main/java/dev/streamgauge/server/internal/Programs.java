@@ -38,8 +38,8 @@ public final class Programs {
         return switch (program.replaceFirst(".*/", "")) {
             case "rocprofv3" -> "Install ROCm's rocprofiler-sdk package, and put /opt/rocm/bin on the PATH";
             case "lm_eval" ->
-                "Install it with pip install 'lm_eval[api]' (beside the engine, if it is to load the model itself), or say where it is with in(Place...)";
-            default -> "Install it, or say where it is with in(Place...), or a recipe's --place";
+                "Install it with pip install 'lm_eval[api]' (beside the engine, if it is to load the model itself), or say where it is: accuracy.program in a recipe, or in(Place...) in Java";
+            default -> "Install it, or say where it is: --place on the command line, or in(Place...) in Java";
         };
     }
 

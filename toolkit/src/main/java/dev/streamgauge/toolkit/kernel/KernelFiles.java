@@ -61,9 +61,9 @@ final class KernelFiles {
                             && other.toString().contains(".trace.json"));
         }
         return name.contains(".trace.json")
-                || name.contains("kernel_trace")
-                || (name.contains("kernel_stats")
-                        && !all.contains(file.resolveSibling(name.replace("kernel_stats", "kernel_trace"))));
+                || name.matches(".*kernel.trace.*")
+                || (name.matches(".*kernel.stats.*")
+                        && !all.contains(file.resolveSibling(name.replace("stats", "trace"))));
     }
 
     private static List<KernelTable> readFile(Path file, String name) throws IOException {

@@ -7,7 +7,6 @@ import dev.streamgauge.bench.Profiler;
 import dev.streamgauge.bench.Results;
 import dev.streamgauge.bench.Runner;
 import dev.streamgauge.bench.Scenario;
-import dev.streamgauge.internal.ShellWords;
 import dev.streamgauge.toolkit.recipe.internal.DryRun;
 import dev.streamgauge.toolkit.recipe.internal.RecipeFile;
 import dev.streamgauge.toolkit.recipe.internal.RecipeOptions;
@@ -15,6 +14,7 @@ import dev.streamgauge.toolkit.recipe.internal.RecipePlan;
 import dev.streamgauge.toolkit.recipe.internal.RecipeRun;
 import dev.streamgauge.toolkit.report.Report;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -22,7 +22,7 @@ import java.util.function.Consumer;
 
 /**
  * A benchmark from a file: TensorRT-LLM's perf YAML, an InferenceX master file, a shell note, a rocprofv3 job file or our
- * own YAML. Immutable. Each setting is a flag of {@code streamgauge run}.
+ * own YAML. Immutable. Each setting is named after its flag of {@code streamgauge run}.
  *
  * <pre>{@code
  * Recipe.load(Path.of("perf.yaml")).only("conc4_").out(Path.of("results")).run().require();
@@ -90,9 +90,9 @@ public final class Recipe {
         return with(copy -> copy.modelsRoot = folder);
     }
 
-    /** Adds arguments, one a word, to every server. */
-    public Recipe serverArgs(String... arguments) {
-        return with(copy -> Arrays.stream(arguments).map(ShellWords::quote).forEach(copy.serverArgs::add));
+    /** Adds to every server's arguments. The text is split into words as a shell would split it, so JSON needs single quotes. */
+    public Recipe serverArg(String words) {
+        return with(copy -> copy.serverArgs.add(words));
     }
 
     /** Sets a variable for every server. */
@@ -120,6 +120,13 @@ public final class Recipe {
         return with(copy -> copy.baseline = folder);
     }
 
+    /** The same, allowing each gated metric to lose this share, such as 0.05. */
+    public Recipe baseline(Path folder, double allowedLoss) {
+        return baseline(folder)
+                .with(copy -> copy.allowedLoss =
+                        BigDecimal.valueOf(allowedLoss).movePointRight(2).toPlainString());
+    }
+
     /** Gives each point one more fork, under this profiler. */
     public Recipe profiler(Profiler profiler) {
         return with(copy -> copy.profilerObjects.add(profiler));
@@ -135,7 +142,11 @@ public final class Recipe {
         return new DryRun(RecipePlan.of(file, options, false)).text();
     }
 
-    /** The points, for a {@link Runner} of your own. A job file has none, since it starts no server. */
+    /**
+     * The points, for a {@link Runner} of your own.
+     *
+     * @throws IllegalStateException for a job file, which starts no server
+     */
     public List<Scenario> scenarios() {
         return RecipePlan.of(file, options, false).scenarios(output);
     }

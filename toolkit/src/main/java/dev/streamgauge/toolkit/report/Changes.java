@@ -99,10 +99,15 @@ final class Changes {
         List<String> lines = new ArrayList<>();
         if (first.size() <= MOST_PAIRS_IN_ANSWER) {
             first.forEach(row -> lines.add(title
-                    + (pairs.size() > 1 ? " at " + row.pair().name() : "") + ": "
+                    + (pairs.size() == 1
+                            ? ""
+                            : (row.pair().name().startsWith("all ") ? ", " : " at ")
+                                    + row.pair().name())
+                    + ": "
                     + Text.figure(row.a().mean()) + " against "
-                    + Text.figure(row.b().mean()) + " " + row.metric().unit() + " (" + row.change() + "), "
-                    + row.comparison().verdict()
+                    + Text.figure(row.b().mean()) + " " + row.metric().unit() + " (" + row.change()
+                    + (row.comparison().verdict().equals(Verdict.INCONCLUSIVE) ? "), " : "), B is ")
+                    + row.comparison().verdict().toString().replace("same", "the same")
                     + (row.comparison().forksNeeded().isPresent()
                             ? "; about " + row.comparison().forksNeeded().getAsInt() + " forks a side would decide"
                             : "")

@@ -80,8 +80,11 @@ final class Overview {
     }
 
     private String describe(List<Entry> series) {
+        // A cap above the number of requests was never reached, and says nothing of that load.
         List<Entry> loads = series.stream()
                 .filter(entry -> entry.has(Metric.REQUEST_THROUGHPUT))
+                .filter(entry -> !(Double.isFinite(entry.cap())
+                        && entry.mean(Metric.SUCCESSFUL_REQUESTS) + entry.mean(Metric.FAILED_REQUESTS) < entry.cap()))
                 .toList();
         if (loads.stream().map(entry -> entry.load).distinct().count() < 2) {
             Entry only = series.get(0);
@@ -93,7 +96,8 @@ final class Overview {
                     .map(metric -> MetricNames.title(metric) + " "
                             + only.point.estimate(metric).orElseThrow())
                     .collect(Collectors.joining(", "));
-            return (only.load.isEmpty() ? "" : ", " + only.load) + ": " + (figures.isEmpty() ? "no figures" : figures);
+            return (only.load.isEmpty() ? "" : ", " + only.load) + ": " + (figures.isEmpty() ? "no figures" : figures)
+                    + (series.size() > 1 ? ", and " + (series.size() - 1) + " more in the table" : "");
         }
         Entry peak = Collections.max(loads, Comparator.comparingDouble(entry -> entry.mean(Metric.REQUEST_THROUGHPUT)));
         double most = peak.mean(Metric.REQUEST_THROUGHPUT);

@@ -37,11 +37,16 @@ final class SeriesNames {
     }
 
     void assign(List<String> groupBy) {
-        List<String> keys = groupBy.isEmpty() ? chooseKeys() : groupBy;
+        List<String> common = groupBy.isEmpty() ? chooseKeys() : groupBy;
         entries.forEach(entry -> entry.series = entry.point.name());
         for (List<Entry> panel : measured.stream()
                 .collect(Collectors.groupingBy(entry -> entry.panel))
                 .values()) {
+            List<String> keys = (groupBy.isEmpty() ? new SeriesNames(panel).withoutCollisions(common) : groupBy)
+                    .stream()
+                            .filter(key -> panel.stream()
+                                    .anyMatch(entry -> !entry.value(key).isEmpty()))
+                            .toList();
             List<String> shown = !keys.isEmpty()
                     ? keys
                     : Stream.of("label", "framework", "benchmark", "model", "run")
@@ -51,23 +56,18 @@ final class SeriesNames {
                                                     .equals(panel.get(0).value(key))))
                             .limit(1)
                             .toList();
-            panel.forEach(entry -> entry.series = shown.isEmpty()
-                    ? "all runs"
-                    : shown.stream().map(key -> label(key, entry.value(key))).collect(Collectors.joining(", ")));
+            panel.forEach(entry -> entry.series = shown.isEmpty() ? "all runs" : name(entry, shown));
         }
     }
 
-    /** Whatever varies other than with the load, leaving out what names single runs unless they would otherwise collide. */
+    /** Whatever varies other than with the load, leaving out what names single runs . */
     private List<String> chooseKeys() {
-        List<String> candidates = Stream.concat(
-                        measured.stream().flatMap(entry -> entry.traits.keySet().stream()), PLACES.stream())
-                .distinct()
-                .toList();
+
         List<String> keys = new ArrayList<>();
         Function<Entry, Object> series =
                 entry -> List.of(entry.panel, keys.stream().map(entry::value).toList());
         Function<Entry, Object> place = entry -> List.of(series.apply(entry), entry.load);
-        for (String key : candidates) {
+        for (String key : candidates()) {
             int split = distinct(entry -> List.of(series.apply(entry), entry.value(key)));
             boolean followsLoad = split == distinct(place)
                     && split == distinct(entry -> List.of(place.apply(entry), entry.value(key)));
@@ -75,11 +75,26 @@ final class SeriesNames {
             if (split > distinct(series)
                     && !followsLoad
                     && !namesRuns
-                    && (!PLACES.contains(key) || distinct(place) < measured.size())) {
+                    && (!PLACES.contains(key)
+                            || distinct(entry -> List.of(place.apply(entry), entry.value(key))) > distinct(place))) {
                 keys.add(key);
             }
         }
-        for (String key : candidates) {
+        return keys;
+    }
+
+    private List<String> candidates() {
+        return Stream.concat(measured.stream().flatMap(entry -> entry.traits.keySet().stream()), PLACES.stream())
+                .distinct()
+                .toList();
+    }
+
+    /** With whatever more it takes for no series to have two points at one load. */
+    private List<String> withoutCollisions(List<String> chosen) {
+        List<String> keys = new ArrayList<>(chosen);
+        Function<Entry, Object> place =
+                entry -> List.of(keys.stream().map(entry::value).toList(), entry.load);
+        for (String key : candidates()) {
             if (distinct(entry -> List.of(place.apply(entry), entry.value(key))) > distinct(place)) {
                 keys.add(key);
             }
@@ -87,10 +102,13 @@ final class SeriesNames {
         return keys;
     }
 
-    private static String label(String key, String value) {
-        return value.matches("(?i)[\\d.]*|true|false|on|off|none")
-                ? key + "=" + (value.isEmpty() ? "unset" : value)
-                : value;
+    private static String name(Entry entry, List<String> keys) {
+        String name = keys.stream()
+                .filter(key -> !entry.value(key).isEmpty())
+                .map(key -> (entry.value(key).matches("(?i)[\\d.]+|true|false|on|off|none") ? key + "=" : "")
+                        + entry.value(key))
+                .collect(Collectors.joining(", "));
+        return name.isEmpty() ? "no " + keys.get(0) : name;
     }
 
     private int distinct(Function<Entry, Object> key) {

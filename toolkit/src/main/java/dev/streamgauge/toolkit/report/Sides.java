@@ -132,12 +132,13 @@ final class Sides {
                     if (first.size() == 1 && second.size() == 1) {
                         pairs.add(new Pair(name, first.get(0).point, second.get(0).point));
                     } else {
-                        unmatched.add(name
-                                + (first.isEmpty()
-                                        ? " has no baseline in A"
-                                        : second.isEmpty()
-                                                ? " did not run in B"
-                                                : " matches several runs, which differ in their labels or workloads"));
+                        unmatched.add(
+                                name
+                                        + (first.isEmpty()
+                                                ? " has no baseline in A"
+                                                : second.isEmpty()
+                                                        ? " did not run in B"
+                                                        : " matches several runs, which differ in their labels or workloads; compare them one file at a time"));
                     }
                 });
     }

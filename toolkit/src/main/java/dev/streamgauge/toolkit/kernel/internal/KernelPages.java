@@ -76,16 +76,15 @@ public final class KernelPages {
     }
 
     private static String totals(KernelTable table) {
+        long nanos = table.total().toNanos();
         return table.name()
                 + (table.kernels().isEmpty()
                         ? ": no GPU kernels."
                         : ": " + Text.count(table.kernels().size(), "kernel") + ", " + Text.count(table.calls(), "call")
                                 + ", "
-                                + String.format(
-                                        Locale.ROOT,
-                                        "%,.3f us (%,d ns)",
-                                        table.total().toNanos() / 1e3,
-                                        table.total().toNanos())
+                                + (nanos >= 1_000_000_000
+                                        ? time(nanos)
+                                        : String.format(Locale.ROOT, "%,.3f us (%,d ns)", nanos / 1e3, nanos))
                                 + " in all.");
     }
 

@@ -7,9 +7,11 @@ import dev.streamgauge.toolkit.internal.Flags;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -23,6 +25,7 @@ final class JobFormat {
 
     private final Draft draft;
     private final RecipeOptions options;
+    private final Set<String> labels = new LinkedHashSet<>();
 
     JobFormat(Draft draft) {
         this.draft = draft;
@@ -57,6 +60,13 @@ final class JobFormat {
                                 + "): no inherited variable is ever recorded."));
             }
         }
+        if (!labels.isEmpty() && !passes("--filter-rocprofv3", options.filterRocprof, List.copyOf(labels))) {
+            throw Flags.bad(
+                    "--filter-rocprofv3",
+                    options.filterRocprof,
+                    "it matches no flag set of these jobs, whose labels are " + labels
+                            + ". A job's own rocprofv3 replaces the default's");
+        }
     }
 
     private void readJob(Value job, Function<String, Value> owner) {
@@ -70,6 +80,7 @@ final class JobFormat {
                 continue;
             }
             Map<String, Value> sets = flagSets(owner.apply("rocprofv3").get("rocprofv3"));
+            labels.addAll(sets.keySet());
             sets.forEach((label, flags) -> {
                 if (flags.texts().stream().anyMatch(flag -> flag.startsWith("--output-config"))) {
                     throw flags.error(

@@ -38,8 +38,11 @@ final class OwnFormat {
 
     OwnFormat(Draft draft, Value root, String fileStem) {
         this.draft = draft;
-        this.root = root.withKeys(
-                "streamgauge name forks warmup-iterations iterations matrix compare servers workloads accuracy slo gates");
+        // Only a shell would expand it, and a path with one in it would be found wrong much later.
+        this.root = root.replacing(scalar -> scalar.text()
+                        .replaceFirst("^~/", Matcher.quoteReplacement(System.getProperty("user.home") + "/")))
+                .withKeys(
+                        "streamgauge name forks warmup-iterations iterations matrix compare servers workloads accuracy slo gates");
         this.name = root.find("name").map(Value::text).orElse(fileStem);
     }
 

@@ -98,6 +98,10 @@ final class PlannedPoint {
         findings.add(Finding.note(
                 Finding.Kind.SETUP,
                 "--max-requests cut the workload to " + Text.count(cap, "request") + ", so this is a rehearsal."));
+        if (cap < settings.maxConcurrency) {
+            findings.add(
+                    Finding.warning(Finding.Kind.SETUP, "With so few requests, its concurrency is never reached."));
+        }
         return shorter.requests(cap);
     }
 

@@ -52,6 +52,12 @@ public final class RecipeFile {
             new ShellNote(this, draft).read();
             return draft;
         }
+        if (text.contains("\"request_throughput\"")
+                || text.contains("= Serving Benchmark Result =")
+                || text.contains("\"schemaVersion\"")) {
+            throw new IllegalArgumentException(
+                    path + ", line 1: this holds results, and is not a recipe; show it with `streamgauge report`");
+        }
         Value root = Yaml.parse(path, text);
         Set<String> keys = root.isMap() ? root.map().keySet() : Set.of();
         if (keys.contains("server_configs")) {

@@ -153,6 +153,7 @@ public final class RecipeOptions {
         copy.maxRequests = maxRequests;
         copy.out = out;
         copy.baseline = baseline;
+        copy.allowedLoss = allowedLoss;
         copy.profilerObjects.addAll(profilerObjects);
         // The other flags have no Java setting, so they are never set on what is copied.
         return copy;

@@ -102,9 +102,10 @@ public final class RecipePlan {
             throw new IllegalArgumentException(
                     file.path + " is a job file, which names its own profiler modes; leave out --profiler");
         }
-        if (options.simulate && isJobs()) {
+        if ((options.simulate || options.maxRequests != null) && isJobs()) {
             throw new IllegalArgumentException(
-                    file.path + " is a job file, which has no server to simulate; use --dry-run");
+                    file.path
+                            + " is a job file, whose commands run as typed, so it cannot be simulated or capped; use --dry-run");
         }
         if (!isJobs() && !draft.points.isEmpty() && options.filtersJobs()) {
             throw new IllegalArgumentException(
@@ -163,11 +164,13 @@ public final class RecipePlan {
     }
 
     public List<Scenario> scenarios(Consumer<String> progress) {
-        return isJobs()
-                ? List.of()
-                : points.stream()
-                        .map(point -> point.scenario(commandFor(point), progress))
-                        .toList();
+        if (isJobs()) {
+            throw new IllegalStateException(
+                    file.path + " is a job file, which has no server and so no scenarios; run it whole");
+        }
+        return points.stream()
+                .map(point -> point.scenario(commandFor(point), progress))
+                .toList();
     }
 
     String commandFor(PlannedPoint point) {

@@ -83,6 +83,19 @@ final class ShellNote {
                 .filter(server -> clients.stream().noneMatch(client -> server.equals(client.server())))
                 .forEach(server -> ignored.put(server.line(), "a server that no `vllm bench serve` follows"));
         listIgnored();
+        Map.of(
+                        "Serving Benchmark Result",
+                        "The pasted results can be read with `streamgauge report` and `compare`.",
+                        "# of Calls",
+                        "The pasted kernel tables can be read with `streamgauge kernels`.",
+                        "lm_eval ",
+                        "To run lm_eval too, use `accuracy` in a YAML recipe.")
+                .entrySet()
+                .stream()
+                .filter(hint -> file.text.contains(hint.getKey()))
+                .map(Map.Entry::getValue)
+                .sorted()
+                .forEach(draft.notes::add);
     }
 
     /** Returns where the next one starts. */
