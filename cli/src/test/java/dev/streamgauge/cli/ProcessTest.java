@@ -2,12 +2,17 @@ package dev.streamgauge.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.streamgauge.bench.Point;
+import dev.streamgauge.bench.Results;
 import dev.streamgauge.result.RunResult;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -64,6 +69,49 @@ class ProcessTest {
                 .isEqualTo(4);
         interrupt(server);
         assertThat(server.waitFor()).isZero();
+    }
+
+    @Test
+    void anInterruptedRecipeKeepsWhatFinishedAndResumes() throws Exception {
+        Files.writeString(
+                folder.resolve("r.sh"),
+                "vllm serve m\nvllm bench serve --num-prompts 1 --input-len 4\nvllm bench serve --num-prompts 8 --input-len 4 --request-rate 2\n");
+        Process client = start("", "run r.sh --simulate --out out");
+        BufferedReader progress = client.errorReader();
+        progress.lines()
+                .filter(line -> line.contains("Benchmark: r[client=2]"))
+                .findFirst()
+                .orElseThrow();
+        interrupt(client);
+
+        assertThat(progress.lines())
+                .contains(
+                        "Interrupted. With the same --out, running it again keeps what finished and measures the rest.");
+        assertThat(client.waitFor()).isEqualTo(1);
+        assertThat(Results.load(folder.resolve("out")).points())
+                .extracting(Point::isClean)
+                .containsExactly(true, false);
+        assertThat(folder.resolve("out/report.html")).exists();
+        assertThat(Call.of("run --simulate", folder.resolve("r.sh"), "--out", folder.resolve("out"))
+                        .err())
+                .contains("1 of 2 points need no more");
+    }
+
+    @Test
+    void aFullDiskLeavesNoHalfWrittenFileAndTheFiguresArePrinted() throws Exception {
+        Files.writeString(
+                folder.resolve("r.sh"),
+                "vllm serve m\nvllm bench serve --num-prompts 900 --max-concurrency 16 --input-len 4 --output-len 2\n");
+        // No file may pass 64 blocks, which the result and the report both do.
+        Process client = start("ulimit -f 64; ", "run r.sh --simulate --out out");
+
+        assertThat(client.errorReader().lines().collect(Collectors.joining("\n")))
+                .contains("cannot save to the output folder", "File too large");
+        assertThat(client.inputReader().lines()).anyMatch(line -> line.contains("Output throughput"));
+        assertThat(client.waitFor()).isEqualTo(1);
+        try (Stream<Path> files = Files.walk(folder.resolve("out"))) {
+            assertThat(files.map(Path::toString)).noneMatch(name -> name.matches(".*(\\.part|fork-.*|html)"));
+        }
     }
 
     @Test

@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -165,6 +166,33 @@ class RecipeRunTest {
         assertThat(onStandIn("trtllm-serve", "trt", "run", recipe(TRT), "--out", folder.resolve("rehearsed"))
                         .err())
                 .contains("cannot be mixed with new ones");
+    }
+
+    @Test
+    void aPlantedKeyAndTokenReachNoOutputOrFile() throws IOException {
+        Path note = recipe(
+                "HF_TOKEN=hf_planted vllm serve m --api-key sk-planted\nvllm bench serve --num-prompts 2 --input-len 4 --output-len 4 --header x-team=planted");
+        Path out = folder.resolve("out");
+        List<Call> calls = List.of(
+                onStandIn(
+                        "vllm",
+                        "",
+                        "run --server-arg=--hf-token=hf_planted2 --env",
+                        "OTHER_KEY=planted3",
+                        note,
+                        "--out",
+                        out),
+                onStandIn("vllm", "", "run --dry-run", note),
+                onStandIn("vllm", "", "run --dry-run --json", note),
+                Call.of("report --format json", out));
+
+        assertThat(StandIn.notes(folder, "env")).contains("HF_TOKEN=hf_planted");
+        assertThat(calls).allMatch(call -> call.status() == 0).asString().doesNotContain("planted");
+        try (Stream<Path> files = Files.walk(out)) {
+            assertThat(files.filter(Files::isRegularFile))
+                    .hasSizeGreaterThan(4)
+                    .allSatisfy(file -> assertThat(file).content().doesNotContain("planted"));
+        }
     }
 
     @Test

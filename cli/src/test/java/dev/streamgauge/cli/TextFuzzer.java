@@ -1,5 +1,7 @@
 package dev.streamgauge.cli;
 
+import java.util.Arrays;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.streamgauge.internal.Folders;
@@ -29,12 +31,16 @@ public final class TextFuzzer {
         }
     }
 
-    public static void fuzzerTestOneInput(byte[] input) throws IOException {
-        Files.write(FILE, input);
-        readOrRefuse(() -> Report.of(FILE).render("markdown"));
-        readOrRefuse(() -> KernelTable.read(FILE).toString());
-        readOrRefuse(() -> Recipe.load(FILE).plan());
-    }
+    /** The first byte chooses the reader. */
+public static void fuzzerTestOneInput(byte[] input) throws IOException {
+ if (input.length == 0) { return; }
+ Files.write(FILE, Arrays.copyOfRange(input, 1, input.length));
+ readOrRefuse(() -> switch (Math.floorMod(input[0], 3)) {
+  case 0 -> Report.of(FILE).render("markdown");
+  case 1 -> KernelTable.read(FILE).toString();
+  default -> Recipe.load(FILE).plan();
+ });
+}
 
     private static void readOrRefuse(Callable<String> reader) {
         try {
@@ -61,7 +67,7 @@ public final class TextFuzzer {
     /** Writes the inputs to start from into a folder. */
     public static void main(String[] args) throws IOException {
         for (String seed : seeds()) {
-            Files.writeString(Path.of(args[0], Folders.digest(seed)), seed);
+            for (int reader = 0; reader < 3; reader++) { Files.writeString(Path.of(args[0], reader + Folders.digest(seed)), reader + seed); }
         }
     }
 }

@@ -13,6 +13,8 @@ import dev.streamgauge.toolkit.internal.MetricNames;
 import dev.streamgauge.toolkit.recipe.Recipe;
 import dev.streamgauge.toolkit.report.Report;
 import dev.streamgauge.toolkit.vllm.internal.BenchServeCommand;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -49,6 +51,26 @@ public final class RecipeOutcome implements Recipe.Outcome {
         }
         if (gates.isEmpty() && !plan.draft.gates.isEmpty()) {
             lines.add("The recipe's gates were not applied; --baseline DIR applies them.");
+        }
+    }
+
+    void fail(String why) {
+        lines.add(FAIL + why);
+    }
+
+    /** A runner only warns when it cannot save, since its caller has the results; a command's caller has only the folder. */
+    void requireSavedIn(Path folder) {
+        try {
+            Results saved = Results.load(folder);
+            if (results.points().stream()
+                    .anyMatch(point -> saved.find(point.name())
+                                    .map(each -> each.runs().size())
+                                    .orElse(0)
+                            < point.runs().size())) {
+                fail("some runs could not be saved in " + folder + "; free some space, and run it again");
+            }
+        } catch (IOException e) {
+            fail(Text.reason(e));
         }
     }
 

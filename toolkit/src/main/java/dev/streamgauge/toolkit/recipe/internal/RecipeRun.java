@@ -215,12 +215,13 @@ public final class RecipeRun {
                     .ifPresent(baseline ->
                             pages.put("against-baseline.html", outcome.report().against(Report.of(baseline))));
             Path folder = options.out;
+            outcome.requireSavedIn(folder);
             pages.forEach((name, page) -> {
                 try {
                     page.save(folder.resolve(name));
                     output.accept("# Saved " + folder.resolve(name));
                 } catch (IOException e) {
-                    output.accept("# WARNING: cannot write " + folder.resolve(name) + ": " + Text.reason(e));
+                    outcome.fail("cannot write " + folder.resolve(name) + ": " + Text.reason(e));
                 }
             });
         }
