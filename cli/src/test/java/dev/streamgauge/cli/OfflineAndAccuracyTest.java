@@ -235,12 +235,15 @@ class OfflineAndAccuracyTest {
                 .onProgress(line -> {})
                 .in(Place.program(vllm("0.35.0")))
                 .on(Rocm.devices(7).aiter(Aiter.enabled().unifiedAttention(true)));
-        Accuracy accuracy = LmEval.task("sums").maxOutputTokens(2048).runOffline(engine);
+        Accuracy accuracy = LmEval.task("sums")
+                .maxOutputTokens(2048)
+                .modelArg("dtype", "half")
+                .runOffline(engine);
 
         assertThat(folder.resolve("calls"))
                 .content()
                 .contains(
-                        "--model vllm --model_args pretrained=org/m,max_model_len=4096,enable_prefix_caching=False,attention_backend=ROCM_AITER_UNIFIED_ATTN,max_gen_toks=2048 ",
+                        "--model vllm --model_args pretrained=org/m,max_model_len=4096,enable_prefix_caching=False,attention_backend=ROCM_AITER_UNIFIED_ATTN,max_gen_toks=2048,dtype=half ",
                         "HIP=7 AITER=1");
         assertThat(accuracy.findings()).asString().contains("without --async-scheduling");
     }

@@ -337,6 +337,7 @@ class RecipeFormatsTest {
         messages.put(
                 own + "slo: {outputThruput: 5}",
                 "line 6: outputThruput: the metric is \"outputThruput\"; did you mean outputThroughput?");
+        messages.put(own + "    max-concurrency: 0", "line 6: max-concurrency: --max-concurrency is 0");
         messages.put(own + "servers: {}", "line 6: the key servers is given twice");
         messages.put(own + "name: [unclosed", "this is not valid YAML");
         messages.put(own + "name: !!javax.script.ScriptEngineManager []", "line 6: the tag");

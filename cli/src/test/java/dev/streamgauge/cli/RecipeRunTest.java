@@ -1,5 +1,6 @@
 package dev.streamgauge.cli;
 
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -120,6 +121,17 @@ class RecipeRunTest {
                         recipe.only("tp=4").baseline(folder.resolve("base")).run())
                 .hasMessageContaining("has no clean runs of [r[tp=4");
         assertThat(recipe.scenarios()).hasSize(2);
+        assertThat(recipe.serverArg("--block-size 32")
+                        .env("A", "b c")
+                        .devices(3)
+                        .startTimeout(ofSeconds(7200))
+                        .image("img")
+                        .plan())
+                .contains(
+                        "A='b c'",
+                        "VISIBLE_DEVICES=3",
+                        "TIMEOUT_S=7200",
+                        "img serve m --tensor-parallel-size 1 --block-size 32 ");
         assertThat(Recipe.load(recipe(SIZES.replace("[1, 8]", "[1]")))
                         .simulate()
                         .only("tp=1")

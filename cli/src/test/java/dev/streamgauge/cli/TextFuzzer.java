@@ -1,7 +1,5 @@
 package dev.streamgauge.cli;
 
-import java.util.Arrays;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.streamgauge.internal.Folders;
@@ -12,6 +10,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
 
@@ -32,15 +31,17 @@ public final class TextFuzzer {
     }
 
     /** The first byte chooses the reader. */
-public static void fuzzerTestOneInput(byte[] input) throws IOException {
- if (input.length == 0) { return; }
- Files.write(FILE, Arrays.copyOfRange(input, 1, input.length));
- readOrRefuse(() -> switch (Math.floorMod(input[0], 3)) {
-  case 0 -> Report.of(FILE).render("markdown");
-  case 1 -> KernelTable.read(FILE).toString();
-  default -> Recipe.load(FILE).plan();
- });
-}
+    public static void fuzzerTestOneInput(byte[] input) throws IOException {
+        if (input.length == 0) {
+            return;
+        }
+        Files.write(FILE, Arrays.copyOfRange(input, 1, input.length));
+        readOrRefuse(() -> switch (Math.floorMod(input[0], 3)) {
+            case 0 -> Report.of(FILE).render("markdown");
+            case 1 -> KernelTable.read(FILE).toString();
+            default -> Recipe.load(FILE).plan();
+        });
+    }
 
     private static void readOrRefuse(Callable<String> reader) {
         try {
@@ -67,7 +68,9 @@ public static void fuzzerTestOneInput(byte[] input) throws IOException {
     /** Writes the inputs to start from into a folder. */
     public static void main(String[] args) throws IOException {
         for (String seed : seeds()) {
-            for (int reader = 0; reader < 3; reader++) { Files.writeString(Path.of(args[0], reader + Folders.digest(seed)), reader + seed); }
+            for (int reader = 0; reader < 3; reader++) {
+                Files.writeString(Path.of(args[0], reader + Folders.digest(seed)), reader + seed);
+            }
         }
     }
 }

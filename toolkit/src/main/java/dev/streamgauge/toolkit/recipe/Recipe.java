@@ -16,6 +16,7 @@ import dev.streamgauge.toolkit.report.Report;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
@@ -98,6 +99,30 @@ public final class Recipe {
     /** Sets a variable for every server. */
     public Recipe env(String name, String value) {
         return with(copy -> copy.variables.add(name + "=" + value));
+    }
+
+    /** For every server, in place of the recipe's. The default is 60 minutes. */
+    public Recipe startTimeout(Duration limit) {
+        return with(copy -> copy.startTimeout = limit.toMillis() + "ms");
+    }
+
+    /** Between TERM and KILL, for every server. The default is 30 seconds. */
+    public Recipe stopGrace(Duration limit) {
+        return with(copy -> copy.stopGrace = limit.toMillis() + "ms");
+    }
+
+    /** For the GPUs' memory to be free after each server. The default is 15 minutes. */
+    public Recipe memoryWait(Duration limit) {
+        return with(copy -> copy.memoryWait = limit.toMillis() + "ms");
+    }
+
+    public Recipe allowBusyGpus() {
+        return with(copy -> copy.allowBusyGpus = true);
+    }
+
+    /** The share of a run's requests that may fail, from 0 (the default) to 1. */
+    public Recipe maxFailureRate(double share) {
+        return with(copy -> copy.maxFailureRate = share);
     }
 
     /** Rehearses: a fast simulator stands in for each server. */

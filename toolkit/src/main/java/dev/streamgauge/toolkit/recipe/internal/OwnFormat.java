@@ -11,7 +11,9 @@ import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.internal.MetricNames;
 import dev.streamgauge.toolkit.internal.Spelling;
 import dev.streamgauge.toolkit.vllm.internal.BenchServeCommand;
+import dev.streamgauge.workload.WorkloadException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -121,12 +123,7 @@ final class OwnFormat {
                                         .ifPresent(gpus ->
                                                 point.metadata.put("server.gpus", Integer.toString(gpus.whole(1))));
                             }
-                            workload.locating(() -> {
-                                point.use(clients.computeIfAbsent(
-                                        flagsOf(filled(workload, values)),
-                                        flags -> BenchServeCommand.parse(flags, draft.options.simulate)));
-                                return point;
-                            });
+                            point.use(client(filled(workload, values)));
                             Map<String, String> rest = new HashMap<>(point.params);
                             // A variable that only one of the servers uses does not set it apart from the others.
                             rest.keySet()
@@ -135,6 +132,23 @@ final class OwnFormat {
                             point.comparedAs = rest;
                             draft.add(point);
                         }));
+    }
+
+    private BenchServeCommand client(Value workload) {
+        List<String> flags = flagsOf(workload);
+        try {
+            return clients.computeIfAbsent(flags, key -> BenchServeCommand.parse(flags, draft.options.simulate));
+        } catch (IllegalArgumentException | WorkloadException e) {
+            // The message names the flag, which is the key.
+            Value blamed = workload.map().keySet().stream()
+                    .filter(key -> Text.reason(e).contains("--" + key))
+                    .min(Comparator.comparingInt(key -> Text.reason(e).indexOf("--" + key)))
+                    .map(workload.map()::get)
+                    .orElse(workload);
+            return blamed.locating(() -> {
+                throw e;
+            });
+        }
     }
 
     private List<String> flagsOf(Value workload) {

@@ -155,7 +155,12 @@ public final class RecipeOptions {
         copy.baseline = baseline;
         copy.allowedLoss = allowedLoss;
         copy.profilerObjects.addAll(profilerObjects);
-        // The other flags have no Java setting, so they are never set on what is copied.
+        copy.startTimeout = startTimeout;
+        copy.stopGrace = stopGrace;
+        copy.memoryWait = memoryWait;
+        copy.allowBusyGpus = allowBusyGpus;
+        copy.maxFailureRate = maxFailureRate;
+        // Profilers by name and the filters of jobs are flags only, and so are never set on what is copied.
         return copy;
     }
 
