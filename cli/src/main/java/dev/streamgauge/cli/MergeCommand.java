@@ -2,6 +2,7 @@ package dev.streamgauge.cli;
 
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Results;
+import dev.streamgauge.bench.internal.SweepIndex;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.result.RunResult;
 import dev.streamgauge.toolkit.cluster.internal.Merge;
@@ -59,7 +60,7 @@ final class MergeCommand implements Callable<Integer> {
                 results.points().stream().allMatch(point -> point.forks().isEmpty());
         List<Point> unfinished = results.points().stream()
                 .filter(point -> point.failure()
-                                .filter(why -> nothingRan || !why.startsWith("skipped: "))
+                                .filter(why -> nothingRan || !why.startsWith(SweepIndex.SKIPPED))
                                 .isPresent()
                         || point.runs().stream().anyMatch(run -> run.failureRate() > maxFailureRate))
                 .toList();

@@ -3,6 +3,7 @@ package dev.streamgauge.bench;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.bench.BenchmarkClass.Declared;
+import dev.streamgauge.bench.internal.SweepIndex;
 import dev.streamgauge.internal.Folders;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Secrets;
@@ -52,7 +53,7 @@ final class PlannedPoint {
         this.serverKey = serverKey;
         this.id = id;
         this.twins = twins;
-        this.failure = scenario.skipped == null ? null : "skipped: " + scenario.skipped;
+        this.failure = scenario.skipped == null ? null : SweepIndex.SKIPPED + scenario.skipped;
     }
 
     static List<PlannedPoint> plan(List<Declared> declared, Counts overrides) {

@@ -41,6 +41,11 @@ public final class Runner {
             }
 
             @Override
+            public Runner withoutTable(Runner runner) {
+                return runner.with(copy -> copy.printsTable = false);
+            }
+
+            @Override
             public Results load(Path folder, List<SweepIndex.Entry> entries) throws IOException {
                 return Results.of(RunStore.load(folder, entries));
             }
@@ -58,6 +63,8 @@ public final class Runner {
 
         @Nullable
         Path folder;
+
+        boolean printsTable = true;
 
         @Nullable
         Path index;
@@ -79,6 +86,7 @@ public final class Runner {
             copy.folder = folder;
             copy.index = index;
             copy.indexFields = indexFields;
+            copy.printsTable = printsTable;
             copy.profilers = new ArrayList<>(profilers);
             copy.output = output;
             return copy;
@@ -205,8 +213,10 @@ public final class Runner {
             profiled.run(points);
             Results results =
                     new ResultsData(points.stream().map(PlannedPoint::result).toList(), settings.metrics);
-            settings.output.accept("");
-            results.toString().lines().forEach(settings.output);
+            if (settings.printsTable) {
+                settings.output.accept("");
+                results.toString().lines().forEach(settings.output);
+            }
             return results;
         }
     }

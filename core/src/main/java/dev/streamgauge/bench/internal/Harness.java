@@ -15,6 +15,9 @@ public interface Harness {
     /** Makes it list its points in this file, with these fields, so that other runners can share its folder. */
     Runner withIndex(Runner runner, Path index, Map<String, ?> fields);
 
+    /** Makes its output end with the progress lines. */
+    Runner withoutTable(Runner runner);
+
     /** Reads the points that an index lists. */
     Results load(Path folder, List<SweepIndex.Entry> entries) throws IOException;
 }

@@ -24,6 +24,10 @@ import org.jspecify.annotations.Nullable;
 public final class SweepIndex {
     public static final String NAME = "sweep.json";
     public static final String KIND = "streamgauge-sweep";
+
+    /** Starts the failure of a point that was not to run. */
+    public static final String SKIPPED = "skipped: ";
+
     private static final int SCHEMA_VERSION = 1;
     private static final int MOST_RUNS = 100_000;
 

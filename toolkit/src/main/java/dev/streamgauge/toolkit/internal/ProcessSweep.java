@@ -124,7 +124,7 @@ public final class ProcessSweep {
 
     private void check(Job job, Path home) throws IOException {
         if (!job.skipped().isEmpty()) {
-            failures.put(job, "skipped: " + job.skipped());
+            failures.put(job, SweepIndex.SKIPPED + job.skipped());
             return;
         }
         job.settings().apply(home).missingWrapper(System.getenv()).ifPresent(why -> {

@@ -60,7 +60,7 @@ final class SeriesNames {
         }
     }
 
-    /** Whatever varies other than with the load, leaving out what names single runs . */
+    /** Whatever varies other than with the load, leaving out what names single runs. */
     private List<String> chooseKeys() {
 
         List<String> keys = new ArrayList<>();

@@ -6,6 +6,7 @@ import dev.streamgauge.bench.Estimate;
 import dev.streamgauge.bench.Gate;
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Results;
+import dev.streamgauge.bench.internal.SweepIndex;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
@@ -88,7 +89,7 @@ public final class RecipeOutcome implements Recipe.Outcome {
 
     private void judgeWholeness(Point point) {
         point.failure()
-                .filter(why -> !why.startsWith("skipped: "))
+                .filter(why -> !why.startsWith(SweepIndex.SKIPPED))
                 .ifPresent(why -> lines.add(
                         FAIL + point.name() + ": " + why.lines().findFirst().orElse("")));
         point.runs().stream()

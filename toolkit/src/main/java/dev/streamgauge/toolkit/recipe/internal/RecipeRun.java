@@ -25,6 +25,7 @@ import dev.streamgauge.toolkit.internal.ThroughputLog;
 import dev.streamgauge.toolkit.report.Report;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -91,10 +92,7 @@ public final class RecipeRun {
                         .isEmpty()) {
             SweepIndex.write(index, SweepIndex.entries(SweepIndex.open(index)), finished);
         }
-        return Optional.of(new RecipeOutcome(
-                plan,
-                measured.results(),
-                measured.baseline().map(baseline -> gate().check(baseline, measured.results()))));
+        return Optional.of(outcomeOf(measured));
     }
 
     /** Finds what is wrong with the baseline before anything is submitted, and returns the judge of the merged results. */
@@ -134,8 +132,9 @@ public final class RecipeRun {
                 .forks(plan.forks)
                 .warmupIterations(plan.draft.warmups)
                 .measurementIterations(plan.iterations)
-                // The report that follows has the table.
-                .output(new ProgressOnly(output));
+                .output(output);
+        // The report that follows has the figures.
+        runner = Harness.ACCESS.get().withoutTable(runner);
         runner = options.out == null ? runner : runner.out(options.out);
         for (Profiler profiler : options.simulate ? List.<Profiler>of() : options.allProfilers()) {
             runner = runner.profiler(profiler);
@@ -181,18 +180,17 @@ public final class RecipeRun {
     private Optional<Results> baseline(List<PlannedPoint> points) {
         Set<String> names =
                 points.stream().map(point -> point.name).collect(Collectors.toCollection(LinkedHashSet::new));
-        return Optional.ofNullable(options.baseline).map(folder -> {
-            gate();
-            return Baselines.load(
-                    folder,
-                    options.out,
-                    List.copyOf(names),
-                    // A point of the baseline that the recipe has lost, or now skips, must fail the gate.
-                    points.size() < plan.points.size() || options.filtersJobs() ? names::contains : plan.wanted);
-        });
+        return Optional.ofNullable(options.baseline)
+                .map(folder -> Baselines.load(
+                        folder,
+                        options.out,
+                        List.copyOf(names),
+                        // A point of the baseline that the recipe has lost, or now skips, must fail the gate.
+                        points.size() < plan.points.size() || options.filtersJobs() ? names::contains : plan.wanted));
     }
 
-    private RecipeGate gate() {
+    /** An accuracy is measured at one point of each server, and judged there. */
+    private List<Gate.Report> gate(Results baseline, Results current) {
         Map<Metric, Double> losses = new LinkedHashMap<>(plan.draft.gates);
         if (losses.isEmpty()) {
             (plan.isJobs() ? List.of(Metric.WALL_TIME) : List.of(Metric.OUTPUT_THROUGHPUT, Metric.TOTAL_THROUGHPUT))
@@ -200,14 +198,23 @@ public final class RecipeRun {
         }
         String given = options.allowedLoss;
         losses.replaceAll((metric, loss) -> given == null ? loss : Flags.percent("--fail-on-regression", given));
-        return new RecipeGate(plan, losses);
+        List<Gate.Report> reports = new ArrayList<>();
+        losses.forEach((metric, loss) -> {
+            Results judged = RecipeOutcome.pointsWith(metric, plan, current);
+            if (!judged.points().isEmpty()) {
+                reports.add(Gate.on(metric, loss).check(RecipeOutcome.pointsWith(metric, plan, baseline), judged));
+            }
+        });
+        return reports;
+    }
+
+    private RecipeOutcome outcomeOf(Measured measured) {
+        return new RecipeOutcome(
+                plan, measured.results(), measured.baseline().map(baseline -> gate(baseline, measured.results())));
     }
 
     private RecipeOutcome conclude(Measured measured) {
-        RecipeOutcome outcome = new RecipeOutcome(
-                plan,
-                measured.results(),
-                measured.baseline().map(baseline -> gate().check(baseline, measured.results())));
+        RecipeOutcome outcome = outcomeOf(measured);
         if (options.out != null) {
             Map<String, Report> pages = new LinkedHashMap<>(Map.of("report.html", outcome.report()));
             outcome.comparison().ifPresent(comparison -> pages.put("comparison.html", comparison));
@@ -226,38 +233,5 @@ public final class RecipeRun {
             });
         }
         return outcome;
-    }
-
-    private record RecipeGate(RecipePlan plan, Map<Metric, Double> losses) {
-        /** An accuracy is measured at one point of each server, and judged there. */
-        List<Gate.Report> check(Results baseline, Results current) {
-            return losses.entrySet().stream()
-                    .filter(loss -> !RecipeOutcome.pointsWith(loss.getKey(), plan, current)
-                            .points()
-                            .isEmpty())
-                    .map(loss -> Gate.on(loss.getKey(), loss.getValue())
-                            .check(
-                                    RecipeOutcome.pointsWith(loss.getKey(), plan, baseline),
-                                    RecipeOutcome.pointsWith(loss.getKey(), plan, current)))
-                    .toList();
-        }
-    }
-
-    /** Passes a runner's lines on, up to the table with which it ends. */
-    private static final class ProgressOnly implements Consumer<String> {
-        private final Consumer<String> output;
-        private boolean inTable;
-
-        ProgressOnly(Consumer<String> output) {
-            this.output = output;
-        }
-
-        @Override
-        public void accept(String line) {
-            inTable |= line.startsWith("Benchmark ");
-            if (!inTable) {
-                output.accept(line);
-            }
-        }
     }
 }
