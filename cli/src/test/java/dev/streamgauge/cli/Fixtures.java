@@ -150,7 +150,7 @@ final class Fixtures {
                         .toList())
                 .forks(2)
                 .warmupIterations(0)
-                .measurementIterations(1)
+                .iterations(1)
                 .out(folder)
                 .output(line -> {})
                 .run();

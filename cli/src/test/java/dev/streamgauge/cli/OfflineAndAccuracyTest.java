@@ -195,7 +195,7 @@ class OfflineAndAccuracyTest {
                         Scenario.of(Simulator.create(), StandIn.hello(2)).evaluate(check.toString(), check::run)))
                 .forks(2)
                 .warmupIterations(0)
-                .measurementIterations(1)
+                .iterations(1)
                 .out(folder.resolve("out"))
                 .output(line -> {})
                 .run();
@@ -214,7 +214,7 @@ class OfflineAndAccuracyTest {
                         Scenario.of(Simulator.create(), StandIn.hello(2)).evaluate(harder.toString(), harder::run)))
                 .forks(2)
                 .warmupIterations(0)
-                .measurementIterations(1)
+                .iterations(1)
                 .out(folder.resolve("out"))
                 .output(line -> {})
                 .run();

@@ -70,7 +70,7 @@ class RealEnginesTest {
                                 .ignoreEos())))
                 .forks(1)
                 .warmupIterations(0)
-                .measurementIterations(1)
+                .iterations(1)
                 .profiler(Profiler.torch())
                 .out(folder.resolve("out"))
                 .run()

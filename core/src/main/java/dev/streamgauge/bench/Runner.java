@@ -56,7 +56,7 @@ public final class Runner {
         List<Class<?>> classes = List.of();
         List<Scenario> scenarios = List.of();
         Counts counts = Counts.UNSET;
-        List<Pattern> includes = new ArrayList<>();
+        List<Pattern> only = new ArrayList<>();
         List<Pattern> excludes = new ArrayList<>();
         Map<String, List<String>> params = new LinkedHashMap<>();
         List<Metric> metrics = ResultsData.USUAL_METRICS;
@@ -79,7 +79,7 @@ public final class Runner {
             copy.classes = classes;
             copy.scenarios = scenarios;
             copy.counts = counts;
-            copy.includes = new ArrayList<>(includes);
+            copy.only = new ArrayList<>(only);
             copy.excludes = new ArrayList<>(excludes);
             copy.params = new LinkedHashMap<>(params);
             copy.metrics = metrics;
@@ -121,16 +121,16 @@ public final class Runner {
     }
 
     /** Measured runs in each fork; the default is 3. */
-    public Runner measurementIterations(int count) {
-        return with(copy ->
-                copy.counts = new Counts(-1, -1, Checks.atLeast("measurementIterations", count, 1)).or(copy.counts));
+    public Runner iterations(int count) {
+        return with(copy -> copy.counts = new Counts(-1, -1, Checks.atLeast("iterations", count, 1)).or(copy.counts));
     }
 
-    /** Keeps only points whose names hold a match of this or another include. */
-    public Runner include(String regex) {
-        return with(copy -> copy.includes.add(Pattern.compile(regex)));
+    /** Keeps only points whose names hold a match of this or another such pattern. */
+    public Runner only(String regex) {
+        return with(copy -> copy.only.add(Pattern.compile(regex)));
     }
 
+    /** Leaves out points whose names hold a match, even those that {@link #only} keeps. */
     public Runner exclude(String regex) {
         return with(copy -> copy.excludes.add(Pattern.compile(regex)));
     }
@@ -193,8 +193,8 @@ public final class Runner {
     }
 
     private boolean isWanted(String name) {
-        return (settings.includes.isEmpty()
-                        || settings.includes.stream()
+        return (settings.only.isEmpty()
+                        || settings.only.stream()
                                 .anyMatch(pattern -> pattern.matcher(name).find()))
                 && settings.excludes.stream()
                         .noneMatch(pattern -> pattern.matcher(name).find());
@@ -239,8 +239,8 @@ public final class Runner {
                 .filter(scenario -> wanted.test(scenario.toString()))
                 .forEach(scenario -> declared.add(new Declared(scenario, Counts.UNSET)));
         if (declared.isEmpty()) {
-            throw new IllegalArgumentException("No point is left to run by include " + settings.includes
-                    + " and exclude " + settings.excludes + "; the points are " + Text.oneLine(all.toString(), 400));
+            throw new IllegalArgumentException("No point is left to run by only " + settings.only + " and exclude "
+                    + settings.excludes + "; the points are " + Text.oneLine(all.toString(), 400));
         }
         return declared;
     }

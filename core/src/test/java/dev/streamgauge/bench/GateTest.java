@@ -109,7 +109,7 @@ class GateTest {
         Results results = Runner.of(sides)
                 .forks(5)
                 .warmupIterations(0)
-                .measurementIterations(1)
+                .iterations(1)
                 .output(line -> {})
                 .run();
 

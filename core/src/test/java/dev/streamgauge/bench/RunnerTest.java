@@ -89,17 +89,17 @@ class RunnerTest {
                 .output(output::add)
                 .forks(1)
                 .warmupIterations(0)
-                .measurementIterations(1);
+                .iterations(1);
 
         assertThat(runner.param("concurrency", "3", "4")
-                        .include("bundled=false")
+                        .only("bundled=false")
                         .exclude("=4")
                         .run()
                         .points())
                 .map(Point::name)
                 .containsExactly("Sweeping.serve[concurrency=3, bundled=false]");
         assertThat(CALLS).containsExactly("plan", "A3", ".");
-        assertThatThrownBy(runner.include("nothing")::run)
+        assertThatThrownBy(runner.only("nothing")::run)
                 .hasMessageContainingAll("No point is left", "Sweeping.serve[concurrency=1");
         assertThatThrownBy(runner.param("conc", "1")::run).hasMessageContaining("[concurrency, bundled]");
         assertThatThrownBy(runner.param("concurrency", "many")::run)
@@ -192,7 +192,7 @@ class RunnerTest {
         Results results = Runner.of(scenarios)
                 .forks(1)
                 .warmupIterations(0)
-                .measurementIterations(1)
+                .iterations(1)
                 .output(output::add)
                 .run();
 

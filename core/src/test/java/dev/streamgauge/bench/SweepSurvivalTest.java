@@ -49,7 +49,7 @@ class SweepSurvivalTest {
                         .toList())
                 .forks(2)
                 .warmupIterations(0)
-                .measurementIterations(2)
+                .iterations(2)
                 .out(folder.resolve("out"));
     }
 
@@ -177,7 +177,7 @@ class SweepSurvivalTest {
                         Scenario.of(diesAtTheThirdRequest, StandIn.hello(2)).named("light")))
                 .forks(1)
                 .warmupIterations(0)
-                .measurementIterations(1)
+                .iterations(1)
                 .output(output::add)
                 .run();
 
@@ -213,7 +213,7 @@ class SweepSurvivalTest {
         Results results = Runner.of(sides)
                 .forks(1)
                 .warmupIterations(0)
-                .measurementIterations(1)
+                .iterations(1)
                 .output(output::add)
                 .run();
 
@@ -245,7 +245,7 @@ class SweepSurvivalTest {
         Runner runner = Runner.of(sides).forks(1).out(folder).output(output::add);
         runner.run();
 
-        assertThat(runner.include("b").run().point().forks().get(0).get(0).metadata())
+        assertThat(runner.only("b").run().point().forks().get(0).get(0).metadata())
                 .containsEntry("side", "b");
     }
 
@@ -286,7 +286,7 @@ class SweepSurvivalTest {
         assertThatThrownBy(() -> nightly.out(baseline).runGated(gate, baseline))
                 .hasMessageContaining("compared with themselves");
         assertThat(output).isEmpty();
-        assertThat(nightly.include("cap=1").runGated(gate, baseline).toString())
+        assertThat(nightly.only("cap=1").runGated(gate, baseline).toString())
                 .startsWith("pass scenario[cap=1] (simulated)")
                 .hasLineCount(1);
     }

@@ -30,7 +30,7 @@ public class Example07SingleRunAb {
                         Scenario.of(unsteady(luck), load).named("A"),
                         Scenario.of(unsteady(luck), load).named("B")))
                 .warmupIterations(0)
-                .measurementIterations(1)
+                .iterations(1)
                 .output(line -> {});
 
         for (int forks : new int[] {1, 5}) {

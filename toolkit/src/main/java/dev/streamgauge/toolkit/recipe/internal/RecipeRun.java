@@ -131,7 +131,7 @@ public final class RecipeRun {
                         .toList())
                 .forks(plan.forks)
                 .warmupIterations(plan.draft.warmups)
-                .measurementIterations(plan.iterations)
+                .iterations(plan.iterations)
                 .output(output);
         // The report that follows has the figures.
         runner = Harness.ACCESS.get().withoutTable(runner);
