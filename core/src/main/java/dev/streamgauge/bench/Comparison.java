@@ -74,6 +74,7 @@ public final class Comparison {
         return hasInterval() ? OptionalDouble.of(Welch.of(a, b).pValue()) : OptionalDouble.empty();
     }
 
+    /** Same if the interval lies within the tolerance, inconclusive if it includes no change, and otherwise its direction. */
     public Verdict verdict() {
         double error = error().orElse(Double.POSITIVE_INFINITY);
         if (Math.abs(change()) + error <= tolerance) {

@@ -62,6 +62,7 @@ public final class Estimate {
         return new Estimate(metric, mean, standardError * standardError * questions, questions, Basis.QUESTIONS);
     }
 
+    /** In the metric's unit. */
     public double mean() {
         return mean;
     }
@@ -78,6 +79,7 @@ public final class Estimate {
         return count;
     }
 
+    /** Whether the samples are one fork's iterations, so that the interval says nothing of the next server. */
     public boolean isWithinOneServer() {
         return basis == Basis.ITERATIONS;
     }

@@ -31,6 +31,7 @@ public final class Gate {
         return new Gate(Map.of()).and(metric, allowedLoss);
     }
 
+    /** Adds a metric that must hold too, with its own allowed share. */
     public Gate and(Metric metric, double allowedLoss) {
         if (!(allowedLoss >= 0) || allowedLoss >= (metric.isHigherBetter() ? 1 : Double.POSITIVE_INFINITY)) {
             throw new IllegalArgumentException(
@@ -56,6 +57,7 @@ public final class Gate {
         return new Lines(lines.isEmpty() ? List.of(new Line(false, "nothing ran")) : lines);
     }
 
+    /** Judges one point against another, whatever their names. */
     public Report check(Point baseline, Point current) {
         return new Lines(judge(baseline, current));
     }
@@ -80,6 +82,7 @@ public final class Gate {
 
     /** A gate's answer; {@code toString} has a line for each point and metric. Streamgauge implements this. */
     public interface Report {
+        /** Whether there is nothing to fail the build for. */
         boolean passed();
 
         /** Throws an {@link AssertionError} with the figures, unless it passed. */

@@ -35,6 +35,7 @@ public interface Point {
     /** The name without the parameters. */
     String benchmark();
 
+    /** The value of each parameter, by name. */
     Map<String, String> params();
 
     /** The measured iterations of each fork, those that were cut short included. */

@@ -17,10 +17,12 @@ public interface Results {
         return of(RunStore.load(folder, SweepIndex.entries(SweepIndex.open(folder.resolve(SweepIndex.NAME)))));
     }
 
+    /** Gathers points, such as some chosen from several sweeps. */
     static Results of(List<Point> points) {
         return new ResultsData(List.copyOf(points), ResultsData.USUAL_METRICS);
     }
 
+    /** Every point, those that failed or were skipped included. */
     List<Point> points();
 
     /** By its whole name. */

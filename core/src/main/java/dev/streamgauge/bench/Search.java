@@ -149,8 +149,10 @@ public final class Search {
         /** The concurrency or the rate. */
         double load();
 
+        /** The run at this load. */
         RunResult result();
 
+        /** Whether that run met the search's limits. */
         boolean passed();
     }
 

@@ -2,7 +2,9 @@ package dev.streamgauge.bench;
 
 /** What a comparison concludes of its second side. Not an enum, so that it can grow; each is one object. */
 public final class Verdict {
+    /** The whole interval lies on the good side of no change, and not all of it within the tolerance. */
     public static final Verdict BETTER = new Verdict("better");
+    /** The whole interval lies on the bad side of no change, and not all of it within the tolerance. */
     public static final Verdict WORSE = new Verdict("worse");
     /** The whole interval lies within the tolerance. */
     public static final Verdict SAME = new Verdict("same");

@@ -14,6 +14,7 @@ public final class RunResultAssert extends SummaryAssert<RunResultAssert, RunRes
         super(actual, RunResultAssert.class);
     }
 
+    /** Starts assertions on a run, which must not be null. */
     public static RunResultAssert assertThat(RunResult actual) {
         return new RunResultAssert(actual).isNotNull();
     }
@@ -42,6 +43,7 @@ public final class RunResultAssert extends SummaryAssert<RunResultAssert, RunRes
                 actual.failed() + " of " + actual.requests().size() + " failed " + actual.failures());
     }
 
+    /** The percent is from 0 to 100. A latency with no samples fails. */
     public RunResultAssert hasPercentileBelow(Latency latency, double percent, Duration limit) {
         Metric metric = latency.percentile(percent);
         return compare(metric, "below", limit.toNanos() / 1e6, millis -> millis < limit.toNanos() / 1e6);
@@ -52,6 +54,7 @@ public final class RunResultAssert extends SummaryAssert<RunResultAssert, RunRes
         return hasAtLeast(Metric.OUTPUT_THROUGHPUT, tokensPerSecond);
     }
 
+    /** Counts only the requests that met every limit. */
     public RunResultAssert hasGoodputAtLeast(Slo limits, double requestsPerSecond) {
         double goodput = actual.goodput(limits);
         return check(

@@ -76,6 +76,7 @@ public final class ServerExtension
         return result;
     }
 
+    /** The running server, started now if need be. A missing engine or GPU skips the test, as for the class. */
     public RunningServer server() {
         ExtensionContext context = context();
         try {

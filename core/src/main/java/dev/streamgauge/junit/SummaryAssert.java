@@ -44,6 +44,7 @@ public class SummaryAssert<S extends SummaryAssert<S, A>, A extends Summary> ext
         return check(kinds.isEmpty(), "no warnings", "it has " + kinds);
     }
 
+    /** As a warning or a note. */
     public S hasFinding(Finding.Kind kind) {
         return check(
                 actual.has(kind),
@@ -51,6 +52,7 @@ public class SummaryAssert<S extends SummaryAssert<S, A>, A extends Summary> ext
                 "it has " + actual.findings().stream().map(Finding::kind).toList());
     }
 
+    /** Neither as a warning nor as a note. */
     public S hasNoFinding(Finding.Kind kind) {
         return check(!actual.has(kind), "no finding " + kind, "it has one");
     }

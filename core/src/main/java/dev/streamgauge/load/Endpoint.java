@@ -75,6 +75,7 @@ public final class Endpoint {
                                 Checks.notBlank("the API key", key).strip()));
     }
 
+    /** Sends this header with every request, in place of any earlier one of that name. */
     public Endpoint header(String name, String value) {
         return with(copy -> copy.headers.put(Checks.headerName(name), Checks.headerValue("the header " + name, value)));
     }

@@ -28,6 +28,7 @@ public final class LoadTest {
         this.settings = settings;
     }
 
+    /** Sends nothing until it is run. */
     public static LoadTest of(Endpoint endpoint, Workload workload) {
         return new LoadTest(
                 new LoadTestSettings(requireNonNull(endpoint, "endpoint"), requireNonNull(workload, "workload")));

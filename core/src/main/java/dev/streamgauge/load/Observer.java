@@ -23,6 +23,7 @@ public interface Observer {
 
     /** An observer's way to the server and into the result. Thread-safe. Streamgauge implements this. */
     interface Observation {
+        /** The server under load. */
         Endpoint endpoint();
 
         /**
@@ -35,10 +36,13 @@ public interface Observer {
         /** Like {@link #get}, with these fields as a JSON body. */
         String post(String route, Map<String, ?> body, Duration timeout) throws IOException;
 
+        /** Adds an entry to the result's metadata. */
         void metadata(String key, String value);
 
+        /** Adds a figure to the result's scores, in the metric's unit. */
         void score(Metric metric, double value);
 
+        /** Adds a warning or a note to the result. */
         void finding(Finding finding);
     }
 }

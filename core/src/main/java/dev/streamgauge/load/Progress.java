@@ -8,14 +8,18 @@ public interface Progress {
     /** Whether these are the unmeasured warm-up requests. */
     boolean isWarmup();
 
+    /** Requests that have ended well so far. */
     int succeeded();
 
+    /** Requests that have failed so far. */
     int failed();
 
+    /** Requests that have been sent and have not ended. */
     int inFlight();
 
     /** How many requests there will be; empty if only a duration ends the run. */
     OptionalInt total();
 
+    /** Since these requests began. */
     Duration elapsed();
 }

@@ -2,6 +2,7 @@ package dev.streamgauge.result;
 
 /** How one request failed. */
 public interface Failure {
+    /** What a result counts it under. */
     FailureKind kind();
 
     /** Never blank. It holds the server's own words, if any, with secrets removed. */

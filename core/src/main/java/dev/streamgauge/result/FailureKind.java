@@ -38,6 +38,7 @@ public final class FailureKind {
         return new FailureKind(name);
     }
 
+    /** As tables and files spell it, such as {@code server-error}. */
     public String name() {
         return name;
     }

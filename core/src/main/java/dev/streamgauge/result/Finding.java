@@ -32,10 +32,12 @@ public final class Finding {
         return new Finding(kind, warning, newMessage);
     }
 
+    /** What a program should go by, since a message may be reworded. */
     public Kind kind() {
         return kind;
     }
 
+    /** True if it casts doubt on the figures, and false for a note. */
     public boolean isWarning() {
         return warning;
     }

@@ -8,12 +8,15 @@ import java.time.Duration;
  * <p>With no samples there is no figure, so every statistic throws {@link java.util.NoSuchElementException}; see {@link #isEmpty}.
  */
 public interface Latencies {
+    /** How many samples there are. */
     long count();
 
+    /** Whether there are no samples, and so no statistics. */
     default boolean isEmpty() {
         return count() == 0;
     }
 
+    /** The exact arithmetic mean. */
     Duration mean();
 
     /** The population form, as in vLLM. */
@@ -26,14 +29,17 @@ public interface Latencies {
      */
     Duration percentile(double percent);
 
+    /** The 50th percentile. */
     default Duration median() {
         return percentile(50);
     }
 
+    /** The shortest sample. */
     default Duration min() {
         return percentile(0);
     }
 
+    /** The longest sample. */
     default Duration max() {
         return percentile(100);
     }

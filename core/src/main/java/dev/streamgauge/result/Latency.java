@@ -5,11 +5,17 @@ import java.util.function.Function;
 
 /** One of a run's latencies, from which metrics in milliseconds are made: {@code Latency.TTFT.percentile(99)}. */
 public final class Latency {
+    /** Time to first token; see {@link RunResult#ttft}. */
     public static final Latency TTFT = new Latency("ttft", RunResult::ttft);
+    /** Time per output token; see {@link RunResult#tpot}. */
     public static final Latency TPOT = new Latency("tpot", RunResult::tpot);
+    /** Inter-token latency; see {@link RunResult#itl}. */
     public static final Latency ITL = new Latency("itl", RunResult::itl);
+    /** End-to-end latency; see {@link RunResult#e2el}. */
     public static final Latency E2EL = new Latency("e2el", RunResult::e2el);
+    /** TTFT with the wait before the send; only at a finite rate. */
     public static final Latency TTFT_FROM_DUE = new Latency("ttftFromDue", RunResult::ttftFromDue);
+    /** E2EL with the wait before the send; only at a finite rate. */
     public static final Latency E2EL_FROM_DUE = new Latency("e2elFromDue", RunResult::e2elFromDue);
 
     private final String name;
@@ -20,14 +26,17 @@ public final class Latency {
         this.samples = samples;
     }
 
+    /** That run's samples of this latency. */
     public Latencies of(RunResult result) {
         return samples.apply(result);
     }
 
+    /** Named like {@code ttft.mean}. */
     public Metric mean() {
         return Metric.lowerIsBetter(name + ".mean", "ms");
     }
 
+    /** The same metric as {@code percentile(50)}. */
     public Metric median() {
         return percentile(50);
     }

@@ -7,10 +7,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Something that runs can be compared on: a name, a unit and a better direction. Equal if their names are. */
 public final class Metric {
+    /** Successful requests per second. */
     public static final Metric REQUEST_THROUGHPUT = higherIsBetter("requestThroughput", "req/s");
+    /** Output tokens per second. */
     public static final Metric OUTPUT_THROUGHPUT = higherIsBetter("outputThroughput", "tok/s");
+    /** Input and output tokens per second. */
     public static final Metric TOTAL_THROUGHPUT = higherIsBetter("totalThroughput", "tok/s");
+    /** How many measured requests succeeded. */
     public static final Metric SUCCESSFUL_REQUESTS = higherIsBetter("successful", "req");
+    /** How many measured requests failed. */
     public static final Metric FAILED_REQUESTS = lowerIsBetter("failed", "req");
 
     /** Of the successful requests together. */
@@ -41,6 +46,7 @@ public final class Metric {
     /** From 0 to 1. */
     public static final Metric PREFIX_CACHE_HIT_RATE = higherIsBetter("server.prefixCacheHitRate", "share");
 
+    /** How often the server preempted a request during the run, by its own counter. */
     public static final Metric PREEMPTIONS = lowerIsBetter("server.preemptions", "count");
     /** Accepted draft tokens over those drafted, from 0 to 1. */
     public static final Metric SPECULATIVE_ACCEPTANCE = higherIsBetter("server.speculativeAcceptance", "share");
@@ -66,22 +72,27 @@ public final class Metric {
         this.higherIsBetter = higherIsBetter;
     }
 
+    /** A figure of your own whose rise is a gain, such as a throughput. */
     public static Metric higherIsBetter(String name, String unit) {
         return new Metric(name, unit, true);
     }
 
+    /** A figure of your own whose rise is a loss, such as a latency. */
     public static Metric lowerIsBetter(String name, String unit) {
         return new Metric(name, unit, false);
     }
 
+    /** As tables and files spell it, such as {@code outputThroughput}. */
     public String name() {
         return name;
     }
 
+    /** Such as {@code tok/s} or {@code ms}. */
     public String unit() {
         return unit;
     }
 
+    /** The direction that comparisons and gates take as a gain. */
     public boolean isHigherBetter() {
         return higherIsBetter;
     }

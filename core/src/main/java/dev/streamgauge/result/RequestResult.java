@@ -40,6 +40,7 @@ public interface RequestResult {
     /** Input tokens that the server says came from its prefix cache. */
     OptionalInt cachedTokens();
 
+    /** The server's count, unless {@link #isEstimated}. */
     int outputTokens();
 
     /** Whether {@link #outputTokens} is our own count, because the server gave none. */
@@ -48,10 +49,13 @@ public interface RequestResult {
     /** How many events carried tokens. */
     int tokenEvents();
 
+    /** As the server gave it, such as {@code length} or {@code stop}; empty if it gave none. */
     Optional<String> finishReason();
 
+    /** Empty if the request succeeded. */
     Optional<Failure> failure();
 
+    /** Whether it counts in the run's totals and latencies. */
     default boolean isSuccessful() {
         return failure().isEmpty();
     }

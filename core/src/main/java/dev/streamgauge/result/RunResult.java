@@ -23,13 +23,16 @@ public interface RunResult extends Summary {
         return RunFileReader.read(file);
     }
 
+    /** By the client's wall clock. */
     Instant startedAt();
 
     /** From the origin of the send times until the last request ended. Warm-ups fall outside. */
     Duration duration();
 
+    /** How many measured requests succeeded. */
     int successful();
 
+    /** How many measured requests failed; {@link #failures} has the kinds. */
     int failed();
 
     /** Failed requests as a share of those sent, from 0 to 1; 0 if none was sent. */
@@ -38,8 +41,10 @@ public interface RunResult extends Summary {
     /** Most frequent first. */
     Map<FailureKind, Integer> failures();
 
+    /** The total over successful requests. */
     long inputTokens();
 
+    /** The total over successful requests. */
     long outputTokens();
 
     /** Successful requests per second. */
@@ -99,5 +104,6 @@ public interface RunResult extends Summary {
     /** Every request that was sent, failures included, in workload order. */
     List<RequestResult> requests();
 
+    /** Each second of the run, in order. */
     List<TimelineSecond> timeline();
 }

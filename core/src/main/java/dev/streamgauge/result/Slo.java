@@ -34,10 +34,12 @@ public final class Slo {
         return new Slo(ttft, Checks.notNegative("the TPOT limit", limit), e2el);
     }
 
+    /** From the send to the last token event. */
     public Slo e2el(Duration limit) {
         return new Slo(ttft, tpot, Checks.notNegative("the E2EL limit", limit));
     }
 
+    /** A failed request never meets them. */
     public boolean isMetBy(RequestResult request) {
         return request.isSuccessful()
                 && isWithin(request.ttft().or(request::e2el), ttft)

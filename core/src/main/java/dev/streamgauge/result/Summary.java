@@ -32,6 +32,7 @@ public interface Summary {
     /** Why the numbers might not be believed, warnings first. */
     List<Finding> findings();
 
+    /** Whether there is a finding of this kind, be it a warning or a note. */
     default boolean has(Finding.Kind kind) {
         return findings().stream().anyMatch(finding -> finding.kind().equals(kind));
     }

@@ -5,10 +5,13 @@ public interface TimelineSecond {
     /** From 0. */
     int second();
 
+    /** Requests sent in this second. */
     int sent();
 
+    /** Requests that ended well in this second. */
     int succeeded();
 
+    /** Requests that failed in this second. */
     int failed();
 
     /** The most requests in flight at one instant. */

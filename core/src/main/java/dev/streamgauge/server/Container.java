@@ -45,6 +45,7 @@ public final class Container extends Place {
         return mount(path, path.toAbsolutePath().toString());
     }
 
+    /** Shows a path of the host at that path in the container. */
     public Container mount(Path path, String pathInside) {
         return runArgs("-v", volume(path, pathInside));
     }

@@ -60,6 +60,7 @@ public abstract class EngineLauncher<S extends EngineLauncher<S>> implements Lau
         return with(copy -> copy.platform = requireNonNull(platform, "platform"));
     }
 
+    /** Where the engine is installed; the default is {@link Place#onPath}. */
     public final S in(Place place) {
         return with(copy -> copy.place = requireNonNull(place, "place"));
     }

@@ -38,18 +38,22 @@ public final class LlamaCpp extends EngineLauncher<LlamaCpp> {
         return flag("--parallel", Checks.atLeast("slots", count, 1));
     }
 
+    /** {@code --threads}, for generation. */
     public LlamaCpp threads(int count) {
         return flag("--threads", Checks.atLeast("threads", count, 1));
     }
 
+    /** {@code --n-gpu-layers}; 0 keeps the model on the CPU. */
     public LlamaCpp gpuLayers(int count) {
         return flag("--n-gpu-layers", Checks.atLeast("gpuLayers", count, 0));
     }
 
+    /** {@code --alias}: the name that requests give as their model. */
     public LlamaCpp servedModelName(String name) {
         return flag("--alias", Checks.notBlank("servedModelName", name));
     }
 
+    /** Off passes {@code --no-cache-prompt}; on leaves it to the engine. */
     public LlamaCpp prefixCaching(boolean on) {
         return on ? with(copy -> copy.arguments.remove("--no-cache-prompt")) : flag("--no-cache-prompt");
     }

@@ -32,10 +32,12 @@ public abstract class Place {
         return new UvEnvironment(List.of(requirements));
     }
 
+    /** In a container of this image, run by {@code docker}. */
     public static Container docker(String image) {
         return new Container("docker", image);
     }
 
+    /** In a container of this image, run by {@code podman}. */
     public static Container podman(String image) {
         return new Container("podman", image);
     }

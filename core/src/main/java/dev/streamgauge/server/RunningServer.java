@@ -46,6 +46,7 @@ public final class RunningServer implements AutoCloseable {
         return new RunningServer(endpoint, stop, null);
     }
 
+    /** Its address, for a {@code LoadTest} of your own. */
     public Endpoint endpoint() {
         return endpoint;
     }

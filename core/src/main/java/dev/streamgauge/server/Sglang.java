@@ -19,26 +19,32 @@ public final class Sglang extends EngineLauncher<Sglang> {
         return new Sglang(new LaunchSettings(new SglangEngine(), Checks.notBlank("model", model)));
     }
 
+    /** {@code --tensor-parallel-size}: the GPUs that share each layer. */
     public Sglang tensorParallelSize(int gpus) {
         return flag("--tensor-parallel-size", Checks.atLeast("tensorParallelSize", gpus, 1));
     }
 
+    /** {@code --data-parallel-size}. */
     public Sglang dataParallelSize(int replicas) {
         return flag("--data-parallel-size", Checks.atLeast("dataParallelSize", replicas, 1));
     }
 
+    /** {@code --ep-size}: the GPUs that the experts are spread over. */
     public Sglang expertParallelSize(int gpus) {
         return flag("--ep-size", Checks.atLeast("expertParallelSize", gpus, 1));
     }
 
+    /** {@code --context-length}: a request's input and output together. */
     public Sglang contextLength(int tokens) {
         return flag("--context-length", Checks.atLeast("contextLength", tokens, 1));
     }
 
+    /** {@code --mem-fraction-static}: GPU memory for weights and the KV cache, above 0 and at most 1. */
     public Sglang memFractionStatic(double share) {
         return flag("--mem-fraction-static", share("memFractionStatic", share));
     }
 
+    /** {@code --max-running-requests}; the rest wait in the server's queue. */
     public Sglang maxRunningRequests(int requests) {
         return flag("--max-running-requests", Checks.atLeast("maxRunningRequests", requests, 1));
     }
@@ -53,6 +59,7 @@ public final class Sglang extends EngineLauncher<Sglang> {
         return flag("--enable-metrics");
     }
 
+    /** {@code --trust-remote-code}: lets the engine run code that comes with the model. */
     public Sglang trustRemoteCode() {
         return flag("--trust-remote-code");
     }

@@ -28,50 +28,62 @@ public final class Vllm extends EngineLauncher<Vllm> {
         return new Vllm(new LaunchSettings(new VllmEngine(), Checks.notBlank("model", model)));
     }
 
+    /** {@code --tensor-parallel-size}: the GPUs that share each layer. */
     public Vllm tensorParallelSize(int gpus) {
         return flag("--tensor-parallel-size", Checks.atLeast("tensorParallelSize", gpus, 1));
     }
 
+    /** {@code --pipeline-parallel-size}. */
     public Vllm pipelineParallelSize(int stages) {
         return flag("--pipeline-parallel-size", Checks.atLeast("pipelineParallelSize", stages, 1));
     }
 
+    /** {@code --data-parallel-size}. */
     public Vllm dataParallelSize(int replicas) {
         return flag("--data-parallel-size", Checks.atLeast("dataParallelSize", replicas, 1));
     }
 
+    /** {@code --enable-expert-parallel}, for mixture-of-experts models. */
     public Vllm expertParallel() {
         return flag("--enable-expert-parallel");
     }
 
+    /** {@code --max-model-len}: a request's input and output together. */
     public Vllm maxModelLen(int tokens) {
         return flag("--max-model-len", Checks.atLeast("maxModelLen", tokens, 1));
     }
 
+    /** {@code --max-num-seqs}; the rest wait in the server's queue. */
     public Vllm maxNumSeqs(int sequences) {
         return flag("--max-num-seqs", Checks.atLeast("maxNumSeqs", sequences, 1));
     }
 
+    /** {@code --max-num-batched-tokens}: the budget of one scheduler step. */
     public Vllm maxNumBatchedTokens(int tokens) {
         return flag("--max-num-batched-tokens", Checks.atLeast("maxNumBatchedTokens", tokens, 1));
     }
 
+    /** {@code --gpu-memory-utilization}, above 0 and at most 1. */
     public Vllm gpuMemoryUtilization(double share) {
         return flag("--gpu-memory-utilization", share("gpuMemoryUtilization", share));
     }
 
+    /** {@code --block-size}, of the KV cache. */
     public Vllm blockSize(int tokens) {
         return flag("--block-size", Checks.atLeast("blockSize", tokens, 1));
     }
 
+    /** {@code --kv-cache-dtype}, such as {@code fp8}. */
     public Vllm kvCacheDtype(String type) {
         return flag("--kv-cache-dtype", Checks.notBlank("kvCacheDtype", type));
     }
 
+    /** {@code --enable-prefix-caching} or its negation. Unset, the engine decides. */
     public Vllm prefixCaching(boolean on) {
         return toggle("enable-prefix-caching", on);
     }
 
+    /** {@code --async-scheduling} or its negation. Unset, the engine decides. */
     public Vllm asyncScheduling(boolean on) {
         return toggle("async-scheduling", on);
     }
@@ -81,10 +93,12 @@ public final class Vllm extends EngineLauncher<Vllm> {
         return flag("--attention-backend", Checks.notBlank("attentionBackend", name));
     }
 
+    /** {@code --served-model-name}: the name that requests give as their model. */
     public Vllm servedModelName(String name) {
         return flag("--served-model-name", Checks.notBlank("servedModelName", name));
     }
 
+    /** {@code --trust-remote-code}: lets the engine run code that comes with the model. */
     public Vllm trustRemoteCode() {
         return flag("--trust-remote-code");
     }

@@ -24,6 +24,7 @@ public interface Calibration {
         return Calibrator.FULL.calibrate(Checks.atLeast("streams", streams, 1));
     }
 
+    /** How many streams it was measured with. */
     int streams();
 
     /** This percentile of TTFT as the client reported it, less the same percentile by the server's own clock. */

@@ -26,10 +26,12 @@ public final class Message {
         return new Message("user", content);
     }
 
+    /** Such as {@code system}, {@code user} or {@code assistant}. */
     public String role() {
         return role;
     }
 
+    /** The text, before any chat template. */
     public String content() {
         return content;
     }

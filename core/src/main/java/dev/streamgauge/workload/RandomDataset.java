@@ -33,11 +33,13 @@ public final class RandomDataset implements Dataset {
         this.prefixTokens = prefixTokens;
     }
 
+    /** Draws each prompt's length from this range. */
     public RandomDataset inputTokens(int minimum, int maximum) {
         return new RandomDataset(
                 Range.of("inputTokens", minimum, maximum, MAX_INPUT_TOKENS), output, prefixes, prefixTokens, tokenIds);
     }
 
+    /** Draws each reply's token limit from this range. */
     public RandomDataset outputTokens(int minimum, int maximum) {
         return new RandomDataset(
                 input, Range.of("outputTokens", minimum, maximum, Integer.MAX_VALUE), prefixes, prefixTokens, tokenIds);

@@ -77,22 +77,27 @@ public final class Request {
         return new Request(text, tokenIds, messages, maxOutputTokens, inputTokens, Collections.unmodifiableMap(fields));
     }
 
+    /** The fields that this request adds to its JSON body. */
     public Map<String, @Nullable Object> extraBody() {
         return extraBody;
     }
 
+    /** Present only for a prompt that was given as text. */
     public Optional<String> text() {
         return Optional.ofNullable(text);
     }
 
+    /** A copy; present only for a prompt that was given as token ids. */
     public Optional<int[]> tokenIds() {
         return Optional.ofNullable(tokenIds).map(int[]::clone);
     }
 
+    /** Present only for a prompt that was given as messages. */
     public Optional<List<Message>> messages() {
         return Optional.ofNullable(messages);
     }
 
+    /** The limit that the server is asked to keep to. */
     public int maxOutputTokens() {
         return maxOutputTokens;
     }

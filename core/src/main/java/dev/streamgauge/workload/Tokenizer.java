@@ -17,6 +17,7 @@ public interface Tokenizer {
     /** The ids of the text alone, with no start or end token. */
     int[] encode(String text);
 
+    /** The text that these ids stand for. */
     String decode(int[] tokenIds);
 
     /** Every id from 0 up to this, exclusive, can be decoded. */

@@ -31,6 +31,7 @@ public final class Workload {
         this.settings = settings;
     }
 
+    /** Sends that dataset's requests, at an unlimited rate unless one is set. */
     public static Workload of(Dataset dataset) {
         WorkloadSettings settings = new WorkloadSettings(requireNonNull(dataset, "dataset"));
         settings.datasetFile = dataset instanceof FileDataset fromFile ? fromFile.file() : null;
@@ -57,6 +58,7 @@ public final class Workload {
         return with(copy -> copy.maxConcurrency = Checks.atLeast("maxConcurrency", cap, 1));
     }
 
+    /** When requests fall due; the default is all at once. */
     public Workload rate(Rate rate) {
         return with(copy -> copy.arrivals = rate.arrivals());
     }
@@ -102,6 +104,7 @@ public final class Workload {
         });
     }
 
+    /** Measures prompts with this, in place of the model's own tokenizer. */
     public Workload tokenizer(Tokenizer tokenizer) {
         return with(copy -> {
             copy.tokenizer = requireNonNull(tokenizer, "tokenizer");
@@ -122,6 +125,7 @@ public final class Workload {
         return extraBody("temperature", temperature);
     }
 
+    /** Nucleus sampling, above 0 and at most 1. Unset, the server decides. */
     public Workload topP(double probability) {
         if (!(probability > 0 && probability <= 1)) {
             throw new IllegalArgumentException("topP is " + probability + "; use a number above 0 and at most 1");

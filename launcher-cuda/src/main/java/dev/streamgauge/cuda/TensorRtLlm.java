@@ -29,10 +29,12 @@ public final class TensorRtLlm extends EngineLauncher<TensorRtLlm> {
                 .on(Cuda.allDevices());
     }
 
+    /** The option {@code tensor_parallel_size}: the GPUs that share each layer. */
     public TensorRtLlm tensorParallelSize(int gpus) {
         return count("tensor_parallel_size", gpus);
     }
 
+    /** The option {@code pipeline_parallel_size}. */
     public TensorRtLlm pipelineParallelSize(int stages) {
         return count("pipeline_parallel_size", stages);
     }
@@ -42,6 +44,7 @@ public final class TensorRtLlm extends EngineLauncher<TensorRtLlm> {
         return count("moe_expert_parallel_size", gpus);
     }
 
+    /** The option {@code max_batch_size}. */
     public TensorRtLlm maxBatchSize(int requests) {
         return count("max_batch_size", requests);
     }
@@ -51,6 +54,7 @@ public final class TensorRtLlm extends EngineLauncher<TensorRtLlm> {
         return count("max_num_tokens", tokens);
     }
 
+    /** The option {@code max_seq_len}: a request's input and output together. */
     public TensorRtLlm maxSeqLen(int tokens) {
         return count("max_seq_len", tokens);
     }
@@ -60,6 +64,7 @@ public final class TensorRtLlm extends EngineLauncher<TensorRtLlm> {
         return count("stream_interval", tokens);
     }
 
+    /** The option {@code kv_cache_config.dtype}, such as {@code fp8}. */
     public TensorRtLlm kvCacheDtype(String type) {
         return option("kv_cache_config.dtype", Checks.notBlank("kvCacheDtype", type));
     }
@@ -85,10 +90,12 @@ public final class TensorRtLlm extends EngineLauncher<TensorRtLlm> {
         return option("moe_config.backend", Checks.notBlank("moeBackend", name));
     }
 
+    /** The option {@code enable_attention_dp}. */
     public TensorRtLlm attentionDataParallel(boolean on) {
         return option("enable_attention_dp", on);
     }
 
+    /** The option {@code trust_remote_code}: lets the engine run code that comes with the model. */
     public TensorRtLlm trustRemoteCode() {
         return option("trust_remote_code", true);
     }

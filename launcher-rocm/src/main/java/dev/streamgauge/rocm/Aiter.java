@@ -45,30 +45,37 @@ public final class Aiter {
         return kernel("MLA", on);
     }
 
+    /** Attention over the paged KV cache. */
     public Aiter pagedAttention(boolean on) {
         return kernel("PAGED_ATTN", on);
     }
 
+    /** Sparse latent attention, in Triton. */
     public Aiter tritonSparseMla(boolean on) {
         return kernel("TRITON_SPARSE_MLA", on);
     }
 
+    /** Sparse latent attention, in FlyDSL. */
     public Aiter flydslSparseMla(boolean on) {
         return kernel("FLYDSL_SPARSE_MLA", on);
     }
 
+    /** The matrix multiplications of linear layers. */
     public Aiter linear(boolean on) {
         return kernel("LINEAR", on);
     }
 
+    /** The switch {@code LINEAR_HIPBMM}, for linear layers. */
     public Aiter linearHipBmm(boolean on) {
         return kernel("LINEAR_HIPBMM", on);
     }
 
+    /** Matrix multiplication in Triton, in place of the library's. */
     public Aiter tritonGemm(boolean on) {
         return kernel("TRITON_GEMM", on);
     }
 
+    /** FP4 matrix multiplication in assembly. */
     public Aiter fp4AsmGemm(boolean on) {
         return kernel("FP4_ASM_GEMM", on);
     }
@@ -83,14 +90,17 @@ public final class Aiter {
         return kernel("FP4BMM", on);
     }
 
+    /** The mixture-of-experts kernels. */
     public Aiter moe(boolean on) {
         return kernel("MOE", on);
     }
 
+    /** Fuses a model's shared experts into the MoE kernel. */
     public Aiter fuseSharedExperts(boolean on) {
         return kernel("FUSION_SHARED_EXPERTS", on);
     }
 
+    /** The MoE kernels for block-scaled FP8 weights. */
     public Aiter fp8BlockScaledMoe(boolean on) {
         return kernel("FP8_BLOCK_SCALED_MOE", on);
     }
@@ -100,10 +110,12 @@ public final class Aiter {
         return kernel("MOE_SITUV2", on);
     }
 
+    /** The switch {@code MOE_A4W4_DSV4}, for mixture-of-experts layers. */
     public Aiter moeA4w4Dsv4(boolean on) {
         return kernel("MOE_A4W4_DSV4", on);
     }
 
+    /** RMS normalization. */
     public Aiter rmsNorm(boolean on) {
         return kernel("RMSNORM", on);
     }
@@ -113,6 +125,7 @@ public final class Aiter {
         return kernel("TRITON_ROPE", on);
     }
 
+    /** AITER's own all-reduce between GPUs. */
     public Aiter customAllReduce(boolean on) {
         return kernel("CUSTOM_AR", on);
     }

@@ -59,6 +59,7 @@ public final class Rocm extends Platform {
         return Profiling.ACCESS.get().wrap(new RocprofProfiling(List.of(moreFlags)));
     }
 
+    /** Replaces any earlier choice of kernels. */
     public Rocm aiter(Aiter kernels) {
         return new Rocm(devices, requireNonNull(kernels, "kernels"), variables);
     }

@@ -98,6 +98,7 @@ public final class LmEval {
                 copy -> copy.modelArguments.put(Checks.notBlank("a model argument's name", name), value.toString()));
     }
 
+    /** Sets a variable for the {@code lm_eval} process. */
     public LmEval env(String name, String value) {
         return with(copy -> copy.variables.put(name, value));
     }

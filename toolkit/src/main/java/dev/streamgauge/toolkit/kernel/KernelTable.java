@@ -25,12 +25,16 @@ public final class KernelTable {
 
     /** One name's launches together. Streamgauge implements this. */
     public interface Kernel {
+        /** As the profiler gave it. */
         String name();
 
+        /** How often it was launched. */
         long calls();
 
+        /** Its time over all calls. */
         Duration total();
 
+        /** Its time for one call. */
         default Duration mean() {
             return total().dividedBy(Math.max(1, calls()));
         }
@@ -86,6 +90,7 @@ public final class KernelTable {
         return kernels;
     }
 
+    /** By its exact name. */
     public Optional<Kernel> kernel(String kernelName) {
         return Optional.ofNullable(byName.get(kernelName));
     }
@@ -95,10 +100,12 @@ public final class KernelTable {
         return kernels.stream().map(Kernel::total).reduce(Duration.ZERO, Duration::plus);
     }
 
+    /** The total over all kernels. */
     public long calls() {
         return kernels.stream().mapToLong(Kernel::calls).sum();
     }
 
+    /** What the reader found that bears on these figures. */
     public List<Finding> findings() {
         return findings;
     }

@@ -73,6 +73,7 @@ public final class OfflineThroughput {
         return new OfflineThroughput(requireNonNull(engine, "engine"));
     }
 
+    /** Random prompts of these lengths, in place of any file. */
     public OfflineThroughput random(int inputTokens, int outputTokens) {
         return with(copy -> {
             copy.shareGpt = null;
@@ -94,6 +95,7 @@ public final class OfflineThroughput {
         return shareGpt(file).with(copy -> copy.outputTokens = Checks.atLeast("outputTokens", outputTokens, 1));
     }
 
+    /** The prompts in each iteration; the default is 1,000. */
     public OfflineThroughput requests(int count) {
         return with(copy -> copy.requests = Checks.atLeast("requests", count, 1));
     }
@@ -103,6 +105,7 @@ public final class OfflineThroughput {
         return with(copy -> copy.iterations = Checks.atLeast("iterations", count, 1));
     }
 
+    /** For the engine's choice of prompts; the default is 0. */
     public OfflineThroughput seed(long seed) {
         return with(copy -> copy.seed = seed);
     }

@@ -116,6 +116,7 @@ public final class Recipe {
         return with(copy -> copy.memoryWait = limit.toMillis() + "ms");
     }
 
+    /** Makes a GPU that is in use a finding, where it would stop the start. */
     public Recipe allowBusyGpus() {
         return with(copy -> copy.allowBusyGpus = true);
     }
@@ -192,8 +193,10 @@ public final class Recipe {
      * each that was judged. Streamgauge implements this.
      */
     public interface Outcome extends Gate.Report {
+        /** Every point, those that failed or were skipped included. */
         Results results();
 
+        /** The same points, to print or save in any format. */
         Report report();
     }
 }

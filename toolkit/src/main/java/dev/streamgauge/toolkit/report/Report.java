@@ -56,6 +56,7 @@ public final class Report {
         return new Report(read.found(), read.findings(), new Options(List.of(), List.of(), 0, false), null);
     }
 
+    /** Of a sweep's points; there must be at least one. */
     public static Report of(Results results) {
         Checks.atLeast("the number of points", results.points().size(), 1);
         Path nowhere = Path.of("");
