@@ -38,10 +38,14 @@ public final class JsonFields {
         if (!kind.equals(fields.get("kind"))) {
             throw wrong("kind", "\"" + kind + "\"");
         }
+        checkVersion(newestVersion);
+        return this;
+    }
+
+    public void checkVersion(int newestVersion) throws IOException {
         if (whole("schemaVersion", 1, Long.MAX_VALUE) > newestVersion) {
             throw wrong("schemaVersion", newestVersion + " at most. A later Streamgauge wrote it; upgrade to read it");
         }
-        return this;
     }
 
     /** An object whose values are all strings. */

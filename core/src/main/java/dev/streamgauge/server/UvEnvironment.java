@@ -88,7 +88,7 @@ public final class UvEnvironment extends Place {
         Path folder = folder(launch);
         // Written last, so that an interrupted install is done again.
         Path installed = folder.resolve("installed.txt");
-        Files.createDirectories(folder);
+        Folders.create(folder);
         // A file lock keeps other processes out, but fails if this one already holds it.
         synchronized (INSTALLING.computeIfAbsent(folder, key -> new Object())) {
             try (FileChannel lock =

@@ -70,8 +70,7 @@ record Calibrator(Duration warmup, Duration timed, Duration flood) {
             call.setReadTimeout(30_000);
             try (InputStream in = call.getInputStream()) {
                 return Samples.of(
-                        "server TTFT",
-                        Arrays.stream(new JsonFields("/timings", Json.parse(in.readAllBytes())).wholes("ttftNanos")));
+                        "server TTFT", Arrays.stream(new JsonFields("/timings", Json.parse(in)).wholes("ttftNanos")));
             }
         } catch (IOException e) {
             throw new LaunchException("Calibration failed: cannot read the simulator's timings: " + Text.reason(e), e);

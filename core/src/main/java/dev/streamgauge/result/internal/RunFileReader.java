@@ -56,11 +56,8 @@ public final class RunFileReader {
                 fields.put(name, Json.read(parser));
             }
             // Checked as soon as known, since a later format's rows would give a misleading error.
-            if (top.has("schemaVersion")
-                    && top.whole("schemaVersion", 1, Long.MAX_VALUE) > RunFileWriter.SCHEMA_VERSION) {
-                throw top.wrong(
-                        "schemaVersion",
-                        RunFileWriter.SCHEMA_VERSION + " at most. A later Streamgauge wrote it; upgrade to read it");
+            if (top.has("schemaVersion")) {
+                top.checkVersion(RunFileWriter.SCHEMA_VERSION);
             }
         }
         if (!RunFileWriter.KIND.equals(fields.get("kind")) || !top.has("schemaVersion")) {
