@@ -303,6 +303,8 @@
             <version>3.12.0</version>
             <configuration>
               <excludePackageNames>*.internal</excludePackageNames>
+              <!-- Protected members join our own modules, and are not API. -->
+              <show>public</show>
               <doclint>all,-missing</doclint>
               <detectOfflineLinks>false</detectOfflineLinks>
               <!-- Without this it looks for the JDK's own pages on the network. -->

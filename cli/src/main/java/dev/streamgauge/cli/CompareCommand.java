@@ -4,7 +4,9 @@ import dev.streamgauge.bench.Gate;
 import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.internal.Terminal;
 import dev.streamgauge.toolkit.report.Report;
+import dev.streamgauge.toolkit.report.internal.Reports;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,11 +51,15 @@ final class CompareCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Report first = Report.of(files.get(0));
+        Report first = Report.load(files.get(0));
         Report report = view.applyTo(
-                files.size() == 1 ? first.compared() : Report.of(files.get(1)).against(first));
-        Gate.Report gate = allowedLoss == null ? null : report.gate(Flags.percent("--fail-on-regression", allowedLoss));
-        output.write(report::render, report.files(), terminal);
+                files.size() == 1 ? first.compared() : Report.load(files.get(1)).against(first));
+        Gate.Outcome gate =
+                allowedLoss == null ? null : report.gate(Flags.percent("--fail-on-regression", allowedLoss));
+        if (gate != null && gate.passed() && files.size() > 1 && Files.isSameFile(files.get(0), files.get(1))) {
+            throw Flags.bad("B", files.get(1), "that is also A, so the gate cannot fail; name the new results");
+        }
+        output.write(report::render, Reports.ACCESS.get().filesOf(report), terminal);
         if (gate == null) {
             return Terminal.SUCCEEDED;
         }

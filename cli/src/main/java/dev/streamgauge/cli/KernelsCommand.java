@@ -91,7 +91,7 @@ final class KernelsCommand implements Callable<Integer> {
     }
 
     private List<KernelTable> read(Path file) throws IOException {
-        List<KernelTable> tables = new ArrayList<>(KernelTable.read(file));
+        List<KernelTable> tables = new ArrayList<>(KernelTable.load(file));
         Flags.pairs("--group", groups).forEach((name, regex) -> tables.replaceAll(table -> table.group(name, regex)));
         return rank == null ? tables : List.of(tables.get(Checks.between("--rank", rank, 0, tables.size() - 1)));
     }

@@ -2,13 +2,13 @@ package dev.streamgauge.cli;
 
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Results;
-import dev.streamgauge.bench.internal.SweepIndex;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.result.RunResult;
 import dev.streamgauge.toolkit.cluster.internal.Merge;
 import dev.streamgauge.toolkit.imported.internal.ResultFiles;
 import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.internal.OutputFiles;
+import dev.streamgauge.toolkit.internal.ShareConverter;
 import dev.streamgauge.toolkit.internal.Terminal;
 import dev.streamgauge.toolkit.report.Report;
 import dev.streamgauge.toolkit.vllm.internal.BenchServeCommand;
@@ -29,8 +29,9 @@ final class MergeCommand implements Callable<Integer> {
 
     @Option(
             names = "--max-failure-rate",
+            converter = ShareConverter.class,
             paramLabel = "SHARE",
-            description = "Exit 1 if more than this share fails, from 0 (the default) to 1.")
+            description = "Exit 1 if more than this share fails, such as 0.05 or 5%%. Default 0.")
     double maxFailureRate;
 
     /** How a load is printed. */
@@ -60,7 +61,7 @@ final class MergeCommand implements Callable<Integer> {
                 results.points().stream().allMatch(point -> point.forks().isEmpty());
         List<Point> unfinished = results.points().stream()
                 .filter(point -> point.failure()
-                                .filter(why -> nothingRan || !why.startsWith(SweepIndex.SKIPPED))
+                                .filter(why -> nothingRan || !point.isSkipped())
                                 .isPresent()
                         || point.runs().stream().anyMatch(run -> run.failureRate() > maxFailureRate))
                 .toList();

@@ -2,6 +2,7 @@ package dev.streamgauge.cli;
 
 import dev.streamgauge.toolkit.internal.Terminal;
 import dev.streamgauge.toolkit.report.Report;
+import dev.streamgauge.toolkit.report.internal.Reports;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -34,8 +35,8 @@ final class ReportCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Report report = view.applyTo(Report.of(files.toArray(Path[]::new)));
-        output.write(report::render, report.files(), terminal);
+        Report report = view.applyTo(Report.load(files.toArray(Path[]::new)));
+        output.write(report::render, Reports.ACCESS.get().filesOf(report), terminal);
         return Terminal.SUCCEEDED;
     }
 }

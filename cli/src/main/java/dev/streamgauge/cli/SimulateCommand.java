@@ -37,13 +37,13 @@ final class SimulateCommand implements Callable<Integer> {
     Integer maxModelLen;
 
     @Option(names = "--max-num-seqs", paramLabel = "N", description = "Requests that run at once. Default 256.")
-    int maxSequences = 256;
+    int maxNumSeqs = 256;
 
     @Option(
             names = "--max-num-batched-tokens",
             paramLabel = "N",
             description = "One step's token budget. Default 8192.")
-    int maxBatchedTokens = 8192;
+    int maxNumBatchedTokens = 8192;
 
     @Option(names = "--step-ms", paramLabel = "MS", description = "The base time of a step. Default 4.")
     double stepMillis = 4;
@@ -108,8 +108,8 @@ final class SimulateCommand implements Callable<Integer> {
         Simulator simulator = Simulator.create()
                 .host(Checks.notBlank("--host", host))
                 .port(Checks.between("--port", port, 0, 65_535))
-                .maxSequences(Checks.atLeast("--max-num-seqs", maxSequences, 1))
-                .maxBatchedTokens(Checks.atLeast("--max-num-batched-tokens", maxBatchedTokens, 1))
+                .maxNumSeqs(Checks.atLeast("--max-num-seqs", maxNumSeqs, 1))
+                .maxNumBatchedTokens(Checks.atLeast("--max-num-batched-tokens", maxNumBatchedTokens, 1))
                 .streamInterval(Checks.between("--stream-interval", streamInterval, 1, 100_000))
                 .stepTime(Flags.millis("--step-ms", stepMillis), Flags.millis("--step-ms-per-seq", perSequenceMillis))
                 .prefillTime(Flags.millis("--prefill-ms-per-token", prefillMillis));
@@ -127,7 +127,7 @@ final class SimulateCommand implements Callable<Integer> {
         for (String fault : faults) {
             simulator = simulator.fault(fault(fault));
         }
-        simulator = prefixCaching ? simulator.prefixCaching() : simulator;
+        simulator = simulator.prefixCaching(prefixCaching);
         return noUsage ? simulator.withoutUsage() : simulator;
     }
 

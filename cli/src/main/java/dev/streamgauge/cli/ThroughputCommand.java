@@ -16,6 +16,7 @@ import dev.streamgauge.toolkit.internal.OutputFiles;
 import dev.streamgauge.toolkit.internal.Terminal;
 import dev.streamgauge.toolkit.offline.OfflineThroughput;
 import dev.streamgauge.toolkit.report.Report;
+import dev.streamgauge.workload.Dataset;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -73,8 +74,8 @@ final class ThroughputCommand implements Callable<Integer> {
     @Option(names = "--seed", description = "Default 0.")
     long seed;
 
-    @Option(names = "--iterations", paramLabel = "N", description = "Each loads the model afresh. Default 3.")
-    int iterations = 3;
+    @Option(names = "--forks", paramLabel = "N", description = "Each loads the model afresh. Default 3.")
+    int forks = 3;
 
     @Option(names = "--profile", description = "The same as --profiler torch.")
     boolean profile;
@@ -122,7 +123,7 @@ final class ThroughputCommand implements Callable<Integer> {
     @Option(
             names = "--output-json",
             paramLabel = "FILE",
-            description = "Write vLLM's result JSON, a line for each iteration.")
+            description = "Write vLLM's result JSON, a line for each fork.")
     @Nullable
     Path outputJson;
 
@@ -153,9 +154,9 @@ final class ThroughputCommand implements Callable<Integer> {
                         Metric.REQUEST_THROUGHPUT,
                         Metric.INPUT_TOKENS,
                         Metric.OUTPUT_TOKENS,
-                        Metric.WALL_TIME,
-                        Metric.CPU_TIME,
-                        Metric.PEAK_MEMORY)
+                        Metric.PROCESS_WALL_TIME,
+                        Metric.PROCESS_CPU_TIME,
+                        Metric.PROCESS_PEAK_MEMORY)
                 .render("text"));
         boolean saved = outputJson == null
                 || OutputFiles.save(
@@ -180,21 +181,28 @@ final class ThroughputCommand implements Callable<Integer> {
             throw new IllegalArgumentException(
                     "--dataset-name sharegpt and --dataset-path go together; give both, or neither");
         }
-        OfflineThroughput benchmark = OfflineThroughput.of(engine())
+        OfflineThroughput benchmark = OfflineThroughput.of(engine(), dataset())
                 .requests(Checks.atLeast("--num-prompts", requests, 1))
-                .iterations(Checks.atLeast("--iterations", iterations, 1))
+                .forks(Checks.atLeast("--forks", forks, 1))
                 .seed(seed)
-                .output(terminal.err()::println);
-        int output = Checks.atLeast("--output-len", Objects.requireNonNullElse(outputTokens, 128), 1);
-        benchmark = datasetPath == null
-                ? benchmark.random(Checks.atLeast("--input-len", inputTokens, 1), output)
-                : outputTokens == null ? benchmark.shareGpt(datasetPath) : benchmark.shareGpt(datasetPath, output);
+                .onProgress(terminal.err()::println);
+
         for (String name : Stream.concat(profilers.stream(), Stream.of("torch").filter(torch -> profile))
                 .distinct()
                 .toList()) {
             benchmark = benchmark.profiler(LaunchFlags.profiler(name));
         }
         return out == null ? benchmark : benchmark.out(out);
+    }
+
+    private Dataset dataset() {
+        int output = Checks.atLeast("--output-len", Objects.requireNonNullElse(outputTokens, 128), 1);
+        if (datasetPath == null) {
+            return Dataset.random(Checks.atLeast("--input-len", inputTokens, 1), output);
+        }
+        return outputTokens == null
+                ? Dataset.shareGpt(datasetPath)
+                : Dataset.shareGpt(datasetPath).outputTokens(output);
     }
 
     private Vllm engine() {

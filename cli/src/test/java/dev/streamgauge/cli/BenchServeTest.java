@@ -133,7 +133,7 @@ class BenchServeTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"0.1,0", "0.09,1"})
+    @CsvSource({"0.1,0", "0.09,1", "10%,0", "9%,1", "10,2", "ten%,2"})
     void failuresUpToTheAllowedRatePass(String allowed, int status) {
         try (RunningServer server = QUICK.fault(Fault.truncated().every(10)).start()) {
             assertThat(Call.of(SMALL + "--base-url " + server.endpoint() + " --max-failure-rate", allowed)

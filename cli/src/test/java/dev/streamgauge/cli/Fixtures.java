@@ -152,7 +152,7 @@ final class Fixtures {
                 .warmupIterations(0)
                 .iterations(1)
                 .out(folder)
-                .output(line -> {})
+                .onProgress(line -> {})
                 .run();
         return folder;
     }

@@ -60,7 +60,7 @@ class KernelsTest {
         try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(folder.resolve("t.gz")))) {
             out.write(trace.getBytes(UTF_8));
         }
-        KernelTable table = KernelTable.read(file("t.json", trace)).get(0);
+        KernelTable table = KernelTable.load(file("t.json", trace)).get(0);
 
         assertThat(table.kernels())
                 .extracting(
@@ -70,7 +70,7 @@ class KernelsTest {
                 .containsExactly(tuple("gemm", 2L, 3000L), tuple("norm", 1L, 2000L));
         assertThat(table.total()).isEqualTo(Duration.ofNanos(8001));
         assertThat(table.kernels().get(0).share()).isCloseTo(0.75, within(0.001));
-        assertThat(KernelTable.read(folder.resolve("t.gz")).get(0).kernels()).isEqualTo(table.kernels());
+        assertThat(KernelTable.load(folder.resolve("t.gz")).get(0).kernels()).isEqualTo(table.kernels());
         assertThat(Call.of("kernels", file("cut.json", trace.substring(0, 200))).err())
                 .contains("cut.json: line 2", "cut short");
     }
@@ -83,7 +83,7 @@ class KernelsTest {
         file("a/host.async_llm.pt.trace.json", trace(launch("cpu_op", "tokenize", 10, 0)));
         Path b = file("b.json", trace(launch("kernel", "gemm", 15, 0)));
 
-        assertThat(KernelTable.read(a))
+        assertThat(KernelTable.load(a))
                 .extracting(KernelTable::name, table -> table.total().toNanos())
                 .containsExactly(
                         tuple("rank2.pt.trace.json, device 0", 10_000L),
@@ -107,9 +107,13 @@ class KernelsTest {
                         + "    lib_a...       0.000us        1.500s        25.00%        1.500s             6\n"
                         + "    lib_a...       0.000us     750.250ms        12.50%     750.250ms             6\n");
 
-        assertThat(KernelTable.read(notes))
+        assertThat(KernelTable.load(notes))
                 .extracting(KernelTable::name, KernelTable::calls)
                 .containsExactly(tuple("with one kernel", 10L), tuple("without", 12L));
+        List<KernelTable> sides = KernelTable.load(notes).stream()
+                .map(table -> table.group("GEMM", "gemm|lib_"))
+                .toList();
+        assertThat(sides.get(1).differenceFrom(sides.get(0))).contains("GEMM: 2.000 s against 2.250 s (+12.5%)");
         assertThat(Call.of("kernels --group GEMM=gemm|lib_ --group none=zzz|GEMM", notes)
                         .out())
                 .contains(
@@ -119,13 +123,13 @@ class KernelsTest {
 
     @Test
     void rocprofStatsAndTracesAreReadByTheirHeaders() throws IOException {
-        KernelTable stats = KernelTable.read(
+        KernelTable stats = KernelTable.load(
                         file(
                                 "s.csv",
                                 "\"Name\",\"Calls\",\"TotalDurationNs\",\"AverageNs\",\"Percentage\"\n\"k<a, b>(int)\",4,1000,2.5e+02,1.0e+02\nTotal,4,1000,,100\n"))
                 .get(0);
         String header = "Kind;End_Timestamp;Kernel_Name;Agent_Id;Start_Timestamp\r\n";
-        List<KernelTable> agents = KernelTable.read(
+        List<KernelTable> agents = KernelTable.load(
                 file(
                         "t.csv",
                         header

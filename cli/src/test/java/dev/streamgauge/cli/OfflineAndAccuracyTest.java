@@ -14,6 +14,7 @@ import dev.streamgauge.bench.Scenario;
 import dev.streamgauge.bench.Verdict;
 import dev.streamgauge.junit.RunResultAssert;
 import dev.streamgauge.result.Metric;
+import dev.streamgauge.result.Summary;
 import dev.streamgauge.rocm.Aiter;
 import dev.streamgauge.rocm.Rocm;
 import dev.streamgauge.server.Place;
@@ -21,10 +22,11 @@ import dev.streamgauge.server.RunningServer;
 import dev.streamgauge.server.StandIn;
 import dev.streamgauge.server.Vllm;
 import dev.streamgauge.sim.Simulator;
-import dev.streamgauge.toolkit.accuracy.Accuracy;
 import dev.streamgauge.toolkit.accuracy.LmEval;
 import dev.streamgauge.toolkit.offline.OfflineThroughput;
 import dev.streamgauge.toolkit.report.Report;
+import dev.streamgauge.workload.Dataset;
+import dev.streamgauge.workload.Request;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -70,7 +72,7 @@ class OfflineAndAccuracyTest {
     @CsvSource({"0.13.0, false", "0.14.0, true", "0.35.0, true", "0.1.dev1, true"})
     void theLengthFlagsAreThoseThatTheVersionObeys(String version, boolean both) throws IOException {
         Call call = Call.of(
-                "bench throughput --model m --num-prompts 2 --input_len 10 --output-len 20 -tp 2 --dtype float16 --iterations 2 --place",
+                "bench throughput --model m --num-prompts 2 --input_len 10 --output-len 20 -tp 2 --dtype float16 --forks 2 --place",
                 "program:" + vllm(version),
                 "--out",
                 folder.resolve("out"),
@@ -88,20 +90,19 @@ class OfflineAndAccuracyTest {
         Point point = Results.load(folder.resolve("out")).point();
         assertThat(point.estimate(Metric.OUTPUT_THROUGHPUT).orElseThrow()).hasToString("10.00 +/- 0.00 tok/s");
         assertThat(point.estimate(Metric.TOKENS_PER_GPU).orElseThrow().mean()).isEqualTo(7.5);
-        assertThat(Report.of(folder.resolve("v.json")).results().points()).hasSize(2);
+        assertThat(Report.load(folder.resolve("v.json")).results().points()).hasSize(2);
     }
 
     @Test
     void aProfiledRunIsSmallExtraAndSpelledForAnOldVllm() throws IOException {
         Vllm engine = Vllm.serve("m").port(1234).in(Place.program(vllm("0.11.0")));
         Path file = Files.writeString(folder.resolve("chats.json"), "[]");
-        Point point = OfflineThroughput.of(engine)
-                .shareGpt(file)
+        Point point = OfflineThroughput.of(engine, Dataset.shareGpt(file))
                 .requests(100)
-                .iterations(1)
+                .forks(1)
                 .profiler(Profiler.torch())
                 .out(folder.resolve("out"))
-                .output(line -> {})
+                .onProgress(line -> {})
                 .run();
 
         assertThat(point.forks()).hasSize(1);
@@ -133,7 +134,7 @@ class OfflineAndAccuracyTest {
     void anAccuracyHasItsErrorAndIsComparedGatedAndAsserted() throws IOException {
         try (RunningServer server =
                 Simulator.create().apiKey("sk-planted").maxModelLen(4096).start()) {
-            Accuracy before = lmEval(0.84)
+            Summary before = lmEval(0.84)
                     .fewShot(5)
                     .limit(250)
                     .chatTemplate()
@@ -147,7 +148,7 @@ class OfflineAndAccuracyTest {
                             "max_length=4096",
                             "--num_fewshot 5 --limit 250 --gen_kwargs max_gen_toks=2048 --apply_chat_template KEY=sk-planted");
             before.save(folder.resolve("before.json"));
-            Accuracy after = lmEval(0.70).chatTemplate().run(server);
+            Summary after = lmEval(0.70).chatTemplate().run(server);
 
             assertThat(before.standardError(FLEXIBLE)).hasValue(0.02);
             assertThat(before.standardError(STRICT)).isEmpty();
@@ -192,12 +193,12 @@ class OfflineAndAccuracyTest {
     void anEvaluationJoinsItsPointOnce() throws IOException {
         LmEval check = lmEval(0.84);
         Results results = Runner.of(List.of(
-                        Scenario.of(Simulator.create(), StandIn.hello(2)).evaluate(check.toString(), check::run)))
+                        Scenario.of(Simulator.create(), StandIn.hello(2)).evaluate(check)))
                 .forks(2)
                 .warmupIterations(0)
                 .iterations(1)
                 .out(folder.resolve("out"))
-                .output(line -> {})
+                .onProgress(line -> {})
                 .run();
 
         assertThat(results.point().runs())
@@ -211,12 +212,12 @@ class OfflineAndAccuracyTest {
 
         LmEval harder = lmEval(0.5).fewShot(5);
         Results again = Runner.of(List.of(
-                        Scenario.of(Simulator.create(), StandIn.hello(2)).evaluate(harder.toString(), harder::run)))
+                        Scenario.of(Simulator.create(), StandIn.hello(2)).evaluate(harder)))
                 .forks(2)
                 .warmupIterations(0)
                 .iterations(1)
                 .out(folder.resolve("out"))
-                .output(line -> {})
+                .onProgress(line -> {})
                 .run();
         assertThat(again.point().estimate(FLEXIBLE).orElseThrow().mean()).isEqualTo(0.5);
         assertThat(Comparison.of(results.point(), again.point(), FLEXIBLE).findings())
@@ -235,7 +236,7 @@ class OfflineAndAccuracyTest {
                 .onProgress(line -> {})
                 .in(Place.program(vllm("0.35.0")))
                 .on(Rocm.devices(7).aiter(Aiter.enabled().unifiedAttention(true)));
-        Accuracy accuracy = LmEval.task("sums")
+        Summary accuracy = LmEval.task("sums")
                 .maxOutputTokens(2048)
                 .modelArg("dtype", "half")
                 .runOffline(engine);
@@ -246,5 +247,23 @@ class OfflineAndAccuracyTest {
                         "--model vllm --model_args pretrained=org/m,max_model_len=4096,enable_prefix_caching=False,attention_backend=ROCM_AITER_UNIFIED_ATTN,max_gen_toks=2048,dtype=half ",
                         "HIP=7 AITER=1");
         assertThat(accuracy.findings()).asString().contains("without --async-scheduling");
+    }
+
+    @Test
+    void aDatasetThatTheEngineCannotMakeIsRefused() {
+        for (Dataset dataset : List.of(
+                Dataset.random(8, 4).inputTokens(4, 8),
+                Dataset.random(8, 4).sharedPrefix(2),
+                Dataset.jsonl(folder),
+                Dataset.shareGpt(folder).inFileOrder(),
+                Dataset.of(List.of(Request.ofText("a", 1))))) {
+            assertThatThrownBy(() -> OfflineThroughput.of(Vllm.serve("m"), dataset))
+                    .hasMessageContainingAll(dataset.description(), "takes only");
+        }
+        assertThat(OfflineThroughput.of(
+                                Vllm.serve("m"), Dataset.shareGpt(folder).outputTokens(7))
+                        .plan()
+                        .command())
+                .containsSequence("--output-len", "7");
     }
 }

@@ -88,7 +88,7 @@ class RealEnginesTest {
     @Test
     void offlineThroughputRunsTheLengthsThatWereAskedFor() throws IOException {
         Call call = Call.of(
-                "bench throughput --num-prompts 32 --input-len 256 --output-len 256 --iterations 1 --profile --env HF_HUB_OFFLINE=0 --model",
+                "bench throughput --num-prompts 32 --input-len 256 --output-len 256 --forks 1 --profile --env HF_HUB_OFFLINE=0 --model",
                 RealEngines.MODEL,
                 "--place",
                 "program:" + RealEngines.installed("vllm/bin/vllm"),

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.streamgauge.junit.RunResultAssert;
 import dev.streamgauge.result.Metric;
+import dev.streamgauge.result.Summary;
 import dev.streamgauge.server.LlamaCpp;
 import dev.streamgauge.server.Place;
 import dev.streamgauge.server.RealEngines;
 import dev.streamgauge.server.RunningServer;
-import dev.streamgauge.toolkit.accuracy.Accuracy;
 import dev.streamgauge.toolkit.accuracy.LmEval;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -51,7 +51,7 @@ class RealLmEvalTest {
         LmEval check = LmEval.task("cities")
                 .includePath(folder)
                 .maxOutputTokens(4)
-                .concurrency(2)
+                .maxConcurrency(2)
                 .env("HF_DATASETS_OFFLINE", "1")
                 .env("HF_HOME", folder + "/hub")
                 .in(Place.program(RealEngines.installed("lm_eval/bin/lm_eval")))
@@ -65,7 +65,7 @@ class RealLmEvalTest {
                 .in(Place.program(RealEngines.installed("llama/bin/llama-server")))
                 .logFolder(folder)
                 .start()) {
-            Accuracy accuracy = check.run(server);
+            Summary accuracy = check.run(server);
             System.out.println(accuracy);
 
             RunResultAssert.assertThat(accuracy)

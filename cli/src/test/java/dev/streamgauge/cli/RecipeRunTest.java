@@ -79,7 +79,7 @@ class RecipeRunTest {
         Call call = Call.of("run --simulate --max-requests 8", recipe(SIZES), "--out", out);
 
         assertThat(call.status()).as(call.err()).isZero();
-        assertThat(call.out()).contains("(simulated)", "Pareto frontier", "cut the workload to 8 requests");
+        assertThat(call.out()).contains("(simulated)", "Pareto frontier", "was cut to 8 requests");
         assertThat(out.resolve("report.html"))
                 .content()
                 .contains("Pareto frontier", "--simulate --max-requests 8 --only '^r\\[tp=4, concurrency=8\\]$'");
@@ -106,7 +106,7 @@ class RecipeRunTest {
         Recipe recipe = Recipe.load(recipe(SIZES + "slo: {ttft.p99: 60000}\ngates: {outputThroughput: 99}"))
                 .simulate()
                 .only("tp=1")
-                .output(line -> {});
+                .onProgress(line -> {});
         Recipe.Outcome first = recipe.out(folder.resolve("base")).run();
 
         assertThat(first.passed()).isTrue();
@@ -126,7 +126,7 @@ class RecipeRunTest {
                         .devices(3)
                         .startTimeout(ofSeconds(7200))
                         .image("img")
-                        .plan())
+                        .dryRun())
                 .contains(
                         "A='b c'",
                         "VISIBLE_DEVICES=3",
@@ -135,7 +135,7 @@ class RecipeRunTest {
         assertThat(Recipe.load(recipe(SIZES.replace("[1, 8]", "[1]")))
                         .simulate()
                         .only("tp=1")
-                        .output(line -> {})
+                        .onProgress(line -> {})
                         .baseline(folder.resolve("base"))
                         .run()
                         .toString())
@@ -143,7 +143,7 @@ class RecipeRunTest {
         assertThatThrownBy(Recipe.load(recipe(SIZES + "slo: {ttft.p99: 0.0001}"))
                         .simulate()
                         .only("tp=1")
-                        .output(line -> {})
+                        .onProgress(line -> {})
                         .run()::require)
                 .hasMessageContaining("FAIL");
     }
@@ -360,12 +360,24 @@ class RecipeRunTest {
         assertThat(StandIn.notes(folder, "runs")).containsExactly("run ", "run ", "run 1", "run ", "run 1");
         Results results = Results.load(folder.resolve("out"));
         Point traced = results.point("mode=tool-runtime-overhead");
-        assertThat(traced.estimate(Metric.CPU_TIME).orElseThrow().mean()).isGreaterThan(0.55);
-        assertThat(traced.estimate(Metric.PEAK_MEMORY).orElseThrow().mean()).isGreaterThan(150);
+        assertThat(traced.estimate(Metric.PROCESS_CPU_TIME).orElseThrow().mean())
+                .isGreaterThan(0.55);
+        assertThat(traced.estimate(Metric.PROCESS_PEAK_MEMORY).orElseThrow().mean())
+                .isGreaterThan(150);
         assertThat(traced.estimate(Metric.OUTPUT_THROUGHPUT).orElseThrow().mean())
                 .isEqualTo(512);
         assertThat(call.out())
                 .contains("Overhead against the baseline", "2,048 input tokens where 512 were asked for")
                 .containsPattern("CPU time \\(s\\) .*% \\+/- ");
+    }
+
+    @Test
+    void aGateThatLooksLikeAShareIsRefused() throws IOException {
+        assertThat(Call.of("run --dry-run", recipe(SIZES + "gates: {outputThroughput: 0.05}"))
+                        .err())
+                .contains("write 0.05%");
+        assertThat(Call.of("run --dry-run", recipe(SIZES + "gates: {outputThroughput: 0.05%}"))
+                        .status())
+                .isZero();
     }
 }

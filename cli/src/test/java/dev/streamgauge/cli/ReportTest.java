@@ -227,7 +227,7 @@ class ReportTest {
 
         Object json = Json.parse(Call.of("compare --format json", a, b).out());
 
-        assertThat(Json.at(json, "frontier"))
+        assertThat(Json.at(json, "frontierChange"))
                 .isEqualTo(Map.of("added", List.of("b.jsonl:3", "b.jsonl:1"), "displaced", List.of("a.jsonl:2")));
     }
 
@@ -258,5 +258,34 @@ class ReportTest {
         assertThat(Call.of("compare", Fixtures.shared("recipes/aiter-notes.txt"))
                         .out())
                 .contains("4929.13 against 4865.53 tok/s (-1.3%), inconclusive");
+    }
+
+    @Test
+    void aFileCannotPassAGateAgainstItself() throws IOException {
+        Path only = file("a.json", Fixtures.row("red", 2, 100, 100, 2));
+
+        Call call = Call.of("compare --fail-on-regression 5", only, only);
+
+        assertThat(call.status()).isEqualTo(2);
+        assertThat(call.err()).contains("that is also A");
+    }
+
+    @Test
+    void theAnswerGivesAMetricThatWasAskedFor() throws IOException {
+        assertThat(Call.of("report --metric ttft.p50", file("a.json", Fixtures.row("red", 2, 100, 100, 2)))
+                        .out())
+                .contains("TTFT p50 40.00 ms");
+    }
+
+    @Test
+    void aComparisonsJsonHasAKindOfItsOwnAndTypedFindings() throws IOException {
+        Object json = Json.parse(Call.of(
+                        "compare --format json",
+                        file("a.json", Fixtures.row("red", 2, 100, 100, 2)),
+                        file("b.json", Fixtures.row("red", 2, 100, 99, 2)))
+                .out());
+
+        assertThat(Json.at(json, "kind")).isEqualTo("streamgauge-comparison");
+        assertThat(Json.at(json, "comparisons", 0, "findings", 0, "kind")).isEqualTo("not-comparable");
     }
 }

@@ -30,7 +30,7 @@ class ResultReadersTest {
     }
 
     private static List<Summary> read(Path file) throws IOException {
-        return Report.of(file).results().points().stream()
+        return Report.load(file).results().points().stream()
                 .map(point -> point.forks().get(0).get(0))
                 .toList();
     }

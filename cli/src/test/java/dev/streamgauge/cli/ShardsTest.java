@@ -21,7 +21,6 @@ import dev.streamgauge.toolkit.cluster.internal.ShardFiles;
 import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.internal.Terminal;
 import dev.streamgauge.toolkit.report.Report;
-import dev.streamgauge.toolkit.vllm.internal.BenchServeCommand;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -89,7 +88,7 @@ class ShardsTest {
         }
         Call merged = Call.of("merge", out);
         RunResult whole = RunResult.load(out.resolve("result.json"));
-        RunResult single = Report.of(folder.resolve("alone"))
+        RunResult single = Report.load(folder.resolve("alone"))
                 .results()
                 .points()
                 .get(0)
@@ -105,8 +104,8 @@ class ShardsTest {
         assertThat(whole.requests())
                 .map(planned)
                 .isEqualTo(single.requests().stream().map(planned).toList());
-        assertThat(Report.of(out).results().points()).hasSize(1);
-        assertThat(whole.scores().get(BenchServeCommand.GOODPUT)).hasValue(whole.requestThroughput());
+        assertThat(Report.load(out).results().points()).hasSize(1);
+        assertThat(whole.scores().get(Metric.GOODPUT)).hasValue(whole.requestThroughput());
 
         Path first = out.resolve("shards/shard-0-of-3.json");
         Files.copy(first, out.resolve("shards/copy of the first shard.json"));
@@ -130,7 +129,7 @@ class ShardsTest {
             assertThat(Call.of(load + " --shard 0/2 --start-at 2020-01-01T00:00:00Z --out", folder)
                             .err())
                     .contains("after the start", "sent nothing");
-            assertThat(Call.of(load + " --shard 0/2 --start-timeout 1s --out", folder)
+            assertThat(Call.of(load + " --shard 0/2 --shard-timeout 1s --out", folder)
                             .err())
                     .contains("for the shards [1]");
             assertThat(Call.of(load + " --shard 0/2 --max-concurrency 1 --out", folder)

@@ -37,9 +37,9 @@ public final class TextFuzzer {
         }
         Files.write(FILE, Arrays.copyOfRange(input, 1, input.length));
         readOrRefuse(() -> switch (Math.floorMod(input[0], 3)) {
-            case 0 -> Report.of(FILE).render("markdown");
-            case 1 -> KernelTable.read(FILE).toString();
-            default -> Recipe.load(FILE).plan();
+            case 0 -> Report.load(FILE).render("markdown");
+            case 1 -> KernelTable.load(FILE).toString();
+            default -> Recipe.load(FILE).dryRun();
         });
     }
 

@@ -1,67 +1,53 @@
 package dev.streamgauge.bench;
 
+import dev.streamgauge.bench.internal.Pareto;
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.TextTable;
+import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.Scores;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalDouble;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The Pareto frontier of tokens/s/user against tokens/s/GPU, as InferenceX draws it. */
+/** The Pareto frontier of tokens/s/user against tokens/s/GPU, as InferenceX draws it. Immutable; {@code toString} gives a table. */
 public final class Frontier {
-    private Frontier() {}
+    private static final List<Metric> AXES = List.of(Metric.TOKENS_PER_USER, Metric.TOKENS_PER_GPU);
 
-    /**
-     * The candidates that no other equals or beats on both axes, from the slowest user to the fastest. Of equal ones the
-     * first stays. Those that lack a figure, or had failures, are left out.
-     */
-    public static <T> List<T> of(List<T> candidates, Function<? super T, Scores> scores) {
-        record Placed<T>(T candidate, double perUser, double perGpu) {}
-        List<Placed<T>> placed = new ArrayList<>();
-        for (T candidate : candidates) {
-            Scores figures = scores.apply(candidate);
-            OptionalDouble perUser = figures.get(Metric.TOKENS_PER_USER);
-            OptionalDouble perGpu = figures.get(Metric.TOKENS_PER_GPU);
-            if (perUser.isPresent()
-                    && perGpu.isPresent()
-                    && figures.get(Metric.FAILURE_RATE).orElse(0) == 0) {
-                placed.add(new Placed<>(candidate, perUser.getAsDouble(), perGpu.getAsDouble()));
-            }
-        }
-        placed.sort(Comparator.<Placed<T>>comparingDouble(Placed::perUser)
-                .thenComparingDouble(Placed::perGpu)
-                .reversed());
-        Deque<T> frontier = new ArrayDeque<>();
-        double best = Double.NEGATIVE_INFINITY;
-        for (Placed<T> next : placed) {
-            if (next.perGpu() > best) {
-                best = next.perGpu();
-                frontier.addFirst(next.candidate());
-            }
-        }
-        return List.copyOf(frontier);
+    private final String dataset;
+    private final List<Point> points;
+
+    private Frontier(String dataset, List<Point> points) {
+        this.dataset = dataset;
+        this.points = points;
     }
 
     /**
-     * A frontier for each dataset, and so for each input and output length. Only clean points take part.
+     * One for each dataset, and so for each input and output length. Only clean points take part.
      *
      * @throws IllegalArgumentException if one has no GPU count
      */
-    public static Map<String, List<Point>> of(Results results) {
-        Map<String, List<Point>> byLengths = results.points().stream()
+    public static List<Frontier> of(Results results) {
+        return results.points().stream()
                 .filter(Point::isClean)
-                .collect(Collectors.groupingBy(Frontier::datasetOf, LinkedHashMap::new, Collectors.toList()));
-        byLengths.replaceAll((lengths, points) -> of(points, Frontier::means));
-        return Collections.unmodifiableMap(byLengths);
+                .collect(Collectors.groupingBy(Frontier::datasetOf, LinkedHashMap::new, Collectors.toList()))
+                .entrySet()
+                .stream()
+                .map(alike -> new Frontier(alike.getKey(), Pareto.frontier(alike.getValue(), Frontier::means)))
+                .toList();
+    }
+
+    /** A label for what its points share, such as {@code random, 1024 in, 1024 out}. */
+    public String dataset() {
+        return dataset;
+    }
+
+    /** Those that no other equals or beats on both axes, from the slowest user to the fastest. */
+    public List<Point> points() {
+        return points;
     }
 
     private static String datasetOf(Point point) {
@@ -76,8 +62,25 @@ public final class Frontier {
 
     private static Scores means(Point point) {
         Map<Metric, Double> means = new HashMap<>();
-        Stream.of(Metric.TOKENS_PER_USER, Metric.TOKENS_PER_GPU)
-                .forEach(metric -> point.estimate(metric).ifPresent(estimate -> means.put(metric, estimate.mean())));
+        AXES.forEach(metric -> point.estimate(metric).ifPresent(estimate -> means.put(metric, estimate.mean())));
         return Scores.of(means);
+    }
+
+    @Override
+    public String toString() {
+        boolean simulated = points.stream().flatMap(PointData::runsOf).anyMatch(run -> run.has(Finding.Kind.SIMULATED));
+        List<List<String>> rows = points.stream()
+                .map(point -> Stream.concat(
+                                Stream.of(Text.oneLine(point.name(), 200)),
+                                AXES.stream()
+                                        .map(axis -> point.estimate(axis)
+                                                .orElseThrow()
+                                                .toString()))
+                        .toList())
+                .toList();
+        return "Frontier of " + Text.oneLine(dataset, 200) + (simulated ? " (simulated)" : "") + "\n"
+                + (rows.isEmpty()
+                        ? ""
+                        : TextTable.align(rows, column -> column == 0).collect(Collectors.joining("\n", "", "\n")));
     }
 }

@@ -43,7 +43,7 @@ public final class Gate {
     }
 
     /** Matches points by name. A point of the baseline that did not run fails too. */
-    public Report check(Results baseline, Results current) {
+    public Outcome check(Results baseline, Results current) {
         List<Line> lines = new ArrayList<>();
         for (Point point : current.points()) {
             baseline.find(point.name())
@@ -58,7 +58,7 @@ public final class Gate {
     }
 
     /** Judges one point against another, whatever their names. */
-    public Report check(Point baseline, Point current) {
+    public Outcome check(Point baseline, Point current) {
         return new Lines(judge(baseline, current));
     }
 
@@ -81,7 +81,7 @@ public final class Gate {
     }
 
     /** A gate's answer; {@code toString} has a line for each point and metric. Streamgauge implements this. */
-    public interface Report {
+    public interface Outcome {
         /** Whether there is nothing to fail the build for. */
         boolean passed();
 
@@ -95,7 +95,7 @@ public final class Gate {
 
     private record Line(boolean passed, String text) {}
 
-    private record Lines(List<Line> lines) implements Report {
+    private record Lines(List<Line> lines) implements Outcome {
         @Override
         public boolean passed() {
             return lines.stream().allMatch(Line::passed);

@@ -110,7 +110,10 @@ final class PlannedPoint {
     }
 
     boolean isEvaluatedAfter(Slot slot) {
-        return !scenario.evaluations.isEmpty() && slot.equals(new Slot(1, counts.iterations()));
+        // The simulator has no answers to check.
+        return !scenario.evaluations.isEmpty()
+                && !(scenario.target.launcher() instanceof Rehearsed)
+                && slot.equals(new Slot(1, counts.iterations()));
     }
 
     Stream<Slot> slots() {

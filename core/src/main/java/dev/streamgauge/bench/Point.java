@@ -55,6 +55,9 @@ public interface Point {
     /** Why it did not get all of its iterations; empty if it did. */
     Optional<String> failure();
 
+    /** Whether it was listed and meant not to run, in which case {@link #failure} says why. */
+    boolean isSkipped();
+
     /** Whether it got every iteration, and no request failed. */
     boolean isClean();
 

@@ -1,5 +1,6 @@
 package dev.streamgauge.bench;
 
+import dev.streamgauge.bench.internal.SweepIndex;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.Summary;
 import dev.streamgauge.result.internal.SampledMetric;
@@ -48,6 +49,11 @@ record PointData(
                         .findFirst()
                         .map(run -> "a run is incomplete"))
                 .or(() -> forks.isEmpty() ? Optional.of("it has no runs") : Optional.empty());
+    }
+
+    @Override
+    public boolean isSkipped() {
+        return whyUnfinished != null && whyUnfinished.startsWith(SweepIndex.SKIPPED);
     }
 
     @Override

@@ -52,7 +52,9 @@ record ResultsData(List<Point> points, List<Metric> shown) implements Results {
                 "Units",
                 "Failed"));
         for (Point point : points) {
-            String failed = point.failure().isPresent() ? "FAILED" : Long.toString(PointData.failedIn(point));
+            String failed = point.isSkipped()
+                    ? "SKIPPED"
+                    : point.failure().isPresent() ? "FAILED" : Long.toString(PointData.failedIn(point));
             for (Metric metric : shown) {
                 Optional<Estimate> estimate = point.estimate(metric);
                 rows.add(row(
@@ -87,7 +89,7 @@ record ResultsData(List<Point> points, List<Metric> shown) implements Results {
         }
         for (Point point : points) {
             point.failure()
-                    .ifPresent(why -> notes.add("FAILED " + point.name() + ": "
+                    .ifPresent(why -> notes.add((point.isSkipped() ? "" : "FAILED ") + point.name() + ": "
                             + Text.oneLine(why.lines().findFirst().orElse(""), 400)));
             point.profiles()
                     .forEach(profile -> notes.add(point.name() + ": "

@@ -9,6 +9,8 @@ import dev.streamgauge.bench.internal.SweepIndex;
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.result.Metric;
+import dev.streamgauge.server.internal.LaunchSettings;
+import dev.streamgauge.server.internal.Launchers;
 import dev.streamgauge.workload.WorkloadException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -46,6 +48,11 @@ public final class Runner {
             }
 
             @Override
+            public Scenario rehearsed(Scenario scenario) {
+                return scenario.rehearsed();
+            }
+
+            @Override
             public Results load(Path folder, List<SweepIndex.Entry> entries) throws IOException {
                 return Results.of(RunStore.load(folder, entries));
             }
@@ -65,6 +72,7 @@ public final class Runner {
         Path folder;
 
         boolean printsTable = true;
+        boolean simulate;
 
         @Nullable
         Path index;
@@ -87,6 +95,7 @@ public final class Runner {
             copy.index = index;
             copy.indexFields = indexFields;
             copy.printsTable = printsTable;
+            copy.simulate = simulate;
             copy.profilers = new ArrayList<>(profilers);
             copy.output = output;
             return copy;
@@ -147,7 +156,7 @@ public final class Runner {
         return with(copy -> copy.metrics = List.of(metrics));
     }
 
-    /** Saves each iteration there as it ends. A later run into the same folder reuses those that succeeded. */
+    /** Saves each iteration there as it ends, and servers' logs. A later run into the same folder reuses what succeeded. */
     public Runner out(Path folder) {
         return with(copy -> copy.folder = requireNonNull(folder, "folder"));
     }
@@ -157,8 +166,13 @@ public final class Runner {
         return with(copy -> copy.profilers.add(requireNonNull(profiler, "profiler")));
     }
 
-    /** Takes the progress lines and the table, which otherwise go to standard output. */
-    public Runner output(Consumer<String> lines) {
+    /** Rehearses with no GPU, engine or model: a fast simulator stands in for each server. Profilers and evaluations are left out. */
+    public Runner simulate() {
+        return with(copy -> copy.simulate = true);
+    }
+
+    /** Takes the table and the progress lines, those of launchers with no listener included. The default is standard output. */
+    public Runner onProgress(Consumer<String> lines) {
         return with(copy -> copy.output = requireNonNull(lines, "lines"));
     }
 
@@ -180,14 +194,14 @@ public final class Runner {
      *
      * @throws IllegalArgumentException as {@link #run} does, or if the baseline is unreadable, lacks a point or is the output folder
      */
-    public Gate.Report runGated(Gate gate, Path baselineFolder) {
+    public Gate.Outcome runGated(Gate gate, Path baselineFolder) {
         List<Declared> declared = declare();
         Results baseline = Baselines.load(
                 baselineFolder,
                 settings.folder,
                 declared.stream().map(point -> point.scenario().toString()).toList(),
                 this::isWanted);
-        Gate.Report report = gate.check(baseline, run(declared));
+        Gate.Outcome report = gate.check(baseline, run(declared));
         report.toString().lines().forEach(settings.output);
         return report;
     }
@@ -207,7 +221,8 @@ public final class Runner {
                 .toList());
         try (RunStore store = new RunStore(settings.folder, settings.index, settings.indexFields)) {
             List<PlannedPoint> points = PlannedPoint.plan(declared, settings.counts);
-            ProfiledForks profiled = new ProfiledForks(settings.profilers, store, settings.output);
+            ProfiledForks profiled =
+                    new ProfiledForks(settings.simulate ? List.of() : settings.profilers, store, settings.output);
             profiled.check(points);
             new Sweep(points, store, settings.metrics.get(0), settings.output).run();
             profiled.run(points);
@@ -242,7 +257,28 @@ public final class Runner {
             throw new IllegalArgumentException("No point is left to run by only " + settings.only + " and exclude "
                     + settings.excludes + "; the points are " + Text.oneLine(all.toString(), 400));
         }
-        return declared;
+        return declared.stream()
+                .map(point -> new Declared(adopted(point.scenario()), point.counts()))
+                .toList();
+    }
+
+    /** Gives a launcher this runner's output and folder, where it has none of its own. */
+    private Scenario adopted(Scenario scenario) {
+        if (settings.simulate) {
+            return scenario.rehearsed();
+        }
+        LaunchSettings launch =
+                Launchers.get().settingsOf(scenario.target.launcher()).orElse(null);
+        if (launch == null) {
+            return scenario;
+        }
+        if (launch.progress.equals(LaunchSettings.LOGGED)) {
+            launch.progress = line -> settings.output.accept("# " + line);
+        }
+        if (launch.logFolder == null && settings.folder != null) {
+            launch.logFolder = settings.folder.resolve("logs");
+        }
+        return scenario.servedBy(Launchers.get().launcherFor(launch));
     }
 
     private Runner with(Consumer<Settings> change) {

@@ -6,16 +6,17 @@ import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.load.Endpoint;
 import dev.streamgauge.load.LoadTest;
-import dev.streamgauge.result.Summary;
 import dev.streamgauge.server.Launcher;
 import dev.streamgauge.server.RunningServer;
 import dev.streamgauge.workload.Workload;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One point of a benchmark: a server and a workload. Immutable. */
@@ -26,16 +27,16 @@ public final class Scenario {
     @SuppressWarnings("UnnecessaryLambda") // Compared by identity.
     private static final Consumer<RunningServer> NO_STEP = server -> {};
 
-    final ServerChoice target;
     final Workload workload;
 
     // Set only on a fresh copy, before it is handed out.
+    ServerChoice target;
     String name = "";
     Map<String, String> params = Map.of();
     UnaryOperator<LoadTest> options = NO_OPTIONS;
     Consumer<RunningServer> setUp = NO_STEP;
     Consumer<RunningServer> tearDown = NO_STEP;
-    Map<String, Function<RunningServer, ? extends Summary>> evaluations = Map.of();
+    List<Evaluation> evaluations = List.of();
 
     @Nullable
     String skipped;
@@ -86,16 +87,11 @@ public final class Scenario {
         return with(copy -> copy.tearDown = tearDown.andThen(step));
     }
 
-    /**
-     * Adds a check, such as an accuracy, that runs once, after the first fork's iterations. Its scores join the point's.
-     * If it throws, the point gets a warning and loses nothing.
-     *
-     * @param description should hold its settings, since scores are reused and compared only while that stays the same
-     */
-    public Scenario evaluate(String description, Function<RunningServer, ? extends Summary> check) {
-        Map<String, Function<RunningServer, ? extends Summary>> more = new LinkedHashMap<>(evaluations);
-        more.put(Checks.notBlank("the check's description", description), requireNonNull(check, "check"));
-        return with(copy -> copy.evaluations = more);
+    /** Adds a check, such as an accuracy, that runs once, after the first fork's iterations. */
+    public Scenario evaluate(Evaluation evaluation) {
+        Checks.notBlank("the evaluation's description", evaluation.description());
+        return with(copy -> copy.evaluations =
+                Stream.concat(evaluations.stream(), Stream.of(evaluation)).toList());
     }
 
     /** Lists the point with this reason, and does not run it. A gate on it fails. */
@@ -112,7 +108,15 @@ public final class Scenario {
     }
 
     String describeEvaluations() {
-        return String.join("; ", evaluations.keySet());
+        return evaluations.stream().map(Evaluation::description).collect(Collectors.joining("; "));
+    }
+
+    Scenario servedBy(Launcher launcher) {
+        return with(copy -> copy.target = new ServerChoice(launcher, target.existing()));
+    }
+
+    Scenario rehearsed() {
+        return target.launcher() instanceof Rehearsed ? this : servedBy(new Rehearsed(target.launcher()));
     }
 
     String benchmark() {

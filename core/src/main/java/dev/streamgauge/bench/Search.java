@@ -25,7 +25,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Finds the highest concurrency or rate that meets some limits, by doubling and then halving. It assumes that more load
+ * Finds the highest concurrency or rate that meets some SLOs, by doubling and then halving. It assumes that more load
  * is never easier. A probe with a failed request, or that missed its rate, does not pass. Immutable.
  */
 public final class Search {
@@ -72,8 +72,8 @@ public final class Search {
         return new Search(lowest, highest, false, load -> workload.rate(Rate.poisson(load)), Map.of(), 0.05);
     }
 
-    /** The worst that a metric may be, in its unit: {@code limit(Latency.TTFT.percentile(99), 500)}. Equality passes. */
-    public Search limit(Metric metric, double worst) {
+    /** The worst that a metric may be, in its unit: {@code slo(Latency.TTFT.percentile(99), 500)}. Equality passes. */
+    public Search slo(Metric metric, double worst) {
         Map<Metric, Double> copy = new LinkedHashMap<>(limits);
         copy.putAll(new ListedScores(Map.of(metric, worst)).figures());
         return new Search(lowest, highest, whole, workloads, copy, precision);
@@ -106,7 +106,7 @@ public final class Search {
 
     Outcome run(DoubleFunction<Optional<RunResult>> measure) {
         if (limits.isEmpty()) {
-            throw new IllegalStateException("The search has no limit to meet; add one with limit(metric, worst)");
+            throw new IllegalStateException("The search has no SLO to meet; add one with slo(metric, worst)");
         }
         List<Probe> probes = new ArrayList<>();
         double passing = 0;
@@ -152,7 +152,7 @@ public final class Search {
         /** The run at this load. */
         RunResult result();
 
-        /** Whether that run met the search's limits. */
+        /** Whether that run met the search's SLOs. */
         boolean passed();
     }
 

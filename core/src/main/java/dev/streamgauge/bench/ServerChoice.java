@@ -18,6 +18,10 @@ record ServerChoice(Launcher launcher, @Nullable Endpoint existing) {
     }
 
     Optional<LaunchPlan> plan() {
+        return planOf(launcher);
+    }
+
+    static Optional<LaunchPlan> planOf(Launcher launcher) {
         try {
             return Optional.of(launcher.plan());
         } catch (UnsupportedOperationException undescribed) {

@@ -5,6 +5,7 @@ import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.load.EndpointException;
 import dev.streamgauge.load.LoadTest;
+import dev.streamgauge.load.internal.LoadTests;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
@@ -23,7 +24,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -178,9 +178,9 @@ final class Sweep {
     /** Comes after the run has been saved, so that nothing here can lose it. */
     private RunResult evaluated(PlannedPoint point, RunResult run, RunningServer server) {
         RunResult result = run;
-        for (Function<RunningServer, ? extends Summary> check : point.scenario.evaluations.values()) {
+        for (Evaluation evaluation : point.scenario.evaluations) {
             try {
-                Summary found = check.apply(server);
+                Summary found = evaluation.run(server);
                 found.toString().lines().forEach(line -> output.accept("# " + line));
                 result = Summaries.plus(result, Map.of(), Summaries.figures(found.scores()), found.findings());
             } catch (RuntimeException | AssertionError e) {
@@ -196,10 +196,16 @@ final class Sweep {
     }
 
     private RunResult measure(PlannedPoint point, RunningServer server, int fork, int iteration) {
-        LoadTest test = server.loadTest(point.scenario.workload)
-                .fork(point.twins * SEED_STRIDE + fork)
+        LoadTest test = LoadTests.ACCESS
+                .get()
+                .inFork(server.loadTest(point.scenario.workload), point.twins * SEED_STRIDE + fork)
                 .iteration(iteration)
                 .metadata("benchmark", point.scenario.toString());
+        if (point.scenario.target.launcher() instanceof Rehearsed rehearsed
+                && rehearsed.gpus().isPresent()) {
+            test = test.metadata(
+                    "server.gpus", Integer.toString(rehearsed.gpus().getAsInt()));
+        }
         if (point.ignoresSeed() && (point.counts.warmups() > 0 || iteration > 1 || point.twins > 0)) {
             test = test.observe(
                     run -> result -> run.finding(

@@ -1,10 +1,10 @@
 package dev.streamgauge.junit;
 
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.result.Goodput;
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
-import dev.streamgauge.result.Slo;
 import dev.streamgauge.result.Summary;
 import java.time.Duration;
 
@@ -55,7 +55,7 @@ public final class RunResultAssert extends SummaryAssert<RunResultAssert, RunRes
     }
 
     /** Counts only the requests that met every limit. */
-    public RunResultAssert hasGoodputAtLeast(Slo limits, double requestsPerSecond) {
+    public RunResultAssert hasGoodputAtLeast(Goodput limits, double requestsPerSecond) {
         double goodput = actual.goodput(limits);
         return check(
                 actual.isComplete() && goodput >= requestsPerSecond,

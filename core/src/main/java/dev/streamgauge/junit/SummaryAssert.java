@@ -61,7 +61,8 @@ public class SummaryAssert<S extends SummaryAssert<S, A>, A extends Summary> ext
     public S hasNoRegressionFrom(Path baseline, Metric metric, double allowedLoss) {
         String expected = "no regression from " + baseline;
         try {
-            Gate.Report report = Gate.on(metric, allowedLoss).check(Point.of(Summary.load(baseline)), Point.of(actual));
+            Gate.Outcome report =
+                    Gate.on(metric, allowedLoss).check(Point.of(Summary.load(baseline)), Point.of(actual));
             return check(report.passed(), expected, report.toString());
         } catch (IOException e) {
             return check(false, expected, Text.reason(e) + ". Make one with result.save(path)");

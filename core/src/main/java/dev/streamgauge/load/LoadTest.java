@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Secrets;
+import dev.streamgauge.load.internal.LoadTests;
 import dev.streamgauge.load.internal.Shard;
 import dev.streamgauge.result.RunResult;
 import dev.streamgauge.workload.Workload;
@@ -22,6 +23,25 @@ import java.util.function.Supplier;
  * }</pre>
  */
 public final class LoadTest {
+    static {
+        LoadTests.ACCESS.set(new LoadTests() {
+            @Override
+            public LoadTest inFork(LoadTest test, int fork) {
+                return test.with(copy -> copy.fork = fork);
+            }
+
+            @Override
+            public LoadTest asShard(LoadTest test, Shard shard) {
+                return test.with(copy -> copy.shard = shard);
+            }
+
+            @Override
+            public LoadTest startingAt(LoadTest test, Supplier<Instant> time) {
+                return test.with(copy -> copy.start = time);
+            }
+        });
+    }
+
     private final LoadTestSettings settings;
 
     private LoadTest(LoadTestSettings settings) {
@@ -71,27 +91,6 @@ public final class LoadTest {
     /** Gives the same workload fresh prompts and send times, so that a repeat misses the prefix cache. From 0. */
     public LoadTest iteration(int iteration) {
         return with(copy -> copy.iteration = Checks.atLeast("iteration", iteration, 0));
-    }
-
-    /** Like {@link #iteration}, for the servers of a benchmark that restarts them. From 0. */
-    public LoadTest fork(int fork) {
-        return with(copy -> copy.fork = Checks.atLeast("fork", fork, 0));
-    }
-
-    /**
-     * Sends only every Nth of the workload's requests and warm-ups, from this index, under its share of the cap. Clients that
-     * each take one index and {@link #startAt start together} send the whole workload between them.
-     */
-    public LoadTest shard(int index, int count) {
-        return with(copy -> copy.shard = new Shard(index, count));
-    }
-
-    /**
-     * Starts the measured requests at a time that is asked for once the run is prepared and warmed up; the supplier may
-     * wait for other clients. If that time has passed, {@link #run} throws {@link IllegalStateException} and sends no more.
-     */
-    public LoadTest startAt(Supplier<Instant> time) {
-        return with(copy -> copy.start = requireNonNull(time, "time"));
     }
 
     /** Calls the listener about five times a second, on the thread in {@link #run}. If it throws, the run stops. */

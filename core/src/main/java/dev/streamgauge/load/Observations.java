@@ -57,7 +57,8 @@ final class Observations implements Observer.Observation, AutoCloseable {
         try {
             call.run();
         } catch (RuntimeException | AssertionError e) {
-            finding(Finding.warning(Finding.Kind.SETUP, "An observer failed, so its figures are missing: " + e));
+            finding(Finding.warning(
+                    Finding.Kind.OBSERVER_FAILED, "An observer failed, so its figures are missing: " + e));
         }
     }
 
@@ -95,7 +96,7 @@ final class Observations implements Observer.Observation, AutoCloseable {
 
     @Override
     public synchronized void finding(Finding finding) {
-        findings.add(finding.withMessage(runNotes.scrub(finding.message())));
+        findings.add(Summaries.reworded(finding, runNotes.scrub(finding.message())));
     }
 
     @Override

@@ -67,7 +67,8 @@ final class Preflight {
 
     ServerInfo unchecked(String why, boolean mayChange) {
         if (endpoint.model == null) {
-            throw refusal(mayChange, "The model's name is not known, since " + why + "; set it (--model)");
+            throw refusal(
+                    mayChange, "The model's name is not known, since " + why + "; set it (--model, or Endpoint.model)");
         }
         return new ServerInfo(endpoint.model, null, 0, 0, null);
     }
@@ -84,7 +85,9 @@ final class Preflight {
         requireAccess(reply);
         if (reply.status().code() == 503) {
             throw refusal(
-                    true, endpoint.address + " is not ready (" + reply + "). Wait for it (--ready-check-timeout-sec)");
+                    true,
+                    endpoint.address + " is not ready (" + reply
+                            + "). Wait for it (--ready-check-timeout-sec, or LoadTest.waitUntilReady)");
         }
         List<?> listed = Json.at(reply.json(), "data") instanceof List<?> data
                 ? data.stream()
@@ -116,7 +119,7 @@ final class Preflight {
             throw refusal(
                     false,
                     endpoint.address + " does not serve the model \"" + endpoint.model + "\"; it serves " + names
-                            + ". Use one of those (--model or --served-model-name), or skip this check (--skip-checks)");
+                            + ". Use one of those (--served-model-name, or Endpoint.model), or skip this check (--skip-checks, or LoadTest.skipChecks)");
         }
         if (!SimulatorMark.ANY_MODEL_OWNER.equals(Json.at(only, "owned_by"))) {
             notes.add(Finding.warning(
@@ -173,7 +176,8 @@ final class Preflight {
         if (error instanceof SSLHandshakeException && !(error instanceof SslHandshakeTimeoutException)) {
             return refusal(
                     false,
-                    target + Text.reason(error) + ". Trust its certificate (--trust-store) or accept any (--insecure)");
+                    target + Text.reason(error)
+                            + ". Trust its certificate (--trust-store, or Endpoint.trustStore) or accept any (--insecure, or Endpoint.insecure)");
         }
         String reason = error instanceof UnknownHostException ? "no such host" : Connection.describe(error);
         return refusal(true, target + reason + ". Check the scheme, host and port, and that the server has started");
@@ -198,7 +202,7 @@ final class Preflight {
                     Text.count(connections, "connection") + (bothEnds ? " to a simulator in this process" : "")
                             + " need an open-file limit of " + needed + ", and this client's is " + limit
                             + ". Raise it (ulimit -n " + needed
-                            + "), or set a lower concurrency cap (--max-concurrency). The server needs as many");
+                            + "), or set a lower concurrency cap (--max-concurrency, or Workload.maxConcurrency). The server needs as many");
         }
     }
 }

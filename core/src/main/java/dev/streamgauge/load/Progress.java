@@ -9,7 +9,7 @@ public interface Progress {
     boolean isWarmup();
 
     /** Requests that have ended well so far. */
-    int succeeded();
+    int successful();
 
     /** Requests that have failed so far. */
     int failed();

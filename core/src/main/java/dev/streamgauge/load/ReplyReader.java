@@ -88,7 +88,7 @@ final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
         nowNanos = nanos;
         if (!hasBytes) {
             throw new BadReply(
-                    FailureKind.DISCONNECTED, how + " after " + Text.time(nanos - row.sentNanos) + ", with no reply");
+                    FailureKind.NO_REPLY, how + " after " + Text.time(nanos - row.sentNanos) + ", with no reply");
         }
         judge(http.endsAtClose() ? null : how);
     }

@@ -72,7 +72,7 @@ final class RequestEncoder {
                         "The chat route cannot take a prompt of token ids; use text, or the completions route"))
                 .stream()
                 .<Map<String, String>>map(
-                        message -> new TreeMap<>(Map.of("role", message.role(), "content", message.content())))
+                        message -> new TreeMap<>(Map.of("role", message.role(), "content", message.text())))
                 .toList();
     }
 }

@@ -80,7 +80,7 @@ final class ServerTokenizer implements Tokenizer {
         } catch (WorkloadException | IllegalArgumentException e) {
             throw new WorkloadException(
                     "The completions route needs the server to apply its chat template, but " + e.getMessage()
-                            + ". Use the chat route (--backend openai-chat), or send prompts as they are (--skip-chat-template)",
+                            + ". Use the chat route (--backend openai-chat, or Workload.chat), or send prompts as they are (--skip-chat-template)",
                     e);
         }
     }

@@ -39,7 +39,7 @@ final class Session {
     private final ResultMaker results;
 
     private record Snapshot(
-            boolean isWarmup, int succeeded, int failed, int inFlight, OptionalInt total, Duration elapsed)
+            boolean isWarmup, int successful, int failed, int inFlight, OptionalInt total, Duration elapsed)
             implements Progress {}
 
     Session(LoadTestSettings test) {
@@ -191,8 +191,8 @@ final class Session {
                 start,
                 stop,
                 deadlineNanos,
-                (succeeded, failed, inFlight, elapsedNanos) -> test.listener.accept(
-                        new Snapshot(warmup, succeeded, failed, inFlight, total, Duration.ofNanos(elapsedNanos))));
+                (successful, failed, inFlight, elapsedNanos) -> test.listener.accept(
+                        new Snapshot(warmup, successful, failed, inFlight, total, Duration.ofNanos(elapsedNanos))));
     }
 
     private RunPlan plan(
@@ -270,7 +270,8 @@ final class Session {
             throw new WorkloadException("The longest request needs a context of " + contextNeeded(longest) + " tokens ("
                     + Math.max(0, longest.plannedInputTokens()) + " in, " + longest.maxOutputTokens()
                     + " out), and the server's max_model_len is "
-                    + server.maxModelLen() + ". Use shorter lengths, or send them anyway (--skip-checks)"
+                    + server.maxModelLen()
+                    + ". Use shorter lengths, or send them anyway (--skip-checks, or LoadTest.skipChecks)"
                     + (ranged
                             ? ". If --random-range-ratio came from InferenceX or SGLang, add --range-ratio-style inferencex"
                             : ""));

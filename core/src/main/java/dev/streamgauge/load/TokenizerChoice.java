@@ -81,7 +81,7 @@ final class TokenizerChoice {
         notes.add(Finding.warning(
                 Finding.Kind.NO_TOKENIZER,
                 "With no tokenizer, random completions go as token ids from a low range, random"
-                        + " chats as common words, and a file's lengths are guessed. Name one (--tokenizer). "
+                        + " chats as common words, and a file's lengths are guessed. Name one (--tokenizer, or Workload.tokenizer). "
                         + notes.clean(String.join("; ", problems)) + "."));
         return null;
     }

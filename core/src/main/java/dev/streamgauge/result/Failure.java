@@ -1,6 +1,6 @@
 package dev.streamgauge.result;
 
-/** How one request failed. */
+/** How one request failed. Streamgauge implements this. */
 public interface Failure {
     /** What a result counts it under. */
     FailureKind kind();

@@ -17,7 +17,7 @@ public final class FailureKind {
     /** The stream ended with neither a finish reason nor {@code [DONE]}. */
     public static final FailureKind TRUNCATED = new FailureKind("truncated");
     /** The connection closed before any reply. */
-    public static final FailureKind DISCONNECTED = new FailureKind("disconnected");
+    public static final FailureKind NO_REPLY = new FailureKind("no-reply");
     /** The reply was not valid HTTP or JSON. */
     public static final FailureKind MALFORMED = new FailureKind("malformed");
     /** The first token, or the next event, did not come in time. */

@@ -27,11 +27,6 @@ public final class Finding {
         return new Finding(kind, false, message);
     }
 
-    /** The same kind of finding in other words. */
-    public Finding withMessage(String newMessage) {
-        return new Finding(kind, warning, newMessage);
-    }
-
     /** What a program should go by, since a message may be reworded. */
     public Kind kind() {
         return kind;
@@ -128,7 +123,16 @@ public final class Finding {
         /** The parts of a load that was sent from several machines did not start together. */
         public static final Kind START_SKEW = new Kind("start-skew");
 
-        /** Something about the server or the settings, seen before measuring. */
+        /** An {@code Observer} threw, so its figures are missing. */
+        public static final Kind OBSERVER_FAILED = new Kind("observer-failed");
+
+        /** The GPUs were busy, unknown, hardly sampled, or not those that were meant. */
+        public static final Kind GPU = new Kind("gpu");
+
+        /** The server generated more than this client received, so another may have been using it. */
+        public static final Kind OTHER_TRAFFIC = new Kind("other-traffic");
+
+        /** Anything else about the server or the settings. A later version may give one of these a kind of its own. */
         public static final Kind SETUP = new Kind("setup");
 
         private final String name;
@@ -142,6 +146,7 @@ public final class Finding {
             return new Kind(name);
         }
 
+        /** As files and tables spell it, such as {@code rate-missed}. */
         public String name() {
             return name;
         }

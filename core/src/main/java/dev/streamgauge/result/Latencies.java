@@ -6,6 +6,8 @@ import java.time.Duration;
  * The samples of one latency, from successful requests. Immutable.
  *
  * <p>With no samples there is no figure, so every statistic throws {@link java.util.NoSuchElementException}; see {@link #isEmpty}.
+ *
+ * <p>Streamgauge implements this.
  */
 public interface Latencies {
     /** How many samples there are. */

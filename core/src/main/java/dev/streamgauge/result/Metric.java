@@ -5,7 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.streamgauge.internal.Checks;
 import org.jspecify.annotations.Nullable;
 
-/** Something that runs can be compared on: a name, a unit and a better direction. Equal if their names are. */
+/**
+ * Something that runs can be compared on: a name, a unit and a better direction. Equal if their names are. No name of
+ * Streamgauge's will ever start with {@code user.}, so start your own with that.
+ */
 public final class Metric {
     /** Successful requests per second. */
     public static final Metric REQUEST_THROUGHPUT = higherIsBetter("requestThroughput", "req/s");
@@ -13,6 +16,9 @@ public final class Metric {
     public static final Metric OUTPUT_THROUGHPUT = higherIsBetter("outputThroughput", "tok/s");
     /** Input and output tokens per second. */
     public static final Metric TOTAL_THROUGHPUT = higherIsBetter("totalThroughput", "tok/s");
+    /** Requests a second that met their {@link Goodput} limits. Only a run whose recipe or flags set those has it. */
+    public static final Metric GOODPUT = higherIsBetter("goodput", "req/s");
+
     /** How many measured requests succeeded. */
     public static final Metric SUCCESSFUL_REQUESTS = higherIsBetter("successful", "req");
     /** How many measured requests failed. */
@@ -36,7 +42,7 @@ public final class Metric {
     /** The mean draw of the server's GPUs together. */
     public static final Metric GPU_POWER = lowerIsBetter("gpu.power", "W");
     /** The most memory in use on the server's GPUs together. */
-    public static final Metric GPU_MEMORY = lowerIsBetter("gpu.peakMemory", "MiB");
+    public static final Metric GPU_PEAK_MEMORY = lowerIsBetter("gpu.peakMemory", "MiB");
     /** Output tokens over the energy that the server's GPUs drew. */
     public static final Metric TOKENS_PER_JOULE = higherIsBetter("tokensPerJoule", "tok/J");
     /** The most requests that the server reported waiting. */
@@ -54,13 +60,13 @@ public final class Metric {
     public static final Metric ACCEPTANCE_LENGTH = higherIsBetter("server.acceptanceLength", "tok");
 
     /** Of a program that runs to its end, loading included. */
-    public static final Metric WALL_TIME = lowerIsBetter("process.wallTime", "s");
+    public static final Metric PROCESS_WALL_TIME = lowerIsBetter("process.wallTime", "s");
 
     /** User and system time of such a program's whole process tree. */
-    public static final Metric CPU_TIME = lowerIsBetter("process.cpuTime", "s");
+    public static final Metric PROCESS_CPU_TIME = lowerIsBetter("process.cpuTime", "s");
 
     /** The most resident memory of that tree's processes together, sampled ten times a second. */
-    public static final Metric PEAK_MEMORY = lowerIsBetter("process.peakMemory", "MiB");
+    public static final Metric PROCESS_PEAK_MEMORY = lowerIsBetter("process.peakMemory", "MiB");
 
     private final String name;
     private final String unit;

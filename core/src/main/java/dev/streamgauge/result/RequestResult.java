@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 
-/** One measured request. A failed one keeps whatever was seen before it failed. */
+/** One measured request. A failed one keeps whatever was seen before it failed. Streamgauge implements this. */
 public interface RequestResult {
     /** Its place in the workload, from 0. */
     int index();

@@ -12,6 +12,8 @@ import java.util.OptionalDouble;
 /**
  * What one run measured. Immutable. Totals, throughputs and latencies cover successful requests only, so read
  * {@link #failed} and {@link #findings} first. {@code toString} gives vLLM's table followed by the findings.
+ *
+ * <p>Streamgauge implements this.
  */
 public interface RunResult extends Summary {
     /**
@@ -57,7 +59,7 @@ public interface RunResult extends Summary {
     double totalThroughput();
 
     /** Requests per second that met every limit. */
-    double goodput(Slo limits);
+    double goodput(Goodput limits);
 
     /** The most output tokens in one second of the timeline, and never less than the mean rate. */
     long peakOutputThroughput();

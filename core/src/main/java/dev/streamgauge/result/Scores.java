@@ -5,7 +5,7 @@ import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.Set;
 
-/** Figures by metric: what comparisons, gates and frontiers take. Immutable. */
+/** Figures by metric: what comparisons, gates and frontiers take. Immutable. Streamgauge implements this. */
 public interface Scores {
     /** Figures from anywhere, such as a published table. */
     static Scores of(Map<Metric, Double> figures) {

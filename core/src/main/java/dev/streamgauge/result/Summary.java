@@ -1,15 +1,19 @@
 package dev.streamgauge.result;
 
 import dev.streamgauge.result.internal.ListedSummary;
+import dev.streamgauge.result.internal.SampledMetric;
 import dev.streamgauge.result.internal.SummaryFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalDouble;
 
 /**
  * Figures, with how they came about and how far to trust them. Immutable. A {@link RunResult} is one that also has its
  * samples; another tool's result, an offline run and an accuracy check are no more than this.
+ *
+ * <p>Streamgauge implements this.
  */
 public interface Summary {
     /** Figures from anywhere, such as a published table. */
@@ -28,6 +32,11 @@ public interface Summary {
 
     /** Every figure that can be compared, those that observers added included. */
     Scores scores();
+
+    /** Of a score that is a mean over questions, such as an accuracy, in its unit; otherwise empty. Comparisons use it. */
+    default OptionalDouble standardError(Metric metric) {
+        return scores().get(SampledMetric.standardError(metric));
+    }
 
     /** Why the numbers might not be believed, warnings first. */
     List<Finding> findings();

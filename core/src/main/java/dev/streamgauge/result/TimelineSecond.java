@@ -1,6 +1,6 @@
 package dev.streamgauge.result;
 
-/** One second of a run. */
+/** One second of a run. Streamgauge implements this. */
 public interface TimelineSecond {
     /** From 0. */
     int second();
@@ -9,7 +9,7 @@ public interface TimelineSecond {
     int sent();
 
     /** Requests that ended well in this second. */
-    int succeeded();
+    int successful();
 
     /** Requests that failed in this second. */
     int failed();

@@ -90,12 +90,12 @@ public abstract class EngineLauncher<S extends EngineLauncher<S>> implements Lau
         return with(copy -> copy.checkBusy = false);
     }
 
-    /** Where each start writes a new log. The default is the system's temporary folder. */
+    /** Where each start writes a new log. The default is {@code logs} in a runner's folder, or else the temporary folder. */
     public final S logFolder(Path folder) {
         return with(copy -> copy.logFolder = requireNonNull(folder, "folder"));
     }
 
-    /** Gets a line at each step of starting, and every 15 seconds while loading. By default they are logged at INFO. */
+    /** Gets a line at each step of starting, and every 15 seconds while loading. By default a runner prints them, or else they are logged at INFO. */
     public final S onProgress(Consumer<String> listener) {
         return with(copy -> copy.progress = requireNonNull(listener, "listener"));
     }

@@ -37,7 +37,7 @@ final class GpuSamples {
                 .mapToDouble(Sample::usedMib)
                 .filter(Double::isFinite)
                 .max()
-                .ifPresent(peak -> run.score(Metric.GPU_MEMORY, peak));
+                .ifPresent(peak -> run.score(Metric.GPU_PEAK_MEMORY, peak));
         during.stream()
                 .mapToDouble(Sample::watts)
                 .filter(watts -> watts > 0)
@@ -48,7 +48,7 @@ final class GpuSamples {
                 });
         if (during.size() < ENOUGH_SAMPLES) {
             run.finding(Finding.note(
-                    Finding.Kind.SETUP,
+                    Finding.Kind.GPU,
                     "GPU power and memory rest on " + Text.count(during.size(), "sample")
                             + "; a longer run gets about one a second."));
         }

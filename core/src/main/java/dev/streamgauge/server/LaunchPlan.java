@@ -66,7 +66,7 @@ public final class LaunchPlan {
     }
 
     /** The variables that are set on top of this JVM's, secrets included. */
-    public Map<String, String> environment() {
+    public Map<String, String> env() {
         return environment;
     }
 

@@ -91,7 +91,7 @@ final class Preparation {
         Map<String, String> metadata = ready.metadata();
         LaunchPlan plan = ready.plan();
         metadata.put("server.command", new ShellScript(plan).line(plan.command()));
-        plan.environment()
+        plan.env()
                 .forEach((variable, value) -> metadata.put(
                         "server.env." + variable, Secrets.isSecretName(variable) ? Secrets.REDACTED : value));
         plan.files()

@@ -52,7 +52,7 @@ final class ServerGpus {
                     null,
                     List.of(),
                     List.of(Finding.note(
-                            Finding.Kind.SETUP,
+                            Finding.Kind.GPU,
                             "The GPUs are unknown, so they were not checked or sampled: " + Text.reason(e) + ".")));
         }
         String engine = launch.settings.engine.name();
@@ -76,7 +76,7 @@ final class ServerGpus {
         }
         if (!busy.isEmpty()) {
             gpus.findings.add(Finding.warning(
-                    Finding.Kind.SETUP,
+                    Finding.Kind.GPU,
                     "A GPU was already in use, which can slow the server and adds to its power: " + busy + "."));
         }
         return gpus;

@@ -2,6 +2,7 @@ package dev.streamgauge.server;
 
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.load.Observer;
+import dev.streamgauge.load.Observer.Observation;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
@@ -17,7 +18,7 @@ import java.util.function.Consumer;
  * preemptions, speculative acceptance and token counts. Launched servers have this already; for another, add it with
  * {@code LoadTest.observe}. It knows the names that vLLM, SGLang, TensorRT-LLM and llama.cpp use.
  */
-public final class ServerMetrics implements Observer {
+public final class ServerMetrics {
     private static final Duration TIMEOUT = Duration.ofSeconds(5);
     private static final Duration PAUSE = Duration.ofSeconds(1);
     private static final List<String> QUEUE = List.of(
@@ -47,11 +48,10 @@ public final class ServerMetrics implements Observer {
 
     /** Usually {@code /metrics}. For TensorRT-LLM use {@code /prometheus/metrics}, since reading its other page drains it. */
     public static Observer at(String route) {
-        return new ServerMetrics(route);
+        return new ServerMetrics(route)::begin;
     }
 
-    @Override
-    public Consumer<RunResult> begin(Observation run) {
+    private Consumer<RunResult> begin(Observation run) {
         PrometheusPage before = scrape(run).orElse(null);
         if (before == null) {
             run.metadata("server.metrics", "none at " + route);
@@ -95,7 +95,7 @@ public final class ServerMetrics implements Observer {
                 run.metadata("server.outputTokens", Text.plain(tokens));
                 if (result.failed() == 0 && tokens > 1.02 * result.outputTokens()) {
                     run.finding(Finding.warning(
-                            Finding.Kind.SETUP,
+                            Finding.Kind.OTHER_TRAFFIC,
                             "The server generated " + Text.count(Math.round(tokens))
                                     + " tokens during the run, and we counted " + Text.count(result.outputTokens())
                                     + ". Another client may have been using it."));

@@ -5,6 +5,7 @@ import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.Scores;
 import dev.streamgauge.result.Summary;
+import dev.streamgauge.result.internal.Summaries;
 import dev.streamgauge.server.internal.Launch;
 import dev.streamgauge.server.internal.LaunchSettings;
 import dev.streamgauge.server.internal.Launchers;
@@ -78,11 +79,11 @@ final class ToolRun {
         ready.gpus()
                 .awaitFreeMemory(settings.memoryWait)
                 .ifPresent(warning -> findings.add(Finding.warning(Finding.Kind.SETUP, warning)));
-        Map<Metric, Double> usage = new LinkedHashMap<>(Map.of(Metric.WALL_TIME, wallNanos / 1e9));
+        Map<Metric, Double> usage = new LinkedHashMap<>(Map.of(Metric.PROCESS_WALL_TIME, wallNanos / 1e9));
         if (launch.container.isEmpty()) {
-            cpuSeconds(times).ifPresent(seconds -> usage.put(Metric.CPU_TIME, seconds));
+            cpuSeconds(times).ifPresent(seconds -> usage.put(Metric.PROCESS_CPU_TIME, seconds));
             if (peakKib > 0) {
-                usage.put(Metric.PEAK_MEMORY, peakKib / 1024.0);
+                usage.put(Metric.PROCESS_PEAK_MEMORY, peakKib / 1024.0);
             }
         } else {
             findings.add(
@@ -94,7 +95,7 @@ final class ToolRun {
         metadata.putAll(ready.gpus().metadata());
         Host.name().ifPresent(name -> metadata.put("host", name));
         metadata.replaceAll((key, value) -> preparation.secrets.scrub(value));
-        findings.replaceAll(finding -> finding.withMessage(preparation.secrets.scrub(finding.message())));
+        findings.replaceAll(finding -> Summaries.reworded(finding, preparation.secrets.scrub(finding.message())));
         return new Launchers.Finished(Summary.of(Scores.of(usage), metadata, findings), ready.log(), problem);
     }
 

@@ -10,17 +10,17 @@ final class BatchScheduler {
     record Costs(long baseNanos, long perSequenceNanos, long perPromptTokenNanos) {}
 
     private final Costs costs;
-    private final int maxSequences;
-    private final int maxBatchedTokens;
+    private final int maxNumSeqs;
+    private final int maxNumBatchedTokens;
     private final Deque<Sequence> waiting = new ArrayDeque<>();
     private final List<Sequence> generating = new ArrayList<>();
     /** How much of the first waiting prompt earlier steps have covered. */
     private int prefilled;
 
-    BatchScheduler(Costs costs, int maxSequences, int maxBatchedTokens) {
+    BatchScheduler(Costs costs, int maxNumSeqs, int maxNumBatchedTokens) {
         this.costs = costs;
-        this.maxSequences = maxSequences;
-        this.maxBatchedTokens = maxBatchedTokens;
+        this.maxNumSeqs = maxNumSeqs;
+        this.maxNumBatchedTokens = maxNumBatchedTokens;
     }
 
     void add(Sequence sequence) {
@@ -35,11 +35,11 @@ final class BatchScheduler {
     long beginStep() {
         int decoding = generating.size();
         int promptTokens = 0;
-        while (!waiting.isEmpty() && generating.size() < maxSequences && decoding + promptTokens < maxBatchedTokens) {
+        while (!waiting.isEmpty() && generating.size() < maxNumSeqs && decoding + promptTokens < maxNumBatchedTokens) {
             Sequence next = waiting.element();
             int taken = next.isFinished()
                     ? 0
-                    : Math.min(next.promptTokens() - prefilled, maxBatchedTokens - decoding - promptTokens);
+                    : Math.min(next.promptTokens() - prefilled, maxNumBatchedTokens - decoding - promptTokens);
             promptTokens += taken;
             prefilled += taken;
             if (next.isFinished() || prefilled == next.promptTokens()) {

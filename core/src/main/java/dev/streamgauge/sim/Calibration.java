@@ -8,6 +8,8 @@ import java.util.List;
 /**
  * How far this machine's figures can be trusted: the client measured against a fixed-timing simulator in a second
  * process. The two share the machine, so the errors include the simulator's own delay in reading. Immutable.
+ *
+ * <p>Streamgauge implements this.
  */
 public interface Calibration {
     /** With 64 streams. It takes about 20 seconds, and the machine should be otherwise idle. */
@@ -20,12 +22,12 @@ public interface Calibration {
      *
      * @throws dev.streamgauge.server.LaunchException if the second process does not start
      */
-    static Calibration run(int streams) {
-        return Calibrator.FULL.calibrate(Checks.atLeast("streams", streams, 1));
+    static Calibration run(int maxConcurrency) {
+        return Calibrator.FULL.calibrate(Checks.atLeast("maxConcurrency", maxConcurrency, 1));
     }
 
     /** How many streams it was measured with. */
-    int streams();
+    int maxConcurrency();
 
     /** This percentile of TTFT as the client reported it, less the same percentile by the server's own clock. */
     Duration ttftError(double percent);

@@ -77,7 +77,7 @@ record Calibrator(Duration warmup, Duration timed, Duration flood) {
         }
     }
 
-    private record Measured(int streams, RunResult timed, Latencies serverTtft, RunResult flooded)
+    private record Measured(int maxConcurrency, RunResult timed, Latencies serverTtft, RunResult flooded)
             implements Calibration {
         @Override
         public Duration ttftError(double percent) {
@@ -103,7 +103,7 @@ record Calibrator(Duration warmup, Duration timed, Duration flood) {
         public String toString() {
             boolean clientWasFull =
                     Double.parseDouble(flooded.metadata().getOrDefault("client.loopCpuShare", "0")) > 0.9;
-            return "This client against a simulated server, with " + Text.count(streams, "stream") + " ("
+            return "This client against a simulated server, with " + Text.count(maxConcurrency, "stream") + " ("
                     + Text.count(timed.successful(), "request") + "):\n"
                     + "  TTFT error     " + errors(this::ttftError) + "\n"
                     + "  TPOT error     " + errors(this::tpotError) + "\n"

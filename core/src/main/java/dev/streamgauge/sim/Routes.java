@@ -42,7 +42,7 @@ final class Routes {
         this.engine = settings.fixedTiming != null
                 ? new FixedEngine(loop, settings.fixedTiming)
                 : new BatchEngine(
-                        loop, new BatchScheduler(settings.costs, settings.maxSequences, settings.maxBatchedTokens));
+                        loop, new BatchScheduler(settings.costs, settings.maxNumSeqs, settings.maxNumBatchedTokens));
     }
 
     /** Returns the generation that will answer, or null if the request has been answered already. */

@@ -71,13 +71,13 @@ public final class Simulator implements Launcher {
     }
 
     /** How many requests run at once; the rest queue. The default is 256. */
-    public Simulator maxSequences(int count) {
-        return with(copy -> copy.maxSequences = Checks.atLeast("maxSequences", count, 1));
+    public Simulator maxNumSeqs(int count) {
+        return with(copy -> copy.maxNumSeqs = Checks.atLeast("maxNumSeqs", count, 1));
     }
 
     /** One step's token budget. The default is 8,192. */
-    public Simulator maxBatchedTokens(int tokens) {
-        return with(copy -> copy.maxBatchedTokens = Checks.atLeast("maxBatchedTokens", tokens, 1));
+    public Simulator maxNumBatchedTokens(int tokens) {
+        return with(copy -> copy.maxNumBatchedTokens = Checks.atLeast("maxNumBatchedTokens", tokens, 1));
     }
 
     /** Sends the first token alone and then this many an event, as vLLM does. The default is 1. */
@@ -91,9 +91,9 @@ public final class Simulator implements Launcher {
                 cost("the fixed TTFT", ttft), cost("the fixed time between tokens", betweenTokens)));
     }
 
-    /** Skips the prefill of starts that it has seen before, in blocks of 16 tokens, and reports them as cached. */
-    public Simulator prefixCaching() {
-        return with(copy -> copy.prefixCaching = true);
+    /** Skips the prefill of starts that it has seen before, in blocks of 16 tokens, and reports them as cached. Off by default. */
+    public Simulator prefixCaching(boolean enabled) {
+        return with(copy -> copy.prefixCaching = enabled);
     }
 
     /** Never reports token counts. */

@@ -20,8 +20,8 @@ final class SimulatorSettings {
     int maxModelLen;
 
     BatchScheduler.Costs costs = new BatchScheduler.Costs(4_000_000, 30_000, 5_000);
-    int maxSequences = 256;
-    int maxBatchedTokens = 8192;
+    int maxNumSeqs = 256;
+    int maxNumBatchedTokens = 8192;
     int streamInterval = 1;
     FixedEngine.@Nullable Timing fixedTiming;
     boolean usage = true;
@@ -36,8 +36,8 @@ final class SimulatorSettings {
             command.set("--step-ms", costs.baseNanos() / 1e6);
             command.set("--step-ms-per-seq", costs.perSequenceNanos() / 1e6);
             command.set("--prefill-ms-per-token", costs.perPromptTokenNanos() / 1e6);
-            command.set("--max-num-seqs", maxSequences);
-            command.set("--max-num-batched-tokens", maxBatchedTokens);
+            command.set("--max-num-seqs", maxNumSeqs);
+            command.set("--max-num-batched-tokens", maxNumBatchedTokens);
         } else {
             command.set("--ttft-ms", fixedTiming.ttftNanos() / 1e6);
             command.set("--itl-ms", fixedTiming.betweenTokensNanos() / 1e6);
@@ -66,8 +66,8 @@ final class SimulatorSettings {
         copy.apiKey = apiKey;
         copy.maxModelLen = maxModelLen;
         copy.costs = costs;
-        copy.maxSequences = maxSequences;
-        copy.maxBatchedTokens = maxBatchedTokens;
+        copy.maxNumSeqs = maxNumSeqs;
+        copy.maxNumBatchedTokens = maxNumBatchedTokens;
         copy.streamInterval = streamInterval;
         copy.fixedTiming = fixedTiming;
         copy.usage = usage;

@@ -93,6 +93,10 @@ public final class FileDataset implements Dataset {
         return shuffled;
     }
 
+    int outputTokens() {
+        return outputTokens;
+    }
+
     Path file() {
         return file;
     }

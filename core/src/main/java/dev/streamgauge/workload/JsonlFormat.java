@@ -36,7 +36,7 @@ final class JsonlFormat implements RecordFormat {
         List<Message> messages = record.has("messages") && !record.has("prompt") ? messages(record) : null;
         String prompt = messages == null
                 ? record.text("prompt")
-                : messages.stream().map(Message::content).collect(Collectors.joining("\n"));
+                : messages.stream().map(Message::text).collect(Collectors.joining("\n"));
         if (outputTokens == 0 && !record.has("output_tokens")) {
             throw record.wrong("output_tokens", "a number, or one output length set for the whole dataset");
         }

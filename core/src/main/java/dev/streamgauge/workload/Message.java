@@ -9,21 +9,21 @@ import org.jspecify.annotations.Nullable;
 /** One turn of a chat. Immutable. */
 public final class Message {
     private final String role;
-    private final String content;
+    private final String text;
 
-    private Message(String role, String content) {
+    private Message(String role, String text) {
         this.role = Checks.notBlank("role", role);
-        this.content = requireNonNull(content, "content");
+        this.text = requireNonNull(text, "text");
     }
 
     /** A turn in any role that the server's chat template knows, such as "system" or "assistant". */
-    public static Message of(String role, String content) {
-        return new Message(role, content);
+    public static Message of(String role, String text) {
+        return new Message(role, text);
     }
 
     /** A turn in the role "user". */
-    public static Message user(String content) {
-        return new Message("user", content);
+    public static Message user(String text) {
+        return new Message("user", text);
     }
 
     /** Such as {@code system}, {@code user} or {@code assistant}. */
@@ -32,22 +32,22 @@ public final class Message {
     }
 
     /** The text, before any chat template. */
-    public String content() {
-        return content;
+    public String text() {
+        return text;
     }
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Message that && role.equals(that.role) && content.equals(that.content);
+        return other instanceof Message that && role.equals(that.role) && text.equals(that.text);
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(role, content);
+        return Objects.hash(role, text);
     }
 
     @Override
     public String toString() {
-        return role + ": " + content;
+        return role + ": " + text;
     }
 }

@@ -46,8 +46,8 @@ final class ShareGptFormat implements RecordFormat {
                         messages.size() - (answered ? 2 : 1),
                         "turn",
                         "beyond each record's first user turn and its reply");
-                String reply = outputTokens > 0 ? "" : messages.get(i + 1).content();
-                return Optional.of(new Draft(messages.get(i).content(), null, reply, outputTokens));
+                String reply = outputTokens > 0 ? "" : messages.get(i + 1).text();
+                return Optional.of(new Draft(messages.get(i).text(), null, reply, outputTokens));
             }
         }
         boolean asked = messages.stream().anyMatch(message -> USERS.contains(message.role()));

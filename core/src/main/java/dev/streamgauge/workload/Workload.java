@@ -35,6 +35,7 @@ public final class Workload {
     public static Workload of(Dataset dataset) {
         WorkloadSettings settings = new WorkloadSettings(requireNonNull(dataset, "dataset"));
         settings.datasetFile = dataset instanceof FileDataset fromFile ? fromFile.file() : null;
+        settings.fileOutputTokens = dataset instanceof FileDataset fromFile ? fromFile.outputTokens() : 0;
         settings.lengths = dataset instanceof RandomDataset random ? random.lengths() : null;
         settings.ignoresSeed = dataset instanceof Finite || (dataset instanceof FileDataset file && !file.isShuffled());
         return new Workload(settings);

@@ -73,7 +73,7 @@ class GateTest {
     @Test
     void whatItCannotVouchForFails() {
         Point good = point("a", 1000);
-        Map<Gate.Report, String> reports = Map.of(
+        Map<Gate.Outcome, String> reports = Map.of(
                 GATE.check(results(), results()),
                 "nothing ran",
                 GATE.check(results(good, point("b", 1)), results(good)),
@@ -110,7 +110,7 @@ class GateTest {
                 .forks(5)
                 .warmupIterations(0)
                 .iterations(1)
-                .output(line -> {})
+                .onProgress(line -> {})
                 .run();
 
         assertThat(Comparison.of(results.point("ttft=500"), results.point("ttft=550"), Latency.TTFT.percentile(0))

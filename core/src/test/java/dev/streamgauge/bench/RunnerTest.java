@@ -3,9 +3,12 @@ package dev.streamgauge.bench;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
+import dev.streamgauge.result.Finding;
 import dev.streamgauge.server.Launcher;
 import dev.streamgauge.server.RunningServer;
+import dev.streamgauge.server.ServerCommand;
 import dev.streamgauge.sim.Fault;
 import dev.streamgauge.sim.Simulator;
 import dev.streamgauge.workload.Dataset;
@@ -17,6 +20,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -61,7 +65,7 @@ class RunnerTest {
 
     @Test
     void pointsWithEqualServersShareForksAndTheSidesAlternate() {
-        Results results = Runner.of(Sweeping.class).output(output::add).run();
+        Results results = Runner.of(Sweeping.class).onProgress(output::add).run();
 
         assertThat(String.join(" ", CALLS)).isEqualTo("plan plan plan plan A1 . A2 . B1 . B2 . A1 . A2 . B1 . B2 .");
         assertThat(output)
@@ -86,7 +90,7 @@ class RunnerTest {
     @Test
     void theRunnerFiltersPointsAndOverridesAnnotations() {
         Runner runner = Runner.of(Sweeping.class)
-                .output(output::add)
+                .onProgress(output::add)
                 .forks(1)
                 .warmupIterations(0)
                 .iterations(1);
@@ -166,7 +170,7 @@ class RunnerTest {
     void anExistingEndpointHasOneForkAndSaysSo() {
         try (RunningServer server = QUICK.start()) {
             Results results = Runner.of(List.of(Scenario.of(server.endpoint(), LOAD)))
-                    .output(output::add)
+                    .onProgress(output::add)
                     .run();
 
             assertThat(results.point().forks())
@@ -193,20 +197,24 @@ class RunnerTest {
                 .forks(1)
                 .warmupIterations(0)
                 .iterations(1)
-                .output(output::add)
+                .onProgress(output::add)
                 .run();
 
-        assertThat(Frontier.of(results)).hasToString("{random, 8 in, 4 out=[short], random, 9 in, 4 out=[long]}");
+        assertThat(Frontier.of(results))
+                .extracting(Frontier::dataset, frontier -> frontier.points().toString())
+                .containsExactly(tuple("random, 8 in, 4 out", "[short]"), tuple("random, 9 in, 4 out", "[long]"));
+        assertThat(Frontier.of(results).get(0).toString())
+                .matches("Frontier of random, 8 in, 4 out \\(simulated\\)\nshort .* tok/s/user.* tok/s/GPU.*\n");
     }
 
     @Test
     void twoPointsOnOneServerNeverSendTheSameRandomPrompts() {
-        try (RunningServer server = QUICK.prefixCaching().start()) {
+        try (RunningServer server = QUICK.prefixCaching(true).start()) {
             Scenario scenario = Scenario.of(
                     server.endpoint(), Workload.of(Dataset.random(64, 1)).requests(4));
 
             assertThat(Runner.of(List.of(scenario.named("A"), scenario.named("B")))
-                            .output(output::add)
+                            .onProgress(output::add)
                             .run()
                             .toString())
                     .doesNotContain("prefix-cache");
@@ -222,7 +230,7 @@ class RunnerTest {
 
         Results results = Runner.of(List.of(broken, scenario.named("fine")))
                 .forks(1)
-                .output(output::add)
+                .onProgress(output::add)
                 .run();
 
         assertThat(results.point("fine").isClean()).isTrue();
@@ -230,5 +238,57 @@ class RunnerTest {
                 .contains("FAILED scenario[url=http://host]: cannot reach")
                 .doesNotContain("hunter");
         assertThatThrownBy(() -> Frontier.of(results)).hasMessageContaining("fine has no GPU count");
+    }
+
+    @Test
+    void aRehearsalStartsNoEngineAndItsFolderIsRefusedForARealRun(@TempDir Path out) {
+        Launcher real = new Launcher() {
+            @Override
+            public RunningServer start() {
+                throw new AssertionError("started");
+            }
+        };
+        Runner runner = Runner.of(List.of(Scenario.of(real, LOAD).evaluate(server -> {
+                    throw new AssertionError("evaluated");
+                })))
+                .forks(1)
+                .warmupIterations(0)
+                .iterations(1)
+                .out(out)
+                .onProgress(line -> {});
+
+        Point point = runner.simulate().profiler(Profiler.torch()).run().point();
+
+        assertThat(point.isClean()).isTrue();
+        assertThat(point.runs().get(0).findings())
+                .extracting(Finding::kind)
+                .contains(Finding.Kind.SIMULATED)
+                .doesNotContain(Finding.Kind.EVALUATION_FAILED);
+        assertThatThrownBy(runner::run).hasMessageContaining("cannot be mixed");
+    }
+
+    @Test
+    void aLauncherReportsToTheRunnerUnlessItHasItsOwnListenerAndFolder(@TempDir Path out) {
+        List<String> runners = new ArrayList<>();
+        List<String> own = new ArrayList<>();
+        Runner.of(List.of(
+                        Scenario.of(ServerCommand.of("sh", "-c", "exit 1", "{port}"), LOAD)
+                                .named("plain"),
+                        Scenario.of(
+                                        ServerCommand.of("sh", "-c", "exit 2", "{port}")
+                                                .onProgress(own::add)
+                                                .logFolder(out.resolve("mine")),
+                                        LOAD)
+                                .named("own")))
+                .out(out)
+                .onProgress(runners::add)
+                .run();
+
+        assertThat(runners)
+                .filteredOn(line -> line.matches("# Starting .* on port .*"))
+                .singleElement()
+                .asString()
+                .contains(out.resolve("logs").toString());
+        assertThat(own).anyMatch(line -> line.contains(out.resolve("mine").toString()));
     }
 }

@@ -44,12 +44,12 @@ class SearchTest {
     void itFindsTheKneeOfTheSimulatorAtItsSequenceLimit() {
         // Up to 16 requests start within two steps; a 17th waits 20 steps for one to end.
         try (RunningServer server = Simulator.create()
-                .maxSequences(16)
+                .maxNumSeqs(16)
                 .stepTime(ofMillis(40), Duration.ZERO)
                 .start()) {
             Search.Outcome outcome = Search.concurrency(
                             8, 256, cap -> Workload.of(Dataset.random(8, 20)).requests(cap))
-                    .limit(SLOWEST_TTFT, 600)
+                    .slo(SLOWEST_TTFT, 600)
                     .run(server);
 
             assertThat(outcome.best().orElseThrow().load()).isEqualTo(16);
@@ -62,7 +62,7 @@ class SearchTest {
     @Test
     void aRateIsNarrowedToThePrecisionInFewRuns() {
         Search search = Search.rate(1, 10_000, RunnerTest.LOAD)
-                .limit(Metric.PEAK_QUEUE, 333)
+                .slo(Metric.PEAK_QUEUE, 333)
                 .precision(0.02);
 
         Search.Outcome outcome = search.run(queueOf(load -> load));
@@ -73,12 +73,12 @@ class SearchTest {
 
     @Test
     void bothEndsOfTheRangeAreReportedAsSuch() {
-        Search search = Search.rate(3, 10, RunnerTest.LOAD).limit(Metric.PEAK_QUEUE, 5);
+        Search search = Search.rate(3, 10, RunnerTest.LOAD).slo(Metric.PEAK_QUEUE, 5);
 
         assertThat(search.run(queueOf(load -> 0)).toString()).endsWith("Highest passing load: 10, and none failed");
         assertThat(search.run(queueOf(load -> 9)))
                 .hasToString("3: server.peakQueue is 9.00 req against 5\nNo load passed");
-        assertThat(search.limit(SLOWEST_TTFT, 1).run(queueOf(load -> 0)).toString())
+        assertThat(search.slo(SLOWEST_TTFT, 1).run(queueOf(load -> 0)).toString())
                 .contains("no ttft.p100");
     }
 
@@ -87,7 +87,7 @@ class SearchTest {
         try (RunningServer server =
                 RunnerTest.QUICK.fault(Fault.httpStatus(429).every(2)).start()) {
             assertThat(Search.concurrency(1, 8, cap -> RunnerTest.LOAD)
-                            .limit(SLOWEST_TTFT, 1e6)
+                            .slo(SLOWEST_TTFT, 1e6)
                             .run(server)
                             .best())
                     .isEmpty();
@@ -97,7 +97,7 @@ class SearchTest {
     @Test
     void aLostServerEndsTheSearchWithItsProbesAndSaysSo() {
         Search.Outcome outcome = Search.rate(1, 100, RunnerTest.LOAD)
-                .limit(Metric.PEAK_QUEUE, 1)
+                .slo(Metric.PEAK_QUEUE, 1)
                 .run(load -> load < 4 ? queueOf(any -> 0).apply(load) : Optional.empty());
 
         assertThat(outcome.probes()).hasSize(2);

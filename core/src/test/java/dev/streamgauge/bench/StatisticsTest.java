@@ -3,6 +3,7 @@ package dev.streamgauge.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.streamgauge.bench.internal.Pareto;
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.Scores;
@@ -125,6 +126,6 @@ class StatisticsTest {
                 Scores.of(Map.of(
                         Metric.TOKENS_PER_USER, 999.0, Metric.TOKENS_PER_GPU, 999.0, Metric.FAILURE_RATE, 0.01)));
 
-        assertThat(Frontier.of(List.copyOf(points.keySet()), points::get)).containsExactly("tp8 c4", "tp8 c1");
+        assertThat(Pareto.frontier(List.copyOf(points.keySet()), points::get)).containsExactly("tp8 c4", "tp8 c1");
     }
 }

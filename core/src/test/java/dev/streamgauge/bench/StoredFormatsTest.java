@@ -10,9 +10,20 @@ import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
 import dev.streamgauge.result.Summary;
+import dev.streamgauge.server.Launcher;
+import dev.streamgauge.server.Vllm;
+import dev.streamgauge.workload.Dataset;
+import dev.streamgauge.workload.Rate;
+import dev.streamgauge.workload.Request;
+import dev.streamgauge.workload.Workload;
+import dev.streamgauge.workload.internal.WorkloadSettings;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -41,18 +52,110 @@ class StoredFormatsTest {
         assertThat(summary.has(Finding.Kind.SIMULATED)).isTrue();
     }
 
+    /** The sweep that wrote the stored folder. */
+    static Runner storedSweep() {
+        Launcher vllm = Vllm.serve("org/model").tensorParallelSize(2).maxModelLen(64);
+        Workload load = Workload.of(Dataset.random(8, 3)).requests(2).ignoreEos();
+        return Runner.of(List.of(
+                        Scenario.of(vllm, load.maxConcurrency(1)).named("r").param("concurrency", 1),
+                        Scenario.of(vllm, load.maxConcurrency(2)).named("r").param("concurrency", 2),
+                        Scenario.of(vllm, load).named("large").skip("it needs 8 GPUs")))
+                .simulate()
+                .forks(2)
+                .warmupIterations(0)
+                .iterations(1)
+                .onProgress(line -> {});
+    }
+
     @Test
     void aSweepOpens() throws IOException {
         Results results = Results.load(VERSION_1.resolve("sweep"));
 
         assertThat(results.points())
-                .allMatch(Point::isClean)
-                .extracting(Point::name, point -> point.forks().size())
-                .containsExactly(tuple("r[concurrency=1]", 2), tuple("r[concurrency=2]", 2));
+                .extracting(
+                        Point::name,
+                        Point::isClean,
+                        Point::isSkipped,
+                        point -> point.forks().size())
+                .containsExactly(
+                        tuple("r[concurrency=1]", true, false, 2),
+                        tuple("r[concurrency=2]", true, false, 2),
+                        tuple("large", false, true, 0));
         assertThat(results.point("concurrency=1")
                         .estimate(Latency.TTFT.median())
                         .orElseThrow()
                         .mean())
-                .isCloseTo(3.6649755, within(1e-9));
+                .isCloseTo(6.542344, within(1e-9));
+    }
+
+    @Test
+    void aSweepIsResumedWithNothingMeasuredAgain(@TempDir Path folder) throws IOException {
+        try (Stream<Path> files = Files.walk(VERSION_1.resolve("sweep"))) {
+            for (Path file : files.toList()) {
+                Files.copy(file, folder.resolve(VERSION_1.relativize(file)));
+            }
+        }
+        List<String> lines = new ArrayList<>();
+
+        storedSweep().out(folder.resolve("sweep")).onProgress(lines::add).run();
+
+        assertThat(lines)
+                .anyMatch(line -> line.startsWith("# Reusing 4 iterations"))
+                .noneMatch(line -> line.startsWith("# Starting"));
+    }
+
+    @Test
+    void aSweepStaysABaselineForNewRuns() throws IOException {
+        Point before = Results.load(VERSION_1.resolve("sweep")).point("concurrency=2");
+        Point now = storedSweep().only("concurrency=2").run().point();
+
+        assertThat(Comparison.of(before, now, Metric.OUTPUT_TOKENS).findings())
+                .noneMatch(finding -> finding.kind().equals(Finding.Kind.NOT_COMPARABLE));
+    }
+
+    /** Stored runs are known by this text, and their prompts follow from it. */
+    @Test
+    void everyKindOfWorkloadKeepsItsDescriptionAndSeed() throws IOException {
+        assertThat(workloadLines()).isEqualTo(Files.readAllLines(VERSION_1.resolve("workloads.txt")));
+    }
+
+    static List<String> workloadLines() {
+        Path file = Path.of("data.json");
+        Workload plain = Workload.of(Dataset.random(8, 3));
+        return Stream.of(
+                        Stream.of(
+                                        Dataset.random(8, 3)
+                                                .inputTokens(4, 8)
+                                                .outputTokens(1, 3)
+                                                .sharedPrefix(2)
+                                                .asTokenIds(),
+                                        Dataset.prefixRepetition(2, 4, 8, 3),
+                                        Dataset.shareGpt(file),
+                                        Dataset.jsonl(file)
+                                                .outputTokens(3)
+                                                .inFileOrder()
+                                                .applyChatTemplate(),
+                                        Dataset.of(List.of(Request.ofText("a", 1))))
+                                .map(Workload::of),
+                        Stream.of(
+                                        Rate.constant(2),
+                                        Rate.poisson(2.5),
+                                        Rate.poisson(2).burstiness(0.5),
+                                        Rate.linearRamp(1, 2),
+                                        Rate.exponentialRamp(1, 2))
+                                .map(plain::rate),
+                        Stream.of(
+                                plain,
+                                plain.chat()
+                                        .streaming(false)
+                                        .warmups(1)
+                                        .seed(7)
+                                        .maxConcurrency(2)
+                                        .duration(Duration.ofMillis(1500)),
+                                plain.ignoreEos().temperature(0).topP(0.9).topK(5)))
+                .flatMap(workloads -> workloads)
+                .map(WorkloadSettings::of)
+                .map(settings -> settings.describe() + " " + settings.seedFor(1, 2))
+                .toList();
     }
 }

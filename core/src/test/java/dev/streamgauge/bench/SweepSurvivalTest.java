@@ -73,10 +73,10 @@ class SweepSurvivalTest {
 
     @Test
     void aWidenedSweepRunsOnlyItsNewPointsAndTheFolderLoadsWhole() throws IOException {
-        sweep(QUICK, LOAD, folder, 4, 8).output(line -> {}).run();
+        sweep(QUICK, LOAD, folder, 4, 8).onProgress(line -> {}).run();
 
         Results widened =
-                sweep(QUICK, LOAD, folder, 1, 4, 8).output(output::add).run();
+                sweep(QUICK, LOAD, folder, 1, 4, 8).onProgress(output::add).run();
 
         assertThat(output).contains("# Reusing 8 iterations; 2 of 3 points need no more");
         assertThat(iterationsRun()).isEqualTo(4);
@@ -89,7 +89,7 @@ class SweepSurvivalTest {
                 new AtomicReference<>(QUICK.fault(Fault.errorEvent().every(7)));
         Launcher launcher = () -> behind.get().start();
         assertThat(sweep(launcher, LOAD, folder, 1)
-                        .output(line -> {})
+                        .onProgress(line -> {})
                         .run()
                         .point()
                         .isClean())
@@ -97,7 +97,7 @@ class SweepSurvivalTest {
         behind.set(QUICK);
 
         assertThat(sweep(launcher, LOAD, folder, 1)
-                        .output(output::add)
+                        .onProgress(output::add)
                         .run()
                         .point()
                         .isClean())
@@ -134,7 +134,7 @@ class SweepSurvivalTest {
         assertThat(saved).hasSizeGreaterThanOrEqualTo(3);
 
         Results results =
-                sweep(Victim.SLOW, LOAD, folder, 4, 8).output(output::add).run();
+                sweep(Victim.SLOW, LOAD, folder, 4, 8).onProgress(output::add).run();
 
         assertThat(iterationsRun()).isEqualTo(8 - saved.size());
         assertThat(savedRuns()).hasSize(8).containsAllEntriesOf(saved);
@@ -158,7 +158,7 @@ class SweepSurvivalTest {
         Results results = Runner.of(List.of(
                         Scenario.of(broken, LOAD).named("broken"),
                         Scenario.of(QUICK, LOAD).named("fine")))
-                .output(output::add)
+                .onProgress(output::add)
                 .run();
 
         assertThat(results.toString()).contains("FAILED broken: no GPU, try 1");
@@ -178,7 +178,7 @@ class SweepSurvivalTest {
                 .forks(1)
                 .warmupIterations(0)
                 .iterations(1)
-                .output(output::add)
+                .onProgress(output::add)
                 .run();
 
         assertThat(results.point("heavy").failure().orElseThrow()).contains("out of memory");
@@ -191,7 +191,7 @@ class SweepSurvivalTest {
     @EnabledOnOs(OS.LINUX)
     void aNewerEngineInTheSameFolderIsRefusedByName() throws IOException {
         Vllm vllm = StandIn.as("vllm", Vllm.serve("/no/model"), folder, "");
-        Runner nightly = sweep(vllm, StandIn.hello(1), folder, 1).forks(1).output(output::add);
+        Runner nightly = sweep(vllm, StandIn.hello(1), folder, 1).forks(1).onProgress(output::add);
         StandIn.script(folder, "vllm", "export VERSION=0.17.0\n" + StandIn.shellCommand());
         nightly.run();
         StandIn.script(folder, "vllm", "export VERSION=0.18.0\n" + StandIn.shellCommand());
@@ -214,7 +214,7 @@ class SweepSurvivalTest {
                 .forks(1)
                 .warmupIterations(0)
                 .iterations(1)
-                .output(output::add)
+                .onProgress(output::add)
                 .run();
 
         assertThatThrownBy(
@@ -226,7 +226,7 @@ class SweepSurvivalTest {
     void otherPromptsAreAnotherPointAndAnotherWorkload() {
         Function<String, Results> sending =
                 prompt -> sweep(QUICK, Workload.of(Dataset.of(List.of(Request.ofText(prompt, 2)))), folder, 1)
-                        .output(output::add)
+                        .onProgress(output::add)
                         .run();
         Results first = sending.apply("one");
         Results second = sending.apply("two");
@@ -242,7 +242,7 @@ class SweepSurvivalTest {
         List<Scenario> sides = Stream.of("a", "b")
                 .map(side -> Scenario.of(QUICK, LOAD).named(side).configure(test -> test.metadata("side", side)))
                 .toList();
-        Runner runner = Runner.of(sides).forks(1).out(folder).output(output::add);
+        Runner runner = Runner.of(sides).forks(1).out(folder).onProgress(output::add);
         runner.run();
 
         assertThat(runner.only("b").run().point().forks().get(0).get(0).metadata())
@@ -251,7 +251,7 @@ class SweepSurvivalTest {
 
     @Test
     void aRerunWithoutTheEngineLeavesAFinishedFolderAsItWas() throws IOException {
-        sweep(() -> QUICK.start(), LOAD, folder, 1).output(output::add).run();
+        sweep(() -> QUICK.start(), LOAD, folder, 1).onProgress(output::add).run();
         Launcher gone = new Launcher() {
             @Override
             public RunningServer start() {
@@ -265,7 +265,7 @@ class SweepSurvivalTest {
         };
 
         assertThat(sweep(gone, LOAD, folder, 1)
-                        .output(output::add)
+                        .onProgress(output::add)
                         .run()
                         .point()
                         .failure())
@@ -276,9 +276,9 @@ class SweepSurvivalTest {
     @Test
     void aWrongBaselineIsFoundBeforeAnyServerStarts() {
         Path baseline = folder.resolve("out");
-        sweep(QUICK, LOAD, folder, 1, 2).output(line -> {}).run();
+        sweep(QUICK, LOAD, folder, 1, 2).onProgress(line -> {}).run();
         Gate gate = Gate.on(Latency.TTFT.median(), 1e6);
-        Runner nightly = sweep(QUICK, LOAD, folder.resolve("nightly"), 1, 2, 3).output(output::add);
+        Runner nightly = sweep(QUICK, LOAD, folder.resolve("nightly"), 1, 2, 3).onProgress(output::add);
 
         assertThatThrownBy(() -> nightly.runGated(gate, folder.resolve("none"))).hasMessageContaining("no such file");
         assertThatThrownBy(() -> nightly.runGated(gate, baseline))

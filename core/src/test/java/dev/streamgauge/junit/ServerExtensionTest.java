@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.streamgauge.result.Finding;
+import dev.streamgauge.result.Goodput;
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
-import dev.streamgauge.result.Slo;
 import dev.streamgauge.server.RunningServer;
 import dev.streamgauge.server.Vllm;
 import dev.streamgauge.sim.Fault;
@@ -98,7 +98,7 @@ class ServerExtensionTest {
                     .hasNoFailures()
                     .hasPercentileBelow(Latency.TTFT, 99, ofSeconds(60))
                     .hasOutputThroughputAtLeast(0.1)
-                    .hasGoodputAtLeast(Slo.limits(), 0.01)
+                    .hasGoodputAtLeast(Goodput.limits(), 0.01)
                     .hasFinding(Finding.Kind.SIMULATED)
                     .hasNoFinding(Finding.Kind.FAILURES);
         }
@@ -210,7 +210,7 @@ class ServerExtensionTest {
         assertThatThrownBy(() -> run.hasPercentileBelow(Latency.TTFT, 99, ofMillis(5)))
                 .hasMessageStartingWith("Expected ttft.p99 below 5 ms, but it was ");
         assertThatThrownBy(() -> run.hasOutputThroughputAtLeast(1e9)).hasMessageContaining("at least 1000000000 tok/s");
-        assertThatThrownBy(() -> run.hasGoodputAtLeast(Slo.limits().ttft(ofMillis(1)), 1))
+        assertThatThrownBy(() -> run.hasGoodputAtLeast(Goodput.limits().ttft(ofMillis(1)), 1))
                 .hasMessageContaining("it was 0.00 req/s");
         assertThatThrownBy(() -> run.hasAtMost(Metric.GPU_POWER, 700)).hasMessageContaining("no such figure");
         assertThatThrownBy(() -> run.hasFinding(Finding.Kind.RESENT)).hasMessageContaining("the finding resent");

@@ -50,7 +50,7 @@ class ConnectionFaultsTest {
     void aRequestIsSentAgainOnlyOnce() throws IOException {
         try (ScriptedServer server =
                 ScriptedServer.completions(call -> call.socket().close())) {
-            assertThat(server.run(hello(1)).failures()).containsExactly(entry(FailureKind.DISCONNECTED, 1));
+            assertThat(server.run(hello(1)).failures()).containsExactly(entry(FailureKind.NO_REPLY, 1));
             assertThat(server.completionCalls()).hasSize(2);
         }
     }
@@ -61,7 +61,7 @@ class ConnectionFaultsTest {
             Thread.sleep(1300);
             call.socket().close();
         })) {
-            assertThat(server.run(hello(1)).failures()).containsExactly(entry(FailureKind.DISCONNECTED, 1));
+            assertThat(server.run(hello(1)).failures()).containsExactly(entry(FailureKind.NO_REPLY, 1));
             assertThat(server.completionCalls()).hasSize(1);
         }
     }

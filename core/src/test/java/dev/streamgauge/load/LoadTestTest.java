@@ -185,9 +185,9 @@ class LoadTestTest {
                 QUICK,
                 SMALL.maxConcurrency(2).duration(Duration.ofHours(1)),
                 test -> test.stopOn(stop).onProgress(progress -> {
-                    if (progress.succeeded() >= 5 && byInterrupt) {
+                    if (progress.successful() >= 5 && byInterrupt) {
                         Thread.currentThread().interrupt();
-                    } else if (progress.succeeded() >= 5) {
+                    } else if (progress.successful() >= 5) {
                         stop.complete(null);
                     }
                 }));

@@ -78,16 +78,16 @@ class RunResultTest {
         assertThat(result.itl().percentile(100 * 9.5 / 18)).isEqualTo(ofMillis(60));
         assertThat(result.totalThroughput()).isEqualTo(161);
         assertThat(result.timeline())
-                .map(second -> List.of(second.sent(), second.succeeded(), second.failed(), second.peakConcurrency()))
+                .map(second -> List.of(second.sent(), second.successful(), second.failed(), second.peakConcurrency()))
                 .containsExactly(List.of(3, 1, 0, 2), List.of(1, 2, 1, 1));
     }
 
     @Test
     void goodputPassesEqualityAndOneTokenReplies() {
-        assertThat(sample().goodput(Slo.limits().tpot(ofMillis(20)))).isEqualTo(1.0);
-        assertThat(sample().goodput(Slo.limits().tpot(ofMillis(20)).ttft(ofMillis(599))))
+        assertThat(sample().goodput(Goodput.limits().tpot(ofMillis(20)))).isEqualTo(1.0);
+        assertThat(sample().goodput(Goodput.limits().tpot(ofMillis(20)).ttft(ofMillis(599))))
                 .isEqualTo(0.5);
-        assertThat(sample().goodput(Slo.limits().e2el(ofMillis(1)))).isZero();
+        assertThat(sample().goodput(Goodput.limits().e2el(ofMillis(1)))).isZero();
     }
 
     @Test
@@ -100,7 +100,7 @@ class RunResultTest {
 
     @Test
     void theTableIsLaidOutAsVllmsIs() {
-        String table = new ResultTable(List.of(LatencyMetric.TPOT), List.of(99.9), Slo.limits()).render(sample());
+        String table = new ResultTable(List.of(LatencyMetric.TPOT), List.of(99.9), Goodput.limits()).render(sample());
 
         assertThat(table).startsWith("""
                 ============ Serving Benchmark Result ============

@@ -48,7 +48,7 @@ class LaunchPlanTest {
         assertThat(command(LlamaCpp.serve(Path.of("m.gguf")).slots(4).in(Place.program(Path.of("/opt/server")))))
                 .isEqualTo("/opt/server -m m.gguf --parallel 4 --metrics --host 127.0.0.1 --port 8080");
         assertThat(command(Simulator.create()
-                        .maxSequences(8)
+                        .maxNumSeqs(8)
                         .fault(Fault.errorEvent().every(3))))
                 .startsWith("streamgauge simulate")
                 .contains("--max-num-seqs 8", "--fault error-event:3");
@@ -72,8 +72,8 @@ class LaunchPlanTest {
 
     @Test
     void theStartTimeoutIsAnHourAndRaisesVllmsOwn() {
-        assertThat(Vllm.serve("m").plan().environment()).containsOnly(entry("VLLM_ENGINE_READY_TIMEOUT_S", "3600"));
-        assertThat(Vllm.serve("m").startTimeout(Duration.ofHours(2)).plan().environment())
+        assertThat(Vllm.serve("m").plan().env()).containsOnly(entry("VLLM_ENGINE_READY_TIMEOUT_S", "3600"));
+        assertThat(Vllm.serve("m").startTimeout(Duration.ofHours(2)).plan().env())
                 .containsValue("7200");
     }
 

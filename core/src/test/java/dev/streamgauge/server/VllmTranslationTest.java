@@ -23,7 +23,7 @@ class VllmTranslationTest {
 
     private static String settingsOf(LaunchPlan plan) {
         return Stream.concat(
-                        plan.environment().entrySet().stream().map(Object::toString),
+                        plan.env().entrySet().stream().map(Object::toString),
                         plan.command().stream().skip(3))
                 .collect(Collectors.joining(" "))
                 .replaceAll("VLLM_ENGINE_READY_TIMEOUT_S=3600 |--host 127.0.0.1 --port 8000 ?", "")

@@ -104,7 +104,7 @@ class SimulatorTest {
 
     @Test
     void itsPrefixCacheHoldsWholeBlocksOfWhatItHasSeen() {
-        try (RunningServer server = QUICK.prefixCaching().start()) {
+        try (RunningServer server = QUICK.prefixCaching(true).start()) {
             RunResult shared = server.run(Workload.of(Dataset.random(20, 1).sharedPrefix(40))
                     .requests(3)
                     .maxConcurrency(1));

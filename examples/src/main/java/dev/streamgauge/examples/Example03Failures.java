@@ -1,7 +1,7 @@
 package dev.streamgauge.examples;
 
+import dev.streamgauge.result.Goodput;
 import dev.streamgauge.result.RunResult;
-import dev.streamgauge.result.Slo;
 import dev.streamgauge.server.RunningServer;
 import dev.streamgauge.sim.Fault;
 import dev.streamgauge.sim.Simulator;
@@ -27,6 +27,6 @@ public class Example03Failures {
         Files.delete(file);
         System.out.println(result.failures());
         System.out.println(
-                "simulated goodput: " + result.goodput(Slo.limits().ttft(Duration.ofMillis(500))) + " requests/s");
+                "simulated goodput: " + result.goodput(Goodput.limits().ttft(Duration.ofMillis(500))) + " requests/s");
     }
 }

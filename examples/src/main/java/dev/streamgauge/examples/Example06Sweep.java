@@ -23,7 +23,7 @@ public class Example06Sweep {
     public Scenario serve() {
         Workload load =
                 Workload.of(Dataset.random(256, 16)).requests(2 * concurrency).maxConcurrency(concurrency);
-        return Scenario.of(Simulator.create().maxSequences(32), load);
+        return Scenario.of(Simulator.create().maxNumSeqs(32), load);
     }
 
     public static void main(String[] args) {

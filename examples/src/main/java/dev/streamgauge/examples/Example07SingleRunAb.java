@@ -31,7 +31,7 @@ public class Example07SingleRunAb {
                         Scenario.of(unsteady(luck), load).named("B")))
                 .warmupIterations(0)
                 .iterations(1)
-                .output(line -> {});
+                .onProgress(line -> {});
 
         for (int forks : new int[] {1, 5}) {
             Results results = runner.forks(forks).run();

@@ -12,7 +12,7 @@ import dev.streamgauge.workload.Workload;
 public class Example09WarmPrefixCache {
     public static void main(String[] args) {
         Workload load = Workload.of(Dataset.random(8192, 4)).requests(8).maxConcurrency(1);
-        try (RunningServer server = Simulator.create().prefixCaching().start()) {
+        try (RunningServer server = Simulator.create().prefixCaching(true).start()) {
             LoadTest test = LoadTest.of(server.endpoint(), load);
             show("first run", test.run());
             show("same prompts", test.run());

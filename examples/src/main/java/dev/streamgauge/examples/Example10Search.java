@@ -12,8 +12,8 @@ public class Example10Search {
     public static void main(String[] args) {
         Search search = Search.concurrency(
                         8, 512, users -> Workload.of(Dataset.random(64, 100)).requests(users))
-                .limit(Latency.TTFT.percentile(99), 250);
-        try (RunningServer server = Simulator.create().maxSequences(48).start()) {
+                .slo(Latency.TTFT.percentile(99), 250);
+        try (RunningServer server = Simulator.create().maxNumSeqs(48).start()) {
             System.out.println(search.run(server));
         }
     }

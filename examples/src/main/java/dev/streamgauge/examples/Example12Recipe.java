@@ -11,7 +11,7 @@ public class Example12Recipe {
                 .only("concurrency=(1|4)]")
                 .simulate()
                 .maxRequests(4)
-                .output(line -> {})
+                .onProgress(line -> {})
                 .run();
         System.out.println(outcome.report());
         outcome.require();

@@ -15,7 +15,7 @@ class Example05LaunchersTest {
     void theAiterSideHasTheJobsSettingsOnTheVllmOfItsDay() {
         LaunchPlan plan = Example05Launchers.aiterSide(true).version("0.10.2").plan();
 
-        assertThat(plan.environment())
+        assertThat(plan.env())
                 .containsOnly(
                         entry("HIP_VISIBLE_DEVICES", "7"),
                         entry("HSA_NO_SCRATCH_RECLAIM", "1"),
@@ -40,7 +40,7 @@ class Example05LaunchersTest {
     void theTwoSidesDifferWhereVllmHasTheSwitch() {
         LaunchPlan plan = Example05Launchers.aiterSide(false).version("0.35.0").plan();
 
-        assertThat(plan.environment()).containsEntry("VLLM_ROCM_USE_AITER_TRITON_GEMM", "0");
+        assertThat(plan.env()).containsEntry("VLLM_ROCM_USE_AITER_TRITON_GEMM", "0");
         assertThat(plan)
                 .isNotEqualTo(
                         Example05Launchers.aiterSide(true).version("0.35.0").plan());
@@ -56,7 +56,7 @@ class Example05LaunchersTest {
                         + " --attention-backend ROCM_AITER_UNIFIED_ATTN -cc.pass_config.fuse_rope_kvcache=True -cc.use_inductor_graph_partition=True"
                         + " --tensor-parallel-size 8 --gpu-memory-utilization 0.95 --max-model-len 2248 --block-size 64 --no-enable-prefix-caching"
                         + " --host 127.0.0.1 --port 8000");
-        assertThat(plan.environment())
+        assertThat(plan.env())
                 .contains(
                         entry("VLLM_ROCM_USE_AITER", "1"),
                         entry("VLLM_ROCM_QUICK_REDUCE_QUANTIZATION", "INT4"),
@@ -72,7 +72,7 @@ class Example05LaunchersTest {
         assertThat(command(plan))
                 .matches(
                         "trtllm-serve openai/gpt-oss-120b --backend pytorch --extra_llm_api_options .*/options.yaml --host 127.0.0.1 --port 8000");
-        assertThat(plan.environment()).contains(entry("TRTLLM_ENABLE_PDL", "1"), entry("NCCL_GRAPH_REGISTER", "0"));
+        assertThat(plan.env()).contains(entry("TRTLLM_ENABLE_PDL", "1"), entry("NCCL_GRAPH_REGISTER", "0"));
         assertThat(plan.files().values()).containsExactly("""
                 tensor_parallel_size: 1
                 moe_expert_parallel_size: 1

@@ -105,6 +105,21 @@ class PublicApiTest {
                 .noneMatch(member -> member.matches(".*(\\.internal\\.|\\b(io\\.netty|com\\.|org\\.|picocli\\.)).*"));
     }
 
+    /** So protected members, which the list leaves out, are beyond a user's reach. */
+    @Test
+    void noClassCanBeExtendedWithoutNamingAnInternalType() {
+        assertThat(TYPES)
+                .filteredOn(type -> !type.isInterface() && !Modifier.isFinal(type.getModifiers()))
+                .isNotEmpty()
+                .allMatch(type -> Arrays.stream(type.getDeclaredConstructors())
+                                .map(Object::toString)
+                                .filter(made -> made.matches("(public|protected) .*"))
+                                .allMatch(made -> made.contains(".internal."))
+                        || Arrays.stream(type.getDeclaredMethods())
+                                .anyMatch(method -> Modifier.isAbstract(method.getModifiers())
+                                        && method.toString().contains(".internal.")));
+    }
+
     @Test
     void noTypeIsOfAKindThatCannotGrow() {
         assertThat(TYPES).noneMatch(type -> type.isEnum() || type.isRecord() || type.isSealed());

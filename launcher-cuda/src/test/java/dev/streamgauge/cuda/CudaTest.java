@@ -28,12 +28,11 @@ class CudaTest {
 
     @Test
     void devicesAreInPciOrderAndCountWithinAnAllocation() {
-        assertThat(Sglang.serve("m").on(Cuda.devices(3)).plan().environment())
+        assertThat(Sglang.serve("m").on(Cuda.devices(3)).plan().env())
                 .containsOnly(entry("CUDA_DEVICE_ORDER", "PCI_BUS_ID"), entry("CUDA_VISIBLE_DEVICES", "3"));
         Vllm allocated = Vllm.serve("m").env("CUDA_VISIBLE_DEVICES", "GPU-aaaa,GPU-bbbb");
 
-        assertThat(allocated.on(Cuda.devices(1)).plan().environment())
-                .containsEntry("CUDA_VISIBLE_DEVICES", "GPU-bbbb");
+        assertThat(allocated.on(Cuda.devices(1)).plan().env()).containsEntry("CUDA_VISIBLE_DEVICES", "GPU-bbbb");
         assertThatThrownBy(allocated.on(Cuda.devices(2))::plan).hasMessageContaining("allows 2 GPUs");
     }
 

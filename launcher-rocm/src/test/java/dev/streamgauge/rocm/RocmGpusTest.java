@@ -74,7 +74,7 @@ class RocmGpusTest {
         assertThat(result.metadata())
                 .contains(entry("gpu.0", "MI300X at 0000:25:00.0, 1,000 MiB"), entry("server.gpus", "1"))
                 .doesNotContainKey("gpu.1");
-        assertThat(Stream.of(Metric.GPU_POWER, Metric.GPU_MEMORY, Metric.TOKENS_PER_JOULE, Metric.TOKENS_PER_GPU))
+        assertThat(Stream.of(Metric.GPU_POWER, Metric.GPU_PEAK_MEMORY, Metric.TOKENS_PER_JOULE, Metric.TOKENS_PER_GPU))
                 .map(metric -> result.scores().get(metric).orElseThrow())
                 .containsExactly(250.0, 900.0, result.outputThroughput() / 250, result.totalThroughput());
         assertThat(StandIn.notes(folder, "after")).hasSize(3);

@@ -27,7 +27,7 @@ class RocmTest {
                     assignment.split("=")[0] + "_VISIBLE_DEVICES", assignment.split("=")[1]);
         }
         Map<String, String> masks = new TreeMap<>();
-        vllm.plan().environment().forEach((name, value) -> masks.put(name.replace("_VISIBLE_DEVICES", ""), value));
+        vllm.plan().env().forEach((name, value) -> masks.put(name.replace("_VISIBLE_DEVICES", ""), value));
         masks.remove("VLLM_ENGINE_READY_TIMEOUT_S");
         return masks;
     }
@@ -82,7 +82,7 @@ class RocmTest {
                 .toList();
         for (Method kernel : kernels) {
             Vllm vllm = Vllm.serve("m").on(Rocm.allDevices().aiter((Aiter) kernel.invoke(Aiter.enabled(), true)));
-            environments.add(vllm.plan().environment());
+            environments.add(vllm.plan().env());
         }
 
         assertThat(environments)
@@ -100,7 +100,7 @@ class RocmTest {
                 .in(Place.docker("image"))
                 .plan();
 
-        assertThat(plan.environment()).containsOnly(entry("HIP_VISIBLE_DEVICES", "0"), entry("SGLANG_USE_AITER", "1"));
+        assertThat(plan.env()).containsOnly(entry("HIP_VISIBLE_DEVICES", "0"), entry("SGLANG_USE_AITER", "1"));
         assertThat(String.join(" ", plan.command()))
                 .contains(
                         "--device /dev/kfd --device /dev/dri --group-add video",

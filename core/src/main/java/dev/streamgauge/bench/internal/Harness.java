@@ -2,6 +2,7 @@ package dev.streamgauge.bench.internal;
 
 import dev.streamgauge.bench.Results;
 import dev.streamgauge.bench.Runner;
+import dev.streamgauge.bench.Scenario;
 import dev.streamgauge.internal.Friend;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -17,6 +18,9 @@ public interface Harness {
 
     /** Makes its output end with the progress lines. */
     Runner withoutTable(Runner runner);
+
+    /** With the simulator in place of its server. */
+    Scenario rehearsed(Scenario scenario);
 
     /** Reads the points that an index lists. */
     Results load(Path folder, List<SweepIndex.Entry> entries) throws IOException;

@@ -28,6 +28,7 @@ public final class SweepIndex {
     /** Starts the failure of a point that was not to run. */
     public static final String SKIPPED = "skipped: ";
 
+    private static final String ENVIRONMENT_KIND = "streamgauge-environment";
     private static final int SCHEMA_VERSION = 1;
     private static final int MOST_RUNS = 100_000;
 
@@ -35,7 +36,11 @@ public final class SweepIndex {
 
     /** {@code failure} is empty if there was none. */
     public record Entry(
-            String folder, String benchmark, Map<String, String> params, int forks, int iterations, String failure) {}
+            String folder, String benchmark, Map<String, String> params, int forks, int iterations, String failure) {
+        public boolean isSkipped() {
+            return failure.startsWith(SKIPPED);
+        }
+    }
 
     public static void write(Path file, List<Entry> points, Map<String, ?> more) throws IOException {
         Map<String, @Nullable Object> fields = Json.object(
@@ -57,7 +62,9 @@ public final class SweepIndex {
                                 "iterations",
                                 point.iterations(),
                                 "failure",
-                                point.failure()))
+                                point.failure().isEmpty() || point.isSkipped() ? null : point.failure(),
+                                "skipped",
+                                point.isSkipped() ? point.failure().substring(SKIPPED.length()) : null))
                         .toList());
         fields.putAll(more);
         Json.save(file, fields);
@@ -79,7 +86,9 @@ public final class SweepIndex {
                     point.texts("params"),
                     (int) point.whole("forks", 1, MOST_RUNS),
                     (int) point.whole("iterations", 1, MOST_RUNS),
-                    point.text("failure")));
+                    point.has("skipped")
+                            ? SKIPPED + point.text("skipped")
+                            : point.has("failure") ? point.text("failure") : ""));
         }
         return entries;
     }
@@ -95,10 +104,11 @@ public final class SweepIndex {
         if (Objects.requireNonNullElse(home.toFile().list((parent, name) -> name.startsWith("fork-")), new String[0])
                         .length
                 == 0) {
-            Json.save(file, now);
+            Json.save(file, Json.object("kind", ENVIRONMENT_KIND, "schemaVersion", SCHEMA_VERSION, "environment", now));
             return;
         }
-        Map<?, ?> before = JsonFields.load(file).asMap();
+        Map<String, String> before =
+                JsonFields.load(file).ofKind(ENVIRONMENT_KIND, SCHEMA_VERSION).texts("environment");
         String changes = Stream.concat(before.keySet().stream(), now.keySet().stream())
                 .map(String::valueOf)
                 .distinct()

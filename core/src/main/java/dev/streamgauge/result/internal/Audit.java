@@ -199,7 +199,7 @@ public final class Audit {
                             : Finding.warning(
                                     Kind.PREFIX_CACHE,
                                     message
-                                            + " That shortens TTFT. Unless you meant prompts to share a start, use a random seed (--seed random)."));
+                                            + " That shortens TTFT. Unless you meant prompts to share a start, use a random seed (--seed random, or Workload.randomSeed)."));
         }
     }
 

@@ -3,11 +3,11 @@ package dev.streamgauge.result.internal;
 import dev.streamgauge.result.Failure;
 import dev.streamgauge.result.FailureKind;
 import dev.streamgauge.result.Finding;
+import dev.streamgauge.result.Goodput;
 import dev.streamgauge.result.Latencies;
 import dev.streamgauge.result.RequestResult;
 import dev.streamgauge.result.RunResult;
 import dev.streamgauge.result.Scores;
-import dev.streamgauge.result.Slo;
 import dev.streamgauge.result.TimelineSecond;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -119,7 +119,7 @@ public final class MeasuredRun implements RunResult {
     }
 
     @Override
-    public double goodput(Slo limits) {
+    public double goodput(Goodput limits) {
         return perSecond(successes().filter(limits::isMetBy).count());
     }
 

@@ -2,9 +2,9 @@ package dev.streamgauge.result.internal;
 
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.result.Finding;
+import dev.streamgauge.result.Goodput;
 import dev.streamgauge.result.Latencies;
 import dev.streamgauge.result.RunResult;
-import dev.streamgauge.result.Slo;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public record ResultTable(
         List<LatencyMetric> metrics,
         List<Double> percentiles,
-        @Nullable Slo goodput) {
+        @Nullable Goodput goodput) {
     private static final int WIDTH = 50;
     private static final int FINDING_WIDTH = 100;
 

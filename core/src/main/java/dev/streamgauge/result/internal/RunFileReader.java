@@ -75,7 +75,9 @@ public final class RunFileReader {
                 SummaryFile.scores(top, "observed"),
                 SummaryFile.findings(top),
                 itl(top.object("itl")),
-                Arrays.stream(top.wholes("outputTokensPerSecond")).boxed().toList(),
+                Arrays.stream(top.object("timeline").wholes("outputTokens"))
+                        .boxed()
+                        .toList(),
                 rows);
     }
 

@@ -3,14 +3,15 @@ package dev.streamgauge.result.internal;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.streamgauge.internal.AtomicFile;
 import dev.streamgauge.internal.Json;
-import dev.streamgauge.result.Latencies;
-import dev.streamgauge.result.RunResult;
+import dev.streamgauge.result.Metric;
+import dev.streamgauge.result.Scores;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Writes the result file, whose format docs/results.md describes. */
+/** Writes the result file, whose format docs/result-format.md describes. */
 public final class RunFileWriter {
     public static final String KIND = "streamgauge-run";
     static final int SCHEMA_VERSION = 1;
@@ -38,7 +39,7 @@ public final class RunFileWriter {
         json.writeNumberField("durationNanos", data.durationNanos());
         json.writeBooleanField("complete", data.complete());
         field("metadata", data.metadata());
-        writeSummary(run);
+        writeFigures(run.scores());
         field("observed", SummaryFile.scoresAsJson(data.observed()));
         field("findings", SummaryFile.findingsAsJson(data.findings()));
         Samples itl = data.itl();
@@ -51,7 +52,7 @@ public final class RunFileWriter {
                 "counts",
                 IntStream.range(0, itl.distinctValues()).mapToObj(itl::countAt).toList());
         json.writeEndObject();
-        field("outputTokensPerSecond", data.outputTokensPerSecond());
+        field("timeline", Map.of("outputTokens", data.outputTokensPerSecond()));
         json.writeArrayFieldStart("requests");
         for (RequestRow row : data.rows()) {
             writeRow(row);
@@ -62,25 +63,10 @@ public final class RunFileWriter {
     }
 
     /** For people and jq. A reader works these out again from the rows. */
-    private void writeSummary(RunResult run) throws IOException {
-        json.writeObjectFieldStart("summary");
-        json.writeNumberField("successful", run.successful());
-        json.writeNumberField("failed", run.failed());
-        json.writeNumberField("inputTokens", run.inputTokens());
-        json.writeNumberField("outputTokens", run.outputTokens());
-        json.writeNumberField("requestThroughput", run.requestThroughput());
-        json.writeNumberField("outputThroughput", run.outputThroughput());
-        json.writeNumberField("totalThroughput", run.totalThroughput());
-        json.writeNumberField("peakConcurrency", run.peakConcurrency());
-        for (LatencyMetric metric : LatencyMetric.values()) {
-            Latencies latencies = metric.of(run);
-            if (!latencies.isEmpty()) {
-                json.writeObjectFieldStart(metric.key() + "Millis");
-                json.writeNumberField("mean", latencies.mean().toNanos() / 1e6);
-                json.writeNumberField("median", latencies.median().toNanos() / 1e6);
-                json.writeNumberField("p99", latencies.percentile(99).toNanos() / 1e6);
-                json.writeEndObject();
-            }
+    private void writeFigures(Scores scores) throws IOException {
+        json.writeObjectFieldStart("figures");
+        for (Metric metric : scores.metrics()) {
+            json.writeNumberField(metric.name(), scores.get(metric).orElseThrow());
         }
         json.writeEndObject();
     }

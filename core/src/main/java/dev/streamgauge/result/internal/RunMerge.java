@@ -82,7 +82,7 @@ public final class RunMerge {
                                     && parts.values().stream()
                                             .allMatch(other -> other.findings().contains(finding))
                             ? finding
-                            : finding.withMessage(part.getKey() + ": " + finding.message()));
+                            : Summaries.reworded(finding, part.getKey() + ": " + finding.message()));
         });
     }
 }

@@ -40,4 +40,8 @@ public final class Summaries {
                 .forEach(metric -> figures.put(metric, scores.get(metric).orElseThrow()));
         return figures;
     }
+
+    public static Finding reworded(Finding finding, String message) {
+        return finding.isWarning() ? Finding.warning(finding.kind(), message) : Finding.note(finding.kind(), message);
+    }
 }

@@ -8,16 +8,16 @@ import java.util.List;
 final class Timeline {
     private Timeline() {}
 
-    private record Second(int second, int sent, int succeeded, int failed, int peakConcurrency, long outputTokens)
+    private record Second(int second, int sent, int successful, int failed, int peakConcurrency, long outputTokens)
             implements TimelineSecond {}
 
     static List<TimelineSecond> of(List<RequestRow> rows, List<Long> outputTokens) {
         long[] sends = rows.stream().mapToLong(row -> row.sentNanos).sorted().toArray();
         long[] ends = rows.stream().mapToLong(Timeline::endOf).sorted().toArray();
         int seconds = Math.max(outputTokens.size(), ends.length == 0 ? 0 : secondOf(ends[ends.length - 1]) + 1);
-        int[] succeeded = new int[seconds];
+        int[] successful = new int[seconds];
         int[] failed = new int[seconds];
-        rows.forEach(row -> (row.isSuccessful() ? succeeded : failed)[secondOf(endOf(row))]++);
+        rows.forEach(row -> (row.isSuccessful() ? successful : failed)[secondOf(endOf(row))]++);
 
         List<TimelineSecond> timeline = new ArrayList<>(seconds);
         int sent = 0;
@@ -32,7 +32,7 @@ final class Timeline {
                 peak = Math.max(peak, sent - ended);
             }
             long tokens = second < outputTokens.size() ? outputTokens.get(second) : 0;
-            timeline.add(new Second(second, sent - sentBefore, succeeded[second], failed[second], peak, tokens));
+            timeline.add(new Second(second, sent - sentBefore, successful[second], failed[second], peak, tokens));
         }
         return List.copyOf(timeline);
     }

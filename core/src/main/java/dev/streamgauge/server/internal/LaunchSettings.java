@@ -16,6 +16,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The contents of an engine launcher, which changes only its own fresh copy. */
 public final class LaunchSettings {
+    /** Where progress goes until a user or a runner takes it. */
+    @SuppressWarnings("UnnecessaryLambda") // Compared by identity.
+    public static final Consumer<String> LOGGED =
+            line -> System.getLogger("dev.streamgauge.server").log(System.Logger.Level.INFO, line);
+
     public final Engine engine;
     /** Empty for a command of the user's. */
     public final String model;
@@ -52,8 +57,7 @@ public final class LaunchSettings {
     public Duration stopGrace = Duration.ofSeconds(30);
     public Duration memoryWait = Duration.ofMinutes(15);
     public @Nullable Path logFolder;
-    public Consumer<String> progress =
-            line -> System.getLogger("dev.streamgauge.server").log(System.Logger.Level.INFO, line);
+    public Consumer<String> progress = LOGGED;
 
     public LaunchSettings(Engine engine, String model) {
         this.engine = engine;

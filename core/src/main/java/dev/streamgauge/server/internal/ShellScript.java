@@ -27,7 +27,7 @@ public final class ShellScript {
 
     public ShellScript(LaunchPlan plan) {
         this.plan = plan;
-        plan.environment().forEach((name, value) -> {
+        plan.env().forEach((name, value) -> {
             if (Secrets.isSecretName(name)) {
                 hide(value, name);
             }
@@ -113,7 +113,7 @@ public final class ShellScript {
         // Through env, so that pasting this leaves the user's shell as it was.
         List<String> parts = new ArrayList<>();
         plan.removedVariables().forEach(name -> parts.add("-u " + quote(name)));
-        plan.environment().forEach((name, value) -> parts.add(name + "=" + quote(value)));
+        plan.env().forEach((name, value) -> parts.add(name + "=" + quote(value)));
         parts.add(line(plan.command()));
         lines.add((parts.size() > 1 ? "env " : "") + String.join(" \\\n    ", parts));
         return String.join("\n", lines) + "\n";

@@ -33,6 +33,9 @@ public final class WorkloadSettings {
 
     public final Dataset dataset;
     public @Nullable Path datasetFile;
+
+    /** What replaces the output lengths of that file; 0 if nothing does. */
+    public int fileOutputTokens;
     /** Null unless the dataset is random. */
     public @Nullable Lengths lengths;
 
@@ -80,6 +83,7 @@ public final class WorkloadSettings {
     public WorkloadSettings copy() {
         WorkloadSettings copy = new WorkloadSettings(dataset);
         copy.datasetFile = datasetFile;
+        copy.fileOutputTokens = fileOutputTokens;
         copy.lengths = lengths;
         copy.ignoresSeed = ignoresSeed;
         copy.requests = requests;
@@ -142,7 +146,10 @@ public final class WorkloadSettings {
         }
     }
 
-    /** Every setting that shapes the load. Paths and secrets are left out, since they differ between machines. */
+    /**
+     * Every setting that shapes the load. Paths and secrets are left out, since they differ between machines. Seeds, resuming
+     * and gates against stored runs all rest on this text, so it is never reworded, and a new key is absent at its default.
+     */
     public Map<String, String> describe() {
         Map<String, String> settings = new LinkedHashMap<>();
         settings.put("dataset", dataset.description());

@@ -2,12 +2,14 @@ package dev.streamgauge.toolkit.accuracy;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.streamgauge.bench.Evaluation;
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.load.Endpoint;
 import dev.streamgauge.result.Metric;
+import dev.streamgauge.result.Summary;
 import dev.streamgauge.server.LaunchException;
 import dev.streamgauge.server.Place;
 import dev.streamgauge.server.RunningServer;
@@ -25,11 +27,11 @@ import org.jspecify.annotations.Nullable;
  * Runs one task of lm-evaluation-harness under supervision. Immutable.
  *
  * <pre>{@code
- * Accuracy accuracy = LmEval.task("gsm8k").fewShot(5).limit(250).run(server);
+ * Summary accuracy = LmEval.task("gsm8k").fewShot(5).limit(250).run(server);
  * assertThat(accuracy).hasAtLeast(LmEval.metric("gsm8k", "exact_match", "flexible-extract"), 0.8);
  * }</pre>
  */
-public final class LmEval {
+public final class LmEval implements Evaluation {
     static {
         EvalSettings.ACCESS.set(eval -> eval.settings);
     }
@@ -78,13 +80,13 @@ public final class LmEval {
     }
 
     /** The room that the context must leave for a prompt. The default is 200 for the question and for each example. */
-    public LmEval promptTokens(int tokens) {
-        return with(copy -> copy.promptTokens = Checks.atLeast("promptTokens", tokens, 1));
+    public LmEval maxInputTokens(int tokens) {
+        return with(copy -> copy.maxInputTokens = Checks.atLeast("maxInputTokens", tokens, 1));
     }
 
     /** Requests in flight against a server. The default is 32. */
-    public LmEval concurrency(int requests) {
-        return with(copy -> copy.concurrency = Checks.atLeast("concurrency", requests, 1));
+    public LmEval maxConcurrency(int requests) {
+        return with(copy -> copy.maxConcurrency = Checks.atLeast("maxConcurrency", requests, 1));
     }
 
     /** A folder of your own tasks. */
@@ -124,13 +126,14 @@ public final class LmEval {
      * @throws LaunchException if lm_eval is not installed or fails, with the end of its log
      * @throws IllegalArgumentException if the context is too short
      */
-    public Accuracy run(RunningServer server) {
+    @Override
+    public Summary run(RunningServer server) {
         server.plan().ifPresent(plan -> settings.requireFit(plan.contextLength()));
         return run(server.endpoint());
     }
 
     /** The same for a server that is not ours. Of the endpoint's settings it takes the URL, the model and the API key. */
-    public Accuracy run(Endpoint endpoint) {
+    public Summary run(Endpoint endpoint) {
         return new EvalRun(settings).against(endpoint);
     }
 
@@ -138,7 +141,7 @@ public final class LmEval {
      * Has lm_eval load the model itself, in the launcher's place and on its devices, with its variables and those of its
      * flags that lm_eval can take. Stop any server on those GPUs first.
      */
-    public Accuracy runOffline(Vllm launcher) {
+    public Summary runOffline(Vllm launcher) {
         return new EvalRun(settings).offline(launcher);
     }
 
@@ -150,7 +153,7 @@ public final class LmEval {
 
     /** The task, and each setting that can change its score. */
     @Override
-    public String toString() {
+    public String description() {
         Map<String, @Nullable Object> set = Json.object(
                 "fewShot",
                 settings.fewShot,
@@ -163,5 +166,10 @@ public final class LmEval {
         set.putAll(settings.modelArguments);
         set.values().removeIf(Objects::isNull);
         return "lm_eval " + settings.task + (set.isEmpty() ? "" : " " + Secrets.redact(set, secret -> {}));
+    }
+
+    @Override
+    public String toString() {
+        return description();
     }
 }

@@ -54,7 +54,7 @@ public final class Flags {
 
     public static double share(String flag, double value) {
         if (!(value >= 0 && value <= 1)) {
-            throw bad(flag, value, "use a share from 0 to 1, such as 0.05");
+            throw bad(flag, value, "use a share from 0 to 1, such as 0.05, or write 5%");
         }
         return value;
     }

@@ -27,7 +27,7 @@ public final class MetricNames {
         TITLES.put(Metric.TOKENS_PER_GPU, "Per GPU");
         TITLES.put(Metric.FAILURE_RATE, "Failure rate");
         TITLES.put(Metric.GPU_POWER, "GPU power");
-        TITLES.put(Metric.GPU_MEMORY, "GPU memory");
+        TITLES.put(Metric.GPU_PEAK_MEMORY, "GPU memory");
         TITLES.put(Metric.TOKENS_PER_JOULE, "Per joule");
         TITLES.put(Metric.PEAK_QUEUE, "Peak queue");
         TITLES.put(Metric.PEAK_KV_CACHE_USE, "Peak KV cache use");
@@ -40,9 +40,9 @@ public final class MetricNames {
         TITLES.put(Metric.INPUT_TOKENS, "Input");
         TITLES.put(Metric.OUTPUT_TOKENS, "Output");
         TITLES.put(Metric.DURATION, "Duration");
-        TITLES.put(Metric.WALL_TIME, "Wall time");
-        TITLES.put(Metric.CPU_TIME, "CPU time");
-        TITLES.put(Metric.PEAK_MEMORY, "Peak memory");
+        TITLES.put(Metric.PROCESS_WALL_TIME, "Wall time");
+        TITLES.put(Metric.PROCESS_CPU_TIME, "CPU time");
+        TITLES.put(Metric.PROCESS_PEAK_MEMORY, "Peak memory");
     }
 
     private MetricNames() {}

@@ -162,7 +162,7 @@ public final class ProcessSweep {
             output.accept("# Run " + run + " of " + runs + ": " + job.name());
             Summary summary = job.read().apply(runToEnd(job.settings().apply(scratch)), scratch);
             SweepIndex.saveRun(file, summary);
-            output.accept(Stream.of(Metric.WALL_TIME, Metric.OUTPUT_THROUGHPUT)
+            output.accept(Stream.of(Metric.PROCESS_WALL_TIME, Metric.OUTPUT_THROUGHPUT)
                     .flatMap(metric -> summary.scores().get(metric).stream()
                             .mapToObj(value -> Text.figure(value) + " " + metric.unit()))
                     .collect(Collectors.joining(", ", "Run " + run + ": ", "")));

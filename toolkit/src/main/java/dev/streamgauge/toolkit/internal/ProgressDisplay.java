@@ -39,13 +39,13 @@ public final class ProgressDisplay implements Consumer<Progress>, AutoCloseable 
             return "";
         }
         int filled = (int) ((long) BAR_WIDTH
-                * (progress.succeeded() + progress.failed())
+                * (progress.successful() + progress.failed())
                 / Math.max(1, progress.total().getAsInt()));
         return "[" + "#".repeat(filled) + "-".repeat(BAR_WIDTH - filled) + "] ";
     }
 
     private static String line(Progress progress) {
-        return (progress.isWarmup() ? "warm-up " : "") + (progress.succeeded() + progress.failed())
+        return (progress.isWarmup() ? "warm-up " : "") + (progress.successful() + progress.failed())
                 + (progress.total().isPresent() ? "/" + progress.total().getAsInt() : "") + " done, "
                 + progress.failed() + " failed, "
                 + progress.inFlight() + " in flight, " + progress.elapsed().toSeconds() + " s";

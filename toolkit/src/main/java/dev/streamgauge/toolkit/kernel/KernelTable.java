@@ -1,5 +1,6 @@
 package dev.streamgauge.toolkit.kernel;
 
+import dev.streamgauge.internal.Text;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.kernel.internal.KernelPages;
@@ -52,6 +53,12 @@ public final class KernelTable {
                     first.share() + second.share(),
                     true);
         }
+
+        @Override
+        public String toString() {
+            return name + ": " + Text.count(calls, "call") + ", " + Text.time(total.toNanos()) + ", "
+                    + Text.percent(share);
+        }
     }
 
     KernelTable(String name, Collection<? extends Kernel> kernels, List<Finding> findings) {
@@ -70,7 +77,7 @@ public final class KernelTable {
      *
      * @throws IOException naming the file and the line, or if it holds nothing from a profiler
      */
-    public static List<KernelTable> read(Path fileOrFolder) throws IOException {
+    public static List<KernelTable> load(Path fileOrFolder) throws IOException {
         List<KernelTable> tables = KernelFiles.read(fileOrFolder);
         if (tables.isEmpty()) {
             throw new IOException(
@@ -124,6 +131,12 @@ public final class KernelTable {
                     (first, second) -> Row.sum(key, first, second));
         }
         return new KernelTable(name, grouped.values(), findings);
+    }
+
+    /** A text table of the kernels whose time changed most, in which this is B and the baseline is A. */
+    public String differenceFrom(KernelTable baseline) {
+        return KernelPages.difference(List.of(baseline), List.of(this), KernelPages.USUAL_ROWS)
+                .render("text");
     }
 
     @Override

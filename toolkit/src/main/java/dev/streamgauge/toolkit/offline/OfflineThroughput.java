@@ -19,6 +19,7 @@ import dev.streamgauge.server.Vllm;
 import dev.streamgauge.server.internal.LaunchSettings;
 import dev.streamgauge.server.internal.Launchers;
 import dev.streamgauge.toolkit.imported.internal.JsonResults;
+import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.internal.ProcessSweep;
 import dev.streamgauge.toolkit.internal.ThroughputLog;
 import dev.streamgauge.workload.Dataset;
@@ -32,7 +33,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +42,7 @@ import org.jspecify.annotations.Nullable;
  * Immutable.
  *
  * <pre>{@code
- * Point point = OfflineThroughput.of(vllm).random(256, 256).requests(100).run();
+ * Point point = OfflineThroughput.of(vllm, Dataset.random(256, 256)).requests(100).run();
  * Estimate tokensPerSecond = point.estimate(Metric.OUTPUT_THROUGHPUT).orElseThrow();
  * }</pre>
  */
@@ -54,11 +54,11 @@ public final class OfflineThroughput {
     private final Vllm engine;
 
     // Set only on a fresh copy, before it is handed out.
-    private int inputTokens = 1024;
-    private int outputTokens = 128;
+    private int inputTokens;
+    private int outputTokens;
     private @Nullable Path shareGpt;
     private int requests = 1000;
-    private int iterations = 3;
+    private int forks = 3;
     private long seed;
     private List<Profiler> profilers = List.of();
     private @Nullable Path out;
@@ -68,41 +68,45 @@ public final class OfflineThroughput {
         this.engine = engine;
     }
 
-    /** By default 1,000 random prompts of 1,024 tokens, with 128 out, three times. */
-    public static OfflineThroughput of(Vllm engine) {
-        return new OfflineThroughput(requireNonNull(engine, "engine"));
+    /**
+     * The engine makes its own prompts, so it takes only {@code Dataset.random(in, out)}, or {@code Dataset.shareGpt(file)}
+     * with or without {@code outputTokens}.
+     *
+     * @throws IllegalArgumentException for any other dataset
+     */
+    public static OfflineThroughput of(Vllm engine, Dataset dataset) {
+        WorkloadSettings given = WorkloadSettings.of(Workload.of(dataset));
+        OfflineThroughput benchmark = new OfflineThroughput(requireNonNull(engine, "engine"));
+        benchmark.shareGpt = given.datasetFile;
+        benchmark.inputTokens = given.lengths == null ? 1 : given.lengths.maxInput();
+        benchmark.outputTokens = given.lengths == null ? given.fileOutputTokens : given.lengths.maxOutput();
+        if ((given.lengths == null && given.datasetFile == null)
+                || !benchmark.dataset().description().equals(dataset.description())) {
+            throw Flags.bad(
+                    "the dataset",
+                    dataset.description(),
+                    "vLLM's offline benchmark takes only Dataset.random(in, out) and Dataset.shareGpt(file), with no other setting than outputTokens(n)");
+        }
+        return benchmark;
     }
 
-    /** Random prompts of these lengths, in place of any file. */
-    public OfflineThroughput random(int inputTokens, int outputTokens) {
-        return with(copy -> {
-            copy.shareGpt = null;
-            copy.inputTokens = Checks.atLeast("inputTokens", inputTokens, 1);
-            copy.outputTokens = Checks.atLeast("outputTokens", outputTokens, 1);
-        });
+    private Dataset dataset() {
+        if (shareGpt == null) {
+            return Dataset.random(inputTokens, outputTokens);
+        }
+        return outputTokens == 0
+                ? Dataset.shareGpt(shareGpt)
+                : Dataset.shareGpt(shareGpt).outputTokens(outputTokens);
     }
 
-    /** The engine samples the file itself. Each reply is as long as the record's. */
-    public OfflineThroughput shareGpt(Path file) {
-        return with(copy -> {
-            copy.shareGpt = requireNonNull(file, "file");
-            copy.outputTokens = 0;
-        });
-    }
-
-    /** Asks for this many output tokens, whatever the file says. */
-    public OfflineThroughput shareGpt(Path file, int outputTokens) {
-        return shareGpt(file).with(copy -> copy.outputTokens = Checks.atLeast("outputTokens", outputTokens, 1));
-    }
-
-    /** The prompts in each iteration; the default is 1,000. */
+    /** The prompts in each fork; the default is 1,000. */
     public OfflineThroughput requests(int count) {
         return with(copy -> copy.requests = Checks.atLeast("requests", count, 1));
     }
 
-    /** Each loads the model afresh, and so is a fork of the result. */
-    public OfflineThroughput iterations(int count) {
-        return with(copy -> copy.iterations = Checks.atLeast("iterations", count, 1));
+    /** Runs of the benchmark, each in a process that loads the model afresh; the default is 3. */
+    public OfflineThroughput forks(int count) {
+        return with(copy -> copy.forks = Checks.atLeast("forks", count, 1));
     }
 
     /** For the engine's choice of prompts; the default is 0. */
@@ -116,24 +120,24 @@ public final class OfflineThroughput {
                 Stream.concat(profilers.stream(), Stream.of(profiler)).toList());
     }
 
-    /** Saves each iteration there as it ends, and reuses those of an earlier run. The default is a temporary folder. */
+    /** Saves each fork there as it ends, and reuses those of an earlier run. The default is a temporary folder. */
     public OfflineThroughput out(Path folder) {
         return with(copy -> copy.out = requireNonNull(folder, "folder"));
     }
 
     /** Takes the progress lines, which otherwise go to standard output. */
-    public OfflineThroughput output(Consumer<String> lines) {
+    public OfflineThroughput onProgress(Consumer<String> lines) {
         return with(copy -> copy.output = requireNonNull(lines, "lines"));
     }
 
-    /** One iteration's command. It starts nothing. */
+    /** One fork's command. It starts nothing. */
     public LaunchPlan plan() {
         return Launchers.get().launcherFor(settings()).plan();
     }
 
     /**
-     * The throughputs and token counts, with the wall time, CPU time and peak memory of the whole process tree. An
-     * iteration that fails ends the run, and is the point's {@link Point#failure}.
+     * The throughputs and token counts, with the wall time, CPU time and peak memory of the whole process tree. A
+     * fork that fails ends the run, and is the point's {@link Point#failure}.
      *
      * @throws LaunchException if vLLM or a profiler is not installed
      * @throws WorkloadException if the file cannot be read, or the lengths cannot fit the context
@@ -153,7 +157,7 @@ public final class OfflineThroughput {
                 "",
                 false,
                 this::read);
-        Point point = new ProcessSweep(List.of(job), iterations, output)
+        Point point = new ProcessSweep(List.of(job), forks, output)
                 .run(folder, null, Map.of())
                 .points()
                 .get(0);
@@ -176,10 +180,8 @@ public final class OfflineThroughput {
             throw new WorkloadException("Cannot read the dataset " + shareGpt + ": no such file");
         }
         plan().contextLength()
-                .ifPresent(context -> Optional.of(context)
-                        .filter(known -> shareGpt == null)
-                        .flatMap(WorkloadSettings.of(
-                                Workload.of(Dataset.random(inputTokens, Math.max(1, outputTokens))))::misfit)
+                .ifPresent(context -> WorkloadSettings.of(Workload.of(dataset()))
+                        .misfit(context)
                         .ifPresent(why -> {
                             throw new WorkloadException("The benchmark cannot run: " + why);
                         }));
@@ -233,13 +235,12 @@ public final class OfflineThroughput {
             figures.put(
                     Metric.TOKENS_PER_GPU, figures.getOrDefault(Metric.TOTAL_THROUGHPUT, 0.0) / Integer.parseInt(gpus));
         }
-        String dataset = (shareGpt == null ? "random, " + inputTokens + " in" : "sharegpt")
-                + (outputTokens > 0 ? ", " + outputTokens + " out" : "");
+
         return Summaries.plus(
                 printed,
                 Map.of(
                         "workload.dataset",
-                        dataset,
+                        dataset().description(),
                         "workload.requests",
                         Integer.toString(requests),
                         "workload.route",
@@ -281,7 +282,7 @@ public final class OfflineThroughput {
         copy.outputTokens = outputTokens;
         copy.shareGpt = shareGpt;
         copy.requests = requests;
-        copy.iterations = iterations;
+        copy.forks = forks;
         copy.seed = seed;
         copy.profilers = profilers;
         copy.out = out;

@@ -159,12 +159,12 @@ public final class Recipe {
     }
 
     /** Takes the progress lines, which otherwise go to standard output. */
-    public Recipe output(Consumer<String> lines) {
+    public Recipe onProgress(Consumer<String> lines) {
         return new Recipe(file, options, requireNonNull(lines, "lines"));
     }
 
     /** Every command as typed, the points and the number of server starts. It starts nothing, and looks at no GPU. */
-    public String plan() {
+    public String dryRun() {
         return new DryRun(RecipePlan.of(file, options, false)).text();
     }
 
@@ -192,7 +192,7 @@ public final class Recipe {
      * It passed if something ran, all that ran was clean, and every SLO and gate held. {@code toString} has a line for
      * each that was judged. Streamgauge implements this.
      */
-    public interface Outcome extends Gate.Report {
+    public interface Outcome extends Gate.Outcome {
         /** Every point, those that failed or were skipped included. */
         Results results();
 

@@ -3,10 +3,10 @@ package dev.streamgauge.toolkit.report;
 import dev.streamgauge.bench.Comparison;
 import dev.streamgauge.bench.Estimate;
 import dev.streamgauge.bench.Verdict;
-import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
+import dev.streamgauge.result.internal.SummaryFile;
 import dev.streamgauge.toolkit.document.internal.Chart;
 import dev.streamgauge.toolkit.document.internal.Document;
 import dev.streamgauge.toolkit.document.internal.Table;
@@ -24,7 +24,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -215,11 +214,20 @@ final class Changes {
     }
 
     List<?> asJson() {
-        return values().stream()
-                .map(row -> Json.object(IntStream.range(0, COLUMNS.size())
-                        .boxed()
-                        .flatMap(i -> Stream.of(COLUMNS.get(i), row.get(i)))
-                        .toArray()))
-                .toList();
+        List<List<@Nullable Object>> values = values();
+        List<Object> objects = new ArrayList<>();
+        for (int row = 0; row < rows.size(); row++) {
+            Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+            for (int column = 0; column < COLUMNS.size(); column++) {
+                fields.put(COLUMNS.get(column), values.get(row).get(column));
+            }
+            // A spreadsheet has one cell for these, where a program wants their kinds.
+            fields.remove("warnings");
+            fields.put(
+                    "findings",
+                    SummaryFile.findingsAsJson(rows.get(row).comparison().findings()));
+            objects.add(fields);
+        }
+        return objects;
     }
 }

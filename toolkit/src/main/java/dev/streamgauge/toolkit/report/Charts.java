@@ -1,6 +1,6 @@
 package dev.streamgauge.toolkit.report;
 
-import dev.streamgauge.bench.Frontier;
+import dev.streamgauge.bench.internal.Pareto;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
@@ -55,7 +55,7 @@ final class Charts {
     }
 
     static List<Entry> frontierOf(List<Entry> candidates) {
-        return Frontier.of(
+        return Pareto.frontier(
                 candidates.stream().filter(entry -> entry.point.isClean()).toList(), Entry::means);
     }
 
@@ -172,7 +172,7 @@ final class Charts {
                         TimelineSecond::outputTokens))));
         List<Series> requests = new ArrayList<>(List.of(
                 overTime("in flight", seconds, TimelineSecond::peakConcurrency),
-                overTime("completed a second", seconds, TimelineSecond::succeeded)));
+                overTime("completed a second", seconds, TimelineSecond::successful)));
         if (seconds.stream().anyMatch(second -> second.failed() > 0)) {
             requests.add(overTime("failed a second", seconds, TimelineSecond::failed));
         }

@@ -1,6 +1,7 @@
 package dev.streamgauge.toolkit.report;
 
 import dev.streamgauge.result.Finding;
+import dev.streamgauge.result.internal.Summaries;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -22,6 +23,8 @@ final class Findings {
                         Finding.Kind.INCOMPLETE,
                         Finding.Kind.NOT_COMPARABLE,
                         Finding.Kind.SETUP,
+                        Finding.Kind.GPU,
+                        Finding.Kind.OBSERVER_FAILED,
                         Finding.Kind.TRANSLATED)
                 .contains(finding.kind())) {
             return finding;
@@ -62,7 +65,8 @@ final class Findings {
                                                             ? " and " + (names.size() - NAMED) + " more"
                                                             : "")
                                             + ": ";
-                    return each.getKey().withMessage(place + each.getKey().message());
+                    return Summaries.reworded(
+                            each.getKey(), place + each.getKey().message());
                 })
                 .toList();
     }

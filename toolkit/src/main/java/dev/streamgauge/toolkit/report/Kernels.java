@@ -6,6 +6,7 @@ import dev.streamgauge.bench.Profile;
 import dev.streamgauge.internal.ShellWords;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.result.Finding;
+import dev.streamgauge.result.internal.Summaries;
 import dev.streamgauge.toolkit.document.internal.Document;
 import dev.streamgauge.toolkit.kernel.KernelTable;
 import dev.streamgauge.toolkit.kernel.internal.KernelPages;
@@ -56,10 +57,11 @@ final class Kernels {
 
     private static Optional<KernelTable> firstRank(Document document, String title, Profile profile) {
         profile.findings()
-                .forEach(finding -> document.findings.add(finding.withMessage(
+                .forEach(finding -> document.findings.add(Summaries.reworded(
+                        finding,
                         title + ": " + finding.message().lines().findFirst().orElse(""))));
         try {
-            List<KernelTable> ranks = profile.files().isEmpty() ? List.of() : KernelTable.read(profile.folder());
+            List<KernelTable> ranks = profile.files().isEmpty() ? List.of() : KernelTable.load(profile.folder());
             if (ranks.size() > 1 && !ranks.get(0).kernels().isEmpty()) {
                 document.findings.add(Finding.note(
                         Finding.Kind.PROFILED,
@@ -83,7 +85,7 @@ final class Kernels {
                 .distinct()
                 .toList()) {
             try {
-                tables.addAll(KernelTable.read(file));
+                tables.addAll(KernelTable.load(file));
             } catch (IOException none) {
                 // Most notes have no kernel table, and the report does not rest on one.
                 System.getLogger(Kernels.class.getName()).log(System.Logger.Level.DEBUG, Text.reason(none));

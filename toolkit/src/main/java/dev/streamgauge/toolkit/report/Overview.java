@@ -24,9 +24,9 @@ final class Overview {
             Latency.TPOT.median(),
             Metric.TOKENS_PER_GPU,
             Metric.GPU_POWER,
-            Metric.WALL_TIME,
-            Metric.CPU_TIME,
-            Metric.PEAK_MEMORY);
+            Metric.PROCESS_WALL_TIME,
+            Metric.PROCESS_CPU_TIME,
+            Metric.PROCESS_PEAK_MEMORY);
 
     /** A load this close to the peak throughput is as good as the peak. */
     private static final double PLATEAU = 0.95;
@@ -35,10 +35,12 @@ final class Overview {
 
     private final Catalog catalog;
     private final List<Metric> shown;
-    private final Document document = new Document("Benchmark report");
+    private final boolean chosen;
+    private final Document document = new Document("streamgauge-report", "Benchmark report");
 
     Overview(Catalog catalog, List<Metric> metrics) {
         this.catalog = catalog;
+        this.chosen = !metrics.isEmpty();
         boolean onlyTotals = catalog.entries.stream().noneMatch(entry -> entry.has(Latency.TTFT.mean()));
         this.shown = !metrics.isEmpty()
                 ? metrics
@@ -90,8 +92,9 @@ final class Overview {
             Entry only = series.get(0);
             String figures = shown.stream()
                     .filter(metric -> only.has(metric)
-                            && !List.of(Metric.REQUEST_THROUGHPUT, Latency.TTFT.median(), Metric.TOKENS_PER_GPU)
-                                    .contains(metric))
+                            && (chosen
+                                    || !List.of(Metric.REQUEST_THROUGHPUT, Latency.TTFT.median(), Metric.TOKENS_PER_GPU)
+                                            .contains(metric)))
                     .limit(4)
                     .map(metric -> MetricNames.title(metric) + " "
                             + only.point.estimate(metric).orElseThrow())
@@ -149,14 +152,14 @@ final class Overview {
                 .mapToDouble(run -> run.scores().get(Metric.FAILED_REQUESTS).orElse(0))
                 .sum();
         return entry.point.failure().isPresent()
-                ? new Cell("INCOMPLETE", Double.POSITIVE_INFINITY)
+                ? new Cell(entry.point.isSkipped() ? "SKIPPED" : "INCOMPLETE", Double.POSITIVE_INFINITY)
                 : entry.has(Metric.FAILED_REQUESTS) ? Cell.of(failed) : Cell.ABSENT;
     }
 
     /** A job's modes against its baseline. That is the answer, in place of each mode's own figures. */
     private void overhead() {
         List<Sides.Pair> pairs = catalog.entries.stream()
-                .filter(entry -> entry.has(Metric.WALL_TIME)
+                .filter(entry -> entry.has(Metric.PROCESS_WALL_TIME)
                         && !entry.point
                                 .params()
                                 .getOrDefault("mode", "baseline")
@@ -170,9 +173,9 @@ final class Overview {
             Changes changes = new Changes(
                     pairs,
                     List.of(
-                            Metric.WALL_TIME,
-                            Metric.CPU_TIME,
-                            Metric.PEAK_MEMORY,
+                            Metric.PROCESS_WALL_TIME,
+                            Metric.PROCESS_CPU_TIME,
+                            Metric.PROCESS_PEAK_MEMORY,
                             Metric.TOTAL_THROUGHPUT,
                             Metric.OUTPUT_THROUGHPUT));
             document.answer.clear();

@@ -13,6 +13,7 @@ import dev.streamgauge.toolkit.document.internal.Document;
 import dev.streamgauge.toolkit.imported.internal.ResultFiles;
 import dev.streamgauge.toolkit.imported.internal.ResultFiles.Found;
 import dev.streamgauge.toolkit.internal.Flags;
+import dev.streamgauge.toolkit.report.internal.Reports;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,10 +26,24 @@ import org.jspecify.annotations.Nullable;
  * Results from any tool, as text, Markdown, CSV, JSON or one HTML page. Immutable.
  *
  * <pre>{@code
- * Report.of(Path.of("tonight")).against(Report.of(Path.of("baseline"))).save(Path.of("change.html"));
+ * Report.load(Path.of("tonight")).against(Report.load(Path.of("baseline"))).save(Path.of("change.html"));
  * }</pre>
  */
 public final class Report {
+    static {
+        Reports.ACCESS.set(new Reports() {
+            @Override
+            public List<Path> filesOf(Report report) {
+                return report.files();
+            }
+
+            @Override
+            public Report withFinding(Report report, Finding finding) {
+                return report.plus(finding);
+            }
+        });
+    }
+
     private final List<Found> found;
     private final List<Finding> findings;
     private final Options options;
@@ -50,7 +65,7 @@ public final class Report {
      *
      * @throws IOException naming the file and the line
      */
-    public static Report of(Path... files) throws IOException {
+    public static Report load(Path... files) throws IOException {
         Checks.atLeast("the number of files", files.length, 1);
         ResultFiles read = ResultFiles.read(List.of(files));
         return new Report(read.found(), read.findings(), new Options(List.of(), List.of(), 0, false), null);
@@ -74,8 +89,7 @@ public final class Report {
         return Results.of(found.stream().map(Found::point).toList());
     }
 
-    /** The files that the results were read from. */
-    public List<Path> files() {
+    private List<Path> files() {
         return Stream.concat(found.stream(), baseline == null ? Stream.empty() : baseline.found.stream())
                 .map(Found::file)
                 .filter(Files::isRegularFile)
@@ -99,8 +113,7 @@ public final class Report {
                 new Options(options.groupBy(), options.metrics(), Checks.atLeast("gpus", count, 1), options.split()));
     }
 
-    /** Adds something that the reader should know. */
-    public Report finding(Finding finding) {
+    private Report plus(Finding finding) {
         return new Report(
                 found, Stream.concat(findings.stream(), Stream.of(finding)).toList(), options, baseline);
     }
@@ -121,7 +134,7 @@ public final class Report {
      *
      * @throws IllegalStateException if this is not a comparison
      */
-    public Gate.Report gate(double allowedLoss) {
+    public Gate.Outcome gate(double allowedLoss) {
         if (baseline == null && !options.split()) {
             throw new IllegalStateException("A gate needs two sides; use against(baseline) or compared()");
         }

@@ -27,14 +27,14 @@ final class SideBySide {
             Latency.ITL.percentile(99),
             Latency.E2EL.median(),
             Metric.GPU_POWER,
-            Metric.WALL_TIME,
-            Metric.CPU_TIME,
-            Metric.PEAK_MEMORY);
+            Metric.PROCESS_WALL_TIME,
+            Metric.PROCESS_CPU_TIME,
+            Metric.PROCESS_PEAK_MEMORY);
 
     private final Sides sides;
     private final List<Metric> named;
     private final List<Metric> shown;
-    private final Document document = new Document("Benchmark comparison");
+    private final Document document = new Document("streamgauge-comparison", "Benchmark comparison");
 
     SideBySide(Sides sides, List<Metric> named) {
         this.sides = sides;
@@ -42,13 +42,13 @@ final class SideBySide {
         this.shown = named.isEmpty() ? sides.catalog.metricsToShow(USUAL) : named;
     }
 
-    Gate.Report gate(double allowedLoss) {
+    Gate.Outcome gate(double allowedLoss) {
         List<Metric> gated = named.isEmpty() ? shown.stream().limit(1).toList() : named;
         if (named.isEmpty() && (gated.isEmpty() || !MetricNames.isUsual(gated.get(0)))) {
             throw new IllegalArgumentException(
                     "These results have no throughput, so the gate must name its metric (--metric): one of " + shown);
         }
-        List<Gate.Report> reports = new ArrayList<>();
+        List<Gate.Outcome> reports = new ArrayList<>();
         for (Metric metric : gated) {
             // A folder may hold accuracies beside its loads. A figure that no point has must still fail.
             List<Sides.Pair> having = sides.pairs.stream()
@@ -59,7 +59,7 @@ final class SideBySide {
                     .forEach(pair -> reports.add(Gate.on(metric, allowedLoss).check(pair.a(), pair.b())));
         }
         return new Verdicts(
-                sides.unmatched.isEmpty() && reports.stream().allMatch(Gate.Report::passed),
+                sides.unmatched.isEmpty() && reports.stream().allMatch(Gate.Outcome::passed),
                 Stream.concat(
                                 reports.stream()
                                         .flatMap(report -> report.toString().lines()),
@@ -68,7 +68,7 @@ final class SideBySide {
                         .collect(Collectors.joining("\n")));
     }
 
-    private record Verdicts(boolean passed, String lines) implements Gate.Report {
+    private record Verdicts(boolean passed, String lines) implements Gate.Outcome {
         @Override
         public String toString() {
             return lines;
@@ -138,7 +138,7 @@ final class SideBySide {
                     rows));
         }
         document.json.put(
-                "frontier",
+                "frontierChange",
                 Json.object(
                         "added", added.stream().map(entry -> entry.point.name()).toList(),
                         "displaced",

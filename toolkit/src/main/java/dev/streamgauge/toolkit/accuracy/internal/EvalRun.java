@@ -5,7 +5,6 @@ import dev.streamgauge.internal.Text;
 import dev.streamgauge.load.Endpoint;
 import dev.streamgauge.load.internal.Endpoints;
 import dev.streamgauge.result.Finding;
-import dev.streamgauge.result.Scores;
 import dev.streamgauge.result.Summary;
 import dev.streamgauge.server.LaunchException;
 import dev.streamgauge.server.LaunchPlan;
@@ -15,7 +14,6 @@ import dev.streamgauge.server.internal.Arguments;
 import dev.streamgauge.server.internal.LaunchSettings;
 import dev.streamgauge.server.internal.Launchers;
 import dev.streamgauge.server.internal.Tool;
-import dev.streamgauge.toolkit.accuracy.Accuracy;
 import dev.streamgauge.toolkit.imported.internal.JsonResults;
 import dev.streamgauge.toolkit.internal.ProcessSweep;
 import java.io.IOException;
@@ -46,33 +44,11 @@ public final class EvalRun {
     private final Map<String, String> model = new LinkedHashMap<>();
     private final List<Finding> findings = new ArrayList<>();
 
-    private record Scored(Summary summary) implements Accuracy {
-        @Override
-        public Scores scores() {
-            return summary.scores();
-        }
-
-        @Override
-        public List<Finding> findings() {
-            return summary.findings();
-        }
-
-        @Override
-        public Map<String, String> metadata() {
-            return summary.metadata();
-        }
-
-        @Override
-        public String toString() {
-            return summary.toString();
-        }
-    }
-
     public EvalRun(EvalSettings settings) {
         this.settings = settings;
     }
 
-    public Accuracy against(Endpoint endpoint) {
+    public Summary against(Endpoint endpoint) {
         Endpoints access = Endpoints.ACCESS.get();
         Map<?, ?> listed;
         try {
@@ -92,7 +68,7 @@ public final class EvalRun {
                         .orElseThrow(() ->
                                 new IllegalArgumentException(endpoint + " lists no model; name one on the endpoint")));
         model.put("base_url", access.urlOf(endpoint, settings.chatTemplate));
-        model.put("num_concurrent", Integer.toString(settings.concurrency));
+        model.put("num_concurrent", Integer.toString(settings.maxConcurrency));
         model.put("tokenizer_backend", "none");
         model.put("tokenized_requests", "False");
         LaunchSettings launch = new LaunchSettings(PROGRAM, "");
@@ -100,7 +76,7 @@ public final class EvalRun {
         return run(launch, settings.chatTemplate ? "local-chat-completions" : "local-completions");
     }
 
-    public Accuracy offline(Vllm launcher) {
+    public Summary offline(Vllm launcher) {
         LaunchSettings server = Launchers.get().settingsOf(launcher).orElseThrow();
         // Spelled for the vLLM that is there, so that the kernels judged are those that the server ran.
         LaunchSettings bare = server.copy();
@@ -111,7 +87,7 @@ public final class EvalRun {
         LaunchSettings launch = server.copyFor(PROGRAM);
         launch.version = null;
         launch.gpus = spelled.gpus().orElse(0);
-        spelled.environment().forEach((name, value) -> {
+        spelled.env().forEach((name, value) -> {
             if (!name.endsWith("_VISIBLE_DEVICES")) {
                 launch.environment.put(name, value);
             }
@@ -144,7 +120,7 @@ public final class EvalRun {
         }
     }
 
-    private Accuracy run(LaunchSettings base, String kind) {
+    private Summary run(LaunchSettings base, String kind) {
         LaunchSettings launch = settings.applyTo(base);
         try {
             Path results = Files.createTempDirectory(
@@ -177,7 +153,7 @@ public final class EvalRun {
             metadata.put("workload.route", settings.chatTemplate ? "chat" : "completions");
             findings.addAll(finished.usage().findings());
             findings.addAll(scores.findings());
-            return new Scored(Summary.of(scores.scores(), metadata, findings));
+            return Summary.of(scores.scores(), metadata, findings);
         } catch (IOException e) {
             throw new LaunchException("lm_eval gave no scores: " + Text.reason(e), e);
         }

@@ -28,8 +28,8 @@ public final class EvalSettings {
     public @Nullable Integer limit;
     public boolean chatTemplate;
     public @Nullable Integer maxOutputTokens;
-    public @Nullable Integer promptTokens;
-    public int concurrency = 32;
+    public @Nullable Integer maxInputTokens;
+    public int maxConcurrency = 32;
     public @Nullable Path includePath;
     public Map<String, String> modelArguments = new LinkedHashMap<>();
     public Map<String, String> variables = new LinkedHashMap<>();
@@ -48,14 +48,14 @@ public final class EvalSettings {
     /** A server refuses what does not fit, and lm_eval would find that out only after its own slow start. */
     public void requireFit(OptionalInt contextLength) {
         int output = Objects.requireNonNullElse(maxOutputTokens, USUAL_OUTPUT_TOKENS);
-        long prompt = promptTokens != null
-                ? promptTokens
+        long prompt = maxInputTokens != null
+                ? maxInputTokens
                 : TOKENS_PER_EXAMPLE * (Objects.requireNonNullElse(fewShot, 0) + 1L);
         if (contextLength.isPresent() && output + prompt > contextLength.getAsInt()) {
             throw new IllegalArgumentException(
                     task + " needs a context of about " + (output + prompt) + " tokens (" + prompt + " in, " + output
                             + " out), and the server's is " + contextLength.getAsInt()
-                            + ". Give the server a longer one, lower maxOutputTokens, or state shorter prompts with promptTokens");
+                            + ". Give the server a longer one, lower maxOutputTokens, or state shorter prompts with maxInputTokens");
         }
     }
 
@@ -83,8 +83,8 @@ public final class EvalSettings {
         copy.limit = limit;
         copy.chatTemplate = chatTemplate;
         copy.maxOutputTokens = maxOutputTokens;
-        copy.promptTokens = promptTokens;
-        copy.concurrency = concurrency;
+        copy.maxInputTokens = maxInputTokens;
+        copy.maxConcurrency = maxConcurrency;
         copy.includePath = includePath;
         copy.modelArguments.putAll(modelArguments);
         copy.variables.putAll(variables);

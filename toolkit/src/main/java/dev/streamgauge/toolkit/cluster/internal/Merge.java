@@ -153,7 +153,7 @@ public final class Merge {
                     new SweepIndex.Entry(
                             NO_FOLDER, point.text("benchmark"), point.texts("params"), 1, 1, shard + " is missing"));
             boolean unfinished = !entry.folder().equals(NO_FOLDER)
-                    && !entry.failure().startsWith(SweepIndex.SKIPPED)
+                    && !entry.isSkipped()
                     && (!entry.failure().isEmpty()
                             || !Files.exists(SweepIndex.runFile(
                                     out.resolve(entry.folder()), entry.forks(), entry.iterations())));

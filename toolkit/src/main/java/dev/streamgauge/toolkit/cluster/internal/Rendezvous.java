@@ -70,7 +70,7 @@ public final class Rendezvous {
                                                                 .boxed()
                                                                 .toList()
                                                 : "shard 0 to name the start")
-                                        + ", and sent no measured request. All must run at once and share that folder; --start-timeout waits longer");
+                                        + ", and sent no measured request. All must run at once and share that folder; --shard-timeout waits longer");
                     }
                 }
                 return Instant.now().plus(Duration.ofDays(1));

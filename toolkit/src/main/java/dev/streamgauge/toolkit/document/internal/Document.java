@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 public final class Document {
     public static final List<String> FORMATS = List.of("text", "markdown", "csv", "json", "html");
 
+    /** What its JSON is called. */
+    public final String kind;
+
     public final String title;
     public final List<String> answer = new ArrayList<>();
     public final List<Finding> findings = new ArrayList<>();
@@ -30,7 +33,8 @@ public final class Document {
     /** For spreadsheets: a header and rows, of strings, numbers and nulls. */
     public final List<List<@Nullable Object>> csv = new ArrayList<>();
 
-    public Document(String title) {
+    public Document(String kind, String title) {
+        this.kind = kind;
         this.title = title;
     }
 

@@ -115,7 +115,7 @@ final class PlainFormats {
     static String json(Document document) {
         Map<String, @Nullable Object> fields = Json.object(
                 "kind",
-                "streamgauge-report",
+                document.kind,
                 "schemaVersion",
                 1,
                 "answer",

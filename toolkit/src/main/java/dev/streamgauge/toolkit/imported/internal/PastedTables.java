@@ -7,6 +7,7 @@ import dev.streamgauge.internal.Text;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.Summary;
+import dev.streamgauge.result.internal.Summaries;
 import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.internal.Lines;
 import java.io.IOException;
@@ -135,7 +136,7 @@ final class PastedTables {
             inFinding = true;
         } else if (inFinding && line.startsWith("    ")) {
             Finding last = findings.remove(findings.size() - 1);
-            findings.add(last.withMessage(Text.oneLine(last.message() + line, 2000)));
+            findings.add(Summaries.reworded(last, Text.oneLine(last.message() + line, 2000)));
         } else {
             inFinding = false;
         }

@@ -2,6 +2,7 @@ package dev.streamgauge.toolkit.kernel.internal;
 
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.result.internal.Summaries;
 import dev.streamgauge.toolkit.document.internal.Chart;
 import dev.streamgauge.toolkit.document.internal.Document;
 import dev.streamgauge.toolkit.document.internal.Table;
@@ -23,7 +24,7 @@ public final class KernelPages {
     private KernelPages() {}
 
     public static Document of(List<KernelTable> tables, int rows) {
-        Document document = new Document("GPU kernels");
+        Document document = new Document("streamgauge-kernels", "GPU kernels");
         document.csv.add(new ArrayList<>(List.of("table", "kernel", "calls", "totalNanos", "meanNanos", "share")));
         for (KernelTable table : tables) {
             document.answer.add(totals(table));
@@ -43,7 +44,7 @@ public final class KernelPages {
 
     /** The two lists are paired in order, rank with rank. */
     public static Document difference(List<KernelTable> a, List<KernelTable> b, int rows) {
-        Document document = new Document("GPU kernels compared");
+        Document document = new Document("streamgauge-kernels", "GPU kernels compared");
         document.csv.add(
                 new ArrayList<>(List.of("a", "b", "kernel", "totalNanosA", "totalNanosB", "callsA", "callsB")));
         for (int i = 0; i < a.size(); i++) {
@@ -90,7 +91,8 @@ public final class KernelPages {
 
     public static void add(Document document, String title, KernelTable table, int rows) {
         table.findings()
-                .forEach(finding -> document.findings.add(finding.withMessage(title + ": " + finding.message())));
+                .forEach(finding ->
+                        document.findings.add(Summaries.reworded(finding, title + ": " + finding.message())));
         if (table.kernels().isEmpty()) {
             return;
         }
@@ -118,8 +120,8 @@ public final class KernelPages {
     public static void addDifference(Document document, String title, KernelTable a, KernelTable b, int rows) {
         Stream.of(a, b)
                 .forEach(table -> table.findings()
-                        .forEach(finding ->
-                                document.findings.add(finding.withMessage(table.name() + ": " + finding.message()))));
+                        .forEach(finding -> document.findings.add(
+                                Summaries.reworded(finding, table.name() + ": " + finding.message()))));
         List<String> names = byChange(a, b);
         if (names.isEmpty()) {
             return;

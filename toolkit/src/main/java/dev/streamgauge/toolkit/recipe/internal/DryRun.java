@@ -136,7 +136,7 @@ public final class DryRun {
                     "command", List.of(), "env", Map.of(), "files", Map.of(), "gpus", null, "url", point.serverKey());
         }
         Secrets secrets = new ShellScript(launch).secrets(List.of());
-        Map<String, String> variables = new LinkedHashMap<>(launch.environment());
+        Map<String, String> variables = new LinkedHashMap<>(launch.env());
         variables.replaceAll((name, value) -> Secrets.isSecretName(name) ? Secrets.REDACTED : secrets.scrub(value));
         Map<String, String> files = new LinkedHashMap<>(launch.files());
         files.replaceAll((name, text) -> secrets.scrub(text));

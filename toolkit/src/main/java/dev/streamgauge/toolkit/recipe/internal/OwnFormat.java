@@ -88,8 +88,7 @@ final class OwnFormat {
                 .forEach((serverName, server) -> combinations(variablesIn(server), Map.of())
                         .forEach(values -> readServer(serverName, filled(server, values), values, accuracy)));
         readLimits("slo", draft.slo, Value::number);
-        readLimits(
-                "gates", draft.gates, value -> value.locating(() -> Flags.percent("the allowed loss", value.text())));
+        readLimits("gates", draft.gates, value -> value.locating(() -> allowedLoss(value.text())));
     }
 
     private Map<String, Value> named(String section) {
@@ -178,8 +177,7 @@ final class OwnFormat {
                                                 && metric.matches("[^.]+\\.[^.]+\\.[^.]+")
                                                 && !metric.matches("(ttft|tpot|itl|e2el).*")
                                         ? Metric.higherIsBetter(metric, "score")
-                                        : limit.locating(
-                                                () -> MetricNames.parse(metric, List.of(BenchServeCommand.GOODPUT))),
+                                        : limit.locating(() -> MetricNames.parse(metric, List.of(Metric.GOODPUT))),
                                 read.applyAsDouble(limit))));
     }
 
@@ -234,5 +232,17 @@ final class OwnFormat {
                             : Text.plain(scalar.locating(() -> Flags.number(match.group(2), text))
                                     * Integer.parseInt(match.group(3))));
         }));
+    }
+
+    /** Nothing beside the number says that it is a percentage, and 0.05 is how Java writes 5%. */
+    private static double allowedLoss(String percent) {
+        double share = Flags.percent("the allowed loss", percent);
+        if (share > 0 && share < 0.01 && !percent.endsWith("%")) {
+            throw Flags.bad(
+                    "the allowed loss",
+                    percent,
+                    "it is a percentage, so write " + percent + "% if you mean that little, or 5% for a share of 0.05");
+        }
+        return share;
     }
 }

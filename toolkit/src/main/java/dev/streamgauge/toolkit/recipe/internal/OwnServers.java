@@ -151,7 +151,7 @@ final class OwnServers {
 
     static LmEval accuracy(Value check) {
         check.withKeys(
-                "task few-shot limit chat-template max-output-tokens prompt-tokens concurrency include-path program");
+                "task few-shot limit chat-template max-output-tokens max-input-tokens max-concurrency include-path program");
         LmEval eval = check.locating(() -> LmEval.task(check.get("task").text()));
         eval = check.find("few-shot").isPresent()
                 ? eval.fewShot(check.get("few-shot").whole(0))
@@ -161,11 +161,11 @@ final class OwnServers {
         eval = check.find("max-output-tokens").isPresent()
                 ? eval.maxOutputTokens(check.get("max-output-tokens").whole(1))
                 : eval;
-        eval = check.find("prompt-tokens").isPresent()
-                ? eval.promptTokens(check.get("prompt-tokens").whole(1))
+        eval = check.find("max-input-tokens").isPresent()
+                ? eval.maxInputTokens(check.get("max-input-tokens").whole(1))
                 : eval;
-        eval = check.find("concurrency").isPresent()
-                ? eval.concurrency(check.get("concurrency").whole(1))
+        eval = check.find("max-concurrency").isPresent()
+                ? eval.maxConcurrency(check.get("max-concurrency").whole(1))
                 : eval;
         eval = check.find("include-path").isPresent()
                 ? eval.includePath(Path.of(check.get("include-path").text()))

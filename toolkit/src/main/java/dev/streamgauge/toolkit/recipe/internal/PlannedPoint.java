@@ -3,6 +3,7 @@ package dev.streamgauge.toolkit.recipe.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.bench.Scenario;
+import dev.streamgauge.bench.internal.Harness;
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.result.Finding;
@@ -64,7 +65,7 @@ final class PlannedPoint {
                 && server != null
                 && !server.gpu.isEmpty()
                 && server.platform.equals("rocm")
-                && !(plan.environment().keySet() + " " + plan.command())
+                && !(plan.env().keySet() + " " + plan.command())
                         .toUpperCase(Locale.ROOT)
                         .contains("AITER")) {
             findings.add(Finding.warning(
@@ -97,7 +98,7 @@ final class PlannedPoint {
         }
         findings.add(Finding.note(
                 Finding.Kind.SETUP,
-                "--max-requests cut the workload to " + Text.count(cap, "request") + ", so this is a rehearsal."));
+                "The workload was cut to " + Text.count(cap, "request") + ", so this is a rehearsal."));
         if (cap < settings.maxConcurrency) {
             findings.add(
                     Finding.warning(Finding.Kind.SETUP, "With so few requests, its concurrency is never reached."));
@@ -126,8 +127,7 @@ final class PlannedPoint {
                     + visible.get().size();
         } else if (visible.isEmpty() && !wanted.isEmpty()) {
             findings.add(Finding.note(
-                    Finding.Kind.SETUP,
-                    "The entry is for the " + wanted + ", and no tool could say which GPU this is."));
+                    Finding.Kind.GPU, "The entry is for the " + wanted + ", and no tool could say which GPU this is."));
         } else if (!wanted.isEmpty()
                 && !visible.orElseThrow()
                         .get(0)
@@ -135,7 +135,7 @@ final class PlannedPoint {
                         .toLowerCase(Locale.ROOT)
                         .matches(".*\\b" + Pattern.quote(wanted) + "\\b.*")) {
             findings.add(Finding.warning(
-                    Finding.Kind.SETUP,
+                    Finding.Kind.GPU,
                     "The entry is for the " + wanted + ", and this GPU is "
                             + visible.orElseThrow().get(0).name() + "."));
         }
@@ -143,11 +143,9 @@ final class PlannedPoint {
 
     Scenario scenario(String command, Consumer<String> progress) {
         Workload load = requireNonNull(workload);
-        Scenario scenario = options.simulate
-                ? Scenario.of(new Rehearsed(plan, String.valueOf(serverKey())), load)
-                : plan == null
-                        ? Scenario.of(requireNonNull(draft.endpoint), load)
-                        : Scenario.of(launcher(progress), load);
+        Scenario scenario = plan == null
+                ? Scenario.of(requireNonNull(draft.endpoint), load)
+                : Scenario.of(launcher(progress), load);
         for (Map.Entry<String, String> param : draft.params.entrySet()) {
             scenario = scenario.param(param.getKey(), param.getValue());
         }
@@ -155,19 +153,17 @@ final class PlannedPoint {
                 .configure(test -> draft.configure.apply(test).observe(run -> {
                     run.metadata("command", command);
                     draft.metadata.forEach(run::metadata);
-                    if (options.simulate && gpus() > 0) {
-                        run.metadata("server.gpus", Integer.toString(gpus()));
-                    }
+
                     findings.forEach(run::finding);
                     return result -> {};
                 }));
         LmEval accuracy = draft.accuracy;
-        if (accuracy != null && !options.simulate) {
-            scenario = scenario.evaluate(
-                    accuracy.toString(),
-                    (options.out == null ? accuracy : accuracy.logFolder(options.out.resolve("logs")))
-                            .onProgress(line -> progress.accept("# " + line))::run);
+        if (accuracy != null) {
+            scenario =
+                    scenario.evaluate((options.out == null ? accuracy : accuracy.logFolder(options.out.resolve("logs")))
+                            .onProgress(line -> progress.accept("# " + line)));
         }
+        scenario = options.simulate ? Harness.ACCESS.get().rehearsed(scenario) : scenario;
         return skipped == null ? scenario : scenario.skip(skipped);
     }
 }

@@ -6,6 +6,7 @@ import dev.streamgauge.internal.ShellWords;
 import dev.streamgauge.server.internal.ShellScript;
 import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.internal.LaunchFlags;
+import dev.streamgauge.toolkit.internal.ShareConverter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -131,8 +132,9 @@ public final class RecipeOptions {
 
     @Option(
             names = "--max-failure-rate",
+            converter = ShareConverter.class,
             paramLabel = "SHARE",
-            description = "Exit 1 if more than this share of a run's requests fails. Default 0.")
+            description = "Exit 1 if more than this share of a run's requests fails, such as 0.05 or 5%%. Default 0.")
     public double maxFailureRate;
 
     public List<Profiler> profilerObjects = new ArrayList<>();

@@ -6,14 +6,13 @@ import dev.streamgauge.bench.Estimate;
 import dev.streamgauge.bench.Gate;
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Results;
-import dev.streamgauge.bench.internal.SweepIndex;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.toolkit.internal.MetricNames;
 import dev.streamgauge.toolkit.recipe.Recipe;
 import dev.streamgauge.toolkit.report.Report;
-import dev.streamgauge.toolkit.vllm.internal.BenchServeCommand;
+import dev.streamgauge.toolkit.report.internal.Reports;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -32,7 +31,7 @@ public final class RecipeOutcome implements Recipe.Outcome {
     private final Results results;
     private final List<String> lines = new ArrayList<>();
 
-    RecipeOutcome(RecipePlan plan, Results results, Optional<List<Gate.Report>> gates) {
+    RecipeOutcome(RecipePlan plan, Results results, Optional<List<Gate.Outcome>> gates) {
         this.plan = plan;
         this.results = results;
         results.points().forEach(this::judgeWholeness);
@@ -77,7 +76,7 @@ public final class RecipeOutcome implements Recipe.Outcome {
 
     /** The points that should have this figure: all, unless it is an accuracy. */
     static Results pointsWith(Metric metric, RecipePlan plan, Results results) {
-        boolean isAccuracy = !MetricNames.isUsual(metric) && !metric.equals(BenchServeCommand.GOODPUT);
+        boolean isAccuracy = !MetricNames.isUsual(metric) && !metric.equals(Metric.GOODPUT);
         return Results.of(results.points().stream()
                 .filter(point -> !isAccuracy
                         || (!plan.options.simulate
@@ -89,7 +88,7 @@ public final class RecipeOutcome implements Recipe.Outcome {
 
     private void judgeWholeness(Point point) {
         point.failure()
-                .filter(why -> !why.startsWith(SweepIndex.SKIPPED))
+                .filter(why -> !point.isSkipped())
                 .ifPresent(why -> lines.add(
                         FAIL + point.name() + ": " + why.lines().findFirst().orElse("")));
         point.runs().stream()
@@ -133,10 +132,14 @@ public final class RecipeOutcome implements Recipe.Outcome {
                 .collect(Collectors.groupingBy(
                         name -> requireNonNull(plan.skipped.get(name)), LinkedHashMap::new, Collectors.toList()))
                 .entrySet()) {
-            report = report.finding(Finding.note(
-                    Finding.Kind.SETUP,
-                    "Skipped because " + reason.getKey() + ": "
-                            + Text.oneLine(String.join("; ", reason.getValue()), 400)));
+            report = Reports.ACCESS
+                    .get()
+                    .withFinding(
+                            report,
+                            Finding.note(
+                                    Finding.Kind.SETUP,
+                                    "Skipped because " + reason.getKey() + ": "
+                                            + Text.oneLine(String.join("; ", reason.getValue()), 400)));
         }
         return report;
     }

@@ -132,7 +132,7 @@ public final class RecipeRun {
                 .forks(plan.forks)
                 .warmupIterations(plan.draft.warmups)
                 .iterations(plan.iterations)
-                .output(output);
+                .onProgress(output);
         // The report that follows has the figures.
         runner = Harness.ACCESS.get().withoutTable(runner);
         runner = options.out == null ? runner : runner.out(options.out);
@@ -190,15 +190,17 @@ public final class RecipeRun {
     }
 
     /** An accuracy is measured at one point of each server, and judged there. */
-    private List<Gate.Report> gate(Results baseline, Results current) {
+    private List<Gate.Outcome> gate(Results baseline, Results current) {
         Map<Metric, Double> losses = new LinkedHashMap<>(plan.draft.gates);
         if (losses.isEmpty()) {
-            (plan.isJobs() ? List.of(Metric.WALL_TIME) : List.of(Metric.OUTPUT_THROUGHPUT, Metric.TOTAL_THROUGHPUT))
+            (plan.isJobs()
+                            ? List.of(Metric.PROCESS_WALL_TIME)
+                            : List.of(Metric.OUTPUT_THROUGHPUT, Metric.TOTAL_THROUGHPUT))
                     .forEach(metric -> losses.put(metric, USUAL_ALLOWED_LOSS));
         }
         String given = options.allowedLoss;
         losses.replaceAll((metric, loss) -> given == null ? loss : Flags.percent("--fail-on-regression", given));
-        List<Gate.Report> reports = new ArrayList<>();
+        List<Gate.Outcome> reports = new ArrayList<>();
         losses.forEach((metric, loss) -> {
             Results judged = RecipeOutcome.pointsWith(metric, plan, current);
             if (!judged.points().isEmpty()) {

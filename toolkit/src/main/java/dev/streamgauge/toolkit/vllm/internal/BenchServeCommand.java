@@ -10,9 +10,9 @@ import dev.streamgauge.load.Endpoint;
 import dev.streamgauge.load.LoadTest;
 import dev.streamgauge.load.internal.Shard;
 import dev.streamgauge.result.Finding;
+import dev.streamgauge.result.Goodput;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
-import dev.streamgauge.result.Slo;
 import dev.streamgauge.result.internal.ResultTable;
 import dev.streamgauge.result.internal.Summaries;
 import dev.streamgauge.server.RunningServer;
@@ -22,6 +22,7 @@ import dev.streamgauge.toolkit.internal.CommandLines;
 import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.internal.OutputFiles;
 import dev.streamgauge.toolkit.internal.ProgressDisplay;
+import dev.streamgauge.toolkit.internal.ShareConverter;
 import dev.streamgauge.toolkit.internal.Terminal;
 import dev.streamgauge.toolkit.internal.TypedCommand;
 import dev.streamgauge.workload.Workload;
@@ -52,8 +53,6 @@ import picocli.CommandLine.Spec;
         description = "Runs one load test. It takes the flags of `vllm bench serve`.")
 public final class BenchServeCommand implements Callable<Integer> {
     /** Requests a second that met the limits of {@code --goodput}. */
-    public static final Metric GOODPUT = Metric.higherIsBetter("goodput", "req/s");
-
     @Option(names = "--simulate", description = "Start the simulator in this process, and measure that.")
     boolean simulate;
 
@@ -81,8 +80,9 @@ public final class BenchServeCommand implements Callable<Integer> {
 
     @Option(
             names = "--max-failure-rate",
+            converter = ShareConverter.class,
             paramLabel = "SHARE",
-            description = "Exit 1 if more than this share fails, from 0 (the default) to 1.")
+            description = "Exit 1 if more than this share fails, such as 0.05 or 5%%. Default 0.")
     double maxFailureRate;
 
     @Option(
@@ -177,9 +177,11 @@ public final class BenchServeCommand implements Callable<Integer> {
 
     /** Works the goodput out from the limits that a result records, if it has any. */
     public static RunResult withGoodput(RunResult run) {
-        Slo limits = ReportFlags.limits(
-                Stream.ofNullable(run.metadata().get(GOODPUT.name())).toList());
-        return limits == null ? run : Summaries.plus(run, Map.of(), Map.of(GOODPUT, run.goodput(limits)), List.of());
+        Goodput limits = ReportFlags.limits(
+                Stream.ofNullable(run.metadata().get(Metric.GOODPUT.name())).toList());
+        return limits == null
+                ? run
+                : Summaries.plus(run, Map.of(), Map.of(Metric.GOODPUT, run.goodput(limits)), List.of());
     }
 
     public double maxFailureRate() {
@@ -250,9 +252,9 @@ public final class BenchServeCommand implements Callable<Integer> {
         test = profile && shards.shard(terminal).map(Shard::index).orElse(0) == 0
                 ? test.observe(Profiler.torch().observer())
                 : test;
-        Slo limits = report.table().goodput();
-        test = limits == null ? test : test.metadata(GOODPUT.name(), String.join(" ", report.goodput));
-        test = limits == null ? test : test.observe(run -> result -> run.score(GOODPUT, result.goodput(limits)));
+        Goodput limits = report.table().goodput();
+        test = limits == null ? test : test.metadata(Metric.GOODPUT.name(), String.join(" ", report.goodput));
+        test = limits == null ? test : test.observe(run -> result -> run.score(Metric.GOODPUT, result.goodput(limits)));
         test = deadline == null ? test : test.deadline(Flags.time("--deadline", deadline));
         test = eventLoops == null ? test : test.eventLoops(Checks.between("--event-loops", eventLoops, 1, 1024));
         test = skipChecks && !simulate ? test.skipChecks() : test;

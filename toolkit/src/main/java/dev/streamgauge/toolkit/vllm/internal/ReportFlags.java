@@ -3,7 +3,7 @@ package dev.streamgauge.toolkit.vllm.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Secrets;
-import dev.streamgauge.result.Slo;
+import dev.streamgauge.result.Goodput;
 import dev.streamgauge.result.internal.LatencyMetric;
 import dev.streamgauge.result.internal.ResultTable;
 import dev.streamgauge.toolkit.internal.Flags;
@@ -96,12 +96,12 @@ final class ReportFlags {
                 limits());
     }
 
-    private @Nullable Slo limits() {
+    private @Nullable Goodput limits() {
         return limits(goodput);
     }
 
-    static @Nullable Slo limits(List<String> goodput) {
-        Slo limits = Slo.limits();
+    static @Nullable Goodput limits(List<String> goodput) {
+        Goodput limits = Goodput.limits();
         for (String limit :
                 goodput.stream().flatMap(Pattern.compile("\\s+")::splitAsStream).toList()) {
             String[] parts = limit.split(":", 2);

@@ -2,6 +2,7 @@ package dev.streamgauge.toolkit.vllm.internal;
 
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.load.LoadTest;
+import dev.streamgauge.load.internal.LoadTests;
 import dev.streamgauge.load.internal.Shard;
 import dev.streamgauge.toolkit.cluster.internal.Rendezvous;
 import dev.streamgauge.toolkit.cluster.internal.ShardFiles;
@@ -28,16 +29,16 @@ final class ShardFlags {
 
     @Option(
             names = "--start-at",
-            paramLabel = "TIME",
+            paramLabel = "INSTANT",
             description = "Start then, such as 2026-01-31T12:00:00Z, in place of meeting in the --out folder.")
     @Nullable
     String startAt;
 
     @Option(
-            names = "--start-timeout",
+            names = "--shard-timeout",
             paramLabel = "TIME",
             description = "How long a shard waits for the others. Default 10m.")
-    String startTimeout = "10m";
+    String shardTimeout = "10m";
 
     Optional<Shard> shard(Terminal terminal) {
         return Optional.ofNullable(shard).map(flag -> ShardFiles.parse(flag, terminal::variable));
@@ -65,7 +66,7 @@ final class ShardFlags {
         Shard own = shard(terminal).orElse(null);
         Instant given = startAt == null ? null : instant(startAt);
         if (own == null) {
-            return given == null ? test : test.startAt(() -> given);
+            return given == null ? test : LoadTests.ACCESS.get().startingAt(test, () -> given);
         }
         Path out = requireShardable(load, report);
         if (Files.exists(ShardFiles.fileOf(out, own))) {
@@ -73,16 +74,17 @@ final class ShardFlags {
                     + " is from an earlier load, and one shard is never run again by itself; use another --out");
         }
         Rendezvous meeting =
-                new Rendezvous(out, own, Flags.time("--start-timeout", startTimeout), terminal.interrupt()::isDone);
-        return test.shard(own.index(), own.count())
-                .metadata("start.clockOffsetMillis", Text.decimals(meeting.clockOffsetMillis(), 3))
-                .startAt(() -> {
-                    terminal.startMeasuring();
-                    terminal.err()
-                            .println("Shard " + own + " is ready, and waits for "
-                                    + (given == null ? "the others" : given));
-                    return given == null ? meeting.await() : given;
-                });
+                new Rendezvous(out, own, Flags.time("--shard-timeout", shardTimeout), terminal.interrupt()::isDone);
+        LoadTest share = LoadTests.ACCESS
+                .get()
+                .asShard(test, own)
+                .metadata("start.clockOffsetMillis", Text.decimals(meeting.clockOffsetMillis(), 3));
+        return LoadTests.ACCESS.get().startingAt(share, () -> {
+            terminal.startMeasuring();
+            terminal.err()
+                    .println("Shard " + own + " is ready, and waits for " + (given == null ? "the others" : given));
+            return given == null ? meeting.await() : given;
+        });
     }
 
     private static Instant instant(String text) {

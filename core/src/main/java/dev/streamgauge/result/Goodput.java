@@ -6,37 +6,37 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The latency limits that a request must meet to count towards goodput. Equality passes. Immutable. */
-public final class Slo {
-    private static final Slo NONE = new Slo(null, null, null);
+public final class Goodput {
+    private static final Goodput NONE = new Goodput(null, null, null);
 
     private final @Nullable Duration ttft;
     private final @Nullable Duration tpot;
     private final @Nullable Duration e2el;
 
-    private Slo(@Nullable Duration ttft, @Nullable Duration tpot, @Nullable Duration e2el) {
+    private Goodput(@Nullable Duration ttft, @Nullable Duration tpot, @Nullable Duration e2el) {
         this.ttft = ttft;
         this.tpot = tpot;
         this.e2el = e2el;
     }
 
     /** No limits yet: every successful request passes. */
-    public static Slo limits() {
+    public static Goodput limits() {
         return NONE;
     }
 
     /** A reply with no TTFT is held to this limit by its E2EL, since nothing came sooner. */
-    public Slo ttft(Duration limit) {
-        return new Slo(Checks.notNegative("the TTFT limit", limit), tpot, e2el);
+    public Goodput ttft(Duration limit) {
+        return new Goodput(Checks.notNegative("the TTFT limit", limit), tpot, e2el);
     }
 
     /** A reply with no TPOT passes, as in vLLM. */
-    public Slo tpot(Duration limit) {
-        return new Slo(ttft, Checks.notNegative("the TPOT limit", limit), e2el);
+    public Goodput tpot(Duration limit) {
+        return new Goodput(ttft, Checks.notNegative("the TPOT limit", limit), e2el);
     }
 
     /** From the send to the last token event. */
-    public Slo e2el(Duration limit) {
-        return new Slo(ttft, tpot, Checks.notNegative("the E2EL limit", limit));
+    public Goodput e2el(Duration limit) {
+        return new Goodput(ttft, tpot, Checks.notNegative("the E2EL limit", limit));
     }
 
     /** A failed request never meets them. */
