@@ -33,9 +33,9 @@ public class ReadingBenchmark {
     private final ByteBuffer bare = Streams.direct(IntStream.range(0, EVENTS)
             .mapToObj(i -> "data: " + Streams.event(i, false) + "\n\n")
             .collect(Collectors.joining()));
-    private final ReplyReader reader = new ReplyReader(new HeadDecoder(), new EventParser(), false);
+    private final ReplyReader reader = new ReplyReader(new HeadDecoder(), new EventParser(), new ReplyRoom(), false);
     private final CountingSink sink = new CountingSink();
-    private final SseFramer framer = new SseFramer(sink);
+    private final SseFramer framer = new SseFramer(sink, new ReplyRoom());
 
     private static ByteBuffer reply(boolean runningUsage) {
         return Streams.direct(IntStream.range(0, EVENTS)
@@ -71,6 +71,11 @@ public class ReadingBenchmark {
     }
 
     private static final class CountingSink implements SseFramer.Sink {
+        @Override
+        public void garbage(String line) {
+            throw new IllegalStateException(line);
+        }
+
         long bytesSeen;
 
         @Override

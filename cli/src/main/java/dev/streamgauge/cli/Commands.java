@@ -97,7 +97,7 @@ final class Commands {
         } catch (OutOfMemoryError e) {
             return report(
                     terminal,
-                    "out of memory; give the JVM more, as in JAVA_OPTS=-Xmx8g, or leave out --save-detailed",
+                    "out of memory; give the JVM more, as in JAVA_OPTS=-Xmx8g, or keep less: fewer requests, or no --save-detailed",
                     Terminal.FAILED);
         }
     }

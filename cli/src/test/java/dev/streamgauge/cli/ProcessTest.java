@@ -123,4 +123,20 @@ class ProcessTest {
                 .containsPattern("need an open-file limit of 4\\d\\d\\d, and this client's is 1024");
         assertThat(client.waitFor()).isEqualTo(2);
     }
+
+    @Test
+    void aFullDiskLeavesAnAppendedFileAsItWasAndNoEmptyResult() throws Exception {
+        String earlier = "{\"completed\": 1}";
+        Files.writeString(folder.resolve("all.json"), earlier);
+        Process client = start(
+                "ulimit -f 64; ",
+                "bench serve --simulate --num-prompts 900 --input-len 4 --output-len 2 --max-concurrency 16 --save-detailed --append-result --result-filename all.json --out out");
+
+        assertThat(client.errorReader().lines())
+                .filteredOn(line -> line.matches("error: cannot write (all|out).*File too large"))
+                .hasSize(2);
+        assertThat(client.waitFor()).isEqualTo(1);
+        assertThat(folder.resolve("all.json")).hasContent(earlier);
+        assertThat(folder.resolve("out")).isEmptyDirectory();
+    }
 }

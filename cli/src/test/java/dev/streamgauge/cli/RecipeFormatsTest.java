@@ -349,6 +349,7 @@ class RecipeFormatsTest {
                                 .collect(Collectors.joining()),
                 "the aliases pass a limit");
         messages.put("#".repeat(5 << 20), "which is the limit");
+        messages.put("a: [&a " + "x".repeat(10_000) + ", *a".repeat(1_000) + "]", "8,388,608 characters");
         messages.put("just words", "this is not a recipe");
         for (Map.Entry<String, String> expected : messages.entrySet()) {
             Call call = dryRun(expected.getKey());

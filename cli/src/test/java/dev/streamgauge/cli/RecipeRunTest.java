@@ -14,6 +14,8 @@ import dev.streamgauge.server.RunningServer;
 import dev.streamgauge.server.StandIn;
 import dev.streamgauge.server.Vllm;
 import dev.streamgauge.server.internal.Programs;
+import dev.streamgauge.sim.Fault;
+import dev.streamgauge.sim.Simulator;
 import dev.streamgauge.toolkit.recipe.Recipe;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -379,5 +381,18 @@ class RecipeRunTest {
         assertThat(Call.of("run --dry-run", recipe(SIZES + "gates: {outputThroughput: 0.05%}"))
                         .status())
                 .isZero();
+    }
+
+    @Test
+    void aStalledStreamEndsAtTheIdleTimeout() throws IOException {
+        try (RunningServer server = Simulator.create().fault(Fault.stall()).start()) {
+            Call call = Call.of(
+                    "run --idle-timeout 200ms",
+                    recipe("warmup-iterations: 0\nservers: {s: {url: \"" + server.endpoint()
+                            + "\"}}\nworkloads: {w: {num-prompts: 1, random-input-len: 4, random-output-len: 8}}"));
+
+            assertThat(call.status()).isEqualTo(1);
+            assertThat(call.err()).contains("silent for the idle timeout");
+        }
     }
 }

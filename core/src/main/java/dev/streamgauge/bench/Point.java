@@ -61,6 +61,6 @@ public interface Point {
     /** Whether it got every iteration, and no request failed. */
     boolean isClean();
 
-    /** Over the iterations that ran to their end; empty if none has this figure. */
+    /** Over the iterations that ran to their end on a live server; empty if none has this figure. */
     Optional<Estimate> estimate(Metric metric);
 }

@@ -1,6 +1,7 @@
 package dev.streamgauge.bench;
 
 import dev.streamgauge.bench.internal.SweepIndex;
+import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.Summary;
 import dev.streamgauge.result.internal.SampledMetric;
@@ -77,7 +78,7 @@ record PointData(
                 metric,
                 forks.stream()
                         .map(fork -> fork.stream()
-                                .filter(Summary::isComplete)
+                                .filter(run -> run.isComplete() && !run.has(Finding.Kind.SERVER_DIED))
                                 .flatMapToDouble(run -> run.scores().get(metric).stream())
                                 .toArray())
                         .toList());

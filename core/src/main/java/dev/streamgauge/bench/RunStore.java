@@ -76,11 +76,11 @@ final class RunStore implements AutoCloseable {
 
     void save(PlannedPoint point, Slot slot, RunResult run) throws IOException {
         if (folder != null) {
+            SweepIndex.saveRun(fileOf(homeOf(point), slot), run);
             if (!ownsIndex) {
                 ownsIndex = true;
                 saveIndex();
             }
-            SweepIndex.saveRun(fileOf(homeOf(point), slot), run);
         }
     }
 

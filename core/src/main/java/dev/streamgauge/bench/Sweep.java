@@ -79,7 +79,7 @@ final class Sweep {
         } catch (IOException e) {
             throw new IllegalArgumentException(
                     "The output folder cannot be used: " + Text.reason(e)
-                            + ". Remove that file, or choose another folder",
+                            + ". Put that right, or choose another folder",
                     e);
         }
         long whole = points.stream()

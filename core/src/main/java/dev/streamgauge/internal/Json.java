@@ -9,6 +9,8 @@ import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -26,7 +28,15 @@ import org.jspecify.annotations.Nullable;
 
 /** JSON as plain values: maps, lists, strings, numbers, booleans and null. */
 public final class Json {
-    public static final JsonFactory FACTORY = new JsonFactory();
+    /** Reading a string takes up to six bytes a character. */
+    private static final int LONGEST_STRING =
+            (int) Math.min(20_000_000, Runtime.getRuntime().maxMemory() / 20);
+
+    public static final JsonFactory FACTORY = JsonFactory.builder()
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxStringLength(LONGEST_STRING)
+                    .build())
+            .build();
 
     private static final Pattern JACKSON_ASIDE = Pattern.compile(
             " \\((start marker at|for \\w+ starting at) .*|: enable `.*|, from `[^`]*`", Pattern.DOTALL);
@@ -54,7 +64,12 @@ public final class Json {
 
     /** Reads the value that starts at the parser's current token. */
     public static @Nullable Object read(JsonParser parser) throws IOException {
-        return new JsonTree(parser).read();
+        try {
+            return new JsonTree(parser).read();
+        } catch (StreamConstraintsException e) {
+            // It comes without a place.
+            throw new JsonParseException(parser, e.getOriginalMessage(), e);
+        }
     }
 
     /** Moves to the next of a file's records, which stand in one array or follow one another. False at the end. */
@@ -164,13 +179,19 @@ public final class Json {
 
     /** "line 3, column 7: Unexpected character ...", without Jackson's advice to programmers. */
     public static String problem(IOException error) {
+        JsonLocation place = error instanceof JsonProcessingException syntax ? syntax.getLocation() : null;
+        return (place == null ? "" : "line " + place.getLineNr() + ", column " + place.getColumnNr() + ": ")
+                + problemAlone(error);
+    }
+
+    /** The same without the place. */
+    public static String problemAlone(IOException error) {
         if (!(error instanceof JsonProcessingException syntax)) {
             return Text.reason(error);
         }
         String what =
                 Text.oneLine(JACKSON_ASIDE.matcher(syntax.getOriginalMessage()).replaceAll(""), 200);
-        JsonLocation place = syntax.getLocation();
-        return place == null ? what : "line " + place.getLineNr() + ", column " + place.getColumnNr() + ": " + what;
+        return what.startsWith("Invalid UTF-8") ? what + "; the text must be in UTF-8" : what;
     }
 
     /** A short rendering of a value for an error message. */

@@ -2,16 +2,23 @@ package dev.streamgauge.internal;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Typed access to the fields of one JSON object in a file, with errors that say where it is. */
 public final class JsonFields {
+    /** Without a comma, or a dot that may be a thousands separator. */
+    private static final Pattern PLAIN_NUMBER =
+            Pattern.compile("\\s*-?(?![1-9]\\d{0,2}\\.\\d{3}\\s*$)\\d{1,18}(\\.\\d{1,18})?\\s*");
+
     private final String place;
     private final Map<?, ?> fields;
 
@@ -59,7 +66,40 @@ public final class JsonFields {
     }
 
     public boolean has(String name) {
-        return fields.get(name) != null;
+        return value(name) != null;
+    }
+
+    /** Whether the field is there, even as a null. */
+    public boolean names(String name) {
+        return fields.containsKey(keyFor(name));
+    }
+
+    private @Nullable Object value(String name) {
+        return fields.get(keyFor(name));
+    }
+
+    /** A key in other letter case stands for it, unless there are two such. */
+    private Object keyFor(String name) {
+        if (fields.containsKey(name)) {
+            return name;
+        }
+        Object found = null;
+        for (Object key : fields.keySet()) {
+            if (key instanceof String text && text.equalsIgnoreCase(name)) {
+                if (found != null) {
+                    return name;
+                }
+                found = key;
+            }
+        }
+        return Objects.requireNonNullElse(found, name);
+    }
+
+    /** Spreadsheets and some exporters put numbers in quotes. */
+    private static @Nullable Object unquoted(@Nullable Object value) {
+        return value instanceof String text && PLAIN_NUMBER.matcher(text).matches()
+                ? new BigDecimal(text.strip())
+                : value;
     }
 
     public Map<?, ?> asMap() {
@@ -79,7 +119,10 @@ public final class JsonFields {
     }
 
     public double number(String name) throws IOException {
-        double value = get(name, Number.class, "a number").doubleValue();
+        if (!(unquoted(value(name)) instanceof Number number)) {
+            throw wrong(name, "a number");
+        }
+        double value = number.doubleValue();
         if (!Double.isFinite(value)) {
             throw wrong(name, "a finite number");
         }
@@ -87,12 +130,12 @@ public final class JsonFields {
     }
 
     public long whole(String name, long minimum, long maximum) throws IOException {
-        return whole(name, fields.get(name), minimum, maximum);
+        return whole(name, value(name), minimum, maximum);
     }
 
     private long whole(String name, @Nullable Object value, long minimum, long maximum) throws IOException {
         // Tables written by pandas turn 128 into 128.0.
-        if (value instanceof Number number
+        if (unquoted(value) instanceof Number number
                 && number.doubleValue() == (double) number.longValue()
                 && number.longValue() >= minimum
                 && number.longValue() <= maximum) {
@@ -128,16 +171,18 @@ public final class JsonFields {
     }
 
     public IOException wrong(String name, String expected) {
-        return wrong(name, fields.get(name), expected);
+        return wrong(name, value(name), expected);
     }
 
     private IOException wrong(String name, @Nullable Object value, String expected) {
-        String found = fields.containsKey(name) ? Json.excerpt(value) : "missing";
-        return new IOException(place + ": \"" + name + "\" is " + found + "; expected " + expected);
+        String found = names(name) ? Json.excerpt(value) : "missing";
+        boolean quoted = value instanceof String && expected.contains("number");
+        return new IOException(place + ": \"" + name + "\" is " + found + "; expected " + expected
+                + (quoted ? ", without its quotes or separators" : ""));
     }
 
     private <T> T get(String name, Class<T> type, String expected) throws IOException {
-        Object value = fields.get(name);
+        Object value = value(name);
         if (value == null || !type.isInstance(value)) {
             throw wrong(name, expected);
         }

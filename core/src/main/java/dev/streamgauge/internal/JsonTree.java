@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds one JSON value, and stops before a small compressed file can fill the heap. */
 final class JsonTree {
-    private static final long MOST_BYTES = 64 << 20;
+    private static final long MOST_BYTES =
+            Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 3);
 
     // About what each takes on the heap.
     private static final int NUMBER_BYTES = 24;
@@ -35,7 +36,7 @@ final class JsonTree {
         spend(
                 token.isStructStart()
                         ? CONTAINER_BYTES
-                        : token == JsonToken.VALUE_STRING ? TEXT_BYTES + parser.getTextLength() : NUMBER_BYTES);
+                        : token == JsonToken.VALUE_STRING ? TEXT_BYTES + 2 * parser.getTextLength() : NUMBER_BYTES);
         return switch (token) {
             case START_OBJECT -> readObject();
             case START_ARRAY -> readArray();
@@ -69,7 +70,10 @@ final class JsonTree {
     private void spend(int more) throws IOException {
         bytes += more;
         if (bytes > MOST_BYTES) {
-            throw new JsonParseException(parser, "one value takes over 64 MiB, which is the limit");
+            throw new JsonParseException(
+                    parser,
+                    "one value takes over " + (MOST_BYTES >> 20)
+                            + " MiB; the limit is 64 MiB, or a third of a small heap");
         }
     }
 }

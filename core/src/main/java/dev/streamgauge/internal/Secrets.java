@@ -18,6 +18,8 @@ public final class Secrets {
     /** Shorter values, such as a header's "1", would blank out ordinary words and figures. */
     private static final int SHORTEST = 4;
 
+    private static final int SHORTEST_LONG = 8;
+
     private static final Pattern SECRET_NAME =
             Pattern.compile("(?i).*(secret|passw|credential|authorization|api[-_]?key|access[-_]?key).*"
                     + "|(.*[-_.])?(key|auth)|(?!(.*[-_])?(bos|eos|pad|unk|stop|first|per)[-_]?token$).*token");
@@ -44,6 +46,16 @@ public final class Secrets {
                 .map(Map.Entry::getValue);
         return new Secrets(Stream.concat(values.stream(), more.filter(value -> !value.matches("(?i)true|false")))
                 .toList());
+    }
+
+    /** Those too long to be a word or a figure by chance. */
+    public Secrets longOnes() {
+        return new Secrets(
+                values.stream().filter(value -> value.length() >= SHORTEST_LONG).toList());
+    }
+
+    public List<String> values() {
+        return values;
     }
 
     public String scrub(String text) {

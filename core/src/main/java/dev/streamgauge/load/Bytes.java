@@ -16,9 +16,14 @@ final class Bytes {
             .map(c -> HexFormat.isHexDigit(c) ? HexFormat.fromHexDigit(c) : -1)
             .toArray();
 
+    private final ReplyRoom room;
     private byte[] array = NONE;
     private ByteBuffer buffer = ByteBuffer.wrap(NONE);
     private int length;
+
+    Bytes(ReplyRoom room) {
+        this.room = room;
+    }
 
     int length() {
         return length;
@@ -33,12 +38,12 @@ final class Bytes {
         return buffer.limit(length).position(0);
     }
 
-    void append(byte value) {
+    void append(byte value) throws BadReply {
         reserve(1);
         array[length++] = value;
     }
 
-    void append(ByteBuffer source, int from, int to) {
+    void append(ByteBuffer source, int from, int to) throws BadReply {
         reserve(to - from);
         source.get(from, array, length, to - from);
         length += to - from;
@@ -52,14 +57,23 @@ final class Bytes {
     void release() {
         length = 0;
         if (array.length > KEPT_CAPACITY) {
+            room.giveBack(counted(array.length));
             array = NONE;
             buffer = ByteBuffer.wrap(NONE);
         }
     }
 
-    private void reserve(int more) {
+    private static int counted(int capacity) {
+        return capacity > KEPT_CAPACITY ? capacity : 0;
+    }
+
+    private void reserve(int more) throws BadReply {
         if (length + more > array.length) {
-            array = Arrays.copyOf(array, Math.max(length + more, Math.max(256, array.length * 2)));
+            int capacity = Math.max(length + more, Math.max(256, array.length * 2));
+            if (capacity > KEPT_CAPACITY) {
+                room.take(capacity - counted(array.length));
+            }
+            array = Arrays.copyOf(array, capacity);
             buffer = ByteBuffer.wrap(array);
         }
     }

@@ -24,6 +24,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
     private static final long RESEND_WINDOW_NANOS = 1_000_000_000;
 
     private static final long WAIT_AFTER_DONE_NANOS = 200_000_000;
+    private static final long WAIT_FOR_ERROR_BODY_NANOS = 2_000_000_000;
     private static final Pattern SYSCALL = Pattern.compile("^\\w+\\(.*?\\) failed( with error\\(-?\\d+\\))?: ");
 
     private final Loop loop;
@@ -182,6 +183,11 @@ final class Connection extends ChannelInboundHandlerAdapter {
             if (quiet > WAIT_AFTER_DONE_NANOS) {
                 loop.replyLeftOpen();
                 lost("the server kept the reply open after [DONE]");
+            }
+        } else if (reader.hasErrorStatus()) {
+            if (quiet > WAIT_FOR_ERROR_BODY_NANOS) {
+                BadReply failure = reader.statusFailure();
+                fail(failure.kind(), Text.reason(failure), nanos);
             }
         } else if (reader.tokenEvents() > 0) {
             if (quiet > idleNanos) {

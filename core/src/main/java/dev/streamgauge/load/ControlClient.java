@@ -18,6 +18,7 @@ import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpObjectAggregator;
 import io.netty.handler.codec.http.HttpResponseDecoder;
 import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.TooLongHttpContentException;
 import io.netty.util.concurrent.Promise;
 import java.io.IOException;
 import java.time.Duration;
@@ -34,7 +35,8 @@ import org.jspecify.annotations.Nullable;
 /** Unmeasured calls, one at a time, over the same proxy and TLS as the load but on a thread of their own. */
 @SuppressWarnings("FutureReturnValueIgnored")
 final class ControlClient implements AutoCloseable {
-    private static final int MAX_REPLY_BYTES = 64 << 20;
+    private static final int MAX_REPLY_BYTES =
+            (int) Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 8);
 
     private final EndpointSettings endpoint;
     private final RequestHeads heads;
@@ -60,12 +62,12 @@ final class ControlClient implements AutoCloseable {
         }
     }
 
-    /** The server took the connection and did not answer in time. */
+    /** The server took the connection and did not answer in time, or answered without end. */
     static final class NoReply extends IOException {
         private static final long serialVersionUID = 1;
 
-        NoReply(Duration waited) {
-            super("no reply in " + Text.time(waited.toNanos()));
+        NoReply(String instead) {
+            super(instead);
         }
     }
 
@@ -106,7 +108,12 @@ final class ControlClient implements AutoCloseable {
             channel.writeAndFlush(Unpooled.wrappedBuffer(request));
             return stop.await(reply.orTimeout(timeout.toNanos(), TimeUnit.NANOSECONDS));
         } catch (ExecutionException e) {
-            throw e.getCause() instanceof TimeoutException ? new NoReply(timeout) : asIoException(e);
+            if (e.getCause() instanceof TooLongHttpContentException) {
+                throw new NoReply("a reply of over " + (MAX_REPLY_BYTES >> 20) + " MiB, which is the limit");
+            }
+            throw e.getCause() instanceof TimeoutException
+                    ? new NoReply("no reply in " + Text.time(timeout.toNanos()))
+                    : asIoException(e);
         } finally {
             channel.close();
         }

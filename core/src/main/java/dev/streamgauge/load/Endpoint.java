@@ -7,6 +7,7 @@ import dev.streamgauge.internal.Text;
 import dev.streamgauge.load.internal.Endpoints;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -116,14 +117,16 @@ public final class Endpoint {
         return with(copy -> copy.connectTimeout = Checks.positive("connectTimeout", limit));
     }
 
-    /** From the send to the first token. The default is 6 hours, because an overloaded server queues for long. */
-    public Endpoint firstTokenTimeout(Duration limit) {
+    Endpoint firstTokenTimeout(Duration limit) {
         return with(copy -> copy.firstTokenTimeout = Checks.positive("firstTokenTimeout", limit));
     }
 
-    /** Between events, once tokens have begun; keep-alive comments do not count. The default is 10 minutes. */
-    public Endpoint idleTimeout(Duration limit) {
+    Endpoint idleTimeout(Duration limit) {
         return with(copy -> copy.idleTimeout = Checks.positive("idleTimeout", limit));
+    }
+
+    Endpoint hiding(List<String> secrets) {
+        return with(copy -> copy.hidden = secrets);
     }
 
     EndpointSettings settings() {

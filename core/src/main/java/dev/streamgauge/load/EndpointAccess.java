@@ -1,6 +1,7 @@
 package dev.streamgauge.load;
 
 import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.load.internal.Endpoints;
 import java.io.IOException;
 import java.time.Duration;
@@ -40,5 +41,10 @@ final class EndpointAccess implements Endpoints {
         return Optional.ofNullable(endpoint.settings().headers.get("authorization"))
                 .filter(value -> value.startsWith("Bearer "))
                 .map(value -> value.substring("Bearer ".length()));
+    }
+
+    @Override
+    public Endpoint hiding(Endpoint endpoint, Secrets secrets) {
+        return endpoint.hiding(secrets.values());
     }
 }

@@ -34,6 +34,10 @@ final class EndpointSettings {
 
     char @Nullable [] trustStorePassword;
     boolean insecure;
+
+    /** What a launched server was given, and so might echo. */
+    List<String> hidden = List.of();
+
     Duration connectTimeout = Duration.ofSeconds(30);
     Duration firstTokenTimeout = Duration.ofHours(6);
     Duration idleTimeout = Duration.ofMinutes(10);
@@ -52,6 +56,7 @@ final class EndpointSettings {
         copy.trustStore = trustStore;
         copy.trustStorePassword = trustStorePassword;
         copy.insecure = insecure;
+        copy.hidden = hidden;
         copy.connectTimeout = connectTimeout;
         copy.firstTokenTimeout = firstTokenTimeout;
         copy.idleTimeout = idleTimeout;
@@ -83,6 +88,7 @@ final class EndpointSettings {
     /** Everything that must not be shown. */
     List<String> secretValues() {
         List<String> values = new ArrayList<>(headers.values());
+        values.addAll(hidden);
         Stream.of(address, proxy)
                 .filter(Objects::nonNull)
                 .flatMap(Address::secrets)

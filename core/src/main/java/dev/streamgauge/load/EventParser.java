@@ -1,7 +1,6 @@
 package dev.streamgauge.load;
 
 import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.async.ByteBufferFeeder;
 import dev.streamgauge.internal.Json;
@@ -47,7 +46,7 @@ final class EventParser {
         } catch (IOException e) {
             // The old parser is stuck inside this event.
             parser = newParser();
-            String problem = e instanceof JsonProcessingException syntax ? syntax.getOriginalMessage() : e.getMessage();
+            String problem = Json.problemAlone(e);
             throw BadReply.malformed("the reply holds bad JSON (" + problem + "): " + Bytes.text(bytes, from, to));
         } finally {
             bytes.limit(limit).position(0);

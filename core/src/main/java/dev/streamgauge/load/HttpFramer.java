@@ -31,7 +31,8 @@ final class HttpFramer {
 
     private final HeadDecoder decoder;
     private final Sink sink;
-    private final Bytes head = new Bytes();
+    // A head has a small limit of its own.
+    private final Bytes head = new Bytes(new ReplyRoom(Long.MAX_VALUE));
     private State state = State.HEAD;
     private long remaining;
     private boolean lineIsEmpty = true;

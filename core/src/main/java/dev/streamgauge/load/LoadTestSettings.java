@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The contents of a {@link LoadTest}, which changes only its own fresh copy. */
 final class LoadTestSettings {
-    final Endpoint endpoint;
+    Endpoint endpoint;
     final Workload workload;
     long deadlineNanos = Long.MAX_VALUE;
     Duration readyTimeout = Duration.ZERO;

@@ -97,7 +97,7 @@ final class Loop {
     private void open(Feed.@Nullable Entry first) {
         Connection connection = new Connection(
                 this,
-                new ReplyReader(heads, parser, plan.keepDetails()),
+                new ReplyReader(heads, parser, run.replyRoom, plan.keepDetails()),
                 plan.connector().isTls());
         connections.add(connection);
         connection.open(plan.connector(), first);

@@ -48,6 +48,11 @@ final class Notes {
         return secrets.scrub(text);
     }
 
+    /** For a model's own words, which a header's short value must not alter. */
+    Secrets longSecrets() {
+        return secrets.longOnes();
+    }
+
     synchronized void put(String key, String value) {
         metadata.put(key, value);
     }

@@ -95,6 +95,9 @@ final class Preflight {
                         .toList()
                 : List.of();
         if (listed.isEmpty()) {
+            if (reply.status().code() == 200 && reply.json() == null) {
+                return unchecked(endpoint.modelsPath() + " gave no JSON that can be read", waiting);
+            }
             return unchecked(endpoint.modelsPath() + " lists no model (HTTP " + reply.status() + ")", waiting);
         }
         Object entry = choose(listed);

@@ -31,10 +31,10 @@ final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
 
     private final EventParser parser;
     private final HttpFramer http;
-    private final SseFramer sse = new SseFramer(this);
+    private final SseFramer sse;
     private final EventTemplate template = new EventTemplate();
     private final TokenTimes tokens;
-    private final Bytes collected = new Bytes();
+    private final Bytes collected;
     private final @Nullable StringBuilder text;
     private RequestRow row = new RequestRow();
     private HttpResponseStatus status = HttpResponseStatus.OK;
@@ -48,7 +48,9 @@ final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
     private boolean simulated;
 
     /** Keeping details turns the template off, since it needs each event's text. */
-    ReplyReader(HeadDecoder heads, EventParser parser, boolean keepDetails) {
+    ReplyReader(HeadDecoder heads, EventParser parser, ReplyRoom room, boolean keepDetails) {
+        this.sse = new SseFramer(this, room);
+        this.collected = new Bytes(room);
         this.parser = parser;
         this.http = new HttpFramer(heads, this);
         this.tokens = new TokenTimes(keepDetails);
@@ -58,10 +60,8 @@ final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
     void start(RequestRow next) {
         row = next;
         http.reset();
-        sse.reset();
         template.reset();
         tokens.reset();
-        collected.release();
         if (text != null) {
             text.setLength(0);
         }
@@ -96,6 +96,8 @@ final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
     /** Completes the row, whose failure is already set if it has one. */
     void finish(long nanos, Tally tally) {
         row.endNanos = nanos;
+        sse.reset();
+        collected.release();
         tokens.describe(row);
         row.estimated = reportedOutputTokens == RequestRow.ABSENT || (reportedOutputTokens == 0 && hasOutput);
         row.outputTokens = row.estimated ? Math.max(tokens.events(), hasOutput ? 1 : 0) : reportedOutputTokens;
@@ -112,6 +114,10 @@ final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
 
     int tokenEvents() {
         return tokens.events();
+    }
+
+    boolean hasErrorStatus() {
+        return body == Body.ERROR;
     }
 
     boolean isDone() {
@@ -137,6 +143,7 @@ final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
         String encoding = head.headers().get(HttpHeaderNames.CONTENT_ENCODING);
         if (status.code() != 200) {
             body = Body.ERROR;
+            lastEventNanos = nowNanos;
         } else if (encoding != null && !encoding.equalsIgnoreCase("identity")) {
             throw BadReply.malformed("the reply is compressed (" + encoding
                     + "), which holds events back; turn that off for this route");
@@ -241,6 +248,14 @@ final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
                 data.isBlank() ? "the server sent an error event" : ErrorBodies.message(data));
     }
 
+    /** Before any event it may be a page in place of a stream, which is reported with its start once it ends. */
+    @Override
+    public void garbage(String line) throws BadReply {
+        if (!done && row.firstEventNanos != RequestRow.ABSENT) {
+            throw BadReply.malformed("the stream holds a line that is no part of an event: " + line);
+        }
+    }
+
     /** Returns only if the reply succeeded. {@code cut} says how the connection went, if the body did not end first. */
     private void judge(@Nullable String cut) throws BadReply {
         if (body == Body.ERROR) {
@@ -283,7 +298,7 @@ final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
         }
     }
 
-    private BadReply statusFailure() {
+    BadReply statusFailure() {
         return new BadReply(
                 status.code() == 429 ? FailureKind.RATE_LIMITED : FailureKind.HTTP_STATUS,
                 ErrorBodies.describe(status, Bytes.text(collected.buffer(), 0, collected.length())));

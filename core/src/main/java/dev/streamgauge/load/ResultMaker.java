@@ -1,6 +1,7 @@
 package dev.streamgauge.load;
 
 import dev.streamgauge.internal.Host;
+import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.Version;
 import dev.streamgauge.load.internal.Transport;
@@ -87,7 +88,7 @@ final class ResultMaker {
 
     RunResult unstarted(String because) {
         notes.add(Finding.warning(
-                Finding.Kind.INCOMPLETE, "Nothing was measured, because " + notes.clean(because) + "."));
+                Finding.Kind.INCOMPLETE, "This run measured nothing, because " + notes.clean(because) + "."));
         return assemble(Instant.now(), 0, false, new Tally());
     }
 
@@ -139,6 +140,8 @@ final class ResultMaker {
     }
 
     private RunResult assemble(Instant startedAt, long durationNanos, boolean complete, Tally tally) {
+        Secrets echoed = notes.longSecrets();
+        tally.rows().forEach(row -> row.text = row.text == null ? null : echoed.scrub(row.text));
         RunData data = new RunData(
                 startedAt,
                 durationNanos,

@@ -41,6 +41,7 @@ final class Run {
     private final List<Loop> loops = new ArrayList<>();
     private final StopSignal helpersStop = new StopSignal();
     private final AtomicInteger nextToWake = new AtomicInteger();
+    final ReplyRoom replyRoom = new ReplyRoom();
     private final AtomicInteger succeeded = new AtomicInteger();
     private final AtomicInteger failed = new AtomicInteger();
     private final AtomicBoolean sawReplyLeftOpen = new AtomicBoolean();

@@ -18,20 +18,25 @@ final class SseFramer {
         /** Takes the event at {@code from} if it is known by sight; returns where it ends, or -1. */
         int takeFamiliar(ByteBuffer bytes, int from, int to);
 
-        /** An event's data, trimmed. The event around it runs from {@code eventFrom}, which is -1 if lines were joined. */
+        /** An event's data, trimmed. The event around it runs from {@code eventFrom}, which is -1 if lines were joined or one was garbage. */
         void data(ByteBuffer bytes, int from, int to, int eventFrom, int eventTo) throws BadReply;
 
         void error(String data) throws BadReply;
+
+        /** A line that is no field or comment, and may have swallowed an event. */
+        void garbage(String line) throws BadReply;
     }
 
     private final Sink sink;
-    private final Bytes partial = new Bytes();
-    private final Bytes joined = new Bytes();
+    private final Bytes partial;
+    private final Bytes joined;
     private boolean hasPartial;
     private boolean atLineStart = true;
     private boolean afterCarriageReturn;
 
-    SseFramer(Sink sink) {
+    SseFramer(Sink sink, ReplyRoom room) {
+        this.partial = new Bytes(room);
+        this.joined = new Bytes(room);
         this.sink = sink;
     }
 
@@ -112,6 +117,7 @@ final class SseFramer {
         int dataTo = 0;
         int dataLines = 0;
         boolean isError = false;
+        boolean isTidy = true;
         int line = startsWith(bytes, from, to, BYTE_ORDER_MARK) ? from + BYTE_ORDER_MARK.length : from;
         while (line < to) {
             int end = lineEnd(bytes, line, to);
@@ -135,6 +141,9 @@ final class SseFramer {
             } else if (startsWith(bytes, line, end, ERROR)) {
                 // How llama.cpp reported a failure until late 2025.
                 sink.error(Bytes.text(bytes, line + ERROR.length, end));
+            } else if (line < end && isGarbage(bytes, line, end)) {
+                isTidy = false;
+                sink.garbage(Bytes.text(bytes, line, end));
             }
             line = end + 1;
         }
@@ -146,8 +155,24 @@ final class SseFramer {
         } else if (dataLines > 1) {
             deliver(joined.buffer(), 0, joined.length(), -1, -1);
         } else {
-            deliver(bytes, dataFrom, dataTo, from, to);
+            deliver(bytes, dataFrom, dataTo, isTidy ? from : -1, to);
         }
+    }
+
+    /** Unknown fields are allowed, so this goes by the name: it must be one word, and not run into a {@code data}. */
+    private static boolean isGarbage(ByteBuffer bytes, int from, int to) {
+        int at = from;
+        while (at < to && isNameByte(bytes.get(at))) {
+            at++;
+        }
+        if (at < to && bytes.get(at) == ':') {
+            return at - from >= DATA.length && startsWith(bytes, at + 1 - DATA.length, to, DATA);
+        }
+        return skipBlanks(bytes, at, to) < to;
+    }
+
+    private static boolean isNameByte(byte value) {
+        return value > 0 && (Character.isLetterOrDigit(value) || value == '-' || value == '_' || value == '.');
     }
 
     private void deliver(ByteBuffer bytes, int from, int to, int eventFrom, int eventTo) throws BadReply {

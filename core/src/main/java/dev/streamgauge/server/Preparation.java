@@ -185,6 +185,7 @@ final class Preparation {
         ProcessTree tree = new ProcessTree(command, launch.processEnvironment(), container, logFile);
         Optional<String> fault = tree.awaitExit(timeout);
         tree.stop(Duration.ofSeconds(2), false);
+        log.maskSecrets();
         if (fault.isPresent()) {
             throw new IOException("`" + shown + "` " + fault.get() + "." + log.cause() + "\n" + log.ending());
         }
@@ -194,7 +195,7 @@ final class Preparation {
         }
     }
 
-    /** Readable by its owner alone, since engines log their own arguments. */
+    /** Readable by its owner alone, since secrets are masked only once the engine has stopped. */
     Path newLog() throws IOException {
         Path folder = settings.logFolder != null ? settings.logFolder : Path.of(System.getProperty("java.io.tmpdir"));
         try {

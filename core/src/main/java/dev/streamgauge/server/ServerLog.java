@@ -105,6 +105,17 @@ final class ServerLog {
         }
     }
 
+    /** Call it when nothing writes the log any more. */
+    synchronized void maskSecrets() {
+        follow();
+        try {
+            LogMask.apply(file, secrets);
+        } catch (IOException e) {
+            System.getLogger(ServerLog.class.getName())
+                    .log(System.Logger.Level.WARNING, "Cannot remove secrets from " + file + ": " + Text.reason(e));
+        }
+    }
+
     /** Warnings from a start that succeeded must not be blamed for a later crash. */
     synchronized void forgetCauses() {
         follow();

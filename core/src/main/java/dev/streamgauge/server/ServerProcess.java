@@ -110,6 +110,7 @@ final class ServerProcess {
         watcher.close();
         List<Long> stuck = tree.stop(settings.stopGrace, settings.flushesOnExit);
         Ports.release(port);
+        log.maskSecrets();
         Consumer<String> warn =
                 message -> System.getLogger("dev.streamgauge.server").log(System.Logger.Level.WARNING, message);
         if (!stuck.isEmpty()) {

@@ -4,6 +4,7 @@ import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.load.Endpoint;
+import dev.streamgauge.load.internal.Endpoints;
 import dev.streamgauge.server.internal.Launch;
 import dev.streamgauge.server.internal.LaunchSettings;
 import dev.streamgauge.server.internal.Waits;
@@ -84,7 +85,7 @@ final class Startup {
                 ? endpoint
                 : endpoint.modelSource(settings.model);
         metadata.replaceAll((key, value) -> secrets.scrub(value));
-        return server.running(endpoint, plan, logFile, metadata);
+        return server.running(Endpoints.ACCESS.get().hiding(endpoint, secrets), plan, logFile, metadata);
     }
 
     private @Nullable String apiKey(Launch launch) {

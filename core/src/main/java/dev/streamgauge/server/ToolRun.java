@@ -74,6 +74,7 @@ final class ToolRun {
         String problem = fault.map(how -> settings.engine.name() + " " + how + "." + log.cause() + "\n" + log.ending())
                 .orElse(null);
         tree.stop(settings.stopGrace, settings.flushesOnExit);
+        log.maskSecrets();
         List<Finding> findings = new ArrayList<>(launch.findings);
         findings.addAll(ready.gpus().findings());
         ready.gpus()

@@ -27,6 +27,7 @@ import io.netty.handler.codec.http.HttpUtil;
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** The simulator's socket. One thread serves every connection and runs the engine, so nothing needs a lock. */
@@ -66,8 +67,11 @@ final class SimulatorServer {
                 address.getAddress().isAnyLocalAddress() ? InetAddress.getLoopbackAddress() : address.getAddress();
         Endpoint endpoint =
                 Endpoint.of("http://" + NetUtil.toSocketAddressString(host.getHostAddress(), address.getPort()));
-        return RunningServer.of(
-                settings.apiKey == null ? endpoint : endpoint.apiKey(settings.apiKey), () -> Transport.shutDown(loop));
+        return RunningServer.of(settings.apiKey == null ? endpoint : endpoint.apiKey(settings.apiKey), () -> {
+            // First, or Netty logs a stack trace for a connection that arrives as the loop ends.
+            bound.channel().close().awaitUninterruptibly(10, TimeUnit.SECONDS);
+            Transport.shutDown(loop);
+        });
     }
 
     /** Netty's own "100 Continue" is an object, and this pipeline has no encoder for it. */

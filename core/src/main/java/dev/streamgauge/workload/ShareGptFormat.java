@@ -34,9 +34,9 @@ final class ShareGptFormat implements RecordFormat {
             String role = roleOf(turn, messages.size());
             boolean known = USERS.contains(role) || ASSISTANTS.contains(role) || role.equals("system");
             leftOut.add(known ? 0 : 1, "turn", "by a speaker that is not a known user, assistant or system");
-            String field = turn.asMap().containsKey("content") ? "content" : "value";
+            String field = turn.names("content") ? "content" : "value";
             // Scraped conversations have turns whose text is null, which the length limits then drop.
-            messages.add(Message.of(role, turn.asMap().containsKey(field) && !turn.has(field) ? "" : turn.text(field)));
+            messages.add(Message.of(role, turn.names(field) && !turn.has(field) ? "" : turn.text(field)));
         }
         for (int i = 0; i < messages.size(); i++) {
             boolean answered = i + 1 < messages.size()

@@ -5,9 +5,13 @@ import static dev.streamgauge.bench.RunnerTest.QUICK;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.streamgauge.bench.internal.SweepIndex;
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
+import dev.streamgauge.result.Scores;
+import dev.streamgauge.result.Summary;
 import dev.streamgauge.server.LaunchException;
 import dev.streamgauge.server.Launcher;
 import dev.streamgauge.server.RunningServer;
@@ -183,6 +187,7 @@ class SweepSurvivalTest {
 
         assertThat(results.point("heavy").failure().orElseThrow()).contains("out of memory");
         assertThat(results.point("heavy").runs().get(0).successful()).isEqualTo(2);
+        assertThat(results.point("heavy").estimate(Metric.OUTPUT_THROUGHPUT)).isEmpty();
         assertThat(results.point("light").isClean()).isTrue();
         assertThat(StandIn.notes(folder, "pids")).hasSize(2);
     }
@@ -289,5 +294,17 @@ class SweepSurvivalTest {
         assertThat(nightly.only("cap=1").runGated(gate, baseline).toString())
                 .startsWith("pass scenario[cap=1] (simulated)")
                 .hasLineCount(1);
+    }
+
+    @Test
+    void aRunThatItsFolderWillNotTakeGoesToTheTemporaryFolder() throws IOException {
+        Path blocked = Files.createFile(folder.resolve("point")).resolve("fork-1-iteration-1.json");
+        Summary run = Summary.of(Scores.of(Map.of(Metric.DURATION, 2.0)), Map.of(), List.of());
+
+        String message = catchThrowable(() -> SweepIndex.saveRun(blocked, run)).getMessage();
+
+        Path rescued = Path.of(message.replaceFirst(".*The run is in (.*), and belongs at .*", "$1"));
+        assertThat(Summary.load(rescued).scores().get(Metric.DURATION)).hasValue(2.0);
+        Files.delete(rescued);
     }
 }

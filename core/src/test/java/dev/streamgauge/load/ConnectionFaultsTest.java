@@ -7,6 +7,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
+import dev.streamgauge.result.Failure;
 import dev.streamgauge.result.FailureKind;
 import dev.streamgauge.result.RunResult;
 import dev.streamgauge.workload.Rate;
@@ -173,6 +174,17 @@ class ConnectionFaultsTest {
                             .distinct()
                             .count())
                     .isLessThanOrEqualTo(5 * (8 + 64));
+        }
+    }
+
+    @Test
+    void anErrorWhoseBodyNeverEndsIsReportedByItsStatus() throws IOException {
+        try (ScriptedServer server =
+                ScriptedServer.completions(call -> call.write("HTTP/1.1 500 Oops\r\ncontent-length: 99\r\n\r\nhalf"))) {
+            Failure failure = server.run(hello(1)).requests().get(0).failure().orElseThrow();
+
+            assertThat(failure.kind()).isEqualTo(FailureKind.HTTP_STATUS);
+            assertThat(failure.message()).contains("500", "half");
         }
     }
 }

@@ -203,7 +203,7 @@ class LoadTestTest {
         RunResult result = run(QUICK, SMALL, test -> test.stopOn(CompletableFuture.completedFuture(null)));
 
         assertThat(result.requests()).isEmpty();
-        assertThat(result.toString()).contains("Nothing was measured", "Mean TTFT (ms):                          n/a");
+        assertThat(result.toString()).contains("measured nothing", "Mean TTFT (ms):                          n/a");
     }
 
     @Test

@@ -27,8 +27,12 @@ final class Replay {
     private boolean over;
 
     Replay(boolean keepDetails, Tally tally) {
+        this(keepDetails, tally, new ReplyRoom());
+    }
+
+    Replay(boolean keepDetails, Tally tally, ReplyRoom room) {
         this.tally = tally;
-        reader = new ReplyReader(new HeadDecoder(), new EventParser(), keepDetails);
+        reader = new ReplyReader(new HeadDecoder(), new EventParser(), room, keepDetails);
         row.maxOutputTokens = 512;
         reader.start(row);
     }

@@ -171,4 +171,40 @@ class ReplyFailureTest {
         assertThat(replay.close(1).isSuccessful()).isTrue();
         assertThat(replay.isReusable()).isFalse();
     }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"\0\u00ffjunk\n\n", "\0junk", "junk", "502 Bad Gateway\n\n", "{\"error\":1}\n\n"})
+    void garbageInMidStreamFailsTheRequest(String garbage) {
+        RequestRow row = Replay.stream()
+                .at(1, text("a"), text("b"))
+                .bytes(2, chunk(garbage))
+                .at(3, text("c"))
+                .done(4);
+
+        assertFails(row, FailureKind.MALFORMED, "no part of an event");
+    }
+
+    @Test
+    void unknownFieldsAndCommentsAreNotGarbage() {
+        assertThat(Replay.stream()
+                        .at(1, text("a"))
+                        .bytes(2, chunk(": hi there\nid: 7\nx-trace: a b\nping\n \n\n"))
+                        .done(3)
+                        .isSuccessful())
+                .isTrue();
+    }
+
+    @Test
+    void endlessEventsShareOneBoundAndAFailedOneGivesItsRoomBack() {
+        ReplyRoom room = new ReplyRoom(50_000);
+        String start = Replay.HEAD + chunk("data: " + "x".repeat(30_000));
+        Replay first = new Replay(false, new Tally(), room).bytes(1, start);
+
+        assertFails(new Replay(false, new Tally(), room).bytes(2, start).close(3), FailureKind.CLIENT, "without end");
+        assertFails(first.close(4), FailureKind.TRUNCATED, "inside an event");
+        assertFails(
+                new Replay(false, new Tally(), room).bytes(5, start).close(6),
+                FailureKind.TRUNCATED,
+                "inside an event");
+    }
 }

@@ -165,6 +165,8 @@ public final class StandIn {
                 writeTrace(args.get(args.indexOf("--profiler-config") + 1));
             }
             reply(exchange, 200, "{}");
+        } else if (path.equals("/v1/completions") && HABITS.contains("tell-token")) {
+            reply(exchange, 500, "{\"error\":\"bad " + System.getenv("HF_TOKEN") + "\"}");
         } else if (path.equals("/v1/completions")) {
             complete(exchange, (Map<?, ?>) Json.parse(exchange.getRequestBody().readAllBytes()));
         } else {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
+import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
@@ -236,5 +237,31 @@ class SupervisionTest {
                 .isInstanceOfSatisfying(
                         LaunchException.class,
                         error -> assertThat(error.isMissingRequirement()).isTrue());
+    }
+
+    @Test
+    void aTokenThatTheServerPrintsOrEchoesStaysOutOfItsLogAndItsResults() throws IOException {
+        Launcher leaky = StandIn.as("vllm", Vllm.serve("/no/model").version("0.17.0"), folder, "tell-token")
+                .env("HF_TOKEN", "hf_planted")
+                .env("SAY", "token hf_planted");
+        Path log;
+        try (RunningServer server = leaky.start()) {
+            log = server.logFile().orElseThrow();
+            assertThat(server.run(StandIn.hello(1)).findings().toString())
+                    .contains("bad <redacted>")
+                    .doesNotContain("planted");
+        }
+
+        assertThat(log).content().contains("token **********").doesNotContain("planted");
+    }
+
+    @Test
+    void aSecretAcrossTheEdgeOfABlockIsMasked() throws IOException {
+        String padding = "x".repeat((1 << 20) - 4);
+        Path log = Files.writeString(folder.resolve("long.log"), padding + "hf_planted 1234");
+
+        LogMask.apply(log, new Secrets(List.of("hf_planted", "1234")));
+
+        assertThat(Files.readString(log).substring(padding.length())).isEqualTo("********** 1234");
     }
 }

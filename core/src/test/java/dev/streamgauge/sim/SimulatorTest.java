@@ -44,15 +44,16 @@ class SimulatorTest {
     @MethodSource("faults")
     void eachFaultStrikesEveryNthRequestAsItsOwnKind(Fault fault, FailureKind kind) {
         try (RunningServer server = QUICK.fault(fault.every(4)).start()) {
-            RunResult result = LoadTest.of(server.endpoint().idleTimeout(ofMillis(500)), LOAD)
+            RunResult result = LoadTest.of(server.endpoint(), LOAD)
+                    .idleTimeout(ofMillis(500))
                     .run();
 
             assertThat(result.failures()).containsExactly(entry(kind, 3));
             assertThat(result.outputTokens()).isEqualTo(54);
             assertThat(result.failureRate()).isEqualTo(0.25);
             RunResult oneToken = LoadTest.of(
-                            server.endpoint().idleTimeout(ofMillis(500)),
-                            Workload.of(Dataset.random(8, 1)).requests(4))
+                            server.endpoint(), Workload.of(Dataset.random(8, 1)).requests(4))
+                    .idleTimeout(ofMillis(500))
                     .run();
             assertThat(oneToken.failures()).containsExactly(entry(kind, 1));
         }

@@ -8,6 +8,7 @@ import dev.streamgauge.internal.Json;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -197,5 +198,26 @@ class FileDatasetTest {
         assertThatThrownBy(() ->
                         context.draw(Dataset.shareGpt(file("[" + conversation("human", "first", "gpt", "reply"))), 1))
                 .hasMessageContaining("end-of-input");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
+    void filesThatWereJoinedWithTheirByteOrderMarksAreReadWhole(String charset) throws IOException {
+        // Enough of them for marks to fall across the edges of reads.
+        String joined =
+                lines(5_000).lines().map(line -> "\uFEFF" + line + "\r\n").collect(Collectors.joining());
+        Path file = Files.writeString(folder.resolve("joined.jsonl"), joined, Charset.forName(charset));
+
+        assertThat(context.prompts(Dataset.jsonl(file).inFileOrder(), 5_000))
+                .isEqualTo(IntStream.range(0, 5_000).mapToObj(i -> "p" + i).toList());
+    }
+
+    @Test
+    void letterCaseAndQuotedNumbersChangeNothingUnlessTheyAreAmbiguous() throws IOException {
+        assertThat(context.draw(Dataset.jsonl(file("{\"Prompt\": \"p\", \"OUTPUT_TOKENS\": \"7\"}")), 1))
+                .hasToString("[Request[p, 7 out]]");
+        assertThatThrownBy(
+                        () -> context.draw(Dataset.jsonl(file("{\"prompt\": \"p\", \"output_tokens\": \"1.000\"}")), 1))
+                .hasMessageContainingAll("\"1.000\"", "without its quotes");
     }
 }

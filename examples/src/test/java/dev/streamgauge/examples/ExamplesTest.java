@@ -4,15 +4,23 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.streamgauge.server.RunningServer;
+import dev.streamgauge.sim.Simulator;
+import dev.streamgauge.workload.Dataset;
+import dev.streamgauge.workload.Tokenizer;
+import dev.streamgauge.workload.Workload;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class ExamplesTest {
     private static final Path SOURCES = Path.of("src/main/java/dev/streamgauge/examples");
@@ -33,6 +41,22 @@ class ExamplesTest {
     void theFirstRunNeedsOnlyTheCoreLibrary() throws Throwable {
         assertThatThrownBy(() -> Class.forName("ai.djl.util.Utils")).isInstanceOf(ClassNotFoundException.class);
         assertThat(outputOf(() -> Example01FirstRun.main(null))).contains("131072", "[simulated]", "p99 TTFT: ");
+    }
+
+    @Test
+    void whatNeedsAnOptionalDependencyGivesItsCoordinates(@TempDir Path folder) throws IOException {
+        Path tokenizer = Files.writeString(folder.resolve("tokenizer.json"), "{}");
+        assertThatThrownBy(() -> Tokenizer.load(tokenizer.toString()))
+                .hasMessageContaining("ai.djl.huggingface:tokenizers:");
+        Map<String, String> libraries =
+                Map.of("fd377a585a000004", "org.tukaani:xz:", "28b52ffd00000000", "com.github.luben:zstd-jni:");
+        try (RunningServer server = Simulator.create().start()) {
+            for (Map.Entry<String, String> library : libraries.entrySet()) {
+                Path file = Files.write(folder.resolve("data"), HexFormat.of().parseHex(library.getKey()));
+                assertThatThrownBy(() -> server.run(Workload.of(Dataset.jsonl(file))))
+                        .hasMessageContaining(library.getValue());
+            }
+        }
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.streamgauge.bench.internal;
 import dev.streamgauge.internal.Folders;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.JsonFields;
+import dev.streamgauge.internal.Rescue;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.result.Summary;
 import java.io.IOException;
@@ -121,12 +122,24 @@ public final class SweepIndex {
         }
     }
 
-    /** A failed run that is being replaced is kept under another name. */
+    /** A failed run that is being replaced is kept under another name. One that cannot be saved goes to the temporary folder. */
     public static void saveRun(Path file, Summary run) throws IOException {
-        if (Files.exists(file)) {
-            Files.move(file, file.resolveSibling("failed-" + UUID.randomUUID() + "-" + file.getFileName()));
+        try {
+            if (Files.exists(file)) {
+                Files.move(file, file.resolveSibling("failed-" + UUID.randomUUID() + "-" + file.getFileName()));
+            }
+            run.save(file);
+        } catch (IOException e) {
+            throw new IOException(Text.reason(e) + ". " + rescue(file, run), e);
         }
-        run.save(file);
+    }
+
+    private static String rescue(Path file, Summary run) {
+        try {
+            return "The run is in " + Rescue.inTemporaryFolder(run::save) + ", and belongs at " + file;
+        } catch (IOException e) {
+            return "The temporary folder cannot take the run either";
+        }
     }
 
     /** Held until it is closed, or this process ends. */

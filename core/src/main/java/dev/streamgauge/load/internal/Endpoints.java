@@ -1,6 +1,7 @@
 package dev.streamgauge.load.internal;
 
 import dev.streamgauge.internal.Friend;
+import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.load.Endpoint;
 import java.io.IOException;
 import java.util.Map;
@@ -17,4 +18,7 @@ public interface Endpoints {
     String urlOf(Endpoint endpoint, boolean chat);
 
     Optional<String> apiKeyOf(Endpoint endpoint);
+
+    /** Keeps these out of results too. */
+    Endpoint hiding(Endpoint endpoint, Secrets secrets);
 }

@@ -49,8 +49,8 @@ public final class CommandLines {
         if (flags.isEmpty()) {
             return subcommands.isEmpty()
                     ? command + " did not expect \""
-                            + Text.oneLine(unknown.getUnmatched().get(0), 12)
-                            + "\"; is a flag or a pair of quotes missing?" + help.substring(1)
+                            + unlessKey(unknown.getUnmatched().get(0)) + "\"; is a flag or a pair of quotes missing?"
+                            + help.substring(1)
                     : command + " has no command "
                             + Text.oneLine(unknown.getUnmatched().get(0), 40) + "; it has " + subcommands;
         }
@@ -63,6 +63,11 @@ public final class CommandLines {
                         flags.get(0),
                         error.getCommandLine().getCommandSpec().optionsMap().keySet());
         return command + " does not support " + String.join(", ", flags) + hint + help;
+    }
+
+    /** A long word shows only its start. */
+    private static String unlessKey(String word) {
+        return word.length() <= 12 ? Text.oneLine(word, 12) : Text.oneLine(word, 4);
     }
 
     private static String nearest(String flag, Set<String> known) {

@@ -1,6 +1,7 @@
 package dev.streamgauge.toolkit.internal;
 
 import dev.streamgauge.internal.Folders;
+import dev.streamgauge.internal.Rescue;
 import dev.streamgauge.internal.Text;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
@@ -10,11 +11,6 @@ import java.nio.file.Path;
 /** Saves results so that a bad path costs no measurement: it is found before the run, or worked around after it. */
 public final class OutputFiles {
     private OutputFiles() {}
-
-    /** Writes one file. */
-    public interface Saver {
-        void saveTo(Path file) throws IOException;
-    }
 
     public static void requireWritableFolder(String flag, Path folder) {
         try {
@@ -42,18 +38,17 @@ public final class OutputFiles {
     }
 
     /** Returns false if the file could not be written, in which case a copy goes to the temporary folder. */
-    public static boolean save(Path file, Saver saver, Terminal terminal) {
+    public static boolean save(Path file, Rescue.Saver saver, Terminal terminal) {
         try {
             saver.saveTo(file);
             terminal.err().println("Saved " + file);
             return true;
         } catch (IOException e) {
             terminal.err().println("error: cannot write " + file + ": " + Text.reason(e));
+            Rescue.removeIfEmpty(file);
         }
         try {
-            Path rescue = Files.createTempFile("streamgauge-", ".json");
-            saver.saveTo(rescue);
-            terminal.err().println("Saved " + rescue + " instead");
+            terminal.err().println("Saved " + Rescue.inTemporaryFolder(saver) + " instead");
         } catch (IOException e) {
             terminal.err().println("error: cannot write in the temporary folder either: " + Text.reason(e));
         }

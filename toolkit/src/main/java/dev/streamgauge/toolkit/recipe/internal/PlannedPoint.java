@@ -150,13 +150,16 @@ final class PlannedPoint {
             scenario = scenario.param(param.getKey(), param.getValue());
         }
         scenario = scenario.named(draft.benchmark)
-                .configure(test -> draft.configure.apply(test).observe(run -> {
-                    run.metadata("command", command);
-                    draft.metadata.forEach(run::metadata);
+                .configure(test -> options.timeouts
+                        .settings()
+                        .apply(draft.configure.apply(test))
+                        .observe(run -> {
+                            run.metadata("command", command);
+                            draft.metadata.forEach(run::metadata);
 
-                    findings.forEach(run::finding);
-                    return result -> {};
-                }));
+                            findings.forEach(run::finding);
+                            return result -> {};
+                        }));
         LmEval accuracy = draft.accuracy;
         if (accuracy != null) {
             scenario =

@@ -7,6 +7,7 @@ import dev.streamgauge.server.internal.ShellScript;
 import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.internal.LaunchFlags;
 import dev.streamgauge.toolkit.internal.ShareConverter;
+import dev.streamgauge.toolkit.internal.TimeoutFlags;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,6 +15,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The flags of {@code run}, which are also the contents of a {@code Recipe}. */
@@ -137,6 +139,9 @@ public final class RecipeOptions {
             description = "Exit 1 if more than this share of a run's requests fails, such as 0.05 or 5%%. Default 0.")
     public double maxFailureRate;
 
+    @Mixin
+    public TimeoutFlags timeouts = new TimeoutFlags();
+
     public List<Profiler> profilerObjects = new ArrayList<>();
 
     public RecipeOptions copy() {
@@ -162,7 +167,7 @@ public final class RecipeOptions {
         copy.memoryWait = memoryWait;
         copy.allowBusyGpus = allowBusyGpus;
         copy.maxFailureRate = maxFailureRate;
-        // Profilers by name and the filters of jobs are flags only, and so are never set on what is copied.
+        // Timeouts, profilers by name and the filters of jobs are flags only, and so are never set on what is copied.
         return copy;
     }
 

@@ -79,6 +79,7 @@ public final class RecipePlan {
     private void checkFlags() {
         LaunchFlags.requireContainerFor(options.place, options.image);
         options.addedArguments();
+        options.timeouts.settings();
         options.addedVariables();
         Flags.share("--max-failure-rate", options.maxFailureRate);
         Optional.ofNullable(options.allowedLoss).ifPresent(loss -> Flags.percent("--fail-on-regression", loss));

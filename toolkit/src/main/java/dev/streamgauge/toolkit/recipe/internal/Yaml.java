@@ -28,12 +28,15 @@ final class Yaml {
     private static final int DEEPEST = 50;
     private static final int MOST_ALIASES = 10_000;
     private static final int MOST_VALUES = 500_000;
+    private static final int MOST_CHARACTERS = 8 << 20;
 
     private final Path file;
     private final Iterator<Event> events;
     private final Map<String, Value> anchors = new HashMap<>();
+    private final Map<String, Long> anchorCharacters = new HashMap<>();
     private int aliases;
     private int values;
+    private long characters;
 
     private Yaml(Path file, String text) {
         this.file = file;
@@ -87,11 +90,16 @@ final class Yaml {
                 throw fault(event, "*" + alias.getAlias().getValue() + " names no anchor that is complete before it");
             }
             values += target.size();
-            if (++aliases > MOST_ALIASES || values > MOST_VALUES || depth + target.depth() > DEEPEST) {
+            characters += anchorCharacters.getOrDefault(alias.getAlias().getValue(), 0L);
+            if (++aliases > MOST_ALIASES
+                    || values > MOST_VALUES
+                    || characters > MOST_CHARACTERS
+                    || depth + target.depth() > DEEPEST) {
                 throw fault(
                         event,
                         "the aliases pass a limit: " + Text.count(MOST_ALIASES) + " of them, " + Text.count(MOST_VALUES)
-                                + " values or a depth of " + DEEPEST + " once expanded");
+                                + " values, " + Text.count(MOST_CHARACTERS) + " characters or a depth of " + DEEPEST
+                                + " once expanded");
             }
             return target;
         }
@@ -101,6 +109,8 @@ final class Yaml {
             throw fault(event, "the tag " + Text.oneLine(tag.get(), 80) + " is not read; a recipe is plain data");
         }
         values++;
+        long before = characters;
+        characters += event instanceof ScalarEvent scalar ? scalar.getValue().length() : 0;
         Value value = new Value(
                 file,
                 line,
@@ -108,7 +118,10 @@ final class Yaml {
                 event instanceof ScalarEvent scalar
                         ? new Value.Scalar(scalar.getValue(), scalar.isPlain() && tag.isEmpty())
                         : event instanceof MappingStartEvent ? mapping(depth) : sequence(key, depth));
-        ((NodeEvent) event).getAnchor().ifPresent(anchor -> anchors.put(anchor.getValue(), value));
+        ((NodeEvent) event).getAnchor().ifPresent(anchor -> {
+            anchors.put(anchor.getValue(), value);
+            anchorCharacters.put(anchor.getValue(), characters - before);
+        });
         return value;
     }
 
@@ -127,6 +140,7 @@ final class Yaml {
             if (!(next instanceof ScalarEvent name)) {
                 throw fault(next, "a key must be plain text");
             }
+            characters += name.getValue().length();
             Value value = read(events.next(), name.getValue(), lineOf(name), depth + 1);
             if (name.isPlain() && name.getValue().equals("<<")) {
                 value.items().forEach(merged -> merged.map().forEach(fields::putIfAbsent));

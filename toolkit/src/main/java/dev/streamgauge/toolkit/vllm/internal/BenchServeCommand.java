@@ -24,6 +24,7 @@ import dev.streamgauge.toolkit.internal.OutputFiles;
 import dev.streamgauge.toolkit.internal.ProgressDisplay;
 import dev.streamgauge.toolkit.internal.ShareConverter;
 import dev.streamgauge.toolkit.internal.Terminal;
+import dev.streamgauge.toolkit.internal.TimeoutFlags;
 import dev.streamgauge.toolkit.internal.TypedCommand;
 import dev.streamgauge.workload.Workload;
 import dev.streamgauge.workload.internal.WorkloadSettings;
@@ -67,6 +68,9 @@ public final class BenchServeCommand implements Callable<Integer> {
 
     @Mixin
     BodyFlags body = new BodyFlags();
+
+    @Mixin
+    TimeoutFlags timeouts = new TimeoutFlags();
 
     @Mixin
     ReportFlags report = new ReportFlags();
@@ -247,7 +251,9 @@ public final class BenchServeCommand implements Callable<Integer> {
         if (!(readySeconds >= 0)) {
             throw Flags.bad("--ready-check-timeout-sec", readySeconds, "use 0 or more");
         }
-        LoadTest test = base.waitUntilReady(Flags.millis("--ready-check-timeout-sec", readySeconds * 1000));
+        LoadTest test = timeouts.settings()
+                .apply(base)
+                .waitUntilReady(Flags.millis("--ready-check-timeout-sec", readySeconds * 1000));
         // The server has one profiler, however many shards call it.
         test = profile && shards.shard(terminal).map(Shard::index).orElse(0) == 0
                 ? test.observe(Profiler.torch().observer())

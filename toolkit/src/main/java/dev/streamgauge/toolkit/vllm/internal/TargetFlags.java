@@ -67,17 +67,6 @@ final class TargetFlags {
     @Nullable
     String proxy;
 
-    @Option(names = "--first-token-timeout", paramLabel = "TIME", description = "Default 6h.")
-    @Nullable
-    String firstTokenTimeout;
-
-    @Option(
-            names = "--idle-timeout",
-            paramLabel = "TIME",
-            description = "The longest silence in mid-stream. Default 10m.")
-    @Nullable
-    String idleTimeout;
-
     /** vLLM makes its users set both flags for chat; here either will do. */
     boolean isChat() {
         String path = route == null ? "" : route.replaceFirst("/?(\\?.*)?$", "");
@@ -130,10 +119,7 @@ final class TargetFlags {
         if (trustStore != null) {
             endpoint = endpoint.trustStore(trustStore);
         }
-        if (firstTokenTimeout != null) {
-            endpoint = endpoint.firstTokenTimeout(Flags.time("--first-token-timeout", firstTokenTimeout));
-        }
-        return idleTimeout == null ? endpoint : endpoint.idleTimeout(Flags.time("--idle-timeout", idleTimeout));
+        return endpoint;
     }
 
     private static Endpoint set(

@@ -82,16 +82,23 @@ final class VllmResultJson {
         try (FileChannel channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.APPEND)) {
             // Parallel runs often share one file. Closing the channel releases the lock.
             channel.lock();
-            OutputStream out = new BufferedOutputStream(Channels.newOutputStream(channel));
-            if (channel.size() > 0) {
-                out.write('\n');
+            long sizeBefore = channel.size();
+            try {
+                OutputStream out = new BufferedOutputStream(Channels.newOutputStream(channel));
+                if (sizeBefore > 0) {
+                    out.write('\n');
+                }
+                write(out);
+            } catch (IOException e) {
+                // Half a line would spoil the earlier ones for every reader.
+                channel.truncate(sizeBefore);
+                throw e;
             }
-            write(out);
         }
     }
 
     private void write(OutputStream out) throws IOException {
-        try (JsonGenerator json = Json.FACTORY.createGenerator(out)) {
+        try (JsonGenerator json = Json.FACTORY.createGenerator(out).disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET)) {
             // Python reads these files in the locale's encoding.
             json.setHighestNonEscapedChar(127);
             Json.write(json, fields);

@@ -1,0 +1,31 @@
+package dev.streamgauge.toolkit.internal;
+
+import dev.streamgauge.load.LoadTest;
+import java.time.Duration;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** How long a request may wait, for every command that sends load. */
+public final class TimeoutFlags {
+    @Option(names = "--first-token-timeout", paramLabel = "TIME", description = "Default 6h.")
+    @Nullable
+    String firstTokenTimeout;
+
+    @Option(
+            names = "--idle-timeout",
+            paramLabel = "TIME",
+            description = "The longest silence in mid-stream. Default 10m.")
+    @Nullable
+    String idleTimeout;
+
+    /** Checks both values now, so that a bad one costs no server start. */
+    public UnaryOperator<LoadTest> settings() {
+        Duration firstToken = firstTokenTimeout == null ? null : Flags.time("--first-token-timeout", firstTokenTimeout);
+        Duration idle = idleTimeout == null ? null : Flags.time("--idle-timeout", idleTimeout);
+        return test -> {
+            LoadTest timed = firstToken == null ? test : test.firstTokenTimeout(firstToken);
+            return idle == null ? timed : timed.idleTimeout(idle);
+        };
+    }
+}
