@@ -43,7 +43,9 @@ final class HuggingFaceTokenizer implements Tokenizer {
             throw new WorkloadException(file + " is not a usable tokenizer.json: " + Json.problem(e), e);
         } catch (NoClassDefFoundError e) {
             throw new WorkloadException(
-                    "Loading the tokenizer " + name + " needs ai.djl.huggingface:tokenizers; add that dependency", e);
+                    "Loading the tokenizer " + name
+                            + " needs ai.djl.huggingface:tokenizers:0.40.0; add that dependency",
+                    e);
         } catch (WorkloadException e) {
             throw e;
         } catch (RuntimeException | LinkageError e) {

@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -37,6 +38,16 @@ class ExamplesTest {
         return output.toString(UTF_8);
     }
 
+    private static String coordinates(String artifact) throws IOException {
+        MatchResult managed = Pattern.compile("<groupId>(.*)</groupId>\\s*<artifactId>" + artifact
+                        + "</artifactId>\\s*<version>(.*)</version>")
+                .matcher(Files.readString(Path.of("../pom.xml")))
+                .results()
+                .findFirst()
+                .orElseThrow();
+        return managed.group(1) + ":" + artifact + ":" + managed.group(2);
+    }
+
     @Test
     void theFirstRunNeedsOnlyTheCoreLibrary() throws Throwable {
         assertThatThrownBy(() -> Class.forName("ai.djl.util.Utils")).isInstanceOf(ClassNotFoundException.class);
@@ -46,10 +57,9 @@ class ExamplesTest {
     @Test
     void whatNeedsAnOptionalDependencyGivesItsCoordinates(@TempDir Path folder) throws IOException {
         Path tokenizer = Files.writeString(folder.resolve("tokenizer.json"), "{}");
-        assertThatThrownBy(() -> Tokenizer.load(tokenizer.toString()))
-                .hasMessageContaining("ai.djl.huggingface:tokenizers:");
+        assertThatThrownBy(() -> Tokenizer.load(tokenizer.toString())).hasMessageContaining(coordinates("tokenizers"));
         Map<String, String> libraries =
-                Map.of("fd377a585a000004", "org.tukaani:xz:", "28b52ffd00000000", "com.github.luben:zstd-jni:");
+                Map.of("fd377a585a000004", coordinates("xz"), "28b52ffd00000000", coordinates("zstd-jni"));
         try (RunningServer server = Simulator.create().start()) {
             for (Map.Entry<String, String> library : libraries.entrySet()) {
                 Path file = Files.write(folder.resolve("data"), HexFormat.of().parseHex(library.getKey()));
