@@ -56,7 +56,7 @@ class ExamplesTest {
 
     @Test
     void whatNeedsAnOptionalDependencyGivesItsCoordinates(@TempDir Path folder) throws IOException {
-        Path tokenizer = Files.writeString(folder.resolve("tokenizer.json"), "{}");
+        Path tokenizer = Files.writeString(folder.resolve("tokenizer.json"), "{\"model\": {\"vocab\": {\"a\": 0}}}");
         assertThatThrownBy(() -> Tokenizer.load(tokenizer.toString())).hasMessageContaining(coordinates("tokenizers"));
         Map<String, String> libraries =
                 Map.of("fd377a585a000004", coordinates("xz"), "28b52ffd00000000", coordinates("zstd-jni"));
@@ -123,12 +123,12 @@ class ExamplesTest {
     void everyJavaBlockInTheReadmeComesFromAnExample() throws IOException {
         StringBuilder sources = new StringBuilder();
         for (File file : SOURCES.toFile().listFiles()) {
-            sources.append(Files.readString(file.toPath()).replaceAll("\\s+", " "));
+            sources.append(Files.readString(file.toPath()).replaceAll("\\s+", ""));
         }
         List<String> blocks = Pattern.compile("(?s)```java\n(.*?)```")
                 .matcher(Files.readString(Path.of("../README.md")))
                 .results()
-                .map(block -> block.group(1).replaceAll("\\s+", " ").strip())
+                .map(block -> block.group(1).replaceAll("\\s+", ""))
                 .toList();
 
         assertThat(blocks).isNotEmpty().allSatisfy(block -> assertThat(sources).contains(block));

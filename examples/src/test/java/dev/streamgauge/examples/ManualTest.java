@@ -7,16 +7,20 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Compiles the manual's Java blocks. Those of one page share their variables, in the order that they are read. */
-class ManualSnippetsTest {
+/** Follows the manual's links, and compiles its Java blocks. Those of one page share their variables, in the order that they are read. */
+class ManualTest {
     private static final Pattern BLOCK = Pattern.compile("(?s)```java\n(.*?)```");
+    private static final Pattern LINK = Pattern.compile("]\\(([^)#:]*)(?:#([^)]*))?\\)");
     private static final Pattern CLASS = Pattern.compile("(?ms)^((?:@[^\n]*\n)*)public class (.*?^})");
     private static final Pattern PUBLIC_PACKAGE = Pattern.compile("dev\\.streamgauge(\\.[a-z]+)+");
 
@@ -25,6 +29,8 @@ class ManualSnippetsTest {
             import static dev.streamgauge.junit.RunResultAssert.assertThat;
             import java.nio.file.Path;
             import java.time.Duration;
+            import org.junit.jupiter.api.Test;
+            import org.junit.jupiter.api.extension.RegisterExtension;
             %s
             class Page {
                 static Workload load;
@@ -43,12 +49,8 @@ class ManualSnippetsTest {
 
     @Test
     void everyPageCompiles() throws IOException {
-        List<Path> pages;
-        try (Stream<Path> files = Files.list(Path.of("../docs"))) {
-            pages = files.filter(file -> file.toString().endsWith(".md")).toList();
-        }
         int compiled = 0;
-        for (Path page : pages) {
+        for (Path page : pages()) {
             String code = javaIn(Files.readString(page));
             if (!code.isEmpty()) {
                 assertThat(errorsIn(code)).as("the Java in %s", page).isEmpty();
@@ -86,5 +88,39 @@ class ManualSnippetsTest {
         int status = ToolProvider.getSystemJavaCompiler()
                 .run(null, errors, errors, "-proc:none", "-encoding", "UTF-8", "-cp", classPath, source.toString());
         return status == 0 ? "" : errors.toString();
+    }
+
+    @Test
+    void everyLinkBetweenPagesLeadsSomewhere() throws IOException {
+        List<Path> pages = new ArrayList<>(pages());
+        pages.add(Path.of("../README.md"));
+        for (Path page : pages) {
+            for (MatchResult link :
+                    LINK.matcher(Files.readString(page)).results().toList()) {
+                Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
+                assertThat(target).as("a link in %s", page).exists();
+                if (link.group(2) != null) {
+                    assertThat(anchorsIn(target))
+                            .as("%s in %s", link.group(), page)
+                            .contains(link.group(2));
+                }
+            }
+        }
+    }
+
+    private static List<String> anchorsIn(Path page) throws IOException {
+        return Files.readAllLines(page).stream()
+                .filter(line -> line.startsWith("#"))
+                .map(line -> line.replaceAll("[^\\w -]", "")
+                        .strip()
+                        .toLowerCase(Locale.ROOT)
+                        .replace(' ', '-'))
+                .toList();
+    }
+
+    private static List<Path> pages() throws IOException {
+        try (Stream<Path> files = Files.list(Path.of("../docs"))) {
+            return files.filter(file -> file.toString().endsWith(".md")).toList();
+        }
     }
 }
