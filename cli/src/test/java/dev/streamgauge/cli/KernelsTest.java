@@ -113,7 +113,8 @@ class KernelsTest {
         List<KernelTable> sides = KernelTable.load(notes).stream()
                 .map(table -> table.group("GEMM", "gemm|lib_"))
                 .toList();
-        assertThat(sides.get(1).differenceFrom(sides.get(0))).contains("GEMM: 2.000 s against 2.250 s (+12.5%)");
+        assertThat(sides.get(1).differenceFrom(sides.get(0)))
+                .contains("The total changes by +12.5%", "GEMM: 2.000 s against 2.250 s (+12.5%)");
         assertThat(Call.of("kernels --group GEMM=gemm|lib_ --group none=zzz|GEMM", notes)
                         .out())
                 .contains(

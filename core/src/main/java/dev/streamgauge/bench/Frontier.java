@@ -53,8 +53,9 @@ public final class Frontier {
     private static String datasetOf(Point point) {
         Map<String, String> metadata = point.forks().get(0).get(0).metadata();
         if (!metadata.containsKey("server.gpus")) {
-            throw new IllegalArgumentException(point.name()
-                    + " has no GPU count; give its launcher a platform or gpus(n), or set the metadata server.gpus");
+            throw new IllegalArgumentException(
+                    point.name()
+                            + " has no GPU count; give an engine's launcher a platform or gpus(n), or configure its LoadTest with the metadata server.gpus");
         }
         return metadata.getOrDefault("workload.dataset", "")
                 + (metadata.containsKey("workload.datasetDigest") ? " #" + metadata.get("workload.datasetDigest") : "");

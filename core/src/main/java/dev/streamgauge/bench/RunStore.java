@@ -65,6 +65,11 @@ final class RunStore implements AutoCloseable {
         SweepIndex.requireSameEnvironment(home, point.scenario.toString(), now);
     }
 
+    /** Whether the folder's index is still an earlier sweep's. */
+    boolean keptEarlierIndex() {
+        return index != null && !ownsIndex;
+    }
+
     /** A sweep that cannot even find its engine leaves an earlier index alone until it has a run, since that may be a baseline's. */
     void begin(List<PlannedPoint> planned) throws IOException {
         points = planned;

@@ -61,6 +61,10 @@ final class Sweep {
                 runFork(sharing, fork);
             }
         }
+        if (store.keptEarlierIndex()) {
+            output.accept(
+                    "# WARNING: nothing was measured, so the output folder still holds the results of an earlier sweep.");
+        }
         output.accept((Thread.currentThread().isInterrupted() ? "# Run interrupted." : "# Run complete.")
                 + " Total time: " + clock(System.nanoTime() - startNanos));
     }

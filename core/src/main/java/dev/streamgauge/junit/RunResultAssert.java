@@ -43,8 +43,12 @@ public final class RunResultAssert extends SummaryAssert<RunResultAssert, RunRes
                 actual.failed() + " of " + actual.requests().size() + " failed " + actual.failures());
     }
 
-    /** The percent is from 0 to 100. A latency with no samples fails. */
+    /** The percent is from 1 to 100, such as 99. A latency with no samples fails. */
     public RunResultAssert hasPercentileBelow(Latency latency, double percent, Duration limit) {
+        if (percent < 1) {
+            // 0.99 would check the fastest request, and pass.
+            throw new IllegalArgumentException("the percent is " + percent + "; use 1 to 100, such as 99 for p99");
+        }
         Metric metric = latency.percentile(percent);
         return compare(metric, "below", limit.toNanos() / 1e6, millis -> millis < limit.toNanos() / 1e6);
     }

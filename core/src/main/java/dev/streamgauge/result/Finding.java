@@ -123,7 +123,7 @@ public final class Finding {
         /** The parts of a load that was sent from several machines did not start together. */
         public static final Kind START_SKEW = new Kind("start-skew");
 
-        /** An {@code Observer} threw, so its figures are missing. */
+        /** An observer threw, or it or an evaluation gave a score that the run measures itself. */
         public static final Kind OBSERVER_FAILED = new Kind("observer-failed");
 
         /** The GPUs were busy, unknown, hardly sampled, or not those that were meant. */

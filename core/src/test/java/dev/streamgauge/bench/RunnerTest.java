@@ -248,9 +248,9 @@ class RunnerTest {
                 throw new AssertionError("started");
             }
         };
-        Runner runner = Runner.of(List.of(Scenario.of(real, LOAD).evaluate(server -> {
+        Runner runner = Runner.of(List.of(Scenario.of(real, LOAD).evaluate(Evaluation.of("never", server -> {
                     throw new AssertionError("evaluated");
-                })))
+                }))))
                 .forks(1)
                 .warmupIterations(0)
                 .iterations(1)

@@ -14,6 +14,7 @@ import dev.streamgauge.result.Scores;
 import dev.streamgauge.result.Summary;
 import dev.streamgauge.server.LaunchException;
 import dev.streamgauge.server.Launcher;
+import dev.streamgauge.server.Place;
 import dev.streamgauge.server.RunningServer;
 import dev.streamgauge.server.StandIn;
 import dev.streamgauge.server.Vllm;
@@ -306,5 +307,17 @@ class SweepSurvivalTest {
         Path rescued = Path.of(message.replaceFirst(".*The run is in (.*), and belongs at .*", "$1"));
         assertThat(Summary.load(rescued).scores().get(Metric.DURATION)).hasValue(2.0);
         Files.delete(rescued);
+    }
+
+    @Test
+    void aSweepThatCannotFindItsEngineLeavesAnEarlierOneAndSaysSo() throws IOException {
+        sweep(QUICK, LOAD, folder, 1).forks(1).onProgress(line -> {}).run();
+
+        sweep(Vllm.serve("m").in(Place.program(folder.resolve("absent"))), LOAD, folder, 1)
+                .onProgress(output::add)
+                .run();
+
+        assertThat(Results.load(folder.resolve("out")).points()).singleElement().matches(Point::isClean);
+        assertThat(output).anyMatch(line -> line.contains("still holds the results of an earlier sweep"));
     }
 }

@@ -209,6 +209,8 @@ class ServerExtensionTest {
         assertThatThrownBy(run::hasNoWarnings).hasMessageContaining("failures");
         assertThatThrownBy(() -> run.hasPercentileBelow(Latency.TTFT, 99, ofMillis(5)))
                 .hasMessageStartingWith("Expected ttft.p99 below 5 ms, but it was ");
+        assertThatThrownBy(() -> run.hasPercentileBelow(Latency.TTFT, 0.99, ofSeconds(60)))
+                .hasMessageContaining("99 for p99");
         assertThatThrownBy(() -> run.hasOutputThroughputAtLeast(1e9)).hasMessageContaining("at least 1000000000 tok/s");
         assertThatThrownBy(() -> run.hasGoodputAtLeast(Goodput.limits().ttft(ofMillis(1)), 1))
                 .hasMessageContaining("it was 0.00 req/s");

@@ -44,4 +44,16 @@ class ObserverTest {
             assertThat(result.toString()).contains("An observer failed", "[fans] key <redacted>", "fans (rpm):");
         }
     }
+
+    @Test
+    void anObserverCannotReplaceAMeasuredFigure() throws IOException {
+        try (ScriptedServer server = ScriptedServer.completions(call -> call.write(ScriptedServer.GOOD_STREAM))) {
+            RunResult result = LoadTest.of(server.endpoint(), ScriptedServer.hello(1))
+                    .observe(run -> ended -> run.score(Metric.OUTPUT_TOKENS, 999))
+                    .run();
+
+            assertThat(result.scores().get(Metric.OUTPUT_TOKENS)).hasValue(2);
+            assertThat(result.has(Finding.Kind.OBSERVER_FAILED)).isTrue();
+        }
+    }
 }

@@ -11,14 +11,25 @@ import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.util.NetUtil;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.concurrent.TimeUnit;
 
-/** Epoll where it loads, and NIO elsewhere. */
+/** Epoll where it may be loaded, and NIO elsewhere. */
 public final class Transport {
-    private static final boolean EPOLL = Epoll.isAvailable();
+    private static final boolean EPOLL = mayLoadNativeCode() && Epoll.isAvailable();
 
     private Transport() {}
+
+    /** From JDK 24, loading it without {@code --enable-native-access} prints warnings, and is to be refused. */
+    private static boolean mayLoadNativeCode() {
+        try {
+            return Runtime.version().feature() < 24
+                    || (Boolean) Module.class.getMethod("isNativeAccessEnabled").invoke(NetUtil.class.getModule());
+        } catch (ReflectiveOperationException e) {
+            return false;
+        }
+    }
 
     public static String name() {
         return EPOLL ? "epoll" : "nio";

@@ -44,7 +44,7 @@ public final class RunFileWriter {
         field("findings", SummaryFile.findingsAsJson(data.findings()));
         Samples itl = data.itl();
         json.writeObjectFieldStart("itl");
-        json.writeNumberField("sumNanos", itl.sumNanos());
+        json.writeNumberField("sumNanos", Math.round(itl.sumNanos()));
         field(
                 "nanos",
                 IntStream.range(0, itl.distinctValues()).mapToObj(itl::valueAt).toList());

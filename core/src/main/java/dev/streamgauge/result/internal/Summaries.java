@@ -5,18 +5,34 @@ import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
 import dev.streamgauge.result.Scores;
 import dev.streamgauge.result.Summary;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Adds to a finished run without losing its samples. */
+/** Adds to a finished run without losing its samples or replacing what they give. */
 public final class Summaries {
     private Summaries() {}
 
     public static RunResult plus(
             RunResult run, Map<String, String> metadata, Map<Metric, Double> scores, List<Finding> findings) {
-        return new MeasuredRun(((MeasuredRun) run).data().plus(metadata, scores, findings));
+        RunData data = ((MeasuredRun) run).data();
+        Map<Metric, Double> added = new LinkedHashMap<>(scores);
+        List<Metric> measured = scores.keySet().stream()
+                .filter(metric -> !data.observed().containsKey(metric)
+                        && run.scores().get(metric).isPresent())
+                .toList();
+        measured.forEach(added::remove);
+        List<Finding> all = new ArrayList<>(findings);
+        if (!measured.isEmpty()) {
+            all.add(
+                    Finding.warning(
+                            Finding.Kind.OBSERVER_FAILED,
+                            "Scores for " + measured
+                                    + " were left out, because the run measures those itself. Name your own, starting with \"user.\"."));
+        }
+        return new MeasuredRun(data.plus(metadata, added, all));
     }
 
     public static Summary plus(

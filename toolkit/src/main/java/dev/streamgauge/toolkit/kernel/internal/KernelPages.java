@@ -51,12 +51,18 @@ public final class KernelPages {
             KernelTable first = a.get(i);
             KernelTable second = b.get(i);
             document.answer.addAll(List.of("A: " + totals(first), "B: " + totals(second)));
+            if (!first.total().isZero()) {
+                document.answer.add("The total changes by "
+                        + Text.change((double) second.total().toNanos()
+                                        / first.total().toNanos()
+                                - 1) + ".");
+            }
             List<String> names = byChange(first, second);
             names.stream()
                     .limit(1)
                     .forEach(name -> document.answer.add("The largest change is in " + Text.oneLine(name, 80) + ": "
-                            + time(nanos(first, name)) + " against " + time(nanos(second, name))
-                            + (nanos(first, name) > 0
+                            + timeOrNone(first, name) + " against " + timeOrNone(second, name)
+                            + (nanos(first, name) > 0 && second.kernel(name).isPresent()
                                     ? " (" + Text.change((double) nanos(second, name) / nanos(first, name) - 1) + ")"
                                     : "")
                             + ", in "
@@ -219,6 +225,10 @@ public final class KernelPages {
 
     private static long calls(KernelTable table, String name) {
         return table.kernel(name).map(KernelTable.Kernel::calls).orElse(0L);
+    }
+
+    private static String timeOrNone(KernelTable table, String name) {
+        return table.kernel(name).isEmpty() ? "none" : time(nanos(table, name));
     }
 
     private static Cell timeCell(long nanos) {
