@@ -14,7 +14,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
 
-/** Jazzer's target for the readers of notes, recipes and tables; .ci/real fuzz runs it. Each may refuse, but only in words. */
+/**
+ * Jazzer's target for the readers of notes, recipes and tables; .ci/real fuzz runs it. Each may refuse, but only in
+ * words.
+ */
 public final class TextFuzzer {
     private static final Path FILE = scratchFile();
 

@@ -24,7 +24,10 @@ public interface Evaluation {
         };
     }
 
-    /** Its scores join the point's, and cannot replace a measured one. If it throws, the point gets a warning and loses nothing. */
+    /**
+     * Its scores join the point's, and cannot replace a measured one. If it throws, the point gets a warning and loses
+     * nothing.
+     */
     Summary run(RunningServer server);
 
     /** It should hold every setting, since scores are reused and compared only while it stays the same. */

@@ -13,7 +13,10 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The Pareto frontier of tokens/s/user against tokens/s/GPU, as InferenceX draws it. Immutable; {@code toString} gives a table. */
+/**
+ * The Pareto frontier of tokens/s/user against tokens/s/GPU, as InferenceX draws it. Immutable; {@code toString} gives
+ * a table.
+ */
 public final class Frontier {
     private static final List<Metric> AXES = List.of(Metric.TOKENS_PER_USER, Metric.TOKENS_PER_GPU);
 

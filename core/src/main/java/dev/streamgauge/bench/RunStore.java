@@ -70,7 +70,10 @@ final class RunStore implements AutoCloseable {
         return index != null && !ownsIndex;
     }
 
-    /** A sweep that cannot even find its engine leaves an earlier index alone until it has a run, since that may be a baseline's. */
+    /**
+     * A sweep that cannot even find its engine leaves an earlier index alone until it has a run, since that may be a
+     * baseline's.
+     */
     void begin(List<PlannedPoint> planned) throws IOException {
         points = planned;
         ownsIndex = !indexFields.isEmpty()

@@ -166,12 +166,18 @@ public final class Runner {
         return with(copy -> copy.profilers.add(requireNonNull(profiler, "profiler")));
     }
 
-    /** Rehearses with no GPU, engine or model: a fast simulator stands in for each server. Profilers and evaluations are left out. */
+    /**
+     * Rehearses with no GPU, engine or model: a fast simulator stands in for each server. Profilers and evaluations are
+     * left out.
+     */
     public Runner simulate() {
         return with(copy -> copy.simulate = true);
     }
 
-    /** Takes the table and the progress lines, those of launchers with no listener included. The default is standard output. */
+    /**
+     * Takes the table and the progress lines, those of launchers with no listener included. The default is standard
+     * output.
+     */
     public Runner onProgress(Consumer<String> lines) {
         return with(copy -> copy.output = requireNonNull(lines, "lines"));
     }

@@ -8,7 +8,10 @@ import dev.streamgauge.result.RunResult;
 import dev.streamgauge.result.Summary;
 import java.time.Duration;
 
-/** AssertJ assertions on a run. Each failure shows the figure, and then the run's whole table. No limit on a figure is met by an incomplete run. */
+/**
+ * AssertJ assertions on a run. Each failure shows the figure, and then the run's whole table. No limit on a figure is
+ * met by an incomplete run.
+ */
 public final class RunResultAssert extends SummaryAssert<RunResultAssert, RunResult> {
     private RunResultAssert(RunResult actual) {
         super(actual, RunResultAssert.class);

@@ -60,12 +60,18 @@ public final class LoadTest {
                 copy -> copy.deadlineNanos = Checks.positive("deadline", limit).toNanos());
     }
 
-    /** Fails a request that has no token this long after its send. The default is 6 hours, because an overloaded server queues for long. */
+    /**
+     * Fails a request that has no token this long after its send. The default is 6 hours, because an overloaded server
+     * queues for long.
+     */
     public LoadTest firstTokenTimeout(Duration limit) {
         return with(copy -> copy.endpoint = copy.endpoint.firstTokenTimeout(limit));
     }
 
-    /** Fails a request that has no event for this long once tokens have begun; keep-alive comments do not count. The default is 10 minutes. */
+    /**
+     * Fails a request that has no event for this long once tokens have begun; keep-alive comments do not count. The
+     * default is 10 minutes.
+     */
     public LoadTest idleTimeout(Duration limit) {
         return with(copy -> copy.endpoint = copy.endpoint.idleTimeout(limit));
     }

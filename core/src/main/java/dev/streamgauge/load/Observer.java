@@ -36,10 +36,16 @@ public interface Observer {
         /** Like {@link #get}, with these fields as a JSON body. */
         String post(String route, Map<String, ?> body, Duration timeout) throws IOException;
 
-        /** Sets an entry of the result's metadata, in place of any under that key. Keys that start with {@code user.} are yours. */
+        /**
+         * Sets an entry of the result's metadata, in place of any under that key. Keys that start with {@code user.}
+         * are yours.
+         */
         void metadata(String key, String value);
 
-        /** Adds a figure to the result's scores, in the metric's unit. One that the run measures itself is left out, with a warning. */
+        /**
+         * Adds a figure to the result's scores, in the metric's unit. One that the run measures itself is left out,
+         * with a warning.
+         */
         void score(Metric metric, double value);
 
         /** Adds a warning or a note to the result. */

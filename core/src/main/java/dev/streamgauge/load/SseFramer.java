@@ -18,7 +18,10 @@ final class SseFramer {
         /** Takes the event at {@code from} if it is known by sight; returns where it ends, or -1. */
         int takeFamiliar(ByteBuffer bytes, int from, int to);
 
-        /** An event's data, trimmed. The event around it runs from {@code eventFrom}, which is -1 if lines were joined or one was garbage. */
+        /**
+         * An event's data, trimmed. The event around it runs from {@code eventFrom}, which is -1 if lines were joined
+         * or one was garbage.
+         */
         void data(ByteBuffer bytes, int from, int to, int eventFrom, int eventTo) throws BadReply;
 
         void error(String data) throws BadReply;

@@ -95,7 +95,10 @@ public abstract class EngineLauncher<S extends EngineLauncher<S>> implements Lau
         return with(copy -> copy.logFolder = requireNonNull(folder, "folder"));
     }
 
-    /** Gets a line at each step of starting, and every 15 seconds while loading. By default a runner prints them, or else they are logged at INFO. */
+    /**
+     * Gets a line at each step of starting, and every 15 seconds while loading. By default a runner prints them, or
+     * else they are logged at INFO.
+     */
     public final S onProgress(Consumer<String> listener) {
         return with(copy -> copy.progress = requireNonNull(listener, "listener"));
     }

@@ -82,8 +82,8 @@ public final class LlamaCpp extends EngineLauncher<LlamaCpp> {
         }
 
         @Override
-        public OptionalInt contextLength(
-                Launch launch) { // Slots that are asked for divide the context among them, and each is rounded up to
+        public OptionalInt contextLength(Launch launch) {
+            // Slots that are asked for divide the context among them, and each is rounded up to
             // whole blocks.
             int slots = launch.arguments.has("--kv-unified", "-kvu")
                     ? 1

@@ -46,7 +46,10 @@ public final class ServerMetrics {
         this.route = route;
     }
 
-    /** Usually {@code /metrics}. For TensorRT-LLM use {@code /prometheus/metrics}, since reading its other page drains it. */
+    /**
+     * Usually {@code /metrics}. For TensorRT-LLM use {@code /prometheus/metrics}, since reading its other page drains
+     * it.
+     */
     public static Observer at(String route) {
         return new ServerMetrics(route)::begin;
     }

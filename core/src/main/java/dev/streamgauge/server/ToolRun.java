@@ -31,7 +31,10 @@ final class ToolRun {
     private static final Duration SAMPLE_INTERVAL = Duration.ofMillis(100);
     private static final Pattern SHELL_TIME = Pattern.compile("(\\d+)m(\\d+)[.,](\\d+)s");
 
-    /** The shell's own account is exact for every process that was waited for, however brief. The command is never parsed. */
+    /**
+     * The shell's own account is exact for every process that was waited for, however brief. The command is never
+     * parsed.
+     */
     private static final String ACCOUNTING = "file=$1; shift; \"$@\"; status=$?; times > \"$file\"; exit $status";
 
     private final LaunchSettings settings;

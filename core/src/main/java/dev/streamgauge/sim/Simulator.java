@@ -91,7 +91,10 @@ public final class Simulator implements Launcher {
                 cost("the fixed TTFT", ttft), cost("the fixed time between tokens", betweenTokens)));
     }
 
-    /** Skips the prefill of starts that it has seen before, in blocks of 16 tokens, and reports them as cached. Off by default. */
+    /**
+     * Skips the prefill of starts that it has seen before, in blocks of 16 tokens, and reports them as cached. Off by
+     * default.
+     */
     public Simulator prefixCaching(boolean enabled) {
         return with(copy -> copy.prefixCaching = enabled);
     }

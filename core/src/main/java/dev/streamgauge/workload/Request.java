@@ -14,7 +14,10 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
-/** One prompt, as text, token ids or chat messages, and how much output to ask for. Immutable. Later versions may add other kinds of prompt. */
+/**
+ * One prompt, as text, token ids or chat messages, and how much output to ask for. Immutable. Later versions may add
+ * other kinds of prompt.
+ */
 public final class Request {
     private final @Nullable String text;
     private final int @Nullable [] tokenIds;

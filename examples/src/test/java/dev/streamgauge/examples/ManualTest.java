@@ -17,7 +17,10 @@ import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Follows the manual's links, and compiles its Java blocks. Those of one page share their variables, in the order that they are read. */
+/**
+ * Follows the manual's links, and compiles its Java blocks. Those of one page share their variables, in the order that
+ * they are read.
+ */
 class ManualTest {
     private static final Pattern BLOCK = Pattern.compile("(?s)```java\n(.*?)```");
     private static final Pattern LINK = Pattern.compile("]\\(([^)#:]*)(?:#([^)]*))?\\)");

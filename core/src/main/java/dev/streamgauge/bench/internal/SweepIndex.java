@@ -122,7 +122,10 @@ public final class SweepIndex {
         }
     }
 
-    /** A failed run that is being replaced is kept under another name. One that cannot be saved goes to the temporary folder. */
+    /**
+     * A failed run that is being replaced is kept under another name. One that cannot be saved goes to the temporary
+     * folder.
+     */
     public static void saveRun(Path file, Summary run) throws IOException {
         try {
             if (Files.exists(file)) {

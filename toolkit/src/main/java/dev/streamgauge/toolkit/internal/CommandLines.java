@@ -19,7 +19,10 @@ public final class CommandLines {
                 .setPosixClusteredShortOptionsAllowed(false);
     }
 
-    /** vLLM takes {@code --num_prompts} for {@code --num-prompts}. Words that are meant for another program stay as they are. */
+    /**
+     * vLLM takes {@code --num_prompts} for {@code --num-prompts}. Words that are meant for another program stay as they
+     * are.
+     */
     public static String[] withDashes(List<String> arguments) {
         return IntStream.range(0, arguments.size())
                 .mapToObj(i -> {

@@ -117,7 +117,10 @@ public final class KernelTable {
         return findings;
     }
 
-    /** Joins the kernels whose names hold a match into one, so that one kernel can be set against the several that it replaces. Earlier groups stay. */
+    /**
+     * Joins the kernels whose names hold a match into one, so that one kernel can be set against the several that it
+     * replaces. Earlier groups stay.
+     */
     public KernelTable group(String groupName, String regex) {
         Pattern pattern = Flags.pattern("the group " + groupName, regex);
         Map<String, Kernel> grouped = new LinkedHashMap<>();

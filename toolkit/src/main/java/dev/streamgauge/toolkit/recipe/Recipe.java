@@ -66,7 +66,10 @@ public final class Recipe {
         return with(copy -> copy.iterations = count);
     }
 
-    /** Where every engine is: {@code path}, {@code docker}, {@code podman}, {@code uv:REQUIREMENT} or {@code program:FILE}. */
+    /**
+     * Where every engine is: {@code path}, {@code docker}, {@code podman}, {@code uv:REQUIREMENT} or
+     * {@code program:FILE}.
+     */
     public Recipe place(String place) {
         return with(copy -> copy.place = place);
     }
@@ -91,7 +94,10 @@ public final class Recipe {
         return with(copy -> copy.modelsRoot = folder);
     }
 
-    /** Adds to every server's arguments. The text is split into words as a shell would split it, so JSON needs single quotes. */
+    /**
+     * Adds to every server's arguments. The text is split into words as a shell would split it, so JSON needs single
+     * quotes.
+     */
     public Recipe serverArg(String words) {
         return with(copy -> copy.serverArgs.add(words));
     }

@@ -97,7 +97,10 @@ public final class Report {
                 .toList();
     }
 
-    /** Makes series by these parameters or metadata keys, or by {@code label} or {@code file}. The default is whatever varies besides the load. */
+    /**
+     * Makes series by these parameters or metadata keys, or by {@code label} or {@code file}. The default is whatever
+     * varies besides the load.
+     */
     public Report groupBy(String... keys) {
         return with(new Options(List.of(keys), options.metrics(), options.gpus(), options.split()));
     }

@@ -27,7 +27,10 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Joins the shards in a folder into an ordinary result there: {@code result.json} for a load, {@code sweep.json} for a recipe. */
+/**
+ * Joins the shards in a folder into an ordinary result there: {@code result.json} for a load, {@code sweep.json} for a
+ * recipe.
+ */
 public final class Merge {
 
     /** In the index of a shard that ran to its end, with no accuracy check or profiler failing. */

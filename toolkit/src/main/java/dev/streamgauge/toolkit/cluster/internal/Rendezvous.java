@@ -106,7 +106,10 @@ public final class Rendezvous {
                 .map(start -> Instant.parse(start.replaceFirst(" .*", "")));
     }
 
-    /** How far the folder's clock is ahead of this machine's. Where a file server stamps the files, that shows the machines' differences. */
+    /**
+     * How far the folder's clock is ahead of this machine's. Where a file server stamps the files, that shows the
+     * machines' differences.
+     */
     public double clockOffsetMillis() {
         Path probe = folder.resolve("." + ticket);
         try {

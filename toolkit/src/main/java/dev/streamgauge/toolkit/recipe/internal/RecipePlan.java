@@ -187,7 +187,10 @@ public final class RecipePlan {
                 .toList());
     }
 
-    /** Points that share a server or are compared stay together, since machines can differ by more than the effect sought. */
+    /**
+     * Points that share a server or are compared stay together, since machines can differ by more than the effect
+     * sought.
+     */
     List<List<PlannedPoint>> groups() {
         int[] leader = IntStream.range(0, points.size()).toArray();
         IntUnaryOperator top = start -> IntStream.iterate(start, at -> leader[at])
