@@ -6,18 +6,20 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.streamgauge.result.Finding;
+import dev.streamgauge.result.Metric;
+import dev.streamgauge.result.Scores;
+import dev.streamgauge.result.Summary;
 import dev.streamgauge.server.Launcher;
 import dev.streamgauge.server.RunningServer;
 import dev.streamgauge.server.ServerCommand;
-import dev.streamgauge.sim.Fault;
 import dev.streamgauge.sim.Simulator;
 import dev.streamgauge.workload.Dataset;
 import dev.streamgauge.workload.Workload;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -180,31 +182,27 @@ class RunnerTest {
         }
     }
 
+    /** Given figures, since a short reply that a busy machine reads all at once has no tokens/s/user. */
+    private static Point pointOf(String name, String dataset, double failed) {
+        return Point.of(Summary.of(
+                Scores.of(Map.of(
+                        Metric.TOKENS_PER_USER, 100.0, Metric.TOKENS_PER_GPU, 50.0, Metric.FAILED_REQUESTS, failed)),
+                Map.of("benchmark", name, "workload.dataset", dataset, "server.gpus", "2"),
+                List.of(Finding.note(Finding.Kind.SIMULATED, "made up"))));
+    }
+
     @Test
     void eachDatasetHasItsOwnFrontierWithoutThePointsThatFailed() {
-        List<Scenario> scenarios = Stream.of(
-                        Scenario.of(QUICK, LOAD).named("short"),
-                        Scenario.of(QUICK, Workload.of(Dataset.random(9, 4)).requests(2))
-                                .named("long"),
-                        Scenario.of(
-                                        QUICK.fault(Fault.errorEvent().every(2)),
-                                        Workload.of(Dataset.random(7, 4)).requests(2))
-                                .named("flaky"))
-                .map(scenario -> scenario.configure(test -> test.metadata("server.gpus", "2")))
-                .toList();
-
-        Results results = Runner.of(scenarios)
-                .forks(1)
-                .warmupIterations(0)
-                .iterations(1)
-                .onProgress(output::add)
-                .run();
+        Results results = Results.of(List.of(
+                pointOf("short", "random, 8 in, 4 out", 0),
+                pointOf("long", "random, 9 in, 4 out", 0),
+                pointOf("flaky", "random, 7 in, 4 out", 1)));
 
         assertThat(Frontier.of(results))
                 .extracting(Frontier::dataset, frontier -> frontier.points().toString())
                 .containsExactly(tuple("random, 8 in, 4 out", "[short]"), tuple("random, 9 in, 4 out", "[long]"));
         assertThat(Frontier.of(results).get(0).toString())
-                .matches("Frontier of random, 8 in, 4 out \\(simulated\\)\nshort .* tok/s/user.* tok/s/GPU.*\n");
+                .isEqualTo("Frontier of random, 8 in, 4 out (simulated)\nshort  100.00 tok/s/user  50.00 tok/s/GPU\n");
     }
 
     @Test
