@@ -25,7 +25,6 @@
     <dependency>
       <groupId>org.snakeyaml</groupId>
       <artifactId>snakeyaml-engine</artifactId>
-      <scope>test</scope>
     </dependency>
   </dependencies>
 

@@ -22,6 +22,11 @@
       <groupId>dev.streamgauge</groupId>
       <artifactId>streamgauge-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.jr</groupId>
+      <artifactId>jackson-jr-objects</artifactId>
+      <version>2.23.0</version>
+    </dependency>
   </dependencies>
 
   <profiles>

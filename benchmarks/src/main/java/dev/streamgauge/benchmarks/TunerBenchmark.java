@@ -6,6 +6,7 @@ import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.compare.Objectives;
 import dev.streamgauge.internal.compare.PointData;
 import dev.streamgauge.internal.scenario.RunnerSpec;
+import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.store.Unfinished;
 import dev.streamgauge.internal.tune.Lab;
 import dev.streamgauge.internal.tune.TunerSpec;

@@ -9,6 +9,7 @@ import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.measure.MeasuredRun;
 import dev.streamgauge.internal.measure.ResultTable;
 import dev.streamgauge.internal.run.LoadSpec;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.internal.spec.Shard;
 import dev.streamgauge.internal.store.Journal;
 import dev.streamgauge.internal.store.Verdicts;
@@ -21,7 +22,6 @@ import dev.streamgauge.server.RunningServer;
 import dev.streamgauge.sim.Simulator;
 import dev.streamgauge.toolkit.cluster.internal.Rendezvous;
 import dev.streamgauge.toolkit.cluster.internal.ShardFiles;
-import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.internal.LiveFlags;
 import dev.streamgauge.toolkit.internal.OutputFiles;
 import dev.streamgauge.toolkit.recipe.internal.DryRun;
@@ -175,7 +175,7 @@ final class BenchServeCommand implements Subcommand {
             return given == null ? Fronts.specOf(test) : Fronts.specOf(test).withStart(() -> given);
         }
         Path out = flags.requireShardable();
-        Duration timeout = Flags.time("--shard-timeout", flags.shards.shardTimeout);
+        Duration timeout = SettingValues.time("--shard-timeout", flags.shards.shardTimeout);
         Rendezvous meeting = new Rendezvous(out, own, timeout, terminal.interrupt()::isDone);
         LoadTest share = test.metadata("start.clockOffsetMillis", Text.decimals(meeting.clockOffsetMillis(), 3));
         return Fronts.specOf(share).withShard(own).withStart(() -> {
@@ -192,7 +192,7 @@ final class BenchServeCommand implements Subcommand {
                     : OffsetDateTime.parse(text).toInstant();
         } catch (DateTimeParseException e) {
             String fix = "use a time with its zone, such as 2026-01-31T12:00:00Z, or seconds since 1970";
-            throw Flags.bad("--start-at", text, fix);
+            throw SettingValues.bad("--start-at", text, fix);
         }
     }
 

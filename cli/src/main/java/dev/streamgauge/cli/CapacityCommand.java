@@ -5,7 +5,7 @@ import dev.streamgauge.cli.internal.ViewFlags;
 import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.compare.Objectives;
 import dev.streamgauge.internal.compare.Sizing;
-import dev.streamgauge.toolkit.internal.Flags;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.toolkit.internal.SloFlag;
 import dev.streamgauge.toolkit.report.Report;
 import dev.streamgauge.toolkit.report.internal.CapacityPage;
@@ -61,13 +61,14 @@ final class CapacityCommand implements Subcommand {
 
     @Override
     public int run(Terminal terminal) throws IOException {
-        Report report = Flags.set(Report.load(files.toArray(Path[]::new)), "--gpus", gpus, Report::gpus);
+        Report report = SettingValues.set(Report.load(files.toArray(Path[]::new)), "--gpus", gpus, Report::gpus);
         CapacityPage page = new CapacityPage(Fronts.specOf(report));
         Demand wanted = Demand.parse(demand);
-        Capacity capacity =
-                Flags.set(wanted.applyTo(Capacity.of(page.results())), "--gpu-price", gpuPrice, Capacity::gpuPrice);
-        capacity = Flags.set(capacity, "--gpus", gpus, Capacity::gpus);
-        capacity = Flags.set(capacity, "--headroom", Flags.share("--headroom", headroom), Capacity::headroom);
+        Capacity capacity = SettingValues.set(
+                wanted.applyTo(Capacity.of(page.results())), "--gpu-price", gpuPrice, Capacity::gpuPrice);
+        capacity = SettingValues.set(capacity, "--gpus", gpus, Capacity::gpus);
+        capacity = SettingValues.set(
+                capacity, "--headroom", SettingValues.share("--headroom", headroom), Capacity::headroom);
         Objectives given = slo.objectives(ViewFlags.metricsOf(report));
         Sizing sizing = Fronts.specOf(capacity)
                 .withObjectives(

@@ -8,11 +8,11 @@ import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.compare.Baseline;
 import dev.streamgauge.internal.compare.GateSpec;
 import dev.streamgauge.internal.scenario.RunnerSpec;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.internal.store.Verdicts;
 import dev.streamgauge.internal.sweep.ScenarioSweep;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.toolkit.document.internal.Format;
-import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.report.Report;
 import java.io.File;
 import java.io.IOException;
@@ -72,8 +72,8 @@ record ClassRun(String name, CommandSpec command, Terminal terminal) {
                 classPath != null ? classPath : terminal.variable("CLASSPATH").orElse(".");
         try (URLClassLoader loader = new URLClassLoader(urlsOf(places), ClassRun.class.getClassLoader())) {
             Runner runner = Runner.of(Class.forName(name, true, loader)).onProgress(terminal::tell);
-            runner = Flags.set(
-                    Flags.set(runner, "--forks", launch.forks, Runner::forks),
+            runner = SettingValues.set(
+                    SettingValues.set(runner, "--forks", launch.forks, Runner::forks),
                     "--iterations",
                     iterations,
                     Runner::iterations);
@@ -81,12 +81,12 @@ record ClassRun(String name, CommandSpec command, Terminal terminal) {
             runner = launch.afresh ? runner.afresh() : runner;
             runner = simulate ? runner.simulate() : runner;
             for (Map.Entry<String, String> param :
-                    Flags.pairs("--param", params).entrySet()) {
+                    SettingValues.pairs("--param", params).entrySet()) {
                 runner = runner.param(param.getKey(), param.getValue().split(",", -1));
             }
             return run(
                     Fronts.specOf(runner)
-                            .withOnly(Copies.mapped(only, regex -> Flags.pattern("--only", regex)))
+                            .withOnly(Copies.mapped(only, regex -> SettingValues.pattern("--only", regex)))
                             .withProfilers(launch.profilers().stream()
                                     .map(Fronts::specOf)
                                     .toList())
@@ -116,7 +116,8 @@ record ClassRun(String name, CommandSpec command, Terminal terminal) {
             terminal.print(sweep.dryRun());
             return Terminal.SUCCEEDED;
         }
-        double allowed = Flags.percent("--fail-on-regression", Objects.requireNonNullElse(flags.allowedLoss, "10"));
+        double allowed =
+                SettingValues.percent("--fail-on-regression", Objects.requireNonNullElse(flags.allowedLoss, "10"));
         GateSpec gate = new GateSpec(Map.of(Metric.OUTPUT_THROUGHPUT, allowed), flags.mostForks());
         ScenarioSweep.Gated gated = terminal.interruptibly(() -> baseline == null
                 ? new ScenarioSweep.Gated(sweep.run(), Verdicts.NONE)

@@ -9,6 +9,7 @@ import dev.streamgauge.internal.Version;
 import dev.streamgauge.load.EndpointException;
 import dev.streamgauge.server.LaunchException;
 import dev.streamgauge.toolkit.internal.CommandLines;
+import dev.streamgauge.toolkit.internal.SettingFlags;
 import dev.streamgauge.toolkit.vllm.internal.Abbreviations;
 import dev.streamgauge.workload.WorkloadException;
 import java.io.IOException;
@@ -68,13 +69,21 @@ final class Commands {
                 new MergeCommand(),
                 new CompletionCommand(() -> new Commands().tree(List.of(), List.of())));
         for (Object command : named(commands, words, 0)) {
-            CommandLine line = new CommandLine(command);
+            CommandLine line = lineOf(command);
             if (command instanceof Bench) {
-                named(benchmarks, words, 1).forEach(line::addSubcommand);
+                named(benchmarks, words, 1).forEach(benchmark -> line.addSubcommand(lineOf(benchmark)));
             }
             root.addSubcommand(line);
         }
         return CommandLines.lenient(root);
+    }
+
+    private static CommandLine lineOf(Object command) {
+        CommandLine line = new CommandLine(command);
+        if (command instanceof Subcommand subcommand) {
+            SettingFlags.addTo(line.getCommandSpec(), subcommand.settings());
+        }
+        return line;
     }
 
     /** All of them, unless that word names one. */

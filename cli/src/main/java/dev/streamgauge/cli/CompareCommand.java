@@ -2,8 +2,8 @@ package dev.streamgauge.cli;
 
 import dev.streamgauge.cli.internal.ViewFlags;
 import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.internal.store.Verdicts;
-import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.report.Report;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -52,11 +52,11 @@ final class CompareCommand implements Subcommand {
                 files.size() == 1 ? first.compared() : Report.load(files.get(1)).against(first));
         Verdicts gate = allowedLoss == null
                 ? null
-                : Fronts.specOf(report).gate(Flags.percent("--fail-on-regression", allowedLoss), isBeyondNoise);
+                : Fronts.specOf(report).gate(SettingValues.percent("--fail-on-regression", allowedLoss), isBeyondNoise);
         boolean isImported = Fronts.specOf(first).found().stream()
                 .allMatch(found -> found.point().runs().isEmpty());
         if (gate != null && isImported && files.size() > 1 && Files.isSameFile(files.get(0), files.get(1))) {
-            throw Flags.bad("B", files.get(1), "that is also A, so the gate cannot fail; name the new results");
+            throw SettingValues.bad("B", files.get(1), "that is also A, so the gate cannot fail; name the new results");
         }
         output.write(
                 Fronts.specOf(report)

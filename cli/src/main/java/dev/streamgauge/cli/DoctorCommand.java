@@ -2,8 +2,8 @@ package dev.streamgauge.cli;
 
 import dev.streamgauge.cli.internal.PointFlags;
 import dev.streamgauge.cli.internal.WhereFlags;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.toolkit.doctor.internal.Doctor;
-import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.recipe.internal.RecipeFile;
 import dev.streamgauge.toolkit.recipe.internal.RecipeOptions;
 import java.io.IOException;
@@ -34,7 +34,7 @@ final class DoctorCommand implements Subcommand {
 
     @Override
     public int run(Terminal terminal) throws IOException {
-        boolean json = Flags.oneOf("--format", format, "text", "json").equals("json");
+        boolean json = SettingValues.oneOf("--format", format, "text", "json").equals("json");
         RecipeOptions options = points.options(where).build();
         if (recipe == null && !options.equals(RecipeOptions.NONE)) {
             throw new IllegalArgumentException("those flags change a recipe, so name one: streamgauge doctor RECIPE");

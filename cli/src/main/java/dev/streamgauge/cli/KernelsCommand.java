@@ -2,9 +2,9 @@ package dev.streamgauge.cli;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.toolkit.document.internal.Document;
-import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.kernel.internal.KernelData;
 import dev.streamgauge.toolkit.kernel.internal.KernelFiles;
 import dev.streamgauge.toolkit.kernel.internal.KernelPages;
@@ -71,7 +71,7 @@ final class KernelsCommand implements Subcommand {
             throw new IllegalArgumentException(files.get(0) + " has " + Text.count(a.size(), "table") + " and "
                     + files.get(1) + " has " + b.size() + ", and ranks are never summed; choose one with --rank");
         }
-        for (String group : Flags.pairs("--group", groups).keySet()) {
+        for (String group : SettingValues.pairs("--group", groups).keySet()) {
             if (Stream.concat(a.stream(), b.stream())
                     .allMatch(table -> table.kernel(group).isEmpty())) {
                 document.findings.add(
@@ -84,7 +84,8 @@ final class KernelsCommand implements Subcommand {
 
     private List<KernelData> read(Path file) throws IOException {
         List<KernelData> tables = new ArrayList<>(KernelFiles.load(file));
-        Flags.pairs("--group", groups).forEach((name, regex) -> tables.replaceAll(table -> table.group(name, regex)));
+        SettingValues.pairs("--group", groups)
+                .forEach((name, regex) -> tables.replaceAll(table -> table.group(name, regex)));
         return rank == null ? tables : List.of(tables.get(Checks.between("--rank", rank, 0, tables.size() - 1)));
     }
 }

@@ -2,10 +2,10 @@ package dev.streamgauge.cli;
 
 import dev.streamgauge.internal.AtomicFile;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.internal.store.SweepIndex;
 import dev.streamgauge.toolkit.document.internal.Document;
 import dev.streamgauge.toolkit.document.internal.Format;
-import dev.streamgauge.toolkit.internal.Flags;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,11 +41,11 @@ final class OutputFlags {
             return;
         }
         if (file.endsWith(SweepIndex.NAME)) {
-            throw Flags.bad("--output", file, "a sweep's own index has that name; choose another");
+            throw SettingValues.bad("--output", file, "a sweep's own index has that name; choose another");
         }
         for (Path input : inputs) {
             if (Files.exists(file) && Files.isSameFile(file, input)) {
-                throw Flags.bad("--output", file, "that is also an input; choose another name");
+                throw SettingValues.bad("--output", file, "that is also an input; choose another name");
             }
         }
         try {

@@ -2,8 +2,8 @@ package dev.streamgauge.cli;
 
 import dev.streamgauge.cli.internal.ViewFlags;
 import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.result.Metric;
-import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.internal.SloFlag;
 import dev.streamgauge.toolkit.report.Report;
 import java.io.IOException;
@@ -50,7 +50,7 @@ final class ReportCommand implements Subcommand {
                 slo.objectives(ViewFlags.metricsOf(report)).limits().entrySet()) {
             report = report.slo(limit.getKey(), limit.getValue());
         }
-        report = Flags.set(report, "--gpu-price", gpuPrice, Report::gpuPrice);
+        report = SettingValues.set(report, "--gpu-price", gpuPrice, Report::gpuPrice);
         report = isHistory ? report.history() : report;
         output.write(Fronts.specOf(report).document(), Fronts.specOf(report).files(), terminal);
         return Terminal.SUCCEEDED;

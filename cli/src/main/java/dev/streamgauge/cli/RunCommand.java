@@ -5,6 +5,8 @@ import dev.streamgauge.cli.internal.LaunchOptions;
 import dev.streamgauge.cli.internal.PointFlags;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.plan.ServerSettings;
+import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.spec.Shard;
 import dev.streamgauge.load.LiveMetrics;
 import dev.streamgauge.load.LoadTest;
@@ -12,8 +14,8 @@ import dev.streamgauge.toolkit.cluster.internal.ShardFiles;
 import dev.streamgauge.toolkit.document.internal.Document;
 import dev.streamgauge.toolkit.document.internal.Format;
 import dev.streamgauge.toolkit.internal.FailureRateFlag;
-import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.internal.LiveFlags;
+import dev.streamgauge.toolkit.internal.SettingFlags;
 import dev.streamgauge.toolkit.internal.TimeoutFlags;
 import dev.streamgauge.toolkit.recipe.internal.DryRun;
 import dev.streamgauge.toolkit.recipe.internal.RecipeFile;
@@ -23,7 +25,6 @@ import dev.streamgauge.toolkit.recipe.internal.RecipePlan;
 import dev.streamgauge.toolkit.recipe.internal.RecipeRun;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -70,18 +71,6 @@ final class RunCommand implements Subcommand {
             paramLabel = "WORDS",
             description = "Add to every server's arguments, as in --server-arg='--block-size 64'.")
     List<String> serverArgs = new ArrayList<>();
-
-    @Option(names = "--start-timeout", paramLabel = "TIME", description = "For a server to become ready. Default 60m.")
-    private @Nullable String startTimeout;
-
-    @Option(names = "--stop-grace", paramLabel = "TIME", description = "Between TERM and KILL. Default 30s.")
-    private @Nullable String stopGrace;
-
-    @Option(
-            names = "--memory-wait",
-            paramLabel = "TIME",
-            description = "For the GPUs' memory to be free after a stop. Default 15m.")
-    private @Nullable String memoryWait;
 
     @Option(names = "--simulate", description = "A fast simulator stands in for each server.")
     boolean simulate;
@@ -156,10 +145,7 @@ final class RunCommand implements Subcommand {
                 .forks(launch.forks)
                 .iterations(iterations)
                 .serverArgs(serverArgs)
-                .startTimeout(time("--start-timeout", startTimeout))
-                .stopGrace(timeOrZero("--stop-grace", stopGrace))
-                .memoryWait(timeOrZero("--memory-wait", memoryWait))
-                .allowBusyGpus(launch.allowBusyGpus)
+                .supervision(SettingFlags.givenTo(spec).only(ServerSettings.SUPERVISION))
                 .simulate(simulate)
                 .maxRequests(maxRequests)
                 .profilers(launch.profilers())
@@ -177,12 +163,9 @@ final class RunCommand implements Subcommand {
         return RecipePlan.of(RecipeFile.load(file), options, !launch.dryRun);
     }
 
-    private static @Nullable Duration timeOrZero(String flag, @Nullable String value) {
-        return value == null ? null : Flags.timeOrZero(flag, value);
-    }
-
-    private static @Nullable Duration time(String flag, @Nullable String value) {
-        return value == null ? null : Flags.time(flag, value);
+    @Override
+    public List<Setting<?>> settings() {
+        return ServerSettings.SUPERVISION.all();
     }
 
     @Override

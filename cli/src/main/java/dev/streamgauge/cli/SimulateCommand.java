@@ -1,10 +1,10 @@
 package dev.streamgauge.cli;
 
 import dev.streamgauge.internal.Checks;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.server.RunningServer;
 import dev.streamgauge.sim.Fault;
 import dev.streamgauge.sim.Simulator;
-import dev.streamgauge.toolkit.internal.Flags;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -105,11 +105,13 @@ final class SimulateCommand implements Subcommand {
                 .maxNumSeqs(Checks.atLeast("--max-num-seqs", maxNumSeqs, 1))
                 .maxNumBatchedTokens(Checks.atLeast("--max-num-batched-tokens", maxNumBatchedTokens, 1))
                 .streamInterval(Checks.between("--stream-interval", streamInterval, 1, 100_000))
-                .stepTime(Flags.millis("--step-ms", stepMillis), Flags.millis("--step-ms-per-seq", perSequenceMillis))
-                .prefillTime(Flags.millis("--prefill-ms-per-token", prefillMillis));
+                .stepTime(
+                        SettingValues.millis("--step-ms", stepMillis),
+                        SettingValues.millis("--step-ms-per-seq", perSequenceMillis))
+                .prefillTime(SettingValues.millis("--prefill-ms-per-token", prefillMillis));
         if (ttftMillis != null && itlMillis != null) {
-            simulator =
-                    simulator.fixedTiming(Flags.millis("--ttft-ms", ttftMillis), Flags.millis("--itl-ms", itlMillis));
+            simulator = simulator.fixedTiming(
+                    SettingValues.millis("--ttft-ms", ttftMillis), SettingValues.millis("--itl-ms", itlMillis));
         } else if (ttftMillis != null || itlMillis != null) {
             throw new IllegalArgumentException("fixed timing needs both --ttft-ms and --itl-ms");
         }
@@ -122,7 +124,7 @@ final class SimulateCommand implements Subcommand {
             simulator = simulator.fault(fault(fault));
         }
         simulator = simulator.prefixCaching(prefixCaching);
-        simulator = Flags.set(simulator, "--kv-cache-tokens", kvCacheTokens, Simulator::kvCacheTokens);
+        simulator = SettingValues.set(simulator, "--kv-cache-tokens", kvCacheTokens, Simulator::kvCacheTokens);
         return noUsage ? simulator.withoutUsage() : simulator;
     }
 
@@ -141,7 +143,7 @@ final class SimulateCommand implements Subcommand {
                 if (!kind.matches("\\d+")) {
                     String kinds =
                             "a status from 400 to 599, error-event, disconnect, truncated, stall, empty or malformed";
-                    throw Flags.bad("--fault", text, "use " + kinds + ", and :N for every Nth request");
+                    throw SettingValues.bad("--fault", text, "use " + kinds + ", and :N for every Nth request");
                 }
                 yield Fault.httpStatus(Integer.parseInt(kind));
             }

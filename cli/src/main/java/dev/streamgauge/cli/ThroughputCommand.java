@@ -6,15 +6,21 @@ import dev.streamgauge.bench.Results;
 import dev.streamgauge.cli.internal.LaunchOptions;
 import dev.streamgauge.internal.AtomicFile;
 import dev.streamgauge.internal.Checks;
+import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.deploy.GpuPlatforms;
 import dev.streamgauge.internal.measure.Summaries;
+import dev.streamgauge.internal.plan.ServerSettings;
+import dev.streamgauge.internal.setting.Setting;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.internal.store.ProfileFolder;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.Summary;
 import dev.streamgauge.server.Vllm;
-import dev.streamgauge.toolkit.internal.Flags;
+import dev.streamgauge.spi.GpuPlatform;
 import dev.streamgauge.toolkit.internal.LaunchFlags;
+import dev.streamgauge.toolkit.internal.SettingFlags;
 import dev.streamgauge.toolkit.offline.OfflineThroughput;
 import dev.streamgauge.toolkit.report.Report;
 import dev.streamgauge.workload.Dataset;
@@ -27,7 +33,9 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 import picocli.CommandLine.Unmatched;
 
 /** The engine's offline benchmark, called as {@code vllm bench throughput} is. */
@@ -92,6 +100,14 @@ final class ThroughputCommand implements Subcommand {
     @Unmatched
     List<String> engineFlags = new ArrayList<>();
 
+    @Spec
+    CommandSpec spec;
+
+    @Override
+    public List<Setting<?>> settings() {
+        return ServerSettings.SUPERVISION.all();
+    }
+
     @Override
     public int run(Terminal terminal) throws IOException {
         OfflineThroughput benchmark = benchmark().onProgress(terminal::tell);
@@ -121,8 +137,8 @@ final class ThroughputCommand implements Subcommand {
 
     private OfflineThroughput benchmark() {
         String name = Objects.requireNonNullElse(dataset, datasetPath == null ? "random" : "sharegpt");
-        boolean fromFile =
-                Flags.oneOf("--dataset-name", name, "random", "sharegpt").equals("sharegpt");
+        boolean fromFile = SettingValues.oneOf("--dataset-name", name, "random", "sharegpt")
+                .equals("sharegpt");
         if (fromFile != (datasetPath != null)) {
             throw new IllegalArgumentException(
                     "--dataset-name sharegpt and --dataset-path go together; give both, or neither");
@@ -158,14 +174,16 @@ final class ThroughputCommand implements Subcommand {
                 .args(engineFlags.toArray(String[]::new))
                 .in(LaunchFlags.place(launch.where.place, launch.where.image));
         for (Map.Entry<String, String> variable :
-                Flags.pairs("--env", launch.where.variables).entrySet()) {
+                SettingValues.pairs("--env", launch.where.variables).entrySet()) {
             engine = engine.env(variable.getKey(), variable.getValue());
         }
-        engine = launch.allowBusyGpus ? engine.allowBusyGpus() : engine;
+
         String kind = platform == null
-                ? LaunchFlags.installedPlatform()
-                : Flags.oneOf("--platform", platform, "rocm", "cuda", "none");
-        return LaunchFlags.platform(kind, launch.where.devices).map(engine::on).orElse(engine);
+                ? GpuPlatforms.installed()
+                : SettingValues.oneOf("--platform", platform, GpuPlatforms.names());
+        GpuPlatform gpus = GpuPlatforms.named(kind, launch.where.devices).orElse(null);
+        return Fronts.around(
+                Fronts.specOf(engine).withPlatform(gpus).withSettings(SettingFlags.givenTo(spec)), Vllm.class);
     }
 
     private static String vllmJson(List<Summary> fork) {

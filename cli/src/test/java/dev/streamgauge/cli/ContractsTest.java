@@ -14,10 +14,11 @@ import dev.streamgauge.internal.deploy.Site;
 import dev.streamgauge.internal.deploy.UvSite;
 import dev.streamgauge.internal.engine.AiterSwitches;
 import dev.streamgauge.internal.engine.Arguments;
-import dev.streamgauge.internal.engine.Engine;
+import dev.streamgauge.internal.engine.EngineDriver;
+import dev.streamgauge.internal.engine.EngineTraits;
 import dev.streamgauge.internal.engine.Engines;
 import dev.streamgauge.internal.engine.FailureCause;
-import dev.streamgauge.internal.engine.Traits;
+import dev.streamgauge.internal.observer.ServerMetric;
 import dev.streamgauge.internal.process.Programs;
 import dev.streamgauge.rocm.Aiter;
 import dev.streamgauge.rocm.Rocm;
@@ -94,7 +95,7 @@ class ContractsTest {
         return Stream.of("vllm", "sglang").flatMap(engine -> EngineSource.of(engine).stream());
     }
 
-    private static Engine engineOf(EngineSource release) {
+    private static EngineDriver engineOf(EngineSource release) {
         return Engines.ALL.stream()
                 .filter(engine -> engine.traits().key().equals(release.engine()))
                 .findFirst()
@@ -213,14 +214,17 @@ class ContractsTest {
     @ParameterizedTest
     @MethodSource("releases")
     void itHasEveryMetricAndRouteThatWeRead(EngineSource release) {
-        Traits engine = engineOf(release).traits();
+        EngineTraits engine = engineOf(release).traits();
         // Prometheus's client adds _total to a counter's name if it is not there.
         Predicate<String> isDeclared = name -> Stream.of(name, name.replaceFirst("_total$", ""))
                 .anyMatch(declared -> release.text("metrics").contains('"' + declared + '"'));
 
-        assertThat(engine.metricNames().entrySet().stream()
-                        .filter(figure -> figure.getValue().stream().noneMatch(isDeclared))
-                        .map(figure -> figure.getValue().get(0)))
+        assertThat(Stream.of(ServerMetric.values())
+                        .map(metric -> metric.names().stream()
+                                .filter(name -> name.startsWith(engine.key() + ":"))
+                                .toList())
+                        .filter(names -> !names.isEmpty() && names.stream().noneMatch(isDeclared))
+                        .map(names -> names.get(0)))
                 .containsExactlyInAnyOrderElementsOf(lackedBy(release, LACKING_METRICS));
         assertThat(Stream.of(
                                 engine.healthRoute(),
@@ -237,7 +241,7 @@ class ContractsTest {
     @ParameterizedTest
     @MethodSource("releases")
     void itLogsTheLinesThatWeLookFor(EngineSource release) {
-        Engine engine = engineOf(release);
+        EngineDriver engine = engineOf(release);
         List<String> messages = release.messages(EVERYTHING);
         List<String> missing = new ArrayList<>();
         engine.traits().failureSigns().forEach((cause, sign) -> {
@@ -249,7 +253,7 @@ class ContractsTest {
             }
         });
         if (release.engine().equals("vllm")) {
-            Engine.LogFacts facts = new Engine.LogFacts();
+            EngineDriver.LogFacts facts = new EngineDriver.LogFacts();
             release.messages("platforms/rocm")
                     .forEach(line -> engine.readLog("[rocm.py:1] " + line.replaceFirst(".*?\"", ""), facts));
             Stream.of("ATTENTION_BACKEND")
@@ -353,7 +357,7 @@ class ContractsTest {
     @Test
     void sglangLogsTheCapThatWeWarnOf() {
         List<EngineSource> releases = EngineSource.of("sglang");
-        Engine.LogFacts facts = new Engine.LogFacts();
+        EngineDriver.LogFacts facts = new EngineDriver.LogFacts();
 
         releases.get(releases.size() - 1)
                 .messages(EVERYTHING)

@@ -9,6 +9,7 @@ import dev.streamgauge.bench.Comparison;
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Results;
 import dev.streamgauge.internal.process.Waits;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.internal.spec.Shard;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
@@ -18,7 +19,6 @@ import dev.streamgauge.result.Scores;
 import dev.streamgauge.result.Summary;
 import dev.streamgauge.server.StandIn;
 import dev.streamgauge.toolkit.cluster.internal.ShardFiles;
-import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.report.Report;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -157,7 +157,7 @@ class ShardsTest {
                 "auto | A=1 | found neither"
             })
     void autoReadsTheSchedulersVariables(String flag, String variables, String expected) {
-        Map<String, String> environment = Flags.pairs("", List.of(variables.split(" ")));
+        Map<String, String> environment = SettingValues.pairs("", List.of(variables.split(" ")));
         Supplier<Shard> parsed = () -> ShardFiles.parse(flag, name -> Optional.ofNullable(environment.get(name)));
 
         if (expected.matches("\\d/\\d")) {

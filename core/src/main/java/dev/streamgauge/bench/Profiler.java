@@ -7,7 +7,9 @@ import dev.streamgauge.internal.Front;
 import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.monitor.ProfilerSpec;
 import dev.streamgauge.internal.monitor.TorchProfiling;
+import dev.streamgauge.internal.monitor.WrappedProfiling;
 import dev.streamgauge.load.Observer;
+import dev.streamgauge.spi.WrappingProfiler;
 import dev.streamgauge.workload.Workload;
 import java.time.Duration;
 
@@ -28,6 +30,11 @@ public final class Profiler extends Front<ProfilerSpec> {
     /** Also records Python stacks, which makes traces many times larger and slower to write. */
     public static Profiler torchWithStacks() {
         return new Profiler(new ProfilerSpec(new TorchProfiling(true)));
+    }
+
+    /** A profiler of your own, whose command goes in front of the engine's. */
+    public static Profiler wrapping(WrappingProfiler profiler) {
+        return new Profiler(new ProfilerSpec(new WrappedProfiling(requireNonNull(profiler, "profiler"))));
     }
 
     /** The default is one wave of the point's requests (8 if it has no cap), with 32 output tokens at most. */

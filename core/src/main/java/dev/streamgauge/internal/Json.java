@@ -180,6 +180,19 @@ public final class Json {
         return copy.with(path[0], path.length == 1 ? value : withNested(copy.get(path[0]), path[1], value));
     }
 
+    /** A copy of a value in which every text has been changed, however deep it lies. Keys stay as they are. */
+    public static @Nullable Object withTexts(@Nullable Object value, UnaryOperator<String> change) {
+        if (value instanceof Map) {
+            Fields copy = copyOf(value);
+            copy.replaceAll((key, item) -> withTexts(item, change));
+            return copy;
+        }
+        if (value instanceof List<?> items) {
+            return items.stream().map(item -> withTexts(item, change)).toList();
+        }
+        return value instanceof String text ? change.apply(text) : value;
+    }
+
     /** Empty if the value is no object. */
     public static Fields copyOf(@Nullable Object value) {
         Fields copy = object();

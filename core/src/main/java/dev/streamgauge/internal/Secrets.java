@@ -135,6 +135,16 @@ public final class Secrets {
         return copy;
     }
 
+    /** A copy of a JSON value without secret-looking fields, and without the secrets in any command, URL or JSON that its texts hold. */
+    public static @Nullable Object redactThroughout(@Nullable Object json) {
+        return Json.withTexts(redact(json, secret -> {}), Secrets::withMarks);
+    }
+
+    private static String withMarks(String text) {
+        String plain = FoundSecret.replaced(text, FoundSecret.credentialsIn(text), REDACTED);
+        return FoundSecret.replaced(plain, FoundSecret.in(plain), REDACTED);
+    }
+
     private static Stream<String> textsIn(@Nullable Object json) {
         Collection<?> items =
                 json instanceof Map<?, ?> fields ? fields.values() : json instanceof List<?> list ? list : null;

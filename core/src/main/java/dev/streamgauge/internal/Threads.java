@@ -1,13 +1,46 @@
 package dev.streamgauge.internal;
 
+import java.time.Duration;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+
 /** Starts the helpers of a run, none of which may keep a user's JVM alive. */
 public final class Threads {
     private Threads() {}
 
     public static Thread start(String name, Runnable work) {
+        Thread thread = daemon(name, work);
+        thread.start();
+        return thread;
+    }
+
+    /** Repeats a task on a thread of its own, with a pause before each time, until {@link #finish} is called. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Shutting the executor down is what ends the task.
+    public static ExecutorService repeat(String name, Duration pause, Runnable task) {
+        ScheduledExecutorService executor = Executors.newSingleThreadScheduledExecutor(work -> daemon(name, work));
+        executor.scheduleWithFixedDelay(task, pause.toNanos(), pause.toNanos(), TimeUnit.NANOSECONDS);
+        return executor;
+    }
+
+    /** Stops the repeats, and waits for one that is under way so that its results can be read. An earlier interrupt does not end the wait. */
+    public static void finish(ExecutorService repeats) {
+        repeats.shutdown();
+        boolean wasInterrupted = Thread.interrupted();
+        try {
+            repeats.awaitTermination(90, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            wasInterrupted = true;
+        }
+        if (wasInterrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private static Thread daemon(String name, Runnable work) {
         Thread thread = new Thread(work, name);
         thread.setDaemon(true);
-        thread.start();
         return thread;
     }
 }

@@ -1,7 +1,7 @@
 package dev.streamgauge.load;
 
 import dev.streamgauge.internal.Checks;
-import dev.streamgauge.internal.monitor.MetricsServer;
+import dev.streamgauge.internal.observer.MetricsServer;
 import dev.streamgauge.result.RunResult;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -1,24 +1,37 @@
 package dev.streamgauge.server;
 
+import static dev.streamgauge.internal.plan.ServerSettings.ALLOW_BUSY_GPUS;
+import static dev.streamgauge.internal.plan.ServerSettings.GPU_COUNT;
+import static dev.streamgauge.internal.plan.ServerSettings.LISTEN_HOST;
+import static dev.streamgauge.internal.plan.ServerSettings.LISTEN_PORT;
+import static dev.streamgauge.internal.plan.ServerSettings.LOG_FOLDER;
+import static dev.streamgauge.internal.plan.ServerSettings.MEMORY_WAIT;
+import static dev.streamgauge.internal.plan.ServerSettings.START_TIMEOUT;
+import static dev.streamgauge.internal.plan.ServerSettings.STOP_GRACE;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Checks;
+import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Front;
 import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.deploy.Planner;
 import dev.streamgauge.internal.deploy.Preparation;
 import dev.streamgauge.internal.deploy.Startup;
+import dev.streamgauge.internal.engine.ExternalEngine;
+import dev.streamgauge.spi.Engine;
+import dev.streamgauge.spi.Launch;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The settings that every engine's launcher has. Immutable: each returns a copy and does no I/O. Users do not extend
- * this; {@link ServerCommand} runs any program, and {@link Launcher} is the interface to implement.
+ * The settings that every engine's launcher has. Immutable: each returns a copy and does no I/O. A module that adds an {@link Engine} extends
+ * this. For any other program there is {@link ServerCommand}, and for any other way of starting a server, {@link Launcher}.
  *
  * @param <S> the launcher's own type
  */
@@ -26,9 +39,28 @@ public abstract class EngineLauncher<S extends EngineLauncher<S>> extends Front<
 
     private final Function<LaunchSpec, S> copier;
 
-    protected EngineLauncher(LaunchSpec spec, Function<LaunchSpec, S> copier) {
+    EngineLauncher(LaunchSpec spec, Function<LaunchSpec, S> copier) {
         super(spec);
         this.copier = copier;
+    }
+
+    /** A subclass has one private constructor, which takes a state and passes itself as {@code constructor}. */
+    protected EngineLauncher(State state, Function<State, S> constructor) {
+        this(state.spec, spec -> constructor.apply(new State(spec)));
+    }
+
+    /** Everything that has been set on a launcher. A subclass only passes it on. */
+    public static final class State {
+        private final LaunchSpec spec;
+
+        private State(LaunchSpec spec) {
+            this.spec = spec;
+        }
+
+        /** The state of a launcher that serves this model and has no other setting yet. */
+        public static State of(Engine engine, String model) {
+            return new State(LaunchSpec.of(new ExternalEngine(engine), Checks.notBlank("model", model)));
+        }
     }
 
     /** Adds arguments as they are, one a word; no shell reads them. A host or port among them is honoured. */
@@ -42,14 +74,19 @@ public abstract class EngineLauncher<S extends EngineLauncher<S>> extends Front<
         return with(spec().plusVariables(Map.of(Checks.variableName(name), requireNonNull(value, name))));
     }
 
+    /** Keeps a variable of this JVM from the server. */
+    public final S unset(String name) {
+        return with(spec().withRemovedVariables(Copies.plus(spec().removedVariables(), Checks.variableName(name))));
+    }
+
     /** The default, 127.0.0.1, keeps the server off the network. */
     public final S host(String host) {
-        return with(spec().withHost(Checks.notBlank("host", host)));
+        return with(spec().with(LISTEN_HOST, host));
     }
 
     /** The default is a free one. A start is refused if something already answers on this one. */
     public final S port(int port) {
-        return with(spec().withPort(Checks.between("port", port, 1, 65_535)));
+        return with(spec().with(LISTEN_PORT, port));
     }
 
     /** Chooses the GPUs. Without a platform none are checked or sampled. */
@@ -64,32 +101,32 @@ public abstract class EngineLauncher<S extends EngineLauncher<S>> extends Front<
 
     /** States how many GPUs the server uses, where that does not follow from its parallel sizes. */
     public final S gpus(int count) {
-        return with(spec().withGpus(Checks.atLeast("gpus", count, 1)));
+        return with(spec().with(GPU_COUNT, count));
     }
 
     /** For installing, and again for becoming ready. The default is 60 minutes. */
     public final S startTimeout(Duration limit) {
-        return with(spec().withStartTimeout(Checks.positive("startTimeout", limit)));
+        return with(spec().with(START_TIMEOUT, limit));
     }
 
     /** How long the server has between TERM and KILL. The default is 30 seconds. */
     public final S stopGrace(Duration limit) {
-        return with(spec().withStopGrace(Checks.notNegative("stopGrace", limit)));
+        return with(spec().with(STOP_GRACE, limit));
     }
 
     /** How long closing waits for the GPUs' memory to be free again. The default is 15 minutes. */
     public final S memoryWait(Duration limit) {
-        return with(spec().withMemoryWait(Checks.notNegative("memoryWait", limit)));
+        return with(spec().with(MEMORY_WAIT, limit));
     }
 
     /** Starts even if the GPUs are in use, which the result then notes. */
     public final S allowBusyGpus() {
-        return with(spec().withCheckBusy(false));
+        return with(spec().with(ALLOW_BUSY_GPUS, true));
     }
 
     /** Where each start writes a new log. The default is {@code logs} in a runner's folder, or else the temporary folder. */
     public final S logFolder(Path folder) {
-        return with(spec().withLogFolder(requireNonNull(folder, "folder")));
+        return with(spec().with(LOG_FOLDER, folder));
     }
 
     /**
@@ -116,7 +153,7 @@ public abstract class EngineLauncher<S extends EngineLauncher<S>> extends Front<
         return new Preparation(spec()).identify();
     }
 
-    protected final S with(LaunchSpec changed) {
+    final S with(LaunchSpec changed) {
         return copier.apply(changed);
     }
 
@@ -125,6 +162,17 @@ public abstract class EngineLauncher<S extends EngineLauncher<S>> extends Front<
         return with(spec().withFlag(name, values));
     }
 
+    /** Sets one of the {@link Launch#options}. Dots in the key lead into nested maps. */
+    protected final S withOption(String dottedKey, @Nullable Object value) {
+        return with(spec().withOption(dottedKey, value));
+    }
+
+    /** Returns the value if it is 1 or more, and otherwise throws an error that names the setting. */
+    protected static int count(String setting, int value) {
+        return Checks.atLeast(setting, value, 1);
+    }
+
+    /** Returns the value if it is above 0 and at most 1, and otherwise throws an error that names the setting. */
     protected static double share(String setting, double value) {
         Checks.require(value > 0 && value <= 1, setting, value, "a share above 0 and at most 1");
         return value;

@@ -1,11 +1,19 @@
 package dev.streamgauge.server;
 
-import dev.streamgauge.internal.Front;
-import dev.streamgauge.internal.deploy.GpuPlatform;
+import static java.util.Objects.requireNonNull;
 
-/** The kind of GPU that a server runs on, and which ones. See {@code Rocm} and {@code Cuda}; users do not extend this. */
+import dev.streamgauge.internal.Front;
+import dev.streamgauge.spi.GpuPlatform;
+
+/** The kind of GPU that a server runs on, and which ones. See {@code Rocm} and {@code Cuda}. A module that adds a platform extends this. */
 public abstract class Platform extends Front<GpuPlatform> {
+    /** Launches on that platform, with the cards that it has chosen. */
     protected Platform(GpuPlatform platform) {
-        super(platform);
+        super(requireNonNull(platform, "platform"));
+    }
+
+    @Override
+    public final String toString() {
+        return spec().toString();
     }
 }

@@ -1,5 +1,8 @@
 package dev.streamgauge.server;
 
+import static dev.streamgauge.internal.plan.ServerSettings.HEALTH_ROUTE;
+import static dev.streamgauge.internal.plan.ServerSettings.SERVER_API_KEY;
+
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.engine.CommandEngine;
@@ -24,12 +27,11 @@ public final class ServerCommand extends EngineLauncher<ServerCommand> {
 
     /** A route, such as {@code /health}, that must also answer 200 before the server counts as ready. */
     public ServerCommand healthRoute(String route) {
-        Checks.matching("healthRoute", route, "/[\\w./?=&-]*", "a path such as /health");
-        return with(spec().withHealthRoute(route));
+        return with(spec().with(HEALTH_ROUTE, route));
     }
 
     /** The key to call the server with, if it is not given to it as {@code --api-key}. */
     public ServerCommand apiKey(String key) {
-        return with(spec().withApiKey(Checks.apiKey(key)));
+        return with(spec().with(SERVER_API_KEY, key));
     }
 }

@@ -1,6 +1,6 @@
 package dev.streamgauge.server;
 
-import dev.streamgauge.internal.monitor.MetricsMonitor;
+import dev.streamgauge.internal.observer.MetricsMonitor;
 import dev.streamgauge.load.Observer;
 
 /**

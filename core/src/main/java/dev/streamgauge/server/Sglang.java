@@ -1,5 +1,7 @@
 package dev.streamgauge.server;
 
+import static dev.streamgauge.internal.plan.ServerSettings.VERSION;
+
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.engine.SglangEngine;
@@ -60,5 +62,10 @@ public final class Sglang extends EngineLauncher<Sglang> {
     /** {@code --trust-remote-code}: lets the engine run code that comes with the model. */
     public Sglang trustRemoteCode() {
         return flag("--trust-remote-code");
+    }
+
+    /** States the version to spell settings for, such as {@code 0.5.9}, so that SGLang is not asked. */
+    public Sglang version(String version) {
+        return with(spec().with(VERSION, spec().engine().checkVersion(version)));
     }
 }

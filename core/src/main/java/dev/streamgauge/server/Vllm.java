@@ -1,5 +1,8 @@
 package dev.streamgauge.server;
 
+import static dev.streamgauge.internal.plan.ServerSettings.VERSION;
+import static dev.streamgauge.internal.plan.ServerSettings.WITHOUT_TRANSLATION;
+
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.deploy.LaunchSpec;
@@ -119,12 +122,12 @@ public final class Vllm extends EngineLauncher<Vllm> {
 
     /** States the version to spell settings for, such as {@code 0.17.0}, so that vLLM is not asked. */
     public Vllm version(String version) {
-        return with(spec().withVersion(spec().engine().checkVersion(version)));
+        return with(spec().with(VERSION, spec().engine().checkVersion(version)));
     }
 
     /** Leaves every setting as typed, whatever the version. */
     public Vllm withoutTranslation() {
-        return with(spec().withTranslate(false));
+        return with(spec().with(WITHOUT_TRANSLATION, true));
     }
 
     private Vllm toggle(String name, boolean on) {

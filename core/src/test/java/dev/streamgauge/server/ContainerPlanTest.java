@@ -3,7 +3,7 @@ package dev.streamgauge.server;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.streamgauge.internal.deploy.ContainerSite;
-import dev.streamgauge.internal.engine.Launch;
+import dev.streamgauge.internal.engine.LaunchBuilder;
 import dev.streamgauge.internal.engine.VllmEngine;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -84,8 +84,8 @@ class ContainerPlanTest {
         assertThat(vllm.in(Place.docker("image")).plan().command())
                 .contains("/old/cache:/root/.cache/huggingface/hub")
                 .doesNotContain("HUGGINGFACE_HUB_CACHE");
-        Launch launch = new Launch(
-                new VllmEngine().traits(), "m", "::1", 1, Map.of("HTTPS_PROXY", "http://u:p@proxy", "OTHER", "1"));
+        LaunchBuilder launch = new LaunchBuilder(
+                new VllmEngine(), "m", "::1", 1, Map.of("HTTPS_PROXY", "http://u:p@proxy", "OTHER", "1"));
         new ContainerSite("docker", "image", List.of()).wrap(launch, null, "name");
         assertThat(launch.command()).containsSequence("-e", "HTTPS_PROXY").doesNotContain("OTHER");
     }

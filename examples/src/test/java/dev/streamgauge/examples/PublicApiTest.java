@@ -6,6 +6,9 @@ import dev.streamgauge.bench.Runner;
 import dev.streamgauge.cuda.Cuda;
 import dev.streamgauge.internal.Front;
 import dev.streamgauge.rocm.Rocm;
+import dev.streamgauge.server.EngineLauncher;
+import dev.streamgauge.server.Platform;
+import dev.streamgauge.spi.Gpu;
 import dev.streamgauge.toolkit.report.Report;
 import java.io.IOException;
 import java.lang.reflect.Modifier;
@@ -108,23 +111,20 @@ class PublicApiTest {
                 .noneMatch(member -> member.matches(".*(\\.internal\\.|\\b(io\\.netty|com\\.|org\\.|picocli\\.)).*"));
     }
 
-    /** So protected members, which the list leaves out, are beyond a user's reach. */
+    /** Protected members are left out of the list, so only the classes that are meant for other modules may be extended. */
     @Test
-    void noClassCanBeExtendedWithoutNamingAnInternalType() {
+    void onlyLaunchersAndPlatformsCanBeExtended() {
         assertThat(TYPES)
                 .filteredOn(type -> !type.isInterface() && !Modifier.isFinal(type.getModifiers()))
-                .isNotEmpty()
-                .allMatch(type -> Arrays.stream(type.getDeclaredConstructors())
-                                .map(Object::toString)
-                                .filter(made -> made.matches("(public|protected) .*"))
-                                .allMatch(made -> made.contains(".internal."))
-                        || Arrays.stream(type.getDeclaredMethods())
-                                .anyMatch(method -> Modifier.isAbstract(method.getModifiers())
-                                        && method.toString().contains(".internal.")));
+                .filteredOn(type -> Arrays.stream(type.getDeclaredConstructors())
+                        .anyMatch(made -> made.toString().matches("(public|protected) .*")))
+                .containsExactlyInAnyOrder(EngineLauncher.class, Platform.class);
     }
 
     @Test
-    void noTypeIsOfAKindThatCannotGrow() {
-        assertThat(TYPES).noneMatch(type -> type.isEnum() || type.isRecord() || type.isSealed());
+    void onlyAGpuReadingIsOfAKindThatCannotGrow() {
+        assertThat(TYPES)
+                .filteredOn(type -> type.isEnum() || type.isRecord() || type.isSealed())
+                .containsExactly(Gpu.class);
     }
 }

@@ -1,7 +1,8 @@
 package dev.streamgauge.cuda;
 
-import dev.streamgauge.internal.deploy.Devices;
+import dev.streamgauge.cuda.internal.CudaPlatform;
 import dev.streamgauge.server.Platform;
+import dev.streamgauge.spi.Devices;
 
 /** NVIDIA GPUs, for any engine: {@code Vllm.serve(model).on(Cuda.devices(0))}. Immutable. */
 public final class Cuda extends Platform {
@@ -16,11 +17,6 @@ public final class Cuda extends Platform {
 
     /** Whatever is visible; the engine takes the first that it needs. */
     public static Cuda allDevices() {
-        return new Cuda(new CudaPlatform(Devices.ALL));
-    }
-
-    @Override
-    public String toString() {
-        return spec().toString();
+        return new Cuda(new CudaPlatform());
     }
 }

@@ -1,8 +1,6 @@
 package dev.streamgauge.cuda;
 
-import dev.streamgauge.internal.Checks;
-import dev.streamgauge.internal.deploy.LaunchSpec;
-import dev.streamgauge.internal.engine.TensorRtLlmEngine;
+import dev.streamgauge.cuda.internal.TensorRtLlmEngine;
 import dev.streamgauge.server.EngineLauncher;
 import org.jspecify.annotations.Nullable;
 
@@ -11,54 +9,53 @@ import org.jspecify.annotations.Nullable;
  * line; set each thing in one place only, since releases differ on which wins.
  */
 public final class TensorRtLlm extends EngineLauncher<TensorRtLlm> {
-    private TensorRtLlm(LaunchSpec spec) {
-        super(spec, TensorRtLlm::new);
+    private TensorRtLlm(State state) {
+        super(state, TensorRtLlm::new);
     }
 
     /** A name on the Hugging Face Hub, or a path. It runs on all visible GPUs unless {@code on} says otherwise. */
     public static TensorRtLlm serve(String model) {
-        return new TensorRtLlm(LaunchSpec.of(new TensorRtLlmEngine(), Checks.notBlank("model", model)))
-                .on(Cuda.allDevices());
+        return new TensorRtLlm(State.of(new TensorRtLlmEngine(), model)).on(Cuda.allDevices());
     }
 
     /** The option {@code tensor_parallel_size}: the GPUs that share each layer. */
     public TensorRtLlm tensorParallelSize(int gpus) {
-        return count("tensor_parallel_size", gpus);
+        return countOption("tensor_parallel_size", gpus);
     }
 
     /** The option {@code pipeline_parallel_size}. */
     public TensorRtLlm pipelineParallelSize(int stages) {
-        return count("pipeline_parallel_size", stages);
+        return countOption("pipeline_parallel_size", stages);
     }
 
     /** Experts are spread over the tensor-parallel GPUs, so this needs no more. */
     public TensorRtLlm expertParallelSize(int gpus) {
-        return count("moe_expert_parallel_size", gpus);
+        return countOption("moe_expert_parallel_size", gpus);
     }
 
     /** The option {@code max_batch_size}. */
     public TensorRtLlm maxBatchSize(int requests) {
-        return count("max_batch_size", requests);
+        return countOption("max_batch_size", requests);
     }
 
     /** One step's token budget. */
     public TensorRtLlm maxNumTokens(int tokens) {
-        return count("max_num_tokens", tokens);
+        return countOption("max_num_tokens", tokens);
     }
 
     /** The option {@code max_seq_len}: a request's input and output together. */
     public TensorRtLlm maxSeqLen(int tokens) {
-        return count("max_seq_len", tokens);
+        return countOption("max_seq_len", tokens);
     }
 
     /** Tokens in each event. */
     public TensorRtLlm streamInterval(int tokens) {
-        return count("stream_interval", tokens);
+        return countOption("stream_interval", tokens);
     }
 
     /** The option {@code kv_cache_config.dtype}, such as {@code fp8}. */
     public TensorRtLlm kvCacheDtype(String type) {
-        return option("kv_cache_config.dtype", Checks.notBlank("kvCacheDtype", type));
+        return option("kv_cache_config.dtype", type);
     }
 
     /** The share of the memory left after loading. */
@@ -74,12 +71,12 @@ public final class TensorRtLlm extends EngineLauncher<TensorRtLlm> {
     /** Captures CUDA graphs up to this batch size; with padding, a batch is rounded up to the nearest that has one. */
     public TensorRtLlm cudaGraphs(int maxBatchSize, boolean padding) {
         return option("cuda_graph_config.enable_padding", padding)
-                .count("cuda_graph_config.max_batch_size", maxBatchSize);
+                .countOption("cuda_graph_config.max_batch_size", maxBatchSize);
     }
 
     /** Such as {@code TRTLLM} or {@code CUTLASS}. */
     public TensorRtLlm moeBackend(String name) {
-        return option("moe_config.backend", Checks.notBlank("moeBackend", name));
+        return option("moe_config.backend", name);
     }
 
     /** The option {@code enable_attention_dp}. */
@@ -107,10 +104,10 @@ public final class TensorRtLlm extends EngineLauncher<TensorRtLlm> {
      * @param value a string, number, boolean, null, {@code List} or {@code Map}
      */
     public TensorRtLlm option(String dottedKey, @Nullable Object value) {
-        return with(spec().withOption(dottedKey, value));
+        return withOption(dottedKey, value);
     }
 
-    private TensorRtLlm count(String key, int value) {
-        return option(key, Checks.atLeast(key, value, 1));
+    private TensorRtLlm countOption(String key, int value) {
+        return option(key, count(key, value));
     }
 }

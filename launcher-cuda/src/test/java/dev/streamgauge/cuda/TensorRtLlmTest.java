@@ -5,9 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.streamgauge.internal.engine.Engine;
-import dev.streamgauge.internal.engine.Launch;
-import dev.streamgauge.internal.engine.TensorRtLlmEngine;
+import dev.streamgauge.cuda.internal.TensorRtLlmEngine;
+import dev.streamgauge.internal.engine.EngineDriver;
+import dev.streamgauge.internal.engine.ExternalEngine;
+import dev.streamgauge.internal.engine.LaunchBuilder;
 import dev.streamgauge.result.RunResult;
 import dev.streamgauge.server.Place;
 import dev.streamgauge.server.RunningServer;
@@ -122,8 +123,8 @@ class TensorRtLlmTest {
                                 .concat(" OMPI_MCA_rmaps_base_oversubscribe PMIX_MCA_gds OMPI_ALLOW_RUN_AS_ROOT")
                                 .split(" "))
                 .collect(Collectors.toMap(name -> name, name -> "1"));
-        Engine engine = new TensorRtLlmEngine();
-        Launch launch = new Launch(engine.traits(), "m", "127.0.0.1", 8000, job);
+        EngineDriver engine = new ExternalEngine(new TensorRtLlmEngine());
+        LaunchBuilder launch = new LaunchBuilder(engine, "m", "127.0.0.1", 8000, job);
         engine.write(launch);
 
         assertThat(launch.processEnvironment())

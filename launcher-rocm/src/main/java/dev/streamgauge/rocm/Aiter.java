@@ -1,7 +1,6 @@
 package dev.streamgauge.rocm;
 
-import dev.streamgauge.internal.Checks;
-import dev.streamgauge.internal.Copies;
+import java.util.LinkedHashMap;
 import java.util.Map;
 
 /**
@@ -105,7 +104,7 @@ public final class Aiter {
     /** The MoE kernels with FP8 activations, for Kimi K3. */
     public Aiter moeSituV2(boolean on) {
         // vLLM reads 1 as FP4 activations.
-        return new Aiter(Copies.plus(variables, MASTER + "_MOE_SITUV2", on ? "a8w4" : "0"));
+        return withSwitch("MOE_SITUV2", on ? "a8w4" : "0");
     }
 
     /** The switch {@code MOE_A4W4_DSV4}, for mixture-of-experts layers. */
@@ -130,9 +129,17 @@ public final class Aiter {
 
     /** Any switch, by what follows {@code VLLM_ROCM_USE_AITER_} in its variable. */
     public Aiter kernel(String suffix, boolean on) {
-        String fix = "what follows " + MASTER + "_, such as TRITON_GEMM";
-        Checks.matching("the AITER kernel", suffix, "(?!VLLM_)[A-Z0-9][A-Z0-9_]*", fix);
-        return new Aiter(Copies.plus(variables, MASTER + "_" + suffix, on ? "1" : "0"));
+        if (!suffix.matches("(?!VLLM_)[A-Z0-9][A-Z0-9_]*")) {
+            throw new IllegalArgumentException(
+                    "the AITER kernel is \"" + suffix + "\"; use what follows " + MASTER + "_, such as TRITON_GEMM");
+        }
+        return withSwitch(suffix, on ? "1" : "0");
+    }
+
+    private Aiter withSwitch(String suffix, String value) {
+        Map<String, String> switches = new LinkedHashMap<>(variables);
+        switches.put(MASTER + "_" + suffix, value);
+        return new Aiter(switches);
     }
 
     Map<String, String> switches() {

@@ -3,12 +3,11 @@ package dev.streamgauge.rocm;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.bench.Profiler;
-import dev.streamgauge.internal.Checks;
-import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Fronts;
-import dev.streamgauge.internal.deploy.Devices;
-import dev.streamgauge.internal.monitor.ProfilerSpec;
+import dev.streamgauge.rocm.internal.RocmPlatform;
+import dev.streamgauge.rocm.internal.Rocprof;
 import dev.streamgauge.server.Platform;
+import dev.streamgauge.spi.Devices;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -32,12 +31,12 @@ public final class Rocm extends Platform {
 
     /** These GPUs, as HIP numbers them. If a scheduler has set a ROCR or HIP mask, they count from 0 within it. */
     public static Rocm devices(int... numbers) {
-        return new Rocm(new RocmPlatform(Devices.of(numbers), Map.of(), Map.of()));
+        return new Rocm(new RocmPlatform().withDevices(Devices.of(numbers)));
     }
 
     /** Whatever is visible; the engine takes the first that it needs. */
     public static Rocm allDevices() {
-        return new Rocm(new RocmPlatform(Devices.ALL, Map.of(), Map.of()));
+        return new Rocm(new RocmPlatform());
     }
 
     /**
@@ -46,7 +45,7 @@ public final class Rocm extends Platform {
      * @param moreFlags such as {@code --rccl-trace}, or {@code -P 300:5:1} for a window
      */
     public static Profiler profiler(String... moreFlags) {
-        return Fronts.around(new ProfilerSpec(new RocprofProfiling(List.of(moreFlags))), Profiler.class);
+        return Profiler.wrapping(new Rocprof(List.of(moreFlags)));
     }
 
     /** Replaces any earlier choice of kernels. */
@@ -62,22 +61,23 @@ public final class Rocm extends Platform {
 
     /** {@code NCCL_MIN_NCHANNELS}, RCCL's channel floor. */
     public Rocm minRcclChannels(int channels) {
-        return variable("NCCL_MIN_NCHANNELS", Integer.toString(Checks.atLeast("minRcclChannels", channels, 1)));
+        if (channels < 1) {
+            throw new IllegalArgumentException("minRcclChannels is " + channels + "; use 1 or more");
+        }
+        return variable("NCCL_MIN_NCHANNELS", Integer.toString(channels));
     }
 
     /** The codec of vLLM's quick all-reduce: NONE, FP, INT8, INT6, INT4 or INT3. */
     public Rocm quickReduce(String codec) {
-        Checks.matching("quickReduce", codec, String.join("|", QUICK_REDUCE_CODECS), "one of " + QUICK_REDUCE_CODECS);
+        if (!QUICK_REDUCE_CODECS.contains(codec)) {
+            throw new IllegalArgumentException("quickReduce is \"" + codec + "\"; use one of " + QUICK_REDUCE_CODECS);
+        }
         return variable("VLLM_ROCM_QUICK_REDUCE_QUANTIZATION", codec);
     }
 
     private Rocm variable(String name, String value) {
-        return new Rocm(
-                new RocmPlatform(platform.devices(), platform.aiter(), Copies.plus(platform.variables(), name, value)));
-    }
-
-    @Override
-    public String toString() {
-        return platform.toString();
+        Map<String, String> variables = new LinkedHashMap<>(platform.variables());
+        variables.put(name, value);
+        return new Rocm(new RocmPlatform(platform.devices(), platform.aiter(), variables));
     }
 }

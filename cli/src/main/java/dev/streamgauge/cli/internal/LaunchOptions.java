@@ -14,9 +14,6 @@ public final class LaunchOptions {
     @Mixin
     public WhereFlags where = new WhereFlags();
 
-    @Option(names = "--allow-busy-gpus", description = "Start even on GPUs that are in use.")
-    public boolean allowBusyGpus;
-
     @Option(
             names = "--forks",
             paramLabel = "N",

@@ -2,8 +2,8 @@ package dev.streamgauge.cli.internal;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.result.Metric;
-import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.internal.MetricNames;
 import dev.streamgauge.toolkit.report.Report;
 import java.util.ArrayList;
@@ -42,7 +42,7 @@ public final class ViewFlags {
         List<Metric> present = metricsOf(report);
         Report viewed = report.groupBy(groupBy.toArray(String[]::new))
                 .metrics(metrics.stream()
-                        .map(name -> Flags.named("--metric", () -> MetricNames.parse(name, present)))
+                        .map(name -> SettingValues.named("--metric", () -> MetricNames.parse(name, present)))
                         .toArray(Metric[]::new));
         return gpus == null ? viewed : viewed.gpus(Checks.atLeast("--gpus", gpus, 1));
     }

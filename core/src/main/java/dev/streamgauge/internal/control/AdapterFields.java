@@ -2,8 +2,6 @@ package dev.streamgauge.internal.control;
 
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.engine.AdapterSpelling;
-import dev.streamgauge.internal.engine.Traits;
 import dev.streamgauge.internal.measure.Notes;
 import dev.streamgauge.internal.protocol.Protocol;
 import dev.streamgauge.internal.protocol.Protocols;
@@ -20,12 +18,12 @@ public final class AdapterFields {
 
     /** Refuses an adapter that the server does not have, or that this API cannot choose on it. */
     public static Map<String, Object> of(String adapter, ServerInfo server, Protocol api, Notes notes) {
-        Optional<Traits> engine = server.engine();
+        Optional<KnownServer> engine = server.engine();
         boolean isCompletion = api.equals(Protocols.COMPLETIONS) || api.equals(Protocols.CHAT);
-        String cannot = engine.map(Traits::name).orElse("") + " cannot choose the adapter \"" + adapter + "\" ";
+        String cannot = engine.map(known -> known.title).orElse("") + " cannot choose the adapter \"" + adapter + "\" ";
         String otherApi =
                 cannot + "on the " + api.name() + " API, and would serve the base model; use completions or chat";
-        return switch (engine.map(Traits::adapterSpelling).orElse(AdapterSpelling.AS_MODEL)) {
+        return switch (engine.map(known -> known.adapterSpelling).orElse(AdapterSpelling.AS_MODEL)) {
             case AS_MODEL -> {
                 checkListed(adapter, server, notes);
                 yield Map.of("model", adapter);

@@ -6,9 +6,6 @@ import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.StopSignal;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.engine.AdapterSpelling;
-import dev.streamgauge.internal.engine.Engines;
-import dev.streamgauge.internal.engine.Traits;
 import dev.streamgauge.internal.http.Connection;
 import dev.streamgauge.internal.http.NotHttp2;
 import dev.streamgauge.internal.http.Refusal;
@@ -191,7 +188,7 @@ public final class Preflight {
 
     private static boolean namesAdaptersAfterModel(Object entry) {
         return engineOf(entry)
-                .filter(engine -> engine.adapterSpelling() == AdapterSpelling.AFTER_MODEL)
+                .filter(engine -> engine.adapterSpelling == AdapterSpelling.AFTER_MODEL)
                 .isPresent();
     }
 
@@ -216,11 +213,8 @@ public final class Preflight {
     }
 
     /** Only those that serve their model under any name say which they are. */
-    private static Optional<Traits> engineOf(Object entry) {
-        String owner = String.valueOf(Json.at(entry, "owned_by"));
-        return Engines.traits()
-                .filter(engine -> owner.equals(engine.anyModelOwner()))
-                .findFirst();
+    private static Optional<KnownServer> engineOf(Object entry) {
+        return KnownServer.ownedBy(String.valueOf(Json.at(entry, "owned_by")));
     }
 
     private static String idOf(Object entry) {

@@ -1,8 +1,6 @@
 package dev.streamgauge.internal.control;
 
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.engine.Engines;
-import dev.streamgauge.internal.engine.Traits;
 import dev.streamgauge.internal.reading.SimulatorMark;
 import java.util.List;
 import java.util.Optional;
@@ -37,15 +35,13 @@ public record ServerInfo(
     }
 
     /** Empty unless it is an engine that serves its model under any name. */
-    Optional<Traits> engine() {
-        return Engines.traits()
-                .filter(engine -> owner.equals(engine.anyModelOwner()))
-                .findFirst();
+    Optional<KnownServer> engine() {
+        return KnownServer.ownedBy(owner);
     }
 
     /** The tokens of its context that some releases of its engine keep from requests. */
     public int spareContext() {
-        return engine().map(Traits::spareContext).orElse(0);
+        return engine().map(known -> known.spareContext).orElse(0);
     }
 
     /** What holds of this server and a replica too: the shorter context, and the names that both list. */

@@ -1,8 +1,8 @@
 package dev.streamgauge.internal.deploy;
 
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.engine.Engine;
-import dev.streamgauge.internal.engine.Launch;
+import dev.streamgauge.internal.engine.EngineDriver;
+import dev.streamgauge.internal.engine.LaunchBuilder;
 import dev.streamgauge.internal.engine.RequestLimit;
 import dev.streamgauge.result.Finding;
 import java.util.Collections;
@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /**
  * A finished launch, which a {@code LaunchPlan} holds.
@@ -55,12 +56,14 @@ public record Command(
                 Optional.empty());
     }
 
-    Command(Launch launch, Engine engine) {
+    Command(LaunchBuilder launch, EngineDriver engine) {
         this(
                 launch.command(),
                 launch.environment,
                 launch.files,
-                launch.removed,
+                launch.removed.stream()
+                        .filter(name -> !launch.environment.containsKey(name))
+                        .collect(Collectors.toSet()),
                 launch.setup,
                 launch.findings,
                 List.copyOf(launch.dropped),

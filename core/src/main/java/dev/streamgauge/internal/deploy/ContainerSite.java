@@ -4,8 +4,9 @@ import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Folders;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.dataset.HubCache;
-import dev.streamgauge.internal.engine.Launch;
+import dev.streamgauge.internal.engine.LaunchBuilder;
 import dev.streamgauge.internal.process.ProcessTree;
+import dev.streamgauge.spi.GpuPlatform;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -60,7 +61,7 @@ public record ContainerSite(String runtime, String image, List<String> runArgume
     }
 
     @Override
-    public void wrap(Launch launch, @Nullable GpuPlatform platform, String uniqueName) {
+    public void wrap(LaunchBuilder launch, @Nullable GpuPlatform platform, String uniqueName) {
         HubCache hub = new HubCache(launch.processEnvironment());
         if (launch.variable("HF_TOKEN_PATH").isPresent() && Files.isRegularFile(hub.tokenFile())) {
             launch.mounts.add(hub.tokenFile());
@@ -73,7 +74,7 @@ public record ContainerSite(String runtime, String image, List<String> runArgume
         List<String> run = new ArrayList<>(
                 List.of(runtime, "run", "--rm", "--init", "--name", uniqueName, "--network", "host", "--ipc=host"));
         if (platform != null) {
-            run.addAll(platform.containerFlags(launch, isPodman()));
+            run.addAll(platform.containerFlags(launch.pinnedCards, isPodman()));
         }
         run.addAll(List.of("-v", volume(hub.home(), "/root/.cache/huggingface")));
         hub.movedModels().ifPresent(cache -> run.addAll(List.of("-v", volume(cache, "/root/.cache/huggingface/hub"))));
@@ -103,7 +104,7 @@ public record ContainerSite(String runtime, String image, List<String> runArgume
     }
 
     /** NVIDIA's images set their library path in a file that only bash reads. */
-    private boolean needsShell(Launch launch) {
+    private boolean needsShell(LaunchBuilder launch) {
         return launch.engine.needsShellStartup()
                 || image.startsWith("nvcr.io/")
                 || launch.place.containsKey(STARTUP_KEY)
@@ -111,7 +112,7 @@ public record ContainerSite(String runtime, String image, List<String> runArgume
     }
 
     @Override
-    public Map<String, String> prepare(Launch launch, Steps steps) throws IOException {
+    public Map<String, String> prepare(LaunchBuilder launch, Steps steps) throws IOException {
         // Docker would make it as root, and Podman would refuse.
         HubCache hub = new HubCache(launch.processEnvironment());
         Folders.create(hub.home());

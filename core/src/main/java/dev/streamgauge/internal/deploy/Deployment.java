@@ -1,5 +1,7 @@
 package dev.streamgauge.internal.deploy;
 
+import static dev.streamgauge.internal.plan.ServerSettings.GPU_COUNT;
+
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.spec.EndpointSpec;
@@ -33,8 +35,8 @@ public record Deployment(
 
     /** With no platform, one GPU is only the engine's default, and it may be running on a CPU. */
     private static Optional<String> gpusToRecord(LaunchSpec spec, int gpus) {
-        return Optional.of(Integer.toString(gpus))
-                .filter(count -> gpus > (spec.platform() != null || spec.gpus() > 0 ? 0 : 1));
+        boolean isOnGpus = spec.platform() != null || spec.find(GPU_COUNT).isPresent();
+        return gpus > (isOnGpus ? 0 : 1) ? Optional.of(Integer.toString(gpus)) : Optional.empty();
     }
 
     /** Whether a start today would record this count of GPUs, which is null for none, as far as its plan shows. */

@@ -1,17 +1,30 @@
 package dev.streamgauge.internal.deploy;
 
+import static dev.streamgauge.internal.plan.ServerSettings.GPU_COUNT;
+import static dev.streamgauge.internal.plan.ServerSettings.HEALTH_ROUTE;
+import static dev.streamgauge.internal.plan.ServerSettings.LISTEN_HOST;
+import static dev.streamgauge.internal.plan.ServerSettings.LISTEN_PORT;
+import static dev.streamgauge.internal.plan.ServerSettings.LOG_FOLDER;
+import static dev.streamgauge.internal.plan.ServerSettings.SERVER_API_KEY;
+import static dev.streamgauge.internal.plan.ServerSettings.VERSION;
+import static dev.streamgauge.internal.plan.ServerSettings.WITHOUT_TRANSLATION;
+
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.engine.Arguments;
-import dev.streamgauge.internal.engine.Engine;
+import dev.streamgauge.internal.engine.EngineDriver;
+import dev.streamgauge.internal.plan.ServerSettings;
 import dev.streamgauge.internal.process.Programs;
+import dev.streamgauge.internal.setting.Setting;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.server.LaunchException;
+import dev.streamgauge.spi.GpuPlatform;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -21,9 +34,7 @@ import org.jspecify.annotations.Nullable;
  * @param model empty for a command of the user's
  * @param removedVariables inherited variables that the server must not get
  * @param options for an engine that takes a file of them
- * @param port 0 for a free one
- * @param gpus 0 to work the count out from the engine's arguments
- * @param version stated by the user, so that the engine is not asked
+ * @param settings those of {@link ServerSettings} that are single values
  * @param wrapper a profiler's command, which goes in front of the engine's inside its place
  * @param flushesOnExit whether workers write files as they exit, and so need the whole stop grace
  * @param mounts paths that a container must see, besides those that the engine names
@@ -33,44 +44,56 @@ import org.jspecify.annotations.Nullable;
 @RecordBuilder
 @RecordBuilder.Options(useUnmodifiableCollections = true)
 public record LaunchSpec(
-        Engine engine,
+        EngineDriver engine,
         String model,
         List<String> arguments,
         Map<String, String> environment,
         List<String> removedVariables,
         Map<String, @Nullable Object> options,
-        @Nullable String host,
-        int port,
-        @Nullable String apiKey,
-        @Nullable String healthRoute,
-        int gpus,
+        Settings settings,
         @Nullable GpuPlatform platform,
         Site site,
-        @Nullable String version,
-        boolean translate,
-        boolean checkBusy,
         List<String> wrapper,
         boolean flushesOnExit,
         List<Path> mounts,
-        Duration startTimeout,
-        Duration stopGrace,
-        Duration memoryWait,
-        @Nullable Path logFolder,
         @Nullable VersionCache versions,
         @Nullable Consumer<String> progress)
         implements LaunchSpecBuilder.With {
 
-    public static LaunchSpec of(Engine engine, String model) {
+    public static LaunchSpec of(EngineDriver engine, String model) {
         return LaunchSpecBuilder.builder()
                 .engine(engine)
                 .model(model)
                 .site(Site.Installed.ON_PATH)
-                .translate(true)
-                .checkBusy(true)
-                .startTimeout(Duration.ofMinutes(60))
-                .stopGrace(Duration.ofSeconds(30))
-                .memoryWait(Duration.ofMinutes(15))
+                .settings(Settings.NONE)
                 .build();
+    }
+
+    /** Whether a setting's value is held in {@link #settings}, and not in a component of its own. */
+    public static boolean keepsAmongSettings(Setting<?> setting) {
+        return setting.group().equals(ServerSettings.SUPERVISION)
+                || List.of(
+                                VERSION,
+                                WITHOUT_TRANSLATION,
+                                GPU_COUNT,
+                                LISTEN_HOST,
+                                LISTEN_PORT,
+                                HEALTH_ROUTE,
+                                SERVER_API_KEY,
+                                LOG_FOLDER)
+                        .contains(setting);
+    }
+
+    public <T> T get(Setting<T> setting) {
+        return settings.get(setting);
+    }
+
+    public <T> Optional<T> find(Setting<T> setting) {
+        return settings.find(setting);
+    }
+
+    public <T> LaunchSpec with(Setting<T> setting, T value) {
+        return withSettings(settings.with(setting, value));
     }
 
     public String engineName() {
@@ -78,7 +101,7 @@ public record LaunchSpec(
     }
 
     public Path logFolderOrTemporary() {
-        return logFolder != null ? logFolder : Path.of(System.getProperty("java.io.tmpdir"));
+        return find(LOG_FOLDER).orElse(Path.of(System.getProperty("java.io.tmpdir")));
     }
 
     /** A copy of the arguments, to read by flag. */
@@ -111,8 +134,11 @@ public record LaunchSpec(
 
     /** With a sweep's progress lines and its folder for logs, where the launcher has none of its own. */
     public LaunchSpec reportingTo(Consumer<String> lines, @Nullable Path sweepFolder) {
-        return withProgress(progress != null ? progress : line -> lines.accept("# " + line))
-                .withLogFolder(logFolder != null || sweepFolder == null ? logFolder : sweepFolder.resolve("logs"));
+        LaunchSpec reporting = progress != null ? this : withProgress(line -> lines.accept("# " + line));
+        if (sweepFolder == null || settings.has(LOG_FOLDER)) {
+            return reporting;
+        }
+        return reporting.with(LOG_FOLDER, sweepFolder.resolve("logs"));
     }
 
     /** With a sweep's cache of versions, unless it already shares one. */

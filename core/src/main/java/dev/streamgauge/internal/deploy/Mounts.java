@@ -2,7 +2,7 @@ package dev.streamgauge.internal.deploy;
 
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.engine.Arguments;
-import dev.streamgauge.internal.engine.Launch;
+import dev.streamgauge.internal.engine.LaunchBuilder;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -37,7 +37,7 @@ final class Mounts {
     private Mounts() {}
 
     /** Makes the relative ones absolute in the launch. Leaves out what the user's own arguments for the runtime mount. */
-    static List<Path> of(Launch launch, List<String> runArguments) {
+    static List<Path> of(LaunchBuilder launch, List<String> runArguments) {
         Set<Path> named = new LinkedHashSet<>(launch.mounts);
         for (String flag : List.of("--config", "--extra-llm-api-options")) {
             launch.arguments

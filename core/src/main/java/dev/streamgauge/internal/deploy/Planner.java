@@ -1,8 +1,19 @@
 package dev.streamgauge.internal.deploy;
 
+import static dev.streamgauge.internal.plan.ServerSettings.GPU_COUNT;
+import static dev.streamgauge.internal.plan.ServerSettings.LISTEN_HOST;
+import static dev.streamgauge.internal.plan.ServerSettings.LISTEN_PORT;
+import static dev.streamgauge.internal.plan.ServerSettings.START_TIMEOUT;
+import static dev.streamgauge.internal.plan.ServerSettings.STOP_GRACE;
+import static dev.streamgauge.internal.plan.ServerSettings.VERSION;
+import static dev.streamgauge.internal.plan.ServerSettings.WITHOUT_TRANSLATION;
+
 import dev.streamgauge.internal.Checks;
-import dev.streamgauge.internal.engine.Launch;
-import dev.streamgauge.internal.engine.Traits;
+import dev.streamgauge.internal.engine.EngineTraits;
+import dev.streamgauge.internal.engine.LaunchBuilder;
+import dev.streamgauge.spi.Gpu;
+import dev.streamgauge.spi.GpuPlatform;
+import dev.streamgauge.spi.GpuReader;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -14,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** Composes an engine, a platform and a place into one command. It starts nothing. */
 public final class Planner {
     private final LaunchSpec settings;
-    private final Traits traits;
+    private final EngineTraits traits;
     private final Map<String, String> inherited = System.getenv();
 
     public Planner(LaunchSpec settings) {
@@ -23,15 +34,16 @@ public final class Planner {
     }
 
     String host() {
-        return settings.host() != null
-                ? settings.host()
-                : settings.flags().value("--host").orElse("127.0.0.1");
+        return settings.find(LISTEN_HOST)
+                .or(() -> settings.flags().value("--host"))
+                .orElse("127.0.0.1");
     }
 
     OptionalInt givenPort() {
-        String typed = settings.port() > 0
-                ? Integer.toString(settings.port())
-                : settings.flags().value("--port").orElse("0");
+        String typed = settings.find(LISTEN_PORT)
+                .map(String::valueOf)
+                .or(() -> settings.flags().value("--port"))
+                .orElse("0");
         Checks.matching("--port", typed, "\\d{1,5}|\\{port}", "1 to 65535");
         return typed.matches("0+|\\{port}")
                 ? OptionalInt.empty()
@@ -40,7 +52,7 @@ public final class Planner {
 
     /** The version that is known without running anything. */
     public Optional<String> statedVersion() {
-        return Optional.ofNullable(settings.version())
+        return settings.find(VERSION)
                 .or(() -> settings.site()
                         .pinnedVersion(
                                 traits.pythonPackage().isEmpty()
@@ -58,12 +70,12 @@ public final class Planner {
         return new Command(preview(version, gpuModel), settings.engine());
     }
 
-    Launch preview() {
+    LaunchBuilder preview() {
         return preview(statedVersion().orElse(null), "");
     }
 
-    private Launch preview(@Nullable String version, String gpuModel) {
-        Launch launch = asTyped(givenPort().orElse(traits.usualPort()));
+    private LaunchBuilder preview(@Nullable String version, String gpuModel) {
+        LaunchBuilder launch = asTyped(givenPort().orElse(traits.usualPort()));
         launch.gpuModel = gpuModel;
         if (version != null) {
             respell(launch, version);
@@ -74,40 +86,57 @@ public final class Planner {
     }
 
     /** Before respelling and before the place. */
-    Launch asTyped(int port) {
-        Launch launch = new Launch(traits, settings.model(), host(), port, inherited);
+    LaunchBuilder asTyped(int port) {
+        LaunchBuilder launch = new LaunchBuilder(settings.engine(), settings.model(), host(), port, inherited);
         launch.arguments.words().addAll(settings.arguments());
         launch.environment.putAll(settings.environment());
         settings.removedVariables().forEach(launch::unset);
         launch.wrapper.addAll(settings.wrapper());
         launch.mounts.addAll(settings.mounts());
         launch.options = settings.options();
-        launch.startTimeout = settings.startTimeout();
-        launch.flushTime = settings.flushesOnExit() ? settings.stopGrace() : Duration.ZERO;
-        launch.portIsSet = settings.port() > 0;
+        launch.startTimeout = settings.get(START_TIMEOUT);
+        launch.flushTime = settings.flushesOnExit() ? settings.get(STOP_GRACE) : Duration.ZERO;
+        launch.portIsSet = settings.find(LISTEN_PORT).isPresent();
         launch.inContainer = settings.site() instanceof ContainerSite;
         // What a program of the user's makes of its arguments is not known.
         if (!traits.key().isEmpty()) {
             launch.arguments.requireOneWordEach();
         }
         settings.engine().write(launch);
-        launch.gpus = settings.gpus() > 0 ? settings.gpus() : settings.engine().gpus(launch);
+        launch.gpus = settings.find(GPU_COUNT).orElseGet(() -> settings.engine().gpus(launch));
         if (settings.platform() != null) {
-            settings.platform().amend(launch, settings.engine());
+            putOn(settings.platform(), launch);
         }
         return launch;
     }
 
-    void respell(Launch launch, @Nullable String version) {
+    private void putOn(GpuPlatform platform, LaunchBuilder launch) {
+        if (!traits.requiredPlatform().isEmpty() && !traits.requiredPlatform().equals(platform.name())) {
+            throw new IllegalArgumentException(traits.name() + " does not run on " + platform.name()
+                    + "; use the platform " + traits.requiredPlatform());
+        }
+        List<Integer> chosen = platform.devices().numbers();
+        if (!chosen.isEmpty() && launch.gpus > chosen.size()) {
+            throw new IllegalArgumentException(traits.name() + " needs " + launch.gpus + " GPUs, and devices is "
+                    + chosen + "; choose more, or lower its parallel sizes");
+        }
+        if (launch.gpus == 0) {
+            launch.gpus = chosen.size();
+        }
+        platform.chooseDevices(launch);
+        platform.setVariables(launch);
+    }
+
+    void respell(LaunchBuilder launch, @Nullable String version) {
         launch.version = version;
-        if (settings.translate()) {
+        if (!settings.get(WITHOUT_TRANSLATION)) {
             settings.engine().respell(launch);
         }
     }
 
     /** The engine's program asked only for its version, in the same place and on the same devices. */
-    Launch versionProbe(String uniqueName, Map<String, String> place) {
-        Launch launch = asTyped(traits.usualPort());
+    LaunchBuilder versionProbe(String uniqueName, Map<String, String> place) {
+        LaunchBuilder launch = asTyped(traits.usualPort());
         launch.place = place;
         launch.program.subList(1, launch.program.size()).clear();
         launch.arguments.words().clear();
@@ -132,6 +161,6 @@ public final class Planner {
     /** Empty if there is no platform. */
     public Optional<GpuReader> gpuReader() {
         return Optional.ofNullable(settings.platform())
-                .map(platform -> platform.gpuReader(asTyped(traits.usualPort())));
+                .map(platform -> platform.gpuReader(asTyped(traits.usualPort()).processEnvironment()));
     }
 }

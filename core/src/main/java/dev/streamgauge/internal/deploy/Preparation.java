@@ -1,12 +1,15 @@
 package dev.streamgauge.internal.deploy;
 
+import static dev.streamgauge.internal.plan.ServerSettings.SERVER_API_KEY;
+import static dev.streamgauge.internal.plan.ServerSettings.START_TIMEOUT;
+import static dev.streamgauge.internal.plan.ServerSettings.VERSION;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.streamgauge.internal.AtomicFile;
 import dev.streamgauge.internal.Folders;
 import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.engine.Launch;
+import dev.streamgauge.internal.engine.LaunchBuilder;
 import dev.streamgauge.internal.process.ProcessTree;
 import dev.streamgauge.internal.process.Programs;
 import dev.streamgauge.server.LaunchException;
@@ -42,7 +45,7 @@ public final class Preparation {
 
     private final LaunchSpec settings;
     private final String name;
-    private final Launch preview;
+    private final LaunchBuilder preview;
 
     public Preparation(LaunchSpec settings) {
         this.settings = settings;
@@ -52,14 +55,14 @@ public final class Preparation {
         this.secrets = new ShellScript(new Command(preview, settings.engine()))
                 .secrets()
                 .plus(preview.processEnvironment())
-                .plus(Map.of("api_key", Objects.toString(settings.apiKey(), "")));
+                .plus(Map.of("api_key", settings.find(SERVER_API_KEY).orElse("")));
     }
 
     /** A command that is ready to run, on cards that have been checked. */
-    record Ready(Launch launch, Deployment deployment) {}
+    record Ready(LaunchBuilder launch, Deployment deployment) {}
 
     Ready prepare(int port) throws IOException {
-        Launch launch = planner.asTyped(port);
+        LaunchBuilder launch = planner.asTyped(port);
         ServerGpus gpus = ServerGpus.claim(settings, launch);
         Path logFile = newLog();
         for (Map.Entry<String, String> file : launch.files.entrySet()) {
@@ -85,7 +88,7 @@ public final class Preparation {
     /** Returns what to record about the place. */
     private Map<String, String> install(Path logFile) throws IOException {
         return settings.site()
-                .prepare(preview, command -> step(command, preview, List.of(), logFile, settings.startTimeout()));
+                .prepare(preview, command -> step(command, preview, List.of(), logFile, settings.get(START_TIMEOUT)));
     }
 
     public Map<String, String> identify() {
@@ -96,7 +99,7 @@ public final class Preparation {
             if (version != null) {
                 identity.put("server.version", version);
             }
-            if ((version == null || settings.version() != null) && preview.container.isEmpty()) {
+            if ((version == null || settings.find(VERSION).isPresent()) && preview.container.isEmpty()) {
 
                 File program = Programs.find(preview.program.get(0), preview.processEnvironment())
                         .orElseThrow(() -> new ProcessTree.MissingProgram(preview.program.get(0)))
@@ -138,9 +141,9 @@ public final class Preparation {
     }
 
     private @Nullable String askVersion(Path logFile, Map<String, String> place) throws IOException {
-        Launch probe = planner.versionProbe(uniqueName + "-version", place);
+        LaunchBuilder probe = planner.versionProbe(uniqueName + "-version", place);
         try {
-            Duration timeout = Collections.min(List.of(VERSION_TIMEOUT, settings.startTimeout()));
+            Duration timeout = Collections.min(List.of(VERSION_TIMEOUT, settings.get(START_TIMEOUT)));
             String output = step(probe.command(), probe, probe.container, logFile, timeout);
             List<String> versions = Text.found(VERSION_LINE, output);
             return versions.isEmpty() ? null : versions.get(versions.size() - 1);
@@ -154,7 +157,8 @@ public final class Preparation {
     }
 
     /** Runs a command to its end, supervised as the server is, and returns its output, which is also in the log. */
-    private String step(List<String> command, Launch launch, List<String> container, Path logFile, Duration timeout)
+    private String step(
+            List<String> command, LaunchBuilder launch, List<String> container, Path logFile, Duration timeout)
             throws IOException {
         String shown = Text.oneLine(secrets.scrub(String.join(" ", command)), 200);
         tell("Running " + shown);

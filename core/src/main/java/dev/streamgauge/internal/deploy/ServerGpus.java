@@ -1,10 +1,16 @@
 package dev.streamgauge.internal.deploy;
 
+import static dev.streamgauge.internal.plan.ServerSettings.ALLOW_BUSY_GPUS;
+import static java.util.Objects.requireNonNull;
+
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.engine.Launch;
+import dev.streamgauge.internal.engine.LaunchBuilder;
 import dev.streamgauge.internal.process.Waits;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.server.LaunchException;
+import dev.streamgauge.spi.Gpu;
+import dev.streamgauge.spi.GpuPlatform;
+import dev.streamgauge.spi.GpuReader;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -12,7 +18,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -36,18 +41,19 @@ public final class ServerGpus {
     }
 
     /** Throws {@link LaunchException} if there are too few cards, or they are in use. */
-    static ServerGpus claim(LaunchSpec settings, Launch launch) {
+    static ServerGpus claim(LaunchSpec settings, LaunchBuilder launch) {
         GpuPlatform platform = settings.platform();
         if (platform == null) {
             return new ServerGpus(null, List.of(), List.of());
         }
-        GpuReader reader = platform.gpuReader(launch);
+        GpuReader reader = platform.gpuReader(launch.processEnvironment());
         List<Gpu> visible;
         try {
             visible = reader.visible();
         } catch (IOException e) {
-            String why = "The GPUs are unknown, so they were not checked or sampled: " + Text.reason(e) + ".";
-            keepInsideJob(settings, launch, () -> false);
+            String why = "The GPUs are unknown, so they were not checked or sampled: "
+                    + Text.oneLine(Text.reason(e), 600) + ".";
+            keepInsideJob(settings, launch, List.of());
             return new ServerGpus(null, List.of(), List.of(Finding.note(Finding.Kind.GPU, why)));
         }
         String engine = settings.engineName();
@@ -60,7 +66,7 @@ public final class ServerGpus {
         launch.gpus = launch.gpus == 0 ? visible.size() : launch.gpus;
         ServerGpus gpus = new ServerGpus(reader, visible.subList(0, launch.gpus), new ArrayList<>());
         launch.gpuModel = modelsOf(gpus.cards);
-        keepInsideJob(settings, launch, () -> platform.pin(launch, visible));
+        keepInsideJob(settings, launch, visible);
         if (reader.sharesAMeter(gpus.cards)) {
             gpus.findings.add(Finding.note(
                     Finding.Kind.GPU,
@@ -72,7 +78,7 @@ public final class ServerGpus {
             gpus = new ServerGpus(reader, gpus.read().orElse(gpus.cards), gpus.findings);
         }
         String busy = describeBusy(gpus.cards, reader);
-        if (!busy.isEmpty() && settings.checkBusy()) {
+        if (!busy.isEmpty() && !settings.get(ALLOW_BUSY_GPUS)) {
             throw new LaunchException("Cannot start " + engine + " on a busy GPU: " + busy
                     + ". Stop that work, choose other devices, or use allowBusyGpus()");
         }
@@ -85,11 +91,16 @@ public final class ServerGpus {
     }
 
     /** Docker's daemon starts a container outside the job's cgroup, where the job's GPU 0 is another card. */
-    private static void keepInsideJob(LaunchSpec settings, Launch launch, BooleanSupplier pin) {
+    private static void keepInsideJob(LaunchSpec settings, LaunchBuilder launch, List<Gpu> cards) {
         boolean escapes = settings.site() instanceof ContainerSite container
                 && !container.isPodman()
                 && launch.variable("SLURM_JOB_ID").isPresent();
-        if (escapes && !pin.getAsBoolean()) {
+        if (!escapes) {
+            return;
+        }
+        if (!cards.isEmpty() && requireNonNull(settings.platform()).pin(launch, cards)) {
+            launch.pinnedCards = cards;
+        } else {
             launch.warn(
                     Finding.Kind.GPU,
                     "The job's GPUs could not be named to Docker by UUID, so on a shared node the server may take another"
@@ -110,7 +121,7 @@ public final class ServerGpus {
                                 ? ""
                                 : ", has " + Text.count(Math.round(card.usedMib())) + " MiB in use")
                         + (card.busyPercent() > BUSY_PERCENT ? ", is " + Math.round(card.busyPercent()) + "% busy" : "")
-                        + tool.users(card))
+                        + Text.oneLine(tool.users(card), 600))
                 .collect(Collectors.joining("; "));
     }
 

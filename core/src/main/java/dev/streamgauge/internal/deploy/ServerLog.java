@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.engine.Engine;
+import dev.streamgauge.internal.engine.EngineDriver;
 import dev.streamgauge.internal.engine.Engines;
 import dev.streamgauge.internal.engine.FailureCause;
 import dev.streamgauge.internal.process.LogMask;
@@ -41,7 +41,7 @@ final class ServerLog {
 
     private long position;
 
-    private final Engine.LogFacts facts = new Engine.LogFacts();
+    private final EngineDriver.LogFacts facts = new EngineDriver.LogFacts();
 
     /** Reads what is written from now on. */
     ServerLog(Path file, Secrets secrets) {

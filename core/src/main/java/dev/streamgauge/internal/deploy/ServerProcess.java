@@ -1,6 +1,9 @@
 package dev.streamgauge.internal.deploy;
 
-import dev.streamgauge.internal.process.Poller;
+import static dev.streamgauge.internal.plan.ServerSettings.MEMORY_WAIT;
+import static dev.streamgauge.internal.plan.ServerSettings.STOP_GRACE;
+
+import dev.streamgauge.internal.Threads;
 import dev.streamgauge.internal.process.ProcessTree;
 import dev.streamgauge.internal.process.Waits;
 import dev.streamgauge.result.Finding;
@@ -10,6 +13,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutorService;
 import java.util.function.Consumer;
 
 /** A started server: notices its death, says why, and stops it. */
@@ -25,7 +29,7 @@ public final class ServerProcess {
     private final ServerLog log;
 
     private final CompletableFuture<Boolean> death = new CompletableFuture<>();
-    private final Poller watcher;
+    private final ExecutorService watcher;
     private boolean stopped;
 
     @SuppressWarnings("FutureReturnValueIgnored")
@@ -36,7 +40,7 @@ public final class ServerProcess {
         this.tree = tree;
         this.log = log;
 
-        this.watcher = new Poller("streamgauge-log", WATCH_INTERVAL, this::watch);
+        this.watcher = Threads.repeat("streamgauge-log", WATCH_INTERVAL, this::watch);
         tree.root().onExit().thenRun(this::watch);
     }
 
@@ -64,7 +68,7 @@ public final class ServerProcess {
         return log.lastLine();
     }
 
-    /** Made before the server is stopped, whose farewells would push the reason out of the tail. */
+    /** Call it before the server is stopped, because shutdown messages would hide the error in the log's last lines. */
     LaunchException failedStart(String how) {
         String message = settings.engineName() + " " + how + "." + log.cause() + "\n" + log.ending();
         return log.showsMissingRequirement() ? LaunchException.missing(message) : new LaunchException(message);
@@ -94,8 +98,8 @@ public final class ServerProcess {
             return;
         }
         stopped = true;
-        watcher.close();
-        List<Long> stuck = tree.stop(settings.stopGrace(), settings.flushesOnExit());
+        Threads.finish(watcher);
+        List<Long> stuck = tree.stop(settings.get(STOP_GRACE), settings.flushesOnExit());
         Ports.release(port);
         log.maskSecrets();
         Consumer<String> warn =
@@ -104,6 +108,6 @@ public final class ServerProcess {
             warn.accept("These processes of " + settings.engineName()
                     + " outlived SIGKILL, and may be stuck in a driver: " + stuck);
         }
-        deployment.gpus().awaitFreeMemory(settings.memoryWait()).ifPresent(warn);
+        deployment.gpus().awaitFreeMemory(settings.get(MEMORY_WAIT)).ifPresent(warn);
     }
 }

@@ -1,6 +1,7 @@
 package dev.streamgauge.internal.deploy;
 
-import dev.streamgauge.internal.engine.Launch;
+import dev.streamgauge.internal.engine.LaunchBuilder;
+import dev.streamgauge.spi.GpuPlatform;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -12,10 +13,10 @@ import org.jspecify.annotations.Nullable;
 public interface Site {
 
     /** Rewrites the launch to run here, and does no work. {@code uniqueName} is for what needs a name. */
-    void wrap(Launch launch, @Nullable GpuPlatform platform, String uniqueName);
+    void wrap(LaunchBuilder launch, @Nullable GpuPlatform platform, String uniqueName);
 
     /** Does the wrapped launch's setup if it has not been done, and returns what to record about this place. */
-    default Map<String, String> prepare(Launch launch, Steps steps) throws IOException {
+    default Map<String, String> prepare(LaunchBuilder launch, Steps steps) throws IOException {
         return Map.of();
     }
 
@@ -34,7 +35,7 @@ public interface Site {
         public static final Installed ON_PATH = new Installed(null);
 
         @Override
-        public void wrap(Launch launch, @Nullable GpuPlatform platform, String uniqueName) {
+        public void wrap(LaunchBuilder launch, @Nullable GpuPlatform platform, String uniqueName) {
             if (executable != null) {
                 // A tool that goes with an engine, such as lm_eval with vLLM, is installed beside it.
                 boolean beside = launch.engine.isTool() && !launch.givenModel.isEmpty();

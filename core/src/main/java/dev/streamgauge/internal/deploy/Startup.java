@@ -1,11 +1,15 @@
 package dev.streamgauge.internal.deploy;
 
+import static dev.streamgauge.internal.plan.ServerSettings.HEALTH_ROUTE;
+import static dev.streamgauge.internal.plan.ServerSettings.SERVER_API_KEY;
+import static dev.streamgauge.internal.plan.ServerSettings.START_TIMEOUT;
+
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.StopSignal;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.control.ControlClient;
-import dev.streamgauge.internal.engine.Launch;
+import dev.streamgauge.internal.engine.LaunchBuilder;
 import dev.streamgauge.internal.http.Connection;
 import dev.streamgauge.internal.process.ProcessTree;
 import dev.streamgauge.internal.process.Waits;
@@ -61,7 +65,7 @@ public final class Startup {
 
     private Started startOn(int port) throws IOException {
         Preparation.Ready ready = preparation.prepare(port);
-        Launch launch = ready.launch();
+        LaunchBuilder launch = ready.launch();
         Deployment deployment = ready.deployment();
         preparation.tell("Starting " + settings.engineName() + " on port " + port + "; its log is " + deployment.log());
         ServerLog log = new ServerLog(deployment.log(), deployment.secrets());
@@ -96,12 +100,12 @@ public final class Startup {
         }
     }
 
-    private EndpointSpec addressOf(Launch launch) {
+    private EndpointSpec addressOf(LaunchBuilder launch) {
         String url = "http://" + NetUtil.toSocketAddressString(Ports.reachable(launch.host), launch.port);
         EndpointSpec address = EndpointSpec.at(Address.parse("the server's address", url))
                 .withModelSource(
                         launch.engine.readsHubModels() && !settings.model().isEmpty() ? tokenizerOf(launch) : null);
-        return Optional.ofNullable(settings.apiKey())
+        return settings.find(SERVER_API_KEY)
                 .or(() -> launch.arguments.value("--api-key"))
                 .or(() -> launch.variable(launch.engine.apiKeyVariable()))
                 .filter(key -> !key.isBlank())
@@ -110,7 +114,7 @@ public final class Startup {
     }
 
     /** The one that the server itself loads. */
-    private String tokenizerOf(Launch launch) {
+    private String tokenizerOf(LaunchBuilder launch) {
         String name = launch.arguments.value("--tokenizer", "--tokenizer-path").orElse(settings.model());
         return launch.arguments
                 .value("--tokenizer-revision")
@@ -128,7 +132,7 @@ public final class Startup {
     }
 
     private String awaitReady(ControlClient control, ServerProcess server) {
-        Optional<String> health = Optional.ofNullable(settings.healthRoute())
+        Optional<String> health = settings.find(HEALTH_ROUTE)
                 .or(() -> Optional.ofNullable(settings.engine().traits().healthRoute()));
         long start = System.nanoTime();
         for (long nextReport = PROGRESS_INTERVAL.toNanos(); ; Waits.sleep(POLL_PAUSE)) {
@@ -152,9 +156,9 @@ public final class Startup {
                 throw server.failedStart(
                         server.howItEnded() + " after " + Text.time(elapsed) + ", before it was ready");
             }
-            if (elapsed > settings.startTimeout().toNanos()) {
+            if (elapsed > settings.get(START_TIMEOUT).toNanos()) {
                 throw server.failedStart("was not ready within its start timeout of "
-                        + Text.time(settings.startTimeout().toNanos()) + ", still waiting for " + waitingFor);
+                        + Text.time(settings.get(START_TIMEOUT).toNanos()) + ", still waiting for " + waitingFor);
             }
             if (Thread.currentThread().isInterrupted()) {
                 throw server.failedStart("was interrupted while starting");

@@ -1,10 +1,13 @@
 package dev.streamgauge.internal.deploy;
 
+import static dev.streamgauge.internal.plan.ServerSettings.MEMORY_WAIT;
+import static dev.streamgauge.internal.plan.ServerSettings.STOP_GRACE;
+
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Host;
-import dev.streamgauge.internal.engine.Launch;
+import dev.streamgauge.internal.Threads;
+import dev.streamgauge.internal.engine.LaunchBuilder;
 import dev.streamgauge.internal.measure.Summaries;
-import dev.streamgauge.internal.process.Poller;
 import dev.streamgauge.internal.process.ProcessTable;
 import dev.streamgauge.internal.process.ProcessTree;
 import dev.streamgauge.result.Finding;
@@ -25,6 +28,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Set;
+import java.util.concurrent.ExecutorService;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -68,24 +72,24 @@ public final class ToolRun {
         }
     }
 
-    private Finished run(Launch launch, Deployment ready, Path times) throws IOException {
+    private Finished run(LaunchBuilder launch, Deployment ready, Path times) throws IOException {
         preparation.tell("Running " + settings.engineName() + "; its log is " + ready.log());
         ServerLog log = new ServerLog(ready.log(), preparation.secrets);
         List<String> command =
                 Copies.joined(List.of("/bin/sh", "-c", ACCOUNTING, "sh", times.toString()), launch.command());
         ProcessTree tree = new ProcessTree(command, launch.processEnvironment(), launch.container, ready.log());
         long start = System.nanoTime();
-        Poller sampler = new Poller("streamgauge-usage", SAMPLE_INTERVAL, () -> sample(tree));
+        ExecutorService sampler = Threads.repeat("streamgauge-usage", SAMPLE_INTERVAL, () -> sample(tree));
         Optional<String> fault = tree.awaitExit(LONGEST_RUN);
         long wallNanos = System.nanoTime() - start;
-        sampler.close();
+        Threads.finish(sampler);
         String problem = fault.map(how -> settings.engineName() + " " + how + "." + log.cause() + "\n" + log.ending())
                 .orElse(null);
-        tree.stop(settings.stopGrace(), settings.flushesOnExit());
+        tree.stop(settings.get(STOP_GRACE), settings.flushesOnExit());
         log.maskSecrets();
         List<Finding> findings = new ArrayList<>(ready.findings());
         ready.gpus()
-                .awaitFreeMemory(settings.memoryWait())
+                .awaitFreeMemory(settings.get(MEMORY_WAIT))
                 .ifPresent(warning -> findings.add(Finding.warning(Finding.Kind.SETUP, warning)));
         if (problem != null) {
             throw new LaunchException(problem);

@@ -6,8 +6,9 @@ import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Folders;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.engine.Launch;
+import dev.streamgauge.internal.engine.LaunchBuilder;
 import dev.streamgauge.internal.spec.Identity;
+import dev.streamgauge.spi.GpuPlatform;
 import java.io.File;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -31,7 +32,7 @@ public record UvSite(List<String> requirements, List<String> venvArguments, List
     }
 
     @Override
-    public void wrap(Launch launch, @Nullable GpuPlatform platform, String uniqueName) {
+    public void wrap(LaunchBuilder launch, @Nullable GpuPlatform platform, String uniqueName) {
         Path folder = folder(launch);
         launch.setup.add(Copies.joined(List.of("uv", "venv", "--allow-existing", folder.toString()), venvArguments));
         List<String> install = List.of("uv", "pip", "install", "--python", folder + "/bin/python");
@@ -44,13 +45,13 @@ public record UvSite(List<String> requirements, List<String> venvArguments, List
         launch.environment.put("VIRTUAL_ENV", folder.toString());
     }
 
-    private Path folder(Launch launch) {
+    private Path folder(LaunchBuilder launch) {
         String key = Identity.digest(Json.toText(List.of(requirements, venvArguments, installArguments)));
         return Folders.cache(launch.processEnvironment()).resolve("uv").resolve(key);
     }
 
     @Override
-    public Map<String, String> prepare(Launch launch, Steps steps) throws IOException {
+    public Map<String, String> prepare(LaunchBuilder launch, Steps steps) throws IOException {
         Path folder = folder(launch);
         // Written last, so that an interrupted install is done again.
         Path installed = folder.resolve("installed.txt");

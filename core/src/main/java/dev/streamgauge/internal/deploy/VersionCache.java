@@ -1,6 +1,6 @@
 package dev.streamgauge.internal.deploy;
 
-import dev.streamgauge.internal.engine.Launch;
+import dev.streamgauge.internal.engine.LaunchBuilder;
 import dev.streamgauge.internal.process.Programs;
 import java.io.IOException;
 import java.util.HashMap;
@@ -22,7 +22,7 @@ public final class VersionCache {
 
     /** Null if the engine did not say, in which case it is asked again the next time. */
     @Nullable
-    String get(Launch launch, Site site, Map<String, String> place, IOSupplier<@Nullable String> ask)
+    String get(LaunchBuilder launch, Site site, Map<String, String> place, IOSupplier<@Nullable String> ask)
             throws IOException {
         Map<String, String> variables = new HashMap<>(launch.environment);
         variables.keySet().removeIf(name -> ENGINE_SETTING.matcher(name).matches());

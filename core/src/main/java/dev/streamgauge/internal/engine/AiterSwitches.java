@@ -37,7 +37,7 @@ public final class AiterSwitches {
         return name.startsWith(PREFIX);
     }
 
-    static void review(Launch launch) {
+    static void review(LaunchBuilder launch) {
         List<String> given = Copies.filtered(launch.environment.keySet(), NAMES::contains);
         given.stream().filter(name -> !name.equals(VllmChanges.SITU)).forEach(name -> requireSwitch(launch, name));
         Copies.filtered(given, name -> !name.equals(VllmChanges.AITER)).forEach(name -> requireMaster(launch, name));
@@ -55,7 +55,7 @@ public final class AiterSwitches {
     }
 
     /** Engines take any word but 1 and true for off. */
-    static void requireSwitch(Launch launch, String name) {
+    static void requireSwitch(LaunchBuilder launch, String name) {
         String value = launch.environment.getOrDefault(name, "");
         String reading = launch.engine.name() + " takes only 1 or true for on";
         if (value.matches("(?i)off|no")) {
@@ -68,7 +68,7 @@ public final class AiterSwitches {
         }
     }
 
-    private static void requireMaster(Launch launch, String name) {
+    private static void requireMaster(LaunchBuilder launch, String name) {
         boolean isLeftOut = launch.engineVariable(VllmChanges.AITER).isEmpty();
         String needs = "it needs " + VllmChanges.AITER + "=1";
         if (isLeftOut && launch.inContainer) {

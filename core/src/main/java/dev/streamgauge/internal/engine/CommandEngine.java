@@ -4,13 +4,13 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** Any program that serves OpenAI's routes. Its user says where the address goes. */
-public record CommandEngine(Traits traits) implements Engine {
+public record CommandEngine(EngineTraits traits) implements EngineDriver {
     public CommandEngine(String executable) {
-        this(Traits.of(executable.replaceFirst(".*/", ""), executable).withHealthRoute(null));
+        this(EngineTraits.of(executable.replaceFirst(".*/", ""), executable).withHealthRoute(null));
     }
 
     @Override
-    public void write(Launch launch) {
+    public void write(LaunchBuilder launch) {
         boolean told = Stream.concat(launch.arguments.words().stream(), launch.environment.values().stream())
                 .anyMatch(word -> word.contains("{port}"));
         if (!told && !launch.portIsSet && !launch.arguments.has("--port")) {

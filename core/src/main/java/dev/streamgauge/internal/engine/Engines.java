@@ -1,21 +1,26 @@
 package dev.streamgauge.internal.engine;
 
+import dev.streamgauge.spi.Engine;
 import java.util.List;
 import java.util.Objects;
+import java.util.ServiceLoader;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Every engine that is known by name. Logs and metrics pages are searched for the signs of them all, because a user's
- * own command, or a server that is already up, may be any of them.
+ * Every engine that is known by name: those of this module, and those that other modules provide as services. A log is searched for the
+ * signs of them all, because a user's own command may be any of them.
  */
 public final class Engines {
-    public static final List<Engine> ALL =
-            List.of(new VllmEngine(), new SglangEngine(), new TensorRtLlmEngine(), LlamaCppEngine.FROM_FILE);
+    public static final List<EngineDriver> ALL = Stream.concat(
+                    Stream.of(new VllmEngine(), new SglangEngine(), LlamaCppEngine.FROM_FILE),
+                    ServiceLoader.load(Engine.class).stream().map(provider -> new ExternalEngine(provider.get())))
+            .toList();
 
     private Engines() {}
 
+    /** Matches the line that any engine logs when it fails for this cause. */
     public static Pattern signOf(FailureCause cause) {
         return Pattern.compile(Stream.concat(
                         Stream.of(cause.commonSign),
@@ -24,11 +29,7 @@ public final class Engines {
                 .collect(Collectors.joining("|")));
     }
 
-    public static Stream<String> namesOf(ServerFigure figure) {
-        return traits().flatMap(engine -> engine.metricNames().getOrDefault(figure, List.of()).stream());
-    }
-
-    public static Stream<Traits> traits() {
-        return ALL.stream().map(Engine::traits);
+    public static Stream<EngineTraits> traits() {
+        return ALL.stream().map(EngineDriver::traits);
     }
 }

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Why a server may fail, the most telling first, and what to do about it. The signs here come from libraries that
- * engines share. An engine adds its own in its {@code Traits}.
+ * engines share. An engine adds its own in its {@code EngineTraits}.
  */
 public enum FailureCause {
     UNKNOWN_FLAG(

@@ -7,43 +7,37 @@ import java.util.Map;
 import java.util.OptionalInt;
 
 /** llama.cpp's server, which takes a file by one flag and a Hub repository by another. */
-public record LlamaCppEngine(boolean fromHub) implements Engine {
-    public static final Engine FROM_FILE = new LlamaCppEngine(false);
-    public static final Engine FROM_HUB = new LlamaCppEngine(true);
+public record LlamaCppEngine(boolean fromHub) implements EngineDriver {
+    public static final EngineDriver FROM_FILE = new LlamaCppEngine(false);
+    public static final EngineDriver FROM_HUB = new LlamaCppEngine(true);
 
     private static final int CONTEXT_BLOCK = 256;
-    private static final Traits TRAITS = Traits.of("llama.cpp", "llama-server")
+    private static final EngineTraits TRAITS = EngineTraits.of("llama.cpp", "llama-server")
             .withKey("llama.cpp")
             .withTypedAs("llama-server")
             .withModelFlags(List.of("-m", "--model", "-hf", "--hf-repo"))
             .withUsualPort(8080)
             .withApiKeyVariable("LLAMA_API_KEY")
-            .withAdapterSpelling(AdapterSpelling.NONE)
-            .withAnyModelOwner("llamacpp")
             .withReadsHubModels(false)
             .withFailureSigns(Map.of(
                     FailureCause.UNKNOWN_FLAG, "error: invalid argument",
                     FailureCause.PORT_TAKEN, "couldn't bind HTTP server socket",
-                    FailureCause.NO_MODEL, "failed to open GGUF file"))
-            .withMetricNames(Map.of(
-                    ServerFigure.QUEUE, List.of("llamacpp:requests_deferred"),
-                    ServerFigure.INPUT_TOKENS, List.of("llamacpp:prompt_tokens_total"),
-                    ServerFigure.OUTPUT_TOKENS, List.of("llamacpp:tokens_predicted_total")));
+                    FailureCause.NO_MODEL, "failed to open GGUF file"));
 
     @Override
-    public Traits traits() {
+    public EngineTraits traits() {
         return TRAITS;
     }
 
     @Override
-    public Engine forModel(String flag, String model) {
+    public EngineDriver forModel(String flag, String model) {
         boolean isFile =
                 flag.isEmpty() ? model.endsWith(".gguf") || Files.exists(Path.of(model)) : !flag.contains("hf");
         return isFile ? FROM_FILE : FROM_HUB;
     }
 
     @Override
-    public void write(Launch launch) {
+    public void write(LaunchBuilder launch) {
         String model = launch.model();
         launch.arguments.prepend(
                 fromHub ? "-hf" : "-m", fromHub ? model : Path.of(model).toString());
@@ -52,7 +46,7 @@ public record LlamaCppEngine(boolean fromHub) implements Engine {
     }
 
     @Override
-    public OptionalInt contextLength(Launch launch) {
+    public OptionalInt contextLength(LaunchBuilder launch) {
         // Slots that are asked for divide the context among them, and each is rounded up to whole blocks.
         int slots = launch.arguments.has("--kv-unified", "-kvu")
                 ? 1

@@ -2,6 +2,7 @@ package dev.streamgauge.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.streamgauge.internal.control.KnownServer;
 import dev.streamgauge.result.Finding;
 import java.nio.file.Path;
 import java.util.List;
@@ -14,7 +15,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** SGLang's server, started in the form that old and new releases both take. */
-public final class SglangEngine implements Engine {
+public final class SglangEngine implements EngineDriver {
     private static final String AITER = "SGLANG_USE_AITER";
     private static final String DP_ATTENTION = "--enable-dp-attention";
     private static final String[] DP_SIZE = {"--data-parallel-size", "--dp-size", "--dp"};
@@ -28,54 +29,30 @@ public final class SglangEngine implements Engine {
             "--enable-flashinfer-allreduce-fusion", List.of("--flashinfer-allreduce-fusion-backend", "auto"),
             "--disable-fast-image-processor", List.of("--image-processor-backend", "pil")));
 
-    private static final Traits TRAITS = Traits.of("SGLang", "python3", "-m", "sglang.launch_server")
+    private static final EngineTraits TRAITS = EngineTraits.of("SGLang", "python3", "-m", "sglang.launch_server")
             .withKey("sglang")
             .withTypedAs("sglang serve|sglang\\.launch_server")
             .withModelFlags(List.of("--model-path", "--model"))
             .withUsualPort(30_000)
             .withVersionArguments(List.of("-c", "import importlib.metadata as m; print(m.version('sglang'))"))
             .withPythonPackage("sglang")
-            .withAnyModelOwner("sglang")
-            .withAdapterSpelling(AdapterSpelling.AFTER_MODEL)
             .withTakesVersion(true)
-            .withSpareContext(2)
-            .withGpuNeed(Traits.GpuNeed.ANY)
+            .withNeedsGpu(true)
             .withFailureSigns(Map.of(
                     FailureCause.UNKNOWN_FLAG,
                     "was removed in SGLang",
                     FailureCause.NO_KV_CACHE,
                     "Not enough memory\\. Please try to increase",
                     FailureCause.NOT_INSTALLED,
-                    FailureCause.noModule("sglang")))
-            .withMetricNames(Map.of(
-                    ServerFigure.QUEUE,
-                    List.of("sglang:num_queue_reqs"),
-                    ServerFigure.KV_CACHE_USE,
-                    List.of("sglang:token_usage"),
-                    ServerFigure.ACCEPTANCE_LENGTH,
-                    List.of("sglang:spec_accept_length"),
-                    ServerFigure.ACCEPTANCE_RATE,
-                    List.of("sglang:spec_accept_rate"),
-                    ServerFigure.VERIFICATIONS,
-                    List.of("sglang:spec_verify_calls_total"),
-                    ServerFigure.PREEMPTIONS,
-                    List.of("sglang:num_retracted_requests_total"),
-                    ServerFigure.CACHE_HITS,
-                    List.of("sglang:cached_tokens_total"),
-                    ServerFigure.CACHE_QUERIES,
-                    List.of("sglang:prompt_tokens_total"),
-                    ServerFigure.INPUT_TOKENS,
-                    List.of("sglang:prompt_tokens_total"),
-                    ServerFigure.OUTPUT_TOKENS,
-                    List.of("sglang:generation_tokens_total")));
+                    FailureCause.noModule("sglang")));
 
     @Override
-    public Traits traits() {
+    public EngineTraits traits() {
         return TRAITS;
     }
 
     @Override
-    public void write(Launch launch) {
+    public void write(LaunchBuilder launch) {
         launch.arguments.prepend("--model-path", launch.model());
         // Without this its usage has no cached tokens, and a run that hit the prefix cache would not show it.
         launch.arguments.set("--enable-cache-report");
@@ -83,25 +60,26 @@ public final class SglangEngine implements Engine {
     }
 
     @Override
-    public OptionalInt contextLength(Launch launch) {
+    public OptionalInt contextLength(LaunchBuilder launch) {
         return launch.arguments.tokens("--context-length");
     }
 
     @Override
-    public Optional<RequestLimit> requestLimit(Launch launch) {
+    public Optional<RequestLimit> requestLimit(LaunchBuilder launch) {
         OptionalInt context = contextLength(launch);
         if (context.isEmpty() || launch.isAtLeast("1.0")) {
             return Optional.empty();
         }
         return Optional.of(new RequestLimit(
-                context.getAsInt() - TRAITS.spareContext(),
+                context.getAsInt() - KnownServer.SGLANG.spareContext,
                 true,
                 launch.release().isPresent(),
-                "SGLang before 1.0 keeps " + TRAITS.spareContext() + " tokens of its context; raise --context-length"));
+                "SGLang before 1.0 keeps " + KnownServer.SGLANG.spareContext
+                        + " tokens of its context; raise --context-length"));
     }
 
     @Override
-    public int gpus(Launch launch) {
+    public int gpus(LaunchBuilder launch) {
         Arguments given = launch.arguments;
         if (given.has("--config") && !given.has(TP_SIZE)) {
             return launch.unknownGpuCount(given.value("--config").orElse("--config"));
@@ -112,7 +90,7 @@ public final class SglangEngine implements Engine {
     }
 
     @Override
-    public void respell(Launch launch) {
+    public void respell(LaunchBuilder launch) {
         if (!launch.isAtLeast("1.0")) {
             return;
         }
@@ -124,7 +102,7 @@ public final class SglangEngine implements Engine {
         REPLACED_IN_1_0.forEach((flag, words) -> replace(launch, flag, words));
     }
 
-    private static void replace(Launch launch, String flag, List<String> words) {
+    private static void replace(LaunchBuilder launch, String flag, List<String> words) {
         if (launch.arguments.has(flag)) {
             launch.arguments.remove(flag);
             // Put first, so that the same flag typed by the user wins.
@@ -134,7 +112,7 @@ public final class SglangEngine implements Engine {
     }
 
     @Override
-    public void review(Launch launch) {
+    public void review(LaunchBuilder launch) {
         if (launch.environment.containsKey(AITER) && launch.release().isPresent() && !launch.isAtLeast("0.4.7")) {
             launch.ignore(AITER, launch.isOn(AITER), "SGLang reads it from 0.4.7");
         }
@@ -170,7 +148,7 @@ public final class SglangEngine implements Engine {
 
     /** The attention backend is left to SGLang, which picks AITER's on ROCm where the model allows it. */
     @Override
-    public void useAiter(Launch launch, Map<String, String> switches) {
+    public void useAiter(LaunchBuilder launch, Map<String, String> switches) {
         launch.environment.put(AITER, requireNonNull(switches.get(VllmChanges.AITER)));
         if (switches.size() > 1) {
             launch.warn(

@@ -1,13 +1,13 @@
 package dev.streamgauge.internal.engine;
 
 /** A program that runs to its end, with a server's place, devices and supervision. */
-public record Tool(Traits traits) implements Engine {
+public record Tool(EngineTraits traits) implements EngineDriver {
     public Tool(String executable) {
-        this(Traits.of(executable.replaceFirst(".*/", ""), executable)
+        this(EngineTraits.of(executable.replaceFirst(".*/", ""), executable)
                 .withUsualPort(0)
                 .withIsTool(true));
     }
 
     @Override
-    public void write(Launch launch) {}
+    public void write(LaunchBuilder launch) {}
 }

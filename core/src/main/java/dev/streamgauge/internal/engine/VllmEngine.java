@@ -18,8 +18,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** {@code vllm serve}. The spellings of its settings in each release are in {@link VllmChanges}. */
-public class VllmEngine implements Engine {
-    static final Traits TRAITS = Traits.of("vLLM", "vllm", "serve")
+public class VllmEngine implements EngineDriver {
+    static final EngineTraits TRAITS = EngineTraits.of("vLLM", "vllm", "serve")
             .withKey("vllm")
             .withTypedAs("vllm serve|vllm\\.entrypoints\\.openai\\.api_server")
             .withModelFlags(List.of("--model"))
@@ -27,7 +27,7 @@ public class VllmEngine implements Engine {
             .withPythonPackage("vllm")
             .withApiKeyVariable("VLLM_API_KEY")
             .withTakesVersion(true)
-            .withGpuNeed(Traits.GpuNeed.ANY)
+            .withNeedsGpu(true)
             .withFailureSigns(Map.ofEntries(
                     entry(
                             FailureCause.WRONG_ATTENTION,
@@ -45,20 +45,7 @@ public class VllmEngine implements Engine {
                     entry(FailureCause.NOT_INSTALLED, FailureCause.noModule("vllm")),
                     entry(FailureCause.MASKS_DISAGREE, "Inconsistent GPU visibility env vars"),
                     entry(FailureCause.NO_MODEL, "Invalid repository ID or local directory"),
-                    entry(FailureCause.OWN_TIMEOUT, "Timed out waiting for engine core")))
-            .withMetricNames(Map.of(
-                    ServerFigure.QUEUE, List.of("vllm:num_requests_waiting"),
-                    ServerFigure.KV_CACHE_USE, List.of("vllm:kv_cache_usage_perc", "vllm:gpu_cache_usage_perc"),
-                    ServerFigure.CACHE_HITS,
-                            List.of("vllm:prefix_cache_hits_total", "vllm:gpu_prefix_cache_hits_total"),
-                    ServerFigure.CACHE_QUERIES,
-                            List.of("vllm:prefix_cache_queries_total", "vllm:gpu_prefix_cache_queries_total"),
-                    ServerFigure.INPUT_TOKENS, List.of("vllm:prompt_tokens_total"),
-                    ServerFigure.OUTPUT_TOKENS, List.of("vllm:generation_tokens_total"),
-                    ServerFigure.PREEMPTIONS, List.of("vllm:num_preemptions_total"),
-                    ServerFigure.DRAFTS, List.of("vllm:spec_decode_num_drafts_total"),
-                    ServerFigure.DRAFT_TOKENS, List.of("vllm:spec_decode_num_draft_tokens_total"),
-                    ServerFigure.ACCEPTED_TOKENS, List.of("vllm:spec_decode_num_accepted_tokens_total")));
+                    entry(FailureCause.OWN_TIMEOUT, "Timed out waiting for engine core")));
 
     private static final String ATTENTION_KEY = "server.attentionBackend";
     private static final Pattern FATAL = Pattern.compile(
@@ -70,12 +57,12 @@ public class VllmEngine implements Engine {
             "Using ([\\w./ -]{1,50}?) attention backend|Overriding with (\\w+) out of|\\[(?:rocm|cuda|cpu|selector)\\.py:\\d+] Using ([\\w./ -]{1,50}?) backend");
 
     @Override
-    public Traits traits() {
+    public EngineTraits traits() {
         return TRAITS;
     }
 
     @Override
-    public void write(Launch launch) {
+    public void write(LaunchBuilder launch) {
         launch.arguments.prepend(launch.model());
         launch.addAddress();
         allowFlushing(launch);
@@ -87,7 +74,7 @@ public class VllmEngine implements Engine {
     }
 
     /** vLLM would otherwise kill its workers some seconds after TERM, before a profiler has written their files. */
-    static void allowFlushing(Launch launch) {
+    static void allowFlushing(LaunchBuilder launch) {
         String timeout = "VLLM_WORKER_SHUTDOWN_TIMEOUT_SECONDS";
         if (!launch.flushTime.isZero() && launch.engineVariable(timeout).isEmpty()) {
             launch.environment.put(timeout, Long.toString(launch.flushTime.toSeconds()));
@@ -95,12 +82,12 @@ public class VllmEngine implements Engine {
     }
 
     @Override
-    public OptionalInt contextLength(Launch launch) {
+    public OptionalInt contextLength(LaunchBuilder launch) {
         return launch.arguments.tokens("--max-model-len");
     }
 
     @Override
-    public int gpus(Launch launch) {
+    public int gpus(LaunchBuilder launch) {
         Arguments given = launch.arguments;
         if (given.has("--config") && !given.has("--tensor-parallel-size", "-tp")) {
             return launch.unknownGpuCount(given.value("--config").orElse("--config"));
@@ -112,7 +99,7 @@ public class VllmEngine implements Engine {
     }
 
     @Override
-    public void respell(Launch launch) {
+    public void respell(LaunchBuilder launch) {
         String version = launch.version;
         Optional<Release> release = launch.release();
         if (release.isPresent()) {
@@ -127,7 +114,7 @@ public class VllmEngine implements Engine {
     }
 
     @Override
-    public void review(Launch launch) {
+    public void review(LaunchBuilder launch) {
         AiterSwitches.review(launch);
         Optional<String> backend = launch.arguments.value("--attention-backend", "--attention-config.backend");
         // It either uses the one that is named or does not start, and from 0.35 logs its choice at debug level only.
@@ -154,7 +141,7 @@ public class VllmEngine implements Engine {
     }
 
     @Override
-    public Optional<Finding> whatTheLogLacks(Launch launch, Map<String, String> shown) {
+    public Optional<Finding> whatTheLogLacks(LaunchBuilder launch, Map<String, String> shown) {
         return Optional.of(Finding.note(
                         Finding.Kind.SETUP,
                         "The attention backend is not recorded, since vLLM " + launch.version

@@ -7,14 +7,14 @@ import java.util.stream.Stream;
 public final class VllmOfflineEngine extends VllmEngine {
 
     @Override
-    public Traits traits() {
+    public EngineTraits traits() {
         return VllmEngine.TRAITS
                 .withProgram(List.of("vllm", "bench", "throughput"))
                 .withUsualPort(0);
     }
 
     @Override
-    public void write(Launch launch) {
+    public void write(LaunchBuilder launch) {
         Stream.of("--host", "--port", "--api-key").forEach(launch.arguments::remove);
         launch.arguments.prepend("--model", launch.model());
         allowFlushing(launch);
@@ -28,7 +28,7 @@ public final class VllmOfflineEngine extends VllmEngine {
     }
 
     @Override
-    public void respell(Launch launch) {
+    public void respell(LaunchBuilder launch) {
         super.respell(launch);
         if (launch.release().isPresent() && !launch.isAtLeast("0.14")) {
             Stream.of("--random-input-len", "--random-output-len").forEach(launch.arguments::remove);

@@ -15,10 +15,10 @@ final class VllmTranslation {
     private static final String BACKEND_FLAG = "--attention-backend";
     private static final String PROFILER_FLAG = "--profiler-config";
 
-    private final Launch launch;
+    private final LaunchBuilder launch;
     private final Release version;
 
-    VllmTranslation(Launch launch, Release version) {
+    VllmTranslation(LaunchBuilder launch, Release version) {
         this.launch = launch;
         this.version = version;
     }

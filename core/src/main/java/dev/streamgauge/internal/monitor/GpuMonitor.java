@@ -2,17 +2,18 @@ package dev.streamgauge.internal.monitor;
 
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.deploy.Gpu;
+import dev.streamgauge.internal.Threads;
 import dev.streamgauge.internal.deploy.ServerGpus;
-import dev.streamgauge.internal.process.Poller;
 import dev.streamgauge.load.Observer;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
+import dev.streamgauge.spi.Gpu;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
 import java.util.function.Consumer;
 import java.util.stream.DoubleStream;
 
@@ -34,9 +35,9 @@ record GpuMonitor(ServerGpus gpus) implements Observer {
     public Consumer<RunResult> begin(Observation run) {
         List<Sample> samples = new CopyOnWriteArrayList<>();
         Runnable read = () -> gpus.read().map(this::sampleOf).ifPresent(samples::add);
-        Poller poller = new Poller("streamgauge-gpus", Duration.ofSeconds(1), read);
+        ExecutorService poller = Threads.repeat("streamgauge-gpus", Duration.ofSeconds(1), read);
         return result -> {
-            poller.close();
+            Threads.finish(poller);
             report(samples, result, run);
         };
     }

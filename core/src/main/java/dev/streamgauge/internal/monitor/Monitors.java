@@ -2,6 +2,7 @@ package dev.streamgauge.internal.monitor;
 
 import dev.streamgauge.internal.deploy.ServerGpus;
 import dev.streamgauge.internal.deploy.Startup;
+import dev.streamgauge.internal.observer.MetricsMonitor;
 import dev.streamgauge.load.Observer;
 import java.util.List;
 

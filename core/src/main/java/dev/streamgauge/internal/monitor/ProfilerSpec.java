@@ -1,5 +1,7 @@
 package dev.streamgauge.internal.monitor;
 
+import static dev.streamgauge.internal.plan.ServerSettings.STOP_GRACE;
+
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.protocol.Protocols;
@@ -38,7 +40,7 @@ public record ProfilerSpec(Profiling method, @Nullable WorkloadSpec workload, Du
     public LaunchSpec enable(LaunchSpec launch, Path folder) {
         LaunchSpec enabled = method.enable(launch, folder).plusMount(folder);
         return enabled.flushesOnExit()
-                ? enabled.withStopGrace(Collections.max(List.of(enabled.stopGrace(), stopTimeout)))
+                ? enabled.with(STOP_GRACE, Collections.max(List.of(enabled.get(STOP_GRACE), stopTimeout)))
                 : enabled;
     }
 

@@ -1,4 +1,4 @@
-/** The observers of a server: its GPUs, its metrics page and its profilers. Not API. */
+/** What watches a server that Streamgauge launched: its GPUs and its profilers. Not API. */
 @NullMarked
 package dev.streamgauge.internal.monitor;
 

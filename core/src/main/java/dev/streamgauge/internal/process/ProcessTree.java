@@ -3,6 +3,7 @@ package dev.streamgauge.internal.process;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.InputFiles;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.Threads;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -36,7 +38,7 @@ public final class ProcessTree {
     private final Map<Long, Member> members = new HashMap<>();
     private final Watchdog watchdog;
     private final Process root;
-    private final Poller sweeper;
+    private final ExecutorService sweeper;
     /** Once the session has emptied, its id may go to a stranger. */
     private boolean sessionIsOurs = true;
 
@@ -77,7 +79,7 @@ public final class ProcessTree {
         }
         Optional<ProcessTable.Entry> started = ProcessTable.entry(root.pid());
         adopt(root.toHandle(), started.map(ProcessTable.Entry::startTicks).orElse(0L));
-        sweeper = new Poller("streamgauge-sweeper", SWEEP_INTERVAL, this::sweep);
+        sweeper = Threads.repeat("streamgauge-sweeper", SWEEP_INTERVAL, this::sweep);
     }
 
     /** The program is not there to run. */
@@ -155,7 +157,7 @@ public final class ProcessTree {
      * @param flushing whether a profiler makes each process write its files when it gets TERM
      */
     public List<Long> stop(Duration grace, boolean flushing) {
-        sweeper.close();
+        Threads.finish(sweeper);
         sweep();
         if (flushing) {
             terminateAllAtOnce(grace);

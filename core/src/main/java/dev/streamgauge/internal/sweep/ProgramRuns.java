@@ -1,5 +1,7 @@
 package dev.streamgauge.internal.sweep;
 
+import static dev.streamgauge.internal.plan.ServerSettings.GPU_COUNT;
+
 import dev.streamgauge.internal.deploy.Deployment;
 import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.deploy.Launchers;
@@ -45,7 +47,7 @@ record ProgramRuns(Program program, Path home, BooleanSupplier needsWarmup) impl
 
     @Override
     public boolean canReuse(Slot slot, Summary stored) {
-        int stated = program.launch(home).gpus();
+        int stated = program.launch(home).find(GPU_COUNT).orElse(0);
         return stated == 0 || Integer.toString(stated).equals(stored.metadata().get(Deployment.GPUS_KEY));
     }
 

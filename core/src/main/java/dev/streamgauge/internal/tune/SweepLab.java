@@ -9,6 +9,7 @@ import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.deploy.Launchers;
 import dev.streamgauge.internal.engine.FailureCause;
 import dev.streamgauge.internal.scenario.RunnerSpec;
+import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.store.Ledger;
 import dev.streamgauge.internal.sweep.SteeredSweep;
 import dev.streamgauge.server.LaunchException;

@@ -9,7 +9,7 @@ import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.course.MadeUpRun;
 import dev.streamgauge.internal.measure.MeasuredRun;
 import dev.streamgauge.internal.measure.Summaries;
-import dev.streamgauge.internal.monitor.OverloadWatch;
+import dev.streamgauge.internal.observer.OverloadWatch;
 import dev.streamgauge.internal.samples.FailureRow;
 import dev.streamgauge.internal.samples.Keeper;
 import dev.streamgauge.internal.samples.RequestRow;

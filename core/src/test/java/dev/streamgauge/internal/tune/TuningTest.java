@@ -7,6 +7,7 @@ import dev.streamgauge.bench.Verdict;
 import dev.streamgauge.internal.compare.Objectives;
 import dev.streamgauge.internal.compare.PointData;
 import dev.streamgauge.internal.scenario.RunnerSpec;
+import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.store.Unfinished;
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;

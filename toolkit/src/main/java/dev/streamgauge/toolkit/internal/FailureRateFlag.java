@@ -1,5 +1,6 @@
 package dev.streamgauge.toolkit.internal;
 
+import dev.streamgauge.internal.setting.SettingValues;
 import picocli.CommandLine.Option;
 
 /** How many failures a command puts up with. */
@@ -11,6 +12,6 @@ public final class FailureRateFlag {
     String typed = "0";
 
     public double share() {
-        return Flags.share("--max-failure-rate", typed);
+        return SettingValues.share("--max-failure-rate", typed);
     }
 }

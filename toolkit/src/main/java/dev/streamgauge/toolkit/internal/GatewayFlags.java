@@ -1,7 +1,8 @@
 package dev.streamgauge.toolkit.internal;
 
-import static dev.streamgauge.toolkit.internal.Flags.set;
+import static dev.streamgauge.internal.setting.SettingValues.set;
 
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.load.Endpoint;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -63,10 +64,11 @@ public final class GatewayFlags {
 
     public Endpoint applyTo(Endpoint base, Map<String, String> environment) {
         if (keyRefresh != null && keyCommand == null) {
-            throw Flags.bad("--api-key-refresh", keyRefresh, "add --api-key-command, which is what it runs again");
+            throw SettingValues.bad(
+                    "--api-key-refresh", keyRefresh, "add --api-key-command, which is what it runs again");
         }
         if (privateKey != null && certificate == null) {
-            throw Flags.bad("--client-key", privateKey, "add --client-cert");
+            throw SettingValues.bad("--client-key", privateKey, "add --client-cert");
         }
         Endpoint endpoint = set(insecure ? base.insecure() : base, "--proxy", proxy, Endpoint::proxy);
         endpoint = http2 ? endpoint.http2() : endpoint;
@@ -76,7 +78,7 @@ public final class GatewayFlags {
         if (keyCommand != null) {
             endpoint = endpoint.apiKey(
                     new KeyCommand(keyCommand),
-                    Flags.time("--api-key-refresh", Objects.requireNonNullElse(keyRefresh, USUAL_REFRESH)));
+                    SettingValues.time("--api-key-refresh", Objects.requireNonNullElse(keyRefresh, USUAL_REFRESH)));
         }
         if (trustStore != null) {
             endpoint = isStore(trustStore)

@@ -1,16 +1,11 @@
 package dev.streamgauge.toolkit.internal;
 
 import dev.streamgauge.bench.Profiler;
-import dev.streamgauge.cuda.Cuda;
-import dev.streamgauge.internal.process.Programs;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.rocm.Rocm;
 import dev.streamgauge.server.Place;
-import dev.streamgauge.server.Platform;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Places, platforms and profilers as flags and recipes name them. */
@@ -18,7 +13,7 @@ public final class LaunchFlags {
     private LaunchFlags() {}
 
     public static Profiler profiler(String name) {
-        return switch (Flags.oneOf("--profiler", name, "torch", "torch-stacks", "rocprofv3")) {
+        return switch (SettingValues.oneOf("--profiler", name, "torch", "torch-stacks", "rocprofv3")) {
             case "torch" -> Profiler.torch();
             case "torch-stacks" -> Profiler.torchWithStacks();
             default -> Rocm.profiler();
@@ -33,42 +28,22 @@ public final class LaunchFlags {
             return parts[0].equals("uv") ? Place.uv(parts[1].strip().split("\\s+")) : Place.program(Path.of(parts[1]));
         }
         if (parts.length == 2 || !parts[0].matches("path|docker|podman")) {
-            throw Flags.bad(
+            throw SettingValues.bad(
                     "--place", String.join(":", parts), "use path, docker, podman, uv:REQUIREMENT or program:FILE");
         }
         if (parts[0].equals("path")) {
             return Place.onPath();
         }
         if (image == null) {
-            throw Flags.bad("--place", parts[0], "no image is named, so add --image");
+            throw SettingValues.bad("--place", parts[0], "no image is named, so add --image");
         }
         return parts[0].equals("docker") ? Place.docker(image) : Place.podman(image);
     }
 
     public static void requireContainerFor(@Nullable String place, @Nullable String image) {
         if (image != null && place != null && !place.matches("docker|podman")) {
-            throw Flags.bad(
+            throw SettingValues.bad(
                     "--place", place, "--image needs a container; use docker or podman, or leave one of them out");
         }
-    }
-
-    /** rocm or cuda, by the tool that is installed; otherwise none. */
-    public static String installedPlatform() {
-        Predicate<String> installed =
-                tool -> Programs.find(tool, System.getenv()).isPresent();
-        return installed.test("nvidia-smi")
-                ? "cuda"
-                : installed.test("amd-smi") || installed.test("rocm-smi") ? "rocm" : "none";
-    }
-
-    /** Devices with no platform are chosen through CUDA's variable, which ROCm obeys too. */
-    public static Optional<Platform> platform(String name, List<Integer> devices) {
-        int[] numbers = devices.stream().mapToInt(Integer::intValue).toArray();
-        if (name.equals("rocm")) {
-            return Optional.of(devices.isEmpty() ? Rocm.allDevices() : Rocm.devices(numbers));
-        }
-        return !devices.isEmpty()
-                ? Optional.of(Cuda.devices(numbers))
-                : name.equals("cuda") ? Optional.of(Cuda.allDevices()) : Optional.empty();
     }
 }

@@ -2,6 +2,7 @@ package dev.streamgauge.toolkit.internal;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.load.LiveMetrics;
 import dev.streamgauge.load.LoadTest;
 import java.io.IOException;
@@ -29,7 +30,7 @@ public final class LiveFlags {
     public @Nullable LiveMetrics serve(Consumer<String> told) throws IOException {
         if (port == null) {
             if (host != null) {
-                throw Flags.bad("--metrics-host", host, "it needs --metrics-port too");
+                throw SettingValues.bad("--metrics-host", host, "it needs --metrics-port too");
             }
             return null;
         }

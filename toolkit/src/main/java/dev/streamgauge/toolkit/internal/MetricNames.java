@@ -3,6 +3,7 @@ package dev.streamgauge.toolkit.internal;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.measure.LatencyStatistic;
 import dev.streamgauge.internal.measure.Scope;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.result.Metric;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -64,7 +65,7 @@ public final class MetricNames {
                 Copies.filtered(known.keySet(), each -> latency(each).isEmpty()));
         return Optional.ofNullable(known.get(name))
                 .or(() -> latency(name))
-                .orElseThrow(() -> Flags.bad("the metric", name, Spelling.advice(name, examples)));
+                .orElseThrow(() -> SettingValues.bad("the metric", name, Spelling.advice(name, examples)));
     }
 
     private static Optional<Metric> latency(String name) {

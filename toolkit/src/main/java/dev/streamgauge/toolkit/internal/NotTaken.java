@@ -1,5 +1,6 @@
 package dev.streamgauge.toolkit.internal;
 
+import dev.streamgauge.internal.setting.SettingValues;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -44,7 +45,7 @@ public final class NotTaken {
 
     public static String requireTaken(String flag, String value) {
         nearest(flag + " " + value).ifPresent(instead -> {
-            throw Flags.bad(flag, value, "Streamgauge does not have that: " + instead);
+            throw SettingValues.bad(flag, value, "Streamgauge does not have that: " + instead);
         });
         return value;
     }

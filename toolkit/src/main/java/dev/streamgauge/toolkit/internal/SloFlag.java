@@ -2,6 +2,7 @@ package dev.streamgauge.toolkit.internal;
 
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.compare.Objectives;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.result.Metric;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -23,13 +24,13 @@ public final class SloFlag {
         for (String limit : limits) {
             String[] parts = limit.strip().split("\\s*(<=?|>=?|[=:])\\s*", 2);
             if (parts.length < 2) {
-                throw Flags.bad("--slo", limit, "use a metric, = and its limit, such as ttft.p99=500");
+                throw SettingValues.bad("--slo", limit, "use a metric, = and its limit, such as ttft.p99=500");
             }
-            Metric metric = Flags.named(
+            Metric metric = SettingValues.named(
                     "--slo", () -> MetricNames.parse(parts[0], Copies.joined(others, List.of(Metric.GOODPUT))));
-            double worst = Flags.quantity("--slo " + metric, parts[1], metric.unit());
+            double worst = SettingValues.quantity("--slo " + metric, parts[1], metric.unit());
             if (limit.contains(metric.isHigherBetter() ? "<" : ">") || !(worst >= 0 && Double.isFinite(worst))) {
-                throw Flags.bad(
+                throw SettingValues.bad(
                         "--slo",
                         limit,
                         "give the " + (metric.isHigherBetter() ? "least" : "most") + " that " + metric

@@ -1,5 +1,6 @@
 package dev.streamgauge.toolkit.internal;
 
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.load.LoadTest;
 import java.time.Duration;
 import java.util.function.UnaryOperator;
@@ -19,8 +20,9 @@ public final class TimeoutFlags {
 
     /** Checks both values now, so that a bad one costs no server start. */
     public UnaryOperator<LoadTest> settings() {
-        Duration firstToken = firstTokenTimeout == null ? null : Flags.time("--first-token-timeout", firstTokenTimeout);
-        Duration idle = idleTimeout == null ? null : Flags.time("--idle-timeout", idleTimeout);
+        Duration firstToken =
+                firstTokenTimeout == null ? null : SettingValues.time("--first-token-timeout", firstTokenTimeout);
+        Duration idle = idleTimeout == null ? null : SettingValues.time("--idle-timeout", idleTimeout);
         return test -> {
             LoadTest timed = firstToken == null ? test : test.firstTokenTimeout(firstToken);
             return idle == null ? timed : timed.idleTimeout(idle);

@@ -1,5 +1,9 @@
 package dev.streamgauge.toolkit.recipe;
 
+import static dev.streamgauge.internal.plan.ServerSettings.ALLOW_BUSY_GPUS;
+import static dev.streamgauge.internal.plan.ServerSettings.MEMORY_WAIT;
+import static dev.streamgauge.internal.plan.ServerSettings.START_TIMEOUT;
+import static dev.streamgauge.internal.plan.ServerSettings.STOP_GRACE;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.bench.Gate;
@@ -7,8 +11,8 @@ import dev.streamgauge.bench.Profiler;
 import dev.streamgauge.bench.Results;
 import dev.streamgauge.bench.Runner;
 import dev.streamgauge.bench.Scenario;
-import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.toolkit.recipe.internal.DryRun;
 import dev.streamgauge.toolkit.recipe.internal.RecipeFile;
 import dev.streamgauge.toolkit.recipe.internal.RecipeFormats;
@@ -112,22 +116,22 @@ public final class Recipe {
 
     /** For every server, in place of the recipe's. The default is 60 minutes. */
     public Recipe startTimeout(Duration limit) {
-        return with(options.withStartTimeout(Checks.positive("startTimeout", limit)));
+        return supervised(Settings.of(START_TIMEOUT, limit));
     }
 
     /** Between TERM and KILL, for every server. The default is 30 seconds. */
     public Recipe stopGrace(Duration limit) {
-        return with(options.withStopGrace(Checks.notNegative("stopGrace", limit)));
+        return supervised(Settings.of(STOP_GRACE, limit));
     }
 
     /** For the GPUs' memory to be free after each server. The default is 15 minutes. */
     public Recipe memoryWait(Duration limit) {
-        return with(options.withMemoryWait(Checks.notNegative("memoryWait", limit)));
+        return supervised(Settings.of(MEMORY_WAIT, limit));
     }
 
     /** Makes a GPU that is in use a finding, where it would stop the start. */
     public Recipe allowBusyGpus() {
-        return with(options.withAllowBusyGpus(true));
+        return supervised(Settings.of(ALLOW_BUSY_GPUS, true));
     }
 
     /** The share of a run's requests that may fail, from 0 (the default) to 1. */
@@ -193,6 +197,10 @@ public final class Recipe {
     /** Checks every point, then runs those that this machine has the GPUs for. */
     public Outcome run() {
         return new RecipeRun(RecipePlan.of(file, options, true), output).run();
+    }
+
+    private Recipe supervised(Settings more) {
+        return with(options.withSupervision(options.supervision().plus(more)));
     }
 
     private Recipe with(RecipeOptions changed) {

@@ -6,12 +6,12 @@ import dev.streamgauge.internal.AtomicFile;
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Front;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.internal.store.Verdicts;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.toolkit.document.internal.Format;
 import dev.streamgauge.toolkit.imported.internal.ResultFiles;
 import dev.streamgauge.toolkit.imported.internal.ResultFiles.Found;
-import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.report.internal.ReportSpec;
 import dev.streamgauge.toolkit.report.internal.View;
 import java.io.IOException;
@@ -122,8 +122,8 @@ public final class Report extends Front<ReportSpec> {
     /** Writes it atomically, in the format that the name ends in: txt, md, csv, json or html. */
     public void save(Path file) throws IOException {
         Format format = Format.of(file)
-                .orElseThrow(
-                        () -> Flags.bad("the report's file", file, "end its name in .txt, .md, .csv, .json or .html"));
+                .orElseThrow(() -> SettingValues.bad(
+                        "the report's file", file, "end its name in .txt, .md, .csv, .json or .html"));
         AtomicFile.writeText(file, format.write(spec().document()));
     }
 

@@ -1,5 +1,8 @@
 package dev.streamgauge.toolkit.accuracy.internal;
 
+import static dev.streamgauge.internal.plan.ServerSettings.GPU_COUNT;
+import static dev.streamgauge.internal.plan.ServerSettings.VERSION;
+
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Folders;
 import dev.streamgauge.internal.Fronts;
@@ -13,6 +16,7 @@ import dev.streamgauge.internal.deploy.Site;
 import dev.streamgauge.internal.deploy.ToolRun;
 import dev.streamgauge.internal.engine.Arguments;
 import dev.streamgauge.internal.protocol.Protocols;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.internal.spec.EndpointSpec;
 import dev.streamgauge.load.Endpoint;
 import dev.streamgauge.result.Finding;
@@ -82,16 +86,15 @@ public final class EvalRun {
     public Summary offline(Vllm launcher) {
         LaunchSpec server = Fronts.specOf(launcher);
         // Spelled for the vLLM that is there, so that the kernels judged are those that the server ran.
-        Command spelled = new Planner(server.withVersion(launcher.identify().get("server.version"))
-                        .withSite(Site.Installed.ON_PATH))
-                .command();
+        Settings found =
+                server.settings().withIfGiven(VERSION, launcher.identify().get("server.version"));
+        Command spelled = new Planner(server.withSettings(found).withSite(Site.Installed.ON_PATH)).command();
         findings.addAll(spelled.findings());
         metadata.putAll(LaunchRecord.droppedMetadata(spelled.dropped()));
         Map<String, String> variables = new LinkedHashMap<>(spelled.environment());
         variables.keySet().removeIf(name -> name.endsWith("_VISIBLE_DEVICES"));
         LaunchSpec launch = server.withEngine(EvalSpec.PROGRAM)
-                .withVersion(null)
-                .withGpus(spelled.gpus())
+                .withSettings(found.without(VERSION).withIfGiven(GPU_COUNT, spelled.gpus() > 0 ? spelled.gpus() : null))
                 .plusVariables(variables)
                 .withArguments(List.of("--batch_size", "auto"));
         Path local = Path.of(server.model()).toAbsolutePath();

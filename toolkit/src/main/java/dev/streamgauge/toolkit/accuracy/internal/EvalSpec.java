@@ -1,5 +1,7 @@
 package dev.streamgauge.toolkit.accuracy.internal;
 
+import static dev.streamgauge.internal.plan.ServerSettings.LOG_FOLDER;
+
 import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.deploy.Launchers;
 import dev.streamgauge.internal.deploy.Site;
@@ -61,7 +63,7 @@ public record EvalSpec(
 
     LaunchSpec applyTo(LaunchSpec launch) {
         return launch.withSite(Objects.requireNonNullElse(site, launch.site()))
-                .withLogFolder(logFolder != null ? logFolder : launch.logFolder())
+                .withSettings(launch.settings().withIfGiven(LOG_FOLDER, logFolder))
                 .withProgress(progress != null ? progress : launch.progress())
                 // Its libraries would otherwise report usage.
                 .plusVariables(new TreeMap<>(Map.of("HF_HUB_DISABLE_TELEMETRY", "1", "HF_UPDATE_DOWNLOAD_COUNTS", "0")))

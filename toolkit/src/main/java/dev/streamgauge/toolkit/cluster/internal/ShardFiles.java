@@ -1,10 +1,10 @@
 package dev.streamgauge.toolkit.cluster.internal;
 
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.internal.spec.Shard;
 import dev.streamgauge.internal.store.Journal;
 import dev.streamgauge.internal.store.SweepIndex;
 import dev.streamgauge.toolkit.imported.internal.ResultFiles;
-import dev.streamgauge.toolkit.internal.Flags;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,13 +29,14 @@ public final class ShardFiles {
     public static Shard parse(String flag, Function<String, Optional<String>> variables) {
         Matcher parts = FLAG.matcher(flag);
         if (!parts.matches() || (parts.group(2) == null && !parts.group(1).equals("auto"))) {
-            throw Flags.bad("--shard", flag, "use I/N with I from 0, such as 0/4, or auto");
+            throw SettingValues.bad("--shard", flag, "use I/N with I from 0, such as 0/4, or auto");
         }
         Optional<Integer> stated = Optional.ofNullable(parts.group(2)).map(Integer::valueOf);
         Function<String, Optional<Integer>> number = name ->
                 variables.apply(name).filter(value -> value.matches("\\d{1,6}")).map(Integer::valueOf);
         Supplier<Shard> given = () -> new Shard(Integer.parseInt(parts.group(1)), stated.orElseThrow());
-        return Flags.named("--shard", parts.group(1).equals("auto") ? () -> fromScheduler(stated, number) : given);
+        return SettingValues.named(
+                "--shard", parts.group(1).equals("auto") ? () -> fromScheduler(stated, number) : given);
     }
 
     private static Shard fromScheduler(Optional<Integer> stated, Function<String, Optional<Integer>> number) {

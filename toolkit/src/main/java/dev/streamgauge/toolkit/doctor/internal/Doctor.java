@@ -1,15 +1,16 @@
 package dev.streamgauge.toolkit.doctor.internal;
 
+import static dev.streamgauge.internal.plan.ServerSettings.VERSION;
+
 import com.sun.management.UnixOperatingSystemMXBean;
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.Version;
 import dev.streamgauge.internal.dataset.HubCache;
 import dev.streamgauge.internal.deploy.Command;
-import dev.streamgauge.internal.deploy.GpuPlatform;
+import dev.streamgauge.internal.deploy.GpuPlatforms;
 import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.deploy.Planner;
 import dev.streamgauge.internal.engine.Engines;
@@ -18,7 +19,7 @@ import dev.streamgauge.internal.process.Programs;
 import dev.streamgauge.internal.spec.Shard;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.server.LaunchException;
-import dev.streamgauge.toolkit.internal.LaunchFlags;
+import dev.streamgauge.spi.GpuPlatform;
 import dev.streamgauge.toolkit.recipe.internal.RecipeFile;
 import dev.streamgauge.toolkit.recipe.internal.RecipeOptions;
 import dev.streamgauge.toolkit.recipe.internal.RecipePlan;
@@ -90,9 +91,8 @@ public final class Doctor {
                 .filter(runtime -> Programs.find(runtime, environment).isPresent())
                 .forEach(runtime ->
                         checks.add(EngineChecks.runtime(runtime, environment).optionalIf(true)));
-        GpuPlatform platform = LaunchFlags.platform(LaunchFlags.installedPlatform(), List.of())
-                .map(Fronts::specOf)
-                .orElse(null);
+        GpuPlatform platform =
+                GpuPlatforms.named(GpuPlatforms.installed(), List.of()).orElse(null);
         checks.addAll(new GpuChecks(LaunchSpec.of(new VllmEngine(), "").withPlatform(platform), 0).checks);
     }
 
@@ -112,7 +112,8 @@ public final class Doctor {
 
     private EngineChecks engineOf(LaunchSpec launch) {
         Map<String, String> variables = environmentOf(launch);
-        Object key = Arrays.asList(launch.engine().traits(), launch.site(), launch.version(), variables.get("PATH"));
+        Object key =
+                Arrays.asList(launch.engine().traits(), launch.site(), launch.find(VERSION), variables.get("PATH"));
         return engines.computeIfAbsent(key, unknown -> new EngineChecks(launch, variables));
     }
 
@@ -124,7 +125,7 @@ public final class Doctor {
                 String.valueOf(launch.platform()),
                 masks,
                 command.gpus(),
-                launch.engine().traits().gpuNeed());
+                launch.engine().traits().needsGpu());
         return cards.computeIfAbsent(key, unknown -> new GpuChecks(launch, command.gpus()));
     }
 

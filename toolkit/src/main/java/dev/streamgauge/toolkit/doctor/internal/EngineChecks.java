@@ -8,7 +8,7 @@ import dev.streamgauge.internal.deploy.ContainerSite;
 import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.deploy.Planner;
 import dev.streamgauge.internal.deploy.UvSite;
-import dev.streamgauge.internal.engine.Traits;
+import dev.streamgauge.internal.engine.EngineTraits;
 import dev.streamgauge.internal.process.Programs;
 import java.io.IOException;
 import java.io.InputStream;
@@ -88,7 +88,7 @@ final class EngineChecks {
 
     /** Python knows a package's version at once, while the engine would first load its libraries for half a minute. */
     private List<String> versionCommand(Path program) throws IOException {
-        Traits engine = launch.engine().traits();
+        EngineTraits engine = launch.engine().traits();
         try (InputStream in = Files.newInputStream(program)) {
             List<String> python = Text.found(INTERPRETER, new String(in.readNBytes(512), UTF_8));
             if (!python.isEmpty() && !engine.pythonPackage().isEmpty()) {

@@ -1,14 +1,15 @@
 package dev.streamgauge.toolkit.doctor.internal;
 
+import static dev.streamgauge.internal.plan.ServerSettings.ALLOW_BUSY_GPUS;
+
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.deploy.ContainerSite;
-import dev.streamgauge.internal.deploy.Gpu;
-import dev.streamgauge.internal.deploy.GpuReader;
 import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.deploy.Planner;
 import dev.streamgauge.internal.deploy.ServerGpus;
-import dev.streamgauge.internal.engine.Traits;
+import dev.streamgauge.spi.Gpu;
+import dev.streamgauge.spi.GpuReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,7 +33,7 @@ final class GpuChecks {
         Optional<GpuReader> reader = new Planner(launch).gpuReader();
         if (reader.isPresent()) {
             read(launch, reader.get(), needed);
-        } else if (launch.engine().traits().gpuNeed() != Traits.GpuNeed.NONE) {
+        } else if (launch.engine().traits().needsGpu()) {
             checks.add(Check.warning(
                     "driver",
                     "no platform is set, and neither nvidia-smi nor amd-smi is on the PATH",
@@ -73,7 +74,7 @@ final class GpuChecks {
                     "choose other devices, unset a mask, or lower its parallel sizes; a run skips its points"));
         } else if (!busy.isEmpty()) {
             // With no particular server in mind, one idle card is enough.
-            boolean mayRun = !launch.checkBusy()
+            boolean mayRun = launch.get(ALLOW_BUSY_GPUS)
                     || (launch.model().isEmpty()
                             && cards.stream()
                                     .anyMatch(card -> ServerGpus.describeBusy(List.of(card), reader)

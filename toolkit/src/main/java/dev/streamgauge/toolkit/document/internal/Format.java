@@ -1,7 +1,7 @@
 package dev.streamgauge.toolkit.document.internal;
 
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.toolkit.internal.Flags;
+import dev.streamgauge.internal.setting.SettingValues;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -36,7 +36,7 @@ public enum Format {
         List<String> names = Copies.mapped(
                 List.of(values()),
                 format -> format.name().toLowerCase(Locale.ROOT).replace('_', '-'));
-        return values()[names.indexOf(Flags.oneOf(setting, name, names))];
+        return values()[names.indexOf(SettingValues.oneOf(setting, name, names))];
     }
 
     /** The one that a file's name asks for. */

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.measure.Summaries;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.Summary;
-import dev.streamgauge.toolkit.internal.Flags;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -186,7 +186,7 @@ final class PastedTables implements TextReader {
             throw new IOException("line " + number + ": \"" + Text.oneLine(label, 60) + "\" is \""
                     + Text.oneLine(text, 30) + "\"; expected a number such as 12.50");
         }
-        return Flags.number(label, text);
+        return SettingValues.number(label, text);
     }
 
     /** Our own table is followed by its findings, without which a simulated run would pass for a real one. */

@@ -3,9 +3,9 @@ package dev.streamgauge.toolkit.imported.internal;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.Summary;
-import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.workload.Rate;
 import java.io.IOException;
 import java.util.HashSet;
@@ -215,7 +215,9 @@ final class ServingJson {
         try {
             return value == null
                     ? Double.NaN
-                    : value instanceof Number number ? number.doubleValue() : Flags.number(key, value.toString());
+                    : value instanceof Number number
+                            ? number.doubleValue()
+                            : SettingValues.number(key, value.toString());
         } catch (IllegalArgumentException e) {
             throw wrong(key, "a number");
         }

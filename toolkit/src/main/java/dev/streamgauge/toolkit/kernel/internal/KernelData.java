@@ -3,8 +3,8 @@ package dev.streamgauge.toolkit.kernel.internal;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.result.Finding;
-import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.kernel.KernelTable.Kernel;
 import java.time.Duration;
 import java.util.Collection;
@@ -71,7 +71,7 @@ public record KernelData(String name, Map<String, Row> byName, List<Finding> fin
     }
 
     public KernelData group(String groupName, String regex) {
-        Pattern pattern = Flags.pattern("the group " + groupName, regex);
+        Pattern pattern = SettingValues.pattern("the group " + groupName, regex);
         UnaryOperator<Row> renamed =
                 row -> row.isGroup() || !pattern.matcher(row.name()).find()
                         ? row

@@ -12,6 +12,7 @@ import dev.streamgauge.internal.engine.VllmOfflineEngine;
 import dev.streamgauge.internal.measure.Summaries;
 import dev.streamgauge.internal.monitor.ProfilerSpec;
 import dev.streamgauge.internal.run.ContextFit;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.internal.spec.DatasetSpec;
 import dev.streamgauge.internal.store.SweepFolder;
 import dev.streamgauge.internal.sweep.Program;
@@ -20,7 +21,6 @@ import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.Summary;
 import dev.streamgauge.server.LaunchException;
 import dev.streamgauge.toolkit.imported.internal.JsonResults;
-import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.workload.Dataset;
 import dev.streamgauge.workload.Workload;
 import dev.streamgauge.workload.WorkloadException;
@@ -76,7 +76,7 @@ public record OfflineSpec(
                 line -> System.out.println(line));
         if ((given.lengths().isEmpty() && file == null)
                 || !spec.dataset().description().equals(dataset.description())) {
-            throw Flags.bad(
+            throw SettingValues.bad(
                     "the dataset",
                     dataset.description(),
                     "vLLM's offline benchmark takes only Dataset.random(in, out) and Dataset.shareGpt(file), with no other setting than outputTokens(n)");

@@ -2,8 +2,8 @@ package dev.streamgauge.toolkit.recipe.internal;
 
 import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.result.Metric;
-import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.vllm.internal.SearchedLoad;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -85,7 +85,8 @@ public final class Draft {
     /** What {@code --model} puts in this name's place. */
     Optional<String> renamed(String model) {
         modelNames.add(model);
-        return Optional.ofNullable(Flags.pairs("--model", options.models()).get(model));
+        return Optional.ofNullable(
+                SettingValues.pairs("--model", options.models()).get(model));
     }
 
     String model(String name) {

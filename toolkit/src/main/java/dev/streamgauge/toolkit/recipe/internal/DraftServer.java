@@ -2,12 +2,12 @@ package dev.streamgauge.toolkit.recipe.internal;
 
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.deploy.GpuPlatforms;
 import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.deploy.Site;
-import dev.streamgauge.internal.engine.Traits;
 import dev.streamgauge.server.Container;
 import dev.streamgauge.server.Place;
-import dev.streamgauge.server.Platform;
+import dev.streamgauge.spi.GpuPlatform;
 import dev.streamgauge.toolkit.internal.LaunchFlags;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -42,7 +42,7 @@ final class DraftServer {
 
     DraftServer(LaunchSpec spec) {
         this.spec = spec;
-        this.platform = spec.engine().traits().gpuNeed() == Traits.GpuNeed.CUDA ? "cuda" : "";
+        this.platform = spec.engine().traits().requiredPlatform();
     }
 
     /** With the flags applied. {@code chosen} may be empty, for all that are visible. */
@@ -50,18 +50,15 @@ final class DraftServer {
         Map<String, String> variables =
                 new LinkedHashMap<>(Copies.joined(spec.environment(), options.addedVariables()));
         spec.removedVariables().forEach(variables::remove);
-        Optional<Platform> gpus = LaunchFlags.platform(platformFor(variables.keySet()), chosen);
+        Optional<GpuPlatform> gpus = GpuPlatforms.named(platformFor(variables.keySet()), chosen);
         if (!options.devices().isEmpty()) {
             variables.keySet().removeAll(MASKS);
         }
         return spec.withEnvironment(variables)
-                .withPlatform(gpus.map(Fronts::specOf).orElse(null))
+                .withPlatform(gpus.orElse(null))
                 .withSite(site(options))
                 .plusArguments(options.addedArguments())
-                .withStartTimeout(Objects.requireNonNullElse(options.startTimeout(), spec.startTimeout()))
-                .withStopGrace(Objects.requireNonNullElse(options.stopGrace(), spec.stopGrace()))
-                .withMemoryWait(Objects.requireNonNullElse(options.memoryWait(), spec.memoryWait()))
-                .withCheckBusy(spec.checkBusy() && !options.allowBusyGpus())
+                .withSettings(spec.settings().plus(options.supervision()))
                 .reportingTo(progress, options.out());
     }
 
@@ -83,8 +80,8 @@ final class DraftServer {
             return "rocm";
         }
 
-        boolean needsGpu = spec.engine().traits().gpuNeed() != Traits.GpuNeed.NONE;
+        boolean needsGpu = spec.engine().traits().needsGpu();
         boolean choosesGpus = !devices.isEmpty() || !Collections.disjoint(variables, MASKS);
-        return needsGpu || choosesGpus ? LaunchFlags.installedPlatform() : "none";
+        return needsGpu || choosesGpus ? GpuPlatforms.installed() : GpuPlatforms.NONE;
     }
 }

@@ -1,9 +1,9 @@
 package dev.streamgauge.toolkit.recipe.internal;
 
 import dev.streamgauge.cuda.TensorRtLlm;
+import dev.streamgauge.cuda.internal.TensorRtLlmEngine;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.engine.TensorRtLlmEngine;
 import dev.streamgauge.server.EngineLauncher;
 import dev.streamgauge.server.Sglang;
 import dev.streamgauge.server.Vllm;
@@ -117,7 +117,7 @@ record InferenceXServer(
         TensorRtLlm server = base.expertParallelSize(experts).attentionDataParallel(attentionData);
         server = pipeline > 1 ? server.pipelineParallelSize(pipeline) : server;
         // A whole prompt must fit one step, with whatever a chat template adds to it.
-        server = contextLength > TensorRtLlmEngine.USUAL_TOKEN_BUDGET ? server.maxNumTokens(contextLength) : server;
+        server = contextLength > TensorRtLlmEngine.DEFAULT_TOKEN_BUDGET ? server.maxNumTokens(contextLength) : server;
         // Older releases read only the second name for the length of a draft, and newer ones deprecate it.
         return predictsTokens()
                 ? server.option("speculative_config.decoding_type", "MTP")

@@ -1,10 +1,12 @@
 package dev.streamgauge.toolkit.recipe.internal;
 
+import static dev.streamgauge.internal.plan.ServerSettings.GPU_COUNT;
+
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.engine.Arguments;
 import dev.streamgauge.internal.engine.Tool;
-import dev.streamgauge.toolkit.internal.Flags;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.toolkit.yaml.internal.Value;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,6 +15,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -40,7 +43,7 @@ final class JobFormat {
         // The suite's own defaults. Each run is a process, and so a fork.
         draft.forks = 3;
         draft.warmups = 1;
-        filters.modes().forEach(mode -> Flags.oneOf("--filter-benchmark", mode, MODES));
+        filters.modes().forEach(mode -> SettingValues.oneOf("--filter-benchmark", mode, MODES));
         Optional<Value> defaults = file.find("defaults");
         List<Value> unread = Copies.joined(
                 file.otherKeys("defaults jobs"),
@@ -67,7 +70,7 @@ final class JobFormat {
         if (!labels.isEmpty() && !passes("--filter-rocprofv3", filters.flagSets(), List.copyOf(labels))) {
             String fault = "it matches no flag set of these jobs, whose labels are " + labels;
             String hint = ". A job's own rocprofv3 replaces the default's";
-            throw Flags.bad("--filter-rocprofv3", filters.flagSets(), fault + hint);
+            throw SettingValues.bad("--filter-rocprofv3", filters.flagSets(), fault + hint);
         }
     }
 
@@ -111,7 +114,7 @@ final class JobFormat {
     }
 
     private void add(Value job, Function<String, Value> owner, Map<String, String> params, List<String> profiler) {
-        List<String> command = OwnServers.words(owner.apply("command"), "command");
+        List<String> command = words(owner, "command");
         if (command.isEmpty()) {
             throw job.error("has no command; add it");
         }
@@ -122,9 +125,12 @@ final class JobFormat {
                 .withArguments(arguments.words())
                 .withMounts(arguments.value("--model").map(Path::of).filter(Files::exists).stream()
                         .toList())
-                .withGpus(arguments.tokens("--tensor-parallel-size", "-tp").orElse(0))
-                .withWrapper(Copies.joined(OwnServers.words(owner.apply("launcher"), "launcher"), profiler))
+                .withWrapper(Copies.joined(words(owner, "launcher"), profiler))
                 .withEnvironment(variables.map(JobFormat::variables).orElse(Map.of()));
+        OptionalInt gpus = arguments.tokens("--tensor-parallel-size", "-tp");
+        if (gpus.isPresent()) {
+            launch = launch.with(GPU_COUNT, gpus.getAsInt());
+        }
         DraftPoint point = new DraftPoint(job.get("name").text(), job.place());
         point.params.putAll(params);
         point.server = new DraftServer(launch);
@@ -133,13 +139,19 @@ final class JobFormat {
         draft.add(point);
     }
 
+    private static List<String> words(Function<String, Value> owner, String key) {
+        return owner.apply(key).find(key).map(SettingKeys::words).orElse(List.of());
+    }
+
     private static Map<String, String> variables(Value all) {
-        return all.isMap() ? all.variables() : all.locating(() -> Flags.pairs("environment", all.texts()));
+        return all.isMap() ? all.variables() : all.locating(() -> SettingValues.pairs("environment", all.texts()));
     }
 
     private static boolean passes(String flag, List<String> patterns, List<String> names) {
         Predicate<Pattern> starts = start -> names.stream().map(start::matcher).anyMatch(Matcher::lookingAt);
         return patterns.isEmpty()
-                || patterns.stream().map(regex -> Flags.pattern(flag, regex)).anyMatch(starts);
+                || patterns.stream()
+                        .map(regex -> SettingValues.pattern(flag, regex))
+                        .anyMatch(starts);
     }
 }

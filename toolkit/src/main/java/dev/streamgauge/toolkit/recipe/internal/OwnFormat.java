@@ -10,11 +10,11 @@ import dev.streamgauge.internal.ShellWords;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.deploy.Planner;
 import dev.streamgauge.internal.deploy.ShellScript;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.internal.tune.TunerSpec;
 import dev.streamgauge.load.Endpoint;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.toolkit.accuracy.LmEval;
-import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.internal.MetricNames;
 import dev.streamgauge.toolkit.internal.Spelling;
 import dev.streamgauge.toolkit.vllm.internal.SearchedLoad;
@@ -99,7 +99,8 @@ final class OwnFormat {
         readLimits(
                 "slo",
                 draft.slo,
-                (metric, value) -> value.locating(() -> Flags.quantity("the limit", value.text(), metric.unit())));
+                (metric, value) ->
+                        value.locating(() -> SettingValues.quantity("the limit", value.text(), metric.unit())));
         readLimits("gates", draft.gates, (metric, value) -> value.locating(() -> allowedLoss(value.text())));
         root.find("tune").ifPresent(this::readTune);
         if (draft.search != null && draft.slo.isEmpty()) {
@@ -134,7 +135,7 @@ final class OwnFormat {
         int starts = tune.whole("starts", 1, TunerSpec.USUAL_STARTS);
         tune.locating(() -> Checks.between("starts", starts, 1, TunerSpec.MOST_STARTS));
         Duration time = tune.find("time")
-                .map(value -> value.locating(() -> Flags.time("the time", value.text())))
+                .map(value -> value.locating(() -> SettingValues.time("the time", value.text())))
                 .orElse(null);
         draft.tune = new Draft.Tune(goal, starts, time, this::recipeOf);
         draft.compared = List.of();
@@ -309,12 +310,12 @@ final class OwnFormat {
             if (match.group(3) == null || match.group(1) != null) {
                 return Matcher.quoteReplacement(text);
             }
-            return Text.plain(
-                    scalar.locating(() -> Flags.number(match.group(2), text)) * Integer.parseInt(match.group(3)));
+            return Text.plain(scalar.locating(() -> SettingValues.number(match.group(2), text))
+                    * Integer.parseInt(match.group(3)));
         }));
     }
 
     private static double allowedLoss(String percent) {
-        return Flags.percent("the allowed loss", percent);
+        return SettingValues.percent("the allowed loss", percent);
     }
 }

@@ -1,41 +1,55 @@
 package dev.streamgauge.toolkit.recipe.internal;
 
+import static dev.streamgauge.internal.plan.ServerSettings.ARGUMENTS;
+import static dev.streamgauge.internal.plan.ServerSettings.DEVICES;
+import static dev.streamgauge.internal.plan.ServerSettings.ENGINE;
+import static dev.streamgauge.internal.plan.ServerSettings.ENGINE_MODEL;
+import static dev.streamgauge.internal.plan.ServerSettings.IMAGE;
+import static dev.streamgauge.internal.plan.ServerSettings.OPTIONS;
+import static dev.streamgauge.internal.plan.ServerSettings.PLATFORM;
+import static dev.streamgauge.internal.plan.ServerSettings.PROGRAM;
+import static dev.streamgauge.internal.plan.ServerSettings.RUNTIME;
+import static dev.streamgauge.internal.plan.ServerSettings.RUN_ARGUMENTS;
+import static dev.streamgauge.internal.plan.ServerSettings.UNSET_VARIABLES;
+import static dev.streamgauge.internal.plan.ServerSettings.UV;
+import static dev.streamgauge.internal.plan.ServerSettings.VARIABLES;
+import static dev.streamgauge.internal.plan.ServerSettings.VERSION;
+
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Fronts;
-import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.deploy.GpuPlatforms;
 import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.deploy.Site;
 import dev.streamgauge.internal.engine.CommandEngine;
-import dev.streamgauge.internal.engine.Engine;
+import dev.streamgauge.internal.engine.EngineDriver;
+import dev.streamgauge.internal.engine.EngineTraits;
 import dev.streamgauge.internal.engine.Engines;
-import dev.streamgauge.internal.engine.Traits;
+import dev.streamgauge.internal.plan.ServerSettings;
+import dev.streamgauge.internal.setting.Setting;
+import dev.streamgauge.internal.setting.SettingGroup;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.load.Endpoint;
 import dev.streamgauge.server.Place;
 import dev.streamgauge.server.UvEnvironment;
 import dev.streamgauge.toolkit.accuracy.LmEval;
 import dev.streamgauge.toolkit.accuracy.internal.EvalSpec;
-import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.internal.GatewayFlags;
-import dev.streamgauge.toolkit.internal.ShellLine;
 import dev.streamgauge.toolkit.yaml.internal.Value;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.LocalDate;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The servers and the accuracy check of our own YAML. */
 final class OwnServers {
-    private static final String COMMAND = "command";
 
     private OwnServers() {}
 
@@ -66,93 +80,79 @@ final class OwnServers {
     }
 
     static DraftServer launched(Value server, Draft draft) {
-        server.withKeys("engine model args env options version platform devices gpus image runtime run-args program uv"
-                + " start-timeout stop-grace memory-wait allow-busy-gpus url");
-        String key = server.get("engine")
-                .oneOf(Copies.plus(Engines.traits().map(Traits::key).toList(), COMMAND));
-        Engine engine = Engines.ALL.stream()
+        Settings given = SettingKeys.read(
+                server, SettingGroup.offeredBy(ServerSettings.LAUNCH, ServerSettings.SUPERVISION), UV.key());
+        String key = server.get(ENGINE.key())
+                .oneOf(Copies.plus(Engines.traits().map(EngineTraits::key).toList(), ServerSettings.COMMAND));
+        EngineDriver engine = Engines.ALL.stream()
                 .filter(each -> each.traits().key().equals(key))
                 .findFirst()
                 .orElse(null);
-        requireTaken(server, "options", engine, Traits::takesOptions);
-        requireTaken(server, "version", engine, Traits::takesVersion);
+        requireTaken(server, OPTIONS, engine, EngineTraits::takesOptions);
+        requireTaken(server, VERSION, engine, EngineTraits::takesVersion);
+        requireTaken(server, ENGINE_MODEL, engine, traits -> true);
         // The program of a command is what it runs, and not a place.
-        List<String> places = engine == null ? List.of("image", "uv") : List.of("image", "uv", "program");
-        if (places.stream().filter(place -> server.find(place).isPresent()).count() > 1) {
+        List<Setting<?>> places = engine == null ? List.of(IMAGE, UV) : List.of(IMAGE, UV, PROGRAM);
+        if (places.stream()
+                        .filter(place -> server.find(place.key()).isPresent())
+                        .count()
+                > 1) {
             throw server.error("has more than one of image, uv and program; keep one");
         }
-        Map<String, String> variables = server.find("env").map(Value::variables).orElse(Map.of());
-        variables.keySet().forEach(Checks::variableName);
-        LaunchSpec launch = engine == null ? command(server.get("program").text()) : launch(server, engine, draft);
-        DraftServer drafted = new DraftServer(
-                supervised(server, launch.withEnvironment(variables).withArguments(words(server, "args"))));
-        drafted.platform = server.find("platform")
-                .map(value -> value.oneOf("rocm", "cuda", "none"))
-                .orElse(drafted.platform);
-        drafted.devices = server.find("devices")
-                .map(all -> all.items().stream().map(device -> device.whole(0)).toList())
-                .orElse(List.of());
-        drafted.image = server.text("image").orElse(null);
-        drafted.runtime = server.choice("runtime", "docker", "podman");
-        drafted.runArguments = words(server, "run-args");
+        given.get(VARIABLES).keySet().forEach(Checks::variableName);
+        LaunchSpec launch = engine == null
+                ? LaunchSpec.of(new CommandEngine(server.get(PROGRAM.key()).text()), "")
+                : ofEngine(server, given, engine, draft);
+        Optional<Site> uv = server.find(UV.key()).map(value -> Fronts.specOf(uv(value)));
+        DraftServer drafted = new DraftServer(launch.withSite(uv.orElse(launch.site()))
+                .withArguments(given.get(ARGUMENTS))
+                .withEnvironment(given.get(VARIABLES))
+                .withRemovedVariables(given.get(UNSET_VARIABLES))
+                .withSettings(given.only(LaunchSpec::keepsAmongSettings)));
+        server.find(PLATFORM.key()).ifPresent(name -> drafted.platform = name.oneOf(GpuPlatforms.names()));
+        drafted.devices = given.get(DEVICES);
+        drafted.image = given.find(IMAGE).orElse(null);
+        drafted.runtime = given.get(RUNTIME);
+        drafted.runArguments = given.get(RUN_ARGUMENTS);
         return drafted;
     }
 
-    /** A list has a word an item, and text is split as a shell would. */
-    static List<String> words(Value parent, String key) {
-        return parent.find(key)
-                .map(value -> value.isList()
-                        ? Copies.mapped(value.list(), item -> item.isMap() ? Json.toText(item.plain()) : item.text())
-                        : value.locating(() -> ShellLine.split(value.text())))
-                .orElse(List.of());
-    }
-
     /** Refuses a key that only other engines take. The engine is null for a command of the user's. */
-    private static void requireTaken(Value server, String key, @Nullable Engine engine, Predicate<Traits> takes) {
-        if (server.find(key).isPresent() && (engine == null || !takes.test(engine.traits()))) {
-            String takers = Engines.traits().filter(takes).map(Traits::key).collect(Collectors.joining(", "));
-            throw server.get(key).error("is for the engine " + takers + " only; use args");
+    private static void requireTaken(
+            Value server, Setting<?> setting, @Nullable EngineDriver engine, Predicate<EngineTraits> takes) {
+        if (server.find(setting.key()).isPresent() && (engine == null || !takes.test(engine.traits()))) {
+            String takers =
+                    Engines.traits().filter(takes).map(EngineTraits::key).collect(Collectors.joining(", "));
+            throw server.get(setting.key()).error("is for the engine " + takers + " only; use args");
         }
     }
 
-    private static LaunchSpec command(String program) {
-        return LaunchSpec.of(new CommandEngine(Checks.notBlank("program", program)), "");
-    }
-
-    private static LaunchSpec launch(Value server, Engine engine, Draft draft) {
-        String model = Checks.notBlank("model", draft.model(server.get("model").text()));
+    private static LaunchSpec ofEngine(Value server, Settings given, EngineDriver engine, Draft draft) {
+        String model = Checks.notBlank(
+                "model", draft.model(server.get(ENGINE_MODEL.key()).text()));
         LaunchSpec launch = LaunchSpec.of(engine.forModel("", model), model);
-        for (Map.Entry<String, Value> option : server.fields("options").entrySet()) {
-            launch = launch.withOption(option.getKey(), option.getValue().plain());
+        for (Map.Entry<String, @Nullable Object> option : given.get(OPTIONS).entrySet()) {
+            launch = launch.withOption(option.getKey(), option.getValue());
         }
-        return launch.withVersion(
-                        server.text("version").map(engine::checkVersion).orElse(null))
-                .withSite(program(server).orElse(Site.Installed.ON_PATH));
+        given.find(VERSION).ifPresent(engine::checkVersion);
+        return launch.withSite(program(server).orElse(Site.Installed.ON_PATH));
     }
 
     private static Optional<Site> program(Value parent) {
         return parent.find("program").map(file -> new Site.Installed(Path.of(file.text())));
     }
 
-    private static LaunchSpec supervised(Value server, LaunchSpec launch) {
-        return launch.withSite(
-                        server.find("uv").map(uv -> Fronts.specOf(uv(uv))).orElse(launch.site()))
-                .withGpus(server.whole("gpus", 1, 0))
-                .withStartTimeout(time(server, "start-timeout", Flags::time).orElse(launch.startTimeout()))
-                .withStopGrace(time(server, "stop-grace", Flags::timeOrZero).orElse(launch.stopGrace()))
-                .withMemoryWait(time(server, "memory-wait", Flags::timeOrZero).orElse(launch.memoryWait()))
-                .withCheckBusy(!server.flag("allow-busy-gpus", false));
-    }
-
     private static UvEnvironment uv(Value uv) {
         if (!uv.isMap()) {
             return Place.uv(uv.texts().toArray(String[]::new));
         }
-        Value requirements =
-                uv.withKeys("requirements python find-links exclude-newer").get("requirements");
+        Value requirements = uv.withKeys("requirements python find-links exclude-newer install-args")
+                .get("requirements");
         UvEnvironment environment = Place.uv(requirements.texts().toArray(String[]::new));
         environment = uv.text("python").map(environment::python).orElse(environment);
         environment = uv.text("find-links").map(environment::findLinks).orElse(environment);
+        List<String> more = uv.find("install-args").map(SettingKeys::words).orElse(List.of());
+        environment = environment.installArgs(more.toArray(String[]::new));
         Optional<Value> limit = uv.find("exclude-newer");
         return limit.isPresent() ? environment.installArgs("--exclude-newer", date(limit.get())) : environment;
     }
@@ -167,10 +167,6 @@ final class OwnServers {
             throw limit.error("is \"" + Text.oneLine(limit.text(), 40)
                     + "\"; write a date with its year first, such as 2025-04-10");
         }
-    }
-
-    private static Optional<Duration> time(Value server, String key, BiFunction<String, String, Duration> read) {
-        return server.find(key).map(value -> value.locating(() -> read.apply("the time", value.text())));
     }
 
     static LmEval accuracy(Value check) {

@@ -6,12 +6,12 @@ import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.ShellWords;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.setting.SettingValues;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.load.LoadTest;
-import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.internal.ShellLine;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -42,10 +42,7 @@ public record RecipeOptions(
         @Nullable Path modelsRoot,
         List<String> serverArgs,
         List<String> variables,
-        @Nullable Duration startTimeout,
-        @Nullable Duration stopGrace,
-        @Nullable Duration memoryWait,
-        boolean allowBusyGpus,
+        Settings supervision,
         boolean simulate,
         @Nullable Integer maxRequests,
         List<Profiler> profilers,
@@ -62,6 +59,7 @@ public record RecipeOptions(
         implements RecipeOptionsBuilder.With {
     public static final RecipeOptions NONE = RecipeOptionsBuilder.builder()
             .jobFilters(JobFilters.NONE)
+            .supervision(Settings.NONE)
             .everyTest(UnaryOperator.identity())
             .build();
 
@@ -104,13 +102,13 @@ public record RecipeOptions(
 
     List<String> addedArguments() {
         return serverArgs.stream()
-                .flatMap(text -> Flags.named("--server-arg", () -> ShellLine.split(text)).stream())
+                .flatMap(text -> SettingValues.named("--server-arg", () -> ShellLine.split(text)).stream())
                 .toList();
     }
 
     /** Without those that are a script's arguments. */
     Map<String, String> addedVariables() {
-        Map<String, String> named = Flags.pairs("--env", variables);
+        Map<String, String> named = SettingValues.pairs("--env", variables);
         named.keySet().removeIf(name -> name.matches("[1-9]"));
         return named;
     }

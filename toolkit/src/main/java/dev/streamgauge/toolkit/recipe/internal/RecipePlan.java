@@ -14,11 +14,11 @@ import dev.streamgauge.internal.compare.Baseline;
 import dev.streamgauge.internal.deploy.Command;
 import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.deploy.VersionCache;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.internal.spec.Identity;
 import dev.streamgauge.internal.spec.Shard;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
-import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.internal.LaunchFlags;
 import dev.streamgauge.toolkit.internal.Spelling;
 import dev.streamgauge.workload.WorkloadException;
@@ -59,7 +59,7 @@ public final class RecipePlan {
         this.file = file;
         this.options = options;
         this.draft = RecipeFormats.read(file, options);
-        List<Pattern> only = Copies.mapped(options.only(), regex -> Flags.pattern("--only", regex));
+        List<Pattern> only = Copies.mapped(options.only(), regex -> SettingValues.pattern("--only", regex));
         this.wanted = name -> only.isEmpty()
                 || only.stream().anyMatch(pattern -> pattern.matcher(name).find());
         int givenForks = Checks.atLeast("--forks", Objects.requireNonNullElse(options.forks(), draft.forks), 1);
@@ -155,7 +155,8 @@ public final class RecipePlan {
             losses.put(Metric.ACCEPTANCE_LENGTH, USUAL_ALLOWED_LOSS);
         }
         String given = options.allowedLoss();
-        losses.replaceAll((metric, loss) -> given == null ? loss : Flags.percent("--fail-on-regression", given));
+        losses.replaceAll(
+                (metric, loss) -> given == null ? loss : SettingValues.percent("--fail-on-regression", given));
         return losses;
     }
 
@@ -164,12 +165,13 @@ public final class RecipePlan {
         options.addedArguments();
 
         options.addedVariables();
-        Flags.share("--max-failure-rate", options.maxFailureRate());
-        Optional.ofNullable(options.allowedLoss()).ifPresent(loss -> Flags.percent("--fail-on-regression", loss));
-        for (String name : Flags.pairs("--model", options.models()).keySet()) {
+        SettingValues.share("--max-failure-rate", options.maxFailureRate());
+        Optional.ofNullable(options.allowedLoss())
+                .ifPresent(loss -> SettingValues.percent("--fail-on-regression", loss));
+        for (String name : SettingValues.pairs("--model", options.models()).keySet()) {
             if (!draft.modelNames.contains(name)) {
                 String advice = draft.modelNames.isEmpty() ? "" : "; " + Spelling.advice(name, draft.modelNames);
-                throw Flags.bad("--model", name, "the recipe has no such model" + advice);
+                throw SettingValues.bad("--model", name, "the recipe has no such model" + advice);
             }
         }
         if ((options.records() || options.mostForks() > 0) && options.baseline() == null) {

@@ -4,7 +4,7 @@ import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.deploy.Site;
 import dev.streamgauge.internal.engine.Arguments;
-import dev.streamgauge.internal.engine.Engine;
+import dev.streamgauge.internal.engine.EngineDriver;
 import dev.streamgauge.internal.engine.Engines;
 import dev.streamgauge.toolkit.shell.internal.Unknowns;
 import java.nio.file.Path;
@@ -31,14 +31,14 @@ final class ServerCommands {
         return engineOf(words).orElseThrow().traits().usualPort();
     }
 
-    private static Optional<Engine> engineOf(List<String> words) {
+    private static Optional<EngineDriver> engineOf(List<String> words) {
         return Engines.ALL.stream()
                 .filter(engine -> programLength(engine, words) > 0)
                 .findFirst();
     }
 
     /** How many of the first words name the engine; 0 if they do not. */
-    private static int programLength(Engine engine, List<String> words) {
+    private static int programLength(EngineDriver engine, List<String> words) {
         String first =
                 words.stream().limit(3).map(word -> word.replace(' ', '_')).collect(Collectors.joining(" "));
         Matcher program = Pattern.compile(
@@ -48,7 +48,7 @@ final class ServerCommands {
     }
 
     static LaunchSpec parse(List<String> words, Map<String, String> variables, Draft draft) {
-        Engine engine = engineOf(words).orElseThrow();
+        EngineDriver engine = engineOf(words).orElseThrow();
         Arguments arguments = new Arguments(words.subList(programLength(engine, words), words.size()));
         String[] flags = engine.traits().modelFlags().toArray(String[]::new);
         String flag = Arrays.stream(flags)

@@ -2,8 +2,8 @@ package dev.streamgauge.toolkit.recipe.internal;
 
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.engine.Arguments;
+import dev.streamgauge.internal.engine.EngineTraits;
 import dev.streamgauge.internal.engine.Engines;
-import dev.streamgauge.internal.engine.Traits;
 import dev.streamgauge.toolkit.shell.internal.Script;
 import dev.streamgauge.toolkit.shell.internal.Unknowns;
 import dev.streamgauge.toolkit.vllm.internal.Client;
@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 /** Tells servers and clients from a script's other commands. */
 final class ShellCommands implements Script.Sought {
     static final String MENTION = Stream.concat(
-                    Engines.traits().map(Traits::typedAs),
+                    Engines.traits().map(EngineTraits::typedAs),
                     Stream.of(Client.values()).map(client -> client.typedAs))
             .map(typed -> typed.replace(" ", "\\s+"))
             .collect(Collectors.joining("|", "(?:", ")(?=[\\s\"']|$)"));

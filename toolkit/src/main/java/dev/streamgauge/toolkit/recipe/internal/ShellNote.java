@@ -4,8 +4,8 @@ import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.engine.Arguments;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.result.Finding;
-import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.shell.internal.Interpreter;
 import dev.streamgauge.toolkit.shell.internal.Invocation;
 import dev.streamgauge.toolkit.shell.internal.Script;
@@ -58,8 +58,8 @@ final class ShellNote {
 
     void read() {
         try {
-            Script.Start start =
-                    new Script.Start(file.path, Flags.pairs("--env", draft.options.variables()), System.getenv());
+            Script.Start start = new Script.Start(
+                    file.path, SettingValues.pairs("--env", draft.options.variables()), System.getenv());
             read(Interpreter.read(file.text, start, new ShellCommands()));
         } catch (ScriptFault fault) {
             throw new IllegalArgumentException(file.path + ", line " + fault.line + ": " + fault.getMessage(), fault);

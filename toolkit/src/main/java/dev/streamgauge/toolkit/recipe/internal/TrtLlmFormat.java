@@ -4,8 +4,8 @@ import dev.streamgauge.cuda.TensorRtLlm;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.result.Finding;
-import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.internal.ShellLine;
 import dev.streamgauge.toolkit.internal.Spelling;
 import dev.streamgauge.toolkit.vllm.internal.RangeRatio;
@@ -120,7 +120,7 @@ final class TrtLlmFormat {
         }
         List<String> pairs = entry.text("server_env_var").map(ShellLine::split).orElse(List.of());
         for (Map.Entry<String, String> variable :
-                Flags.pairs("server_env_var", pairs).entrySet()) {
+                SettingValues.pairs("server_env_var", pairs).entrySet()) {
             server = server.env(variable.getKey(), variable.getValue());
         }
         return entry.find("gpus").isPresent() ? server.gpus(entry.get("gpus").whole(1)) : server;

@@ -2,9 +2,9 @@ package dev.streamgauge.toolkit.report.internal;
 
 import dev.streamgauge.bench.Capacity;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.internal.trace.TraceSpec;
 import dev.streamgauge.internal.trace.TrafficShape;
-import dev.streamgauge.toolkit.internal.Flags;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -25,23 +25,23 @@ public record Demand(double amount, boolean isUsers, String description, double 
     public static Demand parse(String text) {
         Matcher typed = TYPED.matcher(text.strip());
         if (typed.matches()) {
-            double amount = Flags.number("--demand", typed.group(1));
+            double amount = SettingValues.number("--demand", typed.group(1));
             boolean isUsers = typed.group(2).toLowerCase(Locale.ROOT).startsWith("user");
             return new Demand(
                     amount, isUsers, Text.plain(amount) + (isUsers ? " users" : " requests/s"), Double.NaN, Double.NaN);
         } else if (!Files.exists(Path.of(text))) {
-            throw Flags.bad(
+            throw SettingValues.bad(
                     "--demand", text, "use requests a second, such as 100, users, such as 500users, or a trace's file");
         }
         TrafficShape shape = TrafficShape.of(TraceSpec.of(Path.of(text)));
         if (!shape.hasClock) {
-            throw Flags.bad(
+            throw SettingValues.bad(
                     "--demand",
                     text,
                     "the trace does not say when its sessions began, so it has no rate; give requests a second, or users");
         }
         if (shape.spanNanos <= 0) {
-            throw Flags.bad(
+            throw SettingValues.bad(
                     "--demand", text, "all of its requests are at one time, so it has no rate; give requests a second");
         }
         NavigableMap<Long, Long> counts = shape.arrivals.byTime();
@@ -66,7 +66,7 @@ public record Demand(double amount, boolean isUsers, String description, double 
     }
 
     public Capacity applyTo(Capacity capacity) {
-        return Flags.named(
+        return SettingValues.named(
                 "--demand", () -> isUsers ? capacity.users((int) Math.ceil(amount)) : capacity.demand(amount));
     }
 }

@@ -1,7 +1,7 @@
 package dev.streamgauge.toolkit.report.internal;
 
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.toolkit.internal.Flags;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.toolkit.internal.Spelling;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -33,7 +33,7 @@ final class SeriesGrouping {
             Set<String> known = new LinkedHashSet<>();
             measured.forEach(entry -> known.addAll(entry.traits.keySet()));
             known.add("file");
-            throw Flags.bad("the key to group by", key, Spelling.advice(key, known));
+            throw SettingValues.bad("the key to group by", key, Spelling.advice(key, known));
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.streamgauge.toolkit.shell.internal;
 
+import dev.streamgauge.toolkit.shell.internal.syntax.Glob;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;

@@ -1,12 +1,12 @@
 package dev.streamgauge.toolkit.vllm.internal;
 
-import static dev.streamgauge.toolkit.internal.Flags.set;
+import static dev.streamgauge.internal.setting.SettingValues.set;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.protocol.Protocol;
 import dev.streamgauge.internal.protocol.Protocols;
-import dev.streamgauge.toolkit.internal.Flags;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.workload.Workload;
 import java.util.ArrayList;
 import java.util.List;
@@ -81,7 +81,7 @@ final class BodyFlags {
         workload =
                 asVllm && api.equals(Protocols.COMPLETIONS) ? workload.extraBody("repetition_penalty", 1.0) : workload;
         workload = ignoreEos ? workload.ignoreEos() : workload;
-        boolean inTurn = Flags.oneOf("--lora-assignment", assignment, "random", "round-robin")
+        boolean inTurn = SettingValues.oneOf("--lora-assignment", assignment, "random", "round-robin")
                 .equals("round-robin");
         workload = set(
                 workload,
@@ -93,7 +93,7 @@ final class BodyFlags {
         workload = templateArguments == null
                 ? workload
                 : workload.extraBody(
-                        "chat_template_kwargs", Flags.jsonObject("--chat-template-kwargs", templateArguments));
+                        "chat_template_kwargs", SettingValues.jsonObject("--chat-template-kwargs", templateArguments));
         workload = set(workload, "--temperature", temperature, Workload::temperature);
         workload = set(workload, "--top-p", topP, Workload::topP);
         workload = set(workload, "--top-k", topK, Workload::topK);
@@ -107,7 +107,8 @@ final class BodyFlags {
                     ? workload.extraBody("logprobs", true).extraBody("top_logprobs", count)
                     : workload.extraBody("logprobs", count);
         }
-        for (Map.Entry<?, ?> field : Flags.jsonObject("--extra-body", extraBody).entrySet()) {
+        for (Map.Entry<?, ?> field :
+                SettingValues.jsonObject("--extra-body", extraBody).entrySet()) {
             String name = String.valueOf(field.getKey());
             workload = set(workload, "--extra-body", name, (all, key) -> all.extraBody(key, field.getValue()));
         }

@@ -3,8 +3,8 @@ package dev.streamgauge.toolkit.vllm.internal;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.engine.Arguments;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.result.Finding;
-import dev.streamgauge.toolkit.internal.Flags;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -83,8 +83,9 @@ public enum Client {
         boolean isLater = flags.has("--temperature", "--top-p", "--top-k", "--append-result", "--ramp-up-strategy");
         boolean isEarlier =
                 flags.has("--dataset", "--best-of", "--use-chat-template", "--num-warmups", "--random-num-workers");
-        double ratio =
-                flags.value(RATIO).map(value -> Flags.number(RATIO, value)).orElse(1.0);
+        double ratio = flags.value(RATIO)
+                .map(value -> SettingValues.number(RATIO, value))
+                .orElse(1.0);
         if (!flags.has(STYLE)) {
             flags.set(STYLE, ratio < 1 && !isEarlier && (isLater || ratio == 0) ? "vllm" : "inferencex");
             if (ratio > 0 && ratio < 1 && isLater == isEarlier) {
@@ -137,13 +138,13 @@ public enum Client {
     }
 
     private static void turnOffStreaming(Arguments flags, String typedBodyFlag) {
-        Map<Object, Object> body = new LinkedHashMap<>(
-                Flags.jsonObject(typedBodyFlag, flags.value("--extra-body").orElse("{}")));
+        Map<Object, Object> body = new LinkedHashMap<>(SettingValues.jsonObject(
+                typedBodyFlag, flags.value("--extra-body").orElse("{}")));
         flags.set("--extra-body", Json.toText(Copies.plus(body, "stream", false)));
     }
 
     private static List<String> ofSglang(Arguments flags, Consumer<Finding> found) {
-        String backend = Flags.oneOf(
+        String backend = SettingValues.oneOf(
                 "--backend",
                 flags.value("--backend").orElse("sglang"),
                 "sglang",

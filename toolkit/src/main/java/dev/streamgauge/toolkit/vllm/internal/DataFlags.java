@@ -6,7 +6,7 @@ import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.InputFiles;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.dataset.RequestBodies;
-import dev.streamgauge.toolkit.internal.Flags;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.toolkit.internal.NotTaken;
 import dev.streamgauge.workload.Dataset;
 import dev.streamgauge.workload.FileDataset;
@@ -181,9 +181,9 @@ final class DataFlags {
                 ? replay()
                 : Workload.of(turns.applyTo(
                         dataset(isRerank), maxModelLen != null, tokens -> style().around(tokens, rangeRatio, "input")));
-        workload = Flags.set(workload, "--max-model-len", maxModelLen, Workload::maxModelLen);
-        workload = Flags.set(workload, "--session-header", turns.sessionHeader, Workload::sessionHeader);
-        workload = Flags.set(workload, "--random-batch-size", batchSize, Workload::batchSize);
+        workload = SettingValues.set(workload, "--max-model-len", maxModelLen, Workload::maxModelLen);
+        workload = SettingValues.set(workload, "--session-header", turns.sessionHeader, Workload::sessionHeader);
+        workload = SettingValues.set(workload, "--random-batch-size", batchSize, Workload::batchSize);
         workload = noOversample ? workload.withoutRepeats() : workload;
         return tokenizer == null ? workload : workload.tokenizer(Checks.notBlank("--tokenizer", tokenizer));
     }
@@ -203,7 +203,8 @@ final class DataFlags {
 
     private Workload replay() {
         if (trace != null && (path != null || !name.equals("random"))) {
-            throw Flags.bad("--trace", trace, "a trace is the dataset, so leave out --dataset-name and --dataset-path");
+            throw SettingValues.bad(
+                    "--trace", trace, "a trace is the dataset, so leave out --dataset-name and --dataset-path");
         }
         if (turns.multiTurn || outputLen != null || inputLen != null) {
             throw new IllegalArgumentException(
@@ -221,7 +222,7 @@ final class DataFlags {
         requireOnlyFor(hub.areSet(), "the --hf-* flags are", "hf");
         requireOnlyFor(images.areSet(), "the --random-mm-* flags are", "random-mm");
         requireOnlyFor(tokenIds, "--prompt-token-ids and --skip-tokenizer-init are", "random");
-        return switch (Flags.oneOf("--dataset-name", NotTaken.requireTaken("--dataset-name", name), NAMES)) {
+        return switch (SettingValues.oneOf("--dataset-name", NotTaken.requireTaken("--dataset-name", name), NAMES)) {
             case "sharegpt" -> shareGpt();
             case "custom", "custom_image" -> custom();
             case "hf" ->
@@ -235,7 +236,7 @@ final class DataFlags {
 
     private void requireOnlyFor(boolean areSet, String flags, String dataset) {
         if (areSet && !name.equals(dataset)) {
-            throw Flags.bad("--dataset-name", name, flags + " for --dataset-name " + dataset);
+            throw SettingValues.bad("--dataset-name", name, flags + " for --dataset-name " + dataset);
         }
     }
 
@@ -253,7 +254,7 @@ final class DataFlags {
     }
 
     private RangeRatio style() {
-        return Flags.constant("--range-ratio-style", rangeRatioStyle, RangeRatio.values());
+        return SettingValues.constant("--range-ratio-style", rangeRatioStyle, RangeRatio.values());
     }
 
     private RandomDataset random(int textsInTheLength) {
@@ -328,7 +329,7 @@ final class DataFlags {
     private void requireNoPath() {
         if (path != null) {
             String fault = "the " + name + " dataset reads no file";
-            throw Flags.bad("--dataset-path", path, fault + ". Add --dataset-name sharegpt or custom");
+            throw SettingValues.bad("--dataset-path", path, fault + ". Add --dataset-name sharegpt or custom");
         }
     }
 }

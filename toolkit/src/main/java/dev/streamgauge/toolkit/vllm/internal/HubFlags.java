@@ -1,6 +1,6 @@
 package dev.streamgauge.toolkit.vllm.internal;
 
-import static dev.streamgauge.toolkit.internal.Flags.set;
+import static dev.streamgauge.internal.setting.SettingValues.set;
 
 import dev.streamgauge.toolkit.hub.HubDataset;
 import java.nio.file.Path;

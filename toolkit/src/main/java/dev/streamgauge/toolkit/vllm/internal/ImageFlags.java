@@ -1,7 +1,7 @@
 package dev.streamgauge.toolkit.vllm.internal;
 
 import dev.streamgauge.internal.Checks;
-import dev.streamgauge.toolkit.internal.Flags;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.workload.RandomDataset;
 import java.util.List;
 import java.util.Objects;
@@ -61,14 +61,16 @@ final class ImageFlags {
 
     RandomDataset applyTo(RandomDataset text) {
         int base = Checks.atLeast("--random-mm-base-items-per-request", Objects.requireNonNullElse(count, 1), 0);
-        double ratio = Flags.share("--random-mm-num-mm-items-range-ratio", Objects.requireNonNullElse(rangeRatio, "0"));
-        Object cap = limits == null ? null : Flags.jsonObject(LIMITS, limits).get("image");
+        double ratio = SettingValues.share(
+                "--random-mm-num-mm-items-range-ratio", Objects.requireNonNullElse(rangeRatio, "0"));
+        Object cap =
+                limits == null ? null : SettingValues.jsonObject(LIMITS, limits).get("image");
         if (cap != null && !(cap instanceof Integer)) {
-            throw Flags.bad(LIMITS, cap, "use a whole number of images");
+            throw SettingValues.bad(LIMITS, cap, "use a whole number of images");
         }
         int most = (int) Math.min(cap == null ? 255 : (Integer) cap, Math.ceil(base * (1 + ratio)));
-        RandomDataset dataset =
-                Flags.named(LIMITS, () -> text.images((int) Math.min(most, Math.floor(base * (1 - ratio))), most));
+        RandomDataset dataset = SettingValues.named(
+                LIMITS, () -> text.images((int) Math.min(most, Math.floor(base * (1 - ratio))), most));
         return buckets == null ? dataset : sized(dataset, buckets);
     }
 
@@ -76,31 +78,31 @@ final class ImageFlags {
     private static RandomDataset sized(RandomDataset base, String typed) {
         Matcher bucket = BUCKET.matcher(typed.replaceAll("\\s", ""));
         if (!bucket.replaceAll("").equals("{}")) {
-            throw Flags.bad(BUCKETS, typed, "write it like '{(256, 256, 1): 0.5, (720, 1280, 1): 0.5}'");
+            throw SettingValues.bad(BUCKETS, typed, "write it like '{(256, 256, 1): 0.5, (720, 1280, 1): 0.5}'");
         }
         List<MatchResult> used = bucket.reset()
                 .results()
-                .filter(each -> Flags.number(BUCKETS, each.group(4)) != 0)
+                .filter(each -> SettingValues.number(BUCKETS, each.group(4)) != 0)
                 .toList();
         if (used.isEmpty()) {
-            throw Flags.bad(BUCKETS, typed, "give at least one size a weight above 0");
+            throw SettingValues.bad(BUCKETS, typed, "give at least one size a weight above 0");
         }
         RandomDataset dataset = base;
         for (MatchResult size : used) {
             if (!size.group(3).equals("1")) {
-                throw Flags.bad(
+                throw SettingValues.bad(
                         BUCKETS,
                         typed,
                         "more than 1 frame is a video, and only images are made; give that size a weight of 0");
             }
-            dataset = Flags.set(
+            dataset = SettingValues.set(
                     dataset,
                     BUCKETS,
                     size,
                     (before, it) -> before.imageSize(
                             Integer.parseInt(it.group(2)),
                             Integer.parseInt(it.group(1)),
-                            Flags.number(BUCKETS, it.group(4))));
+                            SettingValues.number(BUCKETS, it.group(4))));
         }
         return dataset;
     }

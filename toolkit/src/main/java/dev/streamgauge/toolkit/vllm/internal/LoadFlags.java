@@ -1,7 +1,7 @@
 package dev.streamgauge.toolkit.vllm.internal;
 
 import dev.streamgauge.internal.Checks;
-import dev.streamgauge.toolkit.internal.Flags;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.workload.Rate;
 import dev.streamgauge.workload.Workload;
 import java.time.Duration;
@@ -79,9 +79,9 @@ final class LoadFlags {
         if (duration != null) {
             if (maxConcurrency == null && !keepsTimes && !hasRate()) {
                 String fault = "with no rate and no cap it would send without limit";
-                throw Flags.bad("--duration", duration, fault + ". Add --request-rate or --max-concurrency");
+                throw SettingValues.bad("--duration", duration, fault + ". Add --request-rate or --max-concurrency");
             }
-            workload = workload.duration(Flags.time("--duration", duration));
+            workload = workload.duration(SettingValues.time("--duration", duration));
         }
         if (numPrompts != null) {
             workload = workload.requests(Checks.atLeast("--num-prompts", numPrompts, 1));
@@ -90,14 +90,14 @@ final class LoadFlags {
             workload = workload.maxConcurrency(Checks.atLeast("--max-concurrency", maxConcurrency, 1));
         }
         if (!seed.matches("random|-?\\d{1,18}")) {
-            throw Flags.bad("--seed", seed, "use a whole number, or random");
+            throw SettingValues.bad("--seed", seed, "use a whole number, or random");
         }
         return seed.equals("random") ? workload.randomSeed() : workload.seed(Long.parseLong(seed));
     }
 
     private Workload staged(Workload base, String text) {
         if (duration != null || rampStrategy != null || !Double.isInfinite(perSecond())) {
-            throw Flags.bad(
+            throw SettingValues.bad(
                     "--stages",
                     text,
                     "they set the rate and the duration, so leave out --request-rate, --ramp-up-strategy and --duration");
@@ -106,21 +106,21 @@ final class LoadFlags {
         for (String stage : text.strip().split("\\s*[,;]\\s*|\\s+(?=[^\\s:]+:)", -1)) {
             String[] parts = stage.split("\\s*(:|\\.\\.|\\^)\\s*", -1);
             if (!stage.matches("[^:]+:[^:]+") || parts.length > 3) {
-                throw Flags.bad(
+                throw SettingValues.bad(
                         "--stages",
                         stage,
                         "use a time, a colon and requests a second, such as 60s:10, or 60s:10..50 for a ramp");
             }
-            Duration length = Flags.time("--stages", parts[0]);
-            double start = Flags.number("--stages", parts[1]);
-            double end = Flags.number("--stages", parts[parts.length - 1]);
+            Duration length = SettingValues.time("--stages", parts[0]);
+            double start = SettingValues.number("--stages", parts[1]);
+            double end = SettingValues.number("--stages", parts[parts.length - 1]);
             if (!(Math.min(start, end) > 0) || Double.isInfinite(start + end)) {
-                throw Flags.bad("--stages", stage, "use rates above 0, such as 0.5, and not inf");
+                throw SettingValues.bad("--stages", stage, "use rates above 0, such as 0.5, and not inf");
             }
-            Rate rate = Flags.named(
+            Rate rate = SettingValues.named(
                     "--stages",
                     () -> stage.contains("^") ? Rate.exponentialRamp(start, end) : Rate.linearRamp(start, end));
-            workload = Flags.set(
+            workload = SettingValues.set(
                     workload, "--stages", length, (before, time) -> before.stage(time, rate.burstiness(shape())));
         }
         return workload;
@@ -142,14 +142,14 @@ final class LoadFlags {
             }
             return (Double.isInfinite(perSecond()) ? Rate.unlimited() : Rate.poisson(perSecond())).burstiness(shape());
         }
-        boolean linear = Flags.oneOf("--ramp-up-strategy", rampStrategy, "linear", "exponential")
+        boolean linear = SettingValues.oneOf("--ramp-up-strategy", rampStrategy, "linear", "exponential")
                 .equals("linear");
         if (rampStart == null || rampEnd == null) {
             throw new IllegalArgumentException(
                     "--ramp-up-strategy needs both --ramp-up-start-rps and --ramp-up-end-rps");
         }
         if (!Double.isInfinite(perSecond())) {
-            throw Flags.bad("--request-rate", requestRate, "a ramp sets its own rate, so leave it out");
+            throw SettingValues.bad("--request-rate", requestRate, "a ramp sets its own rate, so leave it out");
         }
         double start = Checks.positive("--ramp-up-start-rps", rampStart);
         double end = Checks.positive("--ramp-up-end-rps", rampEnd);
@@ -157,9 +157,9 @@ final class LoadFlags {
     }
 
     static double aboveZero(String flag, String text) {
-        double value = Flags.number(flag, text);
+        double value = SettingValues.number(flag, text);
         if (value <= 0) {
-            throw Flags.bad(flag, text, "use a number above 0, or inf");
+            throw SettingValues.bad(flag, text, "use a number above 0, or inf");
         }
         return value;
     }

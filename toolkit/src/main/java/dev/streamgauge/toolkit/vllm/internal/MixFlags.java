@@ -1,8 +1,8 @@
 package dev.streamgauge.toolkit.vllm.internal;
 
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.toolkit.internal.CommandLines;
-import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.internal.ShellLine;
 import dev.streamgauge.toolkit.internal.Spelling;
 import java.util.ArrayList;
@@ -31,7 +31,7 @@ public final class MixFlags {
             for (String word : CommandLines.withDashes(own.getValue())) {
                 String flag = word.replaceFirst("(?s)=.*", "");
                 if (flag.startsWith("--") && !allowed.contains(flag)) {
-                    throw Flags.bad(
+                    throw SettingValues.bad(
                             "a flag in " + FLAG + " " + Text.oneLine(own.getKey(), 40),
                             flag,
                             "a part takes only flags that say what to send"
@@ -41,7 +41,7 @@ public final class MixFlags {
                 }
             }
             if (words.put(own.getKey(), own.getValue()) != null) {
-                throw Flags.bad(FLAG, own.getKey(), "two parts have that name; rename one");
+                throw SettingValues.bad(FLAG, own.getKey(), "two parts have that name; rename one");
             }
         }
         return words;
@@ -49,7 +49,7 @@ public final class MixFlags {
 
     public static Map.Entry<String, List<String>> split(String part) {
         Map.Entry<String, String> pair =
-                Flags.pairs(FLAG, List.of(part)).entrySet().iterator().next();
-        return Map.entry(pair.getKey(), Flags.named(FLAG, () -> ShellLine.split(pair.getValue())));
+                SettingValues.pairs(FLAG, List.of(part)).entrySet().iterator().next();
+        return Map.entry(pair.getKey(), SettingValues.named(FLAG, () -> ShellLine.split(pair.getValue())));
     }
 }

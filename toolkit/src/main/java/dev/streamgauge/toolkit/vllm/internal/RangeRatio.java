@@ -1,6 +1,6 @@
 package dev.streamgauge.toolkit.vllm.internal;
 
-import dev.streamgauge.toolkit.internal.Flags;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.workload.Dataset;
 import dev.streamgauge.workload.RandomDataset;
 import org.jspecify.annotations.Nullable;
@@ -39,12 +39,12 @@ public enum RangeRatio {
         double ratio = ratioIn(flag, side);
         if (this == INFERENCEX) {
             if (ratio < 0 || ratio > 1) {
-                throw Flags.bad(FLAG, flag, "in the inferencex style use 0 to 1, where 1 means fixed lengths");
+                throw SettingValues.bad(FLAG, flag, "in the inferencex style use 0 to 1, where 1 means fixed lengths");
             }
             return new Range(Math.max(1, (int) (length * ratio)), length);
         }
         if (ratio < 0 || ratio >= 1) {
-            throw Flags.bad(
+            throw SettingValues.bad(
                     FLAG,
                     flag,
                     "use 0 (fixed lengths) up to but not including 1. If it came from InferenceX or SGLang, add --range-ratio-style inferencex");
@@ -55,11 +55,11 @@ public enum RangeRatio {
 
     private static double ratioIn(String flag, String side) {
         if (!flag.strip().startsWith("{")) {
-            return Flags.ratio(FLAG, flag);
+            return SettingValues.ratio(FLAG, flag);
         }
-        if (Flags.jsonObject(FLAG, flag).get(side) instanceof Number ratio) {
+        if (SettingValues.jsonObject(FLAG, flag).get(side) instanceof Number ratio) {
             return ratio.doubleValue();
         }
-        throw Flags.bad(FLAG, flag, "as JSON it needs a number for both \"input\" and \"output\"");
+        throw SettingValues.bad(FLAG, flag, "as JSON it needs a number for both \"input\" and \"output\"");
     }
 }

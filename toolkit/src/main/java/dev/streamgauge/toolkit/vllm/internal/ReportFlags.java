@@ -7,12 +7,12 @@ import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.measure.ResultTable;
 import dev.streamgauge.internal.measure.Summaries;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Goodput;
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
-import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.internal.OutputFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -86,14 +86,14 @@ public final class ReportFlags {
     public ResultTable table() {
         List<String> named = Copies.mapped(List.of(metrics.split(",", -1)), String::strip);
         List<String> known = Copies.mapped(ResultTable.LATENCIES, Latency::toString);
-        named.forEach(name -> Flags.oneOf("--percentile-metrics", name, known));
+        named.forEach(name -> SettingValues.oneOf("--percentile-metrics", name, known));
         List<Latency> latencies = Copies.filtered(ResultTable.LATENCIES, each -> named.contains(each.toString()));
         List<Double> percents = Arrays.stream(percentiles.split(",", -1))
-                .map(text -> Flags.number("--metric-percentiles", text))
+                .map(text -> SettingValues.number("--metric-percentiles", text))
                 .distinct()
                 .toList();
         if (percents.stream().anyMatch(percent -> percent < 0 || percent > 100)) {
-            throw Flags.bad("--metric-percentiles", percentiles, "use numbers from 0 to 100");
+            throw SettingValues.bad("--metric-percentiles", percentiles, "use numbers from 0 to 100");
         }
         return new ResultTable(latencies, percents, limits(goodput));
     }
@@ -116,10 +116,10 @@ public final class ReportFlags {
                 goodput.stream().flatMap(Pattern.compile("\\s+")::splitAsStream).toList()) {
             String[] parts = limit.split(":", 2);
             if (parts.length < 2) {
-                throw Flags.bad("--goodput", limit, "use a name, a colon and milliseconds, such as ttft:500");
+                throw SettingValues.bad("--goodput", limit, "use a name, a colon and milliseconds, such as ttft:500");
             }
-            Duration time = Flags.millis("--goodput", Flags.quantity("--goodput", parts[1], "ms"));
-            limits = switch (Flags.oneOf("--goodput", parts[0], "ttft", "tpot", "e2el")) {
+            Duration time = SettingValues.millis("--goodput", SettingValues.quantity("--goodput", parts[1], "ms"));
+            limits = switch (SettingValues.oneOf("--goodput", parts[0], "ttft", "tpot", "e2el")) {
                 case "ttft" -> limits.ttft(time);
                 case "tpot" -> limits.tpot(time);
                 default -> limits.e2el(time);
@@ -129,7 +129,7 @@ public final class ReportFlags {
     }
 
     Map<String, String> metadata() {
-        Map<String, String> pairs = Flags.pairs("--metadata", metadata);
+        Map<String, String> pairs = SettingValues.pairs("--metadata", metadata);
         pairs.replaceAll((key, value) -> Secrets.shown(key, Secrets.withoutInline(value)));
         return pairs;
     }
@@ -152,7 +152,7 @@ public final class ReportFlags {
                 .resolve(resultFilename == null ? Path.of("result.json") : resultFilename)
                 .toAbsolutePath();
         if (Files.isDirectory(file)) {
-            throw Flags.bad("--result-filename", file, "that is a folder; name a file");
+            throw SettingValues.bad("--result-filename", file, "that is a folder; name a file");
         }
         if (!Files.exists(file) || Files.isRegularFile(file)) {
             OutputFiles.requireWritableFolder("--result-dir", requireNonNull(file.getParent()));

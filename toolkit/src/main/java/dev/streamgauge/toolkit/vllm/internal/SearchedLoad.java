@@ -5,12 +5,12 @@ import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.compare.Objectives;
 import dev.streamgauge.internal.scenario.ScenarioSpec;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.internal.store.Verdicts;
 import dev.streamgauge.internal.sweep.Bracket;
 import dev.streamgauge.internal.sweep.SearchSpec;
 import dev.streamgauge.internal.tune.LoadSearch;
 import dev.streamgauge.result.Finding;
-import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.workload.Workload;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,10 +26,10 @@ public record SearchedLoad(String name, double lowest, double highest) {
             Map.of("concurrency", "--max-concurrency", "rate", "--request-rate", "trace-speed", "--trace-speed");
 
     public SearchedLoad {
-        Flags.oneOf("what is searched", name, "concurrency", "rate", "trace-speed");
+        SettingValues.oneOf("what is searched", name, "concurrency", "rate", "trace-speed");
         boolean areWhole = lowest == Math.rint(lowest) && highest == Math.rint(highest);
         if (!(lowest > 0 && lowest <= highest && highest <= 1e6) || (name.equals("concurrency") && !areWhole)) {
-            throw Flags.bad(
+            throw SettingValues.bad(
                     "the range of " + name,
                     Text.plain(lowest) + ".." + Text.plain(highest),
                     "use two " + (name.equals("concurrency") ? "whole " : "")
@@ -41,13 +41,15 @@ public record SearchedLoad(String name, double lowest, double highest) {
     public static SearchedLoad parse(String text) {
         String[] parts = text.strip().split("\\s*(=|\\.\\.)\\s*", -1);
         if (parts.length != 3) {
-            throw Flags.bad(
+            throw SettingValues.bad(
                     "--search", text, "use concurrency, rate or trace-speed and its range, such as concurrency=1..256");
         }
-        return Flags.named(
+        return SettingValues.named(
                 "--search",
                 () -> new SearchedLoad(
-                        parts[0], Flags.number("the lowest", parts[1]), Flags.number("the highest", parts[2])));
+                        parts[0],
+                        SettingValues.number("the lowest", parts[1]),
+                        SettingValues.number("the highest", parts[2])));
     }
 
     /** The flag that sets the lowest load, for flags that cannot be read without one. */

@@ -11,6 +11,7 @@ import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.dataset.RequestBodies;
 import dev.streamgauge.internal.protocol.Protocol;
 import dev.streamgauge.internal.protocol.Protocols;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.load.Endpoint;
 import dev.streamgauge.load.LoadTest;
 import dev.streamgauge.load.Observer;
@@ -20,7 +21,6 @@ import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
 import dev.streamgauge.toolkit.internal.CommandLines;
 import dev.streamgauge.toolkit.internal.FailureRateFlag;
-import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.internal.TimeoutFlags;
 import dev.streamgauge.workload.Workload;
 import dev.streamgauge.workload.WorkloadException;
@@ -196,7 +196,7 @@ public final class ServeFlags {
     public Workload workloadWithHeaders() {
         Workload workload = workload();
         for (Map.Entry<String, String> header :
-                Flags.pairs("--header", target.headers).entrySet()) {
+                SettingValues.pairs("--header", target.headers).entrySet()) {
             workload = workload.header(header.getKey(), header.getValue());
         }
         return workload;
@@ -218,7 +218,7 @@ public final class ServeFlags {
             mix.words(allowed)
                     .forEach((name, words) -> parsed.put(
                             name,
-                            Flags.named(
+                            SettingValues.named(
                                     MixFlags.FLAG + " " + name,
                                     () -> parse(Copies.joined(defaults, words), isSimulatedRecipe))));
         }
@@ -239,7 +239,7 @@ public final class ServeFlags {
         }
         Workload.Mix all = Workload.mix();
         for (Map.Entry<String, ServeFlags> part : parts().entrySet()) {
-            all = Flags.set(
+            all = SettingValues.set(
                     all,
                     MixFlags.FLAG,
                     part,
@@ -262,7 +262,7 @@ public final class ServeFlags {
         }
         Protocol api = target.protocol();
         if ((data.turns.multiTurn || data.hasImages()) && !api.takesMessages()) {
-            throw Flags.bad(
+            throw SettingValues.bad(
                     "--backend",
                     target.backendName(),
                     (data.turns.multiTurn ? "--multi-turn needs" : "images need")
@@ -292,7 +292,7 @@ public final class ServeFlags {
         try {
             Protocols.requireSuited(Fronts.specOf(workload));
         } catch (WorkloadException e) {
-            throw Flags.bad("--backend", target.backendName(), Text.reason(e));
+            throw SettingValues.bad("--backend", target.backendName(), Text.reason(e));
         }
         return workload;
     }
@@ -301,13 +301,13 @@ public final class ServeFlags {
 
         LoadTest test = timeouts.settings()
                 .apply(base)
-                .waitUntilReady(Flags.timeOrZero("--ready-check-timeout-sec", readyTimeout));
+                .waitUntilReady(SettingValues.timeOrZero("--ready-check-timeout-sec", readyTimeout));
 
         test = rerun == null ? test : asRerun(test, rerun);
         test = profile ? test.observe(Profiler.torch().observer()) : test;
         test = resetsCache && !simulate && !isSimulatedRecipe ? test.observe(ServeFlags::resetPrefixCache) : test;
         test = judgingGoodput(test);
-        test = deadline == null ? test : test.deadline(Flags.time("--deadline", deadline));
+        test = deadline == null ? test : test.deadline(SettingValues.time("--deadline", deadline));
         test = stopsIfOverloaded ? test.stopIfOverloaded() : test;
         test = eventLoops == null ? test : test.eventLoops(Checks.between("--event-loops", eventLoops, 1, 1024));
         test = skipChecks && !simulate ? test.skipChecks() : test;
@@ -365,7 +365,8 @@ public final class ServeFlags {
             throw new IllegalArgumentException("shards need a folder that they all share; add --out DIR");
         }
         if (load.seed.equals("random") || parts().values().stream().anyMatch(part -> part.load.seed.equals("random"))) {
-            throw Flags.bad("--seed", "random", "shards must draw the same prompts, so give them all one number");
+            throw SettingValues.bad(
+                    "--seed", "random", "shards must draw the same prompts, so give them all one number");
         }
         if (report.savesVllmJson()) {
             throw new IllegalArgumentException(

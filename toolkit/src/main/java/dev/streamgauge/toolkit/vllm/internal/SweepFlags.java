@@ -3,9 +3,9 @@ package dev.streamgauge.toolkit.vllm.internal;
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.compare.Objectives;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
-import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.internal.SloFlag;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -72,7 +72,7 @@ public final class SweepFlags {
 
     public Optional<SearchedLoad> search() {
         if (search != null && (objectives().isEmpty() || !caps.isEmpty() || !rates.isEmpty())) {
-            throw Flags.bad(
+            throw SettingValues.bad(
                     "--search", search, "it needs an objective, such as --slo ttft.p99=500, and no --sweep-* flag");
         }
         return Optional.ofNullable(search).map(SearchedLoad::parse);
@@ -102,7 +102,7 @@ public final class SweepFlags {
     /** Empty if this is one run of one load. */
     public List<Load> loads(ServeFlags flags) {
         if (factor != null && caps.isEmpty()) {
-            throw Flags.bad("--sweep-num-prompts-factor", factor, "add --sweep-max-concurrency");
+            throw SettingValues.bad("--sweep-num-prompts-factor", factor, "add --sweep-max-concurrency");
         }
         if (caps.isEmpty() && rates.isEmpty()) {
             return runs() == 1 && search == null ? List.of() : List.of(new Load(null, null, null));
@@ -140,7 +140,8 @@ public final class SweepFlags {
     public List<Metric> shown() {
         List<Metric> asked = Stream.of(Latency.TTFT, Latency.TPOT, Latency.E2EL)
                 .flatMap(latency -> percentiles.stream()
-                        .map(percent -> Flags.named("--sweep-summary-percentiles", () -> latency.percentile(percent))))
+                        .map(percent ->
+                                SettingValues.named("--sweep-summary-percentiles", () -> latency.percentile(percent))))
                 .toList();
         return asked.isEmpty()
                 ? asked

@@ -1,13 +1,13 @@
 package dev.streamgauge.toolkit.vllm.internal;
 
-import static dev.streamgauge.toolkit.internal.Flags.set;
+import static dev.streamgauge.internal.setting.SettingValues.set;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.protocol.Protocol;
 import dev.streamgauge.internal.protocol.Protocols;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.load.Endpoint;
-import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.toolkit.internal.GatewayFlags;
 import dev.streamgauge.toolkit.internal.NotTaken;
 import java.util.ArrayList;
@@ -77,9 +77,10 @@ public final class TargetFlags {
         if (backend == null) {
             return byRoute.orElse(usual);
         }
-        Protocol named = Flags.choice("--backend", NotTaken.requireTaken("--backend", backend), Protocols.byBackend());
+        Protocol named =
+                SettingValues.choice("--backend", NotTaken.requireTaken("--backend", backend), Protocols.byBackend());
         if (byRoute.isPresent() && !byRoute.get().equals(named)) {
-            throw Flags.bad(
+            throw SettingValues.bad(
                     "--endpoint", path, "that does not suit --backend " + backend + ". Leave one of the two out");
         }
         return named;
@@ -96,15 +97,16 @@ public final class TargetFlags {
     public Endpoint address() {
         String url = baseUrl;
         if (url != null) {
-            return Flags.named("--base-url", () -> Endpoint.of(url));
+            return SettingValues.named("--base-url", () -> Endpoint.of(url));
         }
         Checks.between("--port", port, 1, 65_535);
         if (!host.matches("[\\w.-]+|\\[?[0-9a-fA-F.]*:[0-9a-fA-F.]*:[0-9a-fA-F:.]*]?")) {
             String withoutPassword = host.replaceFirst("[^/]*@", "");
-            throw Flags.bad("--host", withoutPassword, "use a bare name or address, or give a whole URL to --base-url");
+            throw SettingValues.bad(
+                    "--host", withoutPassword, "use a bare name or address, or give a whole URL to --base-url");
         }
         String name = host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host;
-        return Flags.named("--host", () -> Endpoint.of("http://" + name + ":" + port));
+        return SettingValues.named("--host", () -> Endpoint.of("http://" + name + ":" + port));
     }
 
     public Endpoint configure(Endpoint address, Map<String, String> environment) {
@@ -119,7 +121,8 @@ public final class TargetFlags {
         String key = environment.getOrDefault("OPENAI_API_KEY", "");
         endpoint = set(endpoint, "OPENAI_API_KEY", key.isBlank() ? null : key, Endpoint::apiKey);
 
-        for (Map.Entry<String, String> header : Flags.pairs("--header", headers).entrySet()) {
+        for (Map.Entry<String, String> header :
+                SettingValues.pairs("--header", headers).entrySet()) {
             endpoint = set(endpoint, "--header", header, (before, it) -> before.header(it.getKey(), it.getValue()));
         }
         return gateway.applyTo(endpoint, environment);

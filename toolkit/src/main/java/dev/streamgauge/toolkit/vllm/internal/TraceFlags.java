@@ -1,11 +1,11 @@
 package dev.streamgauge.toolkit.vllm.internal;
 
-import static dev.streamgauge.toolkit.internal.Flags.set;
+import static dev.streamgauge.internal.setting.SettingValues.set;
 
 import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.internal.trace.JsonLayout;
 import dev.streamgauge.internal.trace.TraceSpec;
-import dev.streamgauge.toolkit.internal.Flags;
 import dev.streamgauge.workload.Trace;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -63,16 +63,16 @@ public final class TraceFlags {
 
     /** {@code asVllm} says whether it was named as vLLM's timed_trace. */
     public Trace of(Path path, boolean asVllm) {
-        Trace trace =
-                Flags.named("--timed-trace-label-*", () -> Trace.of(path).keys(timeKey, inputKey, outputKey, idsKey));
+        Trace trace = SettingValues.named(
+                "--timed-trace-label-*", () -> Trace.of(path).keys(timeKey, inputKey, outputKey, idsKey));
         trace = set(trace, "--trace-speed", speed, Trace::speed);
         if (from != null || to != null) {
-            Duration start = from == null ? Duration.ZERO : Flags.timeOrZero("--trace-from", from);
-            Duration end = to == null ? ChronoUnit.FOREVER.getDuration() : Flags.time("--trace-to", to);
+            Duration start = from == null ? Duration.ZERO : SettingValues.timeOrZero("--trace-from", from);
+            Duration end = to == null ? ChronoUnit.FOREVER.getDuration() : SettingValues.time("--trace-to", to);
             trace = set(trace, "--trace-to", end, (whole, until) -> whole.between(start, until));
         }
-        trace = busiest == null ? trace : trace.busiest(Flags.time("--trace-busiest", busiest));
-        trace = maxGap == null ? trace : trace.maxGap(Flags.timeOrZero("--trace-max-gap", maxGap));
+        trace = busiest == null ? trace : trace.busiest(SettingValues.time("--trace-busiest", busiest));
+        trace = maxGap == null ? trace : trace.maxGap(SettingValues.timeOrZero("--trace-max-gap", maxGap));
         trace = set(trace, "--timed-trace-chunk-hash-size", blockTokens, Trace::blockTokens);
         trace = set(
                 trace,

@@ -1,9 +1,9 @@
 package dev.streamgauge.toolkit.vllm.internal;
 
-import static dev.streamgauge.toolkit.internal.Flags.set;
+import static dev.streamgauge.internal.setting.SettingValues.set;
 
 import dev.streamgauge.internal.Checks;
-import dev.streamgauge.toolkit.internal.Flags;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.workload.Conversations;
 import dev.streamgauge.workload.Dataset;
 import dev.streamgauge.workload.Distribution;
@@ -117,7 +117,7 @@ final class TurnFlags {
         talks = set(talks, "--multi-turn-system-len", systemTokens, Conversations::systemPrompt);
         talks = set(talks, "--multi-turn-tool-result", toolResult, Conversations::toolResult);
         talks = replies != null
-                        && Flags.oneOf("--multi-turn-replies", replies, "live", "recorded")
+                        && SettingValues.oneOf("--multi-turn-replies", replies, "live", "recorded")
                                 .equals("recorded")
                 ? talks.recordedReplies()
                 : talks;
@@ -128,7 +128,7 @@ final class TurnFlags {
                     globalShare(),
                     (before, byAll) -> before.withoutHistory(byAll, conversationShare()));
         }
-        return switch (Flags.oneOf(
+        return switch (SettingValues.oneOf(
                 "--multi-turn-overflow",
                 Objects.requireNonNullElse(overflow, hasContext ? "stop" : "fail"),
                 "fail",
@@ -141,11 +141,11 @@ final class TurnFlags {
     }
 
     private double globalShare() {
-        return Flags.ratio("--multi-turn-prefix-global-ratio", globalRatio);
+        return SettingValues.ratio("--multi-turn-prefix-global-ratio", globalRatio);
     }
 
     private double conversationShare() {
-        return Flags.ratio("--multi-turn-prefix-conversation-ratio", conversationRatio);
+        return SettingValues.ratio("--multi-turn-prefix-conversation-ratio", conversationRatio);
     }
 
     private boolean sharesPrefixes() {
@@ -218,7 +218,7 @@ final class TurnFlags {
         double[] numbers = Arrays.stream(parts)
                 .skip(parts.length == 1 ? 0 : 1)
                 .filter(part -> part.matches("[-+.\\de]+"))
-                .mapToDouble(part -> Flags.number(flag, part))
+                .mapToDouble(part -> SettingValues.number(flag, part))
                 .toArray();
         String form = (parts.length == 1 ? "" : parts[0]) + "/" + numbers.length + "/" + parts.length;
         Supplier<Distribution> distribution = switch (form) {
@@ -228,11 +228,11 @@ final class TurnFlags {
             case "normal/2/3" -> () -> Distribution.normal(numbers[0], numbers[1]);
             case "lognormal/2/3" -> () -> Distribution.logNormal(numbers[0], numbers[1]);
             default ->
-                throw Flags.bad(
+                throw SettingValues.bad(
                         flag,
                         text,
                         "use a number, uniform:MIN:MAX, exponential:MEAN, normal:MEAN:SD or lognormal:MEAN:SD");
         };
-        return Flags.named(flag, () -> setting.apply(talks, distribution.get()));
+        return SettingValues.named(flag, () -> setting.apply(talks, distribution.get()));
     }
 }

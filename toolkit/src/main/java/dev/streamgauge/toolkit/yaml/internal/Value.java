@@ -293,12 +293,21 @@ public final class Value {
 
     /** Runs a library setting, and adds this value's place to its error. */
     public <T> T locating(Supplier<T> setting) {
+        return locating(key + ": ", setting);
+    }
+
+    /** The same for a step whose errors already name this value's key. */
+    public <T> T locatingNamed(Supplier<T> setting) {
+        return locating("", setting);
+    }
+
+    private <T> T locating(String prefix, Supplier<T> setting) {
         try {
             return setting.get();
         } catch (IllegalArgumentException | WorkloadException e) {
             throw e instanceof Located located && located.file.equals(file.toString())
                     ? e
-                    : new Located(this, key + ": " + Text.reason(e), e);
+                    : new Located(this, prefix + Text.reason(e), e);
         }
     }
 

@@ -1,0 +1,143 @@
+package dev.streamgauge.internal.observer;
+
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.Threads;
+import dev.streamgauge.internal.measure.Reading;
+import dev.streamgauge.load.Observer;
+import dev.streamgauge.result.Finding;
+import dev.streamgauge.result.Metric;
+import dev.streamgauge.result.RunResult;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.DoubleSummaryStatistics;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutorService;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** Reads a server's Prometheus page before, during and after a run. Gauges give their peaks or means, and counters their growth. */
+public record MetricsMonitor(String route) implements Observer {
+    private static final Duration TIMEOUT = Duration.ofSeconds(5);
+    private static final Duration PAUSE = Duration.ofSeconds(1);
+
+    @Override
+    public Consumer<RunResult> begin(Observation run) {
+        PrometheusPage before = scrape(run).orElse(null);
+        if (before == null) {
+            run.metadata("server.metrics", "none at " + route);
+            return result -> {};
+        }
+        DoubleSummaryStatistics queue = new DoubleSummaryStatistics();
+        DoubleSummaryStatistics kvUse = new DoubleSummaryStatistics();
+        Map<ServerMetric, DoubleSummaryStatistics> acceptance = Map.of(
+                ServerMetric.ACCEPTANCE_LENGTH, new DoubleSummaryStatistics(),
+                ServerMetric.ACCEPTANCE_RATE, new DoubleSummaryStatistics());
+        // These are 0 on a server that does not speculate, and on a rank that is idle.
+        Consumer<PrometheusPage> readAcceptance = page -> acceptance.forEach((figure, readings) -> page.first(figure)
+                .filter(gauge -> gauge.getMax() > 0)
+                .ifPresent(gauge -> readings.accept(gauge.getMin() > 0 ? gauge.getAverage() : gauge.getMax())));
+        Reading.Taker overTime = run instanceof Reading.Taker taker ? taker : (metric, value) -> {};
+        Consumer<PrometheusPage> readGauges = page -> {
+            readAcceptance.accept(page);
+            page.first(ServerMetric.QUEUE).ifPresent(gauge -> {
+                queue.accept(gauge.getSum());
+                overTime.reading(Metric.PEAK_QUEUE, gauge.getSum());
+            });
+            page.first(ServerMetric.KV_CACHE_USE).ifPresent(gauge -> {
+                kvUse.accept(gauge.getMax());
+                overTime.reading(Metric.PEAK_KV_CACHE_USE, gauge.getMax());
+            });
+        };
+        ExecutorService poller =
+                Threads.repeat("streamgauge-metrics", PAUSE, () -> scrape(run).ifPresent(readGauges));
+        return result -> {
+            Threads.finish(poller);
+            if (queue.getCount() > 0) {
+                run.score(Metric.PEAK_QUEUE, queue.getMax());
+            }
+            if (kvUse.getCount() > 0) {
+                run.score(Metric.PEAK_KV_CACHE_USE, kvUse.getMax());
+            }
+            scrape(run).ifPresent(after -> {
+                readAcceptance.accept(after);
+                Growth growth = new Growth(before, after);
+                growth.report(result, run);
+                growth.reportAcceptance(acceptance, run);
+            });
+        };
+    }
+
+    private Optional<PrometheusPage> scrape(Observation run) {
+        try {
+            return Optional.of(PrometheusPage.parse(run.get(route, TIMEOUT)))
+                    .filter(page -> !page.samples().isEmpty());
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** What the counters gained over a run. */
+    private record Growth(PrometheusPage before, PrometheusPage after) {
+        void report(RunResult result, Observation run) {
+            of(ServerMetric.INPUT_TOKENS).ifPresent(tokens -> run.metadata("server.inputTokens", Text.plain(tokens)));
+            of(ServerMetric.OUTPUT_TOKENS).ifPresent(tokens -> {
+                run.metadata("server.outputTokens", Text.plain(tokens));
+                if (result.failed() == 0 && tokens > 1.02 * result.outputTokens()) {
+                    run.finding(Finding.warning(
+                            Finding.Kind.OTHER_TRAFFIC,
+                            "The server generated " + Text.count(Math.round(tokens))
+                                    + " tokens during the run, and we counted " + Text.count(result.outputTokens())
+                                    + ". Another client may have been using it."));
+                }
+            });
+            ratio(ServerMetric.CACHE_HITS, ServerMetric.CACHE_QUERIES).ifPresent(share -> {
+                run.score(Metric.PREFIX_CACHE_HIT_RATE, share);
+                boolean isMeant =
+                        result.scores().get(Metric.IDEAL_CACHE_HIT_RATE).isPresent();
+                if (share >= 0.05 && !isMeant && !result.has(Finding.Kind.PREFIX_CACHE)) {
+                    String message =
+                            "The server's metrics show " + Text.percent(share) + " of the input coming from its"
+                                    + " prefix cache. That shortens TTFT. Unless you meant prompts to share a start, use a random seed.";
+                    run.finding(Finding.warning(Finding.Kind.PREFIX_CACHE, message));
+                }
+            });
+            of(ServerMetric.PREEMPTIONS).ifPresent(count -> {
+                run.score(Metric.PREEMPTIONS, count);
+                if (count > 0) {
+                    String message =
+                            "The server's KV cache was full and it made " + Text.count(Math.round(count), "preemption")
+                                    + ", each of which repeats work. Lower the concurrency, or give the cache more memory.";
+                    run.finding(Finding.warning(Finding.Kind.PREEMPTIONS, message));
+                }
+            });
+        }
+
+        /** Counters are exact, and a gauge shows only the latest steps, so its mean is for engines that have no better. */
+        void reportAcceptance(Map<ServerMetric, DoubleSummaryStatistics> gauges, Observation run) {
+            Function<ServerMetric, Optional<Double>> mean = figure -> Optional.ofNullable(gauges.get(figure))
+                    .filter(readings -> readings.getCount() > 0)
+                    .map(DoubleSummaryStatistics::getAverage);
+            ratio(ServerMetric.ACCEPTED_TOKENS, ServerMetric.DRAFT_TOKENS)
+                    .or(() -> mean.apply(ServerMetric.ACCEPTANCE_RATE))
+                    .ifPresent(share -> run.score(Metric.SPECULATIVE_ACCEPTANCE, share));
+            ratio(ServerMetric.ACCEPTED_TOKENS, ServerMetric.DRAFTS)
+                    .map(each -> 1 + each)
+                    .or(() -> ratio(ServerMetric.OUTPUT_TOKENS, ServerMetric.VERIFICATIONS))
+                    .or(() -> mean.apply(ServerMetric.ACCEPTANCE_LENGTH))
+                    .ifPresent(length -> run.score(Metric.ACCEPTANCE_LENGTH, length));
+        }
+
+        /** A counter may not appear until it first counts. One that fell belongs to a server that restarted. */
+        private Optional<Double> of(ServerMetric figure) {
+            return after.nameOf(figure)
+                    .map(name -> after.select(name, figure).getSum()
+                            - before.select(name, figure).getSum())
+                    .filter(gain -> gain >= 0);
+        }
+
+        private Optional<Double> ratio(ServerMetric part, ServerMetric whole) {
+            return of(whole).filter(total -> total > 0).flatMap(total -> of(part).map(gain -> gain / total));
+        }
+    }
+}

@@ -1,0 +1,60 @@
+package dev.streamgauge.internal.observer;
+
+import dev.streamgauge.internal.course.Overload;
+import dev.streamgauge.internal.measure.MeasuredRun;
+import dev.streamgauge.internal.samples.RequestRow;
+import dev.streamgauge.load.Observer;
+import dev.streamgauge.result.Finding;
+import dev.streamgauge.result.RunResult;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Watches one run's windows, and fails a stage with the reason once the server's queue only grows. */
+public final class OverloadWatch implements Observer {
+    private static final long LEAST_NANOS = Duration.ofSeconds(20).toNanos();
+    private static final int ROWS_OF_A_WINDOW = 10;
+    private static final int MOST_ROWS = 3_000;
+
+    private final CompletableFuture<Boolean> overloaded = new CompletableFuture<>();
+    private final Deque<RequestRow> recent = new ArrayDeque<>();
+    private @Nullable String seen;
+
+    public CompletionStage<?> overloaded() {
+        return overloaded;
+    }
+
+    @Override
+    public Consumer<RunResult> begin(Observation run) {
+        run.eachWindow(window -> {
+            List<RequestRow> rows = ((MeasuredRun) window).window().rows();
+            for (int i = 0; i < rows.size(); i += 1 + (rows.size() - 1) / ROWS_OF_A_WINDOW) {
+                recent.add(rows.get(i));
+            }
+            while (recent.size() > MOST_ROWS) {
+                recent.remove();
+            }
+            Overload.growthIn(List.copyOf(recent), LEAST_NANOS).ifPresent(growth -> {
+                if (overloaded.completeExceptionally(new IllegalStateException("the server was overloaded"))) {
+                    seen = growth;
+                }
+            });
+        });
+        // The audit sees all of the run, and usually says the same.
+        return result -> {
+            if (seen != null && !result.has(Finding.Kind.OVERLOADED)) {
+                run.finding(Finding.warning(Finding.Kind.OVERLOADED, "The server was overloaded: " + seen + "."));
+            }
+            if (result.successful() > 1 && result.achievedRate().isEmpty()) {
+                run.finding(Finding.note(
+                        Finding.Kind.SETUP,
+                        "The run was not watched for overload, since a load with no rate waits for the server."));
+            }
+        };
+    }
+}

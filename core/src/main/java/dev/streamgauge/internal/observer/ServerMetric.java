@@ -1,0 +1,46 @@
+package dev.streamgauge.internal.observer;
+
+import java.util.List;
+
+/**
+ * What is read from a server's Prometheus page. The first four are gauges, and the rest are counters. Each has the names that vLLM, SGLang,
+ * TensorRT-LLM and llama.cpp give it, since a server that is already running may be any of them.
+ */
+public enum ServerMetric {
+    QUEUE("vllm:num_requests_waiting sglang:num_queue_reqs trtllm_num_requests_waiting llamacpp:requests_deferred"),
+    KV_CACHE_USE("vllm:kv_cache_usage_perc vllm:gpu_cache_usage_perc sglang:token_usage trtllm_kv_cache_utilization"),
+    ACCEPTANCE_LENGTH("sglang:spec_accept_length trtllm_spec_decode_acceptance_length"),
+    ACCEPTANCE_RATE("sglang:spec_accept_rate"),
+    CACHE_HITS("vllm:prefix_cache_hits_total vllm:gpu_prefix_cache_hits_total sglang:cached_tokens_total"
+            + " trtllm_prompt_cached_tokens_total"),
+    CACHE_QUERIES("vllm:prefix_cache_queries_total vllm:gpu_prefix_cache_queries_total sglang:prompt_tokens_total"
+            + " trtllm_prompt_tokens_total"),
+    INPUT_TOKENS("vllm:prompt_tokens_total sglang:prompt_tokens_total trtllm_prompt_tokens_total"
+            + " llamacpp:prompt_tokens_total"),
+    OUTPUT_TOKENS("vllm:generation_tokens_total sglang:generation_tokens_total trtllm_generation_tokens_total"
+            + " llamacpp:tokens_predicted_total"),
+    PREEMPTIONS("vllm:num_preemptions_total sglang:num_retracted_requests_total"),
+    /** Drafts that were checked, by an engine that does not count the tokens accepted from them. */
+    VERIFICATIONS("sglang:spec_verify_calls_total"),
+    /** TensorRT-LLM does not count drafts, but every draft has a first token. */
+    DRAFTS("vllm:spec_decode_num_drafts_total trtllm_spec_decode_drafted_tokens_total{token_position=\"0\"}"),
+    /**
+     * TensorRT-LLM's counters by position cover whole requests, and those named "num" cover one rank's steps. The two kinds stand in the
+     * same order here and in the next constant, so that one is never divided by the other.
+     */
+    DRAFT_TOKENS("vllm:spec_decode_num_draft_tokens_total trtllm_spec_decode_drafted_tokens_total"
+            + " trtllm_spec_decode_num_draft_tokens_total"),
+    ACCEPTED_TOKENS("vllm:spec_decode_num_accepted_tokens_total trtllm_spec_decode_accepted_tokens_total"
+            + " trtllm_spec_decode_num_accepted_tokens_total");
+
+    private final String names;
+
+    ServerMetric(String names) {
+        this.names = names;
+    }
+
+    /** An engine's newest name comes first. A name may end in one {@code {label="value"}}. */
+    public List<String> names() {
+        return List.of(names.split(" ", -1));
+    }
+}

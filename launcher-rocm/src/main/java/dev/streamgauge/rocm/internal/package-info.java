@@ -1,0 +1,5 @@
+/** The ROCm platform, its management tools and its profiler. Not API. */
+@NullMarked
+package dev.streamgauge.rocm.internal;
+
+import org.jspecify.annotations.NullMarked;
