@@ -3,12 +3,11 @@ package dev.streamgauge.benchmarks;
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.compare.Objectives;
 import dev.streamgauge.internal.compare.PointData;
+import dev.streamgauge.internal.folder.Unfinished;
+import dev.streamgauge.internal.judge.Objectives;
 import dev.streamgauge.internal.scenario.RunnerSpec;
-import dev.streamgauge.internal.setting.Setting;
-import dev.streamgauge.internal.store.Unfinished;
-import dev.streamgauge.internal.tune.Lab;
+import dev.streamgauge.internal.tune.Evaluator;
 import dev.streamgauge.internal.tune.TunerSpec;
 import dev.streamgauge.internal.tune.Tuning;
 import dev.streamgauge.result.Latency;
@@ -49,12 +48,12 @@ public final class TunerBenchmark {
         System.out.println(
                 "| Simulated engine | Settings | Near the best | Tuner ends there | Random search does |\n|---|---|---|---|---|");
         for (Engine engine : engines()) {
-            MadeUpLab all = new MadeUpLab(engine, 0);
+            MadeUpEvaluator all = new MadeUpEvaluator(engine, 0);
             long tuned = IntStream.range(0, seeds)
-                    .filter(seed -> all.isNear(tuned(new MadeUpLab(engine, seed))))
+                    .filter(seed -> all.isNear(tuned(new MadeUpEvaluator(engine, seed))))
                     .count();
             long random = IntStream.range(0, seeds)
-                    .filter(seed -> all.isNear(new MadeUpLab(engine, seed).randomSearch()))
+                    .filter(seed -> all.isNear(new MadeUpEvaluator(engine, seed).randomSearch()))
                     .count();
             long near =
                     IntStream.range(0, all.values.size()).filter(all::isNear).count();
@@ -63,14 +62,14 @@ public final class TunerBenchmark {
         }
     }
 
-    private static int tuned(MadeUpLab lab) {
+    private static int tuned(MadeUpEvaluator evaluator) {
         TunerSpec spec = new TunerSpec(
                 RunnerSpec.of(List.of(), List.of()),
                 Metric.OUTPUT_THROUGHPUT,
                 Objectives.NONE.and(TTFT, LIMIT_MILLIS),
                 STARTS,
                 null);
-        return new Tuning(spec, lab, 3).run().setting().orElse(-1);
+        return new Tuning(spec, evaluator, 3).run().candidate().orElse(-1);
     }
 
     private static double peak(double value, double best, double width) {
@@ -153,22 +152,22 @@ public final class TunerBenchmark {
                         x -> 100));
     }
 
-    private static final class MadeUpLab implements Lab {
+    private static final class MadeUpEvaluator implements Evaluator {
         final List<double[]> values;
         private final Engine engine;
         private final SplittableRandom random;
-        private final List<Setting> settings;
+        private final List<Candidate> settings;
         private final Map<Integer, List<List<Summary>>> forks = new HashMap<>();
         private int starts;
 
-        MadeUpLab(Engine engine, int seed) {
+        MadeUpEvaluator(Engine engine, int seed) {
             List<Map<String, String>> all = List.of(Map.of());
             for (Map.Entry<String, List<Double>> variable : engine.variables.entrySet()) {
                 all = Copies.combined(all, variable.getKey(), Copies.mapped(variable.getValue(), Text::plain));
             }
             this.engine = engine;
             this.random = new SplittableRandom(seed);
-            this.settings = Copies.mapped(all, params -> new Setting(params, params));
+            this.settings = Copies.mapped(all, params -> new Candidate(params, params, 0));
             this.values = Copies.mapped(
                     all,
                     params -> params.values().stream()
@@ -206,12 +205,12 @@ public final class TunerBenchmark {
         }
 
         @Override
-        public List<Setting> settings() {
+        public List<Candidate> candidates() {
             return settings;
         }
 
         @Override
-        public boolean holds(int setting, int count) {
+        public boolean isStored(int setting, int count) {
             return forks.getOrDefault(setting, List.of()).size() >= count;
         }
 

@@ -1,22 +1,30 @@
 package dev.streamgauge.cli;
 
+import static dev.streamgauge.internal.plan.ClientSettings.KEEP_DETAILS;
+import static dev.streamgauge.internal.plan.ClientSettings.PROFILE;
+import static dev.streamgauge.internal.plan.ClientSettings.SHARD;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.bench.Point;
+import dev.streamgauge.cli.internal.ExitStatus;
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.judge.Judge;
 import dev.streamgauge.internal.measure.MeasuredRun;
 import dev.streamgauge.internal.measure.ResultTable;
+import dev.streamgauge.internal.plan.PlanText;
+import dev.streamgauge.internal.plan.Shard;
 import dev.streamgauge.internal.run.LoadSpec;
+import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.setting.SettingValues;
-import dev.streamgauge.internal.spec.Shard;
+import dev.streamgauge.internal.setting.Settings;
+import dev.streamgauge.internal.spec.DatasetSpec;
 import dev.streamgauge.internal.store.Journal;
-import dev.streamgauge.internal.store.Verdicts;
+import dev.streamgauge.internal.sweep.WorkloadChecks;
 import dev.streamgauge.load.Endpoint;
 import dev.streamgauge.load.LiveMetrics;
 import dev.streamgauge.load.LoadTest;
-import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.RunResult;
 import dev.streamgauge.server.RunningServer;
 import dev.streamgauge.sim.Simulator;
@@ -24,13 +32,15 @@ import dev.streamgauge.toolkit.cluster.internal.Rendezvous;
 import dev.streamgauge.toolkit.cluster.internal.ShardFiles;
 import dev.streamgauge.toolkit.internal.LiveFlags;
 import dev.streamgauge.toolkit.internal.OutputFiles;
-import dev.streamgauge.toolkit.recipe.internal.DryRun;
+import dev.streamgauge.toolkit.internal.SettingFlags;
+import dev.streamgauge.toolkit.plan.internal.Endpoints;
+import dev.streamgauge.toolkit.plan.internal.LoadOptions;
+import dev.streamgauge.toolkit.plan.internal.ParsedLoad;
 import dev.streamgauge.toolkit.report.Report;
 import dev.streamgauge.toolkit.vllm.internal.ServeFlags;
 import dev.streamgauge.toolkit.vllm.internal.SweepFlags;
 import dev.streamgauge.toolkit.vllm.internal.TypedCommand;
 import dev.streamgauge.toolkit.vllm.internal.VllmResultJson;
-import dev.streamgauge.workload.Workload;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -77,108 +87,117 @@ final class BenchServeCommand implements Subcommand {
     CommandSpec spec;
 
     @Override
-    public int run(Terminal terminal) throws IOException {
+    public List<Setting<?>> settings() {
+        return LoadOptions.FLAGS;
+    }
+
+    LoadOptions options() {
+        LoadOptions options = LoadOptions.ofFlags(SettingFlags.givenTo(spec));
+        return flags.simulate ? options.simulated() : options;
+    }
+
+    @Override
+    public ExitStatus run(Terminal terminal) throws IOException {
         if (!compared.isEmpty()) {
             Checks.require(
                     compared.size() == 2, "--compare", "given " + compared.size() + " files", "it once, with two");
             terminal.print(Report.load(compared.get(1))
                     .against(Report.load(compared.get(0)))
                     .toString());
-            return Terminal.SUCCEEDED;
+            return ExitStatus.SUCCEEDED;
         }
-        sweep.search().ifPresent(load -> load.workloadAt(flags, load.lowest()));
-        sweep.objectives();
-        List<SweepFlags.Load> loads = sweep.loads(flags);
-        if (dryRun) {
-            return showPlan(loads, terminal);
-        }
-        if (!loads.isEmpty() && (flags.shards.shard != null || flags.shards.startAt != null)) {
+        LoadOptions options = options();
+        List<SweepFlags.SweptLoad> loads = sweep.loads(options);
+        ResultTable table = flags.report.table();
+        Endpoint named = Endpoints.of(options.shared(), terminal.environment());
+        if (sweep.isSweep() && (flags.shards.shard != null || flags.shards.startAt != null)) {
             throw new IllegalArgumentException(
                     "--shard and --start-at are for one run of one load; to share out a sweep, use a recipe and run --shard");
         }
-        loads.stream().findFirst().ifPresent(first -> first.applyTo(flags));
-        Workload workload = flags.workload();
-        ResultTable table = flags.report.table();
-        double maxFailureRate = flags.maxFailureRate.share();
-        flags.report.requireWritable(terminal::tell);
+        ParsedLoad first = loads.get(0).load();
         Shard shard = flags.shards.shard == null ? null : ShardFiles.parse(flags.shards.shard, terminal::variable);
-        // The server has one profiler, however many shards call it.
-        flags.profile &= shard == null || shard.index() == 0;
-        Closeable claim = shard == null ? () -> {} : ShardFiles.claim(flags.requireShardable(), shard);
+        if (dryRun) {
+            sweep.shown();
+            loads.forEach(each -> showPlan(each.load(), named, terminal));
+            return ExitStatus.SUCCEEDED;
+        }
+        flags.report.requireWritable(first.client().get(KEEP_DETAILS), terminal::tell);
+        Closeable claim = shard == null ? () -> {} : ShardFiles.claim(flags.requireShardable(first.workload()), shard);
         try (claim;
-                LiveMetrics metrics = live.serve(terminal::tell)) {
-            return measure(workload, table, maxFailureRate, shard, metrics, terminal);
-        }
-    }
-
-    private int measure(
-            Workload workload,
-            ResultTable table,
-            double maxFailureRate,
-            @Nullable Shard shard,
-            @Nullable LiveMetrics metrics,
-            Terminal terminal)
-            throws IOException {
-        Path file = null;
-        RunResult result;
-        try (RunningServer server = flags.simulate
+                LiveMetrics metrics = live.serve(terminal::tell);
+                RunningServer simulator = flags.simulate
                         ? Simulator.create()
-                                .prefixCaching(Fronts.specOf(workload).dataset().reusesPrefixes())
+                                .prefixCaching(first.workload().anyDataset(DatasetSpec::reusesPrefixes))
                                 .start()
-                        : RunningServer.of(flags.target.address(), () -> {});
-                ProgressDisplay progress = new ProgressDisplay(terminal, flags.report.quiet)) {
-            Endpoint endpoint = flags.target.configure(server.endpoint(), terminal.environment());
+                        : null) {
+            Endpoint endpoint = simulator == null
+                    ? named
+                    : Endpoints.configure(simulator.endpoint(), options.shared(), terminal.environment());
             String command = TypedCommand.of(spec, Set.of("--shard", "--start-at", "--out"));
-            if (!sweep.loads(flags).isEmpty()) {
-                return new ServeSweep(flags, sweep, metrics, terminal).run(endpoint, command);
+            if (sweep.isSweep()) {
+                return new ServeSweep(options, flags.report, sweep, metrics, terminal).run(loads, endpoint, command);
             }
-            LoadTest test = flags.configure(LoadTest.of(endpoint, workload)).metadata("command", command);
-            test = Fronts.around(startingTogether(test, shard, terminal), LoadTest.class);
-            if (!flags.report.quiet) {
-                terminal.tell("Preparing to measure " + (flags.simulate ? "the simulator" : server.endpoint())
-                        + " with " + Fronts.specOf(workload).dataset().description());
+            LoadSpec test = startingTogether(first, endpoint, shard, terminal).withFact("command", command);
+            Path file = fileFor(shard);
+            RunResult result =
+                    measure(LiveFlags.observing(Fronts.around(test, LoadTest.class), metrics), file, terminal);
+            terminal.out().print(((MeasuredRun) result).render(table));
+            terminal.out().flush();
+            ExitStatus status = terminal.conclude(Judge.byStoredObjectives(List.of(Point.of(result))));
+            if (shard != null && Files.exists(requireNonNull(file))) {
+                // A file system whose locks do not reach other machines has let this shard run twice. With both files,
+                // merge says so.
+                file = OutputFiles.unused(file.resolveSibling(""), shard.fileStem() + "-again");
             }
-            file = fileFor(shard);
-            test = file == null ? test : test.journal(Journal.beside(file));
-            result = LiveFlags.observing(test, metrics)
-                    .onProgress(progress)
-                    .stopOn(terminal.interrupt())
-                    .run();
+            return status.provided(save(result, options, file, terminal));
         }
-        terminal.out().print(((MeasuredRun) result).render(table));
-        terminal.out().flush();
-        Verdicts verdicts = ServeSweep.judged(Point.of(result), sweep.objectives());
-        verdicts.lines().forEach(terminal::tell);
-        if (shard != null && Files.exists(requireNonNull(file))) {
-            // A file system whose locks do not reach other machines has let this shard run twice. With both files,
-            // merge says so.
-            file = OutputFiles.unused(file.resolveSibling(""), shard.fileStem() + "-again");
-        }
-        return Terminal.status(save(result, file, terminal)
-                && verdicts.passed()
-                && terminal.passes(result, maxFailureRate)
-                && !result.has(Finding.Kind.PROFILER_FAILED));
     }
 
-    private int showPlan(List<SweepFlags.Load> loads, Terminal terminal) {
-        for (SweepFlags.Load load : loads.isEmpty() ? List.of(new SweepFlags.Load(null, null, null)) : loads) {
-            load.applyTo(flags);
-            terminal.print(DryRun.ofOneLoad(flags));
+    private RunResult measure(LoadTest test, @Nullable Path file, Terminal terminal) {
+        try (ProgressDisplay progress = new ProgressDisplay(terminal, flags.report.quiet)) {
+            if (!flags.report.quiet) {
+                LoadSpec planned = Fronts.specOf(test);
+                terminal.tell(
+                        "Preparing to measure " + (flags.simulate ? "the simulator" : planned.endpoint()) + " with "
+                                + Text.join(
+                                        " and ",
+                                        planned.workload().parts(),
+                                        part -> part.dataset().description()));
+            }
+            LoadTest journalled = file == null ? test : test.journal(Journal.beside(file));
+            return journalled.onProgress(progress).stopOn(terminal.interrupt()).run();
         }
-        return Terminal.SUCCEEDED;
+    }
+
+    /** It reads the dataset and the tokenizer, and calls no server. */
+    private void showPlan(ParsedLoad load, Endpoint endpoint, Terminal terminal) {
+        WorkloadChecks.requireReadable(List.of(load.workload()));
+        String servers = flags.simulate
+                ? "the simulator"
+                : Text.join(" and ", Fronts.specOf(endpoint).servers(), Object::toString);
+        terminal.print(Text.oneLine(
+                        "To " + servers + ": "
+                                + PlanText.workload(load.workload().plan()),
+                        2000) + "\n");
+        load.findings().forEach(terminal::tell);
     }
 
     /** Has the test wait for {@code --start-at}, or else for the other shards if it is one. */
-    private LoadSpec startingTogether(LoadTest test, @Nullable Shard own, Terminal terminal) {
+    private LoadSpec startingTogether(ParsedLoad load, Endpoint endpoint, @Nullable Shard own, Terminal terminal) {
         Instant given = flags.shards.startAt == null ? null : instant(flags.shards.startAt);
+        // The server has one profiler, however many shards call it.
+        Settings client =
+                own == null || own.index() == 0 ? load.client() : load.client().without(PROFILE);
+        LoadSpec test = new ParsedLoad(load.workload(), client, load.findings())
+                .applyTo(LoadSpec.of(Fronts.specOf(endpoint), load.workload()));
         if (own == null) {
-            return given == null ? Fronts.specOf(test) : Fronts.specOf(test).withStart(() -> given);
+            return given == null ? test : test.withStart(() -> given);
         }
-        Path out = flags.requireShardable();
+        Path out = flags.requireShardable(load.workload());
         Duration timeout = SettingValues.time("--shard-timeout", flags.shards.shardTimeout);
         Rendezvous meeting = new Rendezvous(out, own, timeout, terminal.interrupt()::isDone);
-        LoadTest share = test.metadata("start.clockOffsetMillis", Text.decimals(meeting.clockOffsetMillis(), 3));
-        return Fronts.specOf(share).withShard(own).withStart(() -> {
+        LoadSpec share = test.withFact("start.clockOffsetMillis", Text.decimals(meeting.clockOffsetMillis(), 3));
+        return share.with(SHARD, own).withStart(() -> {
             terminal.startMeasuring();
             terminal.tell("Shard " + own + " is ready, and waits for " + (given == null ? "the others" : given));
             return given == null ? meeting.await() : given;
@@ -206,8 +225,8 @@ final class BenchServeCommand implements Subcommand {
                         : ShardFiles.fileOf(out, shard);
     }
 
-    private boolean save(RunResult result, @Nullable Path file, Terminal terminal) {
-        VllmResultJson json = new VllmResultJson(result, flags);
+    private boolean save(RunResult result, LoadOptions options, @Nullable Path file, Terminal terminal) {
+        VllmResultJson json = new VllmResultJson(result, options, flags.report);
         boolean ours = file == null || terminal.save(file, result::save);
         if (ours && file != null) {
             Journal.discard(file);

@@ -1,5 +1,6 @@
 package dev.streamgauge.cli;
 
+import dev.streamgauge.cli.internal.ExitStatus;
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.sim.Calibration;
 import picocli.CommandLine.Command;
@@ -17,10 +18,10 @@ final class CalibrateCommand implements Subcommand {
     int streams = 64;
 
     @Override
-    public int run(Terminal terminal) {
+    public ExitStatus run(Terminal terminal) {
         Checks.atLeast("--max-concurrency", streams, 1);
         terminal.tell("Calibrating against a simulator in a second process; keep this machine idle.");
         terminal.out().print(Calibration.run(streams));
-        return Terminal.SUCCEEDED;
+        return ExitStatus.SUCCEEDED;
     }
 }

@@ -1,10 +1,11 @@
 package dev.streamgauge.cli;
 
 import dev.streamgauge.bench.Capacity;
+import dev.streamgauge.cli.internal.ExitStatus;
 import dev.streamgauge.cli.internal.ViewFlags;
 import dev.streamgauge.internal.Fronts;
-import dev.streamgauge.internal.compare.Objectives;
-import dev.streamgauge.internal.compare.Sizing;
+import dev.streamgauge.internal.judge.Objectives;
+import dev.streamgauge.internal.judge.Sizing;
 import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.toolkit.internal.SloFlag;
 import dev.streamgauge.toolkit.report.Report;
@@ -60,7 +61,7 @@ final class CapacityCommand implements Subcommand {
     OutputFlags output = new OutputFlags();
 
     @Override
-    public int run(Terminal terminal) throws IOException {
+    public ExitStatus run(Terminal terminal) throws IOException {
         Report report = SettingValues.set(Report.load(files.toArray(Path[]::new)), "--gpus", gpus, Report::gpus);
         CapacityPage page = new CapacityPage(Fronts.specOf(report));
         Demand wanted = Demand.parse(demand);
@@ -72,11 +73,11 @@ final class CapacityCommand implements Subcommand {
         Objectives given = slo.objectives(ViewFlags.metricsOf(report));
         Sizing sizing = Fronts.specOf(capacity)
                 .withObjectives(
-                        given.isEmpty()
-                                ? new Objectives(
-                                        Fronts.specOf(report).verdicts().objectives())
-                                : given);
+                        given.hasLimits()
+                                ? given
+                                : new Objectives(
+                                        Fronts.specOf(report).verdicts().objectives()));
         output.write(page.document(sizing, wanted), Fronts.specOf(report).files(), terminal);
-        return Terminal.status(!sizing.options().isEmpty());
+        return ExitStatus.SUCCEEDED.provided(!sizing.options().isEmpty());
     }
 }

@@ -1,15 +1,16 @@
 package dev.streamgauge.cli;
 
 import dev.streamgauge.bench.Runner;
+import dev.streamgauge.cli.internal.ExitStatus;
 import dev.streamgauge.cli.internal.GateFlags;
 import dev.streamgauge.cli.internal.LaunchOptions;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Fronts;
-import dev.streamgauge.internal.compare.Baseline;
-import dev.streamgauge.internal.compare.GateSpec;
+import dev.streamgauge.internal.folder.Verdicts;
+import dev.streamgauge.internal.judge.Baseline;
+import dev.streamgauge.internal.judge.GateSpec;
 import dev.streamgauge.internal.scenario.RunnerSpec;
 import dev.streamgauge.internal.setting.SettingValues;
-import dev.streamgauge.internal.store.Verdicts;
 import dev.streamgauge.internal.sweep.ScenarioSweep;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.toolkit.document.internal.Format;
@@ -53,7 +54,7 @@ record ClassRun(String name, CommandSpec command, Terminal terminal) {
         return typed.toString().matches("([a-z]\\w*\\.)*[A-Z][\\w$]*[a-z][\\w$]*") && !Files.exists(typed);
     }
 
-    int run(
+    ExitStatus run(
             @Nullable String classPath,
             List<String> params,
             LaunchOptions launch,
@@ -106,7 +107,7 @@ record ClassRun(String name, CommandSpec command, Terminal terminal) {
         }
     }
 
-    private int run(RunnerSpec runner, boolean isDry, GateFlags flags) throws IOException {
+    private ExitStatus run(RunnerSpec runner, boolean isDry, GateFlags flags) throws IOException {
         ScenarioSweep sweep = new ScenarioSweep(runner);
         Path baseline = flags.baseline;
         if (baseline == null && (flags.records || flags.allowedLoss != null || flags.mostForks() > 0)) {
@@ -114,13 +115,13 @@ record ClassRun(String name, CommandSpec command, Terminal terminal) {
                     "--record, --fail-on-regression and --beyond-noise are for a baseline; add --baseline FILE.json");
         } else if (isDry) {
             terminal.print(sweep.dryRun());
-            return Terminal.SUCCEEDED;
+            return ExitStatus.SUCCEEDED;
         }
         double allowed =
                 SettingValues.percent("--fail-on-regression", Objects.requireNonNullElse(flags.allowedLoss, "10"));
         GateSpec gate = new GateSpec(Map.of(Metric.OUTPUT_THROUGHPUT, allowed), flags.mostForks());
-        ScenarioSweep.Gated gated = terminal.interruptibly(() -> baseline == null
-                ? new ScenarioSweep.Gated(sweep.run(), Verdicts.NONE)
+        ScenarioSweep.Judged gated = terminal.interruptibly(() -> baseline == null
+                ? sweep.runJudged()
                 : sweep.runGated(
                         gate,
                         new Baseline(
@@ -129,8 +130,7 @@ record ClassRun(String name, CommandSpec command, Terminal terminal) {
                 .withVerdicts(gated.verdicts())
                 .document()));
         gated.verdicts().having(Verdicts.Status.NOTE).forEach(advice -> terminal.tell(advice.text()));
-        return Terminal.status(gated.verdicts().passed()
-                && gated.results().points().stream().allMatch(point -> point.isClean() || point.isSkipped()));
+        return ExitStatus.of(gated.verdicts());
     }
 
     /** As for java, {@code lib/*} is every jar in that folder. */

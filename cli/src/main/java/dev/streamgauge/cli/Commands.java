@@ -3,6 +3,7 @@ package dev.streamgauge.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.streamgauge.cli.internal.ExitStatus;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.Version;
@@ -11,7 +12,6 @@ import dev.streamgauge.server.LaunchException;
 import dev.streamgauge.toolkit.internal.CommandLines;
 import dev.streamgauge.toolkit.internal.SettingFlags;
 import dev.streamgauge.toolkit.vllm.internal.Abbreviations;
-import dev.streamgauge.workload.WorkloadException;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
@@ -67,6 +67,7 @@ final class Commands {
                 new CalibrateCommand(),
                 new SubmitCommand(submitted, Commands::parse),
                 new MergeCommand(),
+                new SchemaCommand(),
                 new CompletionCommand(() -> new Commands().tree(List.of(), List.of())));
         for (Object command : named(commands, words, 0)) {
             CommandLine line = lineOf(command);
@@ -127,7 +128,7 @@ final class Commands {
             return new CommandLine.RunLast().execute(parsed);
         }
         try {
-            return command.run(terminal);
+            return command.run(terminal).code;
         } catch (IOException | RuntimeException e) {
             return failed(terminal, e);
         }
@@ -155,7 +156,7 @@ final class Commands {
         } catch (OutOfMemoryError e) {
             String fix = "give the JVM more, as in JAVA_OPTS=-Xmx8g"
                     + (words.contains("--save-detailed") ? ", or leave out --save-detailed" : "");
-            return report(terminal, "out of memory; " + fix, Terminal.FAILED);
+            return report(terminal, "out of memory; " + fix, ExitStatus.FAILED);
         }
     }
 
@@ -163,26 +164,24 @@ final class Commands {
         if (debug) {
             error.printStackTrace(terminal.err());
         }
+        ExitStatus status = ExitStatus.of(error);
         if (error instanceof CommandLine.ParameterException flag) {
-            String command = flag.getCommandLine().getCommandSpec().qualifiedName();
-            return report(terminal, CommandLines.explain(flag, command), Terminal.BAD_CALL);
+            return report(
+                    terminal,
+                    CommandLines.explain(
+                            flag, flag.getCommandLine().getCommandSpec().qualifiedName()),
+                    status);
         }
-        if (error instanceof EndpointException refused) {
-            return report(terminal, Text.reason(error), refused.isUnavailable() ? Terminal.FAILED : Terminal.BAD_CALL);
-        }
-        if (error instanceof IllegalArgumentException
-                || error instanceof WorkloadException
-                || error instanceof IOException) {
-            return report(terminal, Text.reason(error), Terminal.BAD_CALL);
-        }
-        boolean expected = error instanceof LaunchException
+        boolean isExpected = status == ExitStatus.BAD_CALL
+                || error instanceof EndpointException
+                || error instanceof LaunchException
                 || error instanceof IllegalStateException
                 || error instanceof UncheckedIOException;
-        return report(terminal, expected ? Text.reason(error) : error + " (--debug shows where)", Terminal.FAILED);
+        return report(terminal, isExpected ? Text.reason(error) : error + " (--debug shows where)", status);
     }
 
-    private static int report(Terminal terminal, String message, int status) {
+    private static int report(Terminal terminal, String message, ExitStatus status) {
         terminal.tell("error: " + message);
-        return status;
+        return status.code;
     }
 }

@@ -1,9 +1,10 @@
 package dev.streamgauge.cli;
 
+import dev.streamgauge.cli.internal.ExitStatus;
 import dev.streamgauge.cli.internal.ViewFlags;
 import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.folder.Verdicts;
 import dev.streamgauge.internal.setting.SettingValues;
-import dev.streamgauge.internal.store.Verdicts;
 import dev.streamgauge.toolkit.report.Report;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -43,7 +44,7 @@ final class CompareCommand implements Subcommand {
     ViewFlags view = new ViewFlags();
 
     @Override
-    public int run(Terminal terminal) throws IOException {
+    public ExitStatus run(Terminal terminal) throws IOException {
         if (isBeyondNoise && allowedLoss == null) {
             throw new IllegalArgumentException("--beyond-noise is for a gate; add --fail-on-regression PERCENT");
         }
@@ -65,9 +66,8 @@ final class CompareCommand implements Subcommand {
                 Fronts.specOf(report).files(),
                 terminal);
         if (gate == null) {
-            return Terminal.SUCCEEDED;
+            return ExitStatus.SUCCEEDED;
         }
-        terminal.tell(gate);
-        return Terminal.status(gate.passed());
+        return terminal.conclude(gate);
     }
 }

@@ -1,5 +1,6 @@
 package dev.streamgauge.cli;
 
+import dev.streamgauge.cli.internal.ExitStatus;
 import java.util.function.Supplier;
 import picocli.AutoComplete;
 import picocli.CommandLine;
@@ -9,8 +10,8 @@ import picocli.CommandLine.Command;
 @Command(name = "completion", description = "Prints completion for bash and zsh: source <(streamgauge completion)")
 record CompletionCommand(Supplier<CommandLine> everyCommand) implements Subcommand {
     @Override
-    public int run(Terminal terminal) {
+    public ExitStatus run(Terminal terminal) {
         terminal.print(AutoComplete.bash("streamgauge", everyCommand.get()));
-        return Terminal.SUCCEEDED;
+        return ExitStatus.SUCCEEDED;
     }
 }

@@ -1,8 +1,12 @@
 package dev.streamgauge.cli;
 
+import dev.streamgauge.cli.internal.ExitStatus;
+import dev.streamgauge.internal.plan.DatasetSettings;
+import dev.streamgauge.internal.setting.Setting;
+import dev.streamgauge.internal.trace.TraceSpec;
 import dev.streamgauge.toolkit.describe.internal.Traffic;
 import dev.streamgauge.toolkit.document.internal.Document;
-import dev.streamgauge.toolkit.vllm.internal.TraceFlags;
+import dev.streamgauge.toolkit.internal.SettingFlags;
 import dev.streamgauge.workload.Tokenizer;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -10,8 +14,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 /** Shows what a file would send. */
 @Command(
@@ -30,16 +36,23 @@ final class DescribeCommand implements Subcommand {
             description = "Measures a dataset's texts. Default: four characters a token.")
     private @Nullable String tokenizer;
 
-    @Mixin
-    TraceFlags trace = new TraceFlags();
+    @Spec
+    CommandSpec spec;
 
     @Mixin
     OutputFlags output = new OutputFlags();
 
     @Override
-    public int run(Terminal terminal) throws IOException {
-        Document page = Traffic.describe(trace.of(file, false), tokenizer == null ? null : Tokenizer.load(tokenizer));
+    public List<Setting<?>> settings() {
+        return DatasetSettings.TRACE.all();
+    }
+
+    @Override
+    public ExitStatus run(Terminal terminal) throws IOException {
+        TraceSpec trace = new TraceSpec(
+                TraceSpec.of(file).settings().plus(SettingFlags.givenTo(spec).withoutDefaults()));
+        Document page = Traffic.describe(trace, tokenizer == null ? null : Tokenizer.load(tokenizer));
         output.write(page, List.of(file), terminal);
-        return Terminal.SUCCEEDED;
+        return ExitStatus.SUCCEEDED;
     }
 }

@@ -1,11 +1,12 @@
 package dev.streamgauge.cli;
 
+import dev.streamgauge.cli.internal.ExitStatus;
 import dev.streamgauge.cli.internal.PointFlags;
 import dev.streamgauge.cli.internal.WhereFlags;
 import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.toolkit.doctor.internal.Doctor;
-import dev.streamgauge.toolkit.recipe.internal.RecipeFile;
-import dev.streamgauge.toolkit.recipe.internal.RecipeOptions;
+import dev.streamgauge.toolkit.format.internal.RecipeFile;
+import dev.streamgauge.toolkit.format.internal.RecipeOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +34,7 @@ final class DoctorCommand implements Subcommand {
     PointFlags points = new PointFlags();
 
     @Override
-    public int run(Terminal terminal) throws IOException {
+    public ExitStatus run(Terminal terminal) throws IOException {
         boolean json = SettingValues.oneOf("--format", format, "text", "json").equals("json");
         RecipeOptions options = points.options(where).build();
         if (recipe == null && !options.equals(RecipeOptions.NONE)) {
@@ -41,6 +42,6 @@ final class DoctorCommand implements Subcommand {
         }
         Doctor doctor = recipe == null ? Doctor.ofMachine() : Doctor.of(RecipeFile.load(recipe), options);
         terminal.print(json ? doctor.json() : doctor.text());
-        return Terminal.status(doctor.canRun());
+        return ExitStatus.SUCCEEDED.provided(doctor.canRun());
     }
 }

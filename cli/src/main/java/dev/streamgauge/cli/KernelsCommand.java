@@ -1,5 +1,6 @@
 package dev.streamgauge.cli;
 
+import dev.streamgauge.cli.internal.ExitStatus;
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.setting.SettingValues;
@@ -52,7 +53,7 @@ final class KernelsCommand implements Subcommand {
     OutputFlags output = new OutputFlags();
 
     @Override
-    public int run(Terminal terminal) throws IOException {
+    public ExitStatus run(Terminal terminal) throws IOException {
         Checks.atLeast("--top", rows, 1);
         List<KernelData> a = read(files.get(0));
         List<KernelData> b = files.size() > 1 ? read(files.get(1)) : List.of();
@@ -79,7 +80,7 @@ final class KernelsCommand implements Subcommand {
             }
         }
         output.write(document, files, terminal);
-        return Terminal.SUCCEEDED;
+        return ExitStatus.SUCCEEDED;
     }
 
     private List<KernelData> read(Path file) throws IOException {

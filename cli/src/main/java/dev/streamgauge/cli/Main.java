@@ -1,5 +1,6 @@
 package dev.streamgauge.cli;
 
+import dev.streamgauge.cli.internal.ExitStatus;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,7 +24,7 @@ public final class Main {
         try {
             status.complete(Commands.run(terminal, args));
         } finally {
-            status.complete(Terminal.FAILED);
+            status.complete(ExitStatus.FAILED.code);
         }
         System.exit(status.join());
     }
@@ -33,7 +34,7 @@ public final class Main {
         if (!status.isDone()) {
             terminal.interrupt().complete(true);
             Duration wait = terminal.isMeasuring() ? WAIT_FOR_SAVING : WAIT_WITH_NOTHING_TO_SAVE;
-            int code = status.completeOnTimeout(Terminal.FAILED, wait.toMillis(), TimeUnit.MILLISECONDS)
+            int code = status.completeOnTimeout(ExitStatus.FAILED.code, wait.toMillis(), TimeUnit.MILLISECONDS)
                     .join();
             Runtime.getRuntime().halt(code);
         }

@@ -2,55 +2,69 @@ package dev.streamgauge.cli;
 
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Results;
-import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Text;
+import dev.streamgauge.cli.internal.ExitStatus;
+import dev.streamgauge.internal.compare.PointData;
+import dev.streamgauge.internal.folder.Verdicts;
+import dev.streamgauge.internal.judge.Judge;
+import dev.streamgauge.internal.judge.Objectives;
+import dev.streamgauge.internal.plan.ClientSettings;
+import dev.streamgauge.internal.setting.Setting;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.result.RunResult;
 import dev.streamgauge.toolkit.cluster.internal.Merge;
 import dev.streamgauge.toolkit.imported.internal.ResultFiles;
-import dev.streamgauge.toolkit.internal.FailureRateFlag;
+import dev.streamgauge.toolkit.internal.SettingFlags;
 import dev.streamgauge.toolkit.report.Report;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
-/** Joins shards into an ordinary result. */
-@Command(name = "merge", description = "Joins the shards in a folder into one result there, and prints it.")
+/** Joins shards into an ordinary result, and holds that to the objectives that the shards were given. */
+@Command(
+        name = "merge",
+        description =
+                "Joins the shards in a folder into one result there, prints it, and judges it by the shards' objectives.")
 final class MergeCommand implements Subcommand {
     @Parameters(paramLabel = "DIR", description = "The shards' --out.")
     Path folder = Path.of("");
 
-    @Mixin
-    FailureRateFlag allowed = new FailureRateFlag();
-
-    /** How a load is printed. */
-    Function<RunResult, String> table = RunResult::toString;
+    @Spec
+    CommandSpec spec;
 
     @Override
-    public int run(Terminal terminal) throws IOException {
-        double maxFailureRate = allowed.share();
+    public List<Setting<?>> settings() {
+        return ClientSettings.OBJECTIVES.all();
+    }
+
+    @Override
+    public ExitStatus run(Terminal terminal) throws IOException {
+        return merge(folder, SettingFlags.givenTo(spec), RunResult::toString, terminal);
+    }
+
+    /** {@code objectives} are added to the stored ones, and {@code table} prints a load. */
+    static ExitStatus merge(Path folder, Settings objectives, Function<RunResult, String> table, Terminal terminal)
+            throws IOException {
         Merge merge = new Merge(folder);
+        List<Point> points;
+        boolean isSaved = true;
         if (merge.isLoad()) {
             RunResult result = merge.load();
             terminal.print(table.apply(result));
             terminal.tell("Saved " + folder.resolve(ResultFiles.MERGED));
-            return Terminal.status(terminal.passes(result, maxFailureRate));
+            points = List.of(Point.of(result));
+        } else {
+            Results results = merge.sweep();
+            terminal.print(Report.of(results).render("text"));
+            isSaved = terminal.save(folder.resolve("report.html"), Report.of(results)::save);
+            points = results.points();
         }
-        Results results = merge.sweep();
-        terminal.print(Report.of(results).render("text"));
-        boolean saved = terminal.save(folder.resolve("report.html"), Report.of(results)::save);
-        boolean nothingRan =
-                results.points().stream().allMatch(point -> point.forks().isEmpty());
-        List<Point> unfinished = Copies.filtered(
-                results.points(),
-                point -> (point.failure().isPresent() && (nothingRan || !point.isSkipped()))
-                        || point.runs().stream().anyMatch(run -> run.failureRate() > maxFailureRate));
-        if (!unfinished.isEmpty()) {
-            terminal.tell("error: the result is incomplete at " + Text.oneLine(unfinished.toString(), 400));
-        }
-        return Terminal.status(saved && unfinished.isEmpty());
+        Verdicts verdicts = Judge.ofEvery(
+                points, point -> Objectives.of(PointData.planOf(point).client().mergedWith(objectives)));
+        return terminal.conclude(verdicts).provided(isSaved);
     }
 }

@@ -2,8 +2,8 @@ package dev.streamgauge.cli;
 
 import dev.streamgauge.internal.AtomicFile;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.folder.SweepIndex;
 import dev.streamgauge.internal.setting.SettingValues;
-import dev.streamgauge.internal.store.SweepIndex;
 import dev.streamgauge.toolkit.document.internal.Document;
 import dev.streamgauge.toolkit.document.internal.Format;
 import java.io.IOException;

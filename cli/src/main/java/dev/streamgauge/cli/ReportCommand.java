@@ -1,5 +1,6 @@
 package dev.streamgauge.cli;
 
+import dev.streamgauge.cli.internal.ExitStatus;
 import dev.streamgauge.cli.internal.ViewFlags;
 import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.setting.SettingValues;
@@ -44,7 +45,7 @@ final class ReportCommand implements Subcommand {
     private @Nullable Double gpuPrice;
 
     @Override
-    public int run(Terminal terminal) throws IOException {
+    public ExitStatus run(Terminal terminal) throws IOException {
         Report report = view.applyTo(Report.load(files.toArray(Path[]::new)));
         for (Map.Entry<Metric, Double> limit :
                 slo.objectives(ViewFlags.metricsOf(report)).limits().entrySet()) {
@@ -53,6 +54,6 @@ final class ReportCommand implements Subcommand {
         report = SettingValues.set(report, "--gpu-price", gpuPrice, Report::gpuPrice);
         report = isHistory ? report.history() : report;
         output.write(Fronts.specOf(report).document(), Fronts.specOf(report).files(), terminal);
-        return Terminal.SUCCEEDED;
+        return ExitStatus.SUCCEEDED;
     }
 }

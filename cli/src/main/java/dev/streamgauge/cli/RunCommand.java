@@ -1,25 +1,27 @@
 package dev.streamgauge.cli;
 
+import dev.streamgauge.cli.internal.ExitStatus;
 import dev.streamgauge.cli.internal.GateFlags;
 import dev.streamgauge.cli.internal.LaunchOptions;
 import dev.streamgauge.cli.internal.PointFlags;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.plan.ClientSettings;
 import dev.streamgauge.internal.plan.ServerSettings;
+import dev.streamgauge.internal.plan.Shard;
 import dev.streamgauge.internal.setting.Setting;
-import dev.streamgauge.internal.spec.Shard;
+import dev.streamgauge.internal.setting.SettingGroup;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.load.LiveMetrics;
 import dev.streamgauge.load.LoadTest;
 import dev.streamgauge.toolkit.cluster.internal.ShardFiles;
 import dev.streamgauge.toolkit.document.internal.Document;
 import dev.streamgauge.toolkit.document.internal.Format;
-import dev.streamgauge.toolkit.internal.FailureRateFlag;
+import dev.streamgauge.toolkit.format.internal.RecipeFile;
+import dev.streamgauge.toolkit.format.internal.RecipeOptions;
 import dev.streamgauge.toolkit.internal.LiveFlags;
 import dev.streamgauge.toolkit.internal.SettingFlags;
-import dev.streamgauge.toolkit.internal.TimeoutFlags;
 import dev.streamgauge.toolkit.recipe.internal.DryRun;
-import dev.streamgauge.toolkit.recipe.internal.RecipeFile;
-import dev.streamgauge.toolkit.recipe.internal.RecipeOptions;
 import dev.streamgauge.toolkit.recipe.internal.RecipeOutcome;
 import dev.streamgauge.toolkit.recipe.internal.RecipePlan;
 import dev.streamgauge.toolkit.recipe.internal.RecipeRun;
@@ -42,12 +44,12 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "run",
         description =
-                "Runs a recipe: TensorRT-LLM's perf YAML, an InferenceX master file, a shell note, a rocprofv3 job file, or our own YAML. Or runs a benchmark class.")
+                "Runs a recipe: TensorRT-LLM's perf YAML, an InferenceX master file, a shell note, a rocprofv3 job file, or our own YAML. Or runs a benchmark class, or a result's plan again.")
 final class RunCommand implements Subcommand {
     @Parameters(
             paramLabel = "FILE",
             description =
-                    "A recipe, whose format is told from its content, or the name of a class with @Benchmark methods.")
+                    "A recipe, whose format is told from its content, a result file, or the name of a class with @Benchmark methods.")
     Path file = Path.of("");
 
     @Mixin
@@ -55,6 +57,20 @@ final class RunCommand implements Subcommand {
 
     @Option(names = "--json", description = "With --dry-run: an array with an object for each point.")
     boolean json;
+
+    @Option(names = "--yaml", description = "With --dry-run: the same points as a recipe in our own YAML.")
+    boolean yaml;
+
+    @Option(
+            names = "--base-url",
+            paramLabel = "URL",
+            description = "Result files: send the load to this running server, in place of the plan's.")
+    private @Nullable String baseUrl;
+
+    @Option(
+            names = "--trust-plan",
+            description = "Result files: let the plan start a program, send your API key, and call other machines.")
+    boolean trustsPlan;
 
     @Mixin
     PointFlags points = new PointFlags();
@@ -117,12 +133,6 @@ final class RunCommand implements Subcommand {
     List<String> params = new ArrayList<>();
 
     @Mixin
-    FailureRateFlag maxFailureRate = new FailureRateFlag();
-
-    @Mixin
-    TimeoutFlags timeouts = new TimeoutFlags();
-
-    @Mixin
     LiveFlags live = new LiveFlags();
 
     @Option(
@@ -140,12 +150,12 @@ final class RunCommand implements Subcommand {
     }
 
     private RecipePlan plan(UnaryOperator<LoadTest> watching) throws IOException {
-        UnaryOperator<LoadTest> timed = timeouts.settings();
+        Settings given = SettingFlags.givenTo(spec);
         RecipeOptions options = points.options(launch.where)
                 .forks(launch.forks)
                 .iterations(iterations)
                 .serverArgs(serverArgs)
-                .supervision(SettingFlags.givenTo(spec).only(ServerSettings.SUPERVISION))
+                .supervision(given.only(ServerSettings.SUPERVISION))
                 .simulate(simulate)
                 .maxRequests(maxRequests)
                 .profilers(launch.profilers())
@@ -157,19 +167,21 @@ final class RunCommand implements Subcommand {
                 .isTyped(true)
                 .mostForks(gate.mostForks())
                 .allowedLoss(gate.allowedLoss)
-                .maxFailureRate(maxFailureRate.share())
-                .everyTest(test -> watching.apply(timed.apply(test)))
+                .client(given.only(ClientSettings.OBJECTIVES, ClientSettings.TIMEOUTS))
+                .baseUrl(baseUrl)
+                .trustsPlan(trustsPlan)
+                .everyTest(watching)
                 .build();
         return RecipePlan.of(RecipeFile.load(file), options, !launch.dryRun);
     }
 
     @Override
     public List<Setting<?>> settings() {
-        return ServerSettings.SUPERVISION.all();
+        return SettingGroup.allOf(ClientSettings.OBJECTIVES, ClientSettings.TIMEOUTS, ServerSettings.SUPERVISION);
     }
 
     @Override
-    public int run(Terminal terminal) throws IOException {
+    public ExitStatus run(Terminal terminal) throws IOException {
         if (classPath != null || ClassRun.isClassName(file)) {
             return new ClassRun(file.toString(), spec, terminal)
                     .run(classPath, params, launch, points.only, iterations, simulate, gate);
@@ -182,6 +194,9 @@ final class RunCommand implements Subcommand {
             throw new IllegalArgumentException(
                     "--json shows a plan, so add --dry-run; for results as JSON, use report --format json on the --out folder");
         }
+        if (yaml && (json || !launch.dryRun)) {
+            throw new IllegalArgumentException("--yaml shows a plan, so add --dry-run, and leave out --json");
+        }
         try (LiveMetrics metrics = launch.dryRun ? null : live.serve(terminal::tell)) {
             return run(
                     plan(test ->
@@ -190,15 +205,17 @@ final class RunCommand implements Subcommand {
         }
     }
 
-    private int run(RecipePlan plan, Terminal terminal) throws IOException {
+    private ExitStatus run(RecipePlan plan, Terminal terminal) throws IOException {
         Shard part = shard == null ? null : ShardFiles.parse(shard, terminal::variable);
         if (launch.dryRun) {
             DryRun shown = new DryRun(plan, Objects.requireNonNullElse(part, Shard.WHOLE));
-            terminal.print(json ? shown.json() : shown.text());
-            Copies.joined(plan.notes(), shown.verdicts()).stream()
-                    .filter(note -> json)
-                    .forEach(terminal::tell);
-            return Terminal.SUCCEEDED;
+            if (json) {
+                terminal.print(shown.json());
+                Copies.joined(plan.notes(), shown.verdicts()).forEach(terminal::tell);
+            } else {
+                terminal.print(yaml ? shown.yaml() : shown.text());
+            }
+            return ExitStatus.SUCCEEDED;
         }
         if (launch.out == null) {
             terminal.tell("# Nothing is saved; --out DIR keeps the results, and lets a rerun resume.");
@@ -206,10 +223,10 @@ final class RunCommand implements Subcommand {
         RecipeRun run = new RecipeRun(plan, terminal::tell);
         return terminal.interruptibly(() -> part == null ? Optional.of(run.run()) : run.run(part))
                 .map(outcome -> show(outcome, terminal))
-                .orElse(Terminal.SUCCEEDED);
+                .orElse(ExitStatus.SUCCEEDED);
     }
 
-    static int show(RecipeOutcome outcome, Terminal terminal) {
+    static ExitStatus show(RecipeOutcome outcome, Terminal terminal) {
         Document report = Fronts.specOf(outcome.report()).document();
         terminal.print(Format.TEXT.write(report));
         outcome.comparison()
@@ -222,11 +239,11 @@ final class RunCommand implements Subcommand {
         if (terminal.interrupt().isDone()) {
             terminal.tell(
                     "Interrupted. With the same --out, running it again keeps what finished and measures the rest.");
-            return Terminal.FAILED;
+            return ExitStatus.FAILED;
         }
         if (!outcome.toString().isEmpty()) {
             terminal.tell("\n" + outcome + "\n" + (outcome.passed() ? "The run passed." : "The run failed."));
         }
-        return Terminal.status(outcome.passed());
+        return ExitStatus.of(outcome.verdicts());
     }
 }

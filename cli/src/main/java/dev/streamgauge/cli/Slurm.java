@@ -2,8 +2,8 @@ package dev.streamgauge.cli;
 
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.Waits;
 import dev.streamgauge.internal.process.Programs;
-import dev.streamgauge.internal.process.Waits;
 import dev.streamgauge.server.LaunchException;
 import dev.streamgauge.toolkit.cluster.internal.BatchScript;
 import java.io.IOException;

@@ -1,5 +1,6 @@
 package dev.streamgauge.cli;
 
+import dev.streamgauge.cli.internal.ExitStatus;
 import dev.streamgauge.internal.setting.Setting;
 import java.io.IOException;
 import java.util.List;
@@ -11,6 +12,5 @@ interface Subcommand {
         return List.of();
     }
 
-    /** Returns the exit status. */
-    int run(Terminal terminal) throws IOException;
+    ExitStatus run(Terminal terminal) throws IOException;
 }

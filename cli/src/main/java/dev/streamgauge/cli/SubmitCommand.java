@@ -1,23 +1,25 @@
 package dev.streamgauge.cli;
 
 import dev.streamgauge.bench.Results;
+import dev.streamgauge.cli.internal.ExitStatus;
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.engine.Arguments;
 import dev.streamgauge.internal.measure.MeasuredRun;
-import dev.streamgauge.internal.spec.Shard;
-import dev.streamgauge.load.LoadTest;
+import dev.streamgauge.internal.measure.ResultTable;
+import dev.streamgauge.internal.plan.Shard;
+import dev.streamgauge.internal.setting.Settings;
+import dev.streamgauge.internal.spec.WorkloadSpec;
 import dev.streamgauge.server.LaunchException;
 import dev.streamgauge.toolkit.cluster.internal.BatchScript;
 import dev.streamgauge.toolkit.cluster.internal.Merge;
 import dev.streamgauge.toolkit.cluster.internal.ShardFiles;
 import dev.streamgauge.toolkit.internal.OutputFiles;
+import dev.streamgauge.toolkit.plan.internal.Endpoints;
 import dev.streamgauge.toolkit.recipe.internal.RecipeOutcome;
 import dev.streamgauge.toolkit.recipe.internal.RecipePlan;
 import dev.streamgauge.toolkit.recipe.internal.RecipeRun;
-import dev.streamgauge.toolkit.vllm.internal.ServeFlags;
 import java.io.File;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -90,7 +92,7 @@ final class SubmitCommand implements Subcommand {
     }
 
     @Override
-    public int run(Terminal terminal) throws IOException {
+    public ExitStatus run(Terminal terminal) throws IOException {
         if (new Arguments(inner).has("--shard", "--dry-run", "--help")) {
             throw new IllegalArgumentException(
                     "submit chooses --shard itself, and takes --dry-run and --help before the --");
@@ -104,13 +106,13 @@ final class SubmitCommand implements Subcommand {
             return recipe(run, terminal);
         }
         if (command instanceof BenchServeCommand load && shards == null) {
-            return load(load.flags, terminal);
+            return load(load, terminal);
         }
         throw new IllegalArgumentException(
                 "submit takes `[--shards N] -- run FILE --out DIR`, or `[--nodes N] -- bench serve ... --out DIR`");
     }
 
-    private int recipe(RunCommand run, Terminal terminal) throws IOException {
+    private ExitStatus recipe(RunCommand run, Terminal terminal) throws IOException {
         Path out = run.launch.out;
         if (out == null) {
             throw new IllegalArgumentException("shards need a folder that they all share; add --out DIR after the --");
@@ -148,13 +150,18 @@ final class SubmitCommand implements Subcommand {
         return RunCommand.show(judge.apply(new Merge(out).sweep()), terminal);
     }
 
-    private int load(ServeFlags load, Terminal terminal) throws IOException {
+    private ExitStatus load(BenchServeCommand command, Terminal terminal) throws IOException {
         int count = Checks.atLeast("--nodes", Objects.requireNonNullElse(nodes, 2), 1);
         // What every shard would refuse is refused now, before any job waits in the queue.
-        load.configure(LoadTest.of(load.endpoint(), load.workload()));
-        load.maxFailureRate.share();
-        Fronts.specOf(load.workload()).requireShardable(count);
-        Path out = load.requireShardable();
+        if (command.sweep.isSweep()) {
+            throw new IllegalArgumentException(
+                    "submit shares out one run of one load; to share out a sweep, submit a recipe");
+        }
+        Endpoints.of(command.options().shared(), terminal.environment());
+        ResultTable table = command.flags.report.table();
+        WorkloadSpec workload = command.options().read().workload();
+        workload.requireShardable(count);
+        Path out = command.flags.requireShardable(workload);
         if (!ShardFiles.in(out).isEmpty()) {
             throw new IllegalArgumentException(out
                     + " holds the shards of an earlier load. They are never run again, since a late shard would corrupt the measurement;"
@@ -165,16 +172,12 @@ final class SubmitCommand implements Subcommand {
             return show(scripts, terminal);
         }
         submit(scripts, out, terminal);
-        MergeCommand merge = new MergeCommand();
-        merge.folder = out;
-        merge.table = result -> ((MeasuredRun) result).render(load.report.table());
-        merge.allowed = load.maxFailureRate;
-        return merge.run(terminal);
+        return MergeCommand.merge(out, Settings.NONE, result -> ((MeasuredRun) result).render(table), terminal);
     }
 
-    private static int show(List<BatchScript> scripts, Terminal terminal) {
+    private static ExitStatus show(List<BatchScript> scripts, Terminal terminal) {
         terminal.print(Text.join("\n", scripts, BatchScript::shown));
-        return Terminal.SUCCEEDED;
+        return ExitStatus.SUCCEEDED;
     }
 
     private static void submit(List<BatchScript> scripts, Path out, Terminal terminal) throws IOException {

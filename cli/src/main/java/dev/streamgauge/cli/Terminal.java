@@ -2,10 +2,10 @@ package dev.streamgauge.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.streamgauge.cli.internal.ExitStatus;
 import dev.streamgauge.internal.Rescue;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.measure.Summaries;
-import dev.streamgauge.result.RunResult;
+import dev.streamgauge.internal.folder.Verdicts;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
@@ -17,11 +17,6 @@ import org.apache.commons.io.function.IOSupplier;
 
 /** A command's surroundings: results go to {@code out}, and everything else to {@code err}. */
 final class Terminal {
-    static final int SUCCEEDED = 0;
-    /** The work ran and failed. */
-    static final int FAILED = 1;
-    /** A bad call or a bad file. */
-    static final int BAD_CALL = 2;
 
     private final PrintStream out;
     private final PrintStream err;
@@ -113,19 +108,9 @@ final class Terminal {
         return false;
     }
 
-    /** Prints the reason if the run does not pass. */
-    boolean passes(RunResult result, double maxFailureRate) {
-        if (!result.isComplete()) {
-            tell("error: the run is incomplete");
-        } else if (result.failureRate() > maxFailureRate) {
-            tell("error: " + Text.count(result.failed()) + " of "
-                    + Text.count(Summaries.requestsOf(result), "request") + " failed, and --max-failure-rate is "
-                    + Text.plain(maxFailureRate));
-        }
-        return result.isComplete() && result.failureRate() <= maxFailureRate;
-    }
-
-    static int status(boolean succeeded) {
-        return succeeded ? SUCCEEDED : FAILED;
+    /** Tells the verdicts, and returns the status that follows from them. */
+    ExitStatus conclude(Verdicts verdicts) {
+        verdicts.lines().forEach(this::tell);
+        return ExitStatus.of(verdicts);
     }
 }

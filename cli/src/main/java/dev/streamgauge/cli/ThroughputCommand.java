@@ -3,6 +3,7 @@ package dev.streamgauge.cli;
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Profiler;
 import dev.streamgauge.bench.Results;
+import dev.streamgauge.cli.internal.ExitStatus;
 import dev.streamgauge.cli.internal.LaunchOptions;
 import dev.streamgauge.internal.AtomicFile;
 import dev.streamgauge.internal.Checks;
@@ -10,11 +11,11 @@ import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.deploy.GpuPlatforms;
+import dev.streamgauge.internal.judge.Judge;
 import dev.streamgauge.internal.measure.Summaries;
 import dev.streamgauge.internal.plan.ServerSettings;
 import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.setting.SettingValues;
-import dev.streamgauge.internal.store.ProfileFolder;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.Summary;
 import dev.streamgauge.server.Vllm;
@@ -109,11 +110,11 @@ final class ThroughputCommand implements Subcommand {
     }
 
     @Override
-    public int run(Terminal terminal) throws IOException {
+    public ExitStatus run(Terminal terminal) throws IOException {
         OfflineThroughput benchmark = benchmark().onProgress(terminal::tell);
         if (launch.dryRun) {
             terminal.print(benchmark.plan().toShellScript());
-            return Terminal.SUCCEEDED;
+            return ExitStatus.SUCCEEDED;
         }
         Point point = terminal.interruptibly(benchmark::run);
         terminal.print(Report.of(Results.of(List.of(point)))
@@ -129,10 +130,7 @@ final class ThroughputCommand implements Subcommand {
                 .render("text"));
         String lines = Text.join("", point.forks(), ThroughputCommand::vllmJson);
         boolean saved = outputJson == null || terminal.save(outputJson, file -> AtomicFile.writeText(file, lines));
-        boolean profiled = point.profiles().stream()
-                .flatMap(each -> each.findings().stream())
-                .noneMatch(ProfileFolder::isFailure);
-        return Terminal.status(saved && profiled && point.isClean());
+        return terminal.conclude(Judge.byStoredObjectives(List.of(point))).provided(saved);
     }
 
     private OfflineThroughput benchmark() {

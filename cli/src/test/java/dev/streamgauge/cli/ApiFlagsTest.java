@@ -67,7 +67,7 @@ class ApiFlagsTest {
             --backend openai --dataset-name random-mm                     | images need
             --dataset-name random-mm --random-mm-bucket-config {(8,8,4):1} | is a video
             --dataset-name random-mm --random-mm-bucket-config 8x8        | write it like
-            --hf-split test                                               | are for --dataset-name hf
+            --hf-split test                                               | is for --dataset-name hf
             --api-key-refresh 1m                                          | add --api-key-command
             --api-key-command false                                       | exited with 1
             --sweep-num-prompts-factor 2                                  | add --sweep-max-concurrency

@@ -198,7 +198,7 @@ class BenchServeTest {
             bench serve --simulate --api-key=hunter2                      | set OPENAI_API_KEY
             bench serve --simulate --num-promts 5                         | did you mean --num-prompts?
             bench serve --simulate --random 5                             | --random could be --random-batch-size or
-            bench serve --simulate --num-prompts many                     | '--num-prompts': 'many'
+            bench serve --simulate --num-prompts many                     | --num-prompts is "many"
             bench serve --simulate --header hunter2                       | --header: value 1 is not of the form KEY=VALUE
             bench serve --simulate --extra-body {"key":hunter2}           | --extra-body is not valid JSON at line 1
             bench serve --simulate --goodput itl:5                        | --goodput is "itl"

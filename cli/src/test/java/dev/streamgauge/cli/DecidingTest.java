@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
-import dev.streamgauge.internal.process.Waits;
+import dev.streamgauge.internal.Waits;
 import dev.streamgauge.server.RunningServer;
 import dev.streamgauge.server.StandIn;
 import dev.streamgauge.sim.Simulator;

@@ -31,7 +31,7 @@ class LimitsTest {
                 "bench serve --simulate --dataset-name custom --dataset-path | {\"prompt\": | [ | exceeds the maximum allowed (1000)",
                 "report | {\"completed\": 1, \"server_info\": [ | 1000, | 64 MiB",
                 "report | notes | x | this is not a result",
-                "kernels | Name,Calls,TotalDurationNs\\n\" | x | which is the limit",
+                "kernels | Name,Calls,TotalDurationNs\\n\" | x | maximum buffer size",
                 "run | a: | ` x` | which is the limit"
             })
     void whatIsTooLargeIsRefusedInWords(String command, String start, String repeated, String message)

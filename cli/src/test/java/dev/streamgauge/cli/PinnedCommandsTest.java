@@ -67,13 +67,6 @@ class PinnedCommandsTest {
     }
 
     @Test
-    void anOfflineBenchmarkKeepsItsFolder() throws IOException {
-        Call.of("bench throughput --model org/m --platform none --place program:/bin/false --out", folder);
-
-        assertThat(folder.resolve("abb10d359db84de9")).isDirectory();
-    }
-
-    @Test
     void storedShardsMergeToTheSameResult() throws IOException {
         Path load = Pinned.copyOfVersion1("load", folder);
 

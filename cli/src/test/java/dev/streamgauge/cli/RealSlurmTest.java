@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Results;
+import dev.streamgauge.internal.Waits;
 import dev.streamgauge.internal.process.Programs;
-import dev.streamgauge.internal.process.Waits;
 import dev.streamgauge.result.RunResult;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -104,9 +104,11 @@ class RecipeFormatsTest {
                   dtype: "no"
                   fraction: 0.85
                   rate: "1e-5"
-                  sizes: [1, 1000]
+                  sizes:
+                  - 1
+                  - 1000
                 speculative_config:
-                  speculative_model: "/models/draft/small"
+                  speculative_model: /models/draft/small
                 """);
         assertThat(map(points.get(0), "workload"))
                 .contains(
@@ -330,7 +332,7 @@ class RecipeFormatsTest {
         messages.put(
                 own + "slo: {outputThruput: 5}",
                 "line 6: outputThruput: the metric is \"outputThruput\"; did you mean outputThroughput?");
-        messages.put(own + "    max-concurrency: 0", "line 6: max-concurrency: --max-concurrency is 0");
+        messages.put(own + "    max-concurrency: 0", "line 6: max-concurrency is 0");
         messages.put(own + "servers: {}", "line 6: the key servers is given twice");
         messages.put(own + "name: [unclosed", "this is not valid YAML");
         messages.put(own + "name: !!javax.script.ScriptEngineManager []", "line 6: the tag");

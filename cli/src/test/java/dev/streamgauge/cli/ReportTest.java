@@ -203,7 +203,7 @@ class ReportTest {
                                 file("a.json", row),
                                 file("b.json", row.replace("ness\":1", "ness\":0.1")))
                         .err())
-                .contains("FAIL", "burstiness 0.1");
+                .contains("FAIL", "burstiness is 1 against 0.1");
         assertThat(Call.of("report --format csv", folder.resolve("a.json")).out())
                 .contains("--seed 1")
                 .doesNotContain("planted");

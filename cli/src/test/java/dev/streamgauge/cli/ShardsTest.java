@@ -8,9 +8,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.streamgauge.bench.Comparison;
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Results;
-import dev.streamgauge.internal.process.Waits;
+import dev.streamgauge.internal.Waits;
+import dev.streamgauge.internal.plan.Shard;
 import dev.streamgauge.internal.setting.SettingValues;
-import dev.streamgauge.internal.spec.Shard;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RequestResult;
@@ -111,8 +111,7 @@ class ShardsTest {
         Path first = out.resolve("shards/shard-0-of-3.json");
         Files.copy(first, out.resolve("shards/copy of the first shard.json"));
         Path second = out.resolve("shards/shard-1-of-3.json");
-        Files.writeString(
-                second, Files.readString(second).replace("\"workload.seed\":\"0\"", "\"workload.seed\":\"1\""));
+        Files.writeString(second, Files.readString(second).replace("\"workload\":{", "\"workload\":{\"seed\":1,"));
         Call faulty = Call.of("merge", out);
 
         assertThat(faulty.status()).isEqualTo(1);

@@ -2,13 +2,13 @@ package dev.streamgauge.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.streamgauge.internal.spec.Identity;
+import dev.streamgauge.internal.Digests;
+import dev.streamgauge.internal.trace.TraceSpec;
 import dev.streamgauge.toolkit.describe.internal.Traffic;
 import dev.streamgauge.toolkit.document.internal.Format;
 import dev.streamgauge.toolkit.kernel.KernelTable;
 import dev.streamgauge.toolkit.recipe.Recipe;
 import dev.streamgauge.toolkit.report.Report;
-import dev.streamgauge.workload.Trace;
 import dev.streamgauge.workload.WorkloadException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -46,7 +46,7 @@ public final class TextFuzzer {
         readOrRefuse(() -> switch (Math.floorMod(input[0], 4)) {
             case 0 -> Report.load(FILE).render("markdown");
             case 1 -> KernelTable.load(FILE).toString();
-            case 3 -> Format.JSON.write(Traffic.describe(Trace.of(FILE), null));
+            case 3 -> Format.JSON.write(Traffic.describe(TraceSpec.of(FILE), null));
             default -> Recipe.load(FILE).dryRun();
         });
     }
@@ -81,7 +81,7 @@ public final class TextFuzzer {
     public static void main(String[] args) throws IOException {
         for (String seed : seeds()) {
             for (int reader = 0; reader < 4; reader++) {
-                Files.writeString(Path.of(args[0], reader + Identity.digest(seed)), reader + seed);
+                Files.writeString(Path.of(args[0], reader + Digests.of(seed)), reader + seed);
             }
         }
     }

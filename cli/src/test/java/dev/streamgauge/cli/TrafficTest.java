@@ -69,15 +69,15 @@ class TrafficTest {
     @CsvSource(delimiter = '|', textBlock = """
             --multi-turn-num-turns 4|add --multi-turn
             --multi-turn --backend openai|needs the chat route
-            --multi-turn --multi-turn-num-turns 0|--multi-turn-num-turns: turns is 0; use 1 to 10000
-            --multi-turn --multi-turn-delay-ms pareto:3|use a number, uniform:MIN:MAX
+            --multi-turn --multi-turn-num-turns 0|--multi-turn-num-turns is 0; use 1 to 10000
+            --multi-turn --multi-turn-delay-ms pareto:3|use a number, MIN..MAX
             --multi-turn --multi-turn-delay-ms uniform:9:3|--multi-turn-delay-ms: the maximum is 3.0
             --multi-turn --multi-turn-prefix-global-ratio 0.5 --multi-turn-prefix-conversation-ratio 0.5|add up to less than 1
             --multi-turn --multi-turn-overflow stop|--max-model-len
             --trace-speed 2|add --trace FILE
-            --trace t --trace-speed 0|--trace-speed: speed is 0.0
+            --trace t --trace-speed 0|--trace-speed is 0
             --trace t --trace-from 5m --trace-to 1m|--trace-to
-            --trace t --multi-turn|a trace has its own turns
+            --trace t --multi-turn|cannot go with a trace
             --trace absent.csv|Cannot read the trace absent.csv: no such file
             --mix a=--port=1|a part takes only flags that say what to send
             --mix a=--num-prompts=0|--mix a: --num-prompts is 0

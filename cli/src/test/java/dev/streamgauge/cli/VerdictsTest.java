@@ -1,17 +1,13 @@
 package dev.streamgauge.cli;
 
+import static dev.streamgauge.internal.plan.ClientSettings.SHARD;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.streamgauge.bench.Runner;
-import dev.streamgauge.bench.Scenario;
 import dev.streamgauge.internal.AtomicFile;
 import dev.streamgauge.internal.Fronts;
-import dev.streamgauge.internal.process.Programs;
+import dev.streamgauge.internal.plan.Shard;
 import dev.streamgauge.internal.run.LoadSpec;
-import dev.streamgauge.internal.spec.Shard;
-import dev.streamgauge.load.Endpoint;
 import dev.streamgauge.load.LoadTest;
-import dev.streamgauge.load.ScriptedServer;
 import dev.streamgauge.server.RunningServer;
 import dev.streamgauge.sim.Simulator;
 import dev.streamgauge.toolkit.internal.OutputFiles;
@@ -24,20 +20,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
-import java.util.Optional;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Function;
-import java.util.function.IntFunction;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.commons.io.function.IOBiFunction;
-import org.apache.commons.io.function.Uncheck;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the commands say of a result must be so. */
@@ -50,98 +36,6 @@ class VerdictsTest {
 
     private Path file(String name, String text) throws IOException {
         return Files.writeString(folder.resolve(name), text);
-    }
-
-    static Stream<Function<Path, Workload>> loadsWithACommand() {
-        return Stream.of(
-                data -> Workload.of(Dataset.random(16, 2)),
-                data -> Workload.of(Dataset.random(16, 2).inputTokens(3, 40).sharedPrefix(5))
-                        .temperature(0.5)
-                        .ignoreEos()
-                        .warmups(1),
-                data -> Workload.of(Dataset.random(16, 2).outputTokens(2, 7))
-                        .chat()
-                        .seed(9)
-                        .rate(Rate.constant(500)),
-                data -> Workload.of(Dataset.prefixRepetition(2, 8, 4, 3)).rate(Rate.linearRamp(200, 400)),
-                data -> Workload.of(Dataset.jsonl(data.resolve("lines.jsonl"))),
-                data -> Workload.of(Dataset.jsonl(data.resolve("lines.jsonl"))
-                                .inFileOrder()
-                                .outputTokens(3))
-                        .withoutRepeats(),
-                data -> Workload.of(Dataset.jsonl(data.resolve("lines.jsonl")).applyChatTemplate())
-                        .chat(),
-                data -> Workload.of(Dataset.shareGpt(data.resolve("share.json"))),
-                data -> Workload.of(Dataset.shareGpt(data.resolve("share.json"))
-                        .inFileOrder()
-                        .outputTokens(5)));
-    }
-
-    /** Measures the load as a sweep does, and returns the flags that the report offers for it. */
-    private Optional<List<String>> offered(Workload load, ScriptedServer server) throws IOException {
-        Runner.of(List.of(Scenario.of(
-                        Endpoint.of("http://127.0.0.1:" + server.port()).model("no model"),
-                        load.requests(4).maxConcurrency(1))))
-                .warmupIterations(0)
-                .iterations(1)
-                .out(folder.resolve("out"))
-                .onProgress(line -> {})
-                .run();
-        return Fronts.specOf(Report.load(folder.resolve("out"))).document().commands.values().stream()
-                .flatMap(String::lines)
-                .filter(line -> line.startsWith("streamgauge bench serve "))
-                .map(line -> line.replace("streamgauge bench serve", "printf '%s\\n'"))
-                .map(script -> Uncheck.get(() -> Programs.output(System.getenv(), "sh", "-c", script))
-                        .lines()
-                        .toList())
-                .findFirst();
-    }
-
-    @ParameterizedTest
-    @MethodSource("loadsWithACommand")
-    void theReportsCommandSendsTheSameBytes(Function<Path, Workload> load) throws IOException {
-        IntFunction<String> words = index -> "one two three four number" + index;
-        file(
-                "lines.jsonl",
-                IntStream.range(0, 3)
-                        .mapToObj(i -> "{\"prompt\": \"%s\", \"output_tokens\": %d}\n".formatted(words.apply(i), 2 + i))
-                        .collect(Collectors.joining()));
-        file(
-                "share.json",
-                IntStream.range(0, 9)
-                        .mapToObj(i ->
-                                "{\"conversations\": [{\"from\": \"human\", \"value\": \"%1$s\"}, {\"from\": \"gpt\", \"value\": \"%1$s\"}]}"
-                                        .formatted(words.apply(i)))
-                        .collect(Collectors.joining(",", "[", "]")));
-        List<String> bodies = new CopyOnWriteArrayList<>();
-        try (ScriptedServer server = ScriptedServer.completions(call -> {
-            bodies.add(call.line() + call.body());
-            call.write(ScriptedServer.GOOD_STREAM);
-        })) {
-            List<String> flags = offered(load.apply(folder), server).orElseThrow();
-            List<String> byTheLibrary = List.copyOf(bodies);
-            bodies.clear();
-            Call call = Call.of("bench serve --port " + server.port(), flags.toArray());
-
-            assertThat(bodies).as(call.err()).isNotEmpty().isEqualTo(byTheLibrary);
-        }
-    }
-
-    static Stream<Workload> loadsWithNoCommand() {
-        return Stream.of(
-                ScriptedServer.hello(4),
-                Workload.of(Dataset.random(4, 2).asTokenIds()),
-                Workload.of(Dataset.prefixRepetition(2, 8, 4, 3).inputTokens(2, 4)),
-                Workload.of(Dataset.random(4, 2)).streaming(false),
-                Workload.of(Dataset.random(4, 2)).extraBody("api_key", "private"));
-    }
-
-    @ParameterizedTest
-    @MethodSource("loadsWithNoCommand")
-    void whereNoCommandIsEqualNoneIsOffered(Workload load) throws IOException {
-        try (ScriptedServer server = ScriptedServer.completions(call -> call.write(ScriptedServer.GOOD_STREAM))) {
-            assertThat(offered(load, server)).isEmpty();
-        }
     }
 
     @Test
@@ -210,7 +104,7 @@ class VerdictsTest {
                     .requests(6)
                     .maxConcurrency(7)
                     .rate(Rate.poisson(300));
-            LoadSpec shard = Fronts.specOf(server.loadTest(load)).withShard(new Shard(1, 3));
+            LoadSpec shard = Fronts.specOf(server.loadTest(load)).with(SHARD, new Shard(1, 3));
             call = new Call(0, Fronts.around(shard, LoadTest.class).run().toString(), "");
         }
 

@@ -2,8 +2,8 @@ package dev.streamgauge.bench;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Front;
-import dev.streamgauge.internal.compare.Objectives;
-import dev.streamgauge.internal.compare.Sizing;
+import dev.streamgauge.internal.judge.Objectives;
+import dev.streamgauge.internal.judge.Sizing;
 import dev.streamgauge.result.Metric;
 import java.util.List;
 import java.util.OptionalDouble;

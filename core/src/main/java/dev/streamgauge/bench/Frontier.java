@@ -5,7 +5,7 @@ import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.TextTable;
 import dev.streamgauge.internal.compare.Pareto;
 import dev.streamgauge.internal.compare.PointData;
-import dev.streamgauge.result.Finding;
+import dev.streamgauge.internal.plan.PlanText;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.Scores;
 import java.util.HashMap;
@@ -34,11 +34,16 @@ public final class Frontier {
      * @throws IllegalArgumentException if one has no GPU count
      */
     public static List<Frontier> of(Results results) {
-        Map<String, List<Point>> byDataset =
-                results.points().stream().filter(Point::isClean).collect(Copies.groupedBy(Frontier::datasetOf));
-        return Copies.mapped(
-                byDataset.entrySet(),
-                alike -> new Frontier(alike.getKey(), Pareto.frontier(alike.getValue(), Frontier::means)));
+        List<Point> clean = results.points().stream().filter(Point::isClean).toList();
+        clean.forEach(Frontier::requireGpuCount);
+        return clean.stream()
+                .collect(Copies.groupedBy(point -> PointData.planOf(point).canonicalDatasets()))
+                .values()
+                .stream()
+                .map(alike -> new Frontier(
+                        PlanText.datasetsWithDigests(PointData.planOf(alike.get(0))),
+                        Pareto.frontier(alike, Frontier::means)))
+                .toList();
     }
 
     /** A label for what its points share, such as {@code random, 1024 in, 1024 out}. */
@@ -51,15 +56,11 @@ public final class Frontier {
         return points;
     }
 
-    private static String datasetOf(Point point) {
-        Map<String, String> metadata = point.forks().get(0).get(0).metadata();
-        if (!metadata.containsKey("server.gpus")) {
-            throw new IllegalArgumentException(
-                    point.name()
-                            + " has no GPU count; give an engine's launcher a platform or gpus(n), or configure its LoadTest with the metadata server.gpus");
+    private static void requireGpuCount(Point point) {
+        if (PointData.metadata(point, "server.gpus").isEmpty()) {
+            throw new IllegalArgumentException(point.name()
+                    + " has no GPU count; give an engine's launcher a platform or gpus(n), or its endpoint gpus(n)");
         }
-        return metadata.getOrDefault("workload.dataset", "")
-                + (metadata.containsKey("workload.datasetDigest") ? " #" + metadata.get("workload.datasetDigest") : "");
     }
 
     private static Scores means(Point point) {
@@ -76,7 +77,7 @@ public final class Frontier {
 
     @Override
     public String toString() {
-        boolean simulated = points.stream().flatMap(PointData::runsOf).anyMatch(run -> run.has(Finding.Kind.SIMULATED));
+        boolean simulated = points.stream().anyMatch(PointData::isSimulated);
         List<List<String>> rows = Copies.mapped(points, Frontier::row);
         return "Frontier of " + Text.oneLine(dataset, 200) + (simulated ? " (simulated)" : "") + "\n"
                 + (rows.isEmpty()

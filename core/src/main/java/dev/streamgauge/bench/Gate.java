@@ -3,8 +3,8 @@ package dev.streamgauge.bench;
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Front;
-import dev.streamgauge.internal.compare.GateSpec;
-import dev.streamgauge.internal.store.Verdicts;
+import dev.streamgauge.internal.folder.Verdicts;
+import dev.streamgauge.internal.judge.GateSpec;
 import dev.streamgauge.result.Metric;
 import java.util.Map;
 

@@ -2,6 +2,7 @@ package dev.streamgauge.bench;
 
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.compare.PointData;
+import dev.streamgauge.internal.judge.Judge;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
 import dev.streamgauge.result.Summary;
@@ -56,4 +57,12 @@ public interface Point {
 
     /** Over the iterations that ran to their end on a live server; empty if none has this figure. */
     Optional<Estimate> estimate(Metric metric);
+
+    /**
+     * Holds it to the objectives that its runs were given with {@code LoadTest.slo}. It also fails if it lacks a run, or
+     * if more requests failed than {@code LoadTest.maxFailureRate} allows.
+     */
+    default Gate.Outcome judge() {
+        return Judge.byStoredObjectives(List.of(this));
+    }
 }

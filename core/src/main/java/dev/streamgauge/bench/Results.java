@@ -3,9 +3,9 @@ package dev.streamgauge.bench;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.compare.PointData;
 import dev.streamgauge.internal.compare.ResultsData;
-import dev.streamgauge.internal.store.BaselineFile;
-import dev.streamgauge.internal.store.Shelf;
-import dev.streamgauge.internal.store.SweepIndex;
+import dev.streamgauge.internal.folder.BaselineFile;
+import dev.streamgauge.internal.folder.RunCache;
+import dev.streamgauge.internal.folder.SweepIndex;
 import dev.streamgauge.internal.sweep.RunStore;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -23,7 +23,7 @@ public interface Results {
         return BaselineFile.isOne(folder)
                 ? of(BaselineFile.read(folder))
                 : RunStore.load(
-                        folder, SweepIndex.entries(SweepIndex.open(folder.resolve(SweepIndex.NAME))), new Shelf());
+                        folder, SweepIndex.entries(SweepIndex.open(folder.resolve(SweepIndex.NAME))), new RunCache());
     }
 
     /** Gathers points, such as some chosen from several sweeps. */

@@ -2,12 +2,14 @@ package dev.streamgauge.bench;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Front;
+import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.folder.SweepFolder;
 import dev.streamgauge.internal.scenario.RunnerSpec;
 import dev.streamgauge.internal.scenario.ScenarioSpec;
-import dev.streamgauge.internal.store.SweepFolder;
-import dev.streamgauge.internal.sweep.Bisection;
-import dev.streamgauge.internal.sweep.SearchSpec;
-import dev.streamgauge.internal.tune.LoadSearch;
+import dev.streamgauge.internal.search.LoadKind;
+import dev.streamgauge.internal.search.LoadSearch;
+import dev.streamgauge.internal.search.SearchSpec;
+import dev.streamgauge.internal.spec.WorkloadSpec;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
 import dev.streamgauge.server.Launcher;
@@ -25,27 +27,54 @@ import java.util.function.IntFunction;
 
 /**
  * Finds the highest concurrency, rate or trace speed that meets some SLOs, by doubling and then halving. It assumes that more load
- * is never easier. A probe with a failed request, or that missed its rate, does not pass. Immutable.
+ * is never easier. A probe does not pass if a request failed, unless an SLO allows that, or if
+ * it did not reach its rate or its concurrency. Immutable.
+ *
+ * <pre>{@code
+ * Search.rate(1, 50).slo(Latency.TTFT.percentile(99), 500).run(Scenario.of(vllm, workload), Path.of("search"));
+ * }</pre>
  */
 public final class Search extends Front<SearchSpec> {
     private Search(SearchSpec spec) {
         super(spec);
     }
 
+    /** Caps on a scenario's workload, whose count of requests is raised to twice the cap if it is less. */
+    public static Search concurrency(int lowest, int highest) {
+        return new Search(SearchSpec.of(LoadKind.CONCURRENCY, lowest, highest));
+    }
+
     /** The function gives the rest of the workload, such as enough requests; the cap is set for you. */
     public static Search concurrency(int lowest, int highest, IntFunction<Workload> workloadFor) {
-        return new Search(new SearchSpec(
-                lowest, highest, true, load -> workloadFor.apply((int) load).maxConcurrency((int) load)));
+        return concurrency(lowest, highest)
+                .over(load -> LoadKind.CONCURRENCY.at(Fronts.specOf(workloadFor.apply((int) load)), load));
     }
 
-    /** Poisson rates, in requests a second. Give the workload a duration long enough for a queue to build. */
+    /** Rates of a scenario's workload, in requests a second. Give that a duration long enough for a queue to build. */
+    public static Search rate(double lowest, double highest) {
+        return new Search(SearchSpec.of(LoadKind.RATE, lowest, highest));
+    }
+
+    /** Poisson rates of this workload. */
     public static Search rate(double lowest, double highest, Workload workload) {
-        return new Search(new SearchSpec(lowest, highest, false, load -> workload.rate(Rate.poisson(load))));
+        return rate(lowest, highest)
+                .over(load -> LoadKind.RATE.at(Fronts.specOf(workload.rate(Rate.poisson(load))), load));
     }
 
-    /** Speeds at which a trace is replayed. The function gives the workload for a speed. */
+    /** Speeds at which a scenario's trace is replayed. */
+    public static Search traceSpeed(double lowest, double highest) {
+        return new Search(SearchSpec.of(LoadKind.TRACE_SPEED, lowest, highest));
+    }
+
+    /** The function gives the workload for a speed. */
     public static Search traceSpeed(double lowest, double highest, DoubleFunction<Workload> workloadFor) {
-        return new Search(new SearchSpec(lowest, highest, false, workloadFor));
+        return new Search(traceSpeed(lowest, highest)
+                .spec()
+                .withTraceWorkloads(speed -> Fronts.specOf(workloadFor.apply(speed))));
+    }
+
+    private Search over(DoubleFunction<WorkloadSpec> workloads) {
+        return new Search(spec().withWorkloads(workloads));
     }
 
     /**
@@ -66,19 +95,44 @@ public final class Search extends Front<SearchSpec> {
         return new Search(spec().withPrecision(Checks.positive("precision", share)));
     }
 
-    /** Warms up with one unreported run at the lowest load. If the server is lost, the outcome has the probes so far. */
-    public Outcome run(RunningServer server) {
-        return new Bisection(spec(), server::run, server::isAlive).search();
+    /**
+     * Searches a scenario, with its settings, set-up and objectives. Each server is warmed up with one unreported run. If
+     * a load kills a server that the scenario starts, another is started. If any other server is lost, the outcome has the
+     * probes so far.
+     *
+     * @throws IllegalArgumentException if this load cannot be varied, as for a mix, or for the rate of a ramp
+     */
+    public Outcome run(Scenario scenario) {
+        return run(Fronts.specOf(scenario), RunnerSpec.of(List.of(), List.of()).withOutput(line -> {}));
     }
 
-    /** Starts the server itself, and another if a load kills it. Runs are kept in the folder, and a later search there resumes. */
+    /** The same, but it prints its progress and keeps its runs in the folder, where a later search resumes. */
+    public Outcome run(Scenario scenario, Path out) {
+        return run(Fronts.specOf(scenario), RunnerSpec.of(List.of(), List.of()).withFolder(new SweepFolder(out)));
+    }
+
+    /** For a search that has its own workload, on a server that is left running. */
+    public Outcome run(RunningServer server) {
+        return run(Fronts.around(ScenarioSpec.on(server, ownWorkload()).withName("search"), Scenario.class));
+    }
+
+    /** For a search that has its own workload, on servers that this launcher starts. */
     public Outcome run(Launcher launcher, Path out) {
-        RunnerSpec runner = RunnerSpec.of(List.of(), List.of()).withFolder(new SweepFolder(out));
-        ScenarioSpec scenario =
-                new ScenarioSpec(launcher, spec().workloads().apply(spec().lowest())).withName("search");
+        return run(Scenario.of(launcher, ownWorkload()).named("search"), out);
+    }
+
+    private Outcome run(ScenarioSpec scenario, RunnerSpec runner) {
         return LoadSearch.run(runner, List.of(new LoadSearch.Job(scenario, spec(), "load")))
                 .brackets()
                 .get(0);
+    }
+
+    private Workload ownWorkload() {
+        DoubleFunction<WorkloadSpec> workloads = spec().workloads();
+        if (workloads == null) {
+            throw new IllegalStateException("The search has no workload; run it on a Scenario, which has one");
+        }
+        return Fronts.around(workloads.apply(spec().lowest()), Workload.class);
     }
 
     /** One run of a search. Streamgauge implements this. */

@@ -3,8 +3,8 @@ package dev.streamgauge.bench;
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Front;
 import dev.streamgauge.internal.Fronts;
-import dev.streamgauge.internal.compare.Objectives;
-import dev.streamgauge.internal.tune.SweepLab;
+import dev.streamgauge.internal.judge.Objectives;
+import dev.streamgauge.internal.tune.ExperimentEvaluator;
 import dev.streamgauge.internal.tune.TunerSpec;
 import dev.streamgauge.result.Metric;
 import java.time.Duration;
@@ -59,7 +59,7 @@ public final class Tuner extends Front<TunerSpec> {
      * @throws IllegalStateException if it has nothing to maximize or minimize; and whatever {@link Runner#run} throws
      */
     public Outcome run() {
-        return SweepLab.tune(spec());
+        return ExperimentEvaluator.tune(spec());
     }
 
     /** What a tuner found. {@code toString} says it in words, with the server's command. Streamgauge implements this. */

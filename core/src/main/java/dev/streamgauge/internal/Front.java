@@ -1,5 +1,7 @@
 package dev.streamgauge.internal;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * A public class that keeps its whole state in one immutable record, its spec. The class checks arguments and documents
  * them, and the work is done elsewhere, on the spec. This base class is not API.
@@ -13,5 +15,15 @@ public abstract class Front<S> {
 
     protected final S spec() {
         return spec;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Front<?> that && spec.equals(that.spec);
+    }
+
+    @Override
+    public int hashCode() {
+        return spec.hashCode();
     }
 }

@@ -116,6 +116,10 @@ public final class JsonFields {
                 : value;
     }
 
+    public String place() {
+        return place;
+    }
+
     public Map<?, ?> asMap() {
         return fields;
     }

@@ -99,6 +99,11 @@ public final class Secrets {
                 .toList();
     }
 
+    /** The same for words that follow a subcommand, on which it depends whether a flag takes several secrets. */
+    public static List<String> redactedAfter(String subcommand, List<String> words) {
+        return redacted(Copies.joined(List.of(subcommand), words)).subList(1, words.size() + 1);
+    }
+
     public static boolean isSecretName(String name) {
         return SecretNames.isSecret(name);
     }

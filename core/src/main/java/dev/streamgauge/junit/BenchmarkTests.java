@@ -3,14 +3,11 @@ package dev.streamgauge.junit;
 import dev.streamgauge.bench.Gate;
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Runner;
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Fronts;
-import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.compare.Baseline;
-import dev.streamgauge.internal.compare.PointData;
 import dev.streamgauge.internal.compare.ResultsData;
+import dev.streamgauge.internal.folder.Verdicts;
+import dev.streamgauge.internal.judge.Baseline;
 import dev.streamgauge.internal.scenario.RunnerSpec;
-import dev.streamgauge.internal.store.Verdicts;
 import dev.streamgauge.internal.sweep.ScenarioSweep;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -36,20 +33,19 @@ import org.opentest4j.TestAbortedException;
  */
 public final class BenchmarkTests {
     private final RunnerSpec runner;
-    private final Function<ScenarioSweep, ScenarioSweep.Gated> measuring;
-    private ScenarioSweep.@Nullable Gated measured;
+    private final Function<ScenarioSweep, ScenarioSweep.Judged> measuring;
+    private ScenarioSweep.@Nullable Judged measured;
     private @Nullable RuntimeException refusal;
     private String missing = "";
 
-    private BenchmarkTests(RunnerSpec runner, Function<ScenarioSweep, ScenarioSweep.Gated> measuring) {
+    private BenchmarkTests(RunnerSpec runner, Function<ScenarioSweep, ScenarioSweep.Judged> measuring) {
         this.runner = runner;
         this.measuring = measuring;
     }
 
-    /** A point fails if it does not finish, or loses a request. */
+    /** A point fails if it does not finish, loses more requests than its scenario allows, or misses one of its objectives. */
     public static Stream<DynamicTest> of(Runner runner) {
-        return new BenchmarkTests(Fronts.specOf(runner), sweep -> new ScenarioSweep.Gated(sweep.run(), Verdicts.NONE))
-                .tests();
+        return new BenchmarkTests(Fronts.specOf(runner), ScenarioSweep::runJudged).tests();
     }
 
     /** A point also fails if the gate does. {@link Runner#runGated} says how a baseline is recorded. */
@@ -64,7 +60,7 @@ public final class BenchmarkTests {
         return names.stream().map(name -> DynamicTest.dynamicTest(name, () -> judge(name, names)));
     }
 
-    private synchronized ScenarioSweep.Gated measured() throws IOException {
+    private synchronized ScenarioSweep.Judged measured() throws IOException {
         if (measured == null && refusal == null) {
             ScenarioSweep sweep = new ScenarioSweep(
                     runner.folder().path() != null
@@ -84,24 +80,18 @@ public final class BenchmarkTests {
     }
 
     private void judge(String name, List<String> names) throws IOException {
-        ScenarioSweep.Gated all = measured();
+        ScenarioSweep.Judged all = measured();
         Point point = all.results().find(name).orElseThrow();
         if ((point.isSkipped() || (point.forks().isEmpty() && !missing.isEmpty()))
                 && !Boolean.getBoolean("streamgauge.failOnSkip")) {
             throw new TestAbortedException(point.failure().orElse(missing));
         }
         // A fault that is no point's, such as a baseline that cannot be written, fails them all.
-        List<Verdicts.Line> lines = new ArrayList<>(Copies.filtered(
-                all.verdicts().lines(), line -> line.point().equals(name) || !names.contains(line.point())));
-        if (!point.isClean()) {
-            lines.add(
-                    0,
-                    Verdicts.Line.failure(
-                            name,
-                            name + ": "
-                                    + point.failure()
-                                            .orElse(Text.count(PointData.failedIn(point), "request") + " failed")));
-        }
+        List<Verdicts.Line> lines = new ArrayList<>(all.verdicts().lines());
+        lines.removeIf(line -> !line.point().equals(name) && names.contains(line.point()));
+        point.failure()
+                .filter(why -> point.isSkipped())
+                .ifPresent(why -> lines.add(Verdicts.Line.failure(name, name + ": " + why)));
         Verdicts own = new Verdicts(lines);
         System.out.print(new ResultsData(List.of(point), runner.metrics()));
         own.having(Verdicts.Status.PASS).forEach(System.out::println);

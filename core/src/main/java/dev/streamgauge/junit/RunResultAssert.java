@@ -1,7 +1,12 @@
 package dev.streamgauge.junit;
 
+import dev.streamgauge.bench.Point;
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.judge.Judge;
+import dev.streamgauge.internal.judge.LimitCheck;
+import dev.streamgauge.internal.judge.Miss;
+import dev.streamgauge.internal.judge.Objectives;
 import dev.streamgauge.internal.measure.Summaries;
 import dev.streamgauge.result.Goodput;
 import dev.streamgauge.result.Latency;
@@ -9,6 +14,7 @@ import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
 import dev.streamgauge.result.Summary;
 import java.time.Duration;
+import java.util.Map;
 
 /**
  * AssertJ assertions on a run. Each failure shows the figure, and then the run's whole table. No limit on a figure is
@@ -43,7 +49,9 @@ public final class RunResultAssert extends SummaryAssert<RunResultAssert, RunRes
     /** From 0 to 1. Also fails if the run is incomplete. */
     public RunResultAssert hasFailureRateAtMost(double share) {
         return check(
-                actual.isComplete() && actual.failureRate() <= share,
+                new Judge(new Objectives(Map.of(), share))
+                        .faultsOf(Point.of(actual)).stream()
+                                .allMatch(fault -> fault.reason() == Miss.Reason.CHECK_FAILED),
                 "a complete run with a failure rate of at most " + Text.plain(share),
                 actual.failed() + " of " + Summaries.requestsOf(actual) + " failed " + actual.failures());
     }
@@ -53,7 +61,7 @@ public final class RunResultAssert extends SummaryAssert<RunResultAssert, RunRes
         // 0.99 would check the fastest request, and pass.
         Checks.require(percent >= 1, "the percent", percent, "1 to 100, such as 99 for p99");
         Metric metric = latency.percentile(percent);
-        return compare(metric, "below", limit.toNanos() / 1e6, millis -> millis < limit.toNanos() / 1e6);
+        return compare(metric, LimitCheck.Relation.BELOW, limit.toNanos() / 1e6);
     }
 
     /** In output tokens a second. */

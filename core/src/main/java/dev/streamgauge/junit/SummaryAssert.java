@@ -5,9 +5,10 @@ import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Results;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.compare.Baseline;
-import dev.streamgauge.internal.store.BaselineFile;
-import dev.streamgauge.internal.store.Verdicts;
+import dev.streamgauge.internal.folder.BaselineFile;
+import dev.streamgauge.internal.folder.Verdicts;
+import dev.streamgauge.internal.judge.Baseline;
+import dev.streamgauge.internal.judge.LimitCheck;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.Summary;
@@ -16,7 +17,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalDouble;
-import java.util.function.DoublePredicate;
 import org.assertj.core.api.AbstractAssert;
 
 /**
@@ -33,12 +33,12 @@ public class SummaryAssert<S extends SummaryAssert<S, A>, A extends Summary> ext
 
     /** In the metric's unit. A figure that the run lacks fails. */
     public S hasAtLeast(Metric metric, double minimum) {
-        return compare(metric, "at least", minimum, value -> value >= minimum);
+        return compare(metric, LimitCheck.Relation.AT_LEAST, minimum);
     }
 
     /** In the metric's unit. A figure that the run lacks fails. */
     public S hasAtMost(Metric metric, double maximum) {
-        return compare(metric, "at most", maximum, value -> value <= maximum);
+        return compare(metric, LimitCheck.Relation.AT_MOST, maximum);
     }
 
     /** Notes are allowed. */
@@ -101,10 +101,10 @@ public class SummaryAssert<S extends SummaryAssert<S, A>, A extends Summary> ext
         }
     }
 
-    S compare(Metric metric, String relation, double bound, DoublePredicate holds) {
+    S compare(Metric metric, LimitCheck.Relation relation, double bound) {
         OptionalDouble value = actual.scores().get(metric);
         return check(
-                actual.isComplete() && value.isPresent() && holds.test(value.getAsDouble()),
+                new LimitCheck(metric, relation, bound, Point.of(actual)).isMet(),
                 metric + " " + relation + " " + Text.plain(bound) + " " + metric.unit(),
                 value.isPresent()
                         ? "it was " + Text.figure(value.getAsDouble()) + " " + metric.unit()

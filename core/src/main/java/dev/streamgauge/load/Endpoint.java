@@ -136,6 +136,11 @@ public final class Endpoint extends Front<EndpointSpec> {
         return new Endpoint(spec().withProxy(proxy));
     }
 
+    /** States how many GPUs the server has, for the figures for each GPU. */
+    public Endpoint gpus(int count) {
+        return new Endpoint(spec().withGpus(Checks.atLeast("gpus", count, 1)));
+    }
+
     /** For connecting, and again for a TLS handshake. The default is 30 seconds. */
     public Endpoint connectTimeout(Duration limit) {
         return new Endpoint(spec().withConnectTimeout(Checks.positive("connectTimeout", limit)));

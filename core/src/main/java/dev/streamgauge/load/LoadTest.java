@@ -1,5 +1,19 @@
 package dev.streamgauge.load;
 
+import static dev.streamgauge.internal.plan.ClientSettings.DEADLINE;
+import static dev.streamgauge.internal.plan.ClientSettings.EVENT_LOOPS;
+import static dev.streamgauge.internal.plan.ClientSettings.FIRST_TOKEN_TIMEOUT;
+import static dev.streamgauge.internal.plan.ClientSettings.IDLE_TIMEOUT;
+import static dev.streamgauge.internal.plan.ClientSettings.ITERATION;
+import static dev.streamgauge.internal.plan.ClientSettings.KEEP_DETAILS;
+import static dev.streamgauge.internal.plan.ClientSettings.MAX_FAILURE_RATE;
+import static dev.streamgauge.internal.plan.ClientSettings.METADATA;
+import static dev.streamgauge.internal.plan.ClientSettings.READY_TIMEOUT;
+import static dev.streamgauge.internal.plan.ClientSettings.RESET_PREFIX_CACHE;
+import static dev.streamgauge.internal.plan.ClientSettings.SKIP_CHECKS;
+import static dev.streamgauge.internal.plan.ClientSettings.SLO;
+import static dev.streamgauge.internal.plan.ClientSettings.STOP_IF_OVERLOADED;
+import static dev.streamgauge.internal.plan.ServerSettings.ENGINE;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Checks;
@@ -9,16 +23,25 @@ import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.http.Refusal;
+import dev.streamgauge.internal.observer.BuiltInObserver;
 import dev.streamgauge.internal.observer.MetricsMonitor;
 import dev.streamgauge.internal.observer.OverloadWatch;
+import dev.streamgauge.internal.observer.PrefixCacheReset;
+import dev.streamgauge.internal.plan.SimulatorSettings;
 import dev.streamgauge.internal.run.LoadSpec;
 import dev.streamgauge.internal.run.Session;
+import dev.streamgauge.internal.setting.Setting;
+import dev.streamgauge.internal.spec.DatasetSpec;
+import dev.streamgauge.internal.spec.WorkloadPart;
 import dev.streamgauge.internal.store.Journal;
+import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
 import dev.streamgauge.workload.Workload;
 import dev.streamgauge.workload.WorkloadException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
 
@@ -42,10 +65,31 @@ public final class LoadTest extends Front<LoadSpec> {
                 Fronts.specOf(requireNonNull(workload, "workload"))));
     }
 
+    private <T> LoadTest with(Setting<T> setting, T value) {
+        return new LoadTest(spec().with(setting, value));
+    }
+
+    /**
+     * Adds an objective: the worst that a metric may be, in its unit. The result's plan stores it, and {@code Point.judge} and
+     * {@code streamgauge merge} hold the result to it.
+     */
+    public LoadTest slo(Metric metric, double worst) {
+        return with(SLO, Copies.plus(spec().get(SLO), metric, worst));
+    }
+
+    /** The share of the requests that may fail without the result failing its objectives, from 0 (the default) to 1. */
+    public LoadTest maxFailureRate(double share) {
+        return with(MAX_FAILURE_RATE, share);
+    }
+
+    /** Empties vLLM's prefix cache just before the measured requests. The server needs {@code VLLM_SERVER_DEV_MODE=1}. */
+    public LoadTest resetPrefixCache() {
+        return with(RESET_PREFIX_CACHE, true);
+    }
+
     /** Ends the run this long after its first request, warm-ups included. Requests in flight fail as unfinished. */
     public LoadTest deadline(Duration limit) {
-        return new LoadTest(
-                spec().withDeadlineNanos(Checks.positive("deadline", limit).toNanos()));
+        return with(DEADLINE, limit);
     }
 
     /**
@@ -53,7 +97,7 @@ public final class LoadTest extends Front<LoadSpec> {
      * queues for long.
      */
     public LoadTest firstTokenTimeout(Duration limit) {
-        return new LoadTest(spec().withFirstTokenTimeout(Checks.positive("firstTokenTimeout", limit)));
+        return with(FIRST_TOKEN_TIMEOUT, limit);
     }
 
     /**
@@ -61,7 +105,7 @@ public final class LoadTest extends Front<LoadSpec> {
      * default is 10 minutes.
      */
     public LoadTest idleTimeout(Duration limit) {
-        return new LoadTest(spec().withIdleTimeout(Checks.positive("idleTimeout", limit)));
+        return with(IDLE_TIMEOUT, limit);
     }
 
     /**
@@ -76,7 +120,7 @@ public final class LoadTest extends Front<LoadSpec> {
      * Ends the run as a deadline does once requests that are sent at a rate have waited ever longer for their first token,
      * over 20 seconds or more. The result says why. */
     public LoadTest stopIfOverloaded() {
-        return new LoadTest(spec().withStopsIfOverloaded(true));
+        return with(STOP_IF_OVERLOADED, true);
     }
 
     /**
@@ -84,32 +128,32 @@ public final class LoadTest extends Front<LoadSpec> {
      * incomplete run. Delete it once the result is saved. A file that is already there is kept under another name.
      */
     public LoadTest journal(Path file) {
-        return observe(new Journal(requireNonNull(file, "file")));
+        return new LoadTest(spec().observedBy(new Journal(requireNonNull(file, "file"))));
     }
 
     /** Waits up to this long for the server to answer a one-token test request. By default none is sent. */
     public LoadTest waitUntilReady(Duration limit) {
-        return new LoadTest(spec().withReadyTimeout(Checks.notNegative("waitUntilReady", limit)));
+        return with(READY_TIMEOUT, limit);
     }
 
     /** Does not ask {@code /v1/models} about the key, the model and its context length. The model must be named. */
     public LoadTest skipChecks() {
-        return new LoadTest(spec().withChecks(false));
+        return with(SKIP_CHECKS, true);
     }
 
     /** Keeps each reply's text and the gaps between its events. Memory then grows with tokens, and reading is slower. */
     public LoadTest keepDetails() {
-        return new LoadTest(spec().withKeepDetails(true));
+        return with(KEEP_DETAILS, true);
     }
 
     /** How many threads drive the connections. The default is half the cores, from 1 to 8. */
     public LoadTest eventLoops(int count) {
-        return new LoadTest(spec().withEventLoops(Checks.between("eventLoops", count, 1, 1024)));
+        return with(EVENT_LOOPS, count);
     }
 
     /** Gives the same workload fresh prompts and send times, so that a repeat misses the prefix cache. From 0. */
     public LoadTest iteration(int iteration) {
-        return new LoadTest(spec().withIteration(Checks.atLeast("iteration", iteration, 0)));
+        return with(ITERATION, Checks.atLeast("iteration", iteration, 0));
     }
 
     /** Calls the listener about five times a second, on the thread in {@link #run}. If it throws, the run stops. */
@@ -119,14 +163,15 @@ public final class LoadTest extends Front<LoadSpec> {
 
     /** Adds an observer. They begin in order, and end in reverse. */
     public LoadTest observe(Observer observer) {
-        return new LoadTest(
-                spec().withObservers(Copies.plus(spec().observers(), requireNonNull(observer, "observer"))));
+        LoadSpec observed = spec().observedBy(requireNonNull(observer, "observer"));
+        boolean isOurs = observer instanceof BuiltInObserver || observer instanceof LiveMetrics;
+        return new LoadTest(isOurs ? observed : observed.needingOwnCode("an observer"));
     }
 
     /** Adds an entry to the result's metadata. A key that looks like a secret's has its value redacted. */
     public LoadTest metadata(String key, String value) {
         String shown = Secrets.shown(Checks.notBlank("a metadata key", key), value);
-        return new LoadTest(spec().withMetadata(Copies.plus(spec().metadata(), key, shown)));
+        return with(METADATA, Copies.plus(spec().get(METADATA), key, shown));
     }
 
     /**
@@ -139,34 +184,41 @@ public final class LoadTest extends Front<LoadSpec> {
      */
     public RunResult run() {
         try {
-            return new Session(watchingOverload(withServerMetrics())).run();
+            return new Session(withImpliedObservers(spec())).run();
         } catch (Refusal refusal) {
             throw new EndpointException(refusal.unavailable, Text.reason(refusal));
         }
     }
 
-    private static LoadSpec watchingOverload(LoadSpec test) {
-        OverloadWatch watch = new OverloadWatch();
-        return test.stopsIfOverloaded()
-                ? test.withObservers(Copies.plus(test.observers(), watch))
-                        .withStopOn(Copies.plus(test.stopOn(), watch.overloaded()))
-                : test;
+    private static LoadSpec withImpliedObservers(LoadSpec given) {
+        LoadSpec test = given;
+        // The simulator has no route to reset its cache, and no run repeats an earlier one's prompts to it.
+        boolean isSimulator = test.endpoint().planned().find(ENGINE).equals(Optional.of(SimulatorSettings.ENGINE_KEY));
+        if (test.get(RESET_PREFIX_CACHE) && !isSimulator) {
+            test = test.withObservers(Copies.joined(List.of(new PrefixCacheReset()), test.observers()));
+        }
+        if (needsServerMetrics(test)) {
+            test = test.observedBy(new MetricsMonitor("/metrics"));
+        }
+        if (test.get(STOP_IF_OVERLOADED)) {
+            OverloadWatch watch = new OverloadWatch();
+            test = test.observedBy(watch).withStopOn(Copies.plus(test.stopOn(), watch.overloaded()));
+        }
+        return test;
     }
 
     /**
      * vLLM's usage leaves cached tokens out unless it is told otherwise, but its counters have them, and a long run draws the
      * server's queue. A shard would count the others' too, and one server's page says nothing of its replicas.
      */
-    private LoadSpec withServerMetrics() {
-        boolean isLong = spec().workload().leaves().stream()
-                .anyMatch(part -> part.duration() != null && part.duration().toMinutes() >= 1);
-        boolean isWanted = (isLong || spec().workload().dataset().reusesPrefixes())
-                && spec().checks()
-                && spec().shard().count() == 1
-                && spec().endpoint().replicas().isEmpty()
-                && spec().observers().stream().noneMatch(MetricsMonitor.class::isInstance);
-        return isWanted
-                ? spec().withObservers(Copies.plus(spec().observers(), new MetricsMonitor("/metrics")))
-                : spec();
+    private static boolean needsServerMetrics(LoadSpec test) {
+        boolean isLong = test.workload().parts().stream()
+                .map(WorkloadPart::duration)
+                .anyMatch(duration -> duration != null && duration.toMinutes() >= 1);
+        return (isLong || test.workload().anyDataset(DatasetSpec::reusesPrefixes))
+                && !test.get(SKIP_CHECKS)
+                && test.shard().count() == 1
+                && test.endpoint().replicas().isEmpty()
+                && test.observers().stream().noneMatch(MetricsMonitor.class::isInstance);
     }
 }

@@ -1,7 +1,9 @@
 package dev.streamgauge.result;
 
 import dev.streamgauge.internal.Checks;
-import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.metric.LatencyStatistic;
+import dev.streamgauge.internal.metric.MetricSpec;
+import java.util.OptionalDouble;
 import java.util.function.Function;
 
 /** One of a run's latencies, from which metrics in milliseconds are made: {@code Latency.TTFT.percentile(99)}. */
@@ -18,6 +20,9 @@ public final class Latency {
     public static final Latency TTFT_FROM_DUE = new Latency("ttftFromDue", RunResult::ttftFromDue);
     /** E2EL with the wait before the send; only at a finite rate. */
     public static final Latency E2EL_FROM_DUE = new Latency("e2elFromDue", RunResult::e2elFromDue);
+
+    /** The time to the first output that is not reasoning; see {@link RunResult#timeToFirstAnswer}. */
+    public static final Latency TIME_TO_FIRST_ANSWER = new Latency("timeToFirstAnswer", RunResult::timeToFirstAnswer);
 
     /** The time that a whole conversation takes; see {@link RunResult#conversationTime}. */
     public static final Latency CONVERSATION = new Latency("conversation", RunResult::conversationTime);
@@ -37,7 +42,7 @@ public final class Latency {
 
     /** Named like {@code ttft.mean}. */
     public Metric mean() {
-        return Metric.lowerIsBetter(name + ".mean", "ms");
+        return new Metric(MetricSpec.of(new LatencyStatistic(this, OptionalDouble.empty())));
     }
 
     /** The same metric as {@code percentile(50)}. */
@@ -47,8 +52,7 @@ public final class Latency {
 
     /** From 0 to 100. */
     public Metric percentile(double percent) {
-        Checks.percentile(percent);
-        return Metric.lowerIsBetter(name + ".p" + Text.plain(percent), "ms");
+        return new Metric(MetricSpec.of(new LatencyStatistic(this, OptionalDouble.of(Checks.percentile(percent)))));
     }
 
     @Override

@@ -3,13 +3,16 @@ package dev.streamgauge.result;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Checks;
+import dev.streamgauge.internal.Front;
+import dev.streamgauge.internal.metric.MetricSpec;
+import dev.streamgauge.internal.metric.Slice;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Something that runs can be compared on: a name, a unit and a better direction. Equal if their names are. No name of
  * Streamgauge's will ever start with {@code user.}, so start your own with that.
  */
-public final class Metric {
+public final class Metric extends Front<MetricSpec> {
     /** Successful requests per second. */
     public static final Metric REQUEST_THROUGHPUT = higherIsBetter("requestThroughput", "req/s");
     /** Output tokens per second. */
@@ -22,7 +25,7 @@ public final class Metric {
     /** How many attempts were answered with 429 or 503, whether or not a retry then succeeded. */
     public static final Metric THROTTLED = lowerIsBetter("throttled", "req");
 
-    /** Requests a second that met their {@link Goodput} limits. Only a run whose recipe or flags set those has it. */
+    /** Requests a second that met their {@link Goodput} limits. A run has it if every part of its workload has such limits. */
     public static final Metric GOODPUT = higherIsBetter("goodput", "req/s");
 
     /** How many measured requests succeeded. */
@@ -89,86 +92,86 @@ public final class Metric {
     /** The most resident memory of that tree's processes together, sampled ten times a second. */
     public static final Metric PROCESS_PEAK_MEMORY = lowerIsBetter("process.peakMemory", "MiB");
 
-    private final String name;
-    private final String unit;
-    private final boolean higherIsBetter;
+    Metric(MetricSpec spec) {
+        super(spec);
+    }
 
-    private Metric(String name, String unit, boolean higherIsBetter) {
-        this.name = Checks.notBlank("a metric's name", name);
-        this.unit = requireNonNull(unit, "unit");
-        this.higherIsBetter = higherIsBetter;
+    private static Metric named(String name, String unit, boolean isHigherBetter) {
+        return new Metric(MetricSpec.named(
+                Checks.notBlank("a metric's name", name), requireNonNull(unit, "unit"), isHigherBetter));
+    }
+
+    private Metric of(Slice slice) {
+        return new Metric(spec().of(slice));
     }
 
     /** A figure of your own whose rise is a gain, such as a throughput. */
     public static Metric higherIsBetter(String name, String unit) {
-        return new Metric(name, unit, true);
+        return named(name, unit, true);
     }
 
     /** A figure of your own whose rise is a loss, such as a latency. */
     public static Metric lowerIsBetter(String name, String unit) {
-        return new Metric(name, unit, false);
+        return named(name, unit, false);
     }
 
     /** The same figure of one part of a mix, named like {@code part.chat.ttft.p99}. */
     public Metric ofPart(String part) {
-        return new Metric("part." + Checks.notBlank("a part's name", part) + "." + name, unit, higherIsBetter);
+        return of(Slice.named(Slice.Kind.PART, part));
     }
 
     /** The same figure of one turn of the conversations, counted from 1, named like {@code turn.3.ttft.p99}. */
     public Metric ofTurn(int turn) {
-        return new Metric("turn." + Checks.atLeast("turn", turn, 1) + "." + name, unit, higherIsBetter);
+        return of(Slice.numbered(Slice.Kind.TURN, turn));
     }
 
     /** The same figure of one server among replicas, counted from 1, named like {@code replica.2.ttft.p99}. */
     public Metric ofReplica(int replica) {
-        return new Metric("replica." + Checks.atLeast("replica", replica, 1) + "." + name, unit, higherIsBetter);
+        return of(Slice.numbered(Slice.Kind.REPLICA, replica));
     }
 
     /** The same figure of one LoRA adapter, named like {@code adapter.sql.ttft.p99}. A dot in its name becomes an underscore. */
     public Metric ofAdapter(String adapter) {
-        return new Metric(
-                "adapter." + Checks.notBlank("an adapter's name", adapter).replace('.', '_') + "." + name,
-                unit,
-                higherIsBetter);
+        return of(Slice.named(Slice.Kind.ADAPTER, adapter));
     }
 
     /** The same figure of a run's steady state, named like {@code steady.outputThroughput}. Absent if it had none. */
     public Metric ofSteadyState() {
-        return new Metric("steady." + name, unit, higherIsBetter);
+        return of(Slice.STEADY);
     }
 
     /** The same figure of one stage of the load, counted from 1, named like {@code stage.2.ttft.p99}. */
     public Metric ofStage(int stage) {
-        return new Metric("stage." + Checks.atLeast("stage", stage, 1) + "." + name, unit, higherIsBetter);
+        return of(Slice.numbered(Slice.Kind.STAGE, stage));
     }
 
     /** As tables and files spell it, such as {@code outputThroughput}. */
     public String name() {
-        return name;
+        return spec().name();
     }
 
     /** Such as {@code tok/s} or {@code ms}. */
     public String unit() {
-        return unit;
+        return spec().unit();
     }
 
     /** The direction that comparisons and gates take as a gain. */
     public boolean isHigherBetter() {
-        return higherIsBetter;
+        return spec().isHigherBetter();
     }
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Metric that && name.equals(that.name);
+        return other instanceof Metric that && name().equals(that.name());
     }
 
     @Override
     public int hashCode() {
-        return name.hashCode();
+        return name().hashCode();
     }
 
     @Override
     public String toString() {
-        return name;
+        return spec().name();
     }
 }

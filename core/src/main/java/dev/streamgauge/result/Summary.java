@@ -2,7 +2,8 @@ package dev.streamgauge.result;
 
 import dev.streamgauge.internal.measure.ListedSummary;
 import dev.streamgauge.internal.measure.MeasuredRun;
-import dev.streamgauge.internal.measure.SampledMetric;
+import dev.streamgauge.internal.metric.SampledMetric;
+import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.store.RunFileWriter;
 import dev.streamgauge.internal.store.SummaryFile;
 import java.io.IOException;
@@ -20,7 +21,7 @@ import java.util.OptionalDouble;
 public interface Summary {
     /** Figures from anywhere, such as a published table. */
     static Summary of(Scores scores, Map<String, String> metadata, List<Finding> findings) {
-        return new ListedSummary(scores, metadata, findings);
+        return new ListedSummary(scores, RunPlan.UNKNOWN, metadata, findings);
     }
 
     /**
@@ -47,6 +48,9 @@ public interface Summary {
     default boolean has(Finding.Kind kind) {
         return findings().stream().anyMatch(finding -> finding.kind().equals(kind));
     }
+
+    /** What was asked of the run. It has no settings if the figures came with no word of how they were measured. */
+    Plan plan();
 
     /** The workload, endpoint, versions and the client's own health, under keys such as {@code workload.seed}. */
     Map<String, String> metadata();

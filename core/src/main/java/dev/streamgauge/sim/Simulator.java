@@ -1,19 +1,34 @@
 package dev.streamgauge.sim;
 
-import static java.util.Objects.requireNonNull;
+import static dev.streamgauge.internal.plan.SimulatorSettings.CONTEXT_LENGTH;
+import static dev.streamgauge.internal.plan.SimulatorSettings.FAULTS;
+import static dev.streamgauge.internal.plan.SimulatorSettings.FIXED_ITL;
+import static dev.streamgauge.internal.plan.SimulatorSettings.FIXED_TTFT;
+import static dev.streamgauge.internal.plan.SimulatorSettings.KV_CACHE_TOKENS;
+import static dev.streamgauge.internal.plan.SimulatorSettings.MAX_BATCHED_TOKENS;
+import static dev.streamgauge.internal.plan.SimulatorSettings.MAX_SEQUENCES;
+import static dev.streamgauge.internal.plan.SimulatorSettings.PREFILL_TIME_PER_TOKEN;
+import static dev.streamgauge.internal.plan.SimulatorSettings.PREFIX_CACHING;
+import static dev.streamgauge.internal.plan.SimulatorSettings.SIMULATOR_API_KEY;
+import static dev.streamgauge.internal.plan.SimulatorSettings.SIMULATOR_HOST;
+import static dev.streamgauge.internal.plan.SimulatorSettings.SIMULATOR_MODEL;
+import static dev.streamgauge.internal.plan.SimulatorSettings.SIMULATOR_PORT;
+import static dev.streamgauge.internal.plan.SimulatorSettings.STEP_TIME;
+import static dev.streamgauge.internal.plan.SimulatorSettings.STEP_TIME_PER_SEQUENCE;
+import static dev.streamgauge.internal.plan.SimulatorSettings.STREAM_INTERVAL;
+import static dev.streamgauge.internal.plan.SimulatorSettings.WITHOUT_USAGE;
 
-import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Front;
-import dev.streamgauge.internal.Fronts;
-import dev.streamgauge.internal.simulator.BatchScheduler;
-import dev.streamgauge.internal.simulator.FixedEngine;
+import dev.streamgauge.internal.setting.Setting;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.internal.simulator.SimulatorServer;
 import dev.streamgauge.internal.simulator.SimulatorSpec;
 import dev.streamgauge.server.LaunchPlan;
 import dev.streamgauge.server.Launcher;
 import dev.streamgauge.server.RunningServer;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -32,67 +47,70 @@ public final class Simulator extends Front<SimulatorSpec> implements Launcher {
 
     /** On a free loopback port, answering to any model name. */
     public static Simulator create() {
-        return new Simulator(SimulatorSpec.DEFAULT);
+        return new Simulator(new SimulatorSpec(Settings.NONE));
+    }
+
+    private Simulator with(Settings more) {
+        return new Simulator(new SimulatorSpec(spec().settings().plus(more)));
+    }
+
+    private <T> Simulator with(Setting<T> setting, T value) {
+        return with(Settings.of(setting, value));
     }
 
     /** The default is 127.0.0.1. */
     public Simulator host(String host) {
-        return new Simulator(spec().withHost(Checks.notBlank("host", host)));
+        return with(SIMULATOR_HOST, host);
     }
 
     /** The default, 0, takes a free one. */
     public Simulator port(int port) {
-        return new Simulator(spec().withPort(Checks.between("port", port, 0, 65_535)));
+        return with(SIMULATOR_PORT, port);
     }
 
     /** Serves only this name, and answers 404 to others. */
     public Simulator model(String name) {
-        return new Simulator(spec().withModel(Checks.notBlank("model", name)));
+        return with(SIMULATOR_MODEL, name);
     }
 
     /** Answers 401 to requests without this bearer token. */
     public Simulator apiKey(String key) {
-        return new Simulator(spec().withApiKey(Checks.apiKey(key.strip())));
+        return with(SIMULATOR_API_KEY, key);
     }
 
     /** Answers 400 to requests whose prompt and output are longer together. By default there is no limit. */
     public Simulator maxModelLen(int tokens) {
-        return new Simulator(spec().withMaxModelLen(Checks.atLeast("maxModelLen", tokens, 2)));
+        return with(CONTEXT_LENGTH, tokens);
     }
 
     /** The defaults are 4 ms, and 0.03 ms for each sequence that is generating. */
     public Simulator stepTime(Duration base, Duration perSequence) {
-        return new Simulator(spec().withCosts(new BatchScheduler.Costs(
-                cost("the base step time", base),
-                cost("the step time per sequence", perSequence),
-                spec().costs().perPromptTokenNanos())));
+        return with(STEP_TIME, base).with(STEP_TIME_PER_SEQUENCE, perSequence);
     }
 
     /** The default is 5 microseconds. */
     public Simulator prefillTime(Duration perPromptToken) {
-        return new Simulator(spec().withCosts(new BatchScheduler.Costs(
-                spec().costs().baseNanos(), spec().costs().perSequenceNanos(), cost("prefillTime", perPromptToken))));
+        return with(PREFILL_TIME_PER_TOKEN, perPromptToken);
     }
 
     /** How many requests run at once; the rest queue. The default is 256. */
     public Simulator maxNumSeqs(int count) {
-        return new Simulator(spec().withMaxNumSeqs(Checks.atLeast("maxNumSeqs", count, 1)));
+        return with(MAX_SEQUENCES, count);
     }
 
     /** One step's token budget. The default is 8,192. */
     public Simulator maxNumBatchedTokens(int tokens) {
-        return new Simulator(spec().withMaxNumBatchedTokens(Checks.atLeast("maxNumBatchedTokens", tokens, 1)));
+        return with(MAX_BATCHED_TOKENS, tokens);
     }
 
     /** Sends the first token alone and then this many an event, as vLLM does. The default is 1. */
     public Simulator streamInterval(int tokens) {
-        return new Simulator(spec().withStreamInterval(Checks.between("streamInterval", tokens, 1, 100_000)));
+        return with(STREAM_INTERVAL, tokens);
     }
 
     /** Replaces the batching model: every request gets these times, whatever the load. A zero gap floods the client. */
     public Simulator fixedTiming(Duration ttft, Duration betweenTokens) {
-        return new Simulator(spec().withFixedTiming(new FixedEngine.Timing(
-                cost("the fixed TTFT", ttft), cost("the fixed time between tokens", betweenTokens))));
+        return with(Settings.of(FIXED_TTFT, ttft).with(FIXED_ITL, betweenTokens));
     }
 
     /**
@@ -100,7 +118,7 @@ public final class Simulator extends Front<SimulatorSpec> implements Launcher {
      * default.
      */
     public Simulator prefixCaching(boolean enabled) {
-        return new Simulator(spec().withPrefixCaching(enabled));
+        return with(PREFIX_CACHING, enabled);
     }
 
     /**
@@ -108,18 +126,17 @@ public final class Simulator extends Front<SimulatorSpec> implements Launcher {
      * cache forgets what was used longest ago. By default nothing waits for room, and the prefix cache holds 4 million.
      */
     public Simulator kvCacheTokens(int tokens) {
-        return new Simulator(spec().withKvCacheTokens(Checks.between("kvCacheTokens", tokens, 16, 100_000_000)));
+        return with(KV_CACHE_TOKENS, tokens);
     }
 
     /** Never reports token counts. */
     public Simulator withoutUsage() {
-        return new Simulator(spec().withUsage(false));
+        return with(WITHOUT_USAGE, true);
     }
 
     /** Adds a fault. If two strike the same request, the one added first wins. */
     public Simulator fault(Fault fault) {
-        return new Simulator(
-                spec().withFaults(Copies.plus(spec().faults(), Fronts.specOf(requireNonNull(fault, "fault")))));
+        return with(FAULTS, Copies.plus(spec().get(FAULTS), fault.toString()));
     }
 
     @Override
@@ -130,11 +147,8 @@ public final class Simulator extends Front<SimulatorSpec> implements Launcher {
     /** The command that serves the same simulator in a process of its own. */
     @Override
     public LaunchPlan plan() {
-        return LaunchPlan.of(spec().command(), Map.of(), Map.of());
-    }
-
-    private static long cost(String setting, Duration time) {
-        boolean brief = Checks.notNegative(setting, time).compareTo(Duration.ofHours(1)) <= 0;
-        return Checks.require(brief, setting, time, "an hour or less").toNanos();
+        List<String> flags =
+                Settings.of(SIMULATOR_PORT, 0).plus(spec().settings()).toFlags();
+        return LaunchPlan.of(Copies.joined(List.of("streamgauge", "simulate"), flags), Map.of(), Map.of());
     }
 }

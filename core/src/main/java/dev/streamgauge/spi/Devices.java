@@ -2,13 +2,13 @@ package dev.streamgauge.spi;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.server.LaunchException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -55,13 +55,18 @@ public final class Devices {
                 .mask();
     }
 
-    /** The chosen entries of a mask that is already set, such as a scheduler's allocation. */
+    /**
+     * The chosen entries of a mask that is already set, such as a scheduler's allocation.
+     *
+     * @throws NoSuchElementException if the mask has too few. The launch then fails as one that lacks its GPUs.
+     */
     public String within(String variable, String allocation) {
         List<String> entries = entries(allocation);
         if (Collections.max(numbers) >= entries.size()) {
-            throw LaunchException.missing("devices is " + numbers + ", but " + variable + "=" + allocation + " allows "
-                    + Text.count(entries.size(), "GPU")
-                    + ", which are numbered from 0. Choose among those, or unset it");
+            throw new NoSuchElementException(
+                    "devices is " + numbers + ", but " + variable + "=" + allocation + " allows "
+                            + Text.count(entries.size(), "GPU")
+                            + ", which are numbered from 0. Choose among those, or unset it");
         }
         return Text.join(",", numbers, entries::get);
     }

@@ -1,13 +1,23 @@
 package dev.streamgauge.workload;
 
-import static java.util.Objects.requireNonNull;
+import static dev.streamgauge.internal.plan.DatasetSettings.LATER_INPUT_LENGTH;
+import static dev.streamgauge.internal.plan.DatasetSettings.MIN_TURNS;
+import static dev.streamgauge.internal.plan.DatasetSettings.OVERFLOW;
+import static dev.streamgauge.internal.plan.DatasetSettings.REPLIES;
+import static dev.streamgauge.internal.plan.DatasetSettings.SHARED_BY_ALL;
+import static dev.streamgauge.internal.plan.DatasetSettings.SHARED_BY_CONVERSATION;
+import static dev.streamgauge.internal.plan.DatasetSettings.SYSTEM_TOKENS;
+import static dev.streamgauge.internal.plan.DatasetSettings.THINK_MILLIS;
+import static dev.streamgauge.internal.plan.DatasetSettings.TOOL_RESULT;
+import static dev.streamgauge.internal.plan.DatasetSettings.TURNS;
+import static dev.streamgauge.internal.plan.DatasetSettings.TURN_OUTPUT_LENGTH;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Front;
 import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.dataset.ConversationSpec;
-import dev.streamgauge.internal.dataset.RandomPrompts;
-import dev.streamgauge.internal.spec.Spread;
+import dev.streamgauge.internal.setting.Setting;
+import dev.streamgauge.internal.setting.Settings;
 import java.time.Duration;
 import java.util.Iterator;
 
@@ -22,26 +32,28 @@ public final class Conversations extends Front<ConversationSpec> implements Data
         super(spec);
     }
 
+    private <T> Conversations with(Setting<T> setting, T value) {
+        return new Conversations(spec().with(Settings.of(setting, value)));
+    }
+
     /** How many turns each has, at most 10,000. A file's conversations are cut to this, and never lengthened. */
     public Conversations turns(Distribution count) {
-        return new Conversations(spec().withTurns(count("turns", count, ConversationSpec.MOST_TURNS)));
+        return with(TURNS, Fronts.specOf(count));
     }
 
     /** Leaves out a file's conversations that have fewer turns. */
     public Conversations minTurns(int count) {
-        return new Conversations(
-                spec().withMinTurns(Checks.between("minTurns", count, 1, ConversationSpec.MOST_TURNS)));
+        return with(MIN_TURNS, Checks.atLeast("minTurns", count, 1));
     }
 
     /** The length of each random message after the first; by default it is drawn as the first is. */
     public Conversations laterInputTokens(Distribution tokens) {
-        return new Conversations(random("laterInputTokens")
-                .withLaterInput(count("laterInputTokens", tokens, ConversationSpec.MOST_TOKENS)));
+        return with(LATER_INPUT_LENGTH, Fronts.specOf(tokens));
     }
 
     /** The token limit of each reply, in place of the source's. */
     public Conversations outputTokens(Distribution tokens) {
-        return new Conversations(spec().withOutput(count("outputTokens", tokens, ConversationSpec.MOST_TOKENS)));
+        return with(TURN_OUTPUT_LENGTH, Fronts.specOf(tokens));
     }
 
     /** The wait from the end of a reply to the next turn; none by default. */
@@ -52,13 +64,12 @@ public final class Conversations extends Front<ConversationSpec> implements Data
 
     /** The same, drawn for each turn. */
     public Conversations thinkTimeMillis(Distribution millis) {
-        return new Conversations(spec().withThinkMillis(Fronts.specOf(millis)));
+        return with(THINK_MILLIS, Fronts.specOf(millis));
     }
 
     /** Opens every conversation of a run with the same random system message. */
     public Conversations systemPrompt(int tokens) {
-        return new Conversations(
-                spec().withSystemTokens(Checks.between("systemPrompt", tokens, 0, ConversationSpec.MOST_TOKENS)));
+        return with(SYSTEM_TOKENS, tokens);
     }
 
     /**
@@ -66,7 +77,7 @@ public final class Conversations extends Front<ConversationSpec> implements Data
      * but none can reuse what it cached while it generated.
      */
     public Conversations recordedReplies() {
-        return new Conversations(spec().withRecordedReplies(true));
+        return with(REPLIES, "recorded");
     }
 
     /**
@@ -74,17 +85,17 @@ public final class Conversations extends Front<ConversationSpec> implements Data
      * This is their text; by default that message's text is used.
      */
     public Conversations toolResult(String text) {
-        return new Conversations(spec().withToolResult(requireNonNull(text, "text")));
+        return with(TOOL_RESULT, text);
     }
 
     /** Ends a conversation before a turn that would not fit the context. By default that turn is sent, and fails. */
     public Conversations stopAtOverflow() {
-        return new Conversations(spec().withOverflow(ConversationSpec.Overflow.STOP));
+        return with(OVERFLOW, "stop");
     }
 
     /** Drops the oldest turns, but never the system message, until the next turn fits the context. */
     public Conversations dropOldestAtOverflow() {
-        return new Conversations(spec().withOverflow(ConversationSpec.Overflow.DROP_OLDEST));
+        return with(OVERFLOW, "drop-oldest");
     }
 
     /**
@@ -92,34 +103,21 @@ public final class Conversations extends Front<ConversationSpec> implements Data
      * share that its own conversation has in common. The two must add up to less than 1.
      */
     public Conversations withoutHistory(double sharedByAll, double sharedByConversation) {
-        Checks.require(
-                sharedByAll >= 0 && sharedByConversation >= 0 && sharedByAll + sharedByConversation < 1,
-                "the pair of shares",
-                sharedByAll + " and " + sharedByConversation,
-                "two from 0 that add up to less than 1");
-        return new Conversations(
-                random("withoutHistory").withSharing(new ConversationSpec.Sharing(sharedByAll, sharedByConversation)));
+        return new Conversations(spec().with(
+                        Settings.of(SHARED_BY_ALL, sharedByAll).with(SHARED_BY_CONVERSATION, sharedByConversation)));
     }
 
-    private ConversationSpec random(String setting) {
-        Checks.require(
-                spec().source() instanceof RandomPrompts,
-                "the source of conversations with " + setting,
-                spec().source().description(),
-                "random prompts, or leave that setting out");
-        return spec();
-    }
-
-    private static Spread count(String setting, Distribution distribution, int limit) {
-        Spread spread = Fronts.specOf(distribution);
-        boolean fits = spread.first() >= 1 && Math.max(spread.first(), spread.second()) <= limit;
-        return Checks.require(fits, setting, spread, "1 to " + limit);
-    }
-
-    /** The requests that the conversations are made from. */
+    /**
+     * Conversations are not single requests, so a dataset of your own cannot wrap them. Wrap their source instead, and give your dataset
+     * to {@link Dataset#conversations}.
+     *
+     * @throws WorkloadException always
+     */
     @Override
     public Iterator<Request> requests(Context context) {
-        return spec().requests(context);
+        throw new WorkloadException(
+                "A dataset of your own asked conversations for their requests, which would send only"
+                        + " single turns. Wrap their source instead, as in Dataset.conversations(yourDataset)");
     }
 
     @Override

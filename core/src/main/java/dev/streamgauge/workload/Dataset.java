@@ -4,9 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.dataset.ConversationSpec;
+import dev.streamgauge.internal.dataset.FilePrompts;
 import dev.streamgauge.internal.dataset.JsonlFormat;
 import dev.streamgauge.internal.dataset.ListDataset;
 import dev.streamgauge.internal.dataset.ShareGptFormat;
+import dev.streamgauge.internal.plan.DatasetKind;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.internal.spec.DatasetSpec;
 import java.nio.file.Path;
 import java.util.Iterator;
@@ -37,7 +40,7 @@ public interface Dataset {
      * length. As in vLLM, prompts have 4 to 1,024 tokens, replies at least 4, and both together at most 2,048.
      */
     static FileDataset shareGpt(Path file) {
-        return new FileDataset(file, new ShareGptFormat(false));
+        return new FileDataset(FilePrompts.of(DatasetKind.SHAREGPT, file, new ShareGptFormat(false)));
     }
 
     /**
@@ -45,7 +48,7 @@ public interface Dataset {
      * or a bare request body, is sent as {@link Request#ofBody} says.
      */
     static FileDataset jsonl(Path file) {
-        return new FileDataset(file, new JsonlFormat(false));
+        return new FileDataset(FilePrompts.of(DatasetKind.JSON_LINES, file, new JsonlFormat(false)));
     }
 
     /**
@@ -53,7 +56,7 @@ public interface Dataset {
      * messages. Any other requests, such as random ones, are strung together three to a conversation.
      */
     static Conversations conversations(Dataset source) {
-        return new Conversations(ConversationSpec.of(DatasetSpec.of(requireNonNull(source, "source"))));
+        return new Conversations(ConversationSpec.of(DatasetSpec.of(requireNonNull(source, "source")), Settings.NONE));
     }
 
     /** The same with this many turns. */

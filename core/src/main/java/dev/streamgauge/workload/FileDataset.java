@@ -1,12 +1,10 @@
 package dev.streamgauge.workload;
 
-import static java.util.Objects.requireNonNull;
+import static dev.streamgauge.internal.plan.DatasetSettings.CHAT_TEMPLATE;
+import static dev.streamgauge.internal.plan.DatasetSettings.IN_FILE_ORDER;
 
-import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Front;
 import dev.streamgauge.internal.dataset.FilePrompts;
-import dev.streamgauge.internal.dataset.RecordFormat;
-import java.nio.file.Path;
 import java.util.Iterator;
 
 /**
@@ -14,27 +12,23 @@ import java.util.Iterator;
  * their libraries are on the class path. Immutable.
  */
 public final class FileDataset extends Front<FilePrompts> implements Dataset {
-    FileDataset(Path file, RecordFormat format) {
-        this(new FilePrompts(requireNonNull(file, "file"), format, 0, true, false));
-    }
-
-    private FileDataset(FilePrompts spec) {
+    FileDataset(FilePrompts spec) {
         super(spec);
     }
 
     /** Asks for this many output tokens, whatever the file says. */
     public FileDataset outputTokens(int count) {
-        return new FileDataset(spec().withOutputTokens(Checks.atLeast("outputTokens", count, 1)));
+        return new FileDataset(spec().withOutputTokens(count));
     }
 
     /** Takes records from the top of the file, where the default is a seeded sample of all of it. */
     public FileDataset inFileOrder() {
-        return new FileDataset(spec().withShuffled(false));
+        return new FileDataset(spec().with(IN_FILE_ORDER, true));
     }
 
     /** Makes each prompt a user message, so that it gets the model's chat template on the completions route too. */
     public FileDataset applyChatTemplate() {
-        return new FileDataset(spec().withTemplated(true));
+        return new FileDataset(spec().with(CHAT_TEMPLATE, true));
     }
 
     @Override

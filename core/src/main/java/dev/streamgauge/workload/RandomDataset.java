@@ -1,39 +1,68 @@
 package dev.streamgauge.workload;
 
+import static dev.streamgauge.internal.plan.DatasetSettings.DATASET;
+import static dev.streamgauge.internal.plan.DatasetSettings.IMAGES;
+import static dev.streamgauge.internal.plan.DatasetSettings.IMAGE_SIZES;
+import static dev.streamgauge.internal.plan.DatasetSettings.INPUT_LENGTH;
+import static dev.streamgauge.internal.plan.DatasetSettings.OUTPUT_LENGTH;
+import static dev.streamgauge.internal.plan.DatasetSettings.PREFIXES;
+import static dev.streamgauge.internal.plan.DatasetSettings.PREFIX_TOKENS;
+import static dev.streamgauge.internal.plan.DatasetSettings.TOKEN_IDS;
+
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Front;
-import dev.streamgauge.internal.dataset.RandomImages;
+import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.dataset.RandomPrompts;
-import dev.streamgauge.internal.dataset.RandomPrompts.Range;
+import dev.streamgauge.internal.plan.DatasetKind;
+import dev.streamgauge.internal.plan.ImageSize;
+import dev.streamgauge.internal.plan.Spread;
+import dev.streamgauge.internal.setting.Setting;
+import dev.streamgauge.internal.setting.Settings;
 import java.util.Iterator;
+import java.util.List;
 
 /**
  * Random prompts, made of words that are one token each. Immutable.
  *
- * <p>Lengths are drawn uniformly, both ends included. An input length includes the start token that the server adds;
+ * <p>A range of lengths is drawn from uniformly, both ends included. An input length includes the start token that the server adds;
  * shared prefixes and a chat template come on top of it.
  */
 public final class RandomDataset extends Front<RandomPrompts> implements Dataset {
-    static final RandomDataset DEFAULT =
-            new RandomDataset(new RandomPrompts(new Range(1, 1), new Range(1, 1), 1, 0, false, RandomImages.NONE));
-
-    private static final int MAX_INPUT_TOKENS = 100_000_000;
-    private static final int MOST_IMAGES = 255;
-    private static final int MOST_PIXELS_A_SIDE = 8192;
+    static final RandomDataset DEFAULT = new RandomDataset(new RandomPrompts(Settings.of(DATASET, DatasetKind.RANDOM)));
 
     private RandomDataset(RandomPrompts spec) {
         super(spec);
     }
 
+    private <T> RandomDataset with(Setting<T> setting, T value) {
+        return new RandomDataset(new RandomPrompts(spec().settings().with(setting, value)));
+    }
+
+    private RandomDataset withRange(Setting<Spread> setting, int least, int minimum, int maximum) {
+        Checks.atLeast(setting.javaName(), minimum, least);
+        Checks.atLeast("the maximum of " + setting.javaName(), maximum, minimum);
+        return with(setting, Spread.uniform(minimum, maximum));
+    }
+
     /** Draws each prompt's length from this range. */
     public RandomDataset inputTokens(int minimum, int maximum) {
-        return new RandomDataset(spec().withInput(Range.of("inputTokens", minimum, maximum, MAX_INPUT_TOKENS)));
+        return withRange(INPUT_LENGTH, 1, minimum, maximum);
+    }
+
+    /** Draws each prompt's length from this distribution. */
+    public RandomDataset inputTokens(Distribution tokens) {
+        return with(INPUT_LENGTH, Fronts.specOf(tokens));
     }
 
     /** Draws each reply's token limit from this range. */
     public RandomDataset outputTokens(int minimum, int maximum) {
-        return new RandomDataset(spec().withOutput(Range.of("outputTokens", minimum, maximum, Integer.MAX_VALUE)));
+        return withRange(OUTPUT_LENGTH, 1, minimum, maximum);
+    }
+
+    /** Draws each reply's token limit from this distribution. */
+    public RandomDataset outputTokens(Distribution tokens) {
+        return with(OUTPUT_LENGTH, Fronts.specOf(tokens));
     }
 
     /** Starts every prompt with the same tokens. Otherwise no two prompts start alike. */
@@ -43,31 +72,23 @@ public final class RandomDataset extends Front<RandomPrompts> implements Dataset
 
     /** Sends token ids, as TensorRT-LLM's client does, so that the server does not tokenize. The chat route cannot take them. */
     public RandomDataset asTokenIds() {
-        return new RandomDataset(spec().withTokenIds(true));
+        return with(TOKEN_IDS, true);
     }
 
     /** Adds this many JPEG images of noise, all distinct, after each prompt's text. They need an API that takes messages. */
     public RandomDataset images(int minimum, int maximum) {
-        Checks.between(
-                "the maximum of images", maximum, Checks.between("images", minimum, 0, MOST_IMAGES), MOST_IMAGES);
-        return new RandomDataset(spec().withImages(
-                        new RandomImages(minimum, maximum, spec().images().sizes())));
+        return withRange(IMAGES, 0, minimum, maximum);
     }
 
     /** Adds a size that images are drawn from, in proportion to its weight. With none, they are 256x256 or 1280x720. */
     public RandomDataset imageSize(int width, int height, double weight) {
-        RandomImages.Size size = new RandomImages.Size(
-                Checks.between("an image's width", width, 1, MOST_PIXELS_A_SIDE),
-                Checks.between("an image's height", height, 1, MOST_PIXELS_A_SIDE),
-                Checks.positive("the weight of an image size", weight));
-        RandomImages before = spec().images();
-        return new RandomDataset(
-                spec().withImages(new RandomImages(before.fewest(), before.most(), Copies.plus(before.sizes(), size))));
+        List<ImageSize> before =
+                spec().settings().has(IMAGE_SIZES) ? spec().settings().get(IMAGE_SIZES) : List.of();
+        return with(IMAGE_SIZES, Copies.plus(before, new ImageSize(width, height, weight)));
     }
 
     RandomDataset sharedPrefixes(int count, int tokens) {
-        return new RandomDataset(spec().withPrefixes(Checks.between("prefixes", count, 1, 1_000_000))
-                .withPrefixTokens(Checks.between("prefixTokens", tokens, 0, MAX_INPUT_TOKENS)));
+        return with(PREFIXES, count).with(PREFIX_TOKENS, tokens);
     }
 
     @Override

@@ -2,7 +2,7 @@ package dev.streamgauge.workload;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Front;
-import dev.streamgauge.internal.spec.Arrivals;
+import dev.streamgauge.internal.plan.Arrivals;
 
 /**
  * When requests are due, in requests per second. Immutable.

@@ -1,9 +1,19 @@
 package dev.streamgauge.workload;
 
-import static java.util.Objects.requireNonNull;
+import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_BLOCK_TOKENS;
+import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_BUSIEST;
+import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_FROM;
+import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_IDS_KEY;
+import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_INPUT_KEY;
+import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_MAX_GAP;
+import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_OUTPUT_KEY;
+import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_SPEED;
+import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_TIME_KEY;
+import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_TIME_UNIT;
+import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_TO;
 
-import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Front;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.internal.trace.TraceSpec;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -22,53 +32,49 @@ public final class Trace extends Front<TraceSpec> {
 
     /** A file, which may be compressed, or a folder of Weka files. */
     public static Trace of(Path path) {
-        return new Trace(TraceSpec.of(requireNonNull(path, "path")));
+        return new Trace(TraceSpec.of(path));
+    }
+
+    private Trace with(Settings more) {
+        return new Trace(new TraceSpec(spec().settings().plus(more)));
     }
 
     /** Replays this many times as fast: gaps and think times shrink, and lengths stay. */
     public Trace speed(double times) {
-        Checks.require(times >= 1e-6 && times <= 1e9, "speed", times, "a number from 0.000001 to 1000000000");
-        return new Trace(spec().withSelection(spec().selection().withSpeed(times)));
+        return with(Settings.of(TRACE_SPEED, times));
     }
 
     /** Takes the requests from one time up to but not including another, both counted from the trace's first request. */
     public Trace between(Duration from, Duration to) {
-        Checks.require(to.compareTo(from) > 0, "the window's end", to, "a time after its start");
-        return new Trace(spec().withSelection(spec().selection()
-                .withFromNanos(Checks.notNegative("the window's start", from).toNanos())
-                .withToNanos(to.toDays() > 3650 ? Long.MAX_VALUE : to.toNanos())));
+        return with(Settings.of(TRACE_FROM, from).with(TRACE_TO, to));
     }
 
     /** Takes the stretch of this length that has the most requests, within any window that is set. */
     public Trace busiest(Duration length) {
-        return new Trace(spec().withSelection(spec().selection()
-                .withBusiestNanos(Checks.positive("busiest", length).toNanos())));
+        return with(Settings.of(TRACE_BUSIEST, length));
     }
 
     /** Shortens any longer gap between requests, or an agent's think time, to this. The speed applies afterwards. */
     public Trace maxGap(Duration longest) {
-        return new Trace(spec().withSelection(spec().selection()
-                .withMaxGapNanos(Checks.notNegative("maxGap", longest).toNanos())));
+        return with(Settings.of(TRACE_MAX_GAP, longest));
     }
 
     /** For JSON lines: how many tokens each hash id stands for. By default it is worked out from the first rows. */
     public Trace blockTokens(int tokens) {
-        return new Trace(spec().withLayout(spec().layout().withBlockTokens(Checks.atLeast("blockTokens", tokens, 1))));
+        return with(Settings.of(TRACE_BLOCK_TOKENS, tokens));
     }
 
     /** For JSON lines: the time that a timestamp of 1 stands for. By default it is the format's. */
     public Trace timeUnit(Duration unit) {
-        return new Trace(spec().withLayout(spec().layout()
-                .withUnitNanos(Checks.positive("timeUnit", unit).toNanos())));
+        return with(Settings.of(TRACE_TIME_UNIT, unit));
     }
 
     /** For JSON lines whose keys are not {@code timestamp}, {@code input_length}, {@code output_length} and {@code hash_ids}. */
     public Trace keys(String timestamp, String inputLength, String outputLength, String hashIds) {
-        return new Trace(spec().withLayout(spec().layout()
-                .withTimeKey(Checks.notBlank("the timestamp's key", timestamp))
-                .withInputKey(Checks.notBlank("the input length's key", inputLength))
-                .withOutputKey(Checks.notBlank("the output length's key", outputLength))
-                .withIdsKey(Checks.notBlank("the hash ids' key", hashIds))));
+        return with(Settings.of(TRACE_TIME_KEY, timestamp)
+                .with(TRACE_INPUT_KEY, inputLength)
+                .with(TRACE_OUTPUT_KEY, outputLength)
+                .with(TRACE_IDS_KEY, hashIds));
     }
 
     @Override

@@ -1,5 +1,25 @@
 package dev.streamgauge.workload;
 
+import static dev.streamgauge.internal.plan.WorkloadSettings.ADAPTERS;
+import static dev.streamgauge.internal.plan.WorkloadSettings.ADAPTER_ASSIGNMENT;
+import static dev.streamgauge.internal.plan.WorkloadSettings.API;
+import static dev.streamgauge.internal.plan.WorkloadSettings.BATCH_SIZE;
+import static dev.streamgauge.internal.plan.WorkloadSettings.DURATION;
+import static dev.streamgauge.internal.plan.WorkloadSettings.GOODPUT_LIMITS;
+import static dev.streamgauge.internal.plan.WorkloadSettings.HEADERS;
+import static dev.streamgauge.internal.plan.WorkloadSettings.MAX_CONCURRENCY;
+import static dev.streamgauge.internal.plan.WorkloadSettings.MAX_MODEL_LEN;
+import static dev.streamgauge.internal.plan.WorkloadSettings.REQUESTS;
+import static dev.streamgauge.internal.plan.WorkloadSettings.REQUEST_ID_PREFIX;
+import static dev.streamgauge.internal.plan.WorkloadSettings.RETRIES;
+import static dev.streamgauge.internal.plan.WorkloadSettings.SEED;
+import static dev.streamgauge.internal.plan.WorkloadSettings.SELF_TIMED;
+import static dev.streamgauge.internal.plan.WorkloadSettings.SESSION_HEADER;
+import static dev.streamgauge.internal.plan.WorkloadSettings.STAGES;
+import static dev.streamgauge.internal.plan.WorkloadSettings.TOKENIZER;
+import static dev.streamgauge.internal.plan.WorkloadSettings.WARMUPS;
+import static dev.streamgauge.internal.plan.WorkloadSettings.WITHOUT_REPEATS;
+import static dev.streamgauge.internal.plan.WorkloadSettings.WITHOUT_STREAMING;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Checks;
@@ -7,16 +27,17 @@ import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Front;
 import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.Json;
-import dev.streamgauge.internal.protocol.Protocols;
-import dev.streamgauge.internal.spec.Adapters;
-import dev.streamgauge.internal.spec.Arrivals;
+import dev.streamgauge.internal.plan.WorkloadSettings;
+import dev.streamgauge.internal.setting.Setting;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.internal.spec.DatasetSpec;
-import dev.streamgauge.internal.spec.Identity;
+import dev.streamgauge.internal.spec.WorkloadPart;
 import dev.streamgauge.internal.spec.WorkloadSpec;
+import dev.streamgauge.result.Goodput;
+import dev.streamgauge.result.Metric;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -31,9 +52,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Workload extends Front<WorkloadSpec> {
 
-    private static final int MOST_IN_A_BATCH = 65_536;
-    private static final int MOST_RETRIES = 100;
-
     private Workload(WorkloadSpec spec) {
         super(spec);
     }
@@ -41,8 +59,8 @@ public final class Workload extends Front<WorkloadSpec> {
     /** Sends that dataset's requests, at an unlimited rate unless one is set. */
     public static Workload of(Dataset dataset) {
         DatasetSpec spec = DatasetSpec.of(requireNonNull(dataset, "dataset"));
-        return new Workload(
-                new WorkloadSpec(spec, (spec.needsMessages() ? Protocols.CHAT : Protocols.COMPLETIONS).name()));
+        Workload workload = new Workload(WorkloadSpec.of(new WorkloadPart("", Settings.NONE, spec, null)));
+        return spec.needsMessages() ? workload.chat() : workload;
     }
 
     /**
@@ -50,24 +68,26 @@ public final class Workload extends Front<WorkloadSpec> {
      * agent trace, the count, the rate and the cap count sessions.
      */
     public static Workload replay(Trace trace) {
-        return new Workload(new WorkloadSpec(Fronts.specOf(trace), Protocols.COMPLETIONS.name())
-                        .withArrivals(Arrivals.RECORDED)
-                        .withReusePrompts(false))
-                .ignoreEos();
+        Settings replayed = Settings.of(SELF_TIMED, true).with(WITHOUT_REPEATS, true);
+        return new Workload(WorkloadSpec.of(new WorkloadPart("", replayed, Fronts.specOf(trace), null))).ignoreEos();
     }
 
     /** Several named workloads at once, each with its own count, rate and cap, and with figures of its own. */
     public static Mix mix() {
-        return new Mix(Map.of());
+        return new Mix(List.of());
     }
 
-    private Workload with(UnaryOperator<WorkloadSpec> change) {
+    private Workload changed(UnaryOperator<WorkloadPart> change) {
         return new Workload(spec().changed(change));
+    }
+
+    private <T> Workload with(Setting<T> setting, T value) {
+        return changed(part -> part.with(setting, value));
     }
 
     /** How many requests, or conversations, to measure. */
     public Workload requests(int count) {
-        return with(load -> load.withRequests(Checks.atLeast("requests", count, 1)));
+        return with(REQUESTS, count);
     }
 
     /**
@@ -75,17 +95,24 @@ public final class Workload extends Front<WorkloadSpec> {
      * needs a rate or a concurrency cap.
      */
     public Workload duration(Duration duration) {
-        return with(load -> load.withDuration(Checks.positive("duration", duration)));
+        return with(DURATION, duration);
     }
 
     /** The most requests in flight at once. One that is due waits for a free slot, and the result shows the wait. */
     public Workload maxConcurrency(int cap) {
-        return with(load -> load.withMaxConcurrency(Checks.atLeast("maxConcurrency", cap, 1)));
+        return with(MAX_CONCURRENCY, cap);
     }
 
-    /** When requests fall due; the default is all at once. */
+    /** When requests fall due; the default is all at once. A workload that has {@link #stage stages} cannot have a rate too. */
     public Workload rate(Rate rate) {
-        return with(load -> load.withArrivals(Fronts.specOf(rate)));
+        return changed(part -> {
+            if (part.settings().has(STAGES)) {
+                throw new IllegalArgumentException(
+                        "rate is " + rate
+                                + ", but the workload has stages, which set its rate; add another stage, or leave the stages out");
+            }
+            return part.withArrivals(Fronts.specOf(requireNonNull(rate, "rate")));
+        });
     }
 
     /**
@@ -93,25 +120,23 @@ public final class Workload extends Front<WorkloadSpec> {
      * take the place of a {@link #rate} and a {@link #duration}. A ramp here changes evenly with time.
      */
     public Workload stage(Duration length, Rate rate) {
-        return with(load -> {
-            Arrivals staged = load.arrivals().then(Checks.positive("a stage's length", length), Fronts.specOf(rate));
-            return load.withArrivals(staged).withDuration(staged.lengthOfStages());
-        });
+        return changed(part -> part.withSettings(part.settings().without(DURATION))
+                .withArrivals(part.arrivals().then(Checks.positive("a stage's length", length), Fronts.specOf(rate))));
     }
 
     /** Sends this many unmeasured requests first, under the same cap but at no set rate, with prompts of their own. */
     public Workload warmups(int count) {
-        return with(load -> load.withWarmups(Checks.atLeast("warmups", count, 0)));
+        return with(WARMUPS, count);
     }
 
     /** Prompts and send times follow from this seed, the iteration and the rest of the workload. */
     public Workload seed(long seed) {
-        return with(load -> load.withSeed(seed));
+        return with(SEED, new WorkloadSettings.Seed(seed, false));
     }
 
     /** Picks a seed now, for a server that may have cached earlier runs. The result records it. */
     public Workload randomSeed() {
-        return seed(ThreadLocalRandom.current().nextLong(1, 1L << 53));
+        return with(SEED, WorkloadSettings.Seed.random());
     }
 
     /** Sends to {@code /v1/chat/completions}. */
@@ -121,22 +146,22 @@ public final class Workload extends Front<WorkloadSpec> {
 
     /** Speaks this API, at its usual route unless the endpoint has another. */
     public Workload api(Api api) {
-        return with(load -> load.withApi(api.toString()));
+        return with(API, api.toString());
     }
 
     /** How many texts each request to {@link Api#EMBEDDINGS} or {@link Api#RERANK} carries; the default is 1. */
     public Workload batchSize(int inputs) {
-        return with(load -> load.withBatchSize(Checks.between("batchSize", inputs, 1, MOST_IN_A_BATCH)));
+        return with(BATCH_SIZE, inputs);
     }
 
     /** Sends each request or conversation to one of these LoRA adapters, drawn at random, as its {@code model}. */
     public Workload adapters(List<String> names) {
-        return with(load -> load.withAdapters(Adapters.of(names, false)));
+        return with(ADAPTERS, names).with(ADAPTER_ASSIGNMENT, "random");
     }
 
     /** The same, taking them in turn. */
     public Workload adaptersInTurn(List<String> names) {
-        return with(load -> load.withAdapters(Adapters.of(names, true)));
+        return with(ADAPTERS, names).with(ADAPTER_ASSIGNMENT, "round-robin");
     }
 
     /**
@@ -144,23 +169,29 @@ public final class Workload extends Front<WorkloadSpec> {
      * and its clock runs on. By default nothing is retried.
      */
     public Workload retries(int most) {
-        return with(load -> load.withRetries(Checks.between("retries", most, 0, MOST_RETRIES)));
+        return with(RETRIES, most);
     }
 
     /** Gives each request an id that starts with this. It is sent as {@code X-Request-Id}, and kept in the result. */
     public Workload requestIdPrefix(String prefix) {
-        return with(load -> load.withRequestIdPrefix(Checks.matching(
-                "requestIdPrefix", prefix, "[!-~]{0,100}", "up to 100 ASCII characters, without spaces")));
+        return with(REQUEST_ID_PREFIX, prefix);
     }
 
     /** Without streaming a result has no TTFT, TPOT or ITL. */
     public Workload streaming(boolean streaming) {
-        return with(load -> load.withStreaming(streaming));
+        return with(WITHOUT_STREAMING, !streaming);
     }
 
     /** Ends the run early when the dataset runs out, where the default is to start it over. */
     public Workload withoutRepeats() {
-        return with(load -> load.withReusePrompts(false));
+        return with(WITHOUT_REPEATS, true);
+    }
+
+    /** Gives each run the metric {@link Metric#GOODPUT}, by these limits, so that it can be an objective or be gated. */
+    public Workload goodput(Goodput limits) {
+        Map<String, Duration> byLatency = Fronts.specOf(limits).byLatency();
+        Checks.atLeast("the number of goodput limits", byLatency.size(), 1);
+        return with(GOODPUT_LIMITS, byLatency);
     }
 
     /**
@@ -168,14 +199,13 @@ public final class Workload extends Front<WorkloadSpec> {
      * the model's name, then the server's {@code /tokenize}, and then does without.
      */
     public Workload tokenizer(String pathOrModelName) {
-        return with(load -> load.withTokenizerName(Checks.notBlank("tokenizer", pathOrModelName))
-                .withTokenizer(null));
+        return changed(part -> part.with(TOKENIZER, pathOrModelName).withTokenizer(null));
     }
 
     /** Measures prompts with this, in place of the model's own tokenizer. */
     public Workload tokenizer(Tokenizer tokenizer) {
-        return with(load ->
-                load.withTokenizer(requireNonNull(tokenizer, "tokenizer")).withTokenizerName(null));
+        return changed(part -> part.withSettings(part.settings().without(TOKENIZER))
+                .withTokenizer(requireNonNull(tokenizer, "tokenizer")));
     }
 
     /** Has the server generate every token asked for, past any end-of-sequence token. */
@@ -208,23 +238,18 @@ public final class Workload extends Front<WorkloadSpec> {
      */
     public Workload extraBody(String name, @Nullable Object value) {
         Object frozen = Json.frozen(Checks.notBlank("the name of an extraBody field", name), value);
-        if (name.equals("stream") && frozen == null) {
-            return streaming(false).with(load -> load.withBody(Copies.plus(load.body(), name, null)));
-        }
-        return name.equals("stream") && frozen instanceof Boolean streaming
-                ? streaming(streaming)
-                : with(load -> load.withBody(Copies.plus(load.body(), name, frozen)));
+        return changed(part -> part.withBodyField(name, frozen));
     }
 
     /** Adds an HTTP header to everything that the run sends. Its value never reaches a log or a result. */
     public Workload header(String name, String value) {
-        return with(load -> load.withHeaders(
-                Copies.plus(load.headers(), Checks.headerName(name), Checks.headerValue("the header " + name, value))));
+        return changed(
+                part -> part.with(HEADERS, Copies.plus(part.get(HEADERS), name, requireNonNull(value, "value"))));
     }
 
     /** Names the header in which each conversation sends its own id, for routers to go by. The default is X-Session-ID. */
     public Workload sessionHeader(String name) {
-        return with(load -> load.withSessionHeader(Checks.headerName(name)));
+        return with(SESSION_HEADER, name);
     }
 
     /**
@@ -232,37 +257,41 @@ public final class Workload extends Front<WorkloadSpec> {
      * conversations go by it at an overflow.
      */
     public Workload maxModelLen(int tokens) {
-        return with(load -> load.withMaxModelLen(Checks.atLeast("maxModelLen", tokens, 2)));
+        return with(MAX_MODEL_LEN, tokens);
     }
 
     @Override
     public String toString() {
-        return "Workload" + Identity.describe(spec());
+        return "Workload" + Json.toText(spec().plan().redacted().fields().get("workload"));
     }
 
     /** The parts of a mix so far. Immutable. */
     public static final class Mix {
         private static final int MOST_PARTS = 16;
 
-        private final Map<String, WorkloadSpec> parts;
+        private final List<WorkloadPart> parts;
 
-        private Mix(Map<String, WorkloadSpec> parts) {
+        private Mix(List<WorkloadPart> parts) {
             this.parts = parts;
         }
 
         /** Adds one of up to 16 parts. Its name, of letters, digits, dashes and underscores, goes into its metrics' names. */
         public Mix add(String name, Workload part) {
             Checks.matching("a part's name", name, "[\\w-]{1,40}", "up to 40 letters, digits, dashes and underscores");
-            Checks.require(!parts.containsKey(name), "the name of two parts", name, "another for one of them");
-            Checks.require(part.spec().parts().isEmpty(), "the part " + name, "a mix", "its parts, one by one");
+            Checks.require(
+                    parts.stream().noneMatch(other -> other.name().equals(name)),
+                    "the name of two parts",
+                    name,
+                    "another for one of them");
+            Checks.require(!part.spec().isMix(), "the part " + name, "a mix", "its parts, one by one");
             Checks.between("the number of parts", parts.size() + 1, 1, MOST_PARTS);
-            return new Mix(Copies.plus(parts, name, part.spec()));
+            return new Mix(Copies.plus(parts, part.spec().first().withName(name)));
         }
 
         /** A setting that is made on the mix, such as a duration or a seed, is made on every part. */
         public Workload build() {
             Checks.between("the number of parts", parts.size(), 1, MOST_PARTS);
-            return new Workload(WorkloadSpec.mixOf(parts));
+            return new Workload(new WorkloadSpec(parts));
         }
     }
 }

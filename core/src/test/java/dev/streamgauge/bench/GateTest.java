@@ -1,18 +1,21 @@
 package dev.streamgauge.bench;
 
+import static dev.streamgauge.internal.plan.DatasetSettings.DATASET_DESCRIPTION;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.streamgauge.internal.compare.PointData;
 import dev.streamgauge.internal.compare.ResultsData;
+import dev.streamgauge.internal.folder.Unfinished;
 import dev.streamgauge.internal.measure.MeasuredRun;
 import dev.streamgauge.internal.measure.RunData;
+import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.samples.FailureRow;
 import dev.streamgauge.internal.samples.PerSecond;
 import dev.streamgauge.internal.samples.RequestRow;
 import dev.streamgauge.internal.samples.Window;
-import dev.streamgauge.internal.store.Unfinished;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.result.FailureKind;
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
@@ -38,19 +41,18 @@ class GateTest {
         good.outputTokens = tokens;
         RequestRow bad = new RequestRow();
         bad.failure = new FailureRow(FailureKind.EMPTY, "empty");
-        return new MeasuredRun(new RunData(
-                Instant.ofEpochSecond(STARTS.incrementAndGet()),
-                complete,
-                new Window(
-                        0,
-                        1_000_000_000,
-                        alsoAFailure ? List.of(good, bad) : List.of(good),
-                        Window.EMPTY.itl(),
-                        PerSecond.NONE,
-                        Map.of()),
-                Map.of("workload.dataset", dataset),
-                Map.of(),
-                List.of()));
+        return new MeasuredRun(RunData.of(
+                        Instant.ofEpochSecond(STARTS.incrementAndGet()),
+                        complete,
+                        new Window(
+                                0,
+                                1_000_000_000,
+                                alsoAFailure ? List.of(good, bad) : List.of(good),
+                                Window.EMPTY.itl(),
+                                PerSecond.NONE,
+                                Map.of()),
+                        RunPlan.ofWorkload(Settings.of(DATASET_DESCRIPTION, dataset)))
+                .plus(Map.of(), Map.of(), List.of()));
     }
 
     private static Point point(String name, int... tokensByFork) {
@@ -93,7 +95,7 @@ class GateTest {
                 GATE.check(good, Point.of(run(1000, true, true, "d"))),
                 "had 1 failed request",
                 GATE.check(good, Point.of(run(1000, true, false, "e"))),
-                "dataset is d against e",
+                "dataset-description is d against e",
                 GATE.check(good, good),
                 "the very same runs",
                 GATE.check(point("a", 0), good),

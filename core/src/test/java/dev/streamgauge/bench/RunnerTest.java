@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.measure.ListedSummary;
+import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.Scores;
-import dev.streamgauge.result.Summary;
 import dev.streamgauge.server.Launcher;
 import dev.streamgauge.server.RunningServer;
 import dev.streamgauge.server.ServerCommand;
@@ -183,20 +185,20 @@ class RunnerTest {
     }
 
     /** Given figures, since a short reply that a busy machine reads all at once has no tokens/s/user. */
-    private static Point pointOf(String name, String dataset, double failed) {
-        return Point.of(Summary.of(
+    private static Point pointOf(String name, int inputTokens, double failed) {
+        RunPlan plan =
+                Fronts.specOf(Workload.of(Dataset.random(inputTokens, 4))).plan();
+        return Point.of(new ListedSummary(
                 Scores.of(Map.of(
                         Metric.TOKENS_PER_USER, 100.0, Metric.TOKENS_PER_GPU, 50.0, Metric.FAILED_REQUESTS, failed)),
-                Map.of("benchmark", name, "workload.dataset", dataset, "server.gpus", "2"),
+                plan,
+                Map.of("benchmark", name, "server.gpus", "2"),
                 List.of(Finding.note(Finding.Kind.SIMULATED, "made up"))));
     }
 
     @Test
     void eachDatasetHasItsOwnFrontierWithoutThePointsThatFailed() {
-        Results results = Results.of(List.of(
-                pointOf("short", "random, 8 in, 4 out", 0),
-                pointOf("long", "random, 9 in, 4 out", 0),
-                pointOf("flaky", "random, 7 in, 4 out", 1)));
+        Results results = Results.of(List.of(pointOf("short", 8, 0), pointOf("long", 9, 0), pointOf("flaky", 7, 1)));
 
         assertThat(Frontier.of(results))
                 .extracting(Frontier::dataset, frontier -> frontier.points().toString())

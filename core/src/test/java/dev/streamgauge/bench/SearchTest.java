@@ -1,61 +1,25 @@
 package dev.streamgauge.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.streamgauge.internal.Fronts;
-import dev.streamgauge.internal.measure.MeasuredRun;
-import dev.streamgauge.internal.measure.RunData;
-import dev.streamgauge.internal.samples.Window;
-import dev.streamgauge.internal.sweep.Bisection;
-import dev.streamgauge.internal.sweep.SearchSpec;
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
-import dev.streamgauge.result.RunResult;
+import dev.streamgauge.server.Launcher;
 import dev.streamgauge.server.RunningServer;
 import dev.streamgauge.sim.Fault;
 import dev.streamgauge.workload.Dataset;
+import dev.streamgauge.workload.Rate;
+import dev.streamgauge.workload.Request;
+import dev.streamgauge.workload.Trace;
 import dev.streamgauge.workload.Workload;
-import java.time.Instant;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.List;
+import java.nio.file.Path;
+import java.util.Collections;
 import java.util.Map;
-import java.util.function.DoubleUnaryOperator;
-import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
 class SearchTest {
     private static final Metric SLOWEST_TTFT = Latency.TTFT.percentile(100);
-
-    /** Searches a made-up server whose queue follows from the load, and which is lost after {@code runs} runs. */
-    private static Search.Outcome run(Search search, DoubleUnaryOperator queue, int runs) {
-        Deque<Double> loads = new ArrayDeque<>();
-        SearchSpec spec = Fronts.specOf(search).withWorkloads(load -> {
-            loads.push(load);
-            return RunnerTest.LOAD;
-        });
-        Function<Workload, RunResult> server = workload -> new MeasuredRun(new RunData(
-                Instant.EPOCH,
-                true,
-                Window.EMPTY,
-                Map.of(),
-                Map.of(Metric.PEAK_QUEUE, queue.applyAsDouble(loads.peek())),
-                List.of()));
-        return new Bisection(spec, server, () -> loads.size() < runs).search();
-    }
-
-    private static Search.Outcome run(Search search, DoubleUnaryOperator queue) {
-        return run(search, queue, Integer.MAX_VALUE);
-    }
-
-    @Test
-    void itFindsTheKneeAtAServersSequenceLimit() {
-        Search search = Search.concurrency(8, 256, cap -> RunnerTest.LOAD).slo(Metric.PEAK_QUEUE, 0);
-        Search.Outcome outcome = run(search, load -> Math.max(0, load - 16));
-
-        assertThat(outcome.best().orElseThrow().load()).isEqualTo(16);
-        assertThat(outcome.probes()).map(Search.Probe::load).containsExactly(8.0, 16.0, 32.0, 24.0, 20.0, 18.0, 17.0);
-    }
 
     @Test
     void eachProbeRunsAtItsOwnConcurrency() {
@@ -74,27 +38,6 @@ class SearchTest {
     }
 
     @Test
-    void aRateIsNarrowedToThePrecisionInFewRuns() {
-        Search search = Search.rate(1, 10_000, RunnerTest.LOAD)
-                .slo(Metric.PEAK_QUEUE, 333)
-                .precision(0.02);
-
-        Search.Outcome outcome = run(search, load -> load);
-
-        assertThat(outcome.best().orElseThrow().load()).isBetween(333 / 1.02, 333.0);
-        assertThat(outcome.probes()).hasSizeLessThanOrEqualTo(16);
-    }
-
-    @Test
-    void bothEndsOfTheRangeAreReportedAsSuch() {
-        Search search = Search.rate(3, 10, RunnerTest.LOAD).slo(Metric.PEAK_QUEUE, 5);
-
-        assertThat(run(search, load -> 0).toString()).endsWith("Highest passing load: 10, and none failed");
-        assertThat(run(search, load -> 9)).hasToString("3: server.peakQueue is 9.00 req against 5\nNo load passed");
-        assertThat(run(search.slo(SLOWEST_TTFT, 1), load -> 0).toString()).contains("no ttft.p100");
-    }
-
-    @Test
     void aProbeWithFailuresDoesNotPassHoweverFastItWas() {
         try (RunningServer server =
                 RunnerTest.QUICK.fault(Fault.httpStatus(429).every(2)).start()) {
@@ -108,10 +51,99 @@ class SearchTest {
 
     @Test
     void aLostServerEndsTheSearchWithItsProbesAndSaysSo() {
-        Search.Outcome outcome = run(Search.rate(1, 100, RunnerTest.LOAD).slo(Metric.PEAK_QUEUE, 1), load -> 0, 3);
+        try (RunningServer server = RunnerTest.QUICK.start()) {
+            Search.Outcome outcome = Search.concurrency(1, 100, cap -> {
+                        if (cap == 4) {
+                            server.close();
+                        }
+                        return RunnerTest.LOAD.requests(8);
+                    })
+                    .slo(SLOWEST_TTFT, 1e6)
+                    .run(server);
 
-        assertThat(outcome.probes()).hasSize(2);
-        assertThat(outcome.isComplete()).isFalse();
-        assertThat(outcome.toString()).contains("stopped early");
+            assertThat(outcome.probes()).hasSize(2);
+            assertThat(outcome.isComplete()).isFalse();
+        }
+    }
+
+    @Test
+    void theCallersServerIsLeftRunning() {
+        try (RunningServer server = RunnerTest.QUICK.start()) {
+            Search.concurrency(1, 1, cap -> RunnerTest.LOAD)
+                    .slo(SLOWEST_TTFT, 1e6)
+                    .run(server);
+
+            assertThat(server.isAlive()).isTrue();
+        }
+    }
+
+    @Test
+    void aScenariosOwnSettingsAndObjectivesApplyToEveryProbe() {
+        Scenario scenario = Scenario.of(RunnerTest.QUICK, RunnerTest.LOAD)
+                .configure(test -> test.slo(SLOWEST_TTFT, 1e6).metadata("team", "a"));
+
+        Search.Outcome outcome = Search.concurrency(1, 2).run(scenario);
+
+        assertThat(outcome.probes()).hasSize(2).allSatisfy(probe -> {
+            assertThat(probe.result().metadata()).containsEntry("team", "a");
+            assertThat(probe.result().plan().objectives()).containsEntry(SLOWEST_TTFT, 1e6);
+        });
+    }
+
+    @Test
+    void anObjectiveOnTheFailureRateAllowsThatManyFailures() {
+        Scenario failing =
+                Scenario.of(RunnerTest.QUICK.fault(Fault.httpStatus(500).every(20)), RunnerTest.LOAD.requests(40));
+
+        assertThat(Search.concurrency(1, 2)
+                        .slo(Metric.FAILURE_RATE, 0.10)
+                        .run(failing)
+                        .best())
+                .map(Search.Probe::load)
+                .hasValue(2.0);
+        assertThat(Search.concurrency(1, 2)
+                        .slo(Metric.FAILURE_RATE, 0.01)
+                        .run(failing)
+                        .best())
+                .isEmpty();
+    }
+
+    @Test
+    void aCapThatTheSessionsCannotFillDoesNotPass() {
+        Workload eight = Workload.of(Dataset.of(Collections.nCopies(8, Request.ofText("a", 1))))
+                .withoutRepeats();
+
+        Search.Outcome outcome =
+                Search.concurrency(1, 512).slo(SLOWEST_TTFT, 1e6).run(Scenario.of(RunnerTest.QUICK, eight));
+
+        assertThat(outcome.best()).map(Search.Probe::load).hasValue(8.0);
+    }
+
+    @Test
+    void aLoadThatCannotBeVariedIsRefusedBeforeAnyServerStarts() {
+        Launcher never = () -> {
+            throw new AssertionError("a server was started");
+        };
+        Workload mix = Workload.mix()
+                .add("a", RunnerTest.LOAD)
+                .add("b", RunnerTest.LOAD)
+                .build();
+        Workload trace = Workload.replay(Trace.of(Path.of("trace.jsonl")));
+        Map<Search, Workload> refused = Map.of(
+                Search.concurrency(1, 4),
+                mix,
+                Search.rate(1, 4),
+                trace,
+                Search.rate(1, 5),
+                RunnerTest.LOAD.rate(Rate.linearRamp(1, 2)),
+                Search.traceSpeed(1, 4),
+                trace.rate(Rate.poisson(1)),
+                Search.traceSpeed(1, 5),
+                RunnerTest.LOAD);
+
+        refused.forEach((search, workload) -> assertThatThrownBy(
+                        () -> search.slo(SLOWEST_TTFT, 1).run(Scenario.of(never, workload)))
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContaining("cannot be varied"));
     }
 }

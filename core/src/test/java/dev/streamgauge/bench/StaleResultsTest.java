@@ -1,15 +1,18 @@
 package dev.streamgauge.bench;
 
+import static dev.streamgauge.internal.plan.WorkloadSettings.EXTRA_BODY;
 import static java.time.Duration.ofMillis;
-import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Secrets;
+import dev.streamgauge.internal.Waits;
 import dev.streamgauge.internal.deploy.Command;
-import dev.streamgauge.internal.process.Waits;
-import dev.streamgauge.internal.spec.Identity;
+import dev.streamgauge.internal.measure.ListedSummary;
+import dev.streamgauge.internal.plan.RunPlan;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
@@ -32,10 +35,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 import java.util.function.BiPredicate;
@@ -124,9 +124,10 @@ class StaleResultsTest {
         ordered.put("y", 0);
         Map<String, String> texts = Map.of("h", "", "g", "", "f", "", "e", "", "d", "", "c", "", "b", "", "a", "");
 
-        assertThat(Identity.describe(Fronts.specOf(LOAD.extraBody("x", Collections.unmodifiableMap(ordered)))))
-                .containsEntry(
-                        "body",
+        assertThat(Json.toText(Fronts.specOf(LOAD.extraBody("x", Collections.unmodifiableMap(ordered)))
+                        .first()
+                        .body()))
+                .isEqualTo(
                         "{\"x\":{\"z\":{\"a\":1,\"b\":[5,6,7,8,9],\"c\":3,\"d\":4,\"e\":5,\"f\":6,\"g\":7,\"h\":8},\"y\":0}}");
         assertThat(Point.of("p", texts, List.of()).name()).isEqualTo("p[a=, b=, c=, d=, e=, f=, g=, h=]");
         assertThat(new Command(List.of("serve"), texts, Map.of()).environment().keySet())
@@ -149,13 +150,16 @@ class StaleResultsTest {
                         .runs()
                         .get(0)
                         .metadata())
-                .containsEntry("workload.body", "{\"useFancyToken\":false}");
+                .containsEntry("workload.extraBody", "{\"useFancyToken\":false}");
     }
 
     @Test
     void aBaselineWhoseBodyWasInAnotherOrderOrPartlyHiddenIsStillAlike() {
-        Function<String, Point> sent = body -> Point.of(
-                Summary.of(Scores.of(Map.of(Metric.OUTPUT_THROUGHPUT, 1.0)), Map.of("workload.body", body), List.of()));
+        Function<String, Point> sent = body -> Point.of(new ListedSummary(
+                Scores.of(Map.of(Metric.OUTPUT_THROUGHPUT, 1.0)),
+                RunPlan.ofWorkload(Settings.NONE.withWritten(EXTRA_BODY, "the body", body)),
+                Map.of(),
+                List.of()));
         Point old = sent.apply("{\"x\":{\"b\":2,\"a\":1},\"prompt_cache_key\":\"<redacted>\"}");
 
         assertThat(LENIENT.check(old, sent.apply("{\"x\":{\"a\":1,\"b\":2},\"prompt_cache_key\":\"k\"}"))
@@ -242,24 +246,20 @@ class StaleResultsTest {
 
     @Test
     void aSearchWhoseLastProbeWasCutOffIsNotComplete() {
-        try (RunningServer server =
-                Simulator.create().fixedTiming(ofSeconds(1), ofMillis(1)).start()) {
-            AtomicInteger runs = new AtomicInteger();
-            Thread searcher = Thread.currentThread();
-            Search.Outcome outcome = Search.concurrency(1, 1, cap -> {
-                        if (runs.incrementAndGet() == 2) {
-                            CompletableFuture.delayedExecutor(300, TimeUnit.MILLISECONDS)
-                                    .execute(searcher::interrupt);
-                        }
-                        return LOAD.requests(runs.get() == 2 ? 30 : 1);
-                    })
-                    .slo(Latency.TTFT.mean(), 1e9)
-                    .run(server);
-            Thread.interrupted();
+        Scenario interrupted = Scenario.of(QUICK, LOAD)
+                .configure(test -> test.observe(run -> {
+                    if (Fronts.specOf(test).plan().maxConcurrency().orElseThrow() == 2) {
+                        Thread.currentThread().interrupt();
+                    }
+                    return result -> {};
+                }));
 
-            assertThat(outcome.probes()).hasSize(1);
-            assertThat(outcome.isComplete()).isFalse();
-        }
+        Search.Outcome outcome =
+                Search.concurrency(1, 2).slo(Latency.TTFT.mean(), 1e9).run(interrupted);
+        Thread.interrupted();
+
+        assertThat(outcome.probes()).map(Search.Probe::load).containsExactly(1.0);
+        assertThat(outcome.isComplete()).isFalse();
     }
 
     @ParameterizedTest

@@ -1,16 +1,18 @@
 package dev.streamgauge.bench;
 
+import static dev.streamgauge.internal.plan.DatasetSettings.DATASET_DIGEST;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.streamgauge.Pinned;
 import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.JsonFields;
-import dev.streamgauge.internal.spec.Identity;
-import dev.streamgauge.internal.store.Ledger;
-import dev.streamgauge.internal.store.SweepFolder;
-import dev.streamgauge.internal.store.Verdicts;
+import dev.streamgauge.internal.folder.Verdicts;
+import dev.streamgauge.internal.plan.RunPlan;
+import dev.streamgauge.internal.store.StoredFormat;
+import dev.streamgauge.internal.store.SummaryFile;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
@@ -26,7 +28,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -47,8 +49,16 @@ class StoredFormatsTest {
         run.save(folder.resolve(name));
 
         assertThat(List.of(run.successful(), run.outputTokens())).isEqualTo(List.of(requests, tokens));
-        assertThat(JsonFields.load(folder.resolve(name)).asMap())
-                .isEqualTo(JsonFields.load(VERSION_2.resolve(name)).asMap());
+        assertNothingIsLost(VERSION_2.resolve(name), folder.resolve(name));
+    }
+
+    /** A file that is written again has every field that it had, and a plan as well. */
+    private static void assertNothingIsLost(Path stored, Path again) throws IOException {
+        Json.Fields before = Json.copyOf(JsonFields.load(stored).asMap());
+        Json.Fields after = Json.copyOf(JsonFields.load(again).asMap());
+        assertThat(after).containsKey("plan").containsAllEntriesOf(before.with("schemaVersion", StoredFormat.VERSION));
+        assertThat(RunResult.load(again).plan().toJson())
+                .isEqualTo(RunResult.load(stored).plan().toJson());
     }
 
     @Test
@@ -63,8 +73,9 @@ class StoredFormatsTest {
                 .isCloseTo((99.0303 + 1713.15) / 2, within(1e-9));
         assertThat(Verdicts.savedIn(VERSION_2.resolve("tuned")).objectives())
                 .containsEntry(Latency.TTFT.mean(), 60_000.0);
-        assertThat(new Ledger(new SweepFolder(VERSION_2.resolve("tuned")), warning -> {}).starts())
-                .isOne();
+        assertThat(Results.load(VERSION_2.resolve("tuned")).points())
+                .isNotEmpty()
+                .allMatch(Point::isClean);
     }
 
     @Test
@@ -75,8 +86,7 @@ class StoredFormatsTest {
         assertThat(run.outputThroughput()).isEqualTo(52.71540383812421);
         assertThat(run.requests().get(1).gaps())
                 .containsExactly(Duration.ofNanos(5_056_008), Duration.ofNanos(3_004_517));
-        assertThat(JsonFields.load(folder.resolve("again.json")).asMap())
-                .isEqualTo(JsonFields.load(VERSION_1.resolve("run.json")).asMap());
+        assertNothingIsLost(VERSION_1.resolve("run.json"), folder.resolve("again.json"));
     }
 
     @Test
@@ -125,17 +135,29 @@ class StoredFormatsTest {
     }
 
     @Test
-    void aSweepIsResumedWithNothingMeasuredAgain(@TempDir Path folder) throws IOException {
-        List<String> lines = new ArrayList<>();
+    void anOldUnfinishedSweepIsMeasuredAfreshWithItsRunsKept(@TempDir Path folder) throws IOException {
+        Path out = Pinned.copyOfVersion1("sweep", folder);
+        Files.delete(Files.list(out)
+                .flatMap(point -> Stream.of(point.resolve("fork-2-iteration-1.json")))
+                .filter(Files::exists)
+                .findFirst()
+                .orElseThrow());
+        Instant start = Instant.now();
 
-        storedSweep()
-                .out(Pinned.copyOfVersion1("sweep", folder))
-                .onProgress(lines::add)
-                .run();
+        Results now = storedSweep().out(out).run();
 
-        assertThat(lines)
-                .anyMatch(line -> line.startsWith("# Reusing 4 iterations"))
-                .noneMatch(line -> line.startsWith("# Starting"));
+        assertThat(now.points())
+                .flatMap(Point::runs)
+                .hasSize(4)
+                .allMatch(run -> run.startedAt().isAfter(start));
+        Path earlier = Files.list(out)
+                .filter(each -> each.getFileName().toString().startsWith("earlier-"))
+                .findFirst()
+                .orElseThrow();
+        assertThat(Results.load(earlier).points())
+                .flatMap(Point::runs)
+                .hasSize(3)
+                .allMatch(run -> run.startedAt().isBefore(start));
     }
 
     @Test
@@ -147,13 +169,33 @@ class StoredFormatsTest {
                 .noneMatch(finding -> finding.kind().equals(Finding.Kind.NOT_COMPARABLE));
     }
 
-    /** Stored runs are known by this text, and their prompts follow from it. */
+    /** The file has what the first release recorded of each of these workloads. */
     @Test
-    void everyKindOfWorkloadKeepsItsDescriptionAndSeed() throws IOException {
-        assertThat(workloadLines()).isEqualTo(Files.readAllLines(VERSION_1.resolve("workloads.txt")));
+    void everyKindOfOldDescriptionIsReadAsThePlanOfItsWorkload(@TempDir Path folder) throws IOException {
+        List<String> described = Files.readAllLines(VERSION_1.resolve("workloads.txt"));
+        List<Workload> workloads = storedWorkloads();
+        assertThat(described).hasSameSizeAs(workloads);
+        for (int i = 0; i < described.size(); i++) {
+            Json.Fields metadata = Json.object();
+            for (String entry : described.get(i).replaceAll("^\\{|} \\S+$", "").split(", (?=\\w+=)")) {
+                metadata.put("workload." + entry.split("=", 2)[0], entry.split("=", 2)[1]);
+            }
+            Path file = folder.resolve(i + ".json");
+            Json.save(
+                    file,
+                    Json.document(SummaryFile.KIND, 1)
+                            .with("metadata", metadata)
+                            .with("scores", List.of())
+                            .with("findings", List.of()));
+            RunPlan today =
+                    Fronts.specOf(workloads.get(i)).plan().changingWorkloads(part -> part.without(DATASET_DIGEST));
+
+            assertThat(Json.toText(RunPlan.of(Summary.load(file)).canonicalWorkload()))
+                    .isEqualTo(Json.toText(today.canonicalWorkload()));
+        }
     }
 
-    static List<String> workloadLines() {
+    private static List<Workload> storedWorkloads() {
         Path file = Path.of("data.json");
         Workload plain = Workload.of(Dataset.random(8, 3));
         return Stream.of(
@@ -188,8 +230,6 @@ class StoredFormatsTest {
                                         .duration(Duration.ofMillis(1500)),
                                 plain.ignoreEos().temperature(0).topP(0.9).topK(5)))
                 .flatMap(workloads -> workloads)
-                .map(Fronts::specOf)
-                .map(settings -> Identity.describe(settings) + " " + Identity.seed(settings, 1, 2))
                 .toList();
     }
 }

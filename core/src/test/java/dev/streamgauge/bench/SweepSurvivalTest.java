@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.streamgauge.internal.store.RunFiles;
-import dev.streamgauge.internal.store.SweepIndex;
+import dev.streamgauge.internal.folder.RunFiles;
+import dev.streamgauge.internal.folder.SweepIndex;
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.Scores;
@@ -242,7 +242,7 @@ class SweepSurvivalTest {
 
         assertThat(iterationsRun()).isEqualTo(8);
         assertThat(Gate.on(Metric.OUTPUT_THROUGHPUT, 0.99).check(first, second).toString())
-                .contains("FAIL", "datasetDigest");
+                .contains("FAIL", "dataset-digest");
         assertThat(second.toString()).contains("[repeated-prompts]");
     }
 

@@ -1,5 +1,6 @@
 package dev.streamgauge.load;
 
+import static dev.streamgauge.internal.plan.ClientSettings.FIRST_TOKEN_TIMEOUT;
 import static dev.streamgauge.load.ScriptedServer.GOOD_STREAM;
 import static dev.streamgauge.load.ScriptedServer.hello;
 import static java.time.Duration.ofMillis;
@@ -84,7 +85,7 @@ class ConnectionFaultsTest {
     @Test
     void theWaitForAFirstTokenIsApartFromTheIdleLimit() throws IOException {
         assertThat(Fronts.specOf(LoadTest.of(Endpoint.of("http://localhost"), hello(1)))
-                        .firstTokenTimeout())
+                        .get(FIRST_TOKEN_TIMEOUT))
                 .isEqualTo(Duration.ofHours(6));
         try (ScriptedServer server = ScriptedServer.completions(call -> {
             Thread.sleep(600);

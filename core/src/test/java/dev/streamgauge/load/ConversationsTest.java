@@ -13,7 +13,7 @@ import static org.assertj.core.api.Assertions.within;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.Json;
-import dev.streamgauge.internal.spec.Seeds;
+import dev.streamgauge.internal.plan.Seeds;
 import dev.streamgauge.load.ScriptedServer.Call;
 import dev.streamgauge.result.FailureKind;
 import dev.streamgauge.result.Finding;

@@ -5,7 +5,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.streamgauge.internal.process.Waits;
+import dev.streamgauge.internal.Waits;
 import dev.streamgauge.result.FailureKind;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Latency;

@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.streamgauge.bench.Runner;
 import dev.streamgauge.bench.Scenario;
-import dev.streamgauge.internal.process.Waits;
-import dev.streamgauge.internal.spec.Arrivals;
+import dev.streamgauge.internal.Waits;
+import dev.streamgauge.internal.plan.Arrivals;
 import dev.streamgauge.result.RunResult;
 import dev.streamgauge.server.RunningServer;
 import dev.streamgauge.sim.Simulator;

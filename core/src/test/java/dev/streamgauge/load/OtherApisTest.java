@@ -1,11 +1,13 @@
 package dev.streamgauge.load;
 
+import static dev.streamgauge.internal.plan.WorkloadSettings.WITHOUT_STREAMING;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
@@ -79,7 +81,7 @@ class OtherApisTest {
                     .allMatch(request -> request.cachedTokens().orElseThrow() >= 96);
             assertThat(result.outputTokens()).isEqualTo(96);
             assertThat(result.ttft().count())
-                    .isEqualTo(result.metadata().get("workload.streaming").equals("true") ? 6 : 0);
+                    .isEqualTo(RunPlan.of(result).workload().get(WITHOUT_STREAMING) ? 0 : 6);
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.streamgauge.result;
 
+import static dev.streamgauge.internal.plan.WorkloadSettings.GOODPUT_LIMITS;
+import static dev.streamgauge.internal.plan.WorkloadSettings.MAX_CONCURRENCY;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -8,14 +10,17 @@ import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.measure.MeasuredRun;
 import dev.streamgauge.internal.measure.ResultTable;
 import dev.streamgauge.internal.measure.RunData;
+import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.samples.FailureRow;
 import dev.streamgauge.internal.samples.PerSecond;
 import dev.streamgauge.internal.samples.RequestRow;
 import dev.streamgauge.internal.samples.Samples;
 import dev.streamgauge.internal.samples.Window;
+import dev.streamgauge.internal.setting.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -56,13 +61,16 @@ class RunResultTest {
         List<RequestRow> rows =
                 List.of(row(0, 0, 100, 1000, 10), row(1, 0, 200, 400, 11), row(2, 400, 1000, 1000, 1), failed);
         Samples itl = Samples.counted("ITL", new long[] {20 * MS, 100 * MS}, new long[] {10, 9}, 1100 * MS);
-        return new MeasuredRun(new RunData(
-                Instant.EPOCH,
-                true,
-                new Window(0, 2000 * MS, rows, itl, PerSecond.from(0, 20, 2), Map.of()),
-                Map.of("workload.maxConcurrency", "2"),
-                Map.of(Metric.GPU_POWER, 300.5),
-                List.of(Finding.note(Finding.Kind.named("later"), "A note."))));
+        return new MeasuredRun(RunData.of(
+                        Instant.EPOCH,
+                        true,
+                        new Window(0, 2000 * MS, rows, itl, PerSecond.from(0, 20, 2), Map.of()),
+                        RunPlan.ofWorkload(Settings.of(MAX_CONCURRENCY, 2)
+                                .with(GOODPUT_LIMITS, Map.of("e2el", Duration.ofHours(1)))))
+                .plus(
+                        Map.of(),
+                        Map.of(Metric.GPU_POWER, 300.5),
+                        List.of(Finding.note(Finding.Kind.named("later"), "A note."))));
     }
 
     @Test
@@ -98,8 +106,7 @@ class RunResultTest {
 
     @Test
     void theTableIsLaidOutAsVllmsIs() {
-        String table = ((MeasuredRun) sample())
-                .render(new ResultTable(List.of(Latency.TPOT), List.of(99.9), Goodput.limits()));
+        String table = ((MeasuredRun) sample()).render(new ResultTable(List.of(Latency.TPOT), List.of(99.9)));
 
         assertThat(table).startsWith("""
                 ============ Serving Benchmark Result ============
@@ -152,7 +159,7 @@ class RunResultTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            "schemaVersion":1     | "schemaVersion":3  | upgrade
+            "schemaVersion":3     | "schemaVersion":4  | upgrade
             streamgauge-run       | other              | has no "kind"
             "sentNanos":400000000 | "sentNanos":"soon" | "requests"[2]: "sentNanos" is "soon"
             "counts":[10,9]       | "counts":[10]      | "counts" is [10]

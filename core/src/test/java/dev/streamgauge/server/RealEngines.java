@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.entry;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.Waits;
 import dev.streamgauge.internal.process.ProcessTable;
-import dev.streamgauge.internal.process.Waits;
 import dev.streamgauge.load.Endpoint;
 import dev.streamgauge.load.LoadTest;
 import dev.streamgauge.result.Finding;

@@ -3,8 +3,8 @@ package dev.streamgauge.server;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.streamgauge.internal.Fronts;
-import dev.streamgauge.internal.engine.RequestLimit;
 import dev.streamgauge.internal.run.ContextFit;
+import dev.streamgauge.internal.spec.RequestLimit;
 import dev.streamgauge.workload.Dataset;
 import dev.streamgauge.workload.Workload;
 import org.junit.jupiter.api.Test;

@@ -4,8 +4,8 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
+import dev.streamgauge.internal.Waits;
 import dev.streamgauge.internal.process.ProcessTable;
-import dev.streamgauge.internal.process.Waits;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.streamgauge.internal.Fronts;
-import dev.streamgauge.internal.spec.Arrivals;
+import dev.streamgauge.internal.plan.Arrivals;
 import java.util.List;
 import java.util.PrimitiveIterator;
 import java.util.stream.IntStream;

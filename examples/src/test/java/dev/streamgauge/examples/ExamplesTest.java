@@ -111,7 +111,7 @@ class ExamplesTest {
 
     @Test
     void theSearchEndsBelowAFailingLoad() throws Throwable {
-        assertThat(outputOf(() -> Example10Search.main(null))).contains("ms against 250");
+        assertThat(outputOf(() -> Example10Search.main(null))).contains("it missed ttft.p99 at most 250");
     }
 
     @Test

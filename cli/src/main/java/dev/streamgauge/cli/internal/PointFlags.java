@@ -1,7 +1,7 @@
 package dev.streamgauge.cli.internal;
 
-import dev.streamgauge.toolkit.recipe.internal.RecipeOptions;
-import dev.streamgauge.toolkit.recipe.internal.RecipeOptionsBuilder;
+import dev.streamgauge.toolkit.format.internal.RecipeOptions;
+import dev.streamgauge.toolkit.format.internal.RecipeOptionsBuilder;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

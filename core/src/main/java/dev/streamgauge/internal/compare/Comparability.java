@@ -1,18 +1,27 @@
 package dev.streamgauge.internal.compare;
 
+import static dev.streamgauge.internal.plan.WorkloadSettings.GOODPUT_LIMITS;
+import static dev.streamgauge.internal.plan.WorkloadSettings.MAX_CONCURRENCY;
+import static dev.streamgauge.internal.plan.WorkloadSettings.RAMP;
+import static dev.streamgauge.internal.plan.WorkloadSettings.REQUEST_RATE;
+
 import dev.streamgauge.bench.Point;
-import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.deploy.LaunchRecord;
-import dev.streamgauge.internal.measure.SampledMetric;
+import dev.streamgauge.internal.measure.MeasuredRun;
 import dev.streamgauge.internal.measure.Summaries;
+import dev.streamgauge.internal.metric.SampledMetric;
+import dev.streamgauge.internal.plan.PlanSettings;
+import dev.streamgauge.internal.plan.PlanText;
+import dev.streamgauge.internal.plan.RunPlan;
+import dev.streamgauge.internal.setting.Setting;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
-import dev.streamgauge.result.RunResult;
 import dev.streamgauge.result.Summary;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -20,7 +29,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,13 +44,10 @@ public final class Comparability {
     /** The metadata key of an imported run that was read from a table, whose figures are rounded. */
     public static final String PRINTED = "source.printed";
 
-    /** These change neither the kind of load nor its amount. */
-    private static final Set<String> IGNORED = Set.of("workload.seed", "workload.datasetFile");
+    /** Other tools leave these out of a result when they were not set. */
+    private static final List<Setting<?>> LOAD = List.of(MAX_CONCURRENCY, REQUEST_RATE, RAMP);
 
     private static final List<String> HARDWARE = List.of("gpu.model", "client.cpu", "client.cores", "client.system");
-
-    private static final String BODY = "workload.body";
-    private static final String RATE = "workload.requestsPerSecond";
 
     private Comparability() {}
 
@@ -105,29 +110,12 @@ public final class Comparability {
 
     private static List<String> caveats(Point a, Point b, Metric metric) {
         List<String> caveats = new ArrayList<>();
-        Map<String, String> first = settings(a, "workload\\..*");
-        Map<String, String> second = settings(b, "workload\\..*");
         if (isImported(a) || isImported(b)) {
-            // Other tools record little of their workload, and leave out a cap or a rate that was not set.
-            Set<String> known = new HashSet<>(first.keySet());
-            known.retainAll(second.keySet());
-            known.addAll(hasUnknownLoad(a) || hasUnknownLoad(b) ? Set.of() : Set.of("workload.maxConcurrency", RATE));
-            first.keySet().retainAll(known);
-            second.keySet().retainAll(known);
             caveats.addAll(differentAmounts(a, b));
-        } else {
-            first.remove(RATE);
-            second.remove(RATE);
         }
-        String differences = Copies.differingKeys(first, second).stream()
-                .filter(key -> !IGNORED.contains(key))
-                .filter(key -> !key.equals(BODY)
-                        || !areSameBodies(first.getOrDefault(key, "{}"), second.getOrDefault(key, "{}")))
-                .map(key -> key.substring("workload.".length()) + " is " + first.getOrDefault(key, "unset")
-                        + " against " + second.getOrDefault(key, "unset"))
-                .collect(Collectors.joining("; "));
+        List<String> differences = workloadDifferences(a, b, metric);
         if (!differences.isEmpty()) {
-            caveats.add("the workloads differ: " + differences);
+            caveats.add("the workloads differ: " + String.join("; ", differences));
         } else {
             caveats.addAll(SentRequests.differences(a, b));
         }
@@ -153,21 +141,47 @@ public final class Comparability {
         return List.copyOf(caveats);
     }
 
-    /** The order of fields does not count, nor a value that one side hid, as the first release did with some that are harmless. */
-    private static boolean areSameBodies(String first, String second) {
-        try {
-            return areSame(Json.parse(first), Json.parse(second));
-        } catch (IOException notJson) {
-            return false;
+    private static List<String> workloadDifferences(Point a, Point b, Metric metric) {
+        RunPlan planOfA = PointData.planOf(a);
+        RunPlan planOfB = PointData.planOf(b);
+        if (!planOfA.workloads().keySet().equals(planOfB.workloads().keySet())) {
+            return List.of(PlanText.workload(planOfA) + " against " + PlanText.workload(planOfB));
         }
+        boolean knowsLoads = !hasUnknownLoad(a) && !hasUnknownLoad(b);
+        boolean isAboutGoodput = Fronts.specOf(metric).unsliced().name().equals(Metric.GOODPUT.name());
+        List<String> differences = new ArrayList<>();
+        planOfA.workloads().forEach((part, first) -> {
+            Settings second = planOfB.workloadOf(part);
+            for (Setting<?> setting : PlanSettings.OF_A_WORKLOAD) {
+                boolean bothHaveIt = first.has(setting) && second.has(setting);
+                boolean matters = setting.effect() == Setting.Effect.WORKLOAD
+                        || (isAboutGoodput && bothHaveIt && setting.equals(GOODPUT_LIMITS));
+                // Other tools record little of their workload, so what one of them leaves out is not known.
+                boolean isKnown =
+                        !(isImported(a) || isImported(b)) || bothHaveIt || (knowsLoads && LOAD.contains(setting));
+                Object valueOfA = first.find(setting).isPresent() ? first.written(setting) : null;
+                Object valueOfB = second.find(setting).isPresent() ? second.written(setting) : null;
+                if (matters && isKnown && !areSame(valueOfA, valueOfB)) {
+                    differences.add(setting + (part.isEmpty() ? "" : " of " + part) + " is " + PlanText.value(valueOfA)
+                            + " against " + PlanText.value(valueOfB));
+                }
+            }
+        });
+        return differences;
     }
 
+    /** The order of a map's fields does not count, nor does a value that one side has redacted. */
     private static boolean areSame(@Nullable Object first, @Nullable Object second) {
         if (first instanceof Map<?, ?> a && second instanceof Map<?, ?> b) {
             return a.keySet().equals(b.keySet())
                     && a.keySet().stream().allMatch(key -> areSame(a.get(key), b.get(key)));
         }
-        return Objects.equals(first, second) || Secrets.REDACTED.equals(first) || Secrets.REDACTED.equals(second);
+        if (first instanceof Number a && second instanceof Number b) {
+            return a.doubleValue() == b.doubleValue();
+        }
+        return Json.toText(first).equals(Json.toText(second))
+                || Secrets.REDACTED.equals(first)
+                || Secrets.REDACTED.equals(second);
     }
 
     /** Whether one run is what a tool printed of the other, to two decimals. */
@@ -189,8 +203,9 @@ public final class Comparability {
 
     /** Equal for two copies of one run. No two real runs have the same timings, though they may have the same accuracy. */
     private static Object fingerprint(Summary run) {
-        if (run instanceof RunResult measured) {
-            return measured.startedAt();
+        if (run instanceof MeasuredRun measured) {
+            return List.of(
+                    measured.startedAt(), measured.slice(), measured.plan().canonicalWorkload());
         }
         Map<Metric, Double> figures = Summaries.figures(run.scores());
         boolean isFromAFile =
@@ -212,13 +227,6 @@ public final class Comparability {
                     + LaunchRecord.reasons(idle, findings)
                     + " Use a version of the engine and a card that have the setting");
         }
-    }
-
-    private static Map<String, String> settings(Point point, String keys) {
-        Map<String, String> settings = new TreeMap<>(firstRun(point).metadata());
-        settings.keySet().removeIf(key -> !key.matches(keys));
-
-        return settings;
     }
 
     private static boolean hasUnknownLoad(Point point) {

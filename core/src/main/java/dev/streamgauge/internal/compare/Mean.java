@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.commons.statistics.descriptive.Variance;
 import org.apache.commons.statistics.distribution.TDistribution;
 
 /** What an {@code Estimate} holds: the mean and variance of {@code count} samples, and what those samples are. */
@@ -29,12 +30,14 @@ public record Mean(Metric metric, double mean, double variance, int count, Basis
         double[] samples = forks.size() == 1
                 ? forks.get(0)
                 : forks.stream().mapToDouble(Mean::average).toArray();
-        double mean = average(samples);
-        double squares = Arrays.stream(samples)
-                .map(sample -> (sample - mean) * (sample - mean))
-                .sum();
+
         Basis basis = forks.size() == 1 ? Basis.ITERATIONS : Basis.FORKS;
-        return Optional.of(new Mean(metric, mean, squares / (samples.length - 1), samples.length, basis));
+        return Optional.of(new Mean(
+                metric,
+                average(samples),
+                samples.length == 1 ? Double.NaN : Variance.of(samples).getAsDouble(),
+                samples.length,
+                basis));
     }
 
     /** Asking the same questions again makes the score no more exact, so repeats do not narrow the interval. */

@@ -5,8 +5,9 @@ import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Profile;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Fronts;
-import dev.streamgauge.internal.measure.SampledMetric;
-import dev.streamgauge.internal.store.Unfinished;
+import dev.streamgauge.internal.folder.Unfinished;
+import dev.streamgauge.internal.metric.SampledMetric;
+import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
@@ -81,7 +82,21 @@ public record PointData(
                 .anyMatch(finding -> finding.isWarning() && finding.kind().equals(kind));
     }
 
-    /** Of its first run; empty if it has none. */
+    /** The plan of its first run. */
+    public static RunPlan planOf(Point point) {
+        return runsOf(point).findFirst().map(RunPlan::of).orElse(RunPlan.UNKNOWN);
+    }
+
+    public static boolean isSimulated(Point point) {
+        return runsOf(point).anyMatch(run -> run.has(Finding.Kind.SIMULATED));
+    }
+
+    /** Its name for a verdict, which also says whether its runs were simulated or reused. */
+    public static String labelOf(Point point) {
+        return point.name() + (isSimulated(point) ? " (simulated)" : "") + Reused.remark(point);
+    }
+
+    /** An entry in the metadata of its first run; empty if there is none. */
     public static String metadata(Point point, String key) {
         return runsOf(point).findFirst().map(run -> run.metadata().get(key)).orElse("");
     }

@@ -1,15 +1,22 @@
 package dev.streamgauge.internal.compare;
 
+import static dev.streamgauge.internal.plan.DatasetSettings.DATASET_DIGEST;
+import static dev.streamgauge.internal.plan.WorkloadSettings.DURATION;
+import static dev.streamgauge.internal.plan.WorkloadSettings.STAGES;
+
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.measure.Summaries;
 import dev.streamgauge.internal.samples.RequestRow;
+import dev.streamgauge.internal.setting.Settings;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.ToIntFunction;
-import java.util.stream.IntStream;
+import org.apache.commons.statistics.descriptive.IntStatistics;
+import org.apache.commons.statistics.descriptive.Statistic;
 
 /** Tells two loads apart by the requests that they sent, where their descriptions cannot, as with a user's own datasets. */
 public final class SentRequests {
@@ -22,17 +29,17 @@ public final class SentRequests {
         if (a.runs().isEmpty() || b.runs().isEmpty()) {
             return List.of();
         }
-        Map<String, String> settings = a.runs().get(0).metadata();
+        Collection<Settings> parts = PointData.planOf(a).workloads().values();
         List<String> differences = new ArrayList<>();
         long countOfA = Summaries.requestsOf(a.runs().get(0));
         long countOfB = Summaries.requestsOf(b.runs().get(0));
         if (countOfA != countOfB
-                && !settings.containsKey("workload.durationSeconds")
+                && parts.stream().noneMatch(part -> part.has(DURATION) || part.has(STAGES))
                 && a.failure().or(b::failure).isEmpty()) {
             differences.add("the runs sent " + Text.count(countOfA, "request") + " against " + Text.count(countOfB));
         }
         // The same file is the same load, however many tokens each model makes of it.
-        if (!settings.containsKey("workload.datasetDigest")) {
+        if (parts.stream().noneMatch(part -> part.has(DATASET_DIGEST))) {
             ToIntFunction<RequestRow> input = row ->
                     row.plannedInputTokens != RequestRow.ABSENT ? row.plannedInputTokens : row.reportedInputTokens;
             apart(a, b, input).ifPresent(means -> differences.add("the prompts differ: they average " + means));
@@ -49,8 +56,9 @@ public final class SentRequests {
         boolean differ =
                 Math.abs(first.mean() - second.mean()) > ERRORS_APART * Math.hypot(first.error(), second.error())
                         && areDifferentLengths(first.mean(), second.mean());
-        return Optional.of(Math.round(first.mean()) + " tokens against " + Math.round(second.mean()))
-                .filter(means -> differ);
+        return differ
+                ? Optional.of(Math.round(first.mean()) + " tokens against " + Math.round(second.mean()))
+                : Optional.empty();
     }
 
     /** Mean lengths that were drawn from the same range are within a tenth of each other. */
@@ -61,16 +69,16 @@ public final class SentRequests {
     /** Both are NaN if no length is known. */
     private record Lengths(double mean, double error) {
         static Lengths of(Point point, ToIntFunction<RequestRow> length) {
-            int[] lengths = point.runs().stream()
-                    .flatMap(run -> run.requests().stream())
-                    .mapToInt(request -> length.applyAsInt((RequestRow) request))
-                    .filter(tokens -> tokens != RequestRow.ABSENT)
-                    .toArray();
-            double mean = IntStream.of(lengths).average().orElse(Double.NaN);
-            double squares = IntStream.of(lengths)
-                    .mapToDouble(tokens -> Math.pow(tokens - mean, 2))
-                    .sum();
-            return new Lengths(mean, Math.sqrt(squares / Math.max(1, lengths.length - 1) / lengths.length));
+            IntStatistics lengths = IntStatistics.of(
+                    EnumSet.of(Statistic.MEAN, Statistic.VARIANCE),
+                    point.runs().stream()
+                            .flatMap(run -> run.requests().stream())
+                            .mapToInt(request -> length.applyAsInt((RequestRow) request))
+                            .filter(tokens -> tokens != RequestRow.ABSENT)
+                            .toArray());
+            return new Lengths(
+                    lengths.getAsDouble(Statistic.MEAN),
+                    Math.sqrt(lengths.getAsDouble(Statistic.VARIANCE) / lengths.getCount()));
         }
     }
 }

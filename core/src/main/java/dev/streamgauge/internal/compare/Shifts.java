@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import org.apache.commons.statistics.descriptive.Variance;
 import org.apache.commons.statistics.distribution.TDistribution;
 
 /** Finds where a figure moved to another level and stayed there. It splits a series at its clearest step, and then each part. */
@@ -52,7 +53,7 @@ public final class Shifts {
         for (int at = from + FEWEST_NIGHTS; at <= to - FEWEST_NIGHTS; at++) {
             double before = mean(values, from, at);
             double after = mean(values, at, to);
-            double variance = (squares(values, from, at, before) + squares(values, at, to, after)) / (to - from - 2);
+            double variance = (sumOfSquares(values, from, at) + sumOfSquares(values, at, to)) / (to - from - 2);
             double clarity = Math.abs(after - before) / Math.sqrt(variance * (1.0 / (at - from) + 1.0 / (to - at)));
             best = clarity > clearest ? at : best;
             clearest = clarity > clearest ? clarity : clearest;
@@ -67,9 +68,7 @@ public final class Shifts {
         return Arrays.stream(values, from, to).average().orElseThrow();
     }
 
-    private static double squares(double[] values, int from, int to, double mean) {
-        return Arrays.stream(values, from, to)
-                .map(value -> (value - mean) * (value - mean))
-                .sum();
+    private static double sumOfSquares(double[] values, int from, int to) {
+        return Variance.ofRange(values, from, to).getAsDouble() * (to - from - 1);
     }
 }

@@ -3,9 +3,9 @@ package dev.streamgauge.internal.control;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.measure.Notes;
+import dev.streamgauge.internal.plan.Seeds;
 import dev.streamgauge.internal.protocol.Protocol;
 import dev.streamgauge.internal.protocol.Protocols;
-import dev.streamgauge.internal.spec.Identity;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.workload.WorkloadException;
 import java.util.Map;
@@ -43,7 +43,7 @@ public final class AdapterFields {
                     throw new WorkloadException(otherApi);
                 }
                 // The server keeps an adapter's weights under this id, so the id must be the same in every run.
-                int id = (int) (Identity.seed(0, adapter) & Integer.MAX_VALUE);
+                int id = (int) (Seeds.derive(0, adapter) & Integer.MAX_VALUE);
                 yield Map.of(
                         "lora_request",
                         Json.object()

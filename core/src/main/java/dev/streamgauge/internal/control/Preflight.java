@@ -15,7 +15,7 @@ import dev.streamgauge.internal.protocol.Protocols;
 import dev.streamgauge.internal.reading.SimulatorMark;
 import dev.streamgauge.internal.spec.EndpointSpec;
 import dev.streamgauge.internal.spec.RefusedFields;
-import dev.streamgauge.internal.spec.WorkloadSpec;
+import dev.streamgauge.internal.spec.WorkloadPart;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.workload.Request;
 import io.netty.handler.ssl.NotSslRecordException;
@@ -54,7 +54,7 @@ public final class Preflight {
         this.notes = notes;
     }
 
-    public ServerInfo check(WorkloadSpec workload, Duration readyTimeout) {
+    public ServerInfo check(WorkloadPart workload, Duration readyTimeout) {
         long giveUpAt = System.nanoTime() + readyTimeout.toNanos();
         while (true) {
             try {
@@ -64,7 +64,7 @@ public final class Preflight {
                     return server;
                 }
                 long leftNanos = Math.max(giveUpAt - System.nanoTime(), RETRY_PAUSE.toNanos());
-                complete(server.model(), workload.leaves().get(0), Duration.ofNanos(leftNanos));
+                complete(server.model(), workload, Duration.ofNanos(leftNanos));
                 // The list may have filled in while the test request waited.
                 return server.header() == null && server.maxModelLen() == 0 ? inspect(true) : server;
             } catch (Refusal e) {
@@ -221,11 +221,11 @@ public final class Preflight {
         return String.valueOf(Json.at(entry, "id"));
     }
 
-    private void complete(String model, WorkloadSpec workload, Duration timeout) {
+    private void complete(String model, WorkloadPart workload, Duration timeout) {
         Protocol protocol = Protocols.of(workload);
         Request hello = Request.ofText("Hello", protocol.leastOutputTokens());
         Map<String, ?> body = protocol.inOwnForm(
-                Json.copyOf(protocol.body(model, hello)), WorkloadSpec.removedFields(workload.body()));
+                Json.copyOf(protocol.body(model, hello)), WorkloadPart.removedFields(workload.body()));
         try {
             ControlClient.Reply reply = control.post(endpoint.loadPath(protocol.route()), body, timeout);
             requireAccess(reply);

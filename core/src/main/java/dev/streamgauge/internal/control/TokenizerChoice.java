@@ -1,11 +1,13 @@
 package dev.streamgauge.internal.control;
 
+import static dev.streamgauge.internal.plan.WorkloadSettings.TOKENIZER;
+
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.dataset.HuggingFaceTokenizer;
 import dev.streamgauge.internal.dataset.TokenizerFiles;
 import dev.streamgauge.internal.measure.Notes;
 import dev.streamgauge.internal.spec.EndpointSpec;
-import dev.streamgauge.internal.spec.WorkloadSpec;
+import dev.streamgauge.internal.spec.WorkloadPart;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.workload.Tokenizer;
 import dev.streamgauge.workload.WorkloadException;
@@ -25,7 +27,7 @@ public final class TokenizerChoice {
     /** A sweep makes many runs, and loading takes about a second. */
     private static final Map<String, SoftReference<Tokenizer>> LOADED = new ConcurrentHashMap<>();
 
-    private final WorkloadSpec workload;
+    private final WorkloadPart workload;
     private final List<String> modelNames;
 
     /** The one of those names that the user typed as the model's. A name that a server reported may be private. */
@@ -37,7 +39,7 @@ public final class TokenizerChoice {
     private boolean searched;
 
     public TokenizerChoice(
-            WorkloadSpec workload, EndpointSpec endpoint, ServerInfo info, ServerTokenizer server, Notes notes) {
+            WorkloadPart workload, EndpointSpec endpoint, ServerInfo info, ServerTokenizer server, Notes notes) {
         this.workload = workload;
         // The simulator counts with its own tokenizer whatever model is named, and must need no network.
         this.modelNames = info.isSimulator()
@@ -50,7 +52,7 @@ public final class TokenizerChoice {
                 endpoint.modelSource() != null || endpoint.isServedName() ? endpoint.modelSource() : endpoint.model();
         this.server = server;
         this.notes = notes;
-        if (workload.tokenizerName() != null) {
+        if (workload.settings().has(TOKENIZER)) {
             get();
         }
     }
@@ -68,8 +70,8 @@ public final class TokenizerChoice {
         if (workload.tokenizer() != null) {
             return workload.tokenizer();
         }
-        if (workload.tokenizerName() != null) {
-            return load(workload.tokenizerName(), true);
+        if (workload.settings().has(TOKENIZER)) {
+            return load(workload.get(TOKENIZER), true);
         }
         List<String> problems = new ArrayList<>();
         for (String name : modelNames) {

@@ -1,11 +1,11 @@
 package dev.streamgauge.internal.course;
 
 import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.plan.Stage;
 import dev.streamgauge.internal.samples.RequestRow;
 import dev.streamgauge.internal.samples.Samples;
 import dev.streamgauge.internal.samples.Stretch;
 import dev.streamgauge.internal.samples.Window;
-import dev.streamgauge.internal.spec.Stage;
 import dev.streamgauge.result.Finding;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -2,7 +2,7 @@ package dev.streamgauge.internal.dataset;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.streamgauge.internal.spec.Seeds;
+import dev.streamgauge.internal.plan.Seeds;
 import dev.streamgauge.workload.Dataset;
 import org.apache.commons.rng.UniformRandomProvider;
 import org.jspecify.annotations.Nullable;

@@ -1,11 +1,24 @@
 package dev.streamgauge.internal.dataset;
 
+import static dev.streamgauge.internal.plan.DatasetSettings.LATER_INPUT_LENGTH;
+import static dev.streamgauge.internal.plan.DatasetSettings.MIN_TURNS;
+import static dev.streamgauge.internal.plan.DatasetSettings.PREFIXES;
+import static dev.streamgauge.internal.plan.DatasetSettings.PREFIX_TOKENS;
+import static dev.streamgauge.internal.plan.DatasetSettings.SHARED_BY_ALL;
+import static dev.streamgauge.internal.plan.DatasetSettings.SHARED_BY_CONVERSATION;
+import static dev.streamgauge.internal.plan.DatasetSettings.SYSTEM_TOKENS;
+import static dev.streamgauge.internal.plan.DatasetSettings.THINK_MILLIS;
+import static dev.streamgauge.internal.plan.DatasetSettings.TURNS;
+import static dev.streamgauge.internal.plan.DatasetSettings.TURN_OUTPUT_LENGTH;
+
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.dataset.Conversation.Messages;
 import dev.streamgauge.internal.dataset.Conversation.Turn;
-import dev.streamgauge.internal.spec.Identity;
-import dev.streamgauge.internal.spec.Seeds;
+import dev.streamgauge.internal.plan.DatasetSettings;
+import dev.streamgauge.internal.plan.Seeds;
+import dev.streamgauge.internal.plan.Spread;
+import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.workload.Dataset;
 import dev.streamgauge.workload.Message;
 import dev.streamgauge.workload.Request;
@@ -45,12 +58,14 @@ public final class ConversationMaker {
     private ConversationMaker(ConversationSpec spec, Dataset.Context context) {
         this.spec = spec;
         this.context = context;
-        this.random = Seeds.generator(Identity.seed(context.seed(), "turns"));
+        this.random = Seeds.generator(Seeds.derive(context.seed(), "turns"));
         this.requests = spec.source() instanceof RandomPrompts prompts
                 ? prompts.requests(writer(), context.seed())
-                : spec.requests(context);
+                : spec.source().requests(context);
         this.lengths = new RecordLengths(context.tokenizer().orElse(null));
-        this.system = spec.systemTokens() == 0 ? Messages.NONE : words("system", symbols(random, spec.systemTokens()));
+        this.system = spec.get(SYSTEM_TOKENS) == 0
+                ? Messages.NONE
+                : words("system", symbols(random, spec.get(SYSTEM_TOKENS)));
         context.note(
                 () -> leftOut.parts().map(part -> "Left out: " + part + ".").collect(Collectors.joining(" ")));
     }
@@ -70,28 +85,28 @@ public final class ConversationMaker {
                             && (first.isBody() || first.messages().isPresent())
                     ? split(first)
                     : strungFrom(first);
-            if (next.turns().size() >= spec.minTurns()) {
+            if (next.turns().size() >= spec.get(MIN_TURNS)) {
                 made++;
                 return Optional.of(next);
             }
             leftOut.add(
                     1,
                     "conversation",
-                    spec.minTurns() > 1 ? "of fewer than " + spec.minTurns() + " turns" : "with no user turn");
+                    spec.get(MIN_TURNS) > 1 ? "of fewer than " + spec.get(MIN_TURNS) + " turns" : "with no user turn");
             if (spec.source() instanceof RandomPrompts
                     || (spec.source().file().isEmpty()
                             && !first.isBody()
                             && first.messages().isEmpty())) {
                 throw new WorkloadException(
-                        "minTurns is " + spec.minTurns() + ", which is for a file's conversations; use turns");
+                        "minTurns is " + spec.get(MIN_TURNS) + ", which is for a file's conversations; use turns");
             }
         }
         return Optional.empty();
     }
 
     private Conversation strungFrom(Request first) {
-        int usual = spec.source().file().isPresent() ? 1 : ConversationSpec.USUAL_TURNS;
-        int count = spec.turns() == null ? usual : spec.turns().drawCount(random, ConversationSpec.MOST_TURNS);
+        int usual = spec.source().file().isPresent() ? 1 : ConversationSpec.DEFAULT_TURNS;
+        int count = draw(TURNS, DatasetSettings.MAX_TURNS).orElse(usual);
         List<Turn> turns = new ArrayList<>();
         if (spec.source() instanceof RandomPrompts prompts) {
             addRandomTurns(prompts, first, count, turns);
@@ -108,25 +123,32 @@ public final class ConversationMaker {
                 system, turns, first.isBody() ? Map.of() : first.extraBody(), isMeasured && !first.isBody());
     }
 
+    /** Empty if the setting was not given. */
+    private Optional<Integer> draw(Setting<Spread> setting, int limit) {
+        return spec.own().find(setting).map(spread -> spread.drawCount(random, limit));
+    }
+
     private void addRandomTurns(RandomPrompts prompts, Request first, int count, List<Turn> turns) {
-        ConversationSpec.Sharing sharing = spec.sharing();
+
         long ownSeed = random.nextLong();
         int opening = repeated(system);
         for (int turn = 0; turn < count; turn++) {
-            int input = turn > 0 && spec.laterInput() != null
-                    ? spec.laterInput().drawCount(random, ConversationSpec.MOST_TOKENS)
-                    : prompts.input().draw(random);
-            int output = turn == 0 ? first.maxOutputTokens() : prompts.output().draw(random);
-            if (sharing != null) {
-                int byAll = (int) (input * sharing.byAll());
-                int own = (int) (input * sharing.byConversation());
+            Optional<Integer> later =
+                    turn == 0 ? Optional.empty() : draw(LATER_INPUT_LENGTH, DatasetSettings.MAX_TURN_TOKENS);
+            int input = later.orElseGet(() -> prompts.drawInput(random));
+            int output = turn == 0 ? first.maxOutputTokens() : prompts.drawOutput(random);
+            if (!spec.sendsHistory()) {
+                int byAll = (int) (input * spec.get(SHARED_BY_ALL));
+                int own = (int) (input * spec.get(SHARED_BY_CONVERSATION));
                 int[] symbols = symbols(random, input);
                 System.arraycopy(symbols(Seeds.generator(context.seed()), byAll), 0, symbols, 0, byAll);
                 System.arraycopy(symbols(Seeds.generator(ownSeed), own), 0, symbols, byAll, own);
                 int repeated = turn > 0 ? system.tokens() + byAll + own : made > 0 ? opening + byAll : 0;
                 turns.add(turn(words("user", symbols), output, Messages.NONE, repeated));
             } else if (turn == 0) {
-                int prefix = made >= prompts.prefixes() ? prompts.prefixTokens() : 0;
+                int prefix = made >= prompts.settings().get(PREFIXES)
+                        ? prompts.settings().get(PREFIX_TOKENS)
+                        : 0;
                 turns.add(turn(said(first), output, Messages.NONE, opening + prefix));
             } else {
                 turns.add(turn(words("user", symbols(random, input)), output, Messages.NONE, 0));
@@ -137,9 +159,7 @@ public final class ConversationMaker {
     /** A turn is what stands between two of the assistant's. Whatever precedes the user's first words is the opening. */
     private Conversation split(Request record) {
         List<Json.Fields> all = messagesOf(record);
-        int most = spec.turns() == null
-                ? ConversationSpec.MOST_TURNS
-                : spec.turns().drawCount(random, ConversationSpec.MOST_TURNS);
+        int most = draw(TURNS, DatasetSettings.MAX_TURNS).orElse(DatasetSettings.MAX_TURNS);
         int at = endOfRun(all, 0, "(?!user$).*");
         Messages own = measured(all.subList(0, at));
         Messages opening = new Messages(Copies.joined(system.list(), own.list()), system.tokens() + own.tokens());
@@ -208,11 +228,13 @@ public final class ConversationMaker {
     }
 
     private Turn turn(Messages said, int usualOutput, Messages recorded, int repeatedTokens) {
-        int output =
-                spec.output() == null ? usualOutput : spec.output().drawCount(random, ConversationSpec.MOST_TOKENS);
+        int output = spec.own()
+                .find(TURN_OUTPUT_LENGTH)
+                .map(tokens -> tokens.drawCount(random, DatasetSettings.MAX_TURN_TOKENS))
+                .orElse(usualOutput);
         long thinkNanos = Math.round(
-                1e6 * Math.min(LONGEST_THINK_MILLIS, spec.thinkMillis().draw(random)));
-        Messages reply = !spec.recordedReplies()
+                1e6 * Math.min(LONGEST_THINK_MILLIS, spec.get(THINK_MILLIS).draw(random)));
+        Messages reply = !spec.usesRecordedReplies()
                 ? Messages.NONE
                 : recorded.tokens() == 0 ? words("assistant", symbols(random, output)) : recorded;
         return new Turn(said, output, reply, thinkNanos, repeatedTokens);

@@ -1,74 +1,99 @@
 package dev.streamgauge.internal.dataset;
 
+import static dev.streamgauge.internal.plan.DatasetSettings.CHAT_TEMPLATE;
+import static dev.streamgauge.internal.plan.DatasetSettings.LATER_INPUT_LENGTH;
+import static dev.streamgauge.internal.plan.DatasetSettings.MULTI_TURN;
+import static dev.streamgauge.internal.plan.DatasetSettings.REPLIES;
+import static dev.streamgauge.internal.plan.DatasetSettings.SHARED_BY_ALL;
+import static dev.streamgauge.internal.plan.DatasetSettings.SHARED_BY_CONVERSATION;
+import static dev.streamgauge.internal.plan.DatasetSettings.SYSTEM_TOKENS;
+import static dev.streamgauge.internal.plan.DatasetSettings.TOKEN_IDS;
+import static dev.streamgauge.internal.plan.DatasetSettings.TURN_OUTPUT_LENGTH;
+
 import dev.streamgauge.internal.Checks;
-import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.plan.DatasetSettings;
+import dev.streamgauge.internal.plan.Spread;
+import dev.streamgauge.internal.run.Session;
+import dev.streamgauge.internal.setting.Setting;
+import dev.streamgauge.internal.setting.SettingException;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.internal.spec.DatasetSpec;
-import dev.streamgauge.internal.spec.Identity;
-import dev.streamgauge.internal.spec.Spread;
-import dev.streamgauge.workload.Request;
-import io.soabase.recordbuilder.core.RecordBuilder;
-import java.nio.file.Path;
-import java.util.Iterator;
+import dev.streamgauge.workload.Dataset;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
- * What {@code Conversations} holds. A null is a setting that was not made.
+ * What {@code Conversations} holds.
  *
- * @param sharing null unless the history is left out
+ * @param source gives the records that are conversations, or the requests that are strung together into them
+ * @param own the values of {@link DatasetSettings#CONVERSATIONS}
  */
-@RecordBuilder
-public record ConversationSpec(
-        DatasetSpec source,
-        @Nullable Spread turns,
-        int minTurns,
-        @Nullable Spread laterInput,
-        @Nullable Spread output,
-        Spread thinkMillis,
-        int systemTokens,
-        boolean recordedReplies,
-        @Nullable String toolResult,
-        Overflow overflow,
-        @Nullable Sharing sharing)
-        implements DatasetSpec, ConversationSpecBuilder.With {
-    public static final int MOST_TURNS = 10_000;
-    public static final int MOST_TOKENS = 10_000_000;
-    static final int USUAL_TURNS = 3;
+public record ConversationSpec(DatasetSpec.Requests source, Settings own) implements DatasetSpec {
+    static final int DEFAULT_TURNS = 3;
 
-    /** What to do with a turn that would not fit the context. */
-    public enum Overflow {
-        FAIL,
-        STOP,
-        DROP_OLDEST
+    public static ConversationSpec of(DatasetSpec source, Settings own) {
+        if (!(source instanceof Requests requests)) {
+            throw new IllegalArgumentException("the source of conversations is conversations; use their own source");
+        }
+        Checks.require(!source.settings().get(TOKEN_IDS), "the source of conversations", "token ids", "text");
+        if (requests instanceof FilePrompts file) {
+            requests = new FilePrompts(
+                    file.settings().without(CHAT_TEMPLATE), file.format().withEveryTurn());
+        }
+        return new ConversationSpec(requests, Settings.of(MULTI_TURN, true)).with(own);
     }
 
-    /** The shares of each message that all conversations have in common, and that one conversation's turns do. */
-    public record Sharing(double byAll, double byConversation) {}
+    /** Refuses settings that the source cannot honour, or that contradict each other. */
+    public ConversationSpec with(Settings more) {
+        for (Setting<?> setting : List.of(LATER_INPUT_LENGTH, SHARED_BY_ALL)) {
+            if (more.has(setting) && !(source instanceof RandomPrompts)) {
+                throw new SettingException(
+                        setting.flag(),
+                        setting.javaName() + " (" + setting.flag() + ") is for random prompts, and the source is "
+                                + source.description() + "; leave it out",
+                        null);
+            }
+        }
+        more.find(LATER_INPUT_LENGTH)
+                .ifPresent(tokens -> Checks.require(tokens.first() >= 1, "laterInputTokens", tokens, "1 or more"));
+        if (more.has(SHARED_BY_ALL)) {
+            double byAll = more.get(SHARED_BY_ALL);
+            double byConversation = more.get(SHARED_BY_CONVERSATION);
+            Checks.require(
+                    byAll + byConversation < 1,
+                    "the pair of shares",
+                    byAll + " and " + byConversation,
+                    "two from 0 that add up to less than 1");
+        }
+        return new ConversationSpec(source, own.plus(more));
+    }
 
-    public static ConversationSpec of(DatasetSpec source) {
-        Checks.require(
-                !(source instanceof ConversationSpec),
-                "the source of conversations",
-                "conversations",
-                "their own source");
-        Checks.require(
-                !(source instanceof RandomPrompts random && random.tokenIds()),
-                "the source of conversations",
-                "token ids",
-                "text");
-        DatasetSpec whole = source instanceof FilePrompts file
-                ? file.withFormat(file.format().withEveryTurn()).withTemplated(false)
-                : source;
-        return new ConversationSpec(
-                whole, null, 1, null, null, Spread.constant(0), 0, false, null, Overflow.FAIL, null);
+    public <T> T get(Setting<T> setting) {
+        return own.get(setting);
+    }
+
+    /** If not, each turn sends only its own message, which starts with shared text. */
+    public boolean sendsHistory() {
+        return !own.has(SHARED_BY_ALL);
+    }
+
+    public boolean usesRecordedReplies() {
+        return get(REPLIES).equals("recorded");
     }
 
     @Override
-    public Iterator<Request> requests(Context context) {
-        return source.requests(context);
+    public Settings settings() {
+        return source.settings().plus(own);
+    }
+
+    @Override
+    public void check(Dataset.Context context) {
+        source.check(context);
+    }
+
+    @Override
+    public Session session() {
+        return Session.CONVERSATION;
     }
 
     @Override
@@ -76,42 +101,18 @@ public record ConversationSpec(
         return true;
     }
 
-    @Override
-    public String description() {
-        List<String> parts = List.of(
-                source.description(),
-                turns != null ? "conversations of " + turns + " turns" : "conversations",
-                minTurns > 1 ? "with at least " + minTurns : "",
-                laterInput != null ? laterInput + " in after the first" : "",
-                output != null ? output + " out a turn" : "",
-                thinkMillis.equals(Spread.constant(0)) ? "" : "thinking for " + thinkMillis + " ms",
-                systemTokens > 0 ? "a system prompt of " + systemTokens : "",
-                recordedReplies ? "recorded replies" : "",
-                toolResult != null ? "tool result " + Identity.digest(toolResult) : "",
-                overflow == Overflow.FAIL
-                        ? ""
-                        : overflow.name().toLowerCase(Locale.ROOT).replace('_', '-') + " at overflow",
-                sharing != null
-                        ? "no history but shares of " + Text.plain(sharing.byAll()) + " and "
-                                + Text.plain(sharing.byConversation())
-                        : "");
-        return String.join(", ", Copies.filtered(parts, part -> !part.isEmpty()));
-    }
-
-    /** Of the first turn, which is all that is known ahead. */
+    /** These are the lengths of the first turn, which is all that is known ahead. */
     @Override
     public Optional<Lengths> lengths() {
+        Optional<Spread> output = own.find(TURN_OUTPUT_LENGTH);
         return source.lengths()
                 .map(first -> new Lengths(
-                        first.minInput() + systemTokens,
-                        first.maxInput() + systemTokens,
-                        output == null ? first.minOutput() : 1,
-                        output == null ? first.maxOutput() : (int) output.first()));
-    }
-
-    @Override
-    public Optional<Path> file() {
-        return source.file();
+                        first.minInput() + get(SYSTEM_TOKENS),
+                        first.maxInput() + get(SYSTEM_TOKENS),
+                        output.isEmpty() ? first.minOutput() : 1,
+                        output.isEmpty()
+                                ? first.maxOutput()
+                                : (int) output.get().first()));
     }
 
     @Override
@@ -121,16 +122,6 @@ public record ConversationSpec(
 
     @Override
     public boolean ignoresSeed() {
-        return source.ignoresSeed() && systemTokens == 0;
-    }
-
-    @Override
-    public boolean isUsersOwn() {
-        return source.isUsersOwn();
-    }
-
-    @Override
-    public boolean reusesPrefixes() {
-        return true;
+        return source.ignoresSeed() && get(SYSTEM_TOKENS) == 0;
     }
 }

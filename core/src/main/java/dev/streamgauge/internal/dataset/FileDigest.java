@@ -2,7 +2,7 @@ package dev.streamgauge.internal.dataset;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.streamgauge.internal.spec.Identity;
+import dev.streamgauge.internal.Digests;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -23,7 +23,7 @@ public final class FileDigest {
         }
         try (InputStream in = new FileInputStream(file.toFile())) {
             return Optional.of(
-                    Identity.digest(Files.size(file) + "/" + new String(in.readNBytes(DIGESTED_BYTES), ISO_8859_1)));
+                    Digests.of(Files.size(file) + "/" + new String(in.readNBytes(DIGESTED_BYTES), ISO_8859_1)));
         } catch (IOException unreadable) {
             return Optional.empty();
         }

@@ -1,11 +1,21 @@
 package dev.streamgauge.internal.dataset;
 
+import static dev.streamgauge.internal.plan.DatasetSettings.CHAT_TEMPLATE;
+import static dev.streamgauge.internal.plan.DatasetSettings.DATASET;
+import static dev.streamgauge.internal.plan.DatasetSettings.DATASET_PATH;
+import static dev.streamgauge.internal.plan.DatasetSettings.IN_FILE_ORDER;
+import static dev.streamgauge.internal.plan.DatasetSettings.OUTPUT_LENGTH;
+
+import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.plan.DatasetKind;
+import dev.streamgauge.internal.plan.Spread;
+import dev.streamgauge.internal.setting.Setting;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.internal.spec.DatasetSpec;
 import dev.streamgauge.workload.Message;
 import dev.streamgauge.workload.Request;
 import dev.streamgauge.workload.WorkloadException;
-import io.soabase.recordbuilder.core.RecordBuilder;
 import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
@@ -15,19 +25,33 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Requests sampled from a file.
- *
- * @param outputTokens replaces each record's output length, unless it is 0
- * @param templated whether each prompt becomes a user message, so that it gets the chat template on any route
- */
-@RecordBuilder
-public record FilePrompts(Path path, RecordFormat format, int outputTokens, boolean shuffled, boolean templated)
-        implements DatasetSpec, FilePromptsBuilder.With {
+/** Requests sampled from a file. */
+public record FilePrompts(Settings settings, RecordFormat format) implements DatasetSpec.Requests {
+    public static FilePrompts of(DatasetKind kind, Path file, RecordFormat format) {
+        return new FilePrompts(Settings.of(DATASET, kind).with(DATASET_PATH, file), format);
+    }
+
+    public <T> FilePrompts with(Setting<T> setting, T value) {
+        return new FilePrompts(settings.with(setting, value), format);
+    }
+
+    public FilePrompts withOutputTokens(int count) {
+        return with(OUTPUT_LENGTH, Spread.constant(Checks.atLeast("outputTokens", count, 1)));
+    }
+
+    public Path path() {
+        return settings.get(DATASET_PATH);
+    }
+
+    /** The length that replaces each record's own; 0 if none does. */
+    public int outputTokens() {
+        return settings.find(OUTPUT_LENGTH).map(length -> (int) length.first()).orElse(0);
+    }
 
     @Override
     public Iterator<Request> requests(Context context) {
-        RecordSampler sampler = new RecordSampler(path, format, outputTokens, shuffled, context);
+        Path path = path();
+        RecordSampler sampler = new RecordSampler(path, format, outputTokens(), !ignoresSeed(), context);
         RecordLengths lengths = new RecordLengths(context.tokenizer().orElse(null));
         LeftOut unfit = new LeftOut();
         context.note(() -> {
@@ -43,7 +67,7 @@ public record FilePrompts(Path path, RecordFormat format, int outputTokens, bool
                                 .request(draft, lengths, unfit)
                                 .map(request -> withImages(request, draft.images()))
                                 .stream())
-                .map(request -> templated ? asMessage(request) : request)
+                .map(request -> settings.get(CHAT_TEMPLATE) ? asMessage(request) : request)
                 .iterator();
         if (!requests.hasNext()) {
             String why = Stream.concat(sampler.leftOut().parts(), unfit.parts()).collect(Collectors.joining("; "));
@@ -56,7 +80,7 @@ public record FilePrompts(Path path, RecordFormat format, int outputTokens, bool
     private Request withImages(Request request, List<String> names) {
         return names.isEmpty()
                 ? request
-                : Images.attach(request, Copies.mapped(names, name -> Images.dataUrlOf(name, path)));
+                : Images.attach(request, Copies.mapped(names, name -> Images.dataUrlOf(name, path())));
     }
 
     private static Request asMessage(Request request) {
@@ -73,25 +97,12 @@ public record FilePrompts(Path path, RecordFormat format, int outputTokens, bool
     }
 
     @Override
-    public String description() {
-        return format.name()
-                + (outputTokens > 0 ? ", " + outputTokens + " out" : "")
-                + (shuffled ? "" : ", in file order")
-                + (templated ? ", chat template" : "");
-    }
-
-    @Override
-    public Optional<Path> file() {
-        return Optional.of(path);
-    }
-
-    @Override
     public Optional<String> digest() {
-        return format.digest(path);
+        return format.digest(path());
     }
 
     @Override
     public boolean ignoresSeed() {
-        return !shuffled;
+        return settings.get(IN_FILE_ORDER);
     }
 }

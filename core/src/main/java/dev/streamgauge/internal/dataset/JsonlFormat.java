@@ -22,11 +22,6 @@ public record JsonlFormat(boolean everyTurn) implements RecordFormat {
     }
 
     @Override
-    public String name() {
-        return "jsonl";
-    }
-
-    @Override
     public String example() {
         return "lines like {\"prompt\": \"...\", \"output_tokens\": 128}";
     }

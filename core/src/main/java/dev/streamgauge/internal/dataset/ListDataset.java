@@ -1,11 +1,16 @@
 package dev.streamgauge.internal.dataset;
 
+import static dev.streamgauge.internal.plan.DatasetSettings.DATASET;
+import static dev.streamgauge.internal.plan.DatasetSettings.DATASET_DESCRIPTION;
+
 import dev.streamgauge.internal.Checks;
+import dev.streamgauge.internal.Digests;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.plan.DatasetKind;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.internal.spec.DatasetSpec;
-import dev.streamgauge.internal.spec.Identity;
 import dev.streamgauge.workload.Request;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -13,7 +18,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** The caller's own requests. */
-public final class ListDataset implements DatasetSpec {
+public final class ListDataset implements DatasetSpec.Requests {
     private final List<Request> requests;
 
     public ListDataset(List<Request> requests) {
@@ -27,15 +32,16 @@ public final class ListDataset implements DatasetSpec {
     }
 
     @Override
-    public String description() {
-        return Text.count(requests.size(), "given request");
+    public Settings settings() {
+        return Settings.of(DATASET, DatasetKind.LIST)
+                .with(DATASET_DESCRIPTION, Text.count(requests.size(), "given request"));
     }
 
     @Override
     public Optional<String> digest() {
         String digest = "";
         for (Request request : requests) {
-            digest = Identity.digest(digest
+            digest = Digests.of(digest
                     + Json.toText(Arrays.asList(
                             request.text().orElse(null),
                             request.tokenIds().orElse(null),
@@ -47,7 +53,7 @@ public final class ListDataset implements DatasetSpec {
     }
 
     @Override
-    public int usualCount() {
+    public int defaultCount() {
         return requests.size();
     }
 

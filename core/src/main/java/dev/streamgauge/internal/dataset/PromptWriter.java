@@ -1,6 +1,6 @@
 package dev.streamgauge.internal.dataset;
 
-import dev.streamgauge.internal.spec.Seeds;
+import dev.streamgauge.internal.plan.Seeds;
 import dev.streamgauge.workload.Request;
 import dev.streamgauge.workload.Tokenizer;
 import java.util.Arrays;

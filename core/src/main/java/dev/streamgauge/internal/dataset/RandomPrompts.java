@@ -1,34 +1,50 @@
 package dev.streamgauge.internal.dataset;
 
-import dev.streamgauge.internal.Checks;
+import static dev.streamgauge.internal.plan.DatasetSettings.IMAGES;
+import static dev.streamgauge.internal.plan.DatasetSettings.INPUT_LENGTH;
+import static dev.streamgauge.internal.plan.DatasetSettings.OUTPUT_LENGTH;
+import static dev.streamgauge.internal.plan.DatasetSettings.PREFIXES;
+import static dev.streamgauge.internal.plan.DatasetSettings.PREFIX_TOKENS;
+import static dev.streamgauge.internal.plan.DatasetSettings.TOKEN_IDS;
+
+import dev.streamgauge.internal.plan.DatasetSettings;
+import dev.streamgauge.internal.plan.Seeds;
+import dev.streamgauge.internal.plan.Spread;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.internal.spec.DatasetSpec;
-import dev.streamgauge.internal.spec.Seeds;
 import dev.streamgauge.workload.Dataset;
 import dev.streamgauge.workload.Request;
 import dev.streamgauge.workload.Tokenizer;
-import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.Optional;
 import org.apache.commons.rng.UniformRandomProvider;
 import org.apache.commons.rng.sampling.ArraySampler;
 
-/** Random prompts, each of which starts with one of {@code prefixes} shared prefixes. */
-@RecordBuilder
-public record RandomPrompts(
-        Range input, Range output, int prefixes, int prefixTokens, boolean tokenIds, RandomImages images)
-        implements DatasetSpec, RandomPromptsBuilder.With {
+/** Random prompts, each of which starts with one of the shared prefixes. */
+public record RandomPrompts(Settings settings) implements DatasetSpec.Requests {
+
+    int drawInput(UniformRandomProvider random) {
+        return settings.get(INPUT_LENGTH).drawCount(random, DatasetSettings.MAX_PROMPT_TOKENS);
+    }
+
+    int drawOutput(UniformRandomProvider random) {
+        return settings.get(OUTPUT_LENGTH).drawCount(random, Integer.MAX_VALUE);
+    }
+
     @Override
     public Iterator<Request> requests(Context context) {
-        return requests(tokenIds ? PromptWriter.TokenIds.of(context.tokenizer()) : textWriter(context), context.seed());
+        return requests(
+                settings.get(TOKEN_IDS) ? PromptWriter.TokenIds.of(context.tokenizer()) : textWriter(context),
+                context.seed());
     }
 
     Iterator<Request> requests(PromptWriter writer, long seed) {
         UniformRandomProvider random = Seeds.generator(seed);
         UniqueStarts prefixStarts = new UniqueStarts(writer.symbols(), random);
         UniqueStarts bodyStarts = new UniqueStarts(writer.symbols(), random);
-        int[][] shared = new int[prefixes][];
-        Arrays.setAll(shared, i -> prefixStarts.next(prefixTokens));
+        int[][] shared = new int[settings.get(PREFIXES)][];
+        Arrays.setAll(shared, i -> prefixStarts.next(settings.get(PREFIX_TOKENS)));
         return new Iterator<>() {
             private int turn;
 
@@ -44,11 +60,11 @@ public record RandomPrompts(
                 }
                 int[] prefix = shared[turn];
                 turn = (turn + 1) % shared.length;
-                int[] body = bodyStarts.next(Math.max(1, input.draw(random) - writer.addedTokens()));
+                int[] body = bodyStarts.next(Math.max(1, drawInput(random) - writer.addedTokens()));
                 int[] prompt = Arrays.copyOf(prefix, prefix.length + body.length);
                 System.arraycopy(body, 0, prompt, prefix.length, body.length);
-                Request request = writer.write(prompt, output.draw(random));
-                return images.most() == 0 ? request : images.addTo(request, random);
+                Request request = writer.write(prompt, drawOutput(random));
+                return needsMessages() ? RandomImages.addTo(request, settings, random) : request;
             }
         };
     }
@@ -64,36 +80,19 @@ public record RandomPrompts(
 
     @Override
     public Optional<Lengths> lengths() {
-        return Optional.of(new Lengths(
-                input.minimum() + prefixTokens, input.maximum() + prefixTokens, output.minimum(), output.maximum()));
+        Spread input = settings.get(INPUT_LENGTH);
+        Spread output = settings.get(OUTPUT_LENGTH);
+        int prefix = settings.get(PREFIX_TOKENS);
+        if (!input.isBounded() || !output.isBounded()) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                new Lengths((int) input.first() + prefix, (int) input.highest() + prefix, (int) output.first(), (int)
+                        output.highest()));
     }
 
     @Override
     public boolean needsMessages() {
-        return images.most() > 0;
-    }
-
-    @Override
-    public String description() {
-        String shared = prefixTokens == 0
-                ? ""
-                : ", " + (prefixes == 1 ? "a shared prefix" : prefixes + " shared prefixes") + " of " + prefixTokens;
-        return "random, " + input + " in, " + output + " out" + shared + (tokenIds ? ", as token ids" : "") + images;
-    }
-
-    public record Range(int minimum, int maximum) {
-        public static Range of(String setting, int minimum, int maximum, int limit) {
-            Checks.between(setting, minimum, 1, limit);
-            return new Range(minimum, Checks.between("the maximum of " + setting, maximum, minimum, limit));
-        }
-
-        int draw(UniformRandomProvider random) {
-            return minimum + random.nextInt(maximum - minimum + 1);
-        }
-
-        @Override
-        public String toString() {
-            return minimum == maximum ? Integer.toString(minimum) : minimum + ".." + maximum;
-        }
+        return settings.get(IMAGES).highest() > 0;
     }
 }

@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One kind of dataset file. Reading is cheap and covers the whole file; only sampled records become requests. */
 public interface RecordFormat {
-    String name();
 
     /** Gives each record to the reader, in order. By default they are those of a JSON file. */
     default void forEachRecord(Path path, IOConsumer<JsonFields> reader) throws IOException {

@@ -4,7 +4,7 @@ import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.JsonFields;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.dataset.RecordFormat.Draft;
-import dev.streamgauge.internal.spec.Seeds;
+import dev.streamgauge.internal.plan.Seeds;
 import dev.streamgauge.workload.Dataset;
 import dev.streamgauge.workload.WorkloadException;
 import java.io.EOFException;
@@ -72,10 +72,7 @@ final class RecordSampler {
             throw new WorkloadException("Cannot read the dataset " + file + ": " + Text.reason(e), e);
         } catch (IOException e) {
             String problem = e instanceof EOFException ? "the file is cut short" : Json.problem(e);
-            throw new WorkloadException(
-                    file + ": " + problem + ". The " + format.name().replaceFirst(" .*", "") + " format has "
-                            + format.example(),
-                    e);
+            throw new WorkloadException(file + ": " + problem + ". This format has " + format.example(), e);
         }
         pass.kept.stream().sorted(BY_KEY).forEach(page::add);
         lowestKeyLeft = pass.keyLimit;

@@ -26,11 +26,6 @@ public record ShareGptFormat(boolean everyTurn) implements RecordFormat {
     }
 
     @Override
-    public String name() {
-        return "sharegpt";
-    }
-
-    @Override
     public String example() {
         return "records like {\"conversations\": [{\"from\": \"human\", \"value\": \"...\"}, {\"from\": \"gpt\", \"value\": \"...\"}]}";
     }

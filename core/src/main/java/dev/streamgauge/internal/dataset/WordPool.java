@@ -1,7 +1,7 @@
 package dev.streamgauge.internal.dataset;
 
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.spec.Seeds;
+import dev.streamgauge.internal.plan.Seeds;
 import dev.streamgauge.workload.Request;
 import dev.streamgauge.workload.Tokenizer;
 import java.util.List;

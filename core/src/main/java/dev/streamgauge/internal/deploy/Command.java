@@ -3,7 +3,7 @@ package dev.streamgauge.internal.deploy;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.engine.EngineDriver;
 import dev.streamgauge.internal.engine.LaunchBuilder;
-import dev.streamgauge.internal.engine.RequestLimit;
+import dev.streamgauge.internal.spec.RequestLimit;
 import dev.streamgauge.result.Finding;
 import java.util.Collections;
 import java.util.List;

@@ -1,11 +1,16 @@
 package dev.streamgauge.internal.deploy;
 
+import static dev.streamgauge.internal.plan.ServerSettings.IMAGE;
+import static dev.streamgauge.internal.plan.ServerSettings.RUNTIME;
+import static dev.streamgauge.internal.plan.ServerSettings.RUN_ARGUMENTS;
+
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Folders;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.dataset.HubCache;
 import dev.streamgauge.internal.engine.LaunchBuilder;
 import dev.streamgauge.internal.process.ProcessTree;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.spi.GpuPlatform;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -45,6 +50,11 @@ public record ContainerSite(String runtime, String image, List<String> runArgume
 
     public ContainerSite {
         Checks.matching("the image", image, "\\w\\S*", "a name such as vllm/vllm-openai:v0.17.0");
+    }
+
+    @Override
+    public Settings planned() {
+        return Settings.of(IMAGE, image).with(RUNTIME, runtime).with(RUN_ARGUMENTS, runArguments);
     }
 
     public boolean isPodman() {

@@ -39,13 +39,6 @@ public record Deployment(
         return gpus > (isOnGpus ? 0 : 1) ? Optional.of(Integer.toString(gpus)) : Optional.empty();
     }
 
-    /** Whether a start today would record this count of GPUs, which is null for none, as far as its plan shows. */
-    public static boolean wouldRecord(LaunchSpec spec, @Nullable String count) {
-        int planned = new Planner(spec).command().gpus();
-        return (planned == 0 && spec.platform() != null)
-                || gpusToRecord(spec, planned).equals(Optional.ofNullable(count));
-    }
-
     Deployment at(EndpointSpec address) {
         return new Deployment(spec, command, List.of(address), version, place, gpus, log, secrets);
     }

@@ -2,6 +2,7 @@ package dev.streamgauge.internal.deploy;
 
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Secrets;
+import dev.streamgauge.internal.store.SummaryFile;
 import dev.streamgauge.result.Finding;
 import java.io.File;
 import java.util.Collection;
@@ -16,8 +17,6 @@ import java.util.stream.Stream;
 
 /** A launch as a result's metadata records it, from which it can be told whether two really differed. */
 public record LaunchRecord(Map<String, String> metadata) {
-    /** Lists the settings that had no effect on the engine's version or card. */
-    public static final String DROPPED_KEY = "server.dropped";
 
     private static final String VARIABLE = "server.env.";
     private static final String SEPARATOR = "; ";
@@ -35,7 +34,9 @@ public record LaunchRecord(Map<String, String> metadata) {
     }
 
     public static Map<String, String> droppedMetadata(Collection<String> dropped) {
-        return dropped.isEmpty() ? Map.of() : Map.of(DROPPED_KEY, String.join(SEPARATOR, new TreeSet<>(dropped)));
+        return dropped.isEmpty()
+                ? Map.of()
+                : Map.of(SummaryFile.DROPPED_KEY, String.join(SEPARATOR, new TreeSet<>(dropped)));
     }
 
     /** The names of the settings that set the two apart, if none of them has any effect; otherwise none. */
@@ -50,7 +51,7 @@ public record LaunchRecord(Map<String, String> metadata) {
     }
 
     private Stream<String> dropped() {
-        return Stream.ofNullable(metadata.get(DROPPED_KEY)).flatMap(all -> Stream.of(all.split(SEPARATOR)));
+        return Stream.ofNullable(metadata.get(SummaryFile.DROPPED_KEY)).flatMap(all -> Stream.of(all.split(SEPARATOR)));
     }
 
     private static String nameOf(String setting) {

@@ -9,8 +9,10 @@ import static dev.streamgauge.internal.plan.ServerSettings.VERSION;
 import static dev.streamgauge.internal.plan.ServerSettings.WITHOUT_TRANSLATION;
 
 import dev.streamgauge.internal.Checks;
+import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.engine.EngineTraits;
 import dev.streamgauge.internal.engine.LaunchBuilder;
+import dev.streamgauge.server.LaunchException;
 import dev.streamgauge.spi.Gpu;
 import dev.streamgauge.spi.GpuPlatform;
 import dev.streamgauge.spi.GpuReader;
@@ -18,6 +20,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
@@ -123,7 +126,11 @@ public final class Planner {
         if (launch.gpus == 0) {
             launch.gpus = chosen.size();
         }
-        platform.chooseDevices(launch);
+        try {
+            platform.chooseDevices(launch);
+        } catch (NoSuchElementException notAllocated) {
+            throw LaunchException.missing(Text.reason(notAllocated));
+        }
         platform.setVariables(launch);
     }
 

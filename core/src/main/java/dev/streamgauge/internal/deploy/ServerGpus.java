@@ -4,8 +4,8 @@ import static dev.streamgauge.internal.plan.ServerSettings.ALLOW_BUSY_GPUS;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.Waits;
 import dev.streamgauge.internal.engine.LaunchBuilder;
-import dev.streamgauge.internal.process.Waits;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.server.LaunchException;
 import dev.streamgauge.spi.Gpu;

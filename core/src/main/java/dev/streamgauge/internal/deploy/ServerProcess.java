@@ -4,8 +4,8 @@ import static dev.streamgauge.internal.plan.ServerSettings.MEMORY_WAIT;
 import static dev.streamgauge.internal.plan.ServerSettings.STOP_GRACE;
 
 import dev.streamgauge.internal.Threads;
+import dev.streamgauge.internal.Waits;
 import dev.streamgauge.internal.process.ProcessTree;
-import dev.streamgauge.internal.process.Waits;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.server.LaunchException;
 import java.time.Duration;

@@ -1,13 +1,11 @@
 package dev.streamgauge.internal.deploy;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.FoundSecret;
 import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.ShellWords;
 import dev.streamgauge.internal.Text;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -60,15 +58,6 @@ public final class ShellScript {
     }
 
     public String write() {
-        return write(plan.removed());
-    }
-
-    /** Which variables Slurm sets differs from one job to the next, and must not make a point another. */
-    public String identity() {
-        return write(Copies.filtered(plan.removed(), name -> !name.startsWith("SLURM_")));
-    }
-
-    private String write(Collection<String> removed) {
         List<String> lines = new ArrayList<>();
         plan.findings()
                 .forEach(finding -> lines.add("# " + Text.oneLine(secrets().scrub(finding.message()), 400)));
@@ -80,7 +69,7 @@ public final class ShellScript {
         });
         // Through env, so that pasting this leaves the user's shell as it was.
         List<String> parts = new ArrayList<>();
-        removed.forEach(name -> parts.add("-u " + quote(name)));
+        plan.removed().forEach(name -> parts.add("-u " + quote(name)));
         plan.environment().forEach((name, value) -> parts.add(ShellWords.quote(name) + "=" + quote(value)));
         parts.add(line(plan.words()));
         lines.add((parts.size() > 1 ? "env " : "") + String.join(" \\\n    ", parts));

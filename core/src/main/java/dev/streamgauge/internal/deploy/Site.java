@@ -1,6 +1,10 @@
 package dev.streamgauge.internal.deploy;
 
+import static dev.streamgauge.internal.plan.ServerSettings.PROGRAM;
+
 import dev.streamgauge.internal.engine.LaunchBuilder;
+import dev.streamgauge.internal.plan.ServerSettings;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.spi.GpuPlatform;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -20,6 +24,9 @@ public interface Site {
         return Map.of();
     }
 
+    /** The values of {@link ServerSettings} that choose this place. */
+    Settings planned();
+
     /** The version of a package, if the place pins it. */
     default Optional<String> pinnedVersion(String packageName) {
         return Optional.empty();
@@ -33,6 +40,11 @@ public interface Site {
     /** On this machine: in this file, or else on the PATH. */
     record Installed(@Nullable Path executable) implements Site {
         public static final Installed ON_PATH = new Installed(null);
+
+        @Override
+        public Settings planned() {
+            return executable == null ? Settings.NONE : Settings.of(PROGRAM, executable.toString());
+        }
 
         @Override
         public void wrap(LaunchBuilder launch, @Nullable GpuPlatform platform, String uniqueName) {

@@ -8,11 +8,11 @@ import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.StopSignal;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.Waits;
 import dev.streamgauge.internal.control.ControlClient;
 import dev.streamgauge.internal.engine.LaunchBuilder;
 import dev.streamgauge.internal.http.Connection;
 import dev.streamgauge.internal.process.ProcessTree;
-import dev.streamgauge.internal.process.Waits;
 import dev.streamgauge.internal.spec.Address;
 import dev.streamgauge.internal.spec.EndpointSpec;
 import dev.streamgauge.result.Finding;
@@ -90,7 +90,7 @@ public final class Startup {
             List<Finding> gaps =
                     settings.engine().whatTheLogLacks(launch, shown).stream().toList();
             return new Started(
-                    deployment.at(address.serving(model)),
+                    deployment.at(address.serving(model).withLaunch(LaunchSettings.of(settings))),
                     server,
                     Copies.joined(deployment.metadata(), shown),
                     Copies.joined(deployment.findings(), log.findings(), gaps));

@@ -1,13 +1,17 @@
 package dev.streamgauge.internal.deploy;
 
+import static dev.streamgauge.internal.plan.ServerSettings.UV;
+
 import dev.streamgauge.internal.AtomicFile;
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.Digests;
 import dev.streamgauge.internal.Folders;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.engine.Arguments;
 import dev.streamgauge.internal.engine.LaunchBuilder;
-import dev.streamgauge.internal.spec.Identity;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.spi.GpuPlatform;
 import java.io.File;
 import java.io.IOException;
@@ -45,8 +49,15 @@ public record UvSite(List<String> requirements, List<String> venvArguments, List
         launch.environment.put("VIRTUAL_ENV", folder.toString());
     }
 
+    @Override
+    public Settings planned() {
+        Json.Fields uv = Json.object().with("requirements", requirements);
+        new Arguments(venvArguments).value("--python").ifPresent(python -> uv.put("python", python));
+        return Settings.of(UV, installArguments.isEmpty() ? uv : uv.with("install-args", installArguments));
+    }
+
     private Path folder(LaunchBuilder launch) {
-        String key = Identity.digest(Json.toText(List.of(requirements, venvArguments, installArguments)));
+        String key = Digests.of(Json.toText(List.of(requirements, venvArguments, installArguments)));
         return Folders.cache(launch.processEnvironment()).resolve("uv").resolve(key);
     }
 

@@ -1,6 +1,7 @@
 package dev.streamgauge.internal.engine;
 
 import dev.streamgauge.internal.Checks;
+import dev.streamgauge.internal.spec.RequestLimit;
 import dev.streamgauge.result.Finding;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;

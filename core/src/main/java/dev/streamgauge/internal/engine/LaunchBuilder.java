@@ -3,8 +3,9 @@ package dev.streamgauge.internal.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.Digests;
 import dev.streamgauge.internal.Folders;
-import dev.streamgauge.internal.spec.Identity;
+import dev.streamgauge.internal.spec.RequestLimit;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.spi.Gpu;
 import dev.streamgauge.spi.Launch;
@@ -182,7 +183,7 @@ public final class LaunchBuilder implements Launch {
     /** Adds a file at a path that follows from its text, so that equal launches have equal commands. */
     @Override
     public String addFile(String name, String text) {
-        Path file = Folders.cache(inherited).resolve(Path.of("files", Identity.digest(text), name));
+        Path file = Folders.cache(inherited).resolve(Path.of("files", Digests.of(text), name));
         files.put(file.toString(), text);
         mounts.add(file);
         return file.toString();

@@ -3,6 +3,7 @@ package dev.streamgauge.internal.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.control.KnownServer;
+import dev.streamgauge.internal.spec.RequestLimit;
 import dev.streamgauge.result.Finding;
 import java.nio.file.Path;
 import java.util.List;

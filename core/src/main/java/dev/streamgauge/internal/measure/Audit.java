@@ -1,21 +1,25 @@
 package dev.streamgauge.internal.measure;
 
+import static dev.streamgauge.internal.plan.WorkloadSettings.GOODPUT_LIMITS;
+
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.course.Overload;
 import dev.streamgauge.internal.course.Stalls;
+import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.samples.RequestRow;
 import dev.streamgauge.internal.samples.Samples;
 import dev.streamgauge.internal.spec.RefusedFields;
 import dev.streamgauge.result.FailureKind;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Finding.Kind;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
 
 /** Finds, in the measurements alone, reasons not to take them at face value. */
@@ -38,15 +42,15 @@ public final class Audit {
     }
 
     /** Each part of a mix is held to its own workload. Any other run is one part with an empty name. */
-    public static List<Finding> byPart(RunData data, Function<String, RunFacts> facts) {
+    public static List<Finding> byPart(RunData data, BiFunction<RunPlan, String, RunFacts> facts) {
         MeasuredRun whole = new MeasuredRun(data);
         if (whole.parts().isEmpty()) {
-            return Copies.joined(of(data, facts.apply("")), sampling(whole));
+            return Copies.joined(of(data, facts.apply(data.plan(), "")), sampling(whole));
         }
         List<Finding> all = new ArrayList<>(sampling(whole));
         for (String name : whole.parts()) {
             MeasuredRun part = (MeasuredRun) whole.part(name);
-            of(part.data(), facts.apply(name))
+            of(part.data(), facts.apply(data.plan(), name))
                     .forEach(found -> all.add(Summaries.reworded(found, name + ": " + found.message())));
             if (part.duration().toNanos() < LEAST_OVERLAP * whole.duration().toNanos()) {
                 all.add(Finding.note(
@@ -81,6 +85,7 @@ public final class Audit {
         audit.estimates();
         audit.unanswered();
         audit.resends();
+        audit.unjudgedGoodput();
         audit.course();
         audit.findings.addAll(GatewayAudit.of(audit.run));
         ResultTable.fewSamples(audit.run, 99).ifPresent(audit.findings::add);
@@ -90,7 +95,7 @@ public final class Audit {
     private void course() {
         findings.addAll(run.course().findings());
         findings.addAll(run.staging().findings(run.window()));
-        if (run.staging().stages().isEmpty() && !LoadShape.of(run.data()).isLevel()) {
+        if (run.staging().stages().isEmpty() && !run.data().hasLevelLoad()) {
             Overload.in(run.window().rows()).ifPresent(findings::add);
         }
         Stalls.in(run.window(), run.timeline()).ifPresent(findings::add);
@@ -298,6 +303,18 @@ public final class Audit {
                             + Text.percent(1 - count / (double) run.successful())
                             + " reached an answer (finish reasons: " + run.finishReasons()
                             + "). Allow more output tokens to time answers.");
+        }
+    }
+
+    private void unjudgedGoodput() {
+        Map<String, Duration> limits =
+                run.plan().workload().find(GOODPUT_LIMITS).orElse(Map.of());
+        long count = run.count(row -> row.ttft().isEmpty());
+        if (count > 0 && (limits.containsKey("ttft") || limits.containsKey("tpot"))) {
+            warn(
+                    Kind.SETUP,
+                    run.shareOfReplies(count) + " were not streamed, so they have no TTFT or TPOT."
+                            + " For goodput their whole latency is held to the TTFT limit, and any TPOT limit passes. Stream, or limit only e2el.");
         }
     }
 

@@ -21,6 +21,10 @@ public final class Extras {
         return run.outputTokens() == 0 && !run.requests().isEmpty() && rows(run).allMatch(row -> row.inputs > 0);
     }
 
+    static boolean hasReasoning(RunResult run) {
+        return rows(run).anyMatch(row -> row.reasoned);
+    }
+
     static long throttled(RunResult run) {
         return (long) run.scores().get(Metric.THROTTLED).orElse(0);
     }

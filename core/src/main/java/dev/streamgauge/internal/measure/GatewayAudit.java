@@ -33,13 +33,8 @@ final class GatewayAudit {
         throttling(run).ifPresent(findings::add);
         for (int replica : Extras.replicas(run)) {
             RunResult own = run.replica(replica);
-            RunResult rest = new MeasuredRun(new RunData(
-                    run.startedAt(),
-                    true,
-                    run.window().where(row -> row.replica != replica),
-                    Map.of(),
-                    Map.of(),
-                    List.of()));
+            RunResult rest = new MeasuredRun(
+                    RunData.of(run.startedAt(), true, run.window().where(row -> row.replica != replica), run.plan()));
             List<String> faults = Stream.concat(
                             failsMore(own, rest).stream(),
                             Stream.of(Latency.TTFT, Latency.TPOT, Latency.E2EL)

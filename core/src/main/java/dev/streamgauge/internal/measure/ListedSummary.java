@@ -2,6 +2,7 @@ package dev.streamgauge.internal.measure;
 
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Scores;
 import dev.streamgauge.result.Summary;
@@ -12,7 +13,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A summary with no samples behind it. */
-public record ListedSummary(Scores scores, Map<String, String> metadata, List<Finding> findings) implements Summary {
+public record ListedSummary(Scores scores, RunPlan plan, Map<String, String> metadata, List<Finding> findings)
+        implements Summary {
     public ListedSummary {
         metadata = Copies.of(metadata);
         findings = findings.stream()

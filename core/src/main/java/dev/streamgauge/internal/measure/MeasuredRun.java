@@ -1,10 +1,16 @@
 package dev.streamgauge.internal.measure;
 
+import static dev.streamgauge.internal.plan.WorkloadSettings.GOODPUT_LIMITS;
+
 import dev.streamgauge.internal.Checks;
+import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.SoftValue;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.course.Course;
 import dev.streamgauge.internal.course.Staging;
+import dev.streamgauge.internal.metric.Slice;
+import dev.streamgauge.internal.plan.GoodputLimits;
+import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.samples.RequestRow;
 import dev.streamgauge.internal.samples.Samples;
 import dev.streamgauge.internal.samples.Span;
@@ -12,6 +18,7 @@ import dev.streamgauge.internal.samples.Stretch;
 import dev.streamgauge.internal.samples.Timeline;
 import dev.streamgauge.internal.samples.Totals;
 import dev.streamgauge.internal.samples.Window;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.result.Failure;
 import dev.streamgauge.result.FailureKind;
 import dev.streamgauge.result.Finding;
@@ -25,10 +32,12 @@ import dev.streamgauge.result.TimelineSecond;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.concurrent.ConcurrentHashMap;
@@ -47,7 +56,7 @@ public final class MeasuredRun implements RunResult {
     private final Supplier<Kept> kept;
     private final long durationNanos;
     private final List<String> parts;
-    private final Slice slice;
+    private final boolean isLiveWindow;
     private final int successful;
     private final long inputTokens;
     private final long outputTokens;
@@ -57,19 +66,11 @@ public final class MeasuredRun implements RunResult {
     private volatile @Nullable Scores scores;
     private volatile @Nullable Course course;
 
-    /** Which of a run's requests these are. */
-    private enum Slice {
-        WHOLE,
-        TURN,
-        STRETCH,
-        OTHER
-    }
-
     /** The samples and what has been worked out from them, which is nearly all of a run's memory. */
     private static final class Kept {
         final Window window;
         final Map<String, Samples> latencies = new ConcurrentHashMap<>();
-        final Map<Object, MeasuredRun> slices = new ConcurrentHashMap<>();
+        final Map<Slice, MeasuredRun> slices = new ConcurrentHashMap<>();
         volatile @Nullable List<TimelineSecond> timeline;
 
         Kept(Window window) {
@@ -78,16 +79,16 @@ public final class MeasuredRun implements RunResult {
     }
 
     public MeasuredRun(RunData data) {
-        this(data, Slice.WHOLE, null);
+        this(data, false);
     }
 
-    private MeasuredRun(RunData data, Slice slice, @Nullable Served served) {
+    private MeasuredRun(RunData data, boolean isLiveWindow) {
         Kept samples = new Kept(data.window());
         this.head = data.withWindow(Window.EMPTY);
         this.kept = () -> samples;
         this.durationNanos = data.window().durationNanos();
         this.parts = List.copyOf(data.window().parts().keySet());
-        this.slice = slice;
+        this.isLiveWindow = isLiveWindow;
         Totals totals = window().totals();
         this.successful =
                 (int) (totals == null ? sum(row -> 1) : totals.succeeded().sum());
@@ -97,7 +98,8 @@ public final class MeasuredRun implements RunResult {
                         : totals.failed().sum());
         this.inputTokens = totals == null ? sum(row -> row.inputTokens().orElse(0)) : totals.inputTokens();
         this.outputTokens = totals == null ? sum(row -> row.outputTokens) : totals.outputTokens();
-        this.served = served == null ? new Served(successful, (double) inputTokens, (double) outputTokens) : served;
+        this.served = Objects.requireNonNullElse(
+                data.served(), new Served(successful, (double) inputTokens, (double) outputTokens));
     }
 
     private MeasuredRun(MeasuredRun same, RunData head, Supplier<Kept> kept) {
@@ -105,7 +107,7 @@ public final class MeasuredRun implements RunResult {
         this.kept = kept;
         this.durationNanos = same.durationNanos;
         this.parts = same.parts;
-        this.slice = same.slice;
+        this.isLiveWindow = same.isLiveWindow;
         this.successful = same.successful;
         this.failed = same.failed;
         this.inputTokens = same.inputTokens;
@@ -116,14 +118,7 @@ public final class MeasuredRun implements RunResult {
 
     /** The same run with only its listed figures in memory. Its samples are read again when they are asked for. */
     public MeasuredRun shelved(Supplier<Window> reader, Interner names) {
-        RunData lean = new RunData(
-                head.startedAt(),
-                head.complete(),
-                Window.EMPTY,
-                names.texts(head.metadata()),
-                head.observed(),
-                head.findings(),
-                head.readings());
+        RunData lean = head.withMetadata(names.texts(head.metadata()));
         Map<Metric, Double> listed = names.figures(scores());
         course();
         MeasuredRun shelved = new MeasuredRun(this, lean, new SoftValue<>(() -> new Kept(reader.get())));
@@ -148,11 +143,35 @@ public final class MeasuredRun implements RunResult {
 
     /** What ended in a few seconds of a run that is going on. It is too short to have a course of its own. */
     public static MeasuredRun ofWindow(RunData data) {
-        return new MeasuredRun(data, Slice.OTHER, null);
+        return new MeasuredRun(data, true);
     }
 
     public RunData data() {
         return head.withWindow(window());
+    }
+
+    /** Which of its run's requests these are; empty if they are all of them. */
+    public Optional<Slice> slice() {
+        return Optional.ofNullable(head.slice());
+    }
+
+    private boolean isTimeSpan() {
+        return slice().filter(Slice::isTimeSpan).isPresent();
+    }
+
+    @Override
+    public RunPlan plan() {
+        return head.plan();
+    }
+
+    /** The most requests or conversations that were under way at once, or the number that were sent if all were due at the start. */
+    public int peakSessions() {
+        if (achievedRate().isEmpty()) {
+            return (int) Math.min(Integer.MAX_VALUE, window().count(RequestRow::isArrival));
+        }
+        return turnFigures().conversations().isEmpty()
+                ? peakConcurrency()
+                : turnFigures().mostAtOnce().orElse(peakConcurrency());
     }
 
     public Window window() {
@@ -283,7 +302,7 @@ public final class MeasuredRun implements RunResult {
                 .filter(row -> row.dueNanos != RequestRow.ABSENT && row.isArrival())
                 .mapToLong(row -> row.sentNanos)
                 .summaryStatistics();
-        long nanos = sends.getMax() - (slice == Slice.STRETCH ? window().fromNanos() : 0);
+        long nanos = sends.getMax() - (isTimeSpan() ? window().fromNanos() : 0);
         return sends.getCount() == 0 || nanos <= 0
                 ? OptionalDouble.empty()
                 : OptionalDouble.of(
@@ -396,37 +415,25 @@ public final class MeasuredRun implements RunResult {
     }
 
     TurnFigures turnFigures() {
+        boolean isOneTurn =
+                slice().filter(slice -> slice.kind() == Slice.Kind.TURN).isPresent();
         return TurnFigures.of(
-                window(),
-                slice == Slice.TURN || slice == Slice.STRETCH,
-                head.metadata().containsKey("shards"));
+                window(), isOneTurn || isTimeSpan(), head.metadata().containsKey("shards"));
     }
 
     @Override
     public RunResult turn(int turn) {
-        return kept.get()
-                .slices
-                .computeIfAbsent(
-                        Checks.atLeast("turn", turn, 1),
-                        key -> slice(window().where(row -> row.turn == turn), Map.of(), Slice.TURN));
+        return sliceWhere(Slice.numbered(Slice.Kind.TURN, turn), row -> row.turn == turn);
     }
 
     @Override
     public RunResult replica(int replica) {
-        return kept.get()
-                .slices
-                .computeIfAbsent(
-                        List.of(Checks.atLeast("replica", replica, 1)),
-                        key -> slice(window().where(row -> row.replica == replica), Map.of(), Slice.OTHER));
+        return sliceWhere(Slice.numbered(Slice.Kind.REPLICA, replica), row -> row.replica == replica);
     }
 
     @Override
     public RunResult adapter(String name) {
-        return kept.get()
-                .slices
-                .computeIfAbsent(
-                        List.of(name),
-                        key -> slice(window().where(row -> name.equals(row.adapter)), Map.of(), Slice.OTHER));
+        return sliceWhere(new Slice(Slice.Kind.ADAPTER, name), row -> name.equals(row.adapter));
     }
 
     @Override
@@ -438,21 +445,22 @@ public final class MeasuredRun implements RunResult {
     public RunResult part(String name) {
         Checks.require(
                 parts().contains(name), "the part", name, parts().isEmpty() ? "a run of a mix" : "one of " + parts());
-        Map<Metric, Double> observed = new LinkedHashMap<>();
-        Optional.ofNullable(head.observed().get(Metric.GOODPUT.ofPart(name)))
-                .ifPresent(goodput -> observed.put(Metric.GOODPUT, goodput));
-        return kept.get().slices.computeIfAbsent(name, key -> slice(window().ofPart(name), observed, Slice.OTHER));
+        return slice(
+                new Slice(Slice.Kind.PART, name),
+                () -> head.withWindow(window().ofPart(name))
+                        .withPlan(plan().ofPart(name))
+                        .withServed(null));
     }
 
     @Override
     public Optional<RunResult> steady() {
-        return course().steady().map(this::during);
+        return course().steady().map(span -> during(Slice.STEADY, span));
     }
 
     public Course course() {
         Course known = course;
         if (known == null) {
-            known = slice == Slice.STRETCH || !LoadShape.of(data()).isLevel()
+            known = isTimeSpan() || !head.hasLevelLoad()
                     ? Course.none("the load varied")
                     : Course.of(window(), conversationTime().isEmpty() ? e2el() : conversationTime());
             course = known;
@@ -464,58 +472,45 @@ public final class MeasuredRun implements RunResult {
     public List<RunResult> stages() {
         Staging staging = staging();
         return IntStream.rangeClosed(1, staging.stages().size())
-                .mapToObj(staging::stretchOf)
-                .map(this::during)
+                .mapToObj(stage -> during(Slice.numbered(Slice.Kind.STAGE, stage), staging.stretchOf(stage)))
                 .toList();
     }
 
     Staging staging() {
-        return slice == Slice.STRETCH
-                ? new Staging(List.of())
-                : LoadShape.of(data()).staging();
+        return new Staging(isTimeSpan() ? List.of() : head.stages());
     }
 
     /** A run that was stopped has no throughput for the time after that. */
-    private RunResult during(Stretch planned) {
+    private RunResult during(Slice slice, Stretch planned) {
         boolean wasCut =
                 !head.complete() && window().toNanos() > planned.fromNanos() && window().toNanos() < planned.toNanos();
         Stretch stretch = wasCut ? new Stretch(planned.fromNanos(), window().toNanos()) : planned;
-        return kept.get()
-                .slices
-                .computeIfAbsent(
-                        stretch,
-                        key -> withTimelineOfSlice(new MeasuredRun(
-                                new RunData(
-                                        head.startedAt(),
-                                        head.complete(),
-                                        window().during(stretch),
-                                        head.metadata(),
-                                        Map.of(),
-                                        head.findings()),
-                                Slice.STRETCH,
-                                Served.during(stretch, window()))));
+        return slice(
+                slice, () -> head.withWindow(window().during(stretch)).withServed(Served.during(stretch, window())));
     }
 
-    /** It keeps the whole run's findings, since they may bear on any of it. */
-    private MeasuredRun slice(Window window, Map<Metric, Double> observed, Slice kind) {
-        return withTimelineOfSlice(new MeasuredRun(
-                new RunData(head.startedAt(), head.complete(), window, head.metadata(), observed, head.findings()),
-                kind,
-                null));
+    private RunResult sliceWhere(Slice slice, Predicate<RequestRow> isWanted) {
+        return slice(slice, () -> head.withWindow(window().where(isWanted)).withServed(null));
     }
 
-    private MeasuredRun withTimelineOfSlice(MeasuredRun slice) {
-        if (window().thinning().successes() > 1) {
-            slice.kept.get().timeline = Timeline.within(timeline(), slice.window());
-        }
-        return slice;
+    /** A slice keeps the whole run's findings, since they may bear on any of it, but not the scores that observers gave the whole. */
+    private RunResult slice(Slice slice, Supplier<RunData> data) {
+        return kept.get().slices.computeIfAbsent(slice, key -> {
+            MeasuredRun sliced = new MeasuredRun(
+                    data.get().withSlice(slice).withObserved(Map.of()).withReadings(List.of()));
+            if (window().thinning().successes() > 1) {
+                sliced.kept.get().timeline = Timeline.within(timeline(), sliced.window());
+            }
+            return sliced;
+        });
     }
 
     @Override
     public Scores scores() {
         Scores known = scores;
         if (known == null) {
-            known = new RunScores(this, turnFigures(), slice == Slice.WHOLE, ownFigures(), head.observed());
+            known = new RunScores(
+                    this, turnFigures(), slice().isEmpty() && !isLiveWindow, ownFigures(), head.observed());
             scores = known;
         }
         return known;
@@ -527,6 +522,7 @@ public final class MeasuredRun implements RunResult {
         if (window().rows().stream().anyMatch(row -> row.inputs > 0)) {
             figures.put(Metric.INPUT_THROUGHPUT, rateOf(row -> row.inputs));
         }
+        goodputByPlan().ifPresent(goodput -> figures.put(Metric.GOODPUT, goodput));
         long throttled = window().sum(row -> row.throttled);
         if (throttled > 0) {
             figures.put(Metric.THROTTLED, (double) throttled);
@@ -539,6 +535,23 @@ public final class MeasuredRun implements RunResult {
         return figures;
     }
 
+    /** Each request is held to the limits of its own part. Empty unless every part has limits. */
+    private OptionalDouble goodputByPlan() {
+        Map<String, Goodput> byPart = new HashMap<>();
+        for (Map.Entry<String, Settings> part : plan().workloads().entrySet()) {
+            if (!part.getValue().has(GOODPUT_LIMITS)) {
+                return OptionalDouble.empty();
+            }
+            byPart.put(
+                    part.getKey(),
+                    Fronts.around(new GoodputLimits(part.getValue().get(GOODPUT_LIMITS)), Goodput.class));
+        }
+        return OptionalDouble.of(rateOf(row -> {
+            Goodput limits = byPart.get(plan().isMix() ? row.part : "");
+            return limits != null && limits.isMetBy(row) ? 1 : 0;
+        }));
+    }
+
     @Override
     public Map<String, String> metadata() {
         return head.metadata();
@@ -546,7 +559,7 @@ public final class MeasuredRun implements RunResult {
 
     @Override
     public String toString() {
-        return render(new ResultTable(ResultTable.LATENCIES, List.of(99.0), null));
+        return render(new ResultTable(ResultTable.LATENCIES, List.of(99.0)));
     }
 
     public String render(ResultTable table) {

@@ -1,6 +1,9 @@
 package dev.streamgauge.internal.measure;
 
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.metric.LatencyStatistic;
+import dev.streamgauge.internal.metric.Metrics;
+import dev.streamgauge.internal.metric.Slice;
 import dev.streamgauge.internal.samples.Samples;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
@@ -21,7 +24,7 @@ public final class PercentileRule {
     private PercentileRule() {}
 
     /** How many samples there are, how many of them are over the limit, and how many the rule asks for. */
-    public record Tally(double percent, long samples, long over, long needed) {
+    public record SampleCount(double percent, long samples, long over, long needed) {
         /** Whether it would fall short even with none over the limit. */
         public boolean isTooFewForAny() {
             return samples < PercentileRule.needed(percent, 0);
@@ -39,19 +42,16 @@ public final class PercentileRule {
     }
 
     /** Empty unless the metric is a percentile below 100. Of an imported run, none is known to be over. */
-    public static Optional<Tally> of(List<? extends Summary> runs, Metric metric, double limitMillis) {
-        Optional<Scope.Scoped> scoped = Scope.of(metric.name());
-        if (scoped.isPresent()) {
+    public static Optional<SampleCount> of(List<? extends Summary> runs, Metric metric, double limitMillis) {
+        Optional<Slice> slice = Metrics.sliceOf(metric);
+        if (slice.isPresent()) {
             List<RunResult> slices = runs.stream()
-                    .flatMap(run ->
-                            run instanceof RunResult whole ? scoped.get().scope().in(whole).stream() : Stream.empty())
+                    .flatMap(run -> run instanceof RunResult whole ? slice.get().in(whole).stream() : Stream.empty())
                     .toList();
-            return of(slices, Metric.lowerIsBetter(scoped.get().rest(), ""), limitMillis);
+            return of(slices, Metrics.withinSlice(metric), limitMillis);
         }
-        LatencyStatistic statistic = LatencyStatistic.named(metric.name())
-                .filter(it -> !it.statistic().matches("mean|p100"))
-                .orElse(null);
-        if (statistic == null) {
+        LatencyStatistic statistic = Metrics.statisticOf(metric).orElse(null);
+        if (statistic == null || statistic.percent().orElse(100) == 100) {
             return Optional.empty();
         }
         long samples = 0;
@@ -67,10 +67,10 @@ public final class PercentileRule {
                 samples += (long) run.scores().get(Metric.SUCCESSFUL_REQUESTS).orElse(0);
             }
         }
-        double percent = statistic.statistic().equals("median")
-                ? 50
-                : Double.parseDouble(statistic.statistic().substring(1));
-        return samples == 0 ? Optional.empty() : Optional.of(new Tally(percent, samples, over, needed(percent, over)));
+        double percent = statistic.percent().orElseThrow();
+        return samples == 0
+                ? Optional.empty()
+                : Optional.of(new SampleCount(percent, samples, over, needed(percent, over)));
     }
 
     /** 459 for a p99 with none over the limit, and 662 with one. */

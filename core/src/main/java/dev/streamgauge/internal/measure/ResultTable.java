@@ -2,10 +2,9 @@ package dev.streamgauge.internal.measure;
 
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.course.Course;
-import dev.streamgauge.internal.samples.RequestRow;
-import dev.streamgauge.internal.spec.Shard;
+import dev.streamgauge.internal.metric.Metrics;
+import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.result.Finding;
-import dev.streamgauge.result.Goodput;
 import dev.streamgauge.result.Latencies;
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
@@ -18,13 +17,9 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** Prints a result as vLLM does, so that scripts which read its table still work, and then what we add. */
-public record ResultTable(
-        List<Latency> metrics,
-        List<Double> percentiles,
-        @Nullable Goodput goodput) {
+public record ResultTable(List<Latency> metrics, List<Double> percentiles) {
     /** The latencies that vLLM's table can show, in its order. */
     public static final List<Latency> LATENCIES = List.of(Latency.TTFT, Latency.TPOT, Latency.ITL, Latency.E2EL);
 
@@ -58,15 +53,14 @@ public record ResultTable(
         lines.add(row("Successful requests:", Integer.toString(result.successful())));
         lines.add(row("Failed requests:", Integer.toString(result.failed())));
         // One shard of a load has its share of the cap and of the rate.
-        Shard shard = Shard.recordedIn(result.metadata());
-        String cap = result.metadata().getOrDefault("workload.maxConcurrency", "");
-        if (cap.matches("\\d{1,9}")) {
-            lines.add(row("Maximum request concurrency:", Integer.toString(shard.shareOf(Integer.parseInt(cap)))));
-        }
-        String rate = result.metadata().getOrDefault("workload.requestsPerSecond", "");
-        if (rate.matches("\\d{1,99}(\\.\\d+)?")) {
-            lines.add(row("Request rate configured (RPS):", Double.parseDouble(rate) / shard.count()));
-        }
+        RunPlan plan = RunPlan.of(result);
+        plan.maxConcurrency()
+                .ifPresent(cap -> lines.add(row(
+                        "Maximum request concurrency:",
+                        Integer.toString(plan.shard().shareOf(cap)))));
+        plan.requestRate()
+                .ifPresent(rate -> lines.add(row(
+                        "Request rate configured (RPS):", rate / plan.shard().count())));
         lines.add(row("Benchmark duration (s):", result.duration().toNanos() / 1e9));
         lines.add(row("Total input tokens:", Long.toString(result.inputTokens())));
         boolean hasOutput = !Extras.isPooling(result);
@@ -74,9 +68,7 @@ public record ResultTable(
             lines.add(row("Total generated tokens:", Long.toString(result.outputTokens())));
         }
         lines.add(row("Request throughput (req/s):", result.requestThroughput()));
-        if (goodput != null) {
-            lines.add(row("Request goodput (req/s):", result.goodput(goodput)));
-        }
+        result.scores().get(Metric.GOODPUT).ifPresent(goodput -> lines.add(row("Request goodput (req/s):", goodput)));
         result.scores()
                 .get(Metric.INPUT_THROUGHPUT)
                 .ifPresent(inputs -> lines.add(row("Input throughput (inputs/s):", inputs)));
@@ -110,13 +102,12 @@ public record ResultTable(
             addLatencies("wait to be sent", result.sendDelay(), lines);
             addLatencies("due to first token", result.ttftFromDue(), lines);
         }
-        if (result.requests().stream().anyMatch(request -> ((RequestRow) request).reasoned)) {
+        if (Extras.hasReasoning(result)) {
             addLatencies("time to first answer", result.timeToFirstAnswer(), lines);
         }
         observed.forEach((metric, value) -> {
             // Goodput already has a row in vLLM's part of the table, and a part's figures have their own table.
-            if ((goodput == null || !metric.equals(Metric.GOODPUT))
-                    && Scope.of(metric.name()).isEmpty()) {
+            if (!metric.equals(Metric.GOODPUT) && Metrics.sliceOf(metric).isEmpty()) {
                 lines.add(row(Text.oneLine(metric.name() + " (" + metric.unit() + "):", 80), value));
             }
         });

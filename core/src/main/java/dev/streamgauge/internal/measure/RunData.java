@@ -1,38 +1,44 @@
 package dev.streamgauge.internal.measure;
 
+import static dev.streamgauge.internal.plan.WorkloadSettings.RAMP;
+import static dev.streamgauge.internal.plan.WorkloadSettings.SELF_TIMED;
+import static dev.streamgauge.internal.plan.WorkloadSettings.STAGES;
+
 import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.metric.Slice;
+import dev.streamgauge.internal.plan.RunPlan;
+import dev.streamgauge.internal.plan.Stage;
 import dev.streamgauge.internal.samples.Window;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that a run stores. Every figure of a result is worked out from this.
  *
  * @param observed the scores that observers added, which the samples do not give
+ * @param slice which of its run's requests these are; null if they are all of them
+ * @param served the work that the throughputs are taken from; null if it is that of the successful requests
  */
+@RecordBuilder
 public record RunData(
         Instant startedAt,
         boolean complete,
         Window window,
+        RunPlan plan,
         Map<String, String> metadata,
         Map<Metric, Double> observed,
         List<Finding> findings,
-        List<Reading> readings) {
-    public RunData(
-            Instant startedAt,
-            boolean complete,
-            Window window,
-            Map<String, String> metadata,
-            Map<Metric, Double> observed,
-            List<Finding> findings) {
-        this(startedAt, complete, window, metadata, observed, findings, List.of());
-    }
-
+        List<Reading> readings,
+        @Nullable Slice slice,
+        @Nullable Served served)
+        implements RunDataBuilder.With {
     public RunData {
         readings = List.copyOf(readings);
         metadata = Copies.of(metadata);
@@ -42,18 +48,29 @@ public record RunData(
                 .toList();
     }
 
+    /** A whole run, of which nothing has been said yet. */
+    public static RunData of(Instant startedAt, boolean complete, Window window, RunPlan plan) {
+        return new RunData(startedAt, complete, window, plan, Map.of(), Map.of(), List.of(), List.of(), null, null);
+    }
+
     /** The same measurements with more said about them. */
     public RunData plus(Map<String, String> moreMetadata, Map<Metric, Double> moreScores, List<Finding> moreFindings) {
-        List<Finding> all = List.copyOf(new LinkedHashSet<>(Copies.joined(findings, moreFindings)));
-        Map<Metric, Double> scores = Copies.joined(observed, moreScores);
-        return new RunData(startedAt, complete, window, Copies.joined(metadata, moreMetadata), scores, all, readings);
+        return withMetadata(Copies.joined(metadata, moreMetadata))
+                .withObserved(Copies.joined(observed, moreScores))
+                .withFindings(List.copyOf(new LinkedHashSet<>(Copies.joined(findings, moreFindings))));
     }
 
-    public RunData withReadings(List<Reading> taken) {
-        return new RunData(startedAt, complete, window, metadata, observed, findings, taken);
+    /** Whether the load was meant to stay the same all through the run. */
+    boolean hasLevelLoad() {
+        return plan.workloads().values().stream()
+                .noneMatch(part -> part.has(STAGES) || part.has(RAMP) || part.get(SELF_TIMED));
     }
 
-    public RunData withWindow(Window other) {
-        return new RunData(startedAt, complete, other, metadata, observed, findings, readings);
+    /** A mix has the stages of the first part that has any. */
+    List<Stage> stages() {
+        return plan.workloads().values().stream()
+                .flatMap(part -> part.find(STAGES).stream())
+                .findFirst()
+                .orElse(List.of());
     }
 }

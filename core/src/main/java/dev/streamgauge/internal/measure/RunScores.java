@@ -1,14 +1,20 @@
 package dev.streamgauge.internal.measure;
 
-import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.metric.LatencyStatistic;
+import dev.streamgauge.internal.metric.Metrics;
+import dev.streamgauge.internal.metric.SampledMetric;
+import dev.streamgauge.internal.metric.Slice;
+import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
 import dev.streamgauge.result.Scores;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A run's own figures, and those that its observers added. */
@@ -50,7 +56,9 @@ final class RunScores implements Scores {
         if (gpus.matches("[1-9]\\d{0,8}") && !run.requests().isEmpty()) {
             figures.put(Metric.TOKENS_PER_GPU, run.totalThroughput() / Integer.parseInt(gpus));
         }
+        // Without reasoning, the time to the first answer would only repeat the TTFT.
         LatencyStatistic.LATENCIES.stream()
+                .filter(latency -> !latency.equals(Latency.TIME_TO_FIRST_ANSWER) || Extras.hasReasoning(run))
                 .flatMap(latency -> Stream.of(latency.mean(), latency.median(), latency.percentile(99)))
                 .forEach(metric -> latency(metric).ifPresent(millis -> figures.put(metric, millis)));
         if (!turns.conversations().isEmpty()) {
@@ -67,14 +75,29 @@ final class RunScores implements Scores {
                     .forEach(metric ->
                             figures.put(metric.ofPart(part), ofPart.get(metric).orElseThrow()));
         }
-        for (Scope target : isWhole ? Copies.joined(Scope.targetsOf(run), Scope.stretchesOf(run)) : List.<Scope>of()) {
-            Scores within = target.in(run).orElseThrow().scores();
-            (target.kind() == Scope.Kind.STEADY ? Breakdown.LISTED_FOR_STEADY_STATE : Breakdown.LISTED_FOR_A_TARGET)
-                    .forEach(
-                            metric -> within.get(metric).ifPresent(value -> figures.put(target.around(metric), value)));
+        if (isWhole) {
+            for (Slice slice : listedSlices(run)) {
+                Scores within = slice.in(run).orElseThrow().scores();
+                for (Metric metric : slice.equals(Slice.STEADY)
+                        ? Breakdown.LISTED_FOR_STEADY_STATE
+                        : Breakdown.LISTED_FOR_A_TARGET) {
+                    within.get(metric).ifPresent(value -> figures.put(Metrics.of(slice, metric), value));
+                }
+            }
         }
         figures.putAll(observed);
         this.listed = new ListedScores(figures);
+    }
+
+    /** Each replica, each adapter, the steady state and each stage. */
+    private static List<Slice> listedSlices(RunResult run) {
+        List<Slice> slices = new ArrayList<>();
+        Extras.replicas(run).forEach(replica -> slices.add(Slice.numbered(Slice.Kind.REPLICA, replica)));
+        Extras.adapters(run).forEach(adapter -> slices.add(new Slice(Slice.Kind.ADAPTER, adapter)));
+        run.steady().ifPresent(steady -> slices.add(Slice.STEADY));
+        IntStream.rangeClosed(1, run.stages().size())
+                .forEach(stage -> slices.add(Slice.numbered(Slice.Kind.STAGE, stage)));
+        return slices;
     }
 
     @Override
@@ -89,15 +112,14 @@ final class RunScores implements Scores {
         if (SampledMetric.isCompanion(metric)) {
             return OptionalDouble.empty();
         }
-        // Metrics are equal by name alone, so the unit and the direction of this one do not matter.
-        return Scope.of(metric.name())
-                .flatMap(scope ->
-                        scope.scope().in(run).map(slice -> slice.scores().get(Metric.lowerIsBetter(scope.rest(), ""))))
+        return Metrics.sliceOf(metric)
+                .flatMap(slice -> slice.in(run))
+                .map(sliced -> sliced.scores().get(Metrics.withinSlice(metric)))
                 .orElseGet(() -> latency(metric));
     }
 
     private OptionalDouble latency(Metric metric) {
-        return LatencyStatistic.named(metric.name()).map(it -> it.millisIn(run)).orElse(OptionalDouble.empty());
+        return Metrics.statisticOf(metric).map(it -> it.millisIn(run)).orElse(OptionalDouble.empty());
     }
 
     @Override

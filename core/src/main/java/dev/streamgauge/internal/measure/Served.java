@@ -5,7 +5,7 @@ import dev.streamgauge.internal.samples.Stretch;
 import dev.streamgauge.internal.samples.Window;
 
 /** The work from which throughputs are taken. It need not be whole, since a request may lie partly in a stretch. */
-record Served(double requests, double inputTokens, double outputTokens) {
+public record Served(double requests, double inputTokens, double outputTokens) {
     /**
      * Each request counts by the share of its time that lies in the stretch. Counting those that began or ended in it would
      * be out by a whole wave when they go in step.

@@ -1,6 +1,7 @@
 package dev.streamgauge.internal.measure;
 
 import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
@@ -38,10 +39,18 @@ public final class Summaries {
         if (run instanceof RunResult measured) {
             return plus(measured, metadata, scores, findings);
         }
-        return Summary.of(
+        return new ListedSummary(
                 Scores.of(Copies.joined(figures(run.scores()), scores)),
+                RunPlan.of(run),
                 Copies.joined(run.metadata(), metadata),
                 Copies.joined(run.findings(), findings));
+    }
+
+    /** The same figures under another plan, which must have been redacted. */
+    public static Summary withPlan(Summary run, RunPlan plan) {
+        return run instanceof MeasuredRun measured
+                ? new MeasuredRun(measured.data().withPlan(plan))
+                : new ListedSummary(run.scores(), plan, run.metadata(), run.findings());
     }
 
     /** Succeeded or failed. A long run lists only a sample of them. */

@@ -4,7 +4,7 @@ import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.Threads;
 import dev.streamgauge.internal.deploy.ServerGpus;
-import dev.streamgauge.load.Observer;
+import dev.streamgauge.internal.observer.BuiltInObserver;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
@@ -18,7 +18,7 @@ import java.util.function.Consumer;
 import java.util.stream.DoubleStream;
 
 /** Samples a server's cards about once a second, and scores the readings that fall inside the run's clock. */
-record GpuMonitor(ServerGpus gpus) implements Observer {
+record GpuMonitor(ServerGpus gpus) implements BuiltInObserver {
     private static final int ENOUGH_SAMPLES = 5;
 
     private record Sample(Instant at, double watts, double usedMib) {}

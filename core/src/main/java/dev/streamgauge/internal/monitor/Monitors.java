@@ -2,6 +2,7 @@ package dev.streamgauge.internal.monitor;
 
 import dev.streamgauge.internal.deploy.ServerGpus;
 import dev.streamgauge.internal.deploy.Startup;
+import dev.streamgauge.internal.observer.BuiltInObserver;
 import dev.streamgauge.internal.observer.MetricsMonitor;
 import dev.streamgauge.load.Observer;
 import java.util.List;
@@ -11,7 +12,7 @@ public final class Monitors {
     private Monitors() {}
 
     public static List<Observer> of(Startup.Started server) {
-        Observer description = run -> {
+        BuiltInObserver description = run -> {
             server.metadata().forEach(run::metadata);
             server.findings().forEach(run::finding);
             return result -> server.process().findDeath(result.failed() > 0).ifPresent(run::finding);

@@ -1,12 +1,15 @@
 package dev.streamgauge.internal.monitor;
 
 import static dev.streamgauge.internal.plan.ServerSettings.STOP_GRACE;
+import static dev.streamgauge.internal.plan.WorkloadSettings.MAX_CONCURRENCY;
+import static dev.streamgauge.internal.plan.WorkloadSettings.REQUESTS;
+import static dev.streamgauge.internal.plan.WorkloadSettings.WARMUPS;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.deploy.LaunchSpec;
+import dev.streamgauge.internal.plan.Arrivals;
 import dev.streamgauge.internal.protocol.Protocols;
-import dev.streamgauge.internal.spec.Arrivals;
 import dev.streamgauge.internal.spec.DatasetSpec;
+import dev.streamgauge.internal.spec.WorkloadPart;
 import dev.streamgauge.internal.spec.WorkloadSpec;
 import dev.streamgauge.load.Observer;
 import java.nio.file.Path;
@@ -48,7 +51,7 @@ public record ProfilerSpec(Profiling method, @Nullable WorkloadSpec workload, Du
         return workload != null ? workload : measured.changed(ProfilerSpec::oneWave);
     }
 
-    private static WorkloadSpec oneWave(WorkloadSpec measured) {
+    private static WorkloadPart oneWave(WorkloadPart measured) {
         int wave = Math.min(
                 measured.maxConcurrency() > 0 ? measured.maxConcurrency() : FEW_REQUESTS,
                 measured.count().orElse(Integer.MAX_VALUE));
@@ -56,10 +59,10 @@ public record ProfilerSpec(Profiling method, @Nullable WorkloadSpec workload, Du
                 FEW_OUTPUT_TOKENS,
                 measured.dataset().lengths().map(DatasetSpec.Lengths::maxOutput).orElse(Integer.MAX_VALUE));
         return measured.withArrivals(Arrivals.UNLIMITED)
-                .withMaxConcurrency(wave)
-                .withRequests(wave)
-                .withWarmups(0)
-                .withBody(Copies.plus(measured.body(), Protocols.of(measured).lengthField(), tokens));
+                .with(MAX_CONCURRENCY, wave)
+                .with(REQUESTS, wave)
+                .with(WARMUPS, 0)
+                .withBodyField(Protocols.of(measured).lengthField(), tokens);
     }
 
     @Override

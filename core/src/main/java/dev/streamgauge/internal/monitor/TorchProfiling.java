@@ -4,6 +4,7 @@ import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.engine.Arguments;
+import dev.streamgauge.internal.observer.BuiltInObserver;
 import dev.streamgauge.load.Observer;
 import dev.streamgauge.result.Finding;
 import java.io.IOException;
@@ -39,7 +40,7 @@ public record TorchProfiling(boolean stacks) implements Profiling {
 
     @Override
     public Optional<Observer> window(Duration stopTimeout) {
-        return Optional.of(run -> {
+        return Optional.of((BuiltInObserver) run -> {
             try {
                 // vLLM reads no body, and SGLang takes stacks unless it is told not to.
                 run.postToAll("/start_profile", Map.of("with_stack", stacks), stopTimeout);

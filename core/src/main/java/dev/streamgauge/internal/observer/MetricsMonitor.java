@@ -3,7 +3,6 @@ package dev.streamgauge.internal.observer;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.Threads;
 import dev.streamgauge.internal.measure.Reading;
-import dev.streamgauge.load.Observer;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
@@ -17,7 +16,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Reads a server's Prometheus page before, during and after a run. Gauges give their peaks or means, and counters their growth. */
-public record MetricsMonitor(String route) implements Observer {
+public record MetricsMonitor(String route) implements BuiltInObserver {
     private static final Duration TIMEOUT = Duration.ofSeconds(5);
     private static final Duration PAUSE = Duration.ofSeconds(1);
 

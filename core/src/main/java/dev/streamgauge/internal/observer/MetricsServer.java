@@ -1,8 +1,8 @@
 package dev.streamgauge.internal.observer;
 
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.Waits;
 import dev.streamgauge.internal.measure.MeasuredRun;
-import dev.streamgauge.internal.process.Waits;
 import dev.streamgauge.result.RunResult;
 import io.prometheus.metrics.exporter.httpserver.HTTPServer;
 import io.prometheus.metrics.model.registry.MultiCollector;

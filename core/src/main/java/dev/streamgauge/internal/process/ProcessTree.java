@@ -4,6 +4,7 @@ import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.InputFiles;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.Threads;
+import dev.streamgauge.internal.Waits;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.streamgauge.internal.InputFiles;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.Waits;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

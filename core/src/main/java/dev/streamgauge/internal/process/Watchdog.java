@@ -3,6 +3,7 @@ package dev.streamgauge.internal.process;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.streamgauge.internal.InputFiles;
+import dev.streamgauge.internal.Waits;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;

@@ -1,7 +1,6 @@
 package dev.streamgauge.internal.protocol;
 
 import dev.streamgauge.internal.Json;
-import dev.streamgauge.internal.measure.RunFacts;
 import dev.streamgauge.workload.Request;
 import java.util.Collection;
 import java.util.List;
@@ -11,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One API that servers speak. To add one, implement this and list it in {@code Protocols}. */
 public interface Protocol {
-    /** As results record it. Seeds follow from it, so it never changes. */
+    /** As plans record it, under the key {@code api}. */
     String name();
 
     /** What {@code --backend} may call it, the usual name first. */
@@ -81,10 +80,5 @@ public interface Protocol {
     /** Which of its servers cannot be made to generate past an end-of-sequence token, as a sentence; empty if all can. */
     default String endOfSequenceCaveat() {
         return "";
-    }
-
-    /** What the audit is to expect of a workload in this API. */
-    default RunFacts facts(Map<String, @Nullable Object> body, boolean streaming, int cap) {
-        return new RunFacts(takesMessages(), body, streaming && generates(), cap, lengthField(), endOfSequenceCaveat());
     }
 }

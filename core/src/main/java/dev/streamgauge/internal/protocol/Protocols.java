@@ -1,7 +1,17 @@
 package dev.streamgauge.internal.protocol;
 
+import static dev.streamgauge.internal.plan.WorkloadSettings.API;
+import static dev.streamgauge.internal.plan.WorkloadSettings.BATCH_SIZE;
+import static dev.streamgauge.internal.plan.WorkloadSettings.EXTRA_BODY;
+import static dev.streamgauge.internal.plan.WorkloadSettings.MAX_CONCURRENCY;
+import static dev.streamgauge.internal.plan.WorkloadSettings.WITHOUT_STREAMING;
+
+import dev.streamgauge.internal.measure.RunFacts;
+import dev.streamgauge.internal.plan.RunPlan;
+import dev.streamgauge.internal.setting.Settings;
+import dev.streamgauge.internal.spec.DatasetSpec;
+import dev.streamgauge.internal.spec.WorkloadPart;
 import dev.streamgauge.internal.spec.WorkloadSpec;
-import dev.streamgauge.internal.trace.TraceSpec;
 import dev.streamgauge.workload.WorkloadException;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -23,24 +33,41 @@ public final class Protocols {
 
     private Protocols() {}
 
-    public static Protocol of(WorkloadSpec workload) {
-        return find(workload.api()).orElseThrow();
+    public static Protocol of(WorkloadPart part) {
+        return of(part.settings());
+    }
+
+    private static Protocol of(Settings part) {
+        return find(part.get(API)).orElseThrow();
+    }
+
+    /** What the audit is to expect of one part of a run. */
+    public static RunFacts factsOf(RunPlan plan, String partName) {
+        Settings part = plan.workloadOf(partName);
+        Protocol api = of(part);
+        return new RunFacts(
+                api.takesMessages(),
+                part.get(EXTRA_BODY),
+                api.generates() && !part.get(WITHOUT_STREAMING),
+                part.find(MAX_CONCURRENCY).orElse(0) / plan.shard().count(),
+                api.lengthField(),
+                api.endOfSequenceCaveat());
     }
 
     /** Refuses a workload whose API cannot carry it. */
     public static void requireSuited(WorkloadSpec workload) {
-        for (WorkloadSpec part : workload.leaves()) {
+        for (WorkloadPart part : workload.parts()) {
             Protocol api = of(part);
             if (part.dataset().needsMessages() && !api.takesMessages()) {
                 throw new WorkloadException("Conversations and images need an API that takes messages, and this one is "
                         + api.name() + "; use chat, responses, messages or ollama");
             }
-            if (part.dataset() instanceof TraceSpec && !api.generates()) {
+            if (part.dataset().session() == DatasetSpec.Session.TRACE_RECORD && !api.generates()) {
                 throw new WorkloadException(
                         "A trace asks for replies, which the " + api.name() + " API does not write; use another");
             }
-            if (part.batchSize() > 1 && api.generates()) {
-                throw new WorkloadException("The batch size is " + part.batchSize() + ", and the " + api.name()
+            if (part.get(BATCH_SIZE) > 1 && api.generates()) {
+                throw new WorkloadException("The batch size is " + part.get(BATCH_SIZE) + ", and the " + api.name()
                         + " API takes one prompt a request; use embeddings or rerank, or leave it out");
             }
         }

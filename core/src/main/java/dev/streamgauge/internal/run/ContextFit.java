@@ -2,11 +2,12 @@ package dev.streamgauge.internal.run;
 
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.control.ServerInfo;
-import dev.streamgauge.internal.engine.RequestLimit;
 import dev.streamgauge.internal.measure.Notes;
 import dev.streamgauge.internal.protocol.Protocols;
 import dev.streamgauge.internal.samples.RequestRow;
 import dev.streamgauge.internal.spec.DatasetSpec.Lengths;
+import dev.streamgauge.internal.spec.RequestLimit;
+import dev.streamgauge.internal.spec.WorkloadPart;
 import dev.streamgauge.internal.spec.WorkloadSpec;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.workload.WorkloadException;
@@ -21,11 +22,12 @@ public final class ContextFit {
 
     /** Goes by the workload's lengths, so it needs no server. Empty if they fit, or if either is not known yet. */
     public static Optional<String> problem(WorkloadSpec workload, OptionalInt contextLength) {
-        if (!workload.parts().isEmpty()) {
-            return workload.leaves().stream()
-                    .flatMap(part -> problem(part, contextLength).stream())
-                    .findFirst();
-        }
+        return workload.parts().stream()
+                .flatMap(part -> problem(part, contextLength).stream())
+                .findFirst();
+    }
+
+    private static Optional<String> problem(WorkloadPart workload, OptionalInt contextLength) {
         Lengths lengths = workload.dataset().lengths().orElse(null);
         if (lengths == null || contextLength.isEmpty() || isTruncated(workload) || workload.maxModelLen() > 0) {
             return Optional.empty();
@@ -39,11 +41,12 @@ public final class ContextFit {
 
     /** The same for an engine's further limit. */
     public static Optional<String> problem(WorkloadSpec workload, RequestLimit limit) {
-        if (!workload.parts().isEmpty()) {
-            return workload.leaves().stream()
-                    .flatMap(part -> problem(part, limit).stream())
-                    .findFirst();
-        }
+        return workload.parts().stream()
+                .flatMap(part -> problem(part, limit).stream())
+                .findFirst();
+    }
+
+    private static Optional<String> problem(WorkloadPart workload, RequestLimit limit) {
         return workload.dataset()
                 .lengths()
                 .filter(lengths -> !isTruncated(workload))
@@ -53,7 +56,7 @@ public final class ContextFit {
                         + " tokens, and the server takes " + limit.tokens() + ", because " + limit.reason());
     }
 
-    private static long longestOutput(WorkloadSpec workload, Lengths lengths) {
+    private static long longestOutput(WorkloadPart workload, Lengths lengths) {
         Object limit = workload.body().get(Protocols.of(workload).lengthField());
         return !Protocols.of(workload).generates() ? 0 : limit instanceof Integer given ? given : lengths.maxOutput();
     }
@@ -73,7 +76,7 @@ public final class ContextFit {
     }
 
     /** Goes by the requests that have been made, and by what the server says of itself. */
-    static void require(WorkloadSpec workload, List<RequestRow> requests, ServerInfo server, Notes notes) {
+    static void require(WorkloadPart workload, List<RequestRow> requests, ServerInfo server, Notes notes) {
         int maxModelLen = server.maxModelLen();
         RequestRow longest = requests.stream()
                 .max(Comparator.comparingLong(ContextFit::tokensOf))
@@ -99,7 +102,7 @@ public final class ContextFit {
         }
     }
 
-    private static boolean isTruncated(WorkloadSpec workload) {
+    private static boolean isTruncated(WorkloadPart workload) {
         return workload.body().get("truncate_prompt_tokens") != null;
     }
 

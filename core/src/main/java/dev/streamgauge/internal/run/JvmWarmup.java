@@ -1,5 +1,9 @@
 package dev.streamgauge.internal.run;
 
+import static dev.streamgauge.internal.plan.ClientSettings.KEEP_DETAILS;
+import static dev.streamgauge.internal.plan.WorkloadSettings.EXTRA_BODY;
+import static dev.streamgauge.internal.plan.WorkloadSettings.HEADERS;
+
 import dev.streamgauge.internal.StopSignal;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.Threads;
@@ -10,13 +14,16 @@ import dev.streamgauge.internal.http.Connector;
 import dev.streamgauge.internal.http.TlsContexts;
 import dev.streamgauge.internal.measure.Notes;
 import dev.streamgauge.internal.measure.RunData;
+import dev.streamgauge.internal.plan.Arrivals;
+import dev.streamgauge.internal.plan.RunPlan;
+import dev.streamgauge.internal.plan.Shard;
 import dev.streamgauge.internal.protocol.EventParser;
 import dev.streamgauge.internal.protocol.Protocol;
 import dev.streamgauge.internal.protocol.Protocols;
 import dev.streamgauge.internal.spec.Address;
-import dev.streamgauge.internal.spec.Arrivals;
+import dev.streamgauge.internal.spec.DatasetSpec;
 import dev.streamgauge.internal.spec.EndpointSpec;
-import dev.streamgauge.internal.spec.Shard;
+import dev.streamgauge.internal.spec.WorkloadPart;
 import dev.streamgauge.internal.spec.WorkloadSpec;
 import dev.streamgauge.internal.supply.ChatScript;
 import dev.streamgauge.internal.supply.Feed;
@@ -85,7 +92,7 @@ final class JvmWarmup {
     static void during(Runnable preparation, LoadSpec test, StopSignal stop) {
         StopSignal abandoned = new StopSignal();
         CompletableFuture<?> warm = CompletableFuture.runAsync(
-                () -> test.workload().leaves().forEach(part -> prepareFor(test, part, abandoned)),
+                () -> test.workload().parts().forEach(part -> prepareFor(test, part, abandoned)),
                 work -> Threads.start("streamgauge-jvm-warm-up", work));
         try {
             preparation.run();
@@ -103,7 +110,7 @@ final class JvmWarmup {
     }
 
     /** Does nothing if this JVM is already as warm as the test needs. */
-    private static synchronized void prepareFor(LoadSpec test, WorkloadSpec part, StopSignal stop) {
+    private static synchronized void prepareFor(LoadSpec test, WorkloadPart part, StopSignal stop) {
         Protocol api = Protocols.of(part);
         List<Rehearsing> observers = test.observers().stream()
                 .filter(Rehearsing.class::isInstance)
@@ -115,10 +122,10 @@ final class JvmWarmup {
                 test.endpoint().servers().stream()
                         .anyMatch(server -> server.address().tls()),
                 test.endpoint().http2(),
-                test.keepDetails(),
-                part.dataset() instanceof ConversationSpec,
+                test.get(KEEP_DETAILS),
+                part.dataset().session() == DatasetSpec.Session.CONVERSATION,
                 !observers.isEmpty());
-        boolean inFull = test.workload().leaves().size() > 1 || !isLight(part);
+        boolean inFull = test.workload().parts().size() > 1 || !isLight(part);
         if (WARMED.containsKey(variant) && (WARMED.get(variant) || !inFull)) {
             return;
         }
@@ -129,16 +136,16 @@ final class JvmWarmup {
                     .withHttp2(variant.http2());
             Connector connector =
                     new Connector(endpoint, server.address(), variant.tls() ? TlsContexts.forEndpoint(endpoint) : null);
-            LoadSpec alike = LoadSpec.of(endpoint, part.withHeaders(Map.of())).withKeepDetails(variant.keepDetails());
+            WorkloadPart unnamed = part.withName("").with(HEADERS, Map.of());
+            LoadSpec alike = LoadSpec.of(endpoint, WorkloadSpec.of(unnamed)).with(KEEP_DETAILS, variant.keepDetails());
             for (Round round : ROUNDS.subList(0, inFull ? ROUNDS.size() : LIGHT_ROUNDS)) {
                 Phase.Outcome played = play(round, alike, connector, stop);
                 for (Rehearsing observer : observers) {
-                    observer.rehearse(
-                            new RunData(played.startedAt(), false, played.window(), Map.of(), Map.of(), List.of()));
+                    observer.rehearse(RunData.of(played.startedAt(), false, played.window(), RunPlan.UNKNOWN));
                 }
             }
             // A start that was agreed with other clients cannot wait.
-            if (test.workload().leaves().stream().anyMatch(JvmWarmup::isHeavy)
+            if (test.workload().parts().stream().anyMatch(JvmWarmup::isHeavy)
                     && test.start() == null
                     && JitCompiler.isOptimizing()) {
                 settle(round -> play(round, alike, connector, stop));
@@ -157,7 +164,7 @@ final class JvmWarmup {
                 : new WarmupServer(WarmupReplies.in(api), tls);
     }
 
-    private static boolean isLight(WorkloadSpec workload) {
+    private static boolean isLight(WorkloadPart workload) {
         Arrivals arrivals = workload.arrivals();
         return workload.count().orElse(Integer.MAX_VALUE) <= LIGHT_LOAD
                 || (arrivals.isPaced()
@@ -166,7 +173,7 @@ final class JvmWarmup {
     }
 
     /** Only such a load fills enough of a core for the compiler's share of it to be worth a long wait. */
-    private static boolean isHeavy(WorkloadSpec workload) {
+    private static boolean isHeavy(WorkloadPart workload) {
         return !isLight(workload)
                 && (workload.arrivals().isPaced()
                         ? workload.arrivals().start() >= HEAVY_RATE
@@ -186,16 +193,17 @@ final class JvmWarmup {
 
     /** Single requests of a few sizes, and a short conversation if the run has any. */
     private static List<Outgoing> samples(LoadSpec test) {
-        Protocol api = Protocols.of(test.workload());
+        Protocol api = Protocols.of(test.workload().first());
         Stream<Outgoing> requests = IntStream.of(200, 200, 1500, 200, 200, 7000, 200)
                 .mapToObj(bytes ->
                         new OneRequest("/", List.of(WarmupServer.body(bytes)), 1, 1, 1, api.generates() ? 0 : 1, null));
-        Stream<Outgoing> conversation = !(test.workload().dataset() instanceof ConversationSpec spec)
+        Stream<Outgoing> conversation = !(test.workload().first().dataset() instanceof ConversationSpec spec)
                 ? Stream.empty()
                 : Stream.of(new ChatScript(
                         Conversation.sample(),
                         new ChatScript.Rules(spec, api, Integer.MAX_VALUE),
-                        new RequestEncoder(test.workload().withBody(Map.of()), "warm-up", null, Map.of())));
+                        new RequestEncoder(
+                                test.workload().first().with(EXTRA_BODY, Map.of()), "warm-up", null, Map.of())));
         return Stream.concat(requests, conversation).toList();
     }
 

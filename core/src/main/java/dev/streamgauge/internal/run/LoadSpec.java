@@ -1,13 +1,24 @@
 package dev.streamgauge.internal.run;
 
+import static dev.streamgauge.internal.plan.ClientSettings.DEADLINE;
+import static dev.streamgauge.internal.plan.ClientSettings.OWN_CODE;
+import static dev.streamgauge.internal.plan.ClientSettings.SHARD;
+import static dev.streamgauge.internal.plan.WorkloadSettings.HEADERS;
+
 import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.plan.ClientSettings;
+import dev.streamgauge.internal.plan.RunPlan;
+import dev.streamgauge.internal.plan.Shard;
 import dev.streamgauge.internal.protocol.Protocol;
 import dev.streamgauge.internal.protocol.Protocols;
+import dev.streamgauge.internal.setting.Setting;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.internal.spec.EndpointSpec;
-import dev.streamgauge.internal.spec.Shard;
+import dev.streamgauge.internal.spec.WorkloadPart;
 import dev.streamgauge.internal.spec.WorkloadSpec;
 import dev.streamgauge.load.Observer;
 import dev.streamgauge.load.Progress;
+import dev.streamgauge.result.Finding;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Duration;
 import java.time.Instant;
@@ -21,57 +32,78 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a {@code LoadTest} holds.
  *
- * @param eventLoops 0 to choose by the machine
- * @param fork like an iteration, this gives the same workload fresh prompts
- * @param shard the part of the workload's requests, warm-ups and cap that this client sends
+ * @param settings the values of {@link ClientSettings}
  * @param start asked for the instant of the first measured request once the run is prepared and warmed up. It may wait
  *     for other clients. If that instant has passed, the run throws {@link IllegalStateException}.
+ * @param facts entries for the result's metadata that are no part of its plan, such as the command that was typed
  */
 @RecordBuilder
 @RecordBuilder.Options(useUnmodifiableCollections = true)
 public record LoadSpec(
         EndpointSpec endpoint,
         WorkloadSpec workload,
-        long deadlineNanos,
-        Duration firstTokenTimeout,
-        Duration idleTimeout,
-        Duration readyTimeout,
-        boolean checks,
-        boolean keepDetails,
-        boolean stopsIfOverloaded,
-        int eventLoops,
-        int fork,
-        int iteration,
-        Shard shard,
+        Settings settings,
         @Nullable Supplier<Instant> start,
         Consumer<Progress> listener,
         List<CompletionStage<?>> stopOn,
         List<Observer> observers,
-        Map<String, String> metadata)
+        Map<String, String> facts)
         implements LoadSpecBuilder.With {
-
     public static LoadSpec of(EndpointSpec endpoint, WorkloadSpec workload) {
-        return LoadSpecBuilder.builder()
-                .endpoint(endpoint)
-                .workload(workload)
-                .deadlineNanos(Long.MAX_VALUE)
-                .firstTokenTimeout(Duration.ofHours(6))
-                .idleTimeout(Duration.ofMinutes(10))
-                .readyTimeout(Duration.ZERO)
-                .checks(true)
-                .shard(Shard.WHOLE)
-                .listener(progress -> {})
-                .build();
+        return new LoadSpec(endpoint, workload, Settings.NONE, null, progress -> {}, List.of(), List.of(), Map.of());
     }
 
-    /** With the headers of that workload and of its API. */
-    EndpointSpec endpointFor(WorkloadSpec part) {
+    public <T> T get(Setting<T> setting) {
+        return settings.get(setting);
+    }
+
+    public <T> LoadSpec with(Setting<T> setting, T value) {
+        return withSettings(settings.with(setting, value));
+    }
+
+    public LoadSpec withFact(String key, String value) {
+        return withFacts(Copies.plus(facts, key, value));
+    }
+
+    /** Adds findings that are known before the run. */
+    public LoadSpec withFindings(List<Finding> findings) {
+        return observedBy(run -> {
+            findings.forEach(run::finding);
+            return result -> {};
+        });
+    }
+
+    public LoadSpec observedBy(Observer observer) {
+        return withObservers(Copies.plus(observers, observer));
+    }
+
+    /** Notes in the plan that the user wrote a part of this run, such as "an observer". */
+    public LoadSpec needingOwnCode(String what) {
+        return get(OWN_CODE).contains(what) ? this : with(OWN_CODE, Copies.plus(get(OWN_CODE), what));
+    }
+
+    /** It still holds any secrets. */
+    public RunPlan plan() {
+        return workload.plan().withServer(endpoint.planned()).withClient(settings);
+    }
+
+    /** The part of the workload's requests, warm-ups and cap that this client sends. */
+    public Shard shard() {
+        return get(SHARD);
+    }
+
+    long deadlineNanos() {
+        return settings.find(DEADLINE).map(Duration::toNanos).orElse(Long.MAX_VALUE);
+    }
+
+    /** With the headers of that part and of its API. */
+    EndpointSpec endpointFor(WorkloadPart part) {
         return endpointFor(endpoint, part);
     }
 
-    static EndpointSpec endpointFor(EndpointSpec server, WorkloadSpec part) {
+    static EndpointSpec endpointFor(EndpointSpec server, WorkloadPart part) {
         Protocol api = Protocols.of(part);
-        return server.withHeaders(Copies.joined(Copies.joined(api.headers(), server.headers()), part.headers()))
+        return server.withHeaders(Copies.joined(Copies.joined(api.headers(), server.headers()), part.get(HEADERS)))
                 .withKeyHeader(api.keyHeader().orElse(null));
     }
 }

@@ -1,5 +1,9 @@
 package dev.streamgauge.internal.run;
 
+import static dev.streamgauge.internal.plan.ClientSettings.FIRST_TOKEN_TIMEOUT;
+import static dev.streamgauge.internal.plan.ClientSettings.IDLE_TIMEOUT;
+import static dev.streamgauge.internal.plan.ClientSettings.KEEP_DETAILS;
+import static dev.streamgauge.internal.plan.WorkloadSettings.RETRIES;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.http.Connection;
@@ -87,8 +91,8 @@ final class Loop implements Connection.Owner {
         Map<String, EventParser.Dialect> dialects = new HashMap<>();
         plan.test()
                 .workload()
-                .leavesByName()
-                .forEach((name, part) -> dialects.put(name, Protocols.of(part).dialect()));
+                .parts()
+                .forEach(part -> dialects.put(part.name(), Protocols.of(part).dialect()));
         this.kit = new ReadingKit(dialects);
         this.ids = new RequestIds(plan.test(), plan.isWarmup());
         this.plan = plan;
@@ -135,7 +139,7 @@ final class Loop implements Connection.Owner {
 
     private void open(ServerPool pool, @Nullable Exchange first) {
         ReplyReader reader =
-                new ReplyReader(kit, shared.replyRoom, tally, plan.test().keepDetails());
+                new ReplyReader(kit, shared.replyRoom, tally, plan.test().get(KEEP_DETAILS));
         Connection connection = pool.create(reader, readBuffer);
         connections.put(connection, pool);
         connection.open(first);
@@ -240,8 +244,7 @@ final class Loop implements Connection.Owner {
     @Override
     public boolean retriesLater(Connection connection, Exchange exchange, int retryAfterMillis) {
         RequestRow row = exchange.row();
-        int allowed = requireNonNull(plan.test().workload().leavesByName().get(row.part))
-                .retries();
+        int allowed = plan.test().workload().part(row.part).get(RETRIES);
         if (row.retries >= allowed || retryAfterMillis > LONGEST_RETRY_WAIT_MILLIS) {
             return false;
         }
@@ -329,8 +332,8 @@ final class Loop implements Connection.Owner {
         silentRounds.set(0);
         scheduleTick();
         if (++ticks % TICKS_PER_TIMEOUT_CHECK == 0) {
-            long firstToken = plan.test().firstTokenTimeout().toNanos();
-            long idleLimit = plan.test().idleTimeout().toNanos();
+            long firstToken = plan.test().get(FIRST_TOKEN_TIMEOUT).toNanos();
+            long idleLimit = plan.test().get(IDLE_TIMEOUT).toNanos();
             for (Connection connection : connections.keySet().toArray(new Connection[0])) {
                 connection.checkTimeouts(now, firstToken, idleLimit);
             }

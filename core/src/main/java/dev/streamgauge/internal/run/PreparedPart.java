@@ -1,5 +1,6 @@
 package dev.streamgauge.internal.run;
 
+import static dev.streamgauge.internal.plan.WorkloadSettings.WARMUPS;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.StopSignal;
@@ -9,17 +10,16 @@ import dev.streamgauge.internal.control.Preflight;
 import dev.streamgauge.internal.control.ServerInfo;
 import dev.streamgauge.internal.control.ServerTokenizer;
 import dev.streamgauge.internal.control.TokenizerChoice;
-import dev.streamgauge.internal.dataset.ConversationSpec;
 import dev.streamgauge.internal.measure.Notes;
-import dev.streamgauge.internal.spec.Arrivals;
+import dev.streamgauge.internal.plan.Arrivals;
+import dev.streamgauge.internal.plan.Seeds;
+import dev.streamgauge.internal.spec.DatasetSpec;
 import dev.streamgauge.internal.spec.EndpointSpec;
-import dev.streamgauge.internal.spec.Identity;
-import dev.streamgauge.internal.spec.WorkloadSpec;
+import dev.streamgauge.internal.spec.WorkloadPart;
 import dev.streamgauge.internal.supply.Feed;
 import dev.streamgauge.internal.supply.Maker;
 import dev.streamgauge.internal.supply.Outgoing;
 import dev.streamgauge.internal.supply.RequestSource;
-import dev.streamgauge.internal.trace.TraceSpec;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.workload.WorkloadException;
 import java.time.Duration;
@@ -36,10 +36,7 @@ final class PreparedPart {
     private static final int MOST_SPARES_FOR_A_RATE = 512;
     private static final long LEAST_PREPARATION_NANOS = 1_000_000_000;
 
-    /** Empty unless it is a part of a mix. */
-    final String name;
-
-    final WorkloadSpec workload;
+    final WorkloadPart workload;
     final TokenizerChoice tokenizer;
 
     private final Setting run;
@@ -54,8 +51,7 @@ final class PreparedPart {
     /** What the parts of one run share. */
     record Setting(LoadSpec test, ControlClient control, ServerInfo server, StopSignal stop, Notes notes) {}
 
-    PreparedPart(String name, WorkloadSpec workload, long seed, Setting run) {
-        this.name = name;
+    PreparedPart(WorkloadPart workload, long seed, Setting run) {
         this.workload = workload;
         this.seed = seed;
         this.run = run;
@@ -73,13 +69,13 @@ final class PreparedPart {
     /** Makes what can be made before the warm-up. */
     void prepare() {
         source = new RequestSource(workload, seed, maker, true);
-        if (run.test().shard().shareOf(workload.warmups()) > 0) {
+        if (run.test().shard().shareOf(workload.get(WARMUPS)) > 0) {
             // A trace is measured from its first row, so its warm-ups are the same rows with other tokens.
             RequestSource own =
-                    isTrace() ? new RequestSource(workload, Identity.seed(seed, "warm-up"), maker, false) : source;
+                    isTrace() ? new RequestSource(workload, Seeds.derive(seed, "warm-up"), maker, false) : source;
             warmup = feed(
                     own.from(0, run.test().shard()),
-                    OptionalInt.of(workload.warmups()),
+                    OptionalInt.of(workload.get(WARMUPS)),
                     Arrivals.UNLIMITED,
                     null,
                     "warm-up");
@@ -91,11 +87,11 @@ final class PreparedPart {
     }
 
     private boolean isTrace() {
-        return workload.dataset() instanceof TraceSpec;
+        return workload.dataset().session() == DatasetSpec.Session.TRACE_RECORD;
     }
 
     private long usedByWarmups() {
-        return isTrace() ? 0 : workload.warmups();
+        return isTrace() ? 0 : workload.get(WARMUPS);
     }
 
     Optional<Feed> warmup() {
@@ -125,11 +121,11 @@ final class PreparedPart {
                         count,
                         arrivals,
                         duration,
-                        Identity.seed(seed, purpose),
+                        Seeds.derive(seed, purpose),
                         test.shard(),
                         cap,
-                        name,
-                        test.workload().leaves().size()));
+                        workload.name(),
+                        test.workload().parts().size()));
         // Making requests ahead takes no longer than the run may. A paced duration needs them all, so that is no limit.
         long limit = Math.min(
                 test.deadlineNanos(), duration == null || arrivals.isPaced() ? Long.MAX_VALUE : duration.toNanos());
@@ -143,7 +139,7 @@ final class PreparedPart {
             throw new WorkloadException(
                     isTrace()
                             ? "The trace has nothing for shard " + test.shard() + " to send; use fewer shards"
-                            : "The " + workload.warmups()
+                            : "The " + workload.get(WARMUPS)
                                     + " warm-ups use up the dataset, and it may not repeat; use fewer");
         }
         ContextFit.require(workload, feed.waiting(), run.server(), run.notes());
@@ -173,19 +169,17 @@ final class PreparedPart {
 
     /** Whether what it counts is single requests. */
     boolean countsRequests() {
-        return !(workload.dataset() instanceof ConversationSpec) && !isTrace();
+        return workload.dataset().session() == DatasetSpec.Session.REQUEST;
     }
 
     /** Such as "12 of 100 requests". */
     String sent() {
         OptionalInt planned =
                 workload.count().stream().map(run.test().shard()::shareOf).findFirst();
-        String noun = workload.dataset() instanceof ConversationSpec
-                ? "conversation"
-                : isTrace() ? "trace record" : "request";
+        String noun = workload.dataset().session().noun;
         return Text.count(measured().taken())
                 + (planned.isPresent() ? " of " + Text.count(planned.getAsInt(), noun) : " " + noun + "s")
-                + (name.isEmpty() ? "" : " of " + name);
+                + (workload.name().isEmpty() ? "" : " of " + workload.name());
     }
 
     /** What there is to say of how its sending ended. */

@@ -1,6 +1,13 @@
 package dev.streamgauge.internal.run;
 
+import static dev.streamgauge.internal.plan.ClientSettings.FORK;
+import static dev.streamgauge.internal.plan.ClientSettings.IS_WARMUP_ITERATION;
+import static dev.streamgauge.internal.plan.ClientSettings.ITERATION;
+import static dev.streamgauge.internal.plan.ClientSettings.REPETITION;
+import static dev.streamgauge.internal.plan.WorkloadSettings.REQUEST_ID_PREFIX;
+
 import dev.streamgauge.internal.samples.RequestRow;
+import dev.streamgauge.internal.spec.WorkloadPart;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -10,13 +17,18 @@ final class RequestIds {
     private final Map<String, String> prefixByPart = new HashMap<>();
 
     RequestIds(LoadSpec test, boolean isWarmup) {
-        String run = (test.fork() == 0 && test.iteration() == 0 ? "" : test.fork() + "." + test.iteration() + "-")
-                + (isWarmup ? "warmup-" : "");
-        test.workload().leavesByName().forEach((name, part) -> {
-            if (part.requestIdPrefix() != null) {
-                prefixByPart.put(name, part.requestIdPrefix() + run + (name.isEmpty() ? "" : name + "-"));
-            }
-        });
+        String run = "";
+        if (test.get(FORK) != 0 || test.get(ITERATION) != 0) {
+            String repetition = test.get(REPETITION) == 0 ? "" : "." + test.get(REPETITION);
+            run = test.get(FORK) + (test.get(IS_WARMUP_ITERATION) ? ".w" : ".") + test.get(ITERATION) + repetition
+                    + "-";
+        }
+        String phase = run + (isWarmup ? "warmup-" : "");
+        for (WorkloadPart part : test.workload().parts()) {
+            part.find(REQUEST_ID_PREFIX)
+                    .ifPresent(prefix -> prefixByPart.put(
+                            part.name(), prefix + phase + (part.name().isEmpty() ? "" : part.name() + "-")));
+        }
     }
 
     @Nullable

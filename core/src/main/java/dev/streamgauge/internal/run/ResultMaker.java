@@ -1,5 +1,7 @@
 package dev.streamgauge.internal.run;
 
+import static dev.streamgauge.internal.plan.ClientSettings.METADATA;
+
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Host;
 import dev.streamgauge.internal.Secrets;
@@ -13,13 +15,12 @@ import dev.streamgauge.internal.measure.Audit;
 import dev.streamgauge.internal.measure.MeasuredRun;
 import dev.streamgauge.internal.measure.Notes;
 import dev.streamgauge.internal.measure.RunData;
-import dev.streamgauge.internal.measure.RunFacts;
+import dev.streamgauge.internal.plan.PlanText;
+import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.protocol.Protocols;
 import dev.streamgauge.internal.samples.RequestRow;
 import dev.streamgauge.internal.samples.Window;
 import dev.streamgauge.internal.spec.EndpointSpec;
-import dev.streamgauge.internal.spec.Identity;
-import dev.streamgauge.internal.spec.WorkloadSpec;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
@@ -37,23 +38,18 @@ final class ResultMaker {
             "These figures are simulated: the server was Streamgauge's simulator, not a model.");
 
     private final LoadSpec test;
-    private final WorkloadSpec workload;
+    private final RunPlan plan;
     private final Notes notes;
 
-    ResultMaker(LoadSpec test, EndpointSpec endpoint, Notes notes) {
+    ResultMaker(LoadSpec test, RunPlan plan, EndpointSpec endpoint, Notes notes) {
         this.test = test;
-        this.workload = test.workload();
+        this.plan = plan.redacted();
         this.notes = notes;
-        Identity.describe(workload).forEach((key, value) -> notes.put("workload." + key, value));
-        workload.dataset().file().ifPresent(file -> notes.put("workload.datasetFile", file.toString()));
-        workload.dataset().digest().ifPresent(digest -> notes.put("workload.datasetDigest", digest));
-        Identity.remainder(workload).forEach((key, value) -> notes.put("sent." + key, value));
-        if (test.shard().count() > 1 || test.start() != null) {
-            notes.put("shard", test.shard().toString());
+        PlanText.metadata(this.plan).forEach(notes::put);
+        if (endpoint.gpus() > 0) {
+            notes.put("server.gpus", Integer.toString(endpoint.gpus()));
         }
-        notes.put("fork", Integer.toString(test.fork()));
-        notes.put("iteration", Integer.toString(test.iteration()));
-        String path = endpoint.loadPath(Protocols.of(workload).route());
+        String path = endpoint.loadPath(Protocols.of(test.workload().first()).route());
         notes.put("endpoint.url", endpoint.address().origin() + path.replaceFirst("\\?.*", ""));
         if (!endpoint.headers().isEmpty()) {
             notes.put(
@@ -110,13 +106,8 @@ final class ResultMaker {
 
     /** A window of a run that is going on. It is not audited. */
     RunData ofWindow(Instant startedAt, Window window, Map<Metric, Double> client, boolean simulated) {
-        return new RunData(
-                startedAt,
-                false,
-                window,
-                Copies.joined(notes.metadata(), test.metadata()),
-                client,
-                simulated ? List.of(SIMULATED) : List.of());
+        return RunData.of(startedAt, false, window, plan)
+                .plus(metadata(), client, simulated ? List.of(SIMULATED) : List.of());
     }
 
     RunResult unstarted(String because) {
@@ -181,14 +172,11 @@ final class ResultMaker {
     private RunResult assemble(Instant startedAt, boolean complete, Window window) {
         Secrets echoed = notes.longSecrets();
         window.rows().forEach(row -> row.text = row.text == null ? null : echoed.scrub(row.text));
-        RunData data = new RunData(startedAt, complete, window, notes.metadata(), Map.of(), notes.findings());
-
-        return new MeasuredRun(data.plus(test.metadata(), Map.of(), Audit.byPart(data, this::facts)));
+        RunData data = RunData.of(startedAt, complete, window, plan).plus(metadata(), Map.of(), notes.findings());
+        return new MeasuredRun(data.plus(Map.of(), Map.of(), Audit.byPart(data, Protocols::factsOf)));
     }
 
-    private RunFacts facts(String name) {
-        WorkloadSpec part = workload.parts().getOrDefault(name, workload);
-        int cap = part.maxConcurrency() / test.shard().count();
-        return Protocols.of(part).facts(part.body(), part.streaming(), cap);
+    private Map<String, String> metadata() {
+        return Copies.joined(Copies.joined(notes.metadata(), test.facts()), test.get(METADATA));
     }
 }

@@ -32,8 +32,8 @@ final class ServerPool {
         this.connector = connector;
         this.loop = loop;
         this.sockets = server.http2() ? new Http2Sockets(connector, loop) : null;
-        workload.leavesByName()
-                .forEach((name, part) -> headsByPart.put(name, new RequestHeads(LoadSpec.endpointFor(server, part))));
+        workload.parts()
+                .forEach(part -> headsByPart.put(part.name(), new RequestHeads(LoadSpec.endpointFor(server, part))));
     }
 
     /**

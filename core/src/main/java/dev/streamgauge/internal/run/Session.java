@@ -1,5 +1,10 @@
 package dev.streamgauge.internal.run;
 
+import static dev.streamgauge.internal.plan.ClientSettings.EVENT_LOOPS;
+import static dev.streamgauge.internal.plan.ClientSettings.READY_TIMEOUT;
+import static dev.streamgauge.internal.plan.ClientSettings.SKIP_CHECKS;
+import static dev.streamgauge.internal.plan.WorkloadSettings.ADAPTERS;
+
 import dev.streamgauge.internal.StopSignal;
 import dev.streamgauge.internal.control.ControlClient;
 import dev.streamgauge.internal.control.KeyRenewal;
@@ -7,9 +12,9 @@ import dev.streamgauge.internal.control.Preflight;
 import dev.streamgauge.internal.control.ServerInfo;
 import dev.streamgauge.internal.http.Connector;
 import dev.streamgauge.internal.measure.Notes;
+import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.protocol.Protocols;
 import dev.streamgauge.internal.spec.EndpointSpec;
-import dev.streamgauge.internal.spec.Identity;
 import dev.streamgauge.internal.spec.WorkloadSpec;
 import dev.streamgauge.internal.supply.Feed;
 import dev.streamgauge.internal.supply.LoadSupply;
@@ -37,7 +42,7 @@ public final class Session {
     private final WorkloadSpec workload;
     private final EndpointSpec endpoint;
 
-    private final long seed;
+    private final RunPlan plan;
     private final StopSignal stop = new StopSignal();
     private final Notes notes;
     private final ResultMaker results;
@@ -49,15 +54,15 @@ public final class Session {
     public Session(LoadSpec test) {
         this.test = test;
         this.workload = test.workload();
-        this.endpoint = test.endpointFor(workload);
+        this.endpoint = test.endpointFor(workload.first());
         workload.requireShardable(test.shard().count());
         Protocols.requireSuited(workload);
-        this.seed = Identity.seed(workload, test.fork(), test.iteration());
-        this.notes = new Notes(workload.leaves().stream()
+        this.plan = test.plan();
+        this.notes = new Notes(workload.parts().stream()
                 .flatMap(part -> test.endpointFor(part).secretValues().stream())
                 .toList());
-        workload.leaves().forEach(part -> notes.hideSecretsIn(part.body()));
-        this.results = new ResultMaker(test, endpoint, notes);
+        workload.parts().forEach(part -> notes.hideSecretsIn(part.body()));
+        this.results = new ResultMaker(test, plan, endpoint, notes);
     }
 
     public RunResult run() {
@@ -71,8 +76,8 @@ public final class Session {
                 try (ControlClient own = new ControlClient(replica, stop)) {
                     ServerInfo other = check(replica.withModel(server.model()), own);
                     if (!other.owner().equals(server.owner())
-                            && test.workload().leaves().stream()
-                                    .anyMatch(part -> !part.adapters().names().isEmpty())) {
+                            && workload.parts().stream()
+                                    .anyMatch(part -> part.settings().has(ADAPTERS))) {
                         throw new WorkloadException(
                                 "The replica " + replica.address() + " is another engine than " + endpoint.address()
                                         + ", and engines name adapters differently; measure each by itself");
@@ -95,9 +100,9 @@ public final class Session {
     /** Checks one server, and keeps the address at which it answered. */
     private ServerInfo check(EndpointSpec server, ControlClient control) {
         Preflight preflight = new Preflight(server, control, stop, notes);
-        ServerInfo found = test.checks()
-                ? preflight.check(workload, test.readyTimeout())
-                : preflight.unchecked("the checks are skipped", false);
+        ServerInfo found = test.get(SKIP_CHECKS)
+                ? preflight.unchecked("the checks are skipped", false)
+                : preflight.check(workload.first(), test.get(READY_TIMEOUT));
         try {
             servers.add(control.connector());
             preflight.noteUnusedAddresses(control.connector().host(), control.addresses());
@@ -137,12 +142,7 @@ public final class Session {
     }
 
     private void prepareParts(PreparedPart.Setting setting) {
-        if (workload.parts().isEmpty()) {
-            parts.add(new PreparedPart("", workload, seed, setting));
-        }
-        workload.parts()
-                .forEach((name, part) ->
-                        parts.add(new PreparedPart(name, part, Identity.seed(seed, Identity.prefixOf(name)), setting)));
+        workload.parts().forEach(part -> parts.add(new PreparedPart(part, plan.seedOf(part.name()), setting)));
         parts.forEach(PreparedPart::prepare);
     }
 
@@ -182,24 +182,24 @@ public final class Session {
         boolean isCounted =
                 (warmup || workload.count().isPresent()) && parts.stream().allMatch(PreparedPart::countsRequests);
         OptionalInt total = isCounted ? OptionalInt.of(sum(feeds, (part, feed) -> feed.size())) : OptionalInt.empty();
-        PhasePlan plan = plan(feeds, warmup);
+        PhasePlan phase = phaseOf(feeds, warmup);
         stop.check();
         LiveView view = new LiveView(test, results, observing, warmup, total);
         // The listener's first call loads its classes, and this collection spares the run one for our preparations.
         view.progress(0, 0, 0, 0);
         System.gc();
-        return Phase.execute(plan, start, stop, deadlineNanos, view);
+        return Phase.execute(phase, start, stop, deadlineNanos, view);
     }
 
-    private PhasePlan plan(Map<PreparedPart, Feed> feeds, boolean isWarmup) {
+    private PhasePlan phaseOf(Map<PreparedPart, Feed> feeds, boolean isWarmup) {
         int byMachine =
                 Math.max(1, Math.min(MAX_DEFAULT_LOOPS, Runtime.getRuntime().availableProcessors() / 2));
         int loops =
-                Math.min(test.eventLoops() > 0 ? test.eventLoops() : byMachine, sum(feeds, PreparedPart::mostInFlight));
+                Math.min(test.settings().find(EVENT_LOOPS).orElse(byMachine), sum(feeds, PreparedPart::mostInFlight));
         boolean isUnlimited =
                 feeds.entrySet().stream().anyMatch(each -> each.getKey().slots(each.getValue()) == 0);
         Map<String, RequestSupply> supplies = new LinkedHashMap<>();
-        feeds.forEach((part, feed) -> supplies.put(part.name, new LoadSupply(feed)));
+        feeds.forEach((part, feed) -> supplies.put(part.workload.name(), new LoadSupply(feed)));
         RequestSupply supply =
                 supplies.size() == 1 ? supplies.values().iterator().next() : new MixSupply(supplies);
         int slots = isUnlimited ? 0 : sum(feeds, PreparedPart::slots);

@@ -1,13 +1,14 @@
 package dev.streamgauge.internal.scenario;
 
 import dev.streamgauge.internal.compare.ResultsData;
+import dev.streamgauge.internal.folder.SweepFolder;
 import dev.streamgauge.internal.monitor.ProfilerSpec;
-import dev.streamgauge.internal.store.SweepFolder;
 import dev.streamgauge.result.Metric;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /**
@@ -43,5 +44,19 @@ public record RunnerSpec(
                 .printsTable(true)
                 .output(line -> System.out.println(line))
                 .build();
+    }
+
+    /** Whether the filters keep the point of this name. */
+    public boolean wants(String name) {
+        Predicate<Pattern> finds = pattern -> pattern.matcher(name).find();
+        return (only.isEmpty() || only.stream().anyMatch(finds))
+                && excludes.stream().noneMatch(finds);
+    }
+
+    public void requireNoProfiler() {
+        if (!profilers.isEmpty()) {
+            throw new IllegalArgumentException(
+                    "A search or a tuner takes no profiler; profile the point that it finds");
+        }
     }
 }

@@ -1,10 +1,19 @@
 package dev.streamgauge.internal.scenario;
 
+import static dev.streamgauge.internal.plan.ClientSettings.ITERATION;
+import static dev.streamgauge.internal.plan.ClientSettings.REPETITION;
+
 import dev.streamgauge.bench.Evaluation;
+import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.compare.PointData;
+import dev.streamgauge.internal.deploy.LaunchSettings;
+import dev.streamgauge.internal.plan.RunPlan;
+import dev.streamgauge.internal.run.LoadSpec;
+import dev.streamgauge.internal.spec.DatasetSpec;
 import dev.streamgauge.load.Endpoint;
 import dev.streamgauge.load.LoadTest;
+import dev.streamgauge.server.LaunchException;
 import dev.streamgauge.server.Launcher;
 import dev.streamgauge.server.RunningServer;
 import dev.streamgauge.workload.Workload;
@@ -13,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,24 +49,60 @@ public record ScenarioSpec(
         this(launcher, null, workload, "", Map.of(), List.of(), List.of(), List.of(), List.of(), null);
     }
 
+    /** On a server that the caller has started and will stop. */
+    public static ScenarioSpec on(RunningServer server, Workload workload) {
+        Launcher running = () -> {
+            if (!server.isAlive()) {
+                throw new LaunchException("The server at " + server.endpoint() + " was lost");
+            }
+            return server;
+        };
+        // The server numbers its tests, which keeps these prompts apart from all that it has been sent before.
+        int testsBefore =
+                server.isAlive() ? Fronts.specOf(server.loadTest(workload)).get(ITERATION) : 0;
+        return new ScenarioSpec(running, workload)
+                .withExisting(server.endpoint())
+                .changing(test -> test.with(REPETITION, testsBefore));
+    }
+
     public ScenarioSpec simulated() {
         return launcher instanceof SimulatedServer
                 ? this
-                : withLauncher(new SimulatedServer(
-                        launcher, Fronts.specOf(workload).dataset().reusesPrefixes()));
+                : withLauncher(
+                        new SimulatedServer(launcher, Fronts.specOf(workload).anyDataset(DatasetSpec::reusesPrefixes)));
     }
 
-    /** Whether the user's code has a say in what is measured, which no description can show. */
-    public boolean hasOwnCode() {
-        return Stream.of(options, setUp, tearDown, evaluations).anyMatch(steps -> !steps.isEmpty());
+    /** Adds a change that Streamgauge itself makes to every iteration. */
+    public ScenarioSpec changing(UnaryOperator<LoadSpec> change) {
+        return withOptions(
+                Copies.plus(options, test -> Fronts.around(change.apply(Fronts.specOf(test)), LoadTest.class)));
     }
 
-    public LoadTest configure(LoadTest test) {
-        LoadTest configured = test;
+    /** The plan of each of its runs, apart from which fork and iteration that is. Nothing is started. */
+    public RunPlan plan() {
+        Endpoint endpoint = existing != null ? existing : Endpoint.of("http://localhost");
+        Launcher described = launcher instanceof SimulatedServer simulated ? simulated.real() : launcher;
+        return configure(LoadTest.of(endpoint, workload), described).plan();
+    }
+
+    /** Applies the scenario's settings to a test of the server that {@link #launcher} has started. */
+    public LoadSpec configure(LoadTest test) {
+        return configure(test, launcher);
+    }
+
+    private LoadSpec configure(LoadTest test, Launcher described) {
+        LoadSpec base = Fronts.specOf(test);
+        if (existing == null && base.endpoint().launch() == null) {
+            base = base.withEndpoint(base.endpoint().withLaunch(LaunchSettings.of(described)));
+        }
+        if (!setUp.isEmpty() || !tearDown.isEmpty()) {
+            base = base.needingOwnCode("a set-up or tear-down step");
+        }
+        LoadTest configured = Fronts.around(base, LoadTest.class);
         for (UnaryOperator<LoadTest> option : options) {
             configured = option.apply(configured);
         }
-        return configured;
+        return Fronts.specOf(configured);
     }
 
     public String benchmark() {

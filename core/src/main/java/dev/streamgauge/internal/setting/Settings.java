@@ -123,6 +123,10 @@ public final class Settings {
         return only(setting -> !List.of(settings).contains(setting));
     }
 
+    public Settings withoutDefaults() {
+        return only(setting -> !find(setting).equals(setting.defaultValue()));
+    }
+
     public Json.Fields toJson() {
         Json.Fields json = Json.object();
         values.keySet().forEach(setting -> json.put(setting.key(), written(setting)));
@@ -159,13 +163,12 @@ public final class Settings {
      */
     public SortedMap<String, @Nullable Object> canonical(Setting.Effect least) {
         SortedMap<String, @Nullable Object> json = new TreeMap<>();
-        values.forEach((setting, value) -> {
-            if (setting.effect().compareTo(least) >= 0
-                    && !setting.defaultValue().equals(Optional.of(value))) {
+        for (Setting<?> setting : withoutDefaults().given()) {
+            if (setting.effect().compareTo(least) >= 0) {
                 Object shown = Secrets.redactThroughout(written(setting));
                 json.put(setting.key(), shown instanceof Map ? new TreeMap<>(Json.copyOf(shown)) : shown);
             }
-        });
+        }
         return json;
     }
 

@@ -43,7 +43,7 @@ public final class ValueTypes {
     public static final ValueType<Duration> MILLIS = single(
             "MS",
             (name, text) -> SettingValues.millis(name, SettingValues.quantity(name, text, "ms")),
-            time -> Checks.notNegative("the time", time).toNanos() / 1e6);
+            time -> time.getSeconds() * 1e3 + time.getNano() / 1e6);
 
     public static final ValueType<Double> POSITIVE =
             number(value -> value > 0 && Double.isFinite(value), "a finite number above 0");

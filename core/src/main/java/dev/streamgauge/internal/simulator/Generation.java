@@ -1,5 +1,8 @@
 package dev.streamgauge.internal.simulator;
 
+import static dev.streamgauge.internal.plan.SimulatorSettings.STREAM_INTERVAL;
+import static dev.streamgauge.internal.plan.SimulatorSettings.WITHOUT_USAGE;
+
 import dev.streamgauge.internal.Copies;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
@@ -41,10 +44,10 @@ final class Generation implements Sequence {
             Consumer<Generation> onEnd) {
         this.channel = channel;
         this.order = order;
-        this.format = new ReplyFormat(order, number, settings.usage() && order.wantsUsage());
+        this.format = new ReplyFormat(order, number, !settings.get(WITHOUT_USAGE) && order.wantsUsage());
         this.arrivedNanos = arrivedNanos;
         this.fault = fault;
-        this.streamInterval = settings.streamInterval();
+        this.streamInterval = settings.get(STREAM_INTERVAL);
 
         this.tokensToSend = fault == null ? order.outputTokens() : Math.max(1, order.outputTokens() / 2);
         this.onEnd = onEnd;

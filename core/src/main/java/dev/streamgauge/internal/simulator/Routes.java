@@ -1,5 +1,9 @@
 package dev.streamgauge.internal.simulator;
 
+import static dev.streamgauge.internal.plan.SimulatorSettings.MAX_BATCHED_TOKENS;
+import static dev.streamgauge.internal.plan.SimulatorSettings.MAX_SEQUENCES;
+import static dev.streamgauge.internal.plan.SimulatorSettings.PREFIX_CACHING;
+
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.JsonFields;
 import dev.streamgauge.internal.protocol.Protocol;
@@ -30,6 +34,8 @@ final class Routes {
     private static final int TIMINGS_KEPT = 100_000;
 
     private final SimulatorSpec settings;
+    private final int contextTokens;
+    private final List<FaultSpec> faults;
     private final String model;
     private final Consumer<Sequence> engine;
     private final Deque<Long> ttftNanos = new ArrayDeque<>();
@@ -39,10 +45,15 @@ final class Routes {
 
     Routes(SimulatorSpec settings, EventLoop loop) {
         this.settings = settings;
-        this.cache = settings.prefixCaching() ? new PrefixCache(settings.kvCacheTokens()) : null;
+        this.contextTokens = settings.contextTokens();
+        this.faults = settings.faults();
+        this.cache = settings.get(PREFIX_CACHING) ? new PrefixCache(settings.kvCacheTokens()) : null;
         this.model = settings.model() == null ? DEFAULT_MODEL : settings.model();
         BatchScheduler batches = new BatchScheduler(
-                settings.costs(), settings.maxNumSeqs(), settings.maxNumBatchedTokens(), settings.kvCacheTokens());
+                settings.costs(),
+                settings.get(MAX_SEQUENCES),
+                settings.get(MAX_BATCHED_TOKENS),
+                settings.kvCacheTokens());
         this.meters = new Meters(batches, settings.kvCacheTokens());
         FixedEngine.Timing fixed = settings.fixedTiming();
         this.engine = fixed != null ? new FixedEngine(loop, fixed) : new BatchEngine(loop, batches);
@@ -107,21 +118,21 @@ final class Routes {
         String owner = settings.model() == null ? SimulatorMark.ANY_MODEL_OWNER : "streamgauge";
         Json.Fields card =
                 Json.object().with("id", model).with("object", "model").with("owned_by", owner);
-        return settings.contextTokens() > 0 ? card.with("max_model_len", settings.contextTokens()) : card;
+        return contextTokens > 0 ? card.with("max_model_len", contextTokens) : card;
     }
 
     private @Nullable Generation complete(Channel channel, Order order, long arrivedNanos, Runnable onAnswered) {
         long number = ++completions;
-        FaultSpec fault = settings.faults().stream()
+        FaultSpec fault = faults.stream()
                 .filter(each -> number % each.period() == 0)
                 .findFirst()
                 .orElse(null);
         long context = order.contextTokens();
         if (settings.model() != null && !settings.model().equals(order.model())) {
             refuse(channel, 404, "The model `" + order.model() + "` does not exist.");
-        } else if (settings.contextTokens() > 0 && context > settings.contextTokens()) {
+        } else if (contextTokens > 0 && context > contextTokens) {
             String need = "The request needs a context of " + context + " tokens";
-            refuse(channel, 400, need + ", and the maximum context length is " + settings.contextTokens());
+            refuse(channel, 400, need + ", and the maximum context length is " + contextTokens);
         } else if (!order.streaming() && order.outputTokens() > ReplyFormat.MOST_TOKENS_HELD) {
             refuse(channel, 400, "A reply of " + order.outputTokens() + " tokens is too long to send whole; stream it");
         } else if (fault != null && fault.kind() == FaultSpec.Kind.HTTP_STATUS) {

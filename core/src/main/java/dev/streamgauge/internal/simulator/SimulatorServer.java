@@ -1,7 +1,9 @@
 package dev.streamgauge.internal.simulator;
 
+import static dev.streamgauge.internal.plan.SimulatorSettings.SIMULATOR_HOST;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.http.Transport;
 import dev.streamgauge.load.Endpoint;
@@ -53,20 +55,21 @@ public final class SimulatorServer {
                         channel.pipeline().addLast(new HttpRequestDecoder(), new Aggregator(), new Client(routes));
                     }
                 })
-                .bind(new InetSocketAddress(settings.host(), settings.port()))
+                .bind(new InetSocketAddress(settings.get(SIMULATOR_HOST), settings.port()))
                 .awaitUninterruptibly();
         if (!bound.isSuccess()) {
             Transport.shutDown(loop);
             throw new LaunchException(
-                    "The simulator cannot listen on " + settings.host() + ":" + settings.port() + ": "
+                    "The simulator cannot listen on " + settings.get(SIMULATOR_HOST) + ":" + settings.port() + ": "
                             + Text.reason(bound.cause()) + ". Choose another host or port; port 0 takes a free one",
                     bound.cause());
         }
         InetSocketAddress address = (InetSocketAddress) bound.channel().localAddress();
         InetAddress host =
                 address.getAddress().isAnyLocalAddress() ? InetAddress.getLoopbackAddress() : address.getAddress();
+        String url = "http://" + NetUtil.toSocketAddressString(host.getHostAddress(), address.getPort());
         Endpoint endpoint =
-                Endpoint.of("http://" + NetUtil.toSocketAddressString(host.getHostAddress(), address.getPort()));
+                Fronts.around(Fronts.specOf(Endpoint.of(url)).withLaunch(settings.planned()), Endpoint.class);
         return RunningServer.of(settings.apiKey() == null ? endpoint : endpoint.apiKey(settings.apiKey()), () -> {
             // First, or Netty logs a stack trace for a connection that arrives as the loop ends.
             bound.channel().close().awaitUninterruptibly(10, TimeUnit.SECONDS);

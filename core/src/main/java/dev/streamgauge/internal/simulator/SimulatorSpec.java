@@ -1,69 +1,89 @@
 package dev.streamgauge.internal.simulator;
 
-import dev.streamgauge.internal.engine.Arguments;
-import io.soabase.recordbuilder.core.RecordBuilder;
+import static dev.streamgauge.internal.plan.ServerSettings.ENGINE;
+import static dev.streamgauge.internal.plan.SimulatorSettings.CONTEXT_LENGTH;
+import static dev.streamgauge.internal.plan.SimulatorSettings.FAULTS;
+import static dev.streamgauge.internal.plan.SimulatorSettings.FIXED_ITL;
+import static dev.streamgauge.internal.plan.SimulatorSettings.FIXED_TTFT;
+import static dev.streamgauge.internal.plan.SimulatorSettings.KV_CACHE_TOKENS;
+import static dev.streamgauge.internal.plan.SimulatorSettings.PREFILL_TIME_PER_TOKEN;
+import static dev.streamgauge.internal.plan.SimulatorSettings.SIMULATOR_API_KEY;
+import static dev.streamgauge.internal.plan.SimulatorSettings.SIMULATOR_MODEL;
+import static dev.streamgauge.internal.plan.SimulatorSettings.SIMULATOR_PORT;
+import static dev.streamgauge.internal.plan.SimulatorSettings.STEP_TIME;
+import static dev.streamgauge.internal.plan.SimulatorSettings.STEP_TIME_PER_SEQUENCE;
+
+import dev.streamgauge.internal.deploy.LaunchSettings;
+import dev.streamgauge.internal.plan.SimulatorSettings;
+import dev.streamgauge.internal.setting.Setting;
+import dev.streamgauge.internal.setting.SettingException;
+import dev.streamgauge.internal.setting.Settings;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What a {@code Simulator} holds.
- *
- * @param maxModelLen 0 for no limit
- * @param kvCacheTokens 0 for no limit on what runs at once
- * @param fixedTiming replaces the batching model, unless it is null
- */
-@RecordBuilder
-public record SimulatorSpec(
-        String host,
-        int port,
-        @Nullable String model,
-        @Nullable String apiKey,
-        int maxModelLen,
-        BatchScheduler.Costs costs,
-        int maxNumSeqs,
-        int maxNumBatchedTokens,
-        int streamInterval,
-        FixedEngine.@Nullable Timing fixedTiming,
-        boolean usage,
-        boolean prefixCaching,
-        int kvCacheTokens,
-        List<FaultSpec> faults)
-        implements SimulatorSpecBuilder.With {
-    private static final BatchScheduler.Costs USUAL_COSTS = new BatchScheduler.Costs(4_000_000, 30_000, 5_000);
-    public static final SimulatorSpec DEFAULT = new SimulatorSpec(
-            "127.0.0.1", 0, null, null, 0, USUAL_COSTS, 256, 8192, 1, null, true, false, 0, List.of());
-
-    public List<String> command() {
-        Arguments command = new Arguments(List.of("streamgauge", "simulate"));
-        command.set("--host", host);
-        command.set("--port", port);
-        if (fixedTiming == null) {
-            command.set("--step-ms", costs.baseNanos() / 1e6);
-            command.set("--step-ms-per-seq", costs.perSequenceNanos() / 1e6);
-            command.set("--prefill-ms-per-token", costs.perPromptTokenNanos() / 1e6);
-            command.set("--max-num-seqs", maxNumSeqs);
-            command.set("--max-num-batched-tokens", maxNumBatchedTokens);
-        } else {
-            command.set("--ttft-ms", fixedTiming.ttftNanos() / 1e6);
-            command.set("--itl-ms", fixedTiming.betweenTokensNanos() / 1e6);
+/** What a {@code Simulator} holds: the values of {@link SimulatorSettings}. */
+public record SimulatorSpec(Settings settings) implements LaunchSettings.Source {
+    public SimulatorSpec {
+        if (settings.has(FIXED_TTFT) != settings.has(FIXED_ITL)) {
+            throw SettingException.about(
+                    settings.has(FIXED_TTFT) ? FIXED_TTFT : FIXED_ITL,
+                    "is for fixed timing, which needs both " + FIXED_TTFT.flag() + " and " + FIXED_ITL.flag());
         }
-        command.set("--stream-interval", streamInterval);
-        command.setIfGiven("--model", model);
-        command.setIfGiven("--api-key", apiKey);
-        command.setIfGiven("--max-model-len", maxModelLen > 0 ? maxModelLen : null);
-        command.setIf(prefixCaching, "--enable-prefix-caching");
-        command.setIfGiven("--kv-cache-tokens", kvCacheTokens > 0 ? kvCacheTokens : null);
-        command.setIf(!usage, "--no-usage");
-        faults.forEach(fault -> command.words().addAll(List.of("--fault", fault.toString())));
-        return command.words();
+    }
+
+    public <T> T get(Setting<T> setting) {
+        return settings.get(setting);
+    }
+
+    @Override
+    public Settings planned() {
+        return Settings.of(ENGINE, SimulatorSettings.ENGINE_KEY).plus(settings.redacted());
+    }
+
+    int port() {
+        return settings.find(SIMULATOR_PORT).orElse(0);
+    }
+
+    @Nullable
+    String model() {
+        return settings.find(SIMULATOR_MODEL).orElse(null);
+    }
+
+    @Nullable
+    String apiKey() {
+        return settings.find(SIMULATOR_API_KEY).orElse(null);
+    }
+
+    /** 0 for no limit on what runs at once. */
+    int kvCacheTokens() {
+        return settings.find(KV_CACHE_TOKENS).orElse(0);
+    }
+
+    BatchScheduler.Costs costs() {
+        return new BatchScheduler.Costs(
+                get(STEP_TIME).toNanos(),
+                get(STEP_TIME_PER_SEQUENCE).toNanos(),
+                get(PREFILL_TIME_PER_TOKEN).toNanos());
+    }
+
+    /** It replaces the batching model, unless it is null. */
+    FixedEngine.@Nullable Timing fixedTiming() {
+        return settings.has(FIXED_TTFT)
+                ? new FixedEngine.Timing(
+                        get(FIXED_TTFT).toNanos(), get(FIXED_ITL).toNanos())
+                : null;
+    }
+
+    List<FaultSpec> faults() {
+        return get(FAULTS).stream().map(FaultSpec::parse).toList();
     }
 
     /** The longest request that it takes; 0 for no limit. */
     int contextTokens() {
-        return IntStream.of(maxModelLen, kvCacheTokens)
-                .filter(limit -> limit > 0)
-                .min()
+        return Stream.of(CONTEXT_LENGTH, KV_CACHE_TOKENS)
+                .flatMap(limit -> settings.find(limit).stream())
+                .reduce(Math::min)
                 .orElse(0);
     }
 }

@@ -1,14 +1,31 @@
 package dev.streamgauge.internal.spec;
 
+import static dev.streamgauge.internal.plan.EndpointSettings.CLIENT_CERTIFICATE;
+import static dev.streamgauge.internal.plan.EndpointSettings.CLIENT_KEY;
+import static dev.streamgauge.internal.plan.EndpointSettings.ENDPOINT_GPUS;
+import static dev.streamgauge.internal.plan.EndpointSettings.ENDPOINT_HEADERS;
+import static dev.streamgauge.internal.plan.EndpointSettings.HTTP2;
+import static dev.streamgauge.internal.plan.EndpointSettings.INSECURE;
+import static dev.streamgauge.internal.plan.EndpointSettings.MODEL;
+import static dev.streamgauge.internal.plan.EndpointSettings.PROXY;
+import static dev.streamgauge.internal.plan.EndpointSettings.REPLICAS;
+import static dev.streamgauge.internal.plan.EndpointSettings.ROUTE;
+import static dev.streamgauge.internal.plan.EndpointSettings.SENDS_API_KEY;
+import static dev.streamgauge.internal.plan.EndpointSettings.SERVED_MODEL_NAME;
+import static dev.streamgauge.internal.plan.EndpointSettings.TRUST_STORE;
+import static dev.streamgauge.internal.plan.EndpointSettings.URL;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.FoundSecret;
+import dev.streamgauge.internal.plan.EndpointSettings;
+import dev.streamgauge.internal.setting.Settings;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -25,6 +42,8 @@ import org.jspecify.annotations.Nullable;
  * @param hidden the secrets that a launched server was given, and so might echo
  * @param keyHeader where the API key goes as well
  * @param replicas the servers besides the one at {@code address}
+ * @param gpus 0 unless the user states how many the server has
+ * @param launch the settings with which Streamgauge started the server; null if it did not
  */
 @RecordBuilder
 public record EndpointSpec(
@@ -43,7 +62,9 @@ public record EndpointSpec(
         @Nullable RenewedKey renewedKey,
         @Nullable String keyHeader,
         List<Address> replicas,
-        boolean http2)
+        boolean http2,
+        int gpus,
+        @Nullable Settings launch)
         implements EndpointSpecBuilder.With {
     private static final String BEARER = "Bearer ";
 
@@ -51,23 +72,13 @@ public record EndpointSpec(
         Map<String, String> headers = address.basicAuthorization()
                 .map(value -> Map.of("authorization", value))
                 .orElse(Map.of());
-        return new EndpointSpec(
-                address,
-                null,
-                null,
-                false,
-                null,
-                headers,
-                null,
-                null,
-                null,
-                false,
-                List.of(),
-                Duration.ofSeconds(30),
-                null,
-                null,
-                List.of(),
-                false);
+        return EndpointSpecBuilder.builder()
+                .address(address)
+                .headers(headers)
+                .hidden(List.of())
+                .connectTimeout(Settings.NONE.get(EndpointSettings.CONNECT_TIMEOUT))
+                .replicas(List.of())
+                .build();
     }
 
     public EndpointSpec withApiKey(String key) {
@@ -143,6 +154,33 @@ public record EndpointSpec(
         String path = loadPath("/v1/completions").replaceFirst("\\?.*", "");
         String root = path.replaceFirst("/((chat/)?completions|responses|messages|embeddings|rerank)/?$", "");
         return root.equals(path) ? address.path().replaceFirst("/v1$", "") + "/v1" : root;
+    }
+
+    /** What a plan records of the server: how it was started if Streamgauge started it, and otherwise how it is reached. */
+    public Settings planned() {
+        if (launch != null) {
+            return launch;
+        }
+        boolean sendsKey = renewedKey != null || apiKey().isPresent();
+        Map<String, String> otherHeaders = new LinkedHashMap<>(headers);
+        otherHeaders.keySet().removeIf(name -> sendsKey && name.equals("authorization"));
+        boolean hasTwoNames = isServedName || modelSource != null;
+        return Settings.of(URL, address.toString())
+                .withIfGiven(ROUTE, route)
+                .withIfGiven(MODEL, hasTwoNames ? modelSource : model)
+                .withIfGiven(SERVED_MODEL_NAME, hasTwoNames ? model : null)
+                .withIfGiven(ENDPOINT_GPUS, gpus > 0 ? gpus : null)
+                .with(REPLICAS, replicas.stream().map(Address::toString).toList())
+                .with(HTTP2, http2)
+                .withIfGiven(PROXY, proxy == null ? null : proxy.toString())
+                .with(EndpointSettings.CONNECT_TIMEOUT, connectTimeout)
+                .with(INSECURE, insecure)
+                .withIfGiven(TRUST_STORE, trustStore == null ? null : trustStore.path())
+                .withIfGiven(CLIENT_CERTIFICATE, clientCertificate == null ? null : clientCertificate.path())
+                .withIfGiven(CLIENT_KEY, clientCertificate == null ? null : clientCertificate.privateKey())
+                .with(ENDPOINT_HEADERS, otherHeaders)
+                .with(SENDS_API_KEY, sendsKey)
+                .withoutDefaults();
     }
 
     /** Everything that must not be shown. */

@@ -1,7 +1,4 @@
-/**
- * What to send and where, as plain records, and the {@link dev.streamgauge.internal.spec.Identity} that follows from
- * them. Not API.
- */
+/** The state of the public classes that say what to send and where. Not API. */
 @NullMarked
 package dev.streamgauge.internal.spec;
 

@@ -11,9 +11,11 @@ import dev.streamgauge.internal.Folders;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.control.Rehearsing;
+import dev.streamgauge.internal.measure.Audit;
 import dev.streamgauge.internal.measure.MeasuredRun;
 import dev.streamgauge.internal.measure.Reading;
 import dev.streamgauge.internal.measure.RunData;
+import dev.streamgauge.internal.protocol.Protocols;
 import dev.streamgauge.internal.samples.Keeper;
 import dev.streamgauge.internal.samples.Window;
 import dev.streamgauge.load.Observer;
@@ -42,8 +44,6 @@ import org.jspecify.annotations.Nullable;
 public record Journal(Path file) implements Observer, Rehearsing {
     public static final String KIND = "streamgauge-journal";
     public static final String ENDING = ".journal";
-
-    private static final int SCHEMA_VERSION = 1;
 
     /** Where the run that will be saved in this file keeps its journal. */
     public static Path beside(Path result) {
@@ -128,8 +128,9 @@ public record Journal(Path file) implements Observer, Rehearsing {
                     AtomicFile.unclaim(resultOf(file));
                     Json.write(
                             json,
-                            Json.document(KIND, SCHEMA_VERSION)
+                            Json.document(KIND, StoredFormat.VERSION)
                                     .with("startedAt", data.startedAt().toString())
+                                    .with("plan", data.plan().fields())
                                     .with("metadata", data.metadata()));
                     json.writeRaw('\n');
                 }
@@ -164,14 +165,14 @@ public record Journal(Path file) implements Observer, Rehearsing {
 
     /** Reads the windows that follow the first line, up to one that is cut short. */
     static RunData read(WindowReader first, JsonParser parser) throws IOException {
-        first.fields().checkVersion(SCHEMA_VERSION);
+        first.fields().checkVersion(StoredFormat.VERSION);
         Keeper keeper = new Keeper();
         Set<Finding> findings = new LinkedHashSet<>();
         List<Reading> readings = new ArrayList<>();
         long toNanos = 0;
         try {
             for (int line = 2; parser.nextToken() == JsonToken.START_OBJECT; line++) {
-                WindowReader reader = WindowReader.of(parser, "line " + line, SCHEMA_VERSION);
+                WindowReader reader = WindowReader.of(parser, "line " + line, StoredFormat.VERSION);
                 toNanos = reader.fields().whole("toNanos", toNanos, WindowReader.LONGEST_NANOS);
                 keeper.add(reader.window(toNanos));
                 findings.addAll(SummaryFile.findings(reader.fields()));
@@ -186,14 +187,10 @@ public record Journal(Path file) implements Observer, Rehearsing {
                         + Text.time(toNanos)
                         + ", with ITL to two digits. The slowest requests are the likeliest to be missing."));
         Window all = keeper.all();
-        RunData run = new RunData(
-                first.startedAt(),
-                false,
-                all.spanning(0, Math.max(toNanos, all.toNanos())),
-                first.fields().texts("metadata"),
-                Map.of(),
-                List.copyOf(findings),
-                readings);
-        return run.plus(Map.of(), Map.of(), RunMerge.audit(run));
+        Window spanned = all.spanning(0, Math.max(toNanos, all.toNanos()));
+        RunData run = RunData.of(first.startedAt(), false, spanned, StoredFormat.planIn(first.fields()))
+                .plus(first.fields().texts("metadata"), Map.of(), List.copyOf(findings))
+                .withReadings(readings);
+        return run.plus(Map.of(), Map.of(), Audit.byPart(run, Protocols::factsOf));
     }
 }

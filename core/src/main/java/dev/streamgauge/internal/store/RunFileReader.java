@@ -8,6 +8,8 @@ import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.JsonFields;
 import dev.streamgauge.internal.measure.MeasuredRun;
 import dev.streamgauge.internal.measure.RunData;
+import dev.streamgauge.internal.measure.Served;
+import dev.streamgauge.internal.metric.Slice;
 import dev.streamgauge.internal.samples.Window;
 import dev.streamgauge.result.RunResult;
 import java.io.IOException;
@@ -24,7 +26,7 @@ public final class RunFileReader {
             if (parser.nextToken() != JsonToken.START_OBJECT) {
                 throw notOurs();
             }
-            WindowReader first = WindowReader.of(parser, "the top level", RunFileWriter.SCHEMA_VERSION);
+            WindowReader first = WindowReader.of(parser, "the top level", StoredFormat.VERSION);
             return new MeasuredRun(
                     Journal.KIND.equals(first.fields().value("kind"))
                             ? Journal.read(first, parser)
@@ -43,15 +45,44 @@ public final class RunFileReader {
             throw new JsonParseException(parser, "more follows the result; a file holds one run");
         }
         top.list("requests");
-        Window window = reader.window(top.whole("durationNanos", 0, WindowReader.LONGEST_NANOS));
+        long duration = top.whole("durationNanos", 0, WindowReader.LONGEST_NANOS);
+        Window window = reader.window(duration);
+        long from = fromNanos(top, window);
         return new RunData(
                 reader.startedAt(),
                 top.flag("complete"),
-                window,
+                window.spanning(from, from + duration),
+                StoredFormat.planIn(top),
                 SummaryFile.metadata(top),
                 SummaryFile.scores(top, "observed"),
                 SummaryFile.findings(top),
-                reader.readings());
+                reader.readings(),
+                top.has("slice") ? slice(top.object("slice")) : null,
+                top.has("served") ? served(top.object("served")) : null);
+    }
+
+    /** Formats 1 and 2 did not store it. A merged run of theirs that kept every row counted from its first send. */
+    private static long fromNanos(JsonFields top, Window window) throws IOException {
+        if (top.has("fromNanos")) {
+            return top.whole("fromNanos", 0, WindowReader.LONGEST_NANOS);
+        }
+        boolean isOldMerge = !top.has("plan") && top.object("metadata").has("shards") && window.totals() == null;
+        return isOldMerge
+                ? window.rows().stream().mapToLong(row -> row.sentNanos).min().orElse(0)
+                : 0;
+    }
+
+    private static Slice slice(JsonFields stored) throws IOException {
+        for (Slice.Kind kind : Slice.Kind.values()) {
+            if (kind.key().equals(stored.text("kind"))) {
+                return new Slice(kind, stored.text("which"));
+            }
+        }
+        throw stored.wrong("kind", "part, turn, replica, adapter, stage or steady");
+    }
+
+    private static Served served(JsonFields stored) throws IOException {
+        return new Served(stored.number("requests"), stored.number("inputTokens"), stored.number("outputTokens"));
     }
 
     private static IOException notOurs() {

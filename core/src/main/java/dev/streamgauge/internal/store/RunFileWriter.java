@@ -5,17 +5,15 @@ import dev.streamgauge.internal.AtomicFile;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.measure.MeasuredRun;
 import dev.streamgauge.internal.measure.RunData;
+import dev.streamgauge.internal.measure.Served;
 import dev.streamgauge.internal.measure.Summaries;
-import dev.streamgauge.internal.samples.Thinning;
+import dev.streamgauge.internal.metric.Slice;
 import java.io.IOException;
 import java.nio.file.Path;
 
 /** Writes the result file, whose format docs/result-format.md describes. */
 public final class RunFileWriter {
     public static final String KIND = "streamgauge-run";
-
-    /** Only a run that keeps a sample needs the second, since a reader of the first would take that for the whole. */
-    static final int SCHEMA_VERSION = 2;
 
     private RunFileWriter() {}
 
@@ -26,15 +24,15 @@ public final class RunFileWriter {
                 WindowWriter writer = new WindowWriter(json, false);
                 json.writeStartObject();
                 writer.field("kind", KIND);
-                writer.field(
-                        "schemaVersion",
-                        run.window().thinning().equals(Thinning.NONE)
-                                        && run.window().totals() == null
-                                ? 1
-                                : SCHEMA_VERSION);
+                writer.field("schemaVersion", StoredFormat.VERSION);
                 writer.field("startedAt", data.startedAt().toString());
+                writer.field(
+                        "fromNanos",
+                        data.window().fromNanos() == 0 ? null : data.window().fromNanos());
                 writer.field("durationNanos", run.window().durationNanos());
                 writer.field("complete", data.complete());
+                writer.field("plan", data.plan().fields());
+                writeSlice(data, writer);
                 writer.field("metadata", data.metadata());
                 // These are for people and jq. A reader works them out again from the rows.
                 writer.field("figures", Summaries.figures(run.scores()));
@@ -45,5 +43,21 @@ public final class RunFileWriter {
                 json.writeRaw('\n');
             }
         });
+    }
+
+    private static void writeSlice(RunData data, WindowWriter writer) throws IOException {
+        Slice slice = data.slice();
+        if (slice != null) {
+            writer.field("slice", Json.object().with("kind", slice.kind().key()).with("which", slice.which()));
+        }
+        Served served = data.served();
+        if (served != null) {
+            writer.field(
+                    "served",
+                    Json.object()
+                            .with("requests", served.requests())
+                            .with("inputTokens", served.inputTokens())
+                            .with("outputTokens", served.outputTokens()));
+        }
     }
 }

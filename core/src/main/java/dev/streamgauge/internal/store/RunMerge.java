@@ -1,40 +1,30 @@
 package dev.streamgauge.internal.store;
 
-import static java.util.Objects.requireNonNull;
+import static dev.streamgauge.internal.plan.ClientSettings.SHARD;
 
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.measure.Audit;
 import dev.streamgauge.internal.measure.MeasuredRun;
 import dev.streamgauge.internal.measure.RunData;
-import dev.streamgauge.internal.measure.RunFacts;
 import dev.streamgauge.internal.measure.Summaries;
-import dev.streamgauge.internal.protocol.Protocol;
+import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.protocol.Protocols;
 import dev.streamgauge.internal.samples.Window;
-import dev.streamgauge.internal.spec.Identity;
-import dev.streamgauge.internal.spec.Shard;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.RunResult;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import org.apache.commons.io.function.Uncheck;
-import org.jspecify.annotations.Nullable;
 
 /** Joins the parts of one load that counted from one origin. Samples are joined, and every figure is worked out afresh. */
 public final class RunMerge {
     private RunMerge() {}
 
     /** {@code parts} are by the name that their findings get, and {@code more} is what is known of the whole. */
-    public static RunResult of(Map<String, RunResult> parts, Map<String, String> metadata, List<Finding> more)
-            throws IOException {
+    public static RunResult of(Map<String, RunResult> parts, Map<String, String> metadata, List<Finding> more) {
         Collection<RunResult> runs = parts.values();
         Window all = Window.merge(Copies.mapped(runs, part -> ((MeasuredRun) part).window()));
         // A sample may lack the very first request and the very last.
@@ -47,35 +37,22 @@ public final class RunMerge {
                 runs, Comparator.comparingInt(part -> part.requests().size()));
         boolean complete = runs.stream().allMatch(RunResult::isComplete)
                 && more.stream().noneMatch(finding -> finding.kind().equals(Finding.Kind.INCOMPLETE));
-        RunData whole =
-                new RunData(largest.startedAt(), complete, all.spanning(firstSend, lastEnd), metadata, Map.of(), more);
+        RunPlan plan = RunPlan.of(largest);
+        RunData whole = RunData.of(
+                        largest.startedAt(),
+                        complete,
+                        all.spanning(firstSend, lastEnd),
+                        plan.withClient(plan.client().without(SHARD)))
+                .plus(metadata, Map.of(), more);
         return new MeasuredRun(whole.plus(Map.of(), Map.of(), Copies.joined(ownFindings(parts), audit(whole))));
     }
 
-    /** Audits a run by the workload that it recorded. */
-    static List<Finding> audit(RunData run) throws IOException {
-        try {
-            return Audit.byPart(
-                    run,
-                    part -> Uncheck.get(() ->
-                            facts(run.metadata(), "workload." + (part.isEmpty() ? "" : Identity.prefixOf(part)))));
-        } catch (UncheckedIOException e) {
-            throw requireNonNull(e.getCause());
-        }
-    }
-
-    private static RunFacts facts(Map<String, String> metadata, String prefix) throws IOException {
-        String cap = metadata.getOrDefault(prefix + "maxConcurrency", "");
-        Optional<Protocol> api = Protocols.find(metadata.getOrDefault(prefix + "route", ""));
-        Map<String, @Nullable Object> body = Json.copyOf(Json.parse(metadata.getOrDefault(prefix + "body", "{}")));
-        boolean streaming = !"false".equals(metadata.get(prefix + "streaming"));
-        int share = cap.matches("\\d{1,9}") ? Integer.parseInt(cap) : 0;
-        share /= Shard.recordedIn(metadata).count();
-        return api.orElse(Protocols.COMPLETIONS).facts(body, streaming, share);
+    private static List<Finding> audit(RunData run) {
+        return Audit.byPart(run, Protocols::factsOf);
     }
 
     /** What only a part can know, such as that its client fell behind. What its samples show is found again in the whole. */
-    private static List<Finding> ownFindings(Map<String, RunResult> parts) throws IOException {
+    private static List<Finding> ownFindings(Map<String, RunResult> parts) {
         List<Finding> own = new ArrayList<>();
         for (Map.Entry<String, RunResult> part : parts.entrySet()) {
             List<Finding> audited = audit(((MeasuredRun) part.getValue()).data());

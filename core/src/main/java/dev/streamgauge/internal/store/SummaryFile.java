@@ -7,9 +7,9 @@ import dev.streamgauge.internal.InputFiles;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.JsonFields;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.deploy.LaunchRecord;
 import dev.streamgauge.internal.measure.ListedSummary;
 import dev.streamgauge.internal.measure.Summaries;
+import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.Scores;
@@ -21,13 +21,16 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The file of a {@link Summary}, and the parts that the result file shares with it. */
 public final class SummaryFile {
     public static final String KIND = "streamgauge-summary";
-    private static final int SCHEMA_VERSION = 1;
+
+    /** The metadata key that lists the settings that had no effect on the engine's version or card. */
+    public static final String DROPPED_KEY = "server.dropped";
 
     /** The first release recorded a dropped setting only in a finding. Its wording is fixed, as its files are. */
     private static final Pattern DROPPED_IN_RELEASE_1 = Pattern.compile("(?s)^Dropped (.+?), (?:which|because) .*");
@@ -36,7 +39,8 @@ public final class SummaryFile {
 
     public static void write(Summary summary, Path file) throws IOException {
 
-        Json.Fields fields = Json.document(KIND, SCHEMA_VERSION)
+        Json.Fields fields = Json.document(KIND, StoredFormat.VERSION)
+                .with("plan", RunPlan.of(summary).fields())
                 .with("metadata", summary.metadata())
                 .with("scores", scoresAsJson(Summaries.figures(summary.scores())))
                 .with("findings", findingsAsJson(summary.findings()));
@@ -60,11 +64,12 @@ public final class SummaryFile {
     }
 
     public static Summary read(Path file) throws IOException {
-        JsonFields top = JsonFields.load(file).ofKind(KIND, SCHEMA_VERSION);
-        return new ListedSummary(Scores.of(scores(top, "scores")), metadata(top), findings(top));
+        JsonFields top = JsonFields.load(file).ofKind(KIND, StoredFormat.VERSION);
+        return new ListedSummary(
+                Scores.of(scores(top, "scores")), StoredFormat.planIn(top), metadata(top), findings(top));
     }
 
-    static List<?> scoresAsJson(Map<Metric, Double> scores) {
+    public static List<?> scoresAsJson(Map<Metric, Double> scores) {
         return Copies.mapped(
                 scores.entrySet(),
                 score -> Json.object()
@@ -83,7 +88,7 @@ public final class SummaryFile {
                         .with("message", finding.message()));
     }
 
-    static Map<Metric, Double> scores(JsonFields top, String field) throws IOException {
+    public static Map<Metric, Double> scores(JsonFields top, String field) throws IOException {
         Map<Metric, Double> scores = new LinkedHashMap<>();
         for (JsonFields score : top.objects(field)) {
             scores.put(metricOf(score), score.number("value"));
@@ -91,7 +96,7 @@ public final class SummaryFile {
         return scores;
     }
 
-    static Metric metricOf(JsonFields score) throws IOException {
+    public static Metric metricOf(JsonFields score) throws IOException {
         String name = score.text("name");
         if (name.isBlank()) {
             throw score.wrong("name", "a metric's name");
@@ -108,12 +113,13 @@ public final class SummaryFile {
                 .flatMap(finding -> Text.found(DROPPED_IN_RELEASE_1, finding.message()).stream())
                 .toList();
         Map<String, String> stored = top.texts("metadata");
-        return stored.containsKey(LaunchRecord.DROPPED_KEY)
-                ? stored
-                : Copies.joined(stored, LaunchRecord.droppedMetadata(dropped));
+        if (dropped.isEmpty() || stored.containsKey(DROPPED_KEY)) {
+            return stored;
+        }
+        return Copies.plus(stored, DROPPED_KEY, String.join("; ", new TreeSet<>(dropped)));
     }
 
-    static List<Finding> findings(JsonFields top) throws IOException {
+    public static List<Finding> findings(JsonFields top) throws IOException {
         List<Finding> findings = new ArrayList<>();
         for (JsonFields finding : top.objects("findings")) {
             Finding.Kind kind = Finding.Kind.named(finding.text("kind"));

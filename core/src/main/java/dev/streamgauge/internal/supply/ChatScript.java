@@ -1,5 +1,8 @@
 package dev.streamgauge.internal.supply;
 
+import static dev.streamgauge.internal.plan.DatasetSettings.OVERFLOW;
+import static dev.streamgauge.internal.plan.DatasetSettings.TOOL_RESULT;
+
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
@@ -39,7 +42,9 @@ public final class ChatScript implements Outgoing {
 
     /** What all of a run's conversations have in common, with counts of what the overflow policy did. */
     public static final class Rules {
-        private final ConversationSpec spec;
+        private final boolean sendsHistory;
+        private final boolean usesRecordedReplies;
+        private final String overflow;
         private final Protocol api;
         private final Gap aroundReply;
         private final int contextTokens;
@@ -48,11 +53,15 @@ public final class ChatScript implements Outgoing {
         private final AtomicInteger shortened = new AtomicInteger();
 
         public Rules(ConversationSpec spec, Protocol api, int contextTokens) {
-            this.spec = spec;
+
             this.api = api;
             this.aroundReply = ChatMessage.aroundReply(api);
             this.contextTokens = contextTokens;
-            this.toolResult = spec.toolResult() == null ? null : ChatMessage.json(spec.toolResult());
+            this.toolResult =
+                    spec.own().find(TOOL_RESULT).map(ChatMessage::json).orElse(null);
+            this.sendsHistory = spec.sendsHistory();
+            this.usesRecordedReplies = spec.usesRecordedReplies();
+            this.overflow = spec.get(OVERFLOW);
         }
 
         Optional<Finding> finding() {
@@ -108,7 +117,7 @@ public final class ChatScript implements Outgoing {
                 messages.list(),
                 message -> ChatMessage.of(
                         rules.api,
-                        "tool".equals(message.get("role")) && !rules.spec.recordedReplies()
+                        "tool".equals(message.get("role")) && !rules.usesRecordedReplies
                                 ? Json.object().with("role", "user").with("content", message.get("content"))
                                 : message));
     }
@@ -171,7 +180,7 @@ public final class ChatScript implements Outgoing {
             Turn next = turns.get(ended.turn);
             RequestRow row = ended.following(ended.turn + 1, ended.endNanos + next.thinkNanos());
             row.maxOutputTokens = next.frame().maxOutputTokens();
-            if (rules.spec.sharing() == null) {
+            if (rules.sendsHistory) {
                 remember(ended, row);
             } else {
                 said = next.said();
@@ -228,10 +237,10 @@ public final class ChatScript implements Outgoing {
         /** Returns whether the turn is to be sent. */
         private boolean makeFit(RequestRow row) {
             long room = (long) rules.contextTokens - row.maxOutputTokens - SPARE_TOKENS;
-            if (rules.spec.overflow() == ConversationSpec.Overflow.FAIL || promptTokens <= room) {
+            if (rules.overflow.equals("fail") || promptTokens <= room) {
                 return true;
             }
-            if (rules.spec.overflow() == ConversationSpec.Overflow.STOP) {
+            if (rules.overflow.equals("stop")) {
                 return false;
             }
             // A tool's result cannot outlive the call that it answers.
@@ -255,8 +264,7 @@ public final class ChatScript implements Outgoing {
             history.forEach(round -> add(round.messages(), wire));
             add(said, wire);
             wire.set(wire.size() - 1, frame.gap().after());
-            boolean feedsBack =
-                    row.turn < turns.size() && !rules.spec.recordedReplies() && rules.spec.sharing() == null;
+            boolean feedsBack = row.turn < turns.size() && !rules.usesRecordedReplies && rules.sendsHistory;
             answer = feedsBack ? new Answer() : null;
             return new Exchange(rules.api.route(), header, wire, row, answer);
         }

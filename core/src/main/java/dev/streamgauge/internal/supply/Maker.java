@@ -1,5 +1,11 @@
 package dev.streamgauge.internal.supply;
 
+import static dev.streamgauge.internal.plan.DatasetSettings.OVERFLOW;
+import static dev.streamgauge.internal.plan.WorkloadSettings.ADAPTERS;
+import static dev.streamgauge.internal.plan.WorkloadSettings.ADAPTER_ASSIGNMENT;
+import static dev.streamgauge.internal.plan.WorkloadSettings.BATCH_SIZE;
+import static dev.streamgauge.internal.plan.WorkloadSettings.WARMUPS;
+
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.control.AdapterFields;
@@ -11,12 +17,12 @@ import dev.streamgauge.internal.dataset.Conversation;
 import dev.streamgauge.internal.dataset.ConversationMaker;
 import dev.streamgauge.internal.dataset.ConversationSpec;
 import dev.streamgauge.internal.measure.Notes;
+import dev.streamgauge.internal.plan.Seeds;
 import dev.streamgauge.internal.protocol.Pooling;
 import dev.streamgauge.internal.protocol.Protocol;
 import dev.streamgauge.internal.protocol.Protocols;
-import dev.streamgauge.internal.spec.Identity;
-import dev.streamgauge.internal.spec.Seeds;
-import dev.streamgauge.internal.spec.WorkloadSpec;
+import dev.streamgauge.internal.spec.DatasetSpec;
+import dev.streamgauge.internal.spec.WorkloadPart;
 import dev.streamgauge.internal.trace.Plays;
 import dev.streamgauge.internal.trace.TraceSpec;
 import dev.streamgauge.result.Finding;
@@ -45,7 +51,7 @@ public final class Maker {
     /** The rows that do not fit a context are the longest, so even a few of them are much of the work. */
     private static final double NOTABLE_SHARE_OF_TOKENS = 0.01;
 
-    private final WorkloadSpec workload;
+    private final WorkloadPart workload;
     private final Protocol api;
     private final List<RequestEncoder> encoders;
     private final TokenizerChoice tokenizer;
@@ -56,7 +62,7 @@ public final class Maker {
 
     /** {@code contextTokens} is 0 if it is not known. */
     public Maker(
-            WorkloadSpec workload,
+            WorkloadPart workload,
             ServerInfo server,
             TokenizerChoice tokenizer,
             ServerTokenizer templates,
@@ -64,7 +70,7 @@ public final class Maker {
             Notes notes) {
         this.workload = workload;
         this.api = Protocols.of(workload);
-        List<String> adapters = workload.adapters().names();
+        List<String> adapters = workload.get(ADAPTERS);
         this.encoders = adapters.isEmpty()
                 ? List.of(new RequestEncoder(workload, server.model(), null, Map.of()))
                 : Copies.mapped(
@@ -87,22 +93,23 @@ public final class Maker {
         if (workload.dataset() instanceof TraceSpec trace) {
             return replay(trace, context, encoder, takesNotes);
         }
-        return api instanceof Pooling pooling ? batches(pooling, context, encoder) : requests(context, encoder);
+        Iterator<Request> requests = ((DatasetSpec.Requests) workload.dataset()).requests(context);
+        return api instanceof Pooling pooling
+                ? batches(pooling, requests, encoder)
+                : singly(requests, context, encoder);
     }
 
     /** Gives the encoder of each next request or conversation. */
     private Supplier<RequestEncoder> encodersIn(long seed) {
-        UniformRandomProvider random = Seeds.generator(Identity.seed(seed, "adapters"));
+        UniformRandomProvider random = Seeds.generator(Seeds.derive(seed, "adapters"));
         AtomicLong turn = new AtomicLong();
+        boolean isInTurn = workload.get(ADAPTER_ASSIGNMENT).equals("round-robin");
         return () -> encoders.get(
-                workload.adapters().inTurn()
-                        ? (int) (turn.getAndIncrement() % encoders.size())
-                        : random.nextInt(encoders.size()));
+                isInTurn ? (int) (turn.getAndIncrement() % encoders.size()) : random.nextInt(encoders.size()));
     }
 
     /** The last batch of a dataset may be short. */
-    private Iterator<OneRequest> batches(Pooling pooling, Dataset.Context context, Supplier<RequestEncoder> encoder) {
-        Iterator<Request> prompts = workload.dataset().requests(context);
+    private Iterator<OneRequest> batches(Pooling pooling, Iterator<Request> prompts, Supplier<RequestEncoder> encoder) {
         return until(() -> {
             List<Request> batch = new ArrayList<>();
             while (batch.size() < promptsInARequest() && prompts.hasNext()) {
@@ -117,11 +124,11 @@ public final class Maker {
     }
 
     private int promptsInARequest() {
-        return api instanceof Pooling pooling ? workload.batchSize() + pooling.leadingPrompts() : 1;
+        return api instanceof Pooling pooling ? workload.get(BATCH_SIZE) + pooling.leadingPrompts() : 1;
     }
 
-    private Iterator<OneRequest> requests(Dataset.Context context, Supplier<RequestEncoder> encoder) {
-        Iterator<Request> requests = workload.dataset().requests(context);
+    private Iterator<OneRequest> singly(
+            Iterator<Request> requests, Dataset.Context context, Supplier<RequestEncoder> encoder) {
         AtomicLong tooLong = new AtomicLong();
         context.note(() -> tooLong.get() == 0
                 ? ""
@@ -154,7 +161,7 @@ public final class Maker {
 
     private Iterator<ChatScript> conversations(
             ConversationSpec spec, Dataset.Context context, Supplier<RequestEncoder> encoder) {
-        if (spec.overflow() != ConversationSpec.Overflow.FAIL && contextTokens == 0) {
+        if (!spec.get(OVERFLOW).equals("fail") && contextTokens == 0) {
             throw new WorkloadException(
                     "To avoid an overflow the context length must be known, and the server does not give it."
                             + " State it (--max-model-len, or Workload.maxModelLen)");
@@ -182,7 +189,7 @@ public final class Maker {
             notes.addLater(() -> plays.leftOut().map(rows -> leftOutFinding(rows, plays.shareTooLong())));
         }
         BlockWriter writer = new BlockWriter(context);
-        UniformRandomProvider ownTokens = Seeds.generator(Identity.seed(context.seed(), "own tokens"));
+        UniformRandomProvider ownTokens = Seeds.generator(Seeds.derive(context.seed(), "own tokens"));
         Iterator<TraceScript> scripts = until(() ->
                 plays.next().map(play -> new TraceScript(play, writer, encoder.get(), context.seed(), ownTokens)));
         if (!scripts.hasNext()) {
@@ -231,7 +238,7 @@ public final class Maker {
         public OptionalInt count() {
             return workload.count().stream()
                     .map(count -> (int)
-                            Math.min(Integer.MAX_VALUE, ((long) count + workload.warmups()) * promptsInARequest()))
+                            Math.min(Integer.MAX_VALUE, ((long) count + workload.get(WARMUPS)) * promptsInARequest()))
                     .findFirst();
         }
 

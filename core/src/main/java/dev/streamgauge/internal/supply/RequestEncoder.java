@@ -1,5 +1,8 @@
 package dev.streamgauge.internal.supply;
 
+import static dev.streamgauge.internal.plan.WorkloadSettings.SESSION_HEADER;
+import static dev.streamgauge.internal.plan.WorkloadSettings.WITHOUT_STREAMING;
+
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
@@ -8,7 +11,7 @@ import dev.streamgauge.internal.protocol.Pooling;
 import dev.streamgauge.internal.protocol.Protocol;
 import dev.streamgauge.internal.protocol.Protocols;
 import dev.streamgauge.internal.samples.RequestRow;
-import dev.streamgauge.internal.spec.WorkloadSpec;
+import dev.streamgauge.internal.spec.WorkloadPart;
 import dev.streamgauge.workload.Request;
 import dev.streamgauge.workload.WorkloadException;
 import java.util.List;
@@ -24,7 +27,7 @@ public final class RequestEncoder {
     /** Null if it is for the model itself. */
     final @Nullable String adapter;
 
-    private final WorkloadSpec workload;
+    private final WorkloadPart workload;
     private final String model;
     private final Map<String, Object> adapterFields;
     private boolean hasResponsesBody;
@@ -35,7 +38,7 @@ public final class RequestEncoder {
 
     /** {@code adapterFields} are those by which a body chooses the adapter. */
     public RequestEncoder(
-            WorkloadSpec workload, String model, @Nullable String adapter, Map<String, Object> adapterFields) {
+            WorkloadPart workload, String model, @Nullable String adapter, Map<String, Object> adapterFields) {
         this.workload = workload;
         this.protocol = Protocols.of(workload);
         this.adapter = adapter;
@@ -150,13 +153,13 @@ public final class RequestEncoder {
 
     /** The header that names one conversation. */
     Map<String, String> sessionHeader(long runSeed, int conversation) {
-        return Map.of(workload.sessionHeader(), new UUID(runSeed, conversation).toString());
+        return Map.of(workload.get(SESSION_HEADER), new UUID(runSeed, conversation).toString());
     }
 
     private Json.Fields fields(Protocol api, Request request) {
         Json.Fields fields = Json.copyOf(api.body(model, request));
         fields.putAll(adapterFields);
-        fields.putAll(api.streamingFields(workload.streaming()));
+        fields.putAll(api.streamingFields(!workload.get(WITHOUT_STREAMING)));
         fields.putAll(workload.body());
         fields.putAll(request.extraBody());
         return fields;
@@ -167,14 +170,14 @@ public final class RequestEncoder {
         fields.remove("stream_options");
         fields.put("model", model);
         fields.putAll(adapterFields);
-        fields.putAll(api.streamingFields(workload.streaming()));
+        fields.putAll(api.streamingFields(!workload.get(WITHOUT_STREAMING)));
         fields.putAll(workload.body());
         return fields;
     }
 
     /** A null in {@code settings} removes its field. A whole request keeps its own nulls, since it is sent as it is. */
     private static byte[] write(Protocol api, Json.Fields fields, Map<String, @Nullable Object> settings) {
-        return ChatMessage.json(api.inOwnForm(fields, WorkloadSpec.removedFields(settings)));
+        return ChatMessage.json(api.inOwnForm(fields, WorkloadPart.removedFields(settings)));
     }
 
     private static int limitIn(Json.Fields fields, Protocol api, Request request) {

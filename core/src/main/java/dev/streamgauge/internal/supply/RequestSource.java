@@ -1,9 +1,10 @@
 package dev.streamgauge.internal.supply;
 
+import static dev.streamgauge.internal.plan.WorkloadSettings.WITHOUT_REPEATS;
+
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.dataset.ConversationSpec;
-import dev.streamgauge.internal.spec.Shard;
-import dev.streamgauge.internal.spec.WorkloadSpec;
+import dev.streamgauge.internal.plan.Shard;
+import dev.streamgauge.internal.spec.WorkloadPart;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.workload.WorkloadException;
 import java.util.ArrayList;
@@ -18,7 +19,7 @@ public final class RequestSource {
     /** A dataset this small is replayed from memory; a larger one is read again. */
     private static final long REMEMBERED_BYTES = 16 << 20;
 
-    private final WorkloadSpec workload;
+    private final WorkloadPart workload;
     private final Maker maker;
     private final long seed;
     private final List<Outgoing> remembered = new ArrayList<>();
@@ -28,7 +29,7 @@ public final class RequestSource {
     private long firstPassBytes;
     private long drawn;
 
-    public RequestSource(WorkloadSpec workload, long seed, Maker maker, boolean takesNotes) {
+    public RequestSource(WorkloadPart workload, long seed, Maker maker, boolean takesNotes) {
         this.workload = workload;
         this.seed = seed;
         this.maker = maker;
@@ -65,7 +66,7 @@ public final class RequestSource {
             }
             return Optional.of(next);
         }
-        if (!workload.reusePrompts()) {
+        if (workload.get(WITHOUT_REPEATS)) {
             return Optional.empty();
         }
         long repeat = repeats.getAndIncrement();
@@ -81,9 +82,7 @@ public final class RequestSource {
     /** Requests are made ahead of need, so only the number sent shows whether any repeat reached the server. */
     public Optional<Finding> repeatsAmong(long sent) {
         String message = "The dataset has "
-                + Text.count(
-                        firstPassSize.get(),
-                        workload.dataset() instanceof ConversationSpec ? "usable conversation" : "usable request")
+                + Text.count(firstPassSize.get(), "usable " + workload.dataset().session().noun)
                 + " and the run sent " + Text.count(sent)
                 + ", so prompts were repeated. A prefix cache makes those faster.";
         boolean repeated = repeats.get() > 0 && sent > firstPassSize.get();

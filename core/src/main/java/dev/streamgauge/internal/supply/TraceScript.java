@@ -2,8 +2,8 @@ package dev.streamgauge.internal.supply;
 
 import dev.streamgauge.internal.dataset.BlockWriter;
 import dev.streamgauge.internal.http.Exchange;
+import dev.streamgauge.internal.plan.Seeds;
 import dev.streamgauge.internal.samples.RequestRow;
-import dev.streamgauge.internal.spec.Identity;
 import dev.streamgauge.internal.trace.Play;
 import dev.streamgauge.internal.trace.TraceRow;
 import java.util.ArrayList;
@@ -34,7 +34,7 @@ final class TraceScript implements Outgoing {
     TraceScript(Play play, BlockWriter writer, RequestEncoder encoder, long runSeed, UniformRandomProvider ownTokens) {
         this.play = play;
         this.encoder = encoder;
-        long scopeSeed = play.scope() == 0 ? runSeed : Identity.seed(runSeed, "session " + play.scope());
+        long scopeSeed = play.scope() == 0 ? runSeed : Seeds.derive(runSeed, "session " + play.scope());
         Map<Block, byte[]> written = new HashMap<>();
         for (Play.Step step : play.steps()) {
             RequestEncoder.Frame frame = encoder.aroundPrompt(step.row().outputTokens());

@@ -3,8 +3,8 @@ package dev.streamgauge.internal.sweep;
 import dev.streamgauge.bench.Profile;
 import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.folder.ProfileFolder;
 import dev.streamgauge.internal.monitor.ProfilerSpec;
-import dev.streamgauge.internal.store.ProfileFolder;
 import dev.streamgauge.result.Finding;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -21,17 +21,17 @@ final class Profiles {
                 .forEach(point -> profilers.forEach(point.subject::requireProfilable));
     }
 
-    static void take(List<SweepPoint> points, List<ProfilerSpec> profilers, RunStore store, SweepListener listener) {
+    static void take(List<SweepPoint> points, List<ProfilerSpec> profilers, RunStore store, ProgressLines progress) {
         for (SweepPoint point : points) {
             for (ProfilerSpec profiler : profilers) {
                 if (point.unfinished == null && !Thread.currentThread().isInterrupted()) {
-                    point.profiles.add(take(point, profiler, store, listener));
+                    point.profiles.add(take(point, profiler, store, progress));
                 }
             }
         }
     }
 
-    private static Profile take(SweepPoint point, ProfilerSpec profiler, RunStore store, SweepListener listener) {
+    private static Profile take(SweepPoint point, ProfilerSpec profiler, RunStore store, ProgressLines progress) {
         Path folder = Path.of("");
         try {
             folder = ProfileFolder.in(store.homeOf(point), profiler);
@@ -39,7 +39,7 @@ final class Profiles {
             if (earlier.isPresent()) {
                 return earlier.get();
             }
-            listener.profiling(point, profiler);
+            progress.profiling(point, profiler);
             List<Finding> findings;
             try {
                 findings = point.subject.profile(profiler, ProfileFolder.prepare(folder));
@@ -47,7 +47,7 @@ final class Profiles {
                 findings = List.of(failed(Secrets.outOf(Text.reason(e))));
             }
             Profile profile = ProfileFolder.finish(folder, findings);
-            listener.profiled(profile);
+            progress.profiled(profile);
             return profile;
         } catch (IOException e) {
             return new ProfileFolder(

@@ -1,15 +1,18 @@
 package dev.streamgauge.internal.sweep;
 
+import static dev.streamgauge.internal.plan.ServerSettings.GPU_COUNT;
+
 import dev.streamgauge.bench.Results;
-import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.Digests;
+import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.compare.PointData;
 import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.deploy.Launchers;
+import dev.streamgauge.internal.folder.SweepFolder;
 import dev.streamgauge.internal.monitor.ProfilerSpec;
 import dev.streamgauge.internal.scenario.Counts;
-import dev.streamgauge.internal.spec.Identity;
-import dev.streamgauge.internal.store.SweepFolder;
+import dev.streamgauge.internal.scenario.Counts.Slot;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.Summary;
 import java.io.IOException;
@@ -49,15 +52,20 @@ public record ProgramSweep(List<Job> jobs, int runs, List<ProfilerSpec> profiler
         for (Job job : jobs) {
             LaunchSpec launch = job.program().launch(Path.of("/scratch"));
             String script = Launchers.of(launch).plan().toShellScript();
-            String id = Identity.ofProgram(PointData.nameOf(job.benchmark(), job.params()), script);
-            Subject subject = new ProgramRuns(
+            String id = Digests.of(Json.toText(List.of(
+                    PointData.nameOf(job.benchmark(), job.params()),
+                    script,
+                    launch.find(GPU_COUNT).orElse(0))));
+            Subject subject = new ProgramSubject(
                     job.program(), folder.resolve(id), () -> job.warmsUp() && warmed.add(job.benchmark()));
             points.add(
                     new SweepPoint(id, job.benchmark(), job.params(), new Counts(runs, 0, 1), subject, job.skipped()));
         }
-        try {
-            Sweep.ofAll(points, profilers, target.at(folder), new Lines(folder, output));
-            return Results.of(Copies.mapped(points, SweepPoint::result));
+        try (Experiment experiment = new Experiment(target.at(folder), new ProgramProgress(folder, output))) {
+            Profiles.check(points, profilers);
+            experiment.measureGrid(points);
+            experiment.profile(profilers);
+            return experiment.results();
         } catch (IOException e) {
             throw unusable(folder, e);
         }
@@ -79,16 +87,16 @@ public record ProgramSweep(List<Job> jobs, int runs, List<ProfilerSpec> profiler
     }
 
     /** Speaks of runs, since a program has no server to fork. */
-    private static final class Lines extends ProgressLines {
+    private static final class ProgramProgress extends ProgressLines {
         private final Path folder;
 
-        Lines(Path folder, Consumer<String> output) {
+        ProgramProgress(Path folder, Consumer<String> output) {
             super(Metric.PROCESS_WALL_TIME, output);
             this.folder = folder;
         }
 
         @Override
-        public void resumed(List<SweepPoint> points) {
+        void resumed(List<SweepPoint> points) {
             points.forEach(point -> point.counts
                     .slots()
                     .filter(point.runs::containsKey)
@@ -96,38 +104,37 @@ public record ProgramSweep(List<Job> jobs, int runs, List<ProfilerSpec> profiler
         }
 
         @Override
-        public void visiting(SweepPoint point, int fork) {}
+        void trialBeginning(SweepPoint point, int fork) {}
 
         @Override
-        public void warmingUp(SweepPoint point) {
+        void warmingUp(SweepPoint point) {
             output.accept("# Warm-up of " + point.benchmark + ", with no profiler");
         }
 
         @Override
-        public void measuring(Trial trial) {
-            output.accept("# Run " + trial.slot().fork() + " of "
-                    + trial.point().counts.forks() + ": " + trial.point());
+        void measuring(SweepPoint point, Slot slot) {
+            output.accept("# Run " + slot.fork() + " of " + point.counts.forks() + ": " + point);
         }
 
         @Override
-        public void measured(Trial trial, Summary run) {
+        void measured(Slot slot, Summary run) {
             output.accept(Stream.of(Metric.PROCESS_WALL_TIME, Metric.OUTPUT_THROUGHPUT)
                     .flatMap(metric -> run.scores().get(metric).stream()
                             .mapToObj(value -> Text.figure(value) + " " + metric.unit()))
-                    .collect(Collectors.joining(", ", "Run " + trial.slot().fork() + ": ", "")));
+                    .collect(Collectors.joining(", ", "Run " + slot.fork() + ": ", "")));
         }
 
         /** Programs write their own files there too, so there is no point in going on without the folder. */
         @Override
-        public void saveFailed(IOException cause) {
+        void saveFailed(IOException cause) {
             throw unusable(folder, cause);
         }
 
         @Override
-        public void finished(boolean keptEarlierIndex) {}
+        void finished(boolean keptEarlierIndex) {}
 
         @Override
-        public void profiling(SweepPoint point, ProfilerSpec profiler) {
+        void profiling(SweepPoint point, ProfilerSpec profiler) {
             output.accept("# Profiling with " + profiler + ", in a run that is not scored");
         }
     }

@@ -7,15 +7,15 @@ import dev.streamgauge.bench.Results;
 import dev.streamgauge.internal.AtomicFile;
 import dev.streamgauge.internal.compare.PointData;
 import dev.streamgauge.internal.compare.Reused;
+import dev.streamgauge.internal.folder.ProfileFolder;
+import dev.streamgauge.internal.folder.RunCache;
+import dev.streamgauge.internal.folder.RunFiles;
+import dev.streamgauge.internal.folder.SweepFolder;
+import dev.streamgauge.internal.folder.SweepIndex;
+import dev.streamgauge.internal.folder.Unfinished;
+import dev.streamgauge.internal.folder.Verdicts;
 import dev.streamgauge.internal.scenario.Counts.Slot;
 import dev.streamgauge.internal.store.Journal;
-import dev.streamgauge.internal.store.ProfileFolder;
-import dev.streamgauge.internal.store.RunFiles;
-import dev.streamgauge.internal.store.Shelf;
-import dev.streamgauge.internal.store.SweepFolder;
-import dev.streamgauge.internal.store.SweepIndex;
-import dev.streamgauge.internal.store.Unfinished;
-import dev.streamgauge.internal.store.Verdicts;
 import dev.streamgauge.result.RunResult;
 import dev.streamgauge.result.Summary;
 import java.io.Closeable;
@@ -25,6 +25,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,12 +42,13 @@ public final class RunStore implements AutoCloseable {
     private final Map<String, ?> indexFields;
     private final @Nullable Closeable lock;
     private final SweepFolder.Reuse reuse;
-    private final Shelf shelf = new Shelf();
-    private List<SweepPoint> points = List.of();
+    private final RunCache cache = new RunCache();
+    private final Collection<SweepPoint> points;
     private boolean ownsIndex;
 
-    /** Locks the folder until it is closed. */
-    RunStore(SweepFolder target) {
+    /** Locks the folder until it is closed. The index lists whatever {@code points} holds when it is saved. */
+    RunStore(SweepFolder target, Collection<SweepPoint> points) {
+        this.points = points;
         this.folder = target.path();
         this.index =
                 folder == null || target.shardIndex() != null ? target.shardIndex() : folder.resolve(SweepIndex.NAME);
@@ -65,7 +67,7 @@ public final class RunStore implements AutoCloseable {
     }
 
     /** Gives a point the iterations that succeeded before, if they ran on what {@code now} describes. */
-    void restore(SweepPoint point, Map<String, String> now, boolean wasFinished, SweepListener listener)
+    void restore(SweepPoint point, Map<String, String> now, boolean wasFinished, ProgressLines progress)
             throws IOException {
         Path home = homeOf(point);
         boolean unverified = wasFinished && !point.subject.isVerifiable(now);
@@ -73,42 +75,43 @@ public final class RunStore implements AutoCloseable {
                 || !SweepIndex.recordsEnvironment(home)
                 || (reuse == SweepFolder.Reuse.VERIFIED && unverified)) {
             RunFiles.setAside(home)
-                    .ifPresent(earlier -> listener.setAside(point, earlier, reuse != SweepFolder.Reuse.NONE));
+                    .ifPresent(earlier -> progress.setAside(point, earlier, reuse != SweepFolder.Reuse.NONE));
         }
         AtomicFile.removeDrafts(home, Duration.ZERO);
-        restoreRuns(point, unverified, listener);
+        restoreRuns(point, unverified, progress);
         SweepIndex.requireSameEnvironment(home, point.toString(), now);
     }
 
-    /** Those that the point does not have yet. */
-    void restoreRuns(SweepPoint point, boolean unverified, SweepListener listener) throws IOException {
-        Path home = homeOf(point);
-        for (Slot slot : point.counts
-                .slots()
-                .filter(each -> !point.runs.containsKey(each))
-                .toList()) {
-            Path file = fileOf(home, slot);
-            Summary run = RunFiles.load(file).orElse(null);
-            if (run == null && Files.exists(file)) {
-                listener.damaged(file);
-            } else if (run != null && point.subject.canReuse(slot, run)) {
-                Instant date = run instanceof RunResult measured
-                        ? measured.startedAt()
-                        : Files.getLastModifiedTime(file).toInstant();
-                point.runs.put(slot, Reused.mark(shelf.keep(run, file), date, unverified));
+    /** Gives the point the stored runs that it does not have yet. */
+    void restoreRuns(SweepPoint point, boolean unverified, ProgressLines progress) throws IOException {
+        for (Slot slot : point.counts.slots().toList()) {
+            if (folder != null && !point.runs.containsKey(slot)) {
+                Path file = fileOf(point, slot);
+                Optional<Summary> stored = RunFiles.load(file);
+                if (stored.isEmpty() && Files.exists(file)) {
+                    progress.damaged(file);
+                }
+                Summary run =
+                        stored.flatMap(each -> point.subject.reuse(slot, each)).orElse(null);
+                if (run != null) {
+                    Instant date = run instanceof RunResult measured
+                            ? measured.startedAt()
+                            : Files.getLastModifiedTime(file).toInstant();
+                    if (!run.equals(stored.get())) {
+                        run.save(file);
+                    }
+                    point.runs.put(slot, Reused.mark(cache.keep(run, file), date, unverified));
+                }
             }
         }
     }
 
-    /** False if the last sweep here was interrupted or killed, and left these points with something to measure. */
-    boolean wasFinished(List<SweepPoint> planned) {
+    /** False if the last sweep here was interrupted or killed, and left the points with something to measure. */
+    boolean wasFinished() {
         return !wasStopped()
-                || planned.stream()
+                || points.stream()
                         .filter(point -> point.unfinished == null)
-                        .allMatch(point -> point.counts
-                                .slots()
-                                .allMatch(slot -> Files.exists(
-                                        fileOf(requireNonNull(folder).resolve(point.id), slot))));
+                        .allMatch(point -> point.counts.slots().allMatch(slot -> Files.exists(fileOf(point, slot))));
     }
 
     boolean wasStopped() {
@@ -135,46 +138,51 @@ public final class RunStore implements AutoCloseable {
      * A sweep that cannot even find its engine leaves an earlier index alone until it has a run, since that may be a
      * baseline's.
      */
-    void begin(List<SweepPoint> planned) throws IOException {
-        points = planned;
+    void begin(ProgressLines progress) throws IOException {
+        if (folder == null || index == null) {
+            return;
+        }
         AtomicFile.writeText(runningMark(), "");
-        Verdicts.removeFrom(requireNonNull(folder));
-        ownsIndex = !indexFields.isEmpty()
-                || !Files.exists(requireNonNull(index))
-                || planned.stream().allMatch(point -> point.unfinished == null || point.unfinished.skipped());
+        if (!indexFields.isEmpty()
+                || !Files.exists(index)
+                || points.stream().allMatch(point -> point.unfinished == null || point.isSkipped())) {
+            takeIndex(progress);
+        }
+        Verdicts.removeFrom(folder);
+    }
+
+    private void takeIndex(ProgressLines progress) throws IOException {
+        if (indexFields.isEmpty()) {
+            SweepIndex.setAsideIfOlder(requireNonNull(folder)).ifPresent(progress::olderSweepSetAside);
+        }
+        ownsIndex = true;
         saveIndex();
     }
 
     boolean hasFile(SweepPoint point, Slot slot) {
-        return folder != null
-                && reuse != SweepFolder.Reuse.NONE
-                && Files.exists(fileOf(folder.resolve(point.id), slot));
+        return folder != null && reuse != SweepFolder.Reuse.NONE && Files.exists(fileOf(point, slot));
     }
 
-    Optional<Path> journalOf(Trial trial) {
-        return Optional.ofNullable(folder)
-                .map(kept -> Journal.beside(fileOf(kept.resolve(trial.point().id), trial.slot())));
+    Optional<Path> journalOf(SweepPoint point, Slot slot) {
+        return folder == null ? Optional.empty() : Optional.of(Journal.beside(fileOf(point, slot)));
     }
 
-    void save(Trial trial, Summary run) throws IOException {
-        if (folder != null) {
-            RunFiles.save(fileOf(homeOf(trial.point()), trial.slot()), run);
-            if (!ownsIndex) {
-                ownsIndex = true;
-                saveIndex();
-            }
+    /** Returns the same run, which may have left its samples on disk. */
+    Summary save(SweepPoint point, Slot slot, Summary run, ProgressLines progress) throws IOException {
+        if (folder == null) {
+            return run;
         }
+        RunFiles.save(fileOf(point, slot), run);
+        if (!ownsIndex) {
+            takeIndex(progress);
+        }
+        return cache.keep(run, fileOf(point, slot));
     }
 
-    /** For a run that has been saved: the same run, which may have left its samples on disk. */
-    Summary shelve(Trial trial, Summary run) {
-        return folder == null ? run : shelf.keep(run, fileOf(folder.resolve(trial.point().id), trial.slot()));
-    }
-
-    /** Writes a run again, with more said about it. */
-    void update(Trial trial, Summary run) throws IOException {
+    /** Writes a run again, after more has been added to it. */
+    void update(SweepPoint point, Slot slot, Summary run) throws IOException {
         if (folder != null) {
-            run.save(fileOf(homeOf(trial.point()), trial.slot()));
+            run.save(fileOf(point, slot));
         }
     }
 
@@ -185,19 +193,19 @@ public final class RunStore implements AutoCloseable {
     }
 
     /** Reads the points that an index lists. */
-    public static Results load(Path folder, List<SweepIndex.Entry> entries, Shelf shelf) throws IOException {
+    public static Results load(Path folder, List<SweepIndex.Entry> entries, RunCache cache) throws IOException {
         List<Point> points = new ArrayList<>();
         for (SweepIndex.Entry entry : entries) {
-            points.add(loadPoint(folder.resolve(entry.folder()), entry, shelf));
+            points.add(loadPoint(folder.resolve(entry.folder()), entry, cache));
         }
         return Results.of(points);
     }
 
     /** Reads the points of a folder whose index is damaged. Each gets the name that its runs record. */
-    public static Results recover(Path folder, Shelf shelf) throws IOException {
+    public static Results recover(Path folder, RunCache cache) throws IOException {
         List<Point> points = new ArrayList<>();
         for (SweepIndex.Entry entry : SweepIndex.recover(folder)) {
-            PointData point = loadPoint(folder.resolve(entry.folder()), entry, shelf);
+            PointData point = loadPoint(folder.resolve(entry.folder()), entry, cache);
             String name = PointData.runsOf(point)
                     .flatMap(run -> Stream.ofNullable(run.metadata().get("benchmark")))
                     .findFirst()
@@ -207,7 +215,7 @@ public final class RunStore implements AutoCloseable {
         return Results.of(points);
     }
 
-    private static PointData loadPoint(Path home, SweepIndex.Entry entry, Shelf shelf) throws IOException {
+    private static PointData loadPoint(Path home, SweepIndex.Entry entry, RunCache cache) throws IOException {
         Unfinished unfinished = entry.unfinished();
         List<List<Summary>> forks = new ArrayList<>();
         for (int fork = 1; fork <= entry.forks(); fork++) {
@@ -215,7 +223,7 @@ public final class RunStore implements AutoCloseable {
             for (int iteration = 1; iteration <= entry.iterations(); iteration++) {
                 Path file = RunFiles.of(home, fork, iteration);
                 Optional<Summary> run = RunFiles.load(file);
-                run.ifPresent(loaded -> runs.add(shelf.keep(loaded, file)));
+                run.ifPresent(loaded -> runs.add(cache.keep(loaded, file)));
                 if (run.isEmpty() && unfinished == null) {
                     unfinished = Unfinished.failed(
                             Files.exists(file)
@@ -232,8 +240,8 @@ public final class RunStore implements AutoCloseable {
                 entry.benchmark(), entry.params(), List.copyOf(forks), unfinished, ProfileFolder.allOf(home));
     }
 
-    private static Path fileOf(Path home, Slot slot) {
-        return RunFiles.of(home, slot.fork(), slot.iteration());
+    private Path fileOf(SweepPoint point, Slot slot) {
+        return RunFiles.of(requireNonNull(folder).resolve(point.id), slot.fork(), slot.iteration());
     }
 
     @Override

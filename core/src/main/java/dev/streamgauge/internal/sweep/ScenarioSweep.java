@@ -2,121 +2,138 @@ package dev.streamgauge.internal.sweep;
 
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Results;
-import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.compare.Baseline;
-import dev.streamgauge.internal.compare.GateSpec;
-import dev.streamgauge.internal.compare.Ranking;
 import dev.streamgauge.internal.compare.ResultsData;
-import dev.streamgauge.internal.deploy.LaunchSpec;
-import dev.streamgauge.internal.deploy.Launchers;
-import dev.streamgauge.internal.deploy.ShellScript;
-import dev.streamgauge.internal.deploy.VersionCache;
-import dev.streamgauge.internal.scenario.BenchmarkClass;
+import dev.streamgauge.internal.folder.SweepFolder;
+import dev.streamgauge.internal.folder.Verdicts;
+import dev.streamgauge.internal.judge.Baseline;
+import dev.streamgauge.internal.judge.GateSpec;
+import dev.streamgauge.internal.judge.Judge;
+import dev.streamgauge.internal.judge.Ranking;
+import dev.streamgauge.internal.monitor.ProfilerSpec;
 import dev.streamgauge.internal.scenario.BenchmarkClass.Declared;
 import dev.streamgauge.internal.scenario.Counts;
 import dev.streamgauge.internal.scenario.RunnerSpec;
-import dev.streamgauge.internal.scenario.ScenarioSpec;
-import dev.streamgauge.internal.spec.Identity;
-import dev.streamgauge.internal.spec.WorkloadSpec;
-import dev.streamgauge.internal.store.SweepFolder;
-import dev.streamgauge.internal.store.Verdicts;
-import dev.streamgauge.load.Endpoint;
+import dev.streamgauge.result.Metric;
 import dev.streamgauge.server.LaunchException;
-import dev.streamgauge.server.LaunchPlan;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One call of a runner: finds its scenarios, checks them, turns them into points and sweeps those. */
+/** One call of a runner: measures the grid of its points and, for a gate, more forks of the points that are still undecided. */
 public final class ScenarioSweep {
     private final RunnerSpec spec;
     private final List<Declared> declared;
-    private final VersionCache versions = new VersionCache();
-    private @Nullable String missing;
-    private final Set<String> names = new HashSet<>();
-    private final Map<String, Integer> sameId = new HashMap<>();
-    private final Map<Object, Integer> sameLoad = new HashMap<>();
+    private @Nullable String missingRequirement;
+
+    /** What was measured, and what its objectives and any gate made of it. */
+    public record Judged(Results results, Verdicts verdicts) {}
 
     public ScenarioSweep(RunnerSpec spec) {
         this.spec = spec;
-        this.declared = declare();
+        this.declared = ScenarioPoints.declaredBy(spec);
     }
 
     public Results run() {
         return run(0, point -> false);
     }
 
-    /** A point that {@code isUndecided} gets more forks, up to {@code mostForks}. */
-    public Results run(int mostForks, Predicate<Point> isUndecided) {
-        return run(spec.folder(), mostForks, isUndecided);
+    /** A point that {@code isUndecided} gets more forks, up to {@code maxForks}. */
+    public Results run(int maxForks, Predicate<Point> isUndecided) {
+        return run(spec.folder(), maxForks, isUndecided);
     }
 
-    private Results run(SweepFolder folder, int mostForks, Predicate<Point> isUndecided) {
-        List<SweepPoint> points = plan(false);
-        SweepListener lines = new ProgressLines(spec.metrics().get(0), spec.output());
-        try {
-            Sweep.ofAll(points, spec.simulate() ? List.of() : spec.profilers(), folder, lines, mostForks, isUndecided);
+    private Results run(SweepFolder folder, int maxForks, Predicate<Point> isUndecided) {
+        List<SweepPoint> points = points();
+        List<ProfilerSpec> profilers = spec.simulate() ? List.of() : spec.profilers();
+        ProgressLines progress = new ProgressLines(spec.metrics().get(0), spec.output());
+        try (Experiment experiment = new Experiment(folder, progress)) {
+            Profiles.check(points, profilers);
+            experiment.measureGrid(points);
+            List<SweepPoint> open =
+                    SweepPoint.byServer(points).stream().flatMap(List::stream).toList();
+            for (int round = 2; round <= maxForks; round++) {
+                measureMore(experiment, open, round, isUndecided, progress);
+            }
+            experiment.profile(profilers);
         } catch (IOException e) {
-            throw unusable(e);
+            throw Experiment.unusableFolder(e);
         }
-        missing = points.stream()
-                .flatMap(point -> point.thrown instanceof LaunchException failed && failed.isMissingRequirement()
-                        ? Stream.of(Text.reason(failed))
-                        : Stream.empty())
-                .findFirst()
-                .orElse(null);
+        for (SweepPoint point : points) {
+            if (missingRequirement == null
+                    && point.thrown instanceof LaunchException failed
+                    && failed.isMissingRequirement()) {
+                missingRequirement = Text.reason(failed);
+            }
+        }
         Results results =
                 new ResultsData(points.stream().map(SweepPoint::result).toList(), spec.metrics());
         if (spec.printsTable()) {
-            spec.output().accept("");
-            Ranking.answersOf(
-                            results.points(),
-                            spec.metrics().equals(ResultsData.USUAL_METRICS)
-                                    ? null
-                                    : spec.metrics().get(0))
-                    .forEach(spec.output());
-            results.toString().lines().forEach(spec.output());
+            print(results);
         }
         return results;
     }
 
-    /** What was measured, and what a gate made of it. */
-    public record Gated(Results results, Verdicts verdicts) {}
-
-    /** After a run: the engine or the GPUs that this machine was found to lack. */
-    public Optional<String> missingRequirement() {
-        return Optional.ofNullable(missing);
+    /** Brings each undecided point up to so many forks. A server that cannot be started afresh gets as many iterations instead. */
+    private static void measureMore(
+            Experiment experiment,
+            List<SweepPoint> points,
+            int forks,
+            Predicate<Point> isUndecided,
+            ProgressLines progress) {
+        for (SweepPoint point : points) {
+            Counts counts = point.declaredCounts();
+            if (point.unfinished == null
+                    && counts.forks() < forks
+                    && !Thread.currentThread().isInterrupted()
+                    && isUndecided.test(point.result())) {
+                progress.undecided(point);
+                if (point.subject.isAlreadyRunning()) {
+                    experiment.measure(point, 1, point.counts.iterations() + counts.iterations());
+                } else {
+                    experiment.measure(point, point.counts.forks() + 1, counts.iterations());
+                }
+            }
+        }
     }
 
-    public List<String> names() {
-        return Copies.mapped(declared, point -> point.scenario().toString());
+    private void print(Results results) {
+        spec.output().accept("");
+        Metric goal = spec.metrics().equals(ResultsData.USUAL_METRICS)
+                ? null
+                : spec.metrics().get(0);
+        Ranking.answersOf(results.points(), goal).forEach(spec.output());
+        results.toString().lines().forEach(spec.output());
+        Verdicts verdicts = Judge.byStoredObjectives(results.points());
+        if (!verdicts.objectives().isEmpty()) {
+            verdicts.toString().lines().forEach(spec.output());
+        }
     }
 
-    public Gated runGated(GateSpec gate, Baseline baseline) {
+    /** Runs, and holds each point to the objectives that its scenario gave it. */
+    public Judged runJudged() {
+        Results results = run();
+        return new Judged(results, Judge.byStoredObjectives(results.points()));
+    }
+
+    public Judged runGated(GateSpec gate, Baseline baseline) {
         Path out = spec.folder().path();
-        Optional<Results> before = baseline.load(out, names(), this::isWanted);
+        Optional<Results> before = baseline.load(out, names(), spec::wants);
         // A baseline's own noise limits every later verdict, so it is recorded with all the forks that the gate may
         // use.
         Results results = run(
                 spec.folder().reusingAtMost(SweepFolder.Reuse.VERIFIED),
                 gate.mostForks(),
-                point -> before.map(known -> gate.isUndecided(known, point)).orElse(true));
-        Verdicts judged = before.map(known -> gate.check(known, results))
-                .orElseGet(() -> baseline.record(results, gate.allowedLosses().keySet(), this::isWanted));
-        Verdicts verdicts = judged.plus(baseline.advice(judged, out));
-        verdicts.toString().lines().forEach(spec.output());
+                point -> before.isEmpty() || gate.isUndecided(before.get(), point));
+        Verdicts gated = before.isPresent()
+                ? gate.check(before.get(), results)
+                : baseline.record(results, gate.allowedLosses().keySet(), spec::wants);
+        gated = gated.plus(baseline.advice(gated, out));
+        gated.toString().lines().forEach(spec.output());
+        Verdicts verdicts = Judge.byStoredObjectives(results.points()).plus(gated.lines());
         try {
             if (out != null) {
                 verdicts.saveIn(out);
@@ -124,104 +141,23 @@ public final class ScenarioSweep {
         } catch (IOException e) {
             spec.output().accept("# WARNING: cannot save the verdict: " + Text.reason(e));
         }
-        return new Gated(results, verdicts);
+        return new Judged(results, verdicts);
+    }
+
+    /** After a run: the engine or the GPUs that this machine was found to lack. */
+    public Optional<String> missingRequirement() {
+        return Optional.ofNullable(missingRequirement);
+    }
+
+    public List<String> names() {
+        return declared.stream().map(point -> point.scenario().toString()).toList();
     }
 
     public String dryRun() {
-        return PlanText.of(plan(false));
+        return DryRunText.of(points());
     }
 
-    static IllegalArgumentException unusable(IOException cause) {
-        return new IllegalArgumentException(
-                "The output folder cannot be used: " + Text.reason(cause)
-                        + ". Put that right, or choose another folder",
-                cause);
-    }
-
-    private boolean isWanted(String name) {
-        Predicate<Pattern> finds = pattern -> pattern.matcher(name).find();
-        return (spec.only().isEmpty() || spec.only().stream().anyMatch(finds))
-                && spec.excludes().stream().noneMatch(finds);
-    }
-
-    private List<Declared> declare() {
-        List<BenchmarkClass> classes = Copies.mapped(spec.classes(), BenchmarkClass::new);
-        List<String> known =
-                classes.stream().flatMap(BenchmarkClass::paramNames).toList();
-        for (String name : spec.params().keySet()) {
-            if (!known.contains(name)) {
-                throw new IllegalArgumentException("param is \"" + name + "\", but the @Param fields are " + known);
-            }
-        }
-        List<String> all = new ArrayList<>();
-        Predicate<String> wanted = name -> all.add(name) && isWanted(name);
-        List<Declared> declared = new ArrayList<>();
-        classes.forEach(type -> declared.addAll(type.scenarios(spec.params(), wanted)));
-        spec.scenarios().stream()
-                .filter(scenario -> wanted.test(scenario.toString()))
-                .forEach(scenario -> declared.add(new Declared(scenario, Counts.UNSET)));
-        if (declared.isEmpty()) {
-            throw new IllegalArgumentException("No point is left to run by only " + spec.only() + " and exclude "
-                    + spec.excludes() + "; the points are " + Text.oneLine(all.toString(), 400));
-        }
-        return Copies.mapped(declared, point -> new Declared(adopted(point.scenario()), point.counts()));
-    }
-
-    /** Gives a launcher this runner's output and folder, where it has none of its own. */
-    private ScenarioSpec adopted(ScenarioSpec scenario) {
-        LaunchSpec launch = Launchers.specOf(scenario.launcher()).orElse(null);
-        if (spec.simulate() || launch == null) {
-            return spec.simulate() ? scenario.simulated() : scenario;
-        }
-        return scenario.withLauncher(Launchers.of(
-                launch.reportingTo(spec.output(), spec.folder().path()).sharing(versions)));
-    }
-
-    /** Reads their datasets, so that a bad one costs no server start. */
-    List<SweepPoint> plan(boolean failuresAreResults) {
-        WorkloadChecks.require(declared.stream()
-                .map(Declared::scenario)
-                .filter(scenario -> scenario.skipped() == null)
-                .toList());
-        return Copies.mapped(declared, each -> plan(each, failuresAreResults));
-    }
-
-    /** For a point that becomes known while the sweep runs. */
-    SweepPoint plan(ScenarioSpec scenario) {
-        return plan(new Declared(adopted(scenario), Counts.UNSET), true);
-    }
-
-    private SweepPoint plan(Declared each, boolean failuresAreResults) {
-        ScenarioSpec scenario = each.scenario();
-        if (!names.add(scenario.toString())) {
-            throw new IllegalArgumentException(
-                    "Two points are both called " + scenario + "; tell them apart with named(...) or param(...)");
-        }
-        WorkloadSpec workload = Fronts.specOf(scenario.workload());
-        Endpoint existing = scenario.existing();
-        Counts counts = spec.counts().or(each.counts()).or(Counts.DEFAULT);
-        Optional<LaunchPlan> plan = existing == null ? Launchers.planOf(scenario.launcher()) : Optional.empty();
-        // The script has no secrets, and keeps apart two sides whose only difference was dropped.
-        String server = existing != null
-                ? Identity.ofServer(Fronts.specOf(existing))
-                : plan.map(known -> new ShellScript(Fronts.specOf(known)).identity())
-                        .orElse("");
-        // An endpoint's headers and route are not in its URL, and a launcher with no plan may run anything.
-        boolean fullyDescribed = plan.isPresent()
-                && !scenario.hasOwnCode()
-                && workload.leaves().stream()
-                        .map(WorkloadSpec::dataset)
-                        .allMatch(dataset -> dataset.lengths().isPresent()
-                                || dataset.digest().isPresent());
-        String id = Identity.ofPoint(server, fullyDescribed ? "" : scenario.toString(), workload, counts.warmups());
-        int copies = sameId.merge(id, 1, Integer::sum) - 1;
-        Object serverKey = plan.isPresent() ? List.of(server, plan.get()) : scenario.launcher();
-        Object load = List.of(existing != null ? existing.url() : serverKey, Identity.describe(workload));
-        int twins = sameLoad.merge(load, 1, Integer::sum) - 1;
-        // A server that is already up cannot be made fresh, so it has one fork.
-        counts = existing != null ? new Counts(1, -1, -1).or(counts) : counts;
-        String folder = id + (copies == 0 ? "" : "-" + copies);
-        Subject subject = new ServedLoad(scenario, counts, serverKey, twins, failuresAreResults);
-        return new SweepPoint(folder, scenario.benchmark(), scenario.params(), counts, subject, scenario.skipped());
+    private List<SweepPoint> points() {
+        return new ScenarioPoints(spec, false).pointsOf(declared);
     }
 }

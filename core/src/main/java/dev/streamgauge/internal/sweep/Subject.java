@@ -39,12 +39,11 @@ interface Subject {
         return true;
     }
 
-    default boolean canReuse(Slot slot, Summary stored) {
-        return true;
-    }
+    /** The stored run, under today's objectives; empty if it has to be measured again. */
+    Optional<Summary> reuse(Slot slot, Summary stored);
 
     /** {@code server} is the one that {@link #launcher} started, if there is one. */
-    Visit visit(int fork, @Nullable RunningServer server);
+    Trial trial(int fork, @Nullable RunningServer server);
 
     /** Throws if the profiler cannot work, so that this is found now and not after hours of measuring. */
     default void requireProfilable(ProfilerSpec profiler) {}
@@ -54,8 +53,8 @@ interface Subject {
         throw new UnsupportedOperationException("it cannot be profiled");
     }
 
-    /** A point's turn in one fork. Whatever these methods throw fails the point, and not the sweep. */
-    interface Visit {
+    /** As in JMH, a point's warm-up and measured iterations in one fork. Whatever these methods throw fails only the point. */
+    interface Trial {
         default void setUp() {}
 
         int warmups();
@@ -63,12 +62,8 @@ interface Subject {
         /** Empty if the warm-up has no figures to judge. */
         Optional<Summary> warmUp(int number);
 
-        Summary measure(int iteration);
-
-        /** The same, for a run that can keep a journal in that file. */
-        default Summary measure(int iteration, Path journal) {
-            return measure(iteration);
-        }
+        /** A run that can keep a journal keeps it in that file, if there is one. */
+        Summary measure(int iteration, Optional<Path> journal);
 
         /** Why the point must end with this run; empty if it can go on. */
         default Optional<String> whyUnusable(Summary run) {

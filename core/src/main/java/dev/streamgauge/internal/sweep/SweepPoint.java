@@ -4,39 +4,41 @@ import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Profile;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.compare.PointData;
+import dev.streamgauge.internal.deploy.Launchers;
+import dev.streamgauge.internal.folder.SweepIndex;
+import dev.streamgauge.internal.folder.Unfinished;
 import dev.streamgauge.internal.scenario.Counts;
 import dev.streamgauge.internal.scenario.Counts.Slot;
-import dev.streamgauge.internal.store.SweepIndex;
-import dev.streamgauge.internal.store.Unfinished;
 import dev.streamgauge.result.Summary;
+import dev.streamgauge.server.LaunchPlan;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A point while its sweep runs: what it needs, and what it has so far. */
-final class SweepPoint {
+public final class SweepPoint {
     /** Names its folder. */
     final String id;
 
     final String benchmark;
     final Map<String, String> params;
 
-    /** They grow while a search, a tuner or a gate asks for more. */
+    private final Counts declaredCounts;
+
+    /** The forks and iterations that have been asked for so far. They grow while a search, a tuner or a gate asks for more. */
     Counts counts;
 
     final Subject subject;
     final Map<Slot, Summary> runs = new HashMap<>();
     final List<Profile> profiles = new ArrayList<>();
 
-    /** How often its counts have been set. */
-    int rounds = 1;
-
-    /** Once this is set, the point gets no more trials. */
+    /** Once this is set, the point gets no more runs. */
     @Nullable
     Unfinished unfinished;
 
@@ -54,9 +56,54 @@ final class SweepPoint {
         this.id = id;
         this.benchmark = benchmark;
         this.params = params;
-        this.counts = counts;
+        this.declaredCounts = counts;
+        this.counts = new Counts(0, counts.warmups(), 0);
         this.subject = subject;
         this.unfinished = skipped == null ? null : new Unfinished(true, skipped);
+    }
+
+    public String id() {
+        return id;
+    }
+
+    public Map<String, String> params() {
+        return params;
+    }
+
+    /** As its benchmark or its runner declares them. */
+    public Counts declaredCounts() {
+        return declaredCounts;
+    }
+
+    /** Equal for points that share a server. */
+    public Object serverKey() {
+        return subject.serverKey();
+    }
+
+    /** The command that starts its server; empty if it has none, or its launcher does not say. */
+    public Optional<LaunchPlan> launchPlan() {
+        return subject.launcher().flatMap(Launchers::planOf);
+    }
+
+    public boolean isSkipped() {
+        return unfinished != null && unfinished.skipped();
+    }
+
+    public Optional<Throwable> thrown() {
+        return Optional.ofNullable(thrown);
+    }
+
+    /** For a point that is known from an earlier attempt to fail, and so is not to be measured again. */
+    public void markFailed(String why) {
+        unfinished = Unfinished.failed(why);
+    }
+
+    /** Returns whether that is more than was planned before. */
+    boolean planAtLeast(int forks, int iterations) {
+        Counts before = counts;
+        counts = new Counts(
+                Math.max(forks, before.forks()), before.warmups(), Math.max(iterations, before.iterations()));
+        return !counts.equals(before);
     }
 
     /** The points that are still to be measured, grouped by the server that they share. */

@@ -1,15 +1,17 @@
 package dev.streamgauge.internal.sweep;
 
+import static dev.streamgauge.internal.plan.WorkloadSettings.TOKENIZER;
+
 import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.deploy.Launchers;
 import dev.streamgauge.internal.protocol.Protocols;
 import dev.streamgauge.internal.run.ContextFit;
 import dev.streamgauge.internal.scenario.ScenarioSpec;
+import dev.streamgauge.internal.spec.WorkloadPart;
 import dev.streamgauge.internal.spec.WorkloadSpec;
 import dev.streamgauge.workload.Dataset;
 import dev.streamgauge.workload.Tokenizer;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Supplier;
@@ -29,24 +31,17 @@ public final class WorkloadChecks implements Dataset.Context {
                             .flatMap(plan -> Fronts.specOf(plan).requestLimit()));
         }
         requireReadable(scenarios.stream()
-                .flatMap(scenario -> Fronts.specOf(scenario.workload()).leaves().stream())
+                .map(scenario -> Fronts.specOf(scenario.workload()))
                 .toList());
     }
 
     public static void requireReadable(List<WorkloadSpec> all) {
         all.forEach(Protocols::requireSuited);
         all.forEach(WorkloadSpec::count);
-        all.stream()
-                .map(WorkloadSpec::tokenizerName)
-                .filter(Objects::nonNull)
-                .distinct()
-                .forEach(Tokenizer::load);
-        // Opening a file dataset reads and checks the whole file.
-        all.stream()
-                .map(WorkloadSpec::dataset)
-                .filter(dataset -> dataset.file().isPresent())
-                .distinct()
-                .forEach(dataset -> dataset.requests(new WorkloadChecks()));
+        List<WorkloadPart> parts =
+                all.stream().flatMap(workload -> workload.parts().stream()).toList();
+        parts.stream().flatMap(part -> part.find(TOKENIZER).stream()).distinct().forEach(Tokenizer::load);
+        parts.stream().map(WorkloadPart::dataset).distinct().forEach(dataset -> dataset.check(new WorkloadChecks()));
     }
 
     @Override

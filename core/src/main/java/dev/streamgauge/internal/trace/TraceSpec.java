@@ -1,46 +1,96 @@
 package dev.streamgauge.internal.trace;
 
-import dev.streamgauge.internal.Copies;
+import static dev.streamgauge.internal.plan.DatasetSettings.DATASET;
+import static dev.streamgauge.internal.plan.DatasetSettings.DATASET_PATH;
+import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_BLOCK_TOKENS;
+import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_BUSIEST;
+import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_FROM;
+import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_IDS_KEY;
+import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_INPUT_KEY;
+import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_MAX_GAP;
+import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_OUTPUT_KEY;
+import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_SPEED;
+import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_TIME_KEY;
+import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_TIME_UNIT;
+import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_TO;
+
+import dev.streamgauge.internal.Digests;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.dataset.FileDigest;
+import dev.streamgauge.internal.plan.DatasetKind;
+import dev.streamgauge.internal.run.Session;
+import dev.streamgauge.internal.setting.Setting;
+import dev.streamgauge.internal.setting.SettingException;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.internal.spec.DatasetSpec;
-import dev.streamgauge.internal.spec.Identity;
-import dev.streamgauge.workload.Request;
-import io.soabase.recordbuilder.core.RecordBuilder;
+import dev.streamgauge.workload.Dataset;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Collections;
-import java.util.Iterator;
-import java.util.List;
-import java.util.Map;
+import java.time.Duration;
 import java.util.Optional;
 
-/** What a {@code Trace} holds. */
-@RecordBuilder
-public record TraceSpec(Path path, JsonLayout layout, Selection selection)
-        implements DatasetSpec, TraceSpecBuilder.With {
-    /** The key of the speed among a workload's settings. */
-    public static final String SPEED = "traceSpeed";
+/** What a {@code Trace} holds. A trace's prompts are written block by block, and never become requests. */
+public record TraceSpec(Settings settings) implements DatasetSpec {
+    public TraceSpec {
+        if (settings.has(TRACE_TO) && settings.get(TRACE_TO).compareTo(settings.get(TRACE_FROM)) <= 0) {
+            throw new SettingException(
+                    TRACE_TO.flag(),
+                    "the window's end (" + TRACE_TO.flag() + ") is " + settings.written(TRACE_TO)
+                            + "; use a time after its start",
+                    null);
+        }
+    }
 
     public static TraceSpec of(Path path) {
-        return new TraceSpec(path, JsonLayout.USUAL, Selection.ALL);
+        return new TraceSpec(Settings.of(DATASET, DatasetKind.TRACE).with(DATASET_PATH, path));
+    }
+
+    public Path path() {
+        return settings.get(DATASET_PATH);
+    }
+
+    public JsonLayout layout() {
+        return new JsonLayout(
+                settings.find(TRACE_BLOCK_TOKENS).orElse(0),
+                nanos(TRACE_TIME_UNIT, 0),
+                settings.get(TRACE_TIME_KEY),
+                settings.get(TRACE_INPUT_KEY),
+                settings.get(TRACE_OUTPUT_KEY),
+                settings.get(TRACE_IDS_KEY),
+                settings.get(DATASET) == DatasetKind.TIMED_TRACE);
+    }
+
+    public Selection selection() {
+        return new Selection(
+                settings.get(TRACE_SPEED),
+                nanos(TRACE_FROM, 0),
+                nanos(TRACE_TO, Long.MAX_VALUE),
+                nanos(TRACE_BUSIEST, 0),
+                nanos(TRACE_MAX_GAP, Long.MAX_VALUE));
+    }
+
+    private long nanos(Setting<Duration> setting, long ifUnset) {
+        return settings.find(setting).map(Duration::toNanos).orElse(ifUnset);
     }
 
     /** {@code contextTokens} is 0 for no limit; longer requests are left out. */
     public Plays open(int contextTokens) {
-        return new Plays(new TraceFile(path, layout), selection, contextTokens);
+        return new Plays(new TraceFile(path(), layout()), selection(), contextTokens);
     }
 
-    /** Reads and checks the whole trace. Its prompts are written block by block, and never become requests. */
     @Override
-    public Iterator<Request> requests(Context context) {
+    public void check(Dataset.Context context) {
         open(0).close();
-        return Collections.emptyIterator();
     }
 
     @Override
-    public int usualCount() {
+    public Session session() {
+        return Session.TRACE_RECORD;
+    }
+
+    @Override
+    public int defaultCount() {
         try (Plays plays = open(0)) {
             int count = 0;
             while (count < Integer.MAX_VALUE && plays.next().isPresent()) {
@@ -51,45 +101,15 @@ public record TraceSpec(Path path, JsonLayout layout, Selection selection)
     }
 
     @Override
-    public String description() {
-        JsonLayout keys = layout.withBlockTokens(0).withUnitNanos(0).withAsVllm(false);
-        List<String> reading = List.of(
-                layout.asVllm() ? "timed trace" : "trace",
-                layout.blockTokens() > 0 ? "blocks of " + layout.blockTokens() : "",
-                layout.unitNanos() > 0 ? "times in units of " + Text.plain(layout.unitNanos() / 1e9) + " s" : "",
-                keys.equals(JsonLayout.USUAL)
-                        ? ""
-                        : "keys " + String.join(" ", keys.timeKey(), keys.inputKey(), keys.outputKey(), keys.idsKey()));
-        return String.join(
-                ", ", Copies.joined(Copies.filtered(reading, part -> !part.isEmpty()), selection.description()));
-    }
-
-    @Override
-    public Map<String, String> loadSettings() {
-        return Map.of(SPEED, Text.plain(selection.speed()));
-    }
-
-    @Override
-    public Optional<Path> file() {
-        return Optional.of(path);
-    }
-
-    @Override
     public Optional<String> digest() {
+        if (!Files.isDirectory(path())) {
+            return FileDigest.of(path());
+        }
         try {
-            return Files.isDirectory(path)
-                    ? Optional.of(Identity.digest(Text.join(
-                            "",
-                            TraceFile.filesIn(path),
-                            file -> FileDigest.of(file).orElse(""))))
-                    : FileDigest.of(path);
+            return Optional.of(Digests.of(Text.join(
+                    "", TraceFile.filesIn(path()), file -> FileDigest.of(file).orElse(""))));
         } catch (IOException reportedWhenItIsRead) {
             return Optional.empty();
         }
-    }
-
-    @Override
-    public boolean reusesPrefixes() {
-        return true;
     }
 }

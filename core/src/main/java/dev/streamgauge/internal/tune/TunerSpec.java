@@ -1,6 +1,6 @@
 package dev.streamgauge.internal.tune;
 
-import dev.streamgauge.internal.compare.Objectives;
+import dev.streamgauge.internal.judge.Objectives;
 import dev.streamgauge.internal.scenario.RunnerSpec;
 import dev.streamgauge.result.Metric;
 import io.soabase.recordbuilder.core.RecordBuilder;

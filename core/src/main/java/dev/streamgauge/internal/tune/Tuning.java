@@ -7,9 +7,10 @@ import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Verdict;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.compare.Objectives;
 import dev.streamgauge.internal.compare.PointData;
 import dev.streamgauge.internal.engine.FailureCause;
+import dev.streamgauge.internal.judge.Judge;
+import dev.streamgauge.internal.judge.LimitCheck;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import java.util.ArrayList;
@@ -33,7 +34,7 @@ public final class Tuning {
 
     private final TunerSpec spec;
     private final Metric goal;
-    private final Lab lab;
+    private final Evaluator lab;
     private final List<List<Integer>> servers;
     private final Map<Integer, Point> measured = new HashMap<>();
 
@@ -46,13 +47,13 @@ public final class Tuning {
     /**
      * What was found.
      *
-     * @param setting the one to use; empty if none met the objectives
+     * @param candidate the one to use; empty if none met the objectives
      * @param best that one's runs, without the one that it was picked on if it has others
      */
-    public record Result(OptionalInt setting, Optional<Point> best, Optional<Comparison> gain, List<String> answer) {}
+    public record Result(OptionalInt candidate, Optional<Point> best, Optional<Comparison> gain, List<String> answer) {}
 
     /** {@code mostForks} is how many the sides of the last comparison get, if the budget is large. */
-    public Tuning(TunerSpec spec, Lab lab, int mostForks) {
+    public Tuning(TunerSpec spec, Evaluator lab, int mostForks) {
         if (spec.goal() == null) {
             throw new IllegalStateException(
                     "The tuner has nothing to aim at; add maximize(metric) or minimize(metric)");
@@ -60,7 +61,7 @@ public final class Tuning {
         this.spec = spec;
         this.goal = spec.goal();
         this.lab = lab;
-        List<Lab.Setting> settings = lab.settings();
+        List<Evaluator.Candidate> settings = lab.candidates();
         this.servers = List.copyOf(IntStream.range(0, settings.size())
                 .boxed()
                 .collect(Copies.groupedBy(i -> settings.get(i).server()))
@@ -71,8 +72,8 @@ public final class Tuning {
     }
 
     public Result run() {
-        Explorer explorer = new Explorer(
-                Copies.mapped(servers, own -> lab.settings().get(own.get(0)).params()));
+        BayesianOptimizer explorer = new BayesianOptimizer(
+                Copies.mapped(servers, own -> lab.candidates().get(own.get(0))));
         for (Optional<Integer> next = explorer.next();
                 next.isPresent() && mayExplore(servers.get(next.get()).get(0));
                 next = explorer.next()) {
@@ -101,7 +102,7 @@ public final class Tuning {
                         null,
                         null,
                         "No setting that was tried "
-                                + (spec.objectives().isEmpty() ? "ran cleanly." : "met " + spec.objectives() + "."),
+                                + (spec.objectives().hasLimits() ? "met " + spec.objectives() + "." : "ran cleanly."),
                         remarks);
     }
 
@@ -115,21 +116,22 @@ public final class Tuning {
                                 .compareTo(spec.time())
                         <= 0;
         return !isInterrupted()
-                && (lab.holds(setting, 1) || lab.starts() == 0 || (lab.starts() + reserve < spec.starts() && hasTime));
+                && (lab.isStored(setting, 1)
+                        || lab.starts() == 0
+                        || (lab.starts() + reserve < spec.starts() && hasTime));
     }
 
     private boolean mayMeasure(int setting, int fork) {
         return !isInterrupted()
-                && (lab.holds(setting, fork)
+                && (lab.isStored(setting, fork)
                         || (lab.starts() < spec.starts()
                                 && (spec.time() == null || lab.spent().compareTo(spec.time()) < 0)));
     }
 
     /** Measures one server at its loads. A failure ends its turn, since going on would take another start. */
-    private void visit(int server, Explorer among) {
+    private void visit(int server, BayesianOptimizer among) {
         List<Integer> own = servers.get(server);
-        Explorer loads = new Explorer(
-                Copies.mapped(own, setting -> lab.settings().get(setting).params()));
+        BayesianOptimizer loads = new BayesianOptimizer(Copies.mapped(own, lab.candidates()::get));
         int most = servers.size() == 1 ? Math.max(MOST_LOADS, spec.starts()) : MOST_LOADS;
         List<Integer> ran = new ArrayList<>();
         String failure = null;
@@ -137,7 +139,7 @@ public final class Tuning {
         while (failure == null && ran.size() < Math.min(most, own.size())) {
             int load = own.size() <= most ? ran.size() : loads.next().orElseThrow();
             int setting = own.get(load);
-            boolean isNew = !lab.holds(setting, 1);
+            boolean isNew = !lab.isStored(setting, 1);
             if (isInterrupted() || (isNew && !isUp && !ran.isEmpty() && !mayExplore(setting))) {
                 break;
             }
@@ -174,7 +176,7 @@ public final class Tuning {
         Point point = measured.get(setting);
         return point != null
                 && point.estimate(goal).isPresent()
-                && spec.objectives().areMetBy(point, checkedWith(setting));
+                && new Judge(spec.objectives(), checkedWith(setting)).isSustained(point);
     }
 
     private double merit(int setting) {
@@ -189,12 +191,13 @@ public final class Tuning {
 
     /** Above 0 for a miss, also for one that no figure shows, such as lost requests. */
     private double strain(int setting) {
-        double most = spec.objectives().of(requireNonNull(measured.get(setting)), checkedWith(setting)).stream()
-                .mapToDouble(Objectives.Check::strain)
-                .filter(share -> share > 0)
-                .map(Math::log)
-                .max()
-                .orElse(-1);
+        double most = new Judge(spec.objectives(), checkedWith(setting))
+                .checksOf(requireNonNull(measured.get(setting))).stream()
+                        .mapToDouble(LimitCheck::ratioToLimit)
+                        .filter(share -> share > 0)
+                        .map(Math::log)
+                        .max()
+                        .orElse(-1);
         return meets(setting) || most > 0 ? most : 0.5;
     }
 
@@ -215,7 +218,7 @@ public final class Tuning {
                             .subList(
                                     Math.min(1, all.forks().size()), all.forks().size()));
             if (all.failure().isPresent()
-                    || !spec.objectives().areMetBy(again, Copies.plus(checkedWith(winner), picked))) {
+                    || !new Judge(spec.objectives(), Copies.plus(checkedWith(winner), picked)).isSustained(again)) {
                 remarks.add(picked.name() + " led, but "
                         + all.failure().map(why -> "failed").orElse("missed an objective")
                         + " when it was measured again.");
@@ -284,26 +287,25 @@ public final class Tuning {
     }
 
     private String describe(Point point) {
-        return "Best " + goal + (spec.objectives().isEmpty() ? "" : " with " + spec.objectives()) + ": " + point.name()
+        return "Best " + goal + (spec.objectives().hasLimits() ? " with " + spec.objectives() : "") + ": "
+                + point.name()
                 + ", at " + point.estimate(goal).orElseThrow()
-                + (PointData.runsOf(point).anyMatch(run -> run.has(Finding.Kind.SIMULATED)) ? " (simulated)." : ".");
+                + (PointData.isSimulated(point) ? " (simulated)." : ".");
     }
 
     private Result result(
             int setting, @Nullable Point best, @Nullable Comparison gain, String headline, List<String> remarks) {
         List<String> answer = new ArrayList<>(Copies.joined(List.of(headline), remarks));
         if (best != null) {
-            spec.objectives()
-                    .of(best)
-                    .forEach(check ->
-                            check.doubt().ifPresent(tally -> answer.add("For " + check.metric() + ", " + tally + ".")));
-            answer.addAll(
-                    PointData.warns(best, Finding.Kind.CLIENT_BOTTLENECK)
-                            ? List.of("The client was the bottleneck there, so better settings could not show.")
-                            : List.of());
+            for (LimitCheck check : new Judge(spec.objectives()).checksOf(best)) {
+                check.tooFewSamples().ifPresent(samples -> answer.add("For " + check.metric() + ", " + samples + "."));
+            }
+            if (PointData.warns(best, Finding.Kind.CLIENT_BOTTLENECK)) {
+                answer.add("The client was the bottleneck there, so better settings could not show.");
+            }
         }
         answer.add("It tried " + Text.count(measured.size()) + " of "
-                + Text.count(lab.settings().size(), "setting") + " in " + Text.count(lab.starts(), "start")
+                + Text.count(lab.candidates().size(), "setting") + " in " + Text.count(lab.starts(), "start")
                 + (failedServers > 0 ? ", of which " + failedServers + " failed" : "")
                 + (isInterrupted() ? ", and was interrupted." : "."));
         return new Result(

@@ -4,17 +4,16 @@ import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.measure.Audit;
 import dev.streamgauge.internal.measure.MeasuredRun;
 import dev.streamgauge.internal.measure.RunData;
+import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.protocol.Protocols;
 import dev.streamgauge.internal.samples.PerSecond;
 import dev.streamgauge.internal.samples.RequestRow;
 import dev.streamgauge.internal.samples.Window;
-import dev.streamgauge.internal.spec.Identity;
 import dev.streamgauge.internal.spec.WorkloadSpec;
 import dev.streamgauge.workload.Workload;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.PrimitiveIterator;
@@ -28,7 +27,7 @@ public final class MadeUpRun {
 
     private final Random random;
     private final List<RequestRow> rows = new ArrayList<>();
-    private final Map<String, String> metadata = new HashMap<>();
+    private RunPlan plan = RunPlan.UNKNOWN;
     private DoubleUnaryOperator slowness = second -> 1;
     private double[] weather = new double[0];
     private double scatter;
@@ -104,9 +103,11 @@ public final class MadeUpRun {
 
     public MeasuredRun openLoop(Workload load, int slots) {
         WorkloadSpec spec = Fronts.specOf(load);
-        Identity.describe(spec).forEach((key, value) -> metadata.put("workload." + key, value));
+        plan = spec.plan();
         int count = spec.count().orElseThrow();
-        PrimitiveIterator.OfLong dues = spec.arrivals().dueNanos(count, random.nextLong(), spec.duration());
+        PrimitiveIterator.OfLong dues = spec.first()
+                .arrivals()
+                .dueNanos(count, random.nextLong(), spec.first().duration());
         PriorityQueue<Long> free = new PriorityQueue<>(Collections.nCopies(slots, 0L));
         for (int i = 0; i < count; i++) {
             long due = dues.nextLong();
@@ -119,12 +120,11 @@ public final class MadeUpRun {
 
     private MeasuredRun result() {
         Window bare = new Window(0, 0, rows, Window.EMPTY.itl(), PerSecond.NONE, Map.of());
-        return audited(bare.spanning(0, bare.lastEndNanos()).where(row -> true), metadata);
+        return audited(bare.spanning(0, bare.lastEndNanos()).where(row -> true), plan);
     }
 
-    public static MeasuredRun audited(Window window, Map<String, String> metadata) {
-        RunData data = new RunData(Instant.EPOCH, true, window, metadata, Map.of(), List.of());
-        return new MeasuredRun(data.plus(
-                Map.of(), Map.of(), Audit.byPart(data, part -> Protocols.COMPLETIONS.facts(Map.of(), true, 0))));
+    public static MeasuredRun audited(Window window, RunPlan plan) {
+        RunData data = RunData.of(Instant.EPOCH, true, window, plan);
+        return new MeasuredRun(data.plus(Map.of(), Map.of(), Audit.byPart(data, Protocols::factsOf)));
     }
 }

@@ -1,11 +1,13 @@
 package dev.streamgauge.internal.reading;
 
+import static dev.streamgauge.internal.plan.WorkloadSettings.API;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.measure.Audit;
 import dev.streamgauge.internal.measure.MeasuredRun;
 import dev.streamgauge.internal.measure.RunData;
+import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.protocol.Answer;
 import dev.streamgauge.internal.protocol.Event;
 import dev.streamgauge.internal.protocol.EventParser;
@@ -16,13 +18,13 @@ import dev.streamgauge.internal.samples.Keeper;
 import dev.streamgauge.internal.samples.RequestRow;
 import dev.streamgauge.internal.samples.Tally;
 import dev.streamgauge.internal.samples.Window;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.result.Latencies;
 import dev.streamgauge.result.RunResult;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
@@ -166,8 +168,8 @@ public final class Replay implements EventParser.Dialect {
         keeper.add(tally.cut(0, 0));
         Window all = keeper.all().withGapsOf(tally.gaps());
         all.rows().forEach(RequestRow::decodeText);
-        RunData data = new RunData(Instant.EPOCH, true, all, Map.of(), Map.of(), List.of());
-        return new MeasuredRun(data.plus(Map.of(), Map.of(), Audit.of(data, api.facts(Map.of(), true, 0))));
+        RunData data = RunData.of(Instant.EPOCH, true, all, RunPlan.ofWorkload(Settings.of(API, api.name())));
+        return new MeasuredRun(data.plus(Map.of(), Map.of(), Audit.byPart(data, Protocols::factsOf)));
     }
 
     @Override

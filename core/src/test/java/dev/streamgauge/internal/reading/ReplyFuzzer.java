@@ -3,10 +3,10 @@ package dev.streamgauge.internal.reading;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.Digests;
 import dev.streamgauge.internal.protocol.Protocols;
 import dev.streamgauge.internal.samples.RequestRow;
 import dev.streamgauge.internal.samples.Tally;
-import dev.streamgauge.internal.spec.Identity;
 import dev.streamgauge.result.Failure;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -105,7 +105,7 @@ public final class ReplyFuzzer {
     /** Writes the inputs to start from into a folder. */
     public static void main(String[] args) throws IOException {
         for (String seed : seeds()) {
-            Files.writeString(Path.of(args[0], Identity.digest(seed)), seed);
+            Files.writeString(Path.of(args[0], Digests.of(seed)), seed);
         }
     }
 }

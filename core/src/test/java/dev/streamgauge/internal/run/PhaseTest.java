@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.StopSignal;
+import dev.streamgauge.internal.Waits;
 import dev.streamgauge.internal.http.Connector;
 import dev.streamgauge.internal.measure.Notes;
-import dev.streamgauge.internal.process.Waits;
+import dev.streamgauge.internal.plan.Arrivals;
+import dev.streamgauge.internal.plan.Shard;
 import dev.streamgauge.internal.spec.Address;
-import dev.streamgauge.internal.spec.Arrivals;
 import dev.streamgauge.internal.spec.EndpointSpec;
-import dev.streamgauge.internal.spec.Shard;
 import dev.streamgauge.internal.supply.Feed;
 import dev.streamgauge.internal.supply.LoadSupply;
 import dev.streamgauge.internal.supply.OneRequest;

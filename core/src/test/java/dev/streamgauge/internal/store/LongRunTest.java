@@ -7,9 +7,11 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.course.MadeUpRun;
+import dev.streamgauge.internal.folder.RunCache;
 import dev.streamgauge.internal.measure.MeasuredRun;
 import dev.streamgauge.internal.measure.Summaries;
 import dev.streamgauge.internal.observer.OverloadWatch;
+import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.samples.FailureRow;
 import dev.streamgauge.internal.samples.Keeper;
 import dev.streamgauge.internal.samples.RequestRow;
@@ -33,7 +35,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
@@ -65,7 +66,7 @@ class LongRunTest {
             second.forEach(row -> tally.add(row, null));
             keeper.add(tally.cut(0, 0));
         }
-        return MadeUpRun.audited(keeper.all(), Map.of());
+        return MadeUpRun.audited(keeper.all(), RunPlan.UNKNOWN);
     }
 
     private static void assertSameTotals(RunResult sampled, RunResult whole) {
@@ -107,7 +108,7 @@ class LongRunTest {
                 .isCloseTo(whole.steady().orElseThrow().outputThroughput(), withinPercentage(6));
         assertThat(List.of(sampled.has(Finding.Kind.SAMPLED), whole.has(Finding.Kind.SAMPLED)))
                 .containsExactly(true, false);
-        assertThat(folder.resolve("long.json")).content().contains("\"schemaVersion\":2");
+        assertThat(folder.resolve("long.json")).content().contains("\"schemaVersion\":3");
     }
 
     @Test
@@ -134,7 +135,7 @@ class LongRunTest {
                 .window();
         Window wholeShard = kept(Copies.filtered(rows("a", "b", "b"), row -> row.index % 2 == 1), new Keeper())
                 .window();
-        MeasuredRun merged = MadeUpRun.audited(Window.merge(List.of(sampledShard, wholeShard)), Map.of());
+        MeasuredRun merged = MadeUpRun.audited(Window.merge(List.of(sampledShard, wholeShard)), RunPlan.UNKNOWN);
 
         assertSameTotals(merged, whole);
         assertSameTotals(merged.part("b"), whole.part("b"));
@@ -145,8 +146,8 @@ class LongRunTest {
         Path file = folder.resolve("run.json");
         MeasuredRun whole = kept(rows(""), new Keeper());
         whole.save(file);
-        RunResult shelved = (RunResult) new Shelf(0).keep(RunResult.load(file), file);
-        RunResult orphan = (RunResult) new Shelf(0).keep(RunResult.load(file), file);
+        RunResult shelved = (RunResult) new RunCache(0).keep(RunResult.load(file), file);
+        RunResult orphan = (RunResult) new RunCache(0).keep(RunResult.load(file), file);
 
         assertSameTotals(shelved, whole);
         assertThat(shelved.scores().get(Latency.TPOT.percentile(90)))

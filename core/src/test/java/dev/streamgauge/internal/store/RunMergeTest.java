@@ -1,5 +1,6 @@
 package dev.streamgauge.internal.store;
 
+import static dev.streamgauge.internal.plan.WorkloadSettings.MAX_CONCURRENCY;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,12 +8,14 @@ import dev.streamgauge.internal.measure.Audit;
 import dev.streamgauge.internal.measure.MeasuredRun;
 import dev.streamgauge.internal.measure.RunData;
 import dev.streamgauge.internal.measure.Summaries;
+import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.protocol.Protocols;
 import dev.streamgauge.internal.samples.FailureRow;
 import dev.streamgauge.internal.samples.PerSecond;
 import dev.streamgauge.internal.samples.RequestRow;
 import dev.streamgauge.internal.samples.Samples;
 import dev.streamgauge.internal.samples.Window;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.result.FailureKind;
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
@@ -49,9 +52,9 @@ class RunMergeTest {
                                 .flatMapToLong(row -> Arrays.stream(row.gapNanos))),
                 PerSecond.from(0, Arrays.copyOf(tokens, (int) (end / 1_000_000_000) + 1)),
                 Map.of());
-        RunData data = new RunData(Instant.EPOCH, true, window, METADATA, Map.of(), List.of());
-        return new MeasuredRun(
-                data.plus(Map.of(), Map.of(), Audit.of(data, Protocols.COMPLETIONS.facts(Map.of(), true, 64))));
+        RunData data = RunData.of(Instant.EPOCH, true, window, RunPlan.ofWorkload(Settings.of(MAX_CONCURRENCY, 64)))
+                .withMetadata(METADATA);
+        return new MeasuredRun(data.plus(Map.of(), Map.of(), Audit.byPart(data, Protocols::factsOf)));
     }
 
     private static RequestRow request(int index, Random random) {

@@ -1,5 +1,8 @@
 package dev.streamgauge.internal.trace;
 
+import static dev.streamgauge.internal.plan.DatasetSettings.DATASET;
+import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_BLOCK_TOKENS;
+import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_TIME_UNIT;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -8,7 +11,9 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.spec.Seeds;
+import dev.streamgauge.internal.plan.DatasetKind;
+import dev.streamgauge.internal.plan.Seeds;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.workload.Trace;
 import dev.streamgauge.workload.WorkloadException;
 import java.io.IOException;
@@ -185,16 +190,20 @@ class TraceReadingTest {
                 trace("{\"timestamp\": 0, \"input_length\": 2000, \"output_length\": 1, \"hash_ids\": [1, 2, 3, 4]}"));
         TraceSpec bailian = Fronts.specOf(
                 trace("{\"timestamp\": 0, \"input_length\": 50, \"output_length\": 1, \"hash_ids\": [1, 2, 3, 4]}"));
-        JsonLayout vllm = JsonLayout.USUAL.withAsVllm(true);
+        Settings vllm = Settings.of(DATASET, DatasetKind.TIMED_TRACE);
         Function<TraceSpec, List<String>> doubts = spec -> TrafficShape.of(spec).doubts;
 
         assertThat(doubts.apply(mooncake)).isEmpty();
-        assertThat(doubts.apply(bailian.withLayout(vllm))).isEmpty();
-        assertThat(doubts.apply(mooncake.withLayout(vllm.withBlockTokens(512).withUnitNanos(MILLI))))
+        assertThat(doubts.apply(new TraceSpec(bailian.settings().plus(vllm)))).isEmpty();
+        assertThat(doubts.apply(new TraceSpec(mooncake.settings()
+                        .plus(vllm)
+                        .with(TRACE_BLOCK_TOKENS, 512)
+                        .with(TRACE_TIME_UNIT, Duration.ofMillis(1)))))
                 .isEmpty();
-        assertThat(doubts.apply(mooncake.withLayout(vllm)).toString())
+        assertThat(doubts.apply(new TraceSpec(mooncake.settings().plus(vllm))).toString())
                 .contains("--timed-trace-chunk-hash-size of 16", "--timed-trace-sec-multiplier of 1");
-        assertThat(doubts.apply(mooncake.withLayout(vllm.withBlockTokens(16))).toString())
+        assertThat(doubts.apply(new TraceSpec(mooncake.settings().plus(vllm).with(TRACE_BLOCK_TOKENS, 16)))
+                        .toString())
                 .contains("as 512 would");
     }
 

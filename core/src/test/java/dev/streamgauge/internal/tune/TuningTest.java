@@ -4,11 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Verdict;
-import dev.streamgauge.internal.compare.Objectives;
 import dev.streamgauge.internal.compare.PointData;
+import dev.streamgauge.internal.folder.Unfinished;
+import dev.streamgauge.internal.judge.Objectives;
 import dev.streamgauge.internal.scenario.RunnerSpec;
-import dev.streamgauge.internal.setting.Setting;
-import dev.streamgauge.internal.store.Unfinished;
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.Scores;
@@ -29,7 +28,7 @@ class TuningTest {
     private static final Metric TTFT = Latency.TTFT.mean();
 
     /** A hundred settings, x and y from 1 to 10. A throughput of 0 is out of memory, and TTFT is 10 x. */
-    private static final class Grid implements Lab {
+    private static final class Grid implements Evaluator {
         final List<Integer> started = new ArrayList<>();
         private final DoubleBinaryOperator throughput;
         private final Map<Integer, List<List<Summary>>> forks = new HashMap<>();
@@ -40,21 +39,21 @@ class TuningTest {
         }
 
         @Override
-        public List<Setting> settings() {
+        public List<Candidate> candidates() {
             return IntStream.range(0, 100)
                     .mapToObj(i ->
-                            new Setting(new TreeMap<>(Map.of("x", "" + (1 + i / 10), "y", "" + (1 + i % 10))), i))
+                            new Candidate(new TreeMap<>(Map.of("x", "" + (1 + i / 10), "y", "" + (1 + i % 10))), i, 0))
                     .toList();
         }
 
         @Override
-        public boolean holds(int setting, int count) {
+        public boolean isStored(int setting, int count) {
             return forks.getOrDefault(setting, List.of()).size() >= count;
         }
 
         @Override
         public Point measure(int setting, int count) {
-            Map<String, String> params = settings().get(setting).params();
+            Map<String, String> params = candidates().get(setting).params();
             double figure = throughput.applyAsDouble(1 + setting / 10, 1 + setting % 10);
             List<List<Summary>> own = forks.computeIfAbsent(setting, key -> new ArrayList<>());
             while (own.size() < count) {

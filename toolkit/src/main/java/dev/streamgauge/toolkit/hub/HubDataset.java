@@ -1,8 +1,17 @@
 package dev.streamgauge.toolkit.hub;
 
+import static dev.streamgauge.internal.plan.DatasetSettings.DATASET;
+import static dev.streamgauge.internal.plan.DatasetSettings.DATASET_PATH;
+import static dev.streamgauge.internal.plan.DatasetSettings.HUB_SPLIT;
+import static dev.streamgauge.internal.plan.DatasetSettings.HUB_SUBSET;
+import static dev.streamgauge.internal.plan.DatasetSettings.HUB_TEXT_COLUMN;
+
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Front;
 import dev.streamgauge.internal.dataset.FilePrompts;
+import dev.streamgauge.internal.plan.DatasetKind;
+import dev.streamgauge.internal.setting.Setting;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.toolkit.hub.internal.HubFormat;
 import dev.streamgauge.workload.Dataset;
 import dev.streamgauge.workload.Request;
@@ -20,36 +29,32 @@ public final class HubDataset extends Front<FilePrompts> implements Dataset {
 
     /** A file, a folder, or a name such as {@code openai/gsm8k} that is in the Hub's cache. */
     public static HubDataset of(String nameOrPath) {
-        return new HubDataset(new FilePrompts(
-                Path.of(Checks.notBlank("the dataset's name", nameOrPath)),
-                new HubFormat(null, null, null, false),
-                0,
-                true,
-                false));
+        return new HubDataset(HubFormat.prompts(Settings.of(DATASET, DatasetKind.HUB)
+                .with(DATASET_PATH, Path.of(Checks.notBlank("the dataset's name", nameOrPath)))));
     }
 
-    private HubFormat format() {
-        return (HubFormat) spec().format();
+    private HubDataset with(Setting<String> setting, String value) {
+        return new HubDataset(HubFormat.prompts(spec().settings().with(setting, value)));
     }
 
     /** Such as {@code test}. By default the only one, or else {@code train}. */
     public HubDataset split(String name) {
-        return new HubDataset(spec().withFormat(format().withSplit(Checks.notBlank("split", name))));
+        return with(HUB_SPLIT, name);
     }
 
     /** The folder of one configuration, where there are several. */
     public HubDataset subset(String name) {
-        return new HubDataset(spec().withFormat(format().withSubset(Checks.notBlank("subset", name))));
+        return with(HUB_SUBSET, name);
     }
 
     /** The column of the prompts. By default it is found by its name, such as {@code question}. */
     public HubDataset textColumn(String name) {
-        return new HubDataset(spec().withFormat(format().withTextColumn(Checks.notBlank("textColumn", name))));
+        return with(HUB_TEXT_COLUMN, name);
     }
 
     /** Asks for this many output tokens, in place of the length of each row's answer. */
     public HubDataset outputTokens(int count) {
-        return new HubDataset(spec().withOutputTokens(Checks.atLeast("outputTokens", count, 1)));
+        return new HubDataset(spec().withOutputTokens(count));
     }
 
     @Override

@@ -43,10 +43,13 @@ public final class NotTaken {
                 .findFirst();
     }
 
-    public static String requireTaken(String flag, String value) {
+    /** Refuses a dataset or a backend that only vLLM has. */
+    public static void requireTaken(String flag, String value) {
+        if (!flag.matches("--(dataset-name|backend)")) {
+            return;
+        }
         nearest(flag + " " + value).ifPresent(instead -> {
             throw SettingValues.bad(flag, value, "Streamgauge does not have that: " + instead);
         });
-        return value;
     }
 }

@@ -6,7 +6,6 @@ import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.internal.setting.ValueType;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
@@ -56,7 +55,9 @@ public final class SettingFlags {
         Settings given = Settings.NONE;
         for (OptionSpec option : command.commandLine().getParseResult().matchedOptionsSet()) {
             if (option.userObject() instanceof Setting<?> setting) {
-                Object written = Objects.requireNonNullElse(option.getValue(), List.of());
+                Object typed = option.getValue();
+                Object written = typed == null ? List.of() : typed;
+                NotTaken.requireTaken(setting.flag(), written.toString());
                 given = given.withWritten(setting, setting.flag(), written);
             }
         }

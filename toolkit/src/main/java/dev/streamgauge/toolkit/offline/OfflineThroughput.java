@@ -9,7 +9,7 @@ import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Front;
 import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.deploy.Launchers;
-import dev.streamgauge.internal.store.SweepFolder;
+import dev.streamgauge.internal.folder.SweepFolder;
 import dev.streamgauge.server.LaunchException;
 import dev.streamgauge.server.LaunchPlan;
 import dev.streamgauge.server.Vllm;

@@ -1,5 +1,7 @@
 package dev.streamgauge.toolkit.recipe;
 
+import static dev.streamgauge.internal.plan.ClientSettings.MAX_FAILURE_RATE;
+import static dev.streamgauge.internal.plan.ClientSettings.SLO;
 import static dev.streamgauge.internal.plan.ServerSettings.ALLOW_BUSY_GPUS;
 import static dev.streamgauge.internal.plan.ServerSettings.MEMORY_WAIT;
 import static dev.streamgauge.internal.plan.ServerSettings.START_TIMEOUT;
@@ -13,10 +15,11 @@ import dev.streamgauge.bench.Runner;
 import dev.streamgauge.bench.Scenario;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.setting.Settings;
+import dev.streamgauge.result.Metric;
+import dev.streamgauge.toolkit.format.internal.RecipeFile;
+import dev.streamgauge.toolkit.format.internal.RecipeFormats;
+import dev.streamgauge.toolkit.format.internal.RecipeOptions;
 import dev.streamgauge.toolkit.recipe.internal.DryRun;
-import dev.streamgauge.toolkit.recipe.internal.RecipeFile;
-import dev.streamgauge.toolkit.recipe.internal.RecipeFormats;
-import dev.streamgauge.toolkit.recipe.internal.RecipeOptions;
 import dev.streamgauge.toolkit.recipe.internal.RecipePlan;
 import dev.streamgauge.toolkit.recipe.internal.RecipeRun;
 import dev.streamgauge.toolkit.report.Report;
@@ -26,11 +29,12 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /**
- * A benchmark from a file: TensorRT-LLM's perf YAML, an InferenceX master file, a shell note, a rocprofv3 job file or our
- * own YAML. Immutable. Each setting is named after its flag of {@code streamgauge run}.
+ * A benchmark from a file: TensorRT-LLM's perf YAML, an InferenceX master file, a shell note, a rocprofv3 job file, our own
+ * YAML, or a stored result, whose plan is run again. Immutable. Each setting is named after its flag of {@code streamgauge run}.
  *
  * <pre>{@code
  * Recipe.load(Path.of("perf.yaml")).only("conc4_").out(Path.of("results")).run().require();
@@ -136,7 +140,22 @@ public final class Recipe {
 
     /** The share of a run's requests that may fail, from 0 (the default) to 1. */
     public Recipe maxFailureRate(double share) {
-        return with(options.withMaxFailureRate(share));
+        return with(options.withClient(options.client().with(MAX_FAILURE_RATE, share)));
+    }
+
+    /** Adds an objective for every point, in place of any that the recipe has on that metric. */
+    public Recipe slo(Metric metric, double worst) {
+        return with(options.withClient(options.client().mergedWith(Settings.of(SLO, Map.of(metric, worst)))));
+    }
+
+    /** For a stored result: sends its load to this running server, in place of its own. */
+    public Recipe baseUrl(String url) {
+        return with(options.withBaseUrl(requireNonNull(url, "url")));
+    }
+
+    /** For a stored result: lets its plan start a program, send your API key or certificate, and call other machines. */
+    public Recipe trustPlan() {
+        return with(options.withTrustsPlan(true));
     }
 
     /** Needs no GPU or engine: a fast simulator stands in for each server. */
@@ -186,7 +205,15 @@ public final class Recipe {
     }
 
     /**
-     * The points, for a {@link Runner} of your own.
+     * The same points as a recipe in our own YAML, without secrets. It starts nothing.
+     *
+     * @throws IllegalArgumentException for a job file, or a recipe that is tuned
+     */
+    public String toYaml() {
+        return new DryRun(RecipePlan.of(file, options, false)).yaml();
+    }
+
+    /** The points, for a {@link Runner} of your own.
      *
      * @throws IllegalStateException for a job file, which starts no server
      */

@@ -2,6 +2,7 @@ package dev.streamgauge.toolkit.accuracy.internal;
 
 import static dev.streamgauge.internal.plan.ServerSettings.GPU_COUNT;
 import static dev.streamgauge.internal.plan.ServerSettings.VERSION;
+import static dev.streamgauge.internal.plan.WorkloadSettings.API;
 
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Folders;
@@ -15,6 +16,8 @@ import dev.streamgauge.internal.deploy.Planner;
 import dev.streamgauge.internal.deploy.Site;
 import dev.streamgauge.internal.deploy.ToolRun;
 import dev.streamgauge.internal.engine.Arguments;
+import dev.streamgauge.internal.measure.Summaries;
+import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.protocol.Protocols;
 import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.internal.spec.EndpointSpec;
@@ -139,10 +142,11 @@ public final class EvalRun {
             // Unlike a file that was found somewhere, this one's whole setting is known.
             metadata.keySet().removeIf(key -> key.startsWith("source."));
             metadata.put("benchmark", settings.task());
-            metadata.put("workload.route", settings.chatTemplate() ? "chat" : "completions");
+            RunPlan plan = RunPlan.of(scores)
+                    .changingWorkloads(tasks -> tasks.with(API, settings.chatTemplate() ? "chat" : "completions"));
             findings.addAll(finished.usage().findings());
             findings.addAll(scores.findings());
-            return Summary.of(scores.scores(), metadata, findings);
+            return Summaries.withPlan(Summary.of(scores.scores(), metadata, findings), plan);
         } catch (IOException e) {
             throw new LaunchException("lm_eval gave no scores: " + Text.reason(e), e);
         }

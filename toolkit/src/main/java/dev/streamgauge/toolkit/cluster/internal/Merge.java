@@ -1,22 +1,26 @@
 package dev.streamgauge.toolkit.cluster.internal;
 
+import static dev.streamgauge.internal.plan.ClientSettings.SHARD;
+
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Results;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.JsonFields;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.spec.Shard;
-import dev.streamgauge.internal.store.RunFiles;
+import dev.streamgauge.internal.folder.RunCache;
+import dev.streamgauge.internal.folder.RunFiles;
+import dev.streamgauge.internal.folder.SweepIndex;
+import dev.streamgauge.internal.folder.Unfinished;
+import dev.streamgauge.internal.plan.PlanText;
+import dev.streamgauge.internal.plan.RunPlan;
+import dev.streamgauge.internal.plan.Shard;
 import dev.streamgauge.internal.store.RunMerge;
-import dev.streamgauge.internal.store.Shelf;
+import dev.streamgauge.internal.store.StoredFormat;
 import dev.streamgauge.internal.store.SummaryFile;
-import dev.streamgauge.internal.store.SweepIndex;
-import dev.streamgauge.internal.store.Unfinished;
 import dev.streamgauge.internal.sweep.RunStore;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.RunResult;
 import dev.streamgauge.toolkit.imported.internal.ResultFiles;
-import dev.streamgauge.toolkit.vllm.internal.ReportFlags;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -77,12 +81,16 @@ public final class Merge {
             return;
         }
         RunResult run = RunResult.load(file);
-        Shard shard = ShardFiles.recordedIn(file, run.metadata().get("shard"));
+        RunPlan plan = RunPlan.of(run);
+        if (!plan.client().has(SHARD)) {
+            throw new IOException(file + " does not say which shard it is");
+        }
+        Shard shard = plan.shard();
         if (run.requests().isEmpty()) {
             throw new IOException("Shard " + shard + " was stopped before it sent anything");
         }
-        Map<String, String> identity = new TreeMap<>(run.metadata());
-        identity.keySet().removeIf(key -> !key.matches("workload\\.(?!datasetFile).*|endpoint\\.model|fork|iteration"));
+        Map<String, String> identity = new TreeMap<>(PlanText.metadata(plan));
+        identity.put("endpoint.model", run.metadata().getOrDefault("endpoint.model", ""));
         identity.put("start", run.startedAt().toString());
         // Its path may differ between machines, but prompts made with none are other prompts.
         identity.put("tokenizer", run.metadata().getOrDefault("tokenizer", "").equals("none") ? "missing" : "found");
@@ -122,7 +130,7 @@ public final class Merge {
         findings.add(matters ? Finding.warning(kind, told + advice) : Finding.note(kind, told));
         Map<String, RunResult> named = new LinkedHashMap<>();
         parts.usable.forEach((index, run) -> named.put("Shard " + new Shard(index, parts.count), run));
-        RunResult merged = ReportFlags.withGoodput(RunMerge.of(named, metadata, findings));
+        RunResult merged = RunMerge.of(named, metadata, findings);
         merged.save(out.resolve(ResultFiles.MERGED));
         return merged;
     }
@@ -163,6 +171,10 @@ public final class Merge {
         if (!parts.problems.isEmpty()) {
             entries.add(failed("shards", Map.of(), String.join(" ", parts.problems)));
         }
+        if (parts.usable.values().iterator().next().whole("schemaVersion", 1, StoredFormat.VERSION)
+                == StoredFormat.VERSION) {
+            SweepIndex.setAsideIfOlder(out);
+        }
         SweepIndex.write(out.resolve(SweepIndex.NAME), entries, Map.of());
         return Results.load(out);
     }
@@ -181,7 +193,7 @@ public final class Merge {
             JsonFields index = SweepIndex.open(ShardFiles.fileOf(out, shard));
             return index.text("plan").equals(plan)
                     && index.has(FINISHED)
-                    && RunStore.load(out, SweepIndex.entries(index), new Shelf()).points().stream()
+                    && RunStore.load(out, SweepIndex.entries(index), new RunCache()).points().stream()
                             .allMatch(Point::isClean);
         } catch (IOException absentOrUnreadable) {
             return false;

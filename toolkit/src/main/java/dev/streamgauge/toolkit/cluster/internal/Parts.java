@@ -3,7 +3,7 @@ package dev.streamgauge.toolkit.cluster.internal;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.spec.Shard;
+import dev.streamgauge.internal.plan.Shard;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -1,9 +1,9 @@
 package dev.streamgauge.toolkit.cluster.internal;
 
+import dev.streamgauge.internal.folder.SweepIndex;
+import dev.streamgauge.internal.plan.Shard;
 import dev.streamgauge.internal.setting.SettingValues;
-import dev.streamgauge.internal.spec.Shard;
 import dev.streamgauge.internal.store.Journal;
-import dev.streamgauge.internal.store.SweepIndex;
 import dev.streamgauge.toolkit.imported.internal.ResultFiles;
 import java.io.Closeable;
 import java.io.IOException;

@@ -14,7 +14,6 @@ import dev.streamgauge.toolkit.document.internal.Document;
 import dev.streamgauge.workload.Dataset;
 import dev.streamgauge.workload.FileDataset;
 import dev.streamgauge.workload.Tokenizer;
-import dev.streamgauge.workload.Trace;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -30,8 +29,7 @@ public final class Traffic {
     private Traffic() {}
 
     /** {@code tokenizer} is for a dataset's texts, whose lengths are otherwise guessed. */
-    public static Document describe(Trace given, @Nullable Tokenizer tokenizer) throws IOException {
-        TraceSpec trace = Fronts.specOf(given);
+    public static Document describe(TraceSpec trace, @Nullable Tokenizer tokenizer) throws IOException {
         Path file = trace.path();
         try {
             boolean isTrace = !trace.equals(TraceSpec.of(file)) || new TraceFile(file, trace.layout()).isTrace();

@@ -3,7 +3,7 @@ package dev.streamgauge.toolkit.document.internal;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.store.Verdicts;
+import dev.streamgauge.internal.folder.Verdicts;
 import dev.streamgauge.result.Finding;
 import java.io.StringWriter;
 import java.util.ArrayList;

@@ -1,11 +1,13 @@
 package dev.streamgauge.toolkit.document.internal;
 
+import de.siegmar.fastcsv.writer.CsvWriter;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.TextTable;
 import dev.streamgauge.internal.store.SummaryFile;
 import java.io.IOException;
+import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -15,8 +17,6 @@ import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.commons.csv.CSVFormat;
-import org.apache.commons.csv.CSVPrinter;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a document for a terminal, a pull request, a spreadsheet or a program. */
@@ -102,10 +102,10 @@ final class PlainFormats {
     }
 
     static String csv(Document document) {
-        StringBuilder text = new StringBuilder();
-        try (CSVPrinter printer = new CSVPrinter(text, CSVFormat.RFC4180)) {
+        StringWriter text = new StringWriter();
+        try (CsvWriter writer = CsvWriter.builder().build(text)) {
             for (List<@Nullable Object> row : document.csv) {
-                printer.printRecord(row.stream().map(PlainFormats::csvCell).toList());
+                writer.writeRecord(row.stream().map(PlainFormats::csvCell).toList());
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -1,18 +1,25 @@
 package dev.streamgauge.toolkit.hub.internal;
 
+import static dev.streamgauge.internal.plan.DatasetSettings.HUB_SPLIT;
+import static dev.streamgauge.internal.plan.DatasetSettings.HUB_SUBSET;
+import static dev.streamgauge.internal.plan.DatasetSettings.HUB_TEXT_COLUMN;
+
+import dev.streamgauge.internal.Digests;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.JsonFields;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.dataset.Conversation;
 import dev.streamgauge.internal.dataset.ConversationMaker;
 import dev.streamgauge.internal.dataset.FileDigest;
+import dev.streamgauge.internal.dataset.FilePrompts;
 import dev.streamgauge.internal.dataset.Images;
 import dev.streamgauge.internal.dataset.LeftOut;
 import dev.streamgauge.internal.dataset.RecordFormat;
 import dev.streamgauge.internal.dataset.RecordLengths;
 import dev.streamgauge.internal.dataset.ShareGptFormat;
-import dev.streamgauge.internal.spec.Identity;
-import dev.streamgauge.toolkit.recipe.internal.Draft;
+import dev.streamgauge.internal.plan.DatasetSettings;
+import dev.streamgauge.internal.setting.Settings;
+import dev.streamgauge.toolkit.format.internal.Draft;
 import dev.streamgauge.workload.Request;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -39,27 +46,20 @@ public record HubFormat(
     private static final List<String> REPLIES =
             List.of("solution", "answer", "response", "output", "completion", "summary", "highlights");
 
-    public HubFormat withSplit(String name) {
-        return new HubFormat(name, subset, textColumn, everyTurn);
-    }
-
-    public HubFormat withSubset(String name) {
-        return new HubFormat(split, name, textColumn, everyTurn);
-    }
-
-    public HubFormat withTextColumn(String name) {
-        return new HubFormat(split, subset, name, everyTurn);
+    /** The dataset that these values of {@link DatasetSettings} describe. */
+    public static FilePrompts prompts(Settings settings) {
+        return new FilePrompts(
+                settings,
+                new HubFormat(
+                        settings.find(HUB_SPLIT).orElse(null),
+                        settings.find(HUB_SUBSET).orElse(null),
+                        settings.find(HUB_TEXT_COLUMN).orElse(null),
+                        false));
     }
 
     @Override
     public RecordFormat withEveryTurn() {
         return new HubFormat(split, subset, textColumn, true);
-    }
-
-    @Override
-    public String name() {
-        return "hf" + (subset == null ? "" : " subset " + subset) + (split == null ? "" : " split " + split)
-                + (textColumn == null ? "" : " column " + textColumn);
     }
 
     @Override
@@ -87,7 +87,7 @@ public record HubFormat(
     @Override
     public Optional<String> digest(Path path) {
         try {
-            return Optional.of(Identity.digest(Text.join(
+            return Optional.of(Digests.of(Text.join(
                     "",
                     SplitFiles.of(path, subset, split),
                     file -> FileDigest.of(file).orElse(""))));

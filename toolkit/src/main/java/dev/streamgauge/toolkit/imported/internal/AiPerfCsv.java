@@ -1,12 +1,13 @@
 package dev.streamgauge.toolkit.imported.internal;
 
+import de.siegmar.fastcsv.reader.CsvParseException;
+import de.siegmar.fastcsv.reader.CsvReader;
+import de.siegmar.fastcsv.reader.CsvRecord;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.result.Summary;
 import java.io.IOException;
-import java.io.StringReader;
-import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,9 +16,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.commons.csv.CSVFormat;
-import org.apache.commons.csv.CSVParser;
-import org.apache.commons.csv.CSVRecord;
 import org.jspecify.annotations.Nullable;
 
 /** AIPerf's exported CSV, also as a spreadsheet saves it. Rows are put where its JSON has them, and read as that is. */
@@ -73,16 +71,18 @@ final class AiPerfCsv implements TextReader {
     }
 
     private List<String> cellsOf(String line, int number) throws IOException {
-        try (CSVParser parser = CSVFormat.DEFAULT
-                .builder()
-                .setDelimiter(separator)
-                .setTrim(true)
-                .get()
-                .parse(new StringReader(line))) {
-            return parser.stream().findFirst().map(CSVRecord::toList).orElse(List.of());
-        } catch (UncheckedIOException e) {
+        try (CsvReader<CsvRecord> reader = CsvReader.builder()
+                .fieldSeparator(separator)
+                .trimWhitespacesAroundQuotes(true)
+                .ofCsvRecord(line)) {
+            return reader.stream()
+                    .limit(1)
+                    .flatMap(row -> row.getFields().stream())
+                    .map(String::strip)
+                    .toList();
+        } catch (CsvParseException e) {
             columns = List.of();
-            throw new IOException("line " + number + ": a quote is never closed", e);
+            throw new IOException("line " + number + ": a quote is misplaced", e);
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.streamgauge.toolkit.imported.internal;
 
+import static dev.streamgauge.internal.plan.WorkloadSettings.MAX_CONCURRENCY;
+import static dev.streamgauge.internal.plan.WorkloadSettings.REQUEST_RATE;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Json;
@@ -92,8 +94,8 @@ final class AiPerfJson {
                         config.at("loadgen", "perf_analyzer.stimulus").exists()
                                 ? config.at("loadgen", "perf_analyzer.stimulus")
                                 : config);
-        run.setting("workload.maxConcurrency", load.number("concurrency"));
-        run.setting("workload.requestsPerSecond", load.number("rate", "request_rate"));
+        run.setting(MAX_CONCURRENCY, load.number("concurrency"));
+        run.setting(REQUEST_RATE, load.number("rate", "request_rate"));
         if (!load.at("concurrency", "rate", "request_rate").exists()) {
             run.lacksLoad();
         }

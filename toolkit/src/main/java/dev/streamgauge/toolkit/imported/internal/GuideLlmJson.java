@@ -1,5 +1,8 @@
 package dev.streamgauge.toolkit.imported.internal;
 
+import static dev.streamgauge.internal.plan.WorkloadSettings.MAX_CONCURRENCY;
+import static dev.streamgauge.internal.plan.WorkloadSettings.REQUEST_RATE;
+
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
@@ -49,11 +52,10 @@ final class GuideLlmJson {
 
     private static void load(ImportedRun run, Node strategy) throws IOException {
         switch (strategy.text("type_").strip().toLowerCase(Locale.ROOT)) {
-            case "synchronous" -> run.setting("workload.maxConcurrency", 1);
-            case "concurrent" -> run.setting("workload.maxConcurrency", strategy.number("streams"));
-            case "throughput" -> run.setting("workload.maxConcurrency", strategy.number("max_concurrency"));
-            case "constant", "poisson" ->
-                run.setting("workload.requestsPerSecond", Math.rint(strategy.number("rate") * 1000) / 1000);
+            case "synchronous" -> run.setting(MAX_CONCURRENCY, 1);
+            case "concurrent" -> run.setting(MAX_CONCURRENCY, strategy.number("streams"));
+            case "throughput" -> run.setting(MAX_CONCURRENCY, strategy.number("max_concurrency"));
+            case "constant", "poisson" -> run.setting(REQUEST_RATE, Math.rint(strategy.number("rate") * 1000) / 1000);
             default -> run.lacksLoad();
         }
     }

@@ -1,9 +1,19 @@
 package dev.streamgauge.toolkit.imported.internal;
 
+import static dev.streamgauge.internal.plan.DatasetSettings.TASKS;
+import static dev.streamgauge.internal.plan.WorkloadSettings.REQUESTS;
+import static dev.streamgauge.internal.plan.WorkloadSettings.REQUEST_RATE;
+
+import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.compare.Comparability;
-import dev.streamgauge.internal.measure.LatencyStatistic;
+import dev.streamgauge.internal.measure.Summaries;
+import dev.streamgauge.internal.metric.MetricNames;
+import dev.streamgauge.internal.plan.PlanText;
+import dev.streamgauge.internal.plan.RunPlan;
+import dev.streamgauge.internal.setting.Setting;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
@@ -27,6 +37,9 @@ final class ImportedRun {
     final List<Finding> findings = new ArrayList<>();
     final int line;
 
+    /** As much of the workload as the file gives. */
+    Settings workload = Settings.NONE;
+
     ImportedRun(int line, String place) {
         this.line = line;
         metadata.put("source.place", place);
@@ -37,7 +50,7 @@ final class ImportedRun {
         String metric = name.replaceFirst("e2e.latency", "e2el") + "." + statistic.replaceFirst("max|p100.*", "p100");
         // These tools write 0 for a latency with no samples, and TensorRT-LLM a negative TTFT without streaming.
         if (millis > 0) {
-            figures.put(LatencyStatistic.named(metric).orElseThrow().metric(), millis);
+            figures.put(MetricNames.find(metric, List.of()).orElseThrow(), millis);
         }
     }
 
@@ -51,10 +64,22 @@ final class ImportedRun {
     }
 
     /** Zero and infinity both mean that there was no limit. */
-    void setting(String key, double value) {
+    void setting(Setting<? extends Number> setting, double value) {
+        if (value > 0 && value <= Integer.MAX_VALUE && (setting.equals(REQUEST_RATE) || value == Math.rint(value))) {
+            workload = workload.withWritten(setting, setting.key(), Text.plain(value));
+        }
+    }
+
+    /** Records a number that is no setting of the workload, such as a count of GPUs, if the file gives it. */
+    void fact(String key, double value) {
         if (value > 0 && Double.isFinite(value)) {
             metadata.put(key, Text.plain(value));
         }
+    }
+
+    /** Adds a fact about an accuracy check's task, so that scores on different questions are not compared. */
+    void task(String key, Number value) {
+        workload = workload.with(TASKS, Copies.plus(workload.get(TASKS), key, value.toString()));
     }
 
     void text(String key, @Nullable Object value) {
@@ -93,26 +118,31 @@ final class ImportedRun {
         }
         countFailures();
         figures.values().removeIf(value -> !Double.isFinite(value));
-        return Summary.of(Scores.of(figures), metadata, findings);
+        RunPlan plan = RunPlan.ofWorkload(workload);
+        workload.canonical(Setting.Effect.WORKLOAD)
+                .forEach((key, value) -> metadata.put(PlanText.metadataKey("", key), PlanText.value(value)));
+        return Summaries.withPlan(Summary.of(Scores.of(figures), metadata, findings), plan);
     }
 
     private void countFailures() {
         Double successful = figures.get(Metric.SUCCESSFUL_REQUESTS);
-        String planned = metadata.get("workload.requests");
+        Integer planned = workload.find(REQUESTS).orElse(null);
         boolean stated = figures.containsKey(Metric.FAILED_REQUESTS);
         if (successful == null) {
             return;
         }
         // Older tools count only what succeeded. What a stopped run never sent has not failed.
         if (planned != null && lacks(Finding.Kind.INCOMPLETE)) {
-            figures.merge(Metric.FAILED_REQUESTS, Math.max(0, Double.parseDouble(planned) - successful), Math::max);
+            figures.merge(Metric.FAILED_REQUESTS, Math.max(0, planned - successful), Math::max);
         }
         Double failed = figures.get(Metric.FAILED_REQUESTS);
         if (failed == null) {
             findings.add(Finding.note(Finding.Kind.IMPORTED, "The result does not say how many requests failed."));
             return;
         }
-        metadata.putIfAbsent("workload.requests", Text.plain(successful + failed));
+        if (planned == null) {
+            setting(REQUESTS, successful + failed);
+        }
         figures.put(Metric.FAILURE_RATE, failed / Math.max(1, successful + failed));
         if (failed > 0 && lacks(Finding.Kind.FAILURES)) {
             findings.add(Finding.warning(

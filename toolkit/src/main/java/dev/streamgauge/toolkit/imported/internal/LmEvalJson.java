@@ -3,7 +3,7 @@ package dev.streamgauge.toolkit.imported.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Json;
-import dev.streamgauge.internal.measure.SampledMetric;
+import dev.streamgauge.internal.metric.SampledMetric;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.Summary;
 import java.time.Instant;
@@ -55,11 +55,10 @@ public final class LmEvalJson {
         }
         if (Json.at(fields, "n-samples", task, "effective") instanceof Number questions) {
             run.figures.put(SampledMetric.samples(metric), questions.doubleValue());
-            // Kept with the workload, so that scores on different questions are not taken for comparable.
-            run.metadata.put("workload.questions." + task, questions.toString());
+            run.task("questions." + task, questions);
         }
         if (Json.at(fields, "n-shot", task) instanceof Number shots) {
-            run.metadata.put("workload.fewShot." + task, shots.toString());
+            run.task("fewShot." + task, shots);
         }
         if (score.doubleValue() == 0) {
             run.warn(name + " is 0. A filter that wants a fixed answer format does that to a model that answers"

@@ -1,9 +1,13 @@
 package dev.streamgauge.toolkit.imported.internal;
 
+import static dev.streamgauge.internal.plan.WorkloadSettings.MAX_CONCURRENCY;
+import static dev.streamgauge.internal.plan.WorkloadSettings.RAMP;
+import static dev.streamgauge.internal.plan.WorkloadSettings.REQUEST_RATE;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.measure.Summaries;
+import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
@@ -36,7 +40,7 @@ final class PastedTables implements TextReader {
             Pattern.compile("(?i)failed requests|request rate|max(imum)? reqe?uest concurrency");
 
     private static final Pattern MODEL = Pattern.compile("\\bmodel='([^']+)'");
-    private static final Pattern RAMP = Pattern.compile("(?i)traffic ramp-up strategy: (\\w+)");
+    private static final Pattern RAMP_LINE = Pattern.compile("(?i)traffic ramp-up strategy: (linear|exponential)");
 
     private static final Map<String, Metric> FIGURES = Map.of(
             "successful requests", Metric.SUCCESSFUL_REQUESTS,
@@ -47,17 +51,17 @@ final class PastedTables implements TextReader {
             "request throughput (req/s)", Metric.REQUEST_THROUGHPUT,
             "output token throughput (tok/s)", Metric.OUTPUT_THROUGHPUT,
             "total token throughput (tok/s)", Metric.TOTAL_THROUGHPUT);
-    private static final Map<String, String> SETTINGS = Map.of(
+    private static final Map<String, Setting<? extends Number>> SETTINGS = Map.of(
             "maximum request concurrency",
-            "workload.maxConcurrency",
+            MAX_CONCURRENCY,
             "max request concurrency",
-            "workload.maxConcurrency",
+            MAX_CONCURRENCY,
             "max reqeuest concurrency",
-            "workload.maxConcurrency",
+            MAX_CONCURRENCY,
             "request rate configured (rps)",
-            "workload.requestsPerSecond",
+            REQUEST_RATE,
             "traffic request rate",
-            "workload.requestsPerSecond");
+            REQUEST_RATE);
 
     private final List<ImportedRun> tables = new ArrayList<>();
     private @Nullable ImportedRun open;
@@ -76,6 +80,7 @@ final class PastedTables implements TextReader {
             boolean wasCut = table != null && !isGivenUp;
             open = new ImportedRun(number, Integer.toString(number));
             above.metadata.forEach(open.metadata::putIfAbsent);
+            open.workload = above.workload;
             above = new ImportedRun(0, "");
             isGivenUp = false;
             if (table != null && wasCut) {
@@ -128,14 +133,13 @@ final class PastedTables implements TextReader {
             Text.found(MODEL, line).forEach(model -> above.text("endpoint.model", model));
         }
         for (Matcher setting = ABOVE.matcher(line); setting.find(); ) {
-            String key = setting.group(1).toLowerCase(Locale.ROOT).contains("rate")
-                    ? "workload.requestsPerSecond"
-                    : "workload.maxConcurrency";
-            above.metadata.remove(key);
+            Setting<? extends Number> key =
+                    setting.group(1).toLowerCase(Locale.ROOT).contains("rate") ? REQUEST_RATE : MAX_CONCURRENCY;
+            above.workload = above.workload.without(key);
             above.setting(key, setting.group(2) == null ? 0 : Double.parseDouble(setting.group(2)));
             saysLoad = true;
         }
-        Text.found(RAMP, line).forEach(shape -> above.metadata.put("workload.rate", shape + " ramp"));
+        Text.found(RAMP_LINE, line).forEach(shape -> above.workload = above.workload.with(RAMP, shape));
     }
 
     @Override

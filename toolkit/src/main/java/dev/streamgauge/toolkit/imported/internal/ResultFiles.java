@@ -8,12 +8,12 @@ import dev.streamgauge.internal.ShellWords;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.compare.Comparability;
 import dev.streamgauge.internal.compare.PointData;
-import dev.streamgauge.internal.store.BaselineFile;
+import dev.streamgauge.internal.folder.BaselineFile;
+import dev.streamgauge.internal.folder.RunCache;
+import dev.streamgauge.internal.folder.RunFiles;
+import dev.streamgauge.internal.folder.SweepIndex;
+import dev.streamgauge.internal.folder.Verdicts;
 import dev.streamgauge.internal.store.Journal;
-import dev.streamgauge.internal.store.RunFiles;
-import dev.streamgauge.internal.store.Shelf;
-import dev.streamgauge.internal.store.SweepIndex;
-import dev.streamgauge.internal.store.Verdicts;
 import dev.streamgauge.internal.sweep.RunStore;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Latency;
@@ -63,7 +63,7 @@ public final class ResultFiles {
 
     private final List<Found> found = new ArrayList<>();
     private final List<Finding> findings = new ArrayList<>();
-    private final Shelf shelf = new Shelf();
+    private final RunCache shelf = new RunCache();
     private Path input = Path.of("");
 
     /**

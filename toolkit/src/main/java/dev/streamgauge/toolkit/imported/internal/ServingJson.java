@@ -1,12 +1,18 @@
 package dev.streamgauge.toolkit.imported.internal;
 
+import static dev.streamgauge.internal.plan.DatasetSettings.DATASET_DESCRIPTION;
+import static dev.streamgauge.internal.plan.WorkloadSettings.BURSTINESS;
+import static dev.streamgauge.internal.plan.WorkloadSettings.MAX_CONCURRENCY;
+import static dev.streamgauge.internal.plan.WorkloadSettings.REQUESTS;
+import static dev.streamgauge.internal.plan.WorkloadSettings.REQUEST_RATE;
+
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.plan.Arrivals;
 import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.Summary;
-import dev.streamgauge.workload.Rate;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -103,9 +109,9 @@ final class ServingJson {
         figure(Metric.INPUT_TOKENS, "total_input_tokens");
         figure(Metric.OUTPUT_TOKENS, "total_output_tokens");
         figure(Metric.DURATION, "duration");
-        run.setting("workload.requests", number("num_prompts"));
-        run.setting("workload.maxConcurrency", number("max_concurrency"));
-        run.setting("workload.requestsPerSecond", number("request_rate"));
+        run.setting(REQUESTS, number("num_prompts"));
+        run.setting(MAX_CONCURRENCY, number("max_concurrency"));
+        run.setting(REQUEST_RATE, number("request_rate"));
         readArrivals();
         if (Stream.of("request_rate", "max_concurrency").noneMatch(fields::containsKey)) {
             run.lacksLoad();
@@ -122,7 +128,7 @@ final class ServingJson {
         double replicas =
                 Boolean.TRUE.equals(Json.at(server, "enable_dp_attention")) ? 1 : size(Json.at(server, "dp_size"));
         if (Json.at(server, "tp_size") instanceof Number tensor) {
-            run.setting("server.gpus", tensor.doubleValue() * size(Json.at(server, "pp_size")) * replicas);
+            run.fact("server.gpus", tensor.doubleValue() * size(Json.at(server, "pp_size")) * replicas);
         }
         run.text("endpoint.model", Json.at(server, "model_path"));
         run.text("server.version", Json.at(server, "version"));
@@ -135,30 +141,30 @@ final class ServingJson {
         double start = number("ramp_up_start_rps");
         double end = number("ramp_up_end_rps");
         if (start > 0 && end > 0 && Double.isFinite(start + end)) {
-            boolean linear = "linear".equals(fields.get("ramp_up_strategy"));
-            Rate ramp = linear ? Rate.linearRamp(start, end) : Rate.exponentialRamp(start, end);
-            run.metadata.put("workload.rate", ramp.burstiness(burstiness).toString());
-        } else if (rate > 0) {
-            Rate steady = Double.isInfinite(rate)
-                    ? Rate.unlimited()
-                    : Rate.poisson(rate).burstiness(burstiness);
-            run.metadata.put("workload.rate", steady.toString());
+            Arrivals.Shape shape = "linear".equals(fields.get("ramp_up_strategy"))
+                    ? Arrivals.Shape.LINEAR
+                    : Arrivals.Shape.EXPONENTIAL;
+            run.workload =
+                    run.workload.without(REQUEST_RATE).plus(new Arrivals(shape, start, end, burstiness).settings());
+        } else if (rate > 0 && Double.isFinite(rate)) {
+            run.workload = run.workload.with(BURSTINESS, burstiness);
         }
     }
 
     private String readInferenceX() throws IOException {
         figure(Metric.TOKENS_PER_GPU, "tput_per_gpu");
-        run.setting("workload.maxConcurrency", number("conc"));
+        run.setting(MAX_CONCURRENCY, number("conc"));
         double gpus = number("tp") * size(fields.get("pp")) * size(fields.get("pcp_size"));
         // On several nodes its two rates are divided by different counts.
         if (gpus > 0 && !fields.containsKey("num_decode_gpu")) {
-            run.setting("server.gpus", gpus);
+            run.fact("server.gpus", gpus);
             run.figures.put(Metric.TOTAL_THROUGHPUT, number("tput_per_gpu") * gpus);
             run.figures.put(Metric.OUTPUT_THROUGHPUT, number("output_tput_per_gpu") * gpus);
         }
         if (number("isl") > 0 && number("osl") > 0) {
-            run.metadata.put(
-                    "workload.lengths", Text.plain(number("isl")) + " in, " + Text.plain(number("osl")) + " out");
+            // InferenceX draws lengths below these, by a ratio that the file does not give.
+            run.workload = run.workload.with(
+                    DATASET_DESCRIPTION, Text.plain(number("isl")) + " in, " + Text.plain(number("osl")) + " out");
         }
 
         return "InferenceX JSON";
@@ -169,7 +175,7 @@ final class ServingJson {
         figure(Metric.TOTAL_THROUGHPUT, "tokens_per_second");
         figure(Metric.SUCCESSFUL_REQUESTS, "num_requests");
         figure(Metric.DURATION, "elapsed_time");
-        run.setting("workload.requests", number("num_requests"));
+        run.setting(REQUESTS, number("num_requests"));
         return "vLLM offline JSON";
     }
 

@@ -29,14 +29,14 @@ final class TrtLlmBenchJson {
         file.at("performance.request_latency_percentiles_ms").addAsLatency(run, "e2el", 1);
         file.at("streaming_metrics.ttft_percentiles").addAsLatency(run, "ttft", 1);
         file.at("streaming_metrics.tpot_percentiles").addAsLatency(run, "tpot", 1);
-        run.setting("server.gpus", file.number("world_info.tp_size") * file.numberOr(1, "world_info.pp_size"));
+        run.fact("server.gpus", file.number("world_info.tp_size") * file.numberOr(1, "world_info.pp_size"));
         run.text("endpoint.model", file.text("engine.model"));
         run.text("server.engine", "TensorRT-LLM");
         run.text("server.version", file.text("engine.version"));
         run.text("gpu.model", file.text("machine.name"));
         // It records how many requests were in flight on average, and not what was asked for.
         run.lacksLoad();
-        run.setting(ResultFiles.MEAN_IN_FLIGHT, file.number("request_info.avg_num_concurrent_requests"));
+        run.fact(ResultFiles.MEAN_IN_FLIGHT, file.number("request_info.avg_num_concurrent_requests"));
         run.findings.add(Finding.note(
                 Finding.Kind.IMPORTED,
                 "trtllm-bench calls the engine with no server between, so its figures leave out HTTP and tokenizing."));

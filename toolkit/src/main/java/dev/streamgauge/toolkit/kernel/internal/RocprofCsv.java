@@ -1,9 +1,9 @@
 package dev.streamgauge.toolkit.kernel.internal;
 
-import static java.util.Objects.requireNonNull;
-
+import de.siegmar.fastcsv.reader.CsvParseException;
+import de.siegmar.fastcsv.reader.CsvReader;
+import de.siegmar.fastcsv.reader.CsvRecord;
 import dev.streamgauge.internal.Text;
-import java.io.FilterReader;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.UncheckedIOException;
@@ -20,9 +20,6 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.commons.csv.CSVFormat;
-import org.apache.commons.csv.CSVParser;
-import org.apache.commons.csv.CSVRecord;
 
 /** rocprofv3's kernel stats, with a row a kernel, and its kernel trace, with a row a launch. Columns are found by name. */
 final class RocprofCsv {
@@ -30,30 +27,12 @@ final class RocprofCsv {
             Pattern.compile("(?im)^.*(?:total[_ ]?duration[_ (]{0,2}ns|start[_ ]timestamp).*$");
     private static final int MOST_DEVICES = 1024;
 
+    /** An unclosed quote would otherwise gather the rest of the file into one cell. */
+    private static final int MAX_CELL_LENGTH = 1 << 20;
+
     private final Map<String, Integer> columns = new HashMap<>();
     private final SortedMap<String, KernelSums> devices = new TreeMap<>();
     private long line;
-
-    /** An unclosed quote would otherwise gather the rest of the file. */
-    private static final class RowLimit extends FilterReader {
-        private static final int LONGEST = 1 << 20;
-
-        long sinceRow;
-
-        RowLimit(Reader text) {
-            super(text);
-        }
-
-        @Override
-        public int read(char[] buffer, int offset, int length) throws IOException {
-            int read = super.read(buffer, offset, length);
-            sinceRow += read;
-            if (sinceRow > LONGEST) {
-                throw new IOException("the row is over " + Text.count(LONGEST) + " characters, which is the limit");
-            }
-            return read;
-        }
-    }
 
     private RocprofCsv() {}
 
@@ -69,27 +48,27 @@ final class RocprofCsv {
                         mark -> header.chars().filter(each -> each == mark).count()))
                 .orElseThrow();
         RocprofCsv file = new RocprofCsv();
-        RowLimit limited = new RowLimit(text);
-        try (CSVParser parser = CSVFormat.DEFAULT
-                .builder()
-                .setDelimiter(separator)
-                .setIgnoreSurroundingSpaces(true)
-                .setTrim(true)
-                .get()
-                .parse(limited)) {
-            for (CSVRecord row : parser) {
-                file.line = parser.getCurrentLineNumber();
-                file.take(row);
-                limited.sinceRow = 0;
+        try (CsvReader<CsvRecord> reader = CsvReader.builder()
+                .fieldSeparator(separator)
+                .allowExtraFields(true)
+                .allowMissingFields(true)
+                .trimWhitespacesAroundQuotes(true)
+                .maxBufferSize(MAX_CELL_LENGTH)
+                .ofCsvRecord(text)) {
+            for (CsvRecord row : reader) {
+                file.line = row.getStartingLineNumber();
+                file.take(row.getFields().stream().map(String::strip).toList());
             }
-        } catch (UncheckedIOException e) {
+        } catch (CsvParseException | UncheckedIOException e) {
             throw new IOException(
-                    "line " + (file.line + 1) + ": " + Text.oneLine(Text.reason(requireNonNull(e.getCause())), 200), e);
+                    "line " + (file.line + 1) + ": "
+                            + Text.oneLine(Text.reason(Objects.requireNonNullElse(e.getCause(), e)), 200),
+                    e);
         }
         return KernelSums.byDevice(name, file.devices);
     }
 
-    private void take(CSVRecord row) throws IOException {
+    private void take(List<String> row) throws IOException {
         if (columns.isEmpty()) {
             if (row.stream().anyMatch(cell -> HEADER.matcher(cell).matches())) {
                 IntStream.range(0, row.size()).forEach(i -> columns.putIfAbsent(plain(row.get(i)), i));
@@ -108,7 +87,7 @@ final class RocprofCsv {
     }
 
     /** A blank row, a code fence, a total that someone added, or the header again as when files are joined with cat. */
-    private boolean isNoKernel(CSVRecord row) {
+    private boolean isNoKernel(List<String> row) {
         if (row.stream().allMatch(String::isEmpty) || row.get(0).matches("(?i)```|(grand )?totals?:?|sum")) {
             return true;
         }
@@ -116,7 +95,7 @@ final class RocprofCsv {
                 && row.stream().anyMatch(cell -> HEADER.matcher(cell).matches());
     }
 
-    private void takeLaunch(CSVRecord row) throws IOException {
+    private void takeLaunch(List<String> row) throws IOException {
         long nanos = whole(row, "End_Timestamp") - whole(row, "Start_Timestamp");
         if (nanos < 0) {
             throw fault("End_Timestamp is before Start_Timestamp");
@@ -128,7 +107,7 @@ final class RocprofCsv {
         devices.computeIfAbsent(device, key -> new KernelSums()).add(cell(row, "Kernel_Name"), 1, nanos, Double.NaN);
     }
 
-    private String cell(CSVRecord row, String column) throws IOException {
+    private String cell(List<String> row, String column) throws IOException {
         Integer index = columns.get(plain(column));
         if (index == null) {
             throw fault("there is no column " + column + "; use rocprofv3's kernel_stats.csv or kernel_trace.csv");
@@ -144,7 +123,7 @@ final class RocprofCsv {
     }
 
     /** A spreadsheet rounds a long number to a few digits and an exponent, which would give times that are wrong. */
-    private long whole(CSVRecord row, String column) throws IOException {
+    private long whole(List<String> row, String column) throws IOException {
         String text = cell(row, column);
         if (!text.matches("[1-8]?\\d{1,18}(\\.0+)?")
                 && (column.endsWith("Timestamp") || !text.matches("\\d\\.\\d+[eE]\\+?(0?\\d|1[0-7])"))) {
@@ -153,7 +132,7 @@ final class RocprofCsv {
         return new BigDecimal(text).longValue();
     }
 
-    private BigDecimal number(CSVRecord row, String column) throws IOException {
+    private BigDecimal number(List<String> row, String column) throws IOException {
         String text = cell(row, column).replaceFirst("%$", "");
         if (!text.matches("\\d{1,18}([.,]\\d+)?([eE][-+]?\\d{1,2})?")) {
             throw wrong(column, text, "a number");

@@ -1,20 +1,25 @@
 package dev.streamgauge.toolkit.offline.internal;
 
+import static dev.streamgauge.internal.plan.WorkloadSettings.OFFLINE;
+
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.dataset.FilePrompts;
+import dev.streamgauge.internal.deploy.LaunchSettings;
 import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.deploy.Planner;
 import dev.streamgauge.internal.deploy.ToolRun;
 import dev.streamgauge.internal.deploy.VersionCache;
 import dev.streamgauge.internal.engine.VllmOfflineEngine;
+import dev.streamgauge.internal.folder.SweepFolder;
 import dev.streamgauge.internal.measure.Summaries;
 import dev.streamgauge.internal.monitor.ProfilerSpec;
+import dev.streamgauge.internal.plan.PlanText;
+import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.run.ContextFit;
 import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.internal.spec.DatasetSpec;
-import dev.streamgauge.internal.store.SweepFolder;
 import dev.streamgauge.internal.sweep.Program;
 import dev.streamgauge.internal.sweep.ProgramSweep;
 import dev.streamgauge.result.Metric;
@@ -157,10 +162,10 @@ public record OfflineSpec(
                     Metric.TOKENS_PER_GPU, figures.getOrDefault(Metric.TOTAL_THROUGHPUT, 0.0) / Integer.parseInt(gpus));
         }
 
-        Map<String, String> workload = new LinkedHashMap<>();
-        workload.put("workload.dataset", dataset().description());
-        workload.put("workload.requests", Integer.toString(requests));
-        workload.put("workload.route", "offline");
-        return Summaries.plus(printed, workload, figures, List.of());
+        RunPlan plan = Fronts.specOf(Workload.of(dataset()).requests(requests).seed(seed))
+                .plan()
+                .changingWorkloads(workload -> workload.with(OFFLINE, true))
+                .withServer(LaunchSettings.of(server));
+        return Summaries.withPlan(Summaries.plus(printed, PlanText.metadata(plan), figures, List.of()), plan);
     }
 }

@@ -1,5 +1,9 @@
 package dev.streamgauge.toolkit.recipe.internal;
 
+import static dev.streamgauge.internal.plan.WorkloadSettings.API;
+import static dev.streamgauge.internal.plan.WorkloadSettings.MAX_CONCURRENCY;
+import static dev.streamgauge.internal.plan.WorkloadSettings.WARMUPS;
+import static dev.streamgauge.internal.plan.WorkloadSettings.WITHOUT_STREAMING;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Copies;
@@ -8,16 +12,16 @@ import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.deploy.ShellScript;
+import dev.streamgauge.internal.judge.Objectives;
+import dev.streamgauge.internal.plan.PlanText;
+import dev.streamgauge.internal.plan.Shard;
+import dev.streamgauge.internal.spec.DatasetSpec;
 import dev.streamgauge.internal.spec.DatasetSpec.Lengths;
-import dev.streamgauge.internal.spec.Shard;
+import dev.streamgauge.internal.spec.WorkloadPart;
 import dev.streamgauge.internal.spec.WorkloadSpec;
 import dev.streamgauge.internal.store.SummaryFile;
-import dev.streamgauge.internal.sweep.PlanText;
-import dev.streamgauge.internal.sweep.WorkloadChecks;
-import dev.streamgauge.load.Endpoint;
-import dev.streamgauge.load.LoadTest;
+import dev.streamgauge.result.Finding;
 import dev.streamgauge.server.LaunchPlan;
-import dev.streamgauge.toolkit.vllm.internal.ServeFlags;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -27,6 +31,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A plan for people, or for programs. No secret is in either. */
 public final class DryRun {
@@ -73,13 +79,26 @@ public final class DryRun {
         return String.join("\n", lines) + "\n";
     }
 
+    /** The same points as a recipe in our own YAML. What the plan says in notes and warnings goes into comments. */
+    public String yaml() {
+        if (plan.draft.tune != null) {
+            throw new IllegalArgumentException(
+                    plan.file.path + " is already our own YAML, and its tuner needs its matrix; leave out --yaml");
+        }
+        Stream<String> remarks =
+                Stream.concat(plan.notes().stream(), plan.findings().stream().map(Finding::toString));
+        return remarks.map(remark -> "# " + Text.oneLine(remark, 1000) + "\n").collect(Collectors.joining())
+                + plan.yamlOf(points);
+    }
+
     /** What the results will be held to. */
     public List<String> verdicts() {
         List<String> lines = new ArrayList<>();
         plan.sides().describe().ifPresent(sides -> lines.add("Compared: " + sides));
-        plan.draft.slo.forEach((metric, worst) -> lines.add("Objective: " + metric
-                + (metric.isHigherBetter() ? " at least " : " at most ") + Text.plain(worst)
-                + (metric.unit().matches("share|score|count") ? "" : " " + metric.unit())));
+        points.stream()
+                .flatMap(point -> plan.objectivesOf(point).limits().entrySet().stream())
+                .distinct()
+                .forEach(limit -> lines.add("Objective: " + Objectives.describe(limit.getKey(), limit.getValue())));
         Path baseline = plan.options.baseline();
         if (baseline != null || !plan.draft.gates.isEmpty()) {
             plan.allowedLosses()
@@ -96,28 +115,11 @@ public final class DryRun {
                 .values();
     }
 
-    /** For {@code bench serve}, which has no plan but its flags. It reads the dataset and the tokenizer, and calls no server. */
-    public static String ofOneLoad(ServeFlags flags) {
-        WorkloadSpec workload = Fronts.specOf(flags.workload());
-        Endpoint endpoint = flags.endpoint();
-        flags.configure(LoadTest.of(endpoint, flags.workload()));
-        WorkloadChecks.requireReadable(workload.leaves());
-        return Text.oneLine(
-                        "To "
-                                + (flags.simulate
-                                        ? "the simulator"
-                                        : Text.join(
-                                                " and ", Fronts.specOf(endpoint).servers(), Object::toString))
-                                + ": " + PlanText.describe(workload),
-                        2000)
-                + "\n";
-    }
-
     private static String describe(PlannedPoint point) {
         if (point.workload == null) {
             return "";
         }
-        return ": " + PlanText.describe(Fronts.specOf(point.workload))
+        return ": " + PlanText.workload(Fronts.specOf(point.workload).plan())
                 + (point.draft.accuracy == null ? "" : ", then " + point.draft.accuracy);
     }
 
@@ -131,14 +133,14 @@ public final class DryRun {
             return Text.count(points.size(), "setting") + " to choose from for the best " + plan.draft.tune.goal()
                     + ", in at most " + Text.count(plan.draft.tune.starts(), "server start") + ".";
         } else if (plan.draft.search != null) {
-            return Text.count(points.size(), "point") + " to search for the highest " + plan.draft.search.name()
+            return Text.count(points.size(), "point") + " to search for the highest " + plan.draft.search.kind()
                     + " from " + Text.plain(plan.draft.search.lowest()) + " to "
                     + Text.plain(plan.draft.search.highest()) + ".";
         }
         long requests = 0;
         boolean isOnlyRequests = points.stream()
-                .noneMatch(point ->
-                        Fronts.specOf(requireNonNull(point.workload)).dataset().reusesPrefixes());
+                .noneMatch(
+                        point -> Fronts.specOf(requireNonNull(point.workload)).anyDataset(DatasetSpec::reusesPrefixes));
         for (PlannedPoint point : points) {
             long count = Fronts.specOf(requireNonNull(point.workload)).count().orElse(0);
             requests += count * plan.iterations * forks(point);
@@ -196,23 +198,34 @@ public final class DryRun {
     }
 
     private static Object workload(WorkloadSpec workload) {
-        OptionalInt count = workload.count();
-        Json.Fields own = Json.object()
-                .with("requests", count.isPresent() ? count.getAsInt() : null)
-                .with("maxConcurrency", workload.maxConcurrency() > 0 ? workload.maxConcurrency() : null)
-                .with("inputTokens", range(workload, Lengths::minInput, Lengths::maxInput))
-                .with("outputTokens", range(workload, Lengths::minOutput, Lengths::maxOutput))
-                .with("warmups", workload.warmups())
-                .with("rate", workload.arrivals().toString())
-                .with("dataset", workload.dataset().description())
-                .with("route", workload.api())
-                .with("body", Secrets.redact(workload.body(), secret -> {}));
+        if (!workload.isMix()) {
+            return part(workload.first());
+        }
         Json.Fields parts = Json.object();
-        workload.parts().forEach((name, part) -> parts.put(name, workload(part)));
-        return parts.isEmpty() ? own : own.with("mix", parts);
+        workload.parts().forEach(part -> parts.put(part.name(), part(part)));
+        OptionalInt count = workload.count();
+        return Json.object()
+                .with("requests", count.isPresent() ? count.getAsInt() : null)
+                .with("dataset", PlanText.datasets(workload.plan()))
+                .with("mix", parts);
     }
 
-    private static Object range(WorkloadSpec workload, Function<Lengths, ?> min, Function<Lengths, ?> max) {
+    private static Object part(WorkloadPart part) {
+        OptionalInt count = part.count();
+        return Json.object()
+                .with("requests", count.isPresent() ? count.getAsInt() : null)
+                .with("maxConcurrency", part.find(MAX_CONCURRENCY).orElse(null))
+                .with("inputTokens", range(part, Lengths::minInput, Lengths::maxInput))
+                .with("outputTokens", range(part, Lengths::minOutput, Lengths::maxOutput))
+                .with("warmups", part.get(WARMUPS))
+                .with("rate", part.arrivals().toString())
+                .with("dataset", part.dataset().description())
+                .with("route", part.get(API))
+                .with("streaming", !part.get(WITHOUT_STREAMING))
+                .with("body", Secrets.redact(part.body(), secret -> {}));
+    }
+
+    private static Object range(WorkloadPart workload, Function<Lengths, ?> min, Function<Lengths, ?> max) {
         Optional<Lengths> lengths = workload.dataset().lengths();
         return Json.object()
                 .with("min", lengths.map(min).orElse(null))

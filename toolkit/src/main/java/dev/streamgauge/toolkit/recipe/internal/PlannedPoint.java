@@ -1,33 +1,47 @@
 package dev.streamgauge.toolkit.recipe.internal;
 
+import static dev.streamgauge.internal.plan.ServerSettings.PLATFORM;
+import static dev.streamgauge.internal.plan.WorkloadSettings.REQUESTS;
+import static dev.streamgauge.internal.plan.WorkloadSettings.WARMUPS;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.bench.Scenario;
 import dev.streamgauge.internal.Checks;
+import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.deploy.LaunchSettings;
 import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.deploy.Launchers;
 import dev.streamgauge.internal.deploy.Planner;
 import dev.streamgauge.internal.deploy.VersionCache;
-import dev.streamgauge.internal.engine.RequestLimit;
+import dev.streamgauge.internal.judge.Objectives;
+import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.protocol.Protocols;
 import dev.streamgauge.internal.run.ContextFit;
+import dev.streamgauge.internal.run.LoadSpec;
 import dev.streamgauge.internal.scenario.ScenarioSpec;
+import dev.streamgauge.internal.setting.Settings;
+import dev.streamgauge.internal.spec.RequestLimit;
+import dev.streamgauge.internal.spec.WorkloadPart;
 import dev.streamgauge.internal.spec.WorkloadSpec;
-import dev.streamgauge.load.LoadTest;
 import dev.streamgauge.result.Finding;
+import dev.streamgauge.result.Metric;
 import dev.streamgauge.server.LaunchPlan;
+import dev.streamgauge.server.Launcher;
 import dev.streamgauge.spi.Gpu;
 import dev.streamgauge.toolkit.accuracy.LmEval;
+import dev.streamgauge.toolkit.format.internal.DraftPoint;
+import dev.streamgauge.toolkit.format.internal.DraftServer;
+import dev.streamgauge.toolkit.format.internal.RecipeOptions;
 import dev.streamgauge.toolkit.internal.VariableNames;
+import dev.streamgauge.toolkit.plan.internal.ParsedLoad;
 import dev.streamgauge.workload.Workload;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -64,7 +78,7 @@ final class PlannedPoint {
         int needed = anywhere == null ? 0 : new Planner(anywhere).command().gpus();
         boolean tooFew = !chosen.isEmpty() && chosen.size() < needed;
         this.devices = tooFew ? List.of() : chosen;
-        this.plan = server == null ? null : Launchers.of(launch(line -> {})).plan();
+        this.plan = draft.endpoint != null ? null : launcher(line -> {}).plan();
         if (tooFew) {
             String why = "it needs " + needed + " GPUs, and the devices are " + chosen;
             skipped = onHardware ? why : null;
@@ -106,26 +120,49 @@ final class PlannedPoint {
     }
 
     Workload capped(Workload whole) {
-        WorkloadSpec settings = Fronts.specOf(whole);
         if (options.maxRequests() == null) {
             return whole;
         }
         int cap = Checks.atLeast("--max-requests", options.maxRequests(), 1);
-        Workload shorter = Fronts.around(
-                settings.changed(part -> part.withWarmups(Math.min(cap, part.warmups()))), Workload.class);
-        Predicate<WorkloadSpec> fits = part -> part.count().orElse(Integer.MAX_VALUE) <= cap;
-        if (settings.leaves().stream().allMatch(fits)) {
+        return Fronts.around(Fronts.specOf(whole).changed(part -> capped(part, cap)), Workload.class);
+    }
+
+    private WorkloadPart capped(WorkloadPart part, int cap) {
+        WorkloadPart shorter = part.with(WARMUPS, Math.min(cap, part.get(WARMUPS)));
+        if (part.count().orElse(Integer.MAX_VALUE) <= cap) {
             return shorter;
         }
-        String cut = "The workload was cut to " + Text.count(cap, "request");
-        findings.add(Finding.note(Finding.Kind.SETUP, cut + ", so its figures are not those of the recipe."));
-        if (cap < settings.maxConcurrency()) {
+        findings.add(Finding.note(
+                Finding.Kind.SETUP,
+                "The workload was cut to " + Text.count(cap, "request")
+                        + ", so its figures are not those of the recipe."));
+        if (cap < part.maxConcurrency()) {
             findings.add(
                     Finding.warning(Finding.Kind.SETUP, "With so few requests, its concurrency is never reached."));
         }
-        return Fronts.around(
-                Fronts.specOf(shorter).changed(part -> fits.test(part) ? part : part.withRequests(cap)),
-                Workload.class);
+        return shorter.with(REQUESTS, cap);
+    }
+
+    private Launcher launcher(Consumer<String> progress) {
+        return draft.simulator != null ? draft.simulator : Launchers.of(launch(progress));
+    }
+
+    /** What the point would run, as a recipe of ours would give it. A platform that the recipe leaves to the machine stays open. */
+    RunPlan runPlan() {
+        Settings server = draft.endpoint != null ? draft.endpointSettings : LaunchSettings.of(launcher(line -> {}));
+        if (draft.server != null && draft.server.platform.isEmpty()) {
+            server = server.without(PLATFORM);
+        }
+        return Fronts.specOf(requireNonNull(workload))
+                .plan()
+                .withServer(server)
+                .withClient(draft.client.mergedWith(options.client()));
+    }
+
+    /** The point's own objectives win over the recipe's, and those of the command over both. */
+    Objectives objectives(Map<Metric, Double> recipeLimits) {
+        return Objectives.of(
+                new Objectives(recipeLimits).settings().mergedWith(draft.client).mergedWith(options.client()));
     }
 
     LaunchSpec launch(Consumer<String> progress) {
@@ -146,7 +183,11 @@ final class PlannedPoint {
     String nameAndData() {
         return workload == null
                 ? name
-                : name + Fronts.specOf(workload).dataset().digest().orElse("");
+                : name
+                        + Text.join(
+                                "",
+                                Fronts.specOf(workload).parts(),
+                                part -> part.dataset().digest().orElse(""));
     }
 
     /** Equal for points that share a server. */
@@ -172,31 +213,22 @@ final class PlannedPoint {
         }
     }
 
-    private LoadTest described(LoadTest test) {
-        LoadTest described = test;
-        for (Map.Entry<String, String> fact : draft.metadata.entrySet()) {
-            described = described.metadata(fact.getKey(), fact.getValue());
-        }
-        return described;
+    private LoadSpec configured(LoadSpec test, Objectives objectives, String command) {
+        Settings client = draft.client.plus(options.client()).plus(objectives.settings());
+        return new ParsedLoad(test.workload(), client, findings)
+                .applyInSweep(test.withFacts(Copies.joined(test.facts(), draft.metadata)))
+                .withFact("command", command);
     }
 
-    ScenarioSpec scenario(String command, Consumer<String> progress) {
+    ScenarioSpec scenario(String command, Objectives objectives, Consumer<String> progress) {
         Workload load = requireNonNull(workload);
         Scenario scenario = plan == null
                 ? Scenario.of(requireNonNull(draft.endpoint), load)
-                : Scenario.of(Launchers.of(launch(progress)), load);
+                : Scenario.of(launcher(progress), load);
         for (Map.Entry<String, String> param : draft.params.entrySet()) {
             scenario = scenario.param(param.getKey(), param.getValue());
         }
-        scenario = scenario.named(draft.benchmark)
-                .configure(test -> options.everyTest()
-                        .apply(described(draft.configure.apply(test)))
-                        .observe(run -> {
-                            run.metadata("command", command);
-
-                            findings.forEach(run::finding);
-                            return result -> {};
-                        }));
+        scenario = scenario.named(draft.benchmark).configure(options.everyTest());
         LmEval accuracy = draft.accuracy;
         if (accuracy != null) {
             LmEval logged = options.out() == null
@@ -204,13 +236,14 @@ final class PlannedPoint {
                     : accuracy.logFolder(options.out().resolve("logs"));
             scenario = scenario.evaluate(logged.onProgress(line -> progress.accept("# " + line)));
         }
-        ScenarioSpec spec = Fronts.specOf(scenario).withSkipped(skipped);
+        ScenarioSpec spec =
+                Fronts.specOf(scenario).withSkipped(skipped).changing(test -> configured(test, objectives, command));
         return options.simulate() ? spec.simulated() : spec;
     }
 
     boolean generates() {
         return workload == null
-                || Fronts.specOf(workload).leaves().stream()
+                || Fronts.specOf(workload).parts().stream()
                         .anyMatch(part -> Protocols.of(part).generates());
     }
 }

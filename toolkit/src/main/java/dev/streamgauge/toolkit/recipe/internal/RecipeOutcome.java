@@ -6,26 +6,25 @@ import dev.streamgauge.bench.Results;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.compare.Objectives;
-import dev.streamgauge.internal.compare.Reused;
-import dev.streamgauge.internal.measure.Summaries;
-import dev.streamgauge.internal.store.SweepIndex;
-import dev.streamgauge.internal.store.Verdicts;
-import dev.streamgauge.internal.store.Verdicts.Line;
+import dev.streamgauge.internal.folder.SweepIndex;
+import dev.streamgauge.internal.folder.Verdicts;
+import dev.streamgauge.internal.folder.Verdicts.Line;
+import dev.streamgauge.internal.judge.Judge;
+import dev.streamgauge.internal.judge.Objectives;
+import dev.streamgauge.internal.metric.Metrics;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
-import dev.streamgauge.toolkit.internal.MetricNames;
 import dev.streamgauge.toolkit.recipe.Recipe;
 import dev.streamgauge.toolkit.report.Report;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** A recipe's results, held against its SLOs and gates. */
 public final class RecipeOutcome implements Recipe.Outcome {
@@ -37,6 +36,7 @@ public final class RecipeOutcome implements Recipe.Outcome {
     /** What a search or a tuner found; empty for a plain sweep. */
     private List<String> answer = List.of();
 
+    private Map<Metric, Double> limits;
     private String script = "";
 
     /** Most of its points are expected to miss the objectives, so only what it found is judged. */
@@ -45,23 +45,22 @@ public final class RecipeOutcome implements Recipe.Outcome {
         this.results = results;
         this.lines.addAll(found.lines());
         this.answer = found.answer();
+        this.limits = found.objectives();
         this.script = script;
     }
 
     RecipeOutcome(RecipePlan plan, Results results, Optional<List<Gate.Outcome>> gates) {
         this.plan = plan;
         this.results = results;
-        results.points().forEach(this::judgeWholeness);
-        if (results.points().stream().allMatch(point -> point.forks().isEmpty())) {
-            fail("nothing ran");
-        }
-        plan.draft.slo.forEach((metric, worst) ->
-                pointsWith(metric, plan, results).points().forEach(point -> judgeLimit(point, metric, worst)));
+        Map<String, Objectives> byName = new HashMap<>();
+        plan.points.forEach(point -> byName.put(point.name, plan.objectivesOf(point)));
+        Verdicts judged = Judge.ofEvery(results.points(), point -> byName.getOrDefault(point.name(), Objectives.NONE));
+        this.lines.addAll(judged.lines());
+        this.limits = judged.objectives();
         for (Gate.Outcome gate : gates.orElse(List.of())) {
             lines.addAll(((Verdicts) gate).lines());
         }
-        Stream.concat(plan.draft.slo.keySet().stream(), plan.draft.gates.keySet().stream())
-                .distinct()
+        plan.draft.gates.keySet().stream()
                 .filter(metric -> pointsWith(metric, plan, results).points().isEmpty())
                 .forEach(metric -> lines.add(Line.note(metric + " was not judged, because no accuracy check ran.")));
         if (gates.filter(List::isEmpty).isPresent()) {
@@ -80,10 +79,6 @@ public final class RecipeOutcome implements Recipe.Outcome {
         lines.add(Line.failure("", why));
     }
 
-    private void fail(Point point, String why) {
-        lines.add(Line.failure(point.name(), point.name() + ": " + why));
-    }
-
     /** A runner only warns when it cannot save, since its caller has the results; a command's caller has only the folder. */
     void requireSavedIn(Path folder) {
         SweepIndex.unsavedIn(folder, results).ifPresent(this::fail);
@@ -91,7 +86,7 @@ public final class RecipeOutcome implements Recipe.Outcome {
 
     /** The points that should have this figure: all, unless it is an accuracy. */
     static Results pointsWith(Metric metric, RecipePlan plan, Results results) {
-        boolean isAccuracy = !MetricNames.isUsual(metric) && !metric.equals(Metric.GOODPUT);
+        boolean isAccuracy = Metrics.isAccuracy(metric);
         Set<String> checked = plan.points.stream()
                 .filter(point -> point.draft.accuracy != null && !plan.options.simulate())
                 .map(point -> point.name)
@@ -99,38 +94,8 @@ public final class RecipeOutcome implements Recipe.Outcome {
         return Results.of(Copies.filtered(results.points(), point -> !isAccuracy || checked.contains(point.name())));
     }
 
-    private void judgeWholeness(Point point) {
-        point.failure().filter(why -> !point.isSkipped()).ifPresent(why -> fail(point, Text.firstLine(why)));
-        point.runs().stream()
-                .filter(run -> run.failureRate() > plan.options.maxFailureRate())
-                .findFirst()
-                .ifPresent(run -> fail(
-                        point,
-                        Text.count(run.failed()) + " of " + Text.count(Summaries.requestsOf(run), "request")
-                                + " failed"));
-        failedExtras(point).forEach(finding -> fail(point, Text.firstLine(finding.message())));
-    }
-
-    static Stream<Finding> failedExtras(Point point) {
-        return Stream.concat(
-                        point.runs().stream().flatMap(run -> run.findings().stream()),
-                        point.profiles().stream().flatMap(profile -> profile.findings().stream()))
-                .filter(finding -> List.of(Finding.Kind.EVALUATION_FAILED, Finding.Kind.PROFILER_FAILED)
-                        .contains(finding.kind()));
-    }
-
-    private void judgeLimit(Point point, Metric metric, double worst) {
-        Objectives.Check check = new Objectives.Check(metric, worst, point);
-        lines.add(Line.of(
-                check.isMet(),
-                point.name(),
-                "SLO " + metric,
-                point.name() + (plan.options.simulate() ? " (simulated)" : "") + Reused.remark(point) + ", SLO "
-                        + check));
-    }
-
-    Verdicts verdicts() {
-        return new Verdicts(lines, answer, plan.draft.slo);
+    public Verdicts verdicts() {
+        return new Verdicts(lines, answer, limits);
     }
 
     /** The command of a tuner's winner; empty for any other run. */

@@ -1,28 +1,39 @@
 package dev.streamgauge.toolkit.recipe.internal;
 
+import static dev.streamgauge.internal.plan.ClientSettings.SLO;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.bench.Scenario;
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.Digests;
 import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.ShellWords;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.compare.Baseline;
 import dev.streamgauge.internal.deploy.Command;
 import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.deploy.VersionCache;
+import dev.streamgauge.internal.judge.Baseline;
+import dev.streamgauge.internal.judge.Objectives;
+import dev.streamgauge.internal.plan.Shard;
+import dev.streamgauge.internal.scenario.ScenarioSpec;
 import dev.streamgauge.internal.setting.SettingValues;
-import dev.streamgauge.internal.spec.Identity;
-import dev.streamgauge.internal.spec.Shard;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
+import dev.streamgauge.toolkit.format.internal.Draft;
+import dev.streamgauge.toolkit.format.internal.DraftPoint;
+import dev.streamgauge.toolkit.format.internal.RecipeFile;
+import dev.streamgauge.toolkit.format.internal.RecipeFormats;
+import dev.streamgauge.toolkit.format.internal.RecipeOptions;
+import dev.streamgauge.toolkit.format.internal.RecipeWriter;
 import dev.streamgauge.toolkit.internal.LaunchFlags;
 import dev.streamgauge.toolkit.internal.Spelling;
 import dev.streamgauge.workload.WorkloadException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -100,11 +111,43 @@ public final class RecipePlan {
         sides().requireDifferent(point -> onThisMachine.apply(point.launch(line -> {})));
     }
 
+    /** Refuses to act on a stored result's plan that cannot be run as it was, or that needs the user's consent and lacks it. */
+    void requireAllowed() {
+        if (draft.refusal != null) {
+            throw new IllegalArgumentException(draft.refusal);
+        }
+        if (!draft.risks.isEmpty() && !options.trustsPlan()) {
+            throw new IllegalArgumentException("A result can come from anyone, and the plan in " + file.path + " would "
+                    + Text.oneLine(String.join(", and ", draft.risks), 1000) + ":\n\n" + new DryRun(this).text()
+                    + "\nIf you trust it, add "
+                    + (options.isTyped() ? "--trust-plan" : "trustPlan()")
+                    + ". --base-url and --simulate run its load on another server");
+        }
+    }
+
+    /** These points as a recipe in our own YAML, with the flags of {@code run} applied and every variable filled in. */
+    String yamlOf(List<PlannedPoint> chosen) {
+        if (isJobs()) {
+            throw new IllegalArgumentException(
+                    file.path + " is a job file, whose commands are no servers, so it cannot be written as a recipe");
+        }
+        return RecipeWriter.of(
+                draft,
+                forks,
+                iterations,
+                chosen.stream().map(PlannedPoint::runPlan).toList());
+    }
+
+    Objectives objectivesOf(PlannedPoint point) {
+        return point.objectives(draft.slo);
+    }
+
     /** One for each server or job. */
     public List<LaunchSpec> launches() {
+        requireAllowed();
         Set<Object> seen = new HashSet<>();
         return points.stream()
-                .filter(point -> point.plan != null && seen.add(point.serverKey()))
+                .filter(point -> point.draft.server != null && seen.add(point.serverKey()))
                 .map(point -> point.launch(line -> {}))
                 .toList();
     }
@@ -121,7 +164,7 @@ public final class RecipePlan {
     public int mostConnections() {
         return points.stream()
                 .flatMap(point -> Stream.ofNullable(point.workload))
-                .map(Fronts::specOf)
+                .flatMap(workload -> Fronts.specOf(workload).parts().stream())
                 .filter(load -> !load.arrivals().isPaced())
                 .mapToInt(load -> Math.min(
                         load.maxConcurrency() > 0 ? load.maxConcurrency() : Integer.MAX_VALUE,
@@ -165,7 +208,7 @@ public final class RecipePlan {
         options.addedArguments();
 
         options.addedVariables();
-        SettingValues.share("--max-failure-rate", options.maxFailureRate());
+
         Optional.ofNullable(options.allowedLoss())
                 .ifPresent(loss -> SettingValues.percent("--fail-on-regression", loss));
         for (String name : SettingValues.pairs("--model", options.models()).keySet()) {
@@ -192,6 +235,10 @@ public final class RecipePlan {
             throw new IllegalArgumentException(
                     file.path + " is a job file, which names its own profiler modes; leave out --profiler");
         }
+        if (isJobs() && !options.client().without(SLO).equals(Settings.NONE)) {
+            throw new IllegalArgumentException(file.path
+                    + " is a job file, which sends no requests; leave out the timeouts and --max-failure-rate");
+        }
         if ((options.simulate() || options.maxRequests() != null) && isJobs()) {
             throw new IllegalArgumentException(
                     file.path
@@ -217,7 +264,7 @@ public final class RecipePlan {
             try {
                 if (wanted.test(point.name())) {
                     // Answers do not depend on the load, so one check a server is enough.
-                    Object server = Objects.requireNonNullElse(point.server, String.valueOf(point.endpoint));
+                    Object server = Arrays.asList(point.server, point.simulator, String.valueOf(point.endpoint));
                     point.accuracy = servers.add(server) ? point.accuracy : null;
                     points.add(new PlannedPoint(point, options, versions, onHardware));
                 }
@@ -237,7 +284,7 @@ public final class RecipePlan {
     /** What the reader must know before anything starts. */
     public List<String> notes() {
         List<String> notes = new ArrayList<>(draft.notes);
-        if (points.stream().anyMatch(point -> point.plan != null)
+        if (points.stream().anyMatch(point -> point.draft.server != null)
                 && !(options.serverArgs().isEmpty() && options.addedVariables().isEmpty())) {
             List<String> variables = Copies.mapped(
                     options.variables(),
@@ -248,6 +295,9 @@ public final class RecipePlan {
         if (options.simulate() && (checksAccuracy || !options.profilers().isEmpty())) {
             notes.add("The simulator has no kernels and no answers, so profilers and accuracy checks are left out.");
         }
+        if (draft.refusal != null) {
+            notes.add(draft.refusal + ".");
+        }
         skipped.forEach((name, why) -> notes.add("Skipped " + name + ": " + why + "."));
         return notes.stream().map(note -> Text.oneLine(note, 1000)).toList();
     }
@@ -257,8 +307,14 @@ public final class RecipePlan {
             throw new IllegalStateException(
                     file.path + " is a job file, which has no server and so no scenarios; run it whole");
         }
-        return Copies.mapped(
-                points, point -> Fronts.around(point.scenario(commandFor(point), progress), Scenario.class));
+        requireAllowed();
+        return points.stream()
+                .map(point -> Fronts.around(scenarioOf(point, progress), Scenario.class))
+                .toList();
+    }
+
+    ScenarioSpec scenarioOf(PlannedPoint point, Consumer<String> progress) {
+        return point.scenario(commandFor(point), objectivesOf(point), progress);
     }
 
     String commandFor(PlannedPoint point) {
@@ -325,7 +381,7 @@ public final class RecipePlan {
     /** The same on every machine for the same recipe and flags. */
     public String digest() {
         List<String> names = Copies.mapped(points, PlannedPoint::nameAndData);
-        return Identity.digest(Json.toText(
+        return Digests.of(Json.toText(
                 List.of(file.text, options.measuredWords(), options.profilers().toString(), names)));
     }
 }

@@ -6,21 +6,22 @@ import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.compare.GateSpec;
 import dev.streamgauge.internal.compare.Reused;
 import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.deploy.Planner;
 import dev.streamgauge.internal.deploy.Preparation;
 import dev.streamgauge.internal.deploy.ServerGpus;
 import dev.streamgauge.internal.deploy.ToolRun;
+import dev.streamgauge.internal.folder.SweepFolder;
+import dev.streamgauge.internal.folder.SweepIndex;
+import dev.streamgauge.internal.folder.Verdicts;
+import dev.streamgauge.internal.judge.GateSpec;
+import dev.streamgauge.internal.judge.Judge;
 import dev.streamgauge.internal.measure.Summaries;
+import dev.streamgauge.internal.plan.Shard;
 import dev.streamgauge.internal.scenario.Counts;
 import dev.streamgauge.internal.scenario.RunnerSpec;
 import dev.streamgauge.internal.scenario.ScenarioSpec;
-import dev.streamgauge.internal.spec.Shard;
-import dev.streamgauge.internal.store.SweepFolder;
-import dev.streamgauge.internal.store.SweepIndex;
-import dev.streamgauge.internal.store.Verdicts;
 import dev.streamgauge.internal.sweep.Program;
 import dev.streamgauge.internal.sweep.ProgramSweep;
 import dev.streamgauge.internal.sweep.ScenarioSweep;
@@ -31,6 +32,7 @@ import dev.streamgauge.server.LaunchException;
 import dev.streamgauge.spi.Gpu;
 import dev.streamgauge.toolkit.cluster.internal.Merge;
 import dev.streamgauge.toolkit.cluster.internal.ShardFiles;
+import dev.streamgauge.toolkit.format.internal.RecipeOptions;
 import dev.streamgauge.toolkit.offline.internal.ThroughputLog;
 import dev.streamgauge.toolkit.report.Report;
 import java.io.IOException;
@@ -102,7 +104,8 @@ public final class RecipeRun {
             return Optional.empty();
         }
         Measured measured = measure(points, new SweepFolder(options.out(), index, fields, reuse()));
-        Stream<Finding> failed = measured.results().points().stream().flatMap(RecipeOutcome::failedExtras);
+        Stream<Finding> failed =
+                measured.results().points().stream().flatMap(point -> Judge.failedChecksOf(point).stream());
         if (!Thread.currentThread().isInterrupted() && failed.findAny().isEmpty()) {
             SweepIndex.write(index, SweepIndex.entries(SweepIndex.open(index)), finished);
         }
@@ -119,7 +122,9 @@ public final class RecipeRun {
     }
 
     private SweepFolder.Reuse reuse() {
-        boolean isJudged = options.baseline() != null || !plan.draft.slo.isEmpty();
+        boolean isJudged = options.baseline() != null
+                || plan.points.stream()
+                        .anyMatch(point -> plan.objectivesOf(point).hasLimits());
         return options.afresh()
                 ? SweepFolder.Reuse.NONE
                 : isJudged ? SweepFolder.Reuse.VERIFIED : SweepFolder.Reuse.ALL;
@@ -128,6 +133,7 @@ public final class RecipeRun {
     private record Measured(Results results, Optional<Results> baseline) {}
 
     private void requirePoints() {
+        plan.requireAllowed();
         plan.notes().forEach(note -> output.accept("# " + note));
         if (plan.points.isEmpty()) {
             throw LaunchException.missing("Nothing ran, because every point was skipped");
@@ -162,7 +168,7 @@ public final class RecipeRun {
     }
 
     private RunnerSpec runner(List<PlannedPoint> points, SweepFolder folder) {
-        List<ScenarioSpec> scenarios = Copies.mapped(points, point -> point.scenario(plan.commandFor(point), output));
+        List<ScenarioSpec> scenarios = Copies.mapped(points, point -> plan.scenarioOf(point, output));
         return RunnerSpec.of(List.of(), scenarios)
                 .withCounts(new Counts(plan.forks, plan.draft.warmups, plan.iterations))
                 .withProfilers(options.profilers().stream().map(Fronts::specOf).toList())
@@ -179,7 +185,7 @@ public final class RecipeRun {
                 List.of(String.valueOf(launch.platform()), launch.environment()),
                 key -> new Planner(launch).visibleGpus());
         for (PlannedPoint point : points) {
-            if (point.plan != null && point.skipped == null) {
+            if (point.draft.server != null && point.skipped == null) {
                 point.checkAgainst(visible.apply(point.launch(output)));
             }
             if (point.skipped != null) {
@@ -203,9 +209,10 @@ public final class RecipeRun {
     /** Empty if no setting depends on it, or if the engine cannot be started, which its points then report. */
     private static Optional<String> versionOf(LaunchSpec launch) {
         try {
-            return Optional.of(launch)
-                    .filter(asked -> asked.engine().traits().takesVersion())
-                    .map(asked -> new Preparation(asked).identify().get("server.version"));
+            boolean matters = launch.engine().traits().takesVersion();
+            return matters
+                    ? Optional.ofNullable(new Preparation(launch).identify().get("server.version"))
+                    : Optional.empty();
         } catch (LaunchException e) {
             return Optional.empty();
         }

@@ -44,8 +44,9 @@ record Sides(List<String> keys, List<PlannedPoint> points) {
 
     private List<List<PlannedPoint>> differingOnlyIn(String key) {
         Map<Object, List<PlannedPoint>> groups = points.stream()
-                .filter(point ->
-                        point.plan != null && point.draft.comparedAs != null && point.draft.params.containsKey(key))
+                .filter(point -> point.draft.server != null
+                        && point.draft.comparedAs != null
+                        && point.draft.params.containsKey(key))
                 .collect(Copies.groupedBy(
                         point -> List.of(point.draft.comparedAs, Copies.plus(point.draft.params, key, ""))));
         return Copies.filtered(groups.values(), group -> group.size() > 1);

@@ -10,7 +10,8 @@ import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.compare.PointData;
 import dev.streamgauge.internal.compare.SentRequests;
-import dev.streamgauge.internal.compare.Sizing;
+import dev.streamgauge.internal.judge.Judge;
+import dev.streamgauge.internal.judge.Sizing;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.toolkit.document.internal.Document;
@@ -43,7 +44,7 @@ public final class CapacityPage {
     public Document document(Sizing sizing, Demand demand) {
         List<Capacity.Option> options = sizing.options();
         Subject.addTo(document, "Capacity", catalog.entries);
-        String under = sizing.objectives().isEmpty() ? "" : " with " + sizing.objectives();
+        String under = sizing.objectives().hasLimits() ? " with " + sizing.objectives() : "";
         if (options.isEmpty()) {
             document.answer.add("No measured point can be sized from" + under
                     + ". Measure lighter loads or other settings, as a search does.");
@@ -84,12 +85,12 @@ public final class CapacityPage {
         if (PointData.warns(first.point(), Finding.Kind.CLIENT_BOTTLENECK)) {
             document.answer.add("The client was the bottleneck at that point, so fewer may do.");
         }
-        sizing.objectives()
-                .of(first.point(), sizing.points())
-                .forEach(check -> check.doubt()
-                        .ifPresent(tally -> document.findings.add(Finding.warning(
+        new Judge(sizing.objectives(), sizing.points())
+                .checksOf(first.point())
+                .forEach(check -> check.tooFewSamples()
+                        .ifPresent(samples -> document.findings.add(Finding.warning(
                                 Finding.Kind.FEW_SAMPLES,
-                                entry.description() + ", " + check.metric() + ": " + tally + "."))));
+                                entry.description() + ", " + check.metric() + ": " + samples + "."))));
         double requests = entry.mean(Metric.SUCCESSFUL_REQUESTS);
         double input = entry.mean(Metric.INPUT_TOKENS) / requests;
         double output = entry.mean(Metric.OUTPUT_TOKENS) / requests;

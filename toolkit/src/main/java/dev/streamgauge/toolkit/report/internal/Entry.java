@@ -1,17 +1,27 @@
 package dev.streamgauge.toolkit.report.internal;
 
+import static dev.streamgauge.internal.plan.DatasetSettings.DATASET_PATH;
+import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_SPEED;
+import static dev.streamgauge.internal.plan.WorkloadSettings.MAX_CONCURRENCY;
+import static dev.streamgauge.internal.plan.WorkloadSettings.RAMP;
+import static dev.streamgauge.internal.plan.WorkloadSettings.RAMP_START;
+import static dev.streamgauge.internal.plan.WorkloadSettings.REQUEST_RATE;
+import static dev.streamgauge.internal.plan.WorkloadSettings.SELF_TIMED;
+import static dev.streamgauge.internal.plan.WorkloadSettings.STAGES;
+
 import dev.streamgauge.bench.Estimate;
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.compare.Comparability;
 import dev.streamgauge.internal.compare.PointData;
-import dev.streamgauge.internal.compare.Sizing;
+import dev.streamgauge.internal.judge.Sizing;
 import dev.streamgauge.internal.measure.MeasuredRun;
 import dev.streamgauge.internal.measure.Summaries;
-import dev.streamgauge.internal.spec.Shard;
-import dev.streamgauge.internal.spec.Stage;
-import dev.streamgauge.internal.trace.TraceSpec;
+import dev.streamgauge.internal.plan.Arrivals;
+import dev.streamgauge.internal.plan.PlanText;
+import dev.streamgauge.internal.plan.RunPlan;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
@@ -28,14 +38,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A point in a report, with the traits by which it is grouped and matched. */
 final class Entry {
-    private static final Pattern LOAD_OF_A_PART =
-            Pattern.compile("^workload\\.part\\.([\\w-]+)\\.(?:maxConcurrency|requestsPerSecond|traceSpeed)$");
+
     static final String ALL_AT_ONCE = "all at once";
     private static final String UNKNOWN_LOAD = "load unknown";
 
@@ -45,6 +53,7 @@ final class Entry {
     /** Of its first run; empty if it has none. */
     final Map<String, String> metadata;
 
+    final RunPlan plan;
     final Map<String, String> traits = new LinkedHashMap<>();
     private final Map<Metric, Optional<Estimate>> estimates = new HashMap<>();
 
@@ -91,10 +100,11 @@ final class Entry {
         if (found.sweep() == null && folder.startsWith(found.input()) && !folder.equals(found.input())) {
             traits.put("folder", found.input().relativize(folder).toString());
         }
-        Shard shard = Shard.recordedIn(metadata);
-        double wholeCap = limit("workload.maxConcurrency");
-        this.rate = limit("workload.requestsPerSecond") / shard.count();
-        this.cap = wholeCap > Integer.MAX_VALUE ? wholeCap : shard.shareOf((int) wholeCap);
+        this.plan = PointData.planOf(point);
+        this.rate = plan.workload().get(REQUEST_RATE) / plan.shard().count();
+        this.cap = plan.maxConcurrency().isPresent()
+                ? plan.shard().shareOf(plan.maxConcurrency().getAsInt())
+                : Double.POSITIVE_INFINITY;
         this.load = describeLoad();
     }
 
@@ -123,17 +133,17 @@ final class Entry {
                 });
     }
 
-    Map<String, String> workload() {
-        Map<String, String> settings = new HashMap<>(metadata);
-        settings.keySet().removeIf(key -> !key.startsWith("workload.") || key.equals("workload.seed"));
-        return settings;
+    Map<String, ?> workload() {
+        return plan.canonicalWorkload();
     }
 
     /** The dataset in the run's own words, with the name of its file. */
     String statedDataset() {
-        String dataset = metadata.getOrDefault("workload.dataset", metadata.getOrDefault("workload.lengths", ""));
-        String file = metadata.get("workload.datasetFile");
-        return dataset.replaceFirst("^random, ", "") + (file == null ? "" : ", " + file.replaceFirst(".*/", ""));
+        String file = plan.workload()
+                .find(DATASET_PATH)
+                .map(path -> ", " + path.getFileName())
+                .orElse("");
+        return PlanText.datasets(plan).replaceFirst("^random, ", "") + file;
     }
 
     boolean hasUnknownLoad() {
@@ -213,21 +223,27 @@ final class Entry {
 
     private String describeLoad() {
         List<String> parts = new ArrayList<>();
+        Settings workload = plan.workload();
         if (Double.isFinite(rate)) {
             parts.add(Text.plain(rate) + " req/s");
-        } else if (metadata.containsKey("workload." + Stage.KEY)) {
-            parts.add("stages " + metadata.get("workload." + Stage.KEY));
-        } else if (metadata.getOrDefault("workload.rate", "").contains("ramp")) {
-            parts.add(metadata.get("workload.rate"));
+        } else if (workload.has(STAGES)) {
+            parts.add("stages " + workload.written(STAGES));
+        } else if (workload.has(RAMP)) {
+            parts.add(workload.has(RAMP_START) ? Arrivals.of(workload).toString() : workload.get(RAMP) + " ramp");
         }
-        if (speed() != 1 || "as recorded".equals(metadata.get("workload.rate"))) {
+        if (speed() != 1 || workload.get(SELF_TIMED)) {
             parts.add(Text.plain(speed()) + "x speed");
         }
-        metadata.forEach((key, value) -> Text.found(LOAD_OF_A_PART, key)
-                .forEach(part -> parts.add(part + " "
-                        + (key.endsWith("Concurrency")
-                                ? "concurrency " + value
-                                : key.endsWith("Second") ? value + " req/s" : value + "x speed"))));
+        for (String name : plan.parts().keySet()) {
+            Settings part = plan.workloadOf(name).withoutDefaults();
+            part.find(MAX_CONCURRENCY).ifPresent(ownCap -> parts.add(name + " concurrency " + ownCap));
+            if (part.has(REQUEST_RATE)) {
+                parts.add(name + " " + Text.plain(part.get(REQUEST_RATE)) + " req/s");
+            }
+            if (part.has(TRACE_SPEED)) {
+                parts.add(name + " " + Text.plain(part.get(TRACE_SPEED)) + "x speed");
+            }
+        }
         if (Double.isFinite(cap)) {
             parts.add("concurrency " + Text.plain(cap));
         }
@@ -243,8 +259,7 @@ final class Entry {
 
     /** Of a trace; 1 for any other load. */
     double speed() {
-        double speed = limit("workload." + TraceSpec.SPEED);
-        return Double.isFinite(speed) ? speed : 1;
+        return plan.workload().get(TRACE_SPEED);
     }
 
     private double limit(String key) {

@@ -3,17 +3,17 @@ package dev.streamgauge.toolkit.report.internal;
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.compare.Objectives;
 import dev.streamgauge.internal.compare.PointData;
-import dev.streamgauge.internal.compare.Ranking;
-import dev.streamgauge.internal.store.Verdicts;
+import dev.streamgauge.internal.folder.Verdicts;
+import dev.streamgauge.internal.judge.Objectives;
+import dev.streamgauge.internal.judge.Ranking;
+import dev.streamgauge.internal.metric.MetricNames;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.toolkit.document.internal.Document;
 import dev.streamgauge.toolkit.document.internal.Table;
 import dev.streamgauge.toolkit.document.internal.Table.Cell;
-import dev.streamgauge.toolkit.internal.MetricNames;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -106,7 +106,8 @@ final class Overview {
 
     /** Each workload has its own. */
     private void best(Metric goal) {
-        Objectives objectives = view.objectives().isEmpty() ? new Objectives(verdicts.objectives()) : view.objectives();
+        Objectives objectives =
+                view.objectives().hasLimits() ? view.objectives() : new Objectives(verdicts.objectives());
         List<Object> winners = new ArrayList<>();
         catalog.panels().values().stream().limit(MOST_SERIES_IN_ANSWER).forEach(series -> {
             IdentityHashMap<Point, String> names = new IdentityHashMap<>();
@@ -114,7 +115,7 @@ final class Overview {
             entries.forEach(entry -> names.put(entry.point, entry.description()));
             boolean isSweep = entries.size() > 1
                     && entries.stream().allMatch(entry -> entry.found.sweep() != null && !entry.load.isEmpty());
-            if (isSweep || !objectives.isEmpty()) {
+            if (isSweep || objectives.hasLimits()) {
                 Ranking ranking = new Ranking(Copies.mapped(entries, entry -> entry.point), goal, objectives);
                 document.answer.add(ranking.sentence(point -> names.getOrDefault(point, "")));
                 ranking.best.forEach(point -> winners.add(point.name()));

@@ -2,7 +2,7 @@ package dev.streamgauge.toolkit.report.internal;
 
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.compare.PointData;
-import dev.streamgauge.internal.store.Verdicts;
+import dev.streamgauge.internal.folder.Verdicts;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.toolkit.document.internal.Document;
 import dev.streamgauge.toolkit.imported.internal.ResultFiles.Found;

@@ -3,13 +3,16 @@ package dev.streamgauge.toolkit.report.internal;
 import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.ShellWords;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.setting.Settings;
+import dev.streamgauge.result.RunResult;
 import dev.streamgauge.toolkit.document.internal.Document;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** The commands that would measure a point again: as they were recorded, or else one that sends the same requests. */
+/** The commands that would measure a point again: as they were recorded, or else the one that runs its stored plan. */
 final class Reproduction {
     private Reproduction() {}
 
@@ -40,11 +43,15 @@ final class Reproduction {
         if (metadata.containsKey("command")) {
             lines.replaceAll(line -> line.startsWith("#") ? line : "# " + line.replace("\n", "\n# "));
             lines.add(0, metadata.get("command"));
-        } else {
-            RerunCommand.of(metadata, entry.isSimulated()).ifPresent(words -> {
-                lines.add("# This sends the requests of its first run. Add the server's --base-url, and any --header.");
-                lines.add("streamgauge bench serve " + ShellWords.line(words));
-            });
+        } else if (entry.runs().findFirst().orElse(null) instanceof RunResult
+                && entry.plan.withServer(Settings.NONE).ownCode().isEmpty()) {
+            boolean isOneFile = entry.found.sweep() == null && Files.isRegularFile(entry.found.file());
+            lines.add(
+                    isOneFile
+                            ? "# This runs its plan again:"
+                            : "# This runs the plan in any of its result files again:");
+            lines.add("streamgauge run "
+                    + (isOneFile ? ShellWords.quote(entry.found.file().toString()) : "RESULT.json"));
         }
         return lines.isEmpty() ? Optional.empty() : Optional.of(String.join("\n", lines));
     }

@@ -3,7 +3,9 @@ package dev.streamgauge.toolkit.report.internal;
 import dev.streamgauge.bench.Estimate;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.measure.Breakdown;
-import dev.streamgauge.internal.measure.Scope;
+import dev.streamgauge.internal.metric.MetricNames;
+import dev.streamgauge.internal.metric.Metrics;
+import dev.streamgauge.internal.metric.Slice;
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
@@ -14,7 +16,6 @@ import dev.streamgauge.toolkit.document.internal.Chart.Series;
 import dev.streamgauge.toolkit.document.internal.Document;
 import dev.streamgauge.toolkit.document.internal.Table;
 import dev.streamgauge.toolkit.document.internal.Table.Cell;
-import dev.streamgauge.toolkit.internal.MetricNames;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -52,9 +53,9 @@ final class TrafficViews {
                         .anyMatch(mix -> first(mix).parts().stream().anyMatch(part -> mix.has(metric.ofPart(part)))));
         document.add(parts(mixes, figures));
         document.add(
-                byScope("Replicas and adapters", "Sent to", Set.of(Scope.Kind.REPLICA, Scope.Kind.ADAPTER), measured));
+                byScope("Replicas and adapters", "Sent to", Set.of(Slice.Kind.REPLICA, Slice.Kind.ADAPTER), measured));
         document.add(
-                byScope("Stages and steady state", "Stretch", Set.of(Scope.Kind.STEADY, Scope.Kind.STAGE), measured));
+                byScope("Stages and steady state", "Stretch", Set.of(Slice.Kind.STEADY, Slice.Kind.STAGE), measured));
         figures.forEach(metric -> charts.add(partBars(mixes, metric)));
         charts.stream().filter(chart -> chart.size() > 1).forEach(document.charts::add);
     }
@@ -111,19 +112,18 @@ final class TrafficViews {
                 rows);
     }
 
-    private static Table byScope(String title, String heading, Set<Scope.Kind> kinds, List<Entry> entries) {
+    private static Table byScope(String title, String heading, Set<Slice.Kind> kinds, List<Entry> entries) {
         List<Metric> figures = Copies.filtered(
                 Breakdown.LISTED_FOR_A_TARGET, metric -> entries.stream().anyMatch(entry -> entry.has(metric)));
         List<List<Cell>> rows = new ArrayList<>();
         for (Entry entry : entries) {
             first(entry).scores().metrics().stream()
-                    .flatMap(metric -> Scope.of(metric.name()).stream())
-                    .map(Scope.Scoped::scope)
+                    .flatMap(metric -> Metrics.sliceOf(metric).stream())
                     .filter(scope -> kinds.contains(scope.kind()))
                     .distinct()
                     .forEach(target -> rows.add(Copies.joined(
                             List.of(Cell.of(entry.description()), Cell.of(target.toString())),
-                            Copies.mapped(figures, metric -> entry.cell(target.around(metric))))));
+                            Copies.mapped(figures, metric -> entry.cell(Metrics.of(target, metric))))));
         }
         return new Table(
                 title,

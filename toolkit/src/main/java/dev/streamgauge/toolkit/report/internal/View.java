@@ -1,6 +1,6 @@
 package dev.streamgauge.toolkit.report.internal;
 
-import dev.streamgauge.internal.compare.Objectives;
+import dev.streamgauge.internal.judge.Objectives;
 import dev.streamgauge.result.Metric;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;

@@ -1,11 +1,13 @@
 package dev.streamgauge.toolkit.vllm.internal;
 
-import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Json;
+import static dev.streamgauge.internal.plan.WorkloadSettings.WITHOUT_STREAMING;
+import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.WITHOUT_VLLM_BODY;
+
 import dev.streamgauge.internal.engine.Arguments;
 import dev.streamgauge.internal.setting.SettingValues;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.result.Finding;
-import java.util.LinkedHashMap;
+import dev.streamgauge.toolkit.plan.internal.LoadOptions;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -64,7 +66,7 @@ public enum Client {
     }
 
     /** Its flags as ours. {@code found} gets what is not as it would have been. */
-    public ServeFlags parse(List<String> typed, boolean simulated, Consumer<Finding> found) {
+    public LoadOptions parse(List<String> typed, Consumer<Finding> found) {
         List<String> words = switch (this) {
             case VLLM -> typed;
             case SCRIPT, TRTLLM ->
@@ -73,9 +75,7 @@ public enum Client {
                         : ofScript(new Arguments(Abbreviations.ofVllm(typed, Set.of("--dataset"))), found);
             case SGLANG -> ofSglang(new Arguments(Abbreviations.writtenOut(typed, SGLANG_FLAGS, Set.of())), found);
         };
-        ServeFlags flags = ServeFlags.parse(words, simulated);
-        flags.addsVllmDefaults = this == VLLM;
-        return flags;
+        return ServeFlags.parse(words).plus(Settings.of(WITHOUT_VLLM_BODY, this != VLLM));
     }
 
     private static List<String> ofScript(Arguments flags, Consumer<Finding> found) {
@@ -128,19 +128,11 @@ public enum Client {
         }
         flags.setIf(isRandom && flags.has("--tokenize-on-client"), "--prompt-token-ids");
         flags.value("--download-path").filter(file -> !flags.has(PATH)).ifPresent(file -> flags.set(PATH, file));
-        if (flags.has("--non-streaming")) {
-            turnOffStreaming(flags, "--extra-body");
-        }
+        flags.setIf(flags.has("--non-streaming"), WITHOUT_STREAMING.flag());
         String warmups = flags.has("--no-test-input") ? "0" : "1";
         TRTLLM_FLAGS.forEach(flags::remove);
         return withDefaults(
                 flags, DATASET, "sharegpt", "--temperature", "0", "--num-warmups", warmups, STYLE, "trtllm");
-    }
-
-    private static void turnOffStreaming(Arguments flags, String typedBodyFlag) {
-        Map<Object, Object> body = new LinkedHashMap<>(SettingValues.jsonObject(
-                typedBodyFlag, flags.value("--extra-body").orElse("{}")));
-        flags.set("--extra-body", Json.toText(Copies.plus(body, "stream", false)));
     }
 
     private static List<String> ofSglang(Arguments flags, Consumer<Finding> found) {
@@ -173,8 +165,9 @@ public enum Client {
         }
         flags.setIf(!flags.has("--disable-ignore-eos"), "--ignore-eos");
         rename(flags, SGLANG_NAMES);
-        if (flags.has("--disable-stream")) {
-            turnOffStreaming(flags, "--extra-request-body");
+        flags.setIf(flags.has("--disable-stream"), WITHOUT_STREAMING.flag());
+        if (flags.value(DATASET).orElse("").equals("random")) {
+            flags.prepend("--random-output-len", "1024", RATIO, "0");
         }
         Stream.of(
                         "--output-file",
@@ -195,10 +188,6 @@ public enum Client {
                 "1",
                 "--seed",
                 "1",
-                "--random-output-len",
-                "1024",
-                RATIO,
-                "0",
                 STYLE,
                 "inferencex",
                 "--port",

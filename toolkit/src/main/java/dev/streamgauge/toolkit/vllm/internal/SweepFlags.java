@@ -1,22 +1,28 @@
 package dev.streamgauge.toolkit.vllm.internal;
 
+import static dev.streamgauge.internal.plan.ClientSettings.SLO;
+import static dev.streamgauge.internal.plan.WorkloadSettings.MAX_CONCURRENCY;
+import static dev.streamgauge.internal.plan.WorkloadSettings.REQUESTS;
+import static dev.streamgauge.internal.plan.WorkloadSettings.REQUEST_RATE;
+import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.NUM_PROMPTS;
+
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.compare.Objectives;
+import dev.streamgauge.internal.search.LoadKind;
 import dev.streamgauge.internal.setting.SettingValues;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
-import dev.streamgauge.toolkit.internal.SloFlag;
+import dev.streamgauge.toolkit.plan.internal.LoadOptions;
+import dev.streamgauge.toolkit.plan.internal.ParsedLoad;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.LinkedHashMap;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The flags with which vLLM's Rust client measures several loads in one call. */
@@ -63,77 +69,77 @@ public final class SweepFlags {
             description = "Find the highest concurrency, rate or trace-speed that meets every --slo, as in rate=1..50.")
     private @Nullable String search;
 
-    @Mixin
-    SloFlag slo = new SloFlag();
+    /** One load of a sweep, with the parameters that name it. */
+    public record SweptLoad(Map<String, String> params, ParsedLoad load) {}
 
-    public Objectives objectives() {
-        return slo.objectives(List.of());
-    }
-
-    public Optional<SearchedLoad> search() {
-        if (search != null && (objectives().isEmpty() || !caps.isEmpty() || !rates.isEmpty())) {
+    public Optional<SearchedLoad> search(LoadOptions options) {
+        if (search != null && (options.shared().get(SLO).isEmpty() || !caps.isEmpty() || !rates.isEmpty())) {
             throw SettingValues.bad(
                     "--search", search, "it needs an objective, such as --slo ttft.p99=500, and no --sweep-* flag");
         }
         return Optional.ofNullable(search).map(SearchedLoad::parse);
     }
 
-    /** One load of the sweep. A null is what the other flags say. */
-    public record Load(
-            @Nullable Integer cap,
-            @Nullable String rate,
-            @Nullable Integer requests) {
-        /** Makes the flags those of this load alone. */
-        public void applyTo(ServeFlags flags) {
-            flags.load.maxConcurrency = cap != null ? cap : flags.load.maxConcurrency;
-            flags.data.turns.concurrency = cap != null ? null : flags.data.turns.concurrency;
-            flags.load.requestRate = rate != null ? rate : flags.load.requestRate;
-            flags.load.numPrompts = requests != null ? requests : flags.load.numPrompts;
-        }
-
-        public Map<String, String> labels() {
-            Map<String, String> labels = new LinkedHashMap<>();
-            Optional.ofNullable(cap).ifPresent(value -> labels.put("concurrency", value.toString()));
-            Optional.ofNullable(rate).ifPresent(value -> labels.put("rate", value));
-            return labels;
-        }
+    /** Whether the flags ask for more than one run of one load. */
+    public boolean isSweep() {
+        return search != null || runs() > 1 || !caps.isEmpty() || !rates.isEmpty();
     }
 
-    /** Empty if this is one run of one load. */
-    public List<Load> loads(ServeFlags flags) {
+    /** Every load to measure. A search has only the one that it starts from. */
+    public List<SweptLoad> loads(LoadOptions options) {
         if (factor != null && caps.isEmpty()) {
             throw SettingValues.bad("--sweep-num-prompts-factor", factor, "add --sweep-max-concurrency");
         }
-        if (caps.isEmpty() && rates.isEmpty()) {
-            return runs() == 1 && search == null ? List.of() : List.of(new Load(null, null, null));
+        if (!percentiles.isEmpty() && !isSweep()) {
+            throw SettingValues.bad(
+                    "--sweep-summary-percentiles", percentiles, "that is for a sweep; use --metric-percentiles");
         }
-        if (flags.isMix()) {
-            throw new IllegalArgumentException(
-                    "--sweep-* cannot tell which part of a --mix to vary; use a recipe's matrix");
+        Optional<SearchedLoad> searched = search(options);
+        if (searched.isPresent()) {
+            return List.of(new SweptLoad(Map.of(), searched.get().lowestOf(options)));
         }
-        Checks.between(
-                "the number of loads in the sweep",
-                (int) Math.min(Integer.MAX_VALUE, Math.max(1L, caps.size()) * Math.max(1, rates.size())),
-                1,
-                MOST_POINTS);
-        caps.forEach(cap -> Checks.atLeast("--sweep-max-concurrency", cap, 1));
-        rates.forEach(rate -> LoadFlags.aboveZero("--sweep-request-rate", rate));
-        List<Load> loads = new ArrayList<>();
-        for (Integer cap : caps.isEmpty() ? Collections.<@Nullable Integer>singletonList(null) : caps) {
-            Integer requests = cap == null || factor == null
-                    ? null
-                    : (int) Math.min(
-                            Integer.MAX_VALUE, (long) cap * Checks.atLeast("--sweep-num-prompts-factor", factor, 1));
-            for (String rate : rates.isEmpty() ? Collections.<@Nullable String>singletonList(null) : rates) {
-                loads.add(new Load(cap, rate, requests));
+        long count = Math.max(1L, caps.size()) * Math.max(1, rates.size());
+        Checks.require(count <= MOST_POINTS, "the number of loads in the sweep", count, "1 to " + MOST_POINTS);
+        List<Map<String, String>> combinations = List.of(Map.of());
+        if (!caps.isEmpty()) {
+            combinations = Copies.combined(
+                    combinations,
+                    LoadKind.CONCURRENCY.toString(),
+                    caps.stream().map(String::valueOf).distinct().toList());
+        }
+        if (!rates.isEmpty()) {
+            combinations = Copies.combined(
+                    combinations,
+                    LoadKind.RATE.toString(),
+                    rates.stream().distinct().toList());
+        }
+        return combinations.stream()
+                .map(params -> new SweptLoad(params, loadAt(params, options)))
+                .toList();
+    }
+
+    private ParsedLoad loadAt(Map<String, String> params, LoadOptions options) {
+        Map<LoadKind, Double> loads = new EnumMap<>(LoadKind.class);
+        Settings shared = options.shared();
+        String rate = params.get(LoadKind.RATE.toString());
+        if (rate != null) {
+            loads.put(LoadKind.RATE, REQUEST_RATE.type().read("--sweep-request-rate", rate));
+        }
+        String typedCap = params.get(LoadKind.CONCURRENCY.toString());
+        if (typedCap != null) {
+            int cap = MAX_CONCURRENCY.type().read("--sweep-max-concurrency", typedCap);
+            loads.put(LoadKind.CONCURRENCY, (double) cap);
+            if (factor != null) {
+                long requests = (long) cap * Checks.atLeast("--sweep-num-prompts-factor", factor, 1);
+                shared = shared.without(NUM_PROMPTS).with(REQUESTS, (int) Math.min(Integer.MAX_VALUE, requests));
             }
         }
-        return loads.stream().distinct().toList();
+        return new LoadOptions(shared, options.parts()).readAt(loads);
     }
 
     public int runs() {
         return Checks.atLeast(
-                "--num-runs", Objects.requireNonNullElse(runs, search == null ? 1 : SearchedLoad.USUAL_REPEATS), 1);
+                "--num-runs", Objects.requireNonNullElse(runs, search == null ? 1 : SearchedLoad.DEFAULT_REPEATS), 1);
     }
 
     /** Empty if the report is to choose. */

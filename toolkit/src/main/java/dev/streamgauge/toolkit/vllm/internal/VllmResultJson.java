@@ -1,17 +1,37 @@
 package dev.streamgauge.toolkit.vllm.internal;
 
+import static dev.streamgauge.internal.plan.ClientSettings.KEEP_DETAILS;
+import static dev.streamgauge.internal.plan.EndpointSettings.MODEL;
+import static dev.streamgauge.internal.plan.WorkloadSettings.API;
+import static dev.streamgauge.internal.plan.WorkloadSettings.BURSTINESS;
+import static dev.streamgauge.internal.plan.WorkloadSettings.DURATION;
+import static dev.streamgauge.internal.plan.WorkloadSettings.MAX_CONCURRENCY;
+import static dev.streamgauge.internal.plan.WorkloadSettings.RAMP;
+import static dev.streamgauge.internal.plan.WorkloadSettings.RAMP_END;
+import static dev.streamgauge.internal.plan.WorkloadSettings.RAMP_START;
+import static dev.streamgauge.internal.plan.WorkloadSettings.REQUEST_RATE;
+import static dev.streamgauge.internal.plan.WorkloadSettings.STAGES;
+import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.BACKEND;
+import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.LABEL;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.streamgauge.internal.AtomicFile;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.measure.ResultTable;
+import dev.streamgauge.internal.measure.Summaries;
+import dev.streamgauge.internal.plan.RunPlan;
+import dev.streamgauge.internal.protocol.Protocols;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Latencies;
 import dev.streamgauge.result.Latency;
+import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RequestResult;
 import dev.streamgauge.result.RunResult;
 import dev.streamgauge.toolkit.internal.OutputFiles;
+import dev.streamgauge.toolkit.plan.internal.LoadOptions;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -38,16 +58,27 @@ public final class VllmResultJson {
     private static final int MAX_NAME_PART = 60;
 
     private final RunResult result;
-    private final TargetFlags target;
-    private final LoadFlags load;
+    private final LoadOptions options;
+
+    /** The run's own workload or, for a mix, the settings that were given outside its parts. */
+    private final Settings load;
+
     private final ReportFlags report;
     private final Map<String, @Nullable Object> fields = new LinkedHashMap<>();
 
-    public VllmResultJson(RunResult result, ServeFlags flags) {
+    public VllmResultJson(RunResult result, LoadOptions options, ReportFlags report) {
+        RunPlan plan = RunPlan.of(result);
         this.result = result;
-        this.target = flags.target;
-        this.load = flags.load;
-        this.report = flags.report;
+        this.options = options;
+        this.load = plan.isMix() ? options.shared() : plan.workload();
+        this.report = report;
+    }
+
+    private String backend() {
+        return options.shared()
+                .find(BACKEND)
+                .orElseGet(() ->
+                        Protocols.find(load.get(API)).orElseThrow().backends().get(0));
     }
 
     private String date() {
@@ -66,11 +97,12 @@ public final class VllmResultJson {
             return report.resultDir.resolve(
                     report.appendResult ? name : name.replaceFirst("(\\.[^./]*)?$", suffix + "$0"));
         }
-        String rate = load.rampStrategy != null && load.rampStart != null && load.rampEnd != null
-                ? "ramp-up-" + load.rampStrategy + "-" + Text.plain(load.rampStart) + "qps-" + Text.plain(load.rampEnd)
-                : Text.plain(load.perSecond()).replaceFirst("^\\d+$", "$0.0");
-        String stem = namePart(report.label != null ? report.label : target.backendName()) + "-" + rate + "qps"
-                + (load.maxConcurrency == null ? "" : "-concurrency" + load.maxConcurrency)
+        String rate = load.has(RAMP)
+                ? "ramp-up-" + load.get(RAMP) + "-" + Text.plain(load.get(RAMP_START)) + "qps-"
+                        + Text.plain(load.get(RAMP_END))
+                : Text.plain(load.get(REQUEST_RATE)).replaceFirst("^\\d+$", "$0.0");
+        String stem = namePart(options.shared().find(LABEL).orElseGet(this::backend)) + "-" + rate + "qps"
+                + load.find(MAX_CONCURRENCY).map(cap -> "-concurrency" + cap).orElse("")
                 + "-" + namePart(model().replaceFirst("/+$", "").replaceFirst(".*/", "")) + "-" + date();
         return report.appendResult
                 ? report.resultDir.resolve(stem + ".json")
@@ -117,26 +149,30 @@ public final class VllmResultJson {
     }
 
     private String model() {
-        return target.model != null ? target.model : result.metadata().getOrDefault("endpoint.model", "");
+        return options.shared().find(MODEL).orElse(result.metadata().getOrDefault("endpoint.model", ""));
     }
 
     private void describeRun() {
         fields.put("date", date());
-        fields.put("endpoint_type", target.backendName());
-        fields.put("backend", target.backendName());
-        fields.put("label", report.label);
+        fields.put("endpoint_type", backend());
+        fields.put("backend", backend());
+        fields.put("label", options.shared().find(LABEL).orElse(null));
         fields.put("model_id", model());
         fields.put("tokenizer_id", result.metadata().get("tokenizer"));
-        int planned = Integer.parseInt(result.metadata().getOrDefault("workload.requests", "0"));
-        fields.put("num_prompts", !load.isTimed() && planned > 0 ? planned : result.successful() + result.failed());
-        fields.putAll(report.metadata());
-        fields.put("request_rate", numberOrInf(load.perSecond()));
-        fields.put("burstiness", numberOrInf(load.shape()));
-        fields.put("max_concurrency", load.maxConcurrency);
-        if (load.rampStrategy != null) {
-            fields.put("ramp_up_strategy", load.rampStrategy);
-            fields.put("ramp_up_start_rps", load.rampStart);
-            fields.put("ramp_up_end_rps", load.rampEnd);
+        int sent = result.successful() + result.failed();
+        fields.put(
+                "num_prompts",
+                load.has(DURATION) || load.has(STAGES)
+                        ? sent
+                        : result.plan().requests().orElse(sent));
+        fields.putAll(options.userMetadata());
+        fields.put("request_rate", load.written(REQUEST_RATE));
+        fields.put("burstiness", options.shared().written(BURSTINESS));
+        fields.put("max_concurrency", load.find(MAX_CONCURRENCY).orElse(null));
+        if (load.has(RAMP)) {
+            fields.put("ramp_up_strategy", load.get(RAMP));
+            fields.put("ramp_up_start_rps", load.get(RAMP_START));
+            fields.put("ramp_up_end_rps", load.get(RAMP_END));
         }
     }
 
@@ -148,7 +184,7 @@ public final class VllmResultJson {
         fields.put("total_input_tokens", result.inputTokens());
         fields.put("total_output_tokens", result.outputTokens());
         fields.put("request_throughput", result.requestThroughput());
-        fields.put("request_goodput", table.goodput() == null ? null : result.goodput(table.goodput()));
+        fields.put("request_goodput", Summaries.figures(result.scores()).get(Metric.GOODPUT));
         fields.put("output_throughput", result.outputThroughput());
         fields.put("total_token_throughput", result.totalThroughput());
         describeRequests();
@@ -164,12 +200,12 @@ public final class VllmResultJson {
         }
         fields.put("streamgauge_complete", result.isComplete());
         fields.put("streamgauge_simulated", result.has(Finding.Kind.SIMULATED));
-        fields.put("streamgauge_seed", result.metadata().get("workload.seed"));
+        fields.put("streamgauge_seed", Long.toString(result.plan().seed()));
         fields.put("streamgauge_findings", Copies.mapped(table.findings(result), Finding::toString));
     }
 
     private void describeRequests() {
-        if (report.saveDetailed) {
+        if (options.shared().get(KEEP_DETAILS)) {
             putColumn(
                     "input_lens",
                     row -> row.inputTokens().isEmpty()
@@ -207,10 +243,6 @@ public final class VllmResultJson {
         Latencies samples = metric.of(result);
         String key = statistic + "_" + metric + "_ms";
         fields.put(key, samples.isEmpty() ? null : figure.apply(samples).toNanos() / 1e6);
-    }
-
-    private static Object numberOrInf(double value) {
-        return Double.isInfinite(value) ? "inf" : value;
     }
 
     private static double seconds(Duration time) {

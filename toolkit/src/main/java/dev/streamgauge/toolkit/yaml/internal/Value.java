@@ -14,12 +14,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -254,29 +251,6 @@ public final class Value {
                 ? Copies.mapped(list(), item -> item.replacing(change))
                 : new Scalar(change.apply(this), ((Scalar) content).bare());
         return new Value(file, line, key, changed);
-    }
-
-    /** As block YAML that reads back the same. {@code written} gives each scalar's text, and a field that it is not wanted in is left out. */
-    public String toYaml(String indent, UnaryOperator<String> written, BiPredicate<String, Value> wanted) {
-        if (isMap() && !map().isEmpty()) {
-            String fields = map().entrySet().stream()
-                    .filter(field -> wanted.test(field.getKey(), field.getValue()))
-                    .map(field -> "\n" + indent + quoted(field.getKey(), true) + ":"
-                            + field.getValue().toYaml(indent + "  ", written, wanted))
-                    .collect(Collectors.joining());
-            return fields.isEmpty() ? " {}" : fields;
-        } else if (isList() && !list().isEmpty()) {
-            return Text.join("", list(), item -> "\n" + indent + "-" + item.toYaml(indent + "  ", written, wanted));
-        }
-        return content instanceof Scalar scalar
-                ? " " + quoted(written.apply(scalar.text()), scalar.bare())
-                : isMap() ? " {}" : " []";
-    }
-
-    private static String quoted(String text, boolean mayBeBare) {
-        return mayBeBare && text.matches("(?!- |-$)[\\w./%=@+ ~-]*+(?<! )") && !text.matches("[%@ ].*")
-                ? text
-                : Json.toText(text);
     }
 
     private Stream<Value> children() {

@@ -1,0 +1,13 @@
+package dev.streamgauge.internal;
+
+import org.apache.commons.codec.digest.DigestUtils;
+
+/** Makes the short digests that name points, environments and files. */
+public final class Digests {
+    private Digests() {}
+
+    /** Sixteen hex digits that follow from the text. */
+    public static String of(String text) {
+        return DigestUtils.sha256Hex(text).substring(0, 16);
+    }
+}

@@ -1,0 +1,100 @@
+package dev.streamgauge.internal.deploy;
+
+import static dev.streamgauge.internal.plan.ServerSettings.ARGUMENTS;
+import static dev.streamgauge.internal.plan.ServerSettings.DEVICES;
+import static dev.streamgauge.internal.plan.ServerSettings.ENGINE;
+import static dev.streamgauge.internal.plan.ServerSettings.ENGINE_MODEL;
+import static dev.streamgauge.internal.plan.ServerSettings.LOG_FOLDER;
+import static dev.streamgauge.internal.plan.ServerSettings.OPTIONS;
+import static dev.streamgauge.internal.plan.ServerSettings.PLATFORM;
+import static dev.streamgauge.internal.plan.ServerSettings.PROGRAM;
+import static dev.streamgauge.internal.plan.ServerSettings.RUN_ARGUMENTS;
+import static dev.streamgauge.internal.plan.ServerSettings.UNSET_VARIABLES;
+import static dev.streamgauge.internal.plan.ServerSettings.UV;
+import static dev.streamgauge.internal.plan.ServerSettings.VARIABLES;
+import static dev.streamgauge.internal.plan.ServerSettings.WRAPPER;
+import static java.util.Objects.requireNonNull;
+
+import dev.streamgauge.internal.Front;
+import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.Secrets;
+import dev.streamgauge.internal.engine.EngineTraits;
+import dev.streamgauge.internal.engine.LaunchBuilder;
+import dev.streamgauge.internal.plan.ServerSettings;
+import dev.streamgauge.internal.setting.Setting;
+import dev.streamgauge.internal.setting.Settings;
+import dev.streamgauge.server.Launcher;
+import dev.streamgauge.spi.GpuPlatform;
+import java.util.List;
+import java.util.Map;
+
+/** Describes any launcher as the settings that a plan stores. A secret among them is replaced by a mark. */
+public final class LaunchSettings {
+    /** The state of a launcher that is not an engine's, and that can still say what its settings are. */
+    public interface Source {
+        Settings planned();
+    }
+
+    private LaunchSettings() {}
+
+    public static Settings of(Launcher launcher) {
+        Object spec = launcher instanceof Front<?> front ? Fronts.specOf(front) : launcher;
+        if (spec instanceof LaunchSpec launch) {
+            return of(launch);
+        }
+        if (spec instanceof Source source) {
+            return source.planned();
+        }
+        Settings own = Settings.of(ENGINE, ServerSettings.OWN_LAUNCHER);
+        return Launchers.planOf(launcher)
+                .map(plan -> withoutSecrets(
+                        own.with(ARGUMENTS, plan.command())
+                                .with(VARIABLES, plan.env())
+                                .with(OPTIONS, Json.copyOf(plan.files())),
+                        Fronts.specOf(plan)))
+                .orElse(own);
+    }
+
+    public static Settings of(LaunchSpec launch) {
+        EngineTraits engine = launch.engine().traits();
+        Settings settings = engine.key().isEmpty()
+                ? Settings.of(ENGINE, ServerSettings.COMMAND)
+                        .with(PROGRAM, engine.program().get(0))
+                : Settings.of(ENGINE, engine.key()).with(ENGINE_MODEL, launch.model());
+        GpuPlatform platform = launch.platform();
+        settings = settings.with(ARGUMENTS, launch.arguments())
+                .with(VARIABLES, variablesOf(launch))
+                .with(UNSET_VARIABLES, launch.removedVariables())
+                .with(OPTIONS, launch.options())
+                .with(PLATFORM, platform == null ? GpuPlatforms.NONE : platform.name())
+                .with(DEVICES, platform == null ? List.of() : platform.devices().numbers())
+                .with(WRAPPER, launch.wrapper())
+                .plus(launch.site().planned())
+                .plus(launch.settings().without(LOG_FOLDER));
+        return withoutSecrets(settings.withoutDefaults(), new Planner(launch).command());
+    }
+
+    /** The variables that were set through the platform, such as AITER's, count as the server's own. */
+    private static Map<String, String> variablesOf(LaunchSpec launch) {
+        LaunchBuilder scratch = new LaunchBuilder(launch.engine(), launch.model(), "", 0, Map.of());
+        scratch.environment.putAll(launch.environment());
+        if (launch.platform() != null) {
+            launch.platform().setVariables(scratch);
+        }
+        return scratch.environment;
+    }
+
+    /** Only the whole command shows which of its words are secrets, such as the one after {@code --api-key}. */
+    private static Settings withoutSecrets(Settings settings, Command command) {
+        Secrets secrets = new ShellScript(command).secrets();
+        Settings safe = settings.with(ARGUMENTS, Secrets.redactedAfter("serve", settings.get(ARGUMENTS)));
+        for (Setting<?> setting : List.of(ENGINE_MODEL, ARGUMENTS, VARIABLES, OPTIONS, RUN_ARGUMENTS, UV, WRAPPER)) {
+            if (safe.has(setting)) {
+                Object written = Json.withTexts(safe.written(setting), secrets::scrub);
+                safe = safe.withWritten(setting, setting.key(), requireNonNull(written));
+            }
+        }
+        return safe.withoutDefaults().redacted();
+    }
+}

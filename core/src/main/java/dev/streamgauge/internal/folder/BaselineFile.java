@@ -1,0 +1,178 @@
+package dev.streamgauge.internal.folder;
+
+import static dev.streamgauge.internal.plan.WorkloadSettings.GOODPUT_LIMITS;
+
+import dev.streamgauge.bench.Point;
+import dev.streamgauge.internal.AtomicFile;
+import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.JsonFields;
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.measure.ListedSummary;
+import dev.streamgauge.internal.metric.SampledMetric;
+import dev.streamgauge.internal.plan.RunPlan;
+import dev.streamgauge.internal.setting.Setting;
+import dev.streamgauge.internal.setting.Settings;
+import dev.streamgauge.internal.store.StoredFormat;
+import dev.streamgauge.internal.store.SummaryFile;
+import dev.streamgauge.result.Finding;
+import dev.streamgauge.result.Latency;
+import dev.streamgauge.result.Metric;
+import dev.streamgauge.result.RunResult;
+import dev.streamgauge.result.Scores;
+import dev.streamgauge.result.Summary;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A sweep cut down to what a gate needs, to be kept in version control. Each figure has a line of its own, with its forks' values. */
+public final class BaselineFile {
+    public static final String KIND = "streamgauge-baseline";
+
+    private static final Pattern KEPT_METADATA = Pattern.compile(
+            "workload\\.dataset|endpoint\\.model|server\\.(engine|version|gpus)|gpu\\.model|client\\.(cpu|cores|system)|evaluated|source\\.(format|loadUnknown)");
+    private static final List<Metric> USUAL = List.of(
+            Metric.OUTPUT_THROUGHPUT,
+            Metric.REQUEST_THROUGHPUT,
+            Metric.TOTAL_THROUGHPUT,
+            Metric.INPUT_THROUGHPUT,
+            Latency.TTFT.median(),
+            Latency.TTFT.percentile(99),
+            Latency.TPOT.median(),
+            Latency.TPOT.percentile(99),
+            Latency.E2EL.median(),
+            Latency.E2EL.percentile(99),
+            Metric.SUCCESSFUL_REQUESTS,
+            Metric.FAILED_REQUESTS,
+            Metric.FAILURE_RATE,
+            Metric.INPUT_TOKENS,
+            Metric.OUTPUT_TOKENS);
+    private static final MathContext DIGITS = new MathContext(6);
+
+    private BaselineFile() {}
+
+    public static boolean isOne(Path file) {
+        return Files.isRegularFile(file) && KIND.equals(SummaryFile.kindOf(file));
+    }
+
+    /** Every point must have a run. */
+    public static void write(Path file, List<Point> points, Collection<Metric> gated) throws IOException {
+        AtomicFile.writeText(
+                file,
+                "{\n  \"kind\": \"" + KIND + "\",\n  \"schemaVersion\": " + StoredFormat.VERSION + ",\n  \"points\": ["
+                        + Text.join(",", points, point -> written(point, gated)) + "\n  ]\n}\n");
+    }
+
+    private static String written(Point point, Collection<Metric> gated) {
+        List<Summary> runs = point.forks().stream().flatMap(List::stream).toList();
+        Map<String, String> metadata = new TreeMap<>(runs.get(0).metadata());
+        metadata.keySet().removeIf(key -> !KEPT_METADATA.matcher(key).matches());
+        if (runs.get(0) instanceof RunResult measured) {
+            metadata.put("source.date", measured.startedAt().toString().substring(0, "2026-01-31".length()));
+        }
+        Set<Finding.Kind> told = new HashSet<>();
+        List<Finding> findings = runs.stream()
+                .flatMap(run -> run.findings().stream())
+                .filter(finding -> (finding.isWarning() || finding.kind().equals(Finding.Kind.SIMULATED))
+                        && told.add(finding.kind()))
+                .toList();
+        List<Metric> companions = gated.stream()
+                .flatMap(metric -> Stream.of(SampledMetric.standardError(metric), SampledMetric.samples(metric)))
+                .toList();
+        List<String> scores = Copies.joined(gated, companions, USUAL).stream()
+                .distinct()
+                .filter(metric ->
+                        runs.stream().anyMatch(run -> run.scores().get(metric).isPresent()))
+                .map(metric -> Json.toText(Json.object()
+                        .with("name", metric.name())
+                        .with("forks", valuesOf(point, metric))
+                        .with("unit", metric.unit())
+                        .with("higherIsBetter", metric.isHigherBetter())))
+                .toList();
+        return "\n    {\n      \"benchmark\": " + Json.toText(point.benchmark()) + ",\n      \"params\": "
+                + Json.toText(point.params())
+                + ",\n      \"plan\": " + Json.toText(workloadOf(runs.get(0)).fields()) + ",\n      \"metadata\": {"
+                + lines(Copies.mapped(
+                        metadata.entrySet(), fact -> Json.toText(fact.getKey()) + ": " + Json.toText(fact.getValue())))
+                + "},\n      \"findings\": [" + lines(Copies.mapped(SummaryFile.findingsAsJson(findings), Json::toText))
+                + "],\n      \"scores\": [" + lines(scores) + "]\n    }";
+    }
+
+    /** A baseline is committed, so it keeps no address, path or seed: only what a comparison goes by. */
+    private static RunPlan workloadOf(Summary run) {
+        return RunPlan.of(run)
+                .changingWorkloads(part -> part.only(
+                        setting -> setting.effect() == Setting.Effect.WORKLOAD || setting.equals(GOODPUT_LIMITS)))
+                .withServer(Settings.NONE)
+                .withClient(Settings.NONE);
+    }
+
+    private static List<List<Double>> valuesOf(Point point, Metric metric) {
+        return Copies.mapped(
+                point.forks(),
+                fork -> fork.stream()
+                        .flatMapToDouble(run -> run.scores().get(metric).stream())
+                        .mapToObj(
+                                value -> BigDecimal.valueOf(value).round(DIGITS).doubleValue())
+                        .toList());
+    }
+
+    private static String lines(List<String> items) {
+        return items.isEmpty() ? "" : Text.join(",", items, item -> "\n        " + item) + "\n      ";
+    }
+
+    public static List<Point> read(Path file) throws IOException {
+        List<Point> points = new ArrayList<>();
+        for (JsonFields point :
+                JsonFields.load(file).ofKind(KIND, StoredFormat.VERSION).objects("points")) {
+            Map<String, String> metadata = point.texts("metadata");
+            List<Finding> findings = SummaryFile.findings(point);
+            RunPlan plan = StoredFormat.planIn(point);
+            List<List<Summary>> forks = Copies.mapped(
+                    figuresOf(point),
+                    fork -> Copies.mapped(
+                            fork, figures -> new ListedSummary(Scores.of(figures), plan, metadata, findings)));
+            points.add(Point.of(point.text("benchmark"), point.texts("params"), forks));
+        }
+        return points;
+    }
+
+    /** By fork and iteration. */
+    private static List<List<Map<Metric, Double>>> figuresOf(JsonFields point) throws IOException {
+        List<List<Map<Metric, Double>>> forks = new ArrayList<>();
+        for (JsonFields score : point.objects("scores")) {
+            Metric metric = SummaryFile.metricOf(score);
+            List<?> values = score.list("forks");
+            for (int fork = 0; fork < values.size(); fork++) {
+                if (!(values.get(fork) instanceof List<?> own
+                        && own.stream()
+                                .allMatch(value ->
+                                        value instanceof Number number && Double.isFinite(number.doubleValue())))) {
+                    throw score.wrong("forks", "a list of numbers for each fork");
+                }
+                if (fork == forks.size()) {
+                    forks.add(new ArrayList<>());
+                }
+                for (int iteration = 0; iteration < own.size(); iteration++) {
+                    if (iteration == forks.get(fork).size()) {
+                        forks.get(fork).add(new LinkedHashMap<>());
+                    }
+                    forks.get(fork).get(iteration).put(metric, ((Number) own.get(iteration)).doubleValue());
+                }
+            }
+        }
+        return forks;
+    }
+}

@@ -1,0 +1,143 @@
+package dev.streamgauge.internal.folder;
+
+import dev.streamgauge.bench.Gate;
+import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.JsonFields;
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.store.SummaryFile;
+import dev.streamgauge.result.Metric;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/**
+ * What gates and objectives made of a sweep.
+ *
+ * @param answer what a search or a tuner found; empty for any other sweep
+ * @param objectives the worst that each metric was allowed to be
+ */
+public record Verdicts(List<Line> lines, List<String> answer, Map<Metric, Double> objectives) implements Gate.Outcome {
+    public static final Verdicts NONE = new Verdicts(List.of());
+
+    private static final String NAME = "verdict.json";
+    private static final String KIND = "streamgauge-verdict";
+
+    /** In the order in which they are shown. */
+    public enum Status {
+        FAIL,
+        PASS,
+        NOTE
+    }
+
+    /**
+     * One finding of a gate or an objective.
+     *
+     * @param point the name of the point that it is about; empty if it is about the whole run
+     * @param check what was judged, such as a metric; empty if nothing in particular
+     */
+    public record Line(Status status, String point, String check, String text) {
+        public static Line of(boolean passed, String point, String check, String text) {
+            return new Line(passed ? Status.PASS : Status.FAIL, point, check, text);
+        }
+
+        public static Line failure(String point, String text) {
+            return of(false, point, "", text);
+        }
+
+        public static Line note(String text) {
+            return new Line(Status.NOTE, "", "", text);
+        }
+
+        @Override
+        public String toString() {
+            String prefix = status == Status.NOTE ? "" : status == Status.PASS ? "pass " : "FAIL ";
+            return prefix + text.lines().map(line -> Text.oneLine(line, 2000)).collect(Collectors.joining("\n  "));
+        }
+    }
+
+    public Verdicts {
+        lines = lines.stream()
+                .distinct()
+                .sorted(Comparator.comparing(Line::status))
+                .toList();
+    }
+
+    public Verdicts(List<Line> lines) {
+        this(lines, List.of(), Map.of());
+    }
+
+    public Verdicts plus(List<Line> more) {
+        return new Verdicts(Copies.joined(lines, more), answer, objectives);
+    }
+
+    public List<Line> having(Status status) {
+        return Copies.filtered(lines, line -> line.status == status);
+    }
+
+    @Override
+    public boolean passed() {
+        return having(Status.FAIL).isEmpty();
+    }
+
+    @Override
+    public String toString() {
+        return Text.join("\n", lines, Line::toString);
+    }
+
+    public List<?> linesAsJson() {
+        return Copies.mapped(
+                lines,
+                line -> Json.object()
+                        .with("status", line.status.name().toLowerCase(Locale.ROOT))
+                        .with("point", line.point)
+                        .with("check", line.check)
+                        .with("text", line.text));
+    }
+
+    /** So that a later report on the folder can open with it. */
+    public void saveIn(Path folder) throws IOException {
+        Json.save(
+                folder.resolve(NAME),
+                Json.document(KIND, 1)
+                        .with("answer", answer)
+                        .with("objectives", SummaryFile.scoresAsJson(objectives))
+                        .with("lines", linesAsJson()));
+    }
+
+    /** Once the folder's runs change, it would be about others. */
+    public static void removeFrom(Path folder) throws IOException {
+        Files.deleteIfExists(folder.resolve(NAME));
+    }
+
+    /** Whether the folder has a file of verdicts that is empty or cut short. */
+    public static boolean isDamagedIn(Path folder) throws IOException {
+        return Files.isRegularFile(folder.resolve(NAME)) && !RunFiles.isWholeJson(folder.resolve(NAME));
+    }
+
+    /** A file that is cut short gives none, since the runs beside it can still be shown. */
+    public static Verdicts savedIn(Path folder) throws IOException {
+        if (!Files.exists(folder.resolve(NAME))) {
+            return NONE;
+        }
+        if (isDamagedIn(folder)) {
+            return NONE;
+        }
+        JsonFields top = JsonFields.load(folder.resolve(NAME)).ofKind(KIND, 1);
+        List<Line> lines = new ArrayList<>();
+        for (JsonFields line : top.objects("lines")) {
+            Status status = line.text("status").equals("pass")
+                    ? Status.PASS
+                    : line.text("status").equals("note") ? Status.NOTE : Status.FAIL;
+            lines.add(new Line(status, line.text("point"), line.text("check"), line.text("text")));
+        }
+        return new Verdicts(
+                lines, Copies.mapped(top.list("answer"), String::valueOf), SummaryFile.scores(top, "objectives"));
+    }
+}

@@ -1,0 +1,40 @@
+package dev.streamgauge.internal.metric;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.result.Metric;
+import java.util.Optional;
+
+/** Reads the parts of a public {@link Metric}, and makes metrics from parts. */
+public final class Metrics {
+    private Metrics() {}
+
+    public static Metric of(MetricSpec spec) {
+        return Fronts.around(spec, Metric.class);
+    }
+
+    public static Metric of(Slice slice, Metric metric) {
+        return of(Fronts.specOf(metric).of(slice));
+    }
+
+    /** Empty for a metric of the whole run. */
+    public static Optional<Slice> sliceOf(Metric metric) {
+        return Optional.ofNullable(Fronts.specOf(metric).slice());
+    }
+
+    /** The metric as its slice's own figures list it. It must have a slice. */
+    public static Metric withinSlice(Metric metric) {
+        return of(requireNonNull(Fronts.specOf(metric).withinSlice()));
+    }
+
+    /** Empty unless the metric is a mean or a percentile of a latency of the whole run. */
+    public static Optional<LatencyStatistic> statisticOf(Metric metric) {
+        return Optional.ofNullable(Fronts.specOf(metric).statistic());
+    }
+
+    /** An accuracy is measured once for each server, and not at each load. */
+    public static boolean isAccuracy(Metric metric) {
+        return metric.unit().equals("score");
+    }
+}

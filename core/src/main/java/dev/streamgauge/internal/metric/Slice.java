@@ -1,0 +1,77 @@
+package dev.streamgauge.internal.metric;
+
+import dev.streamgauge.internal.Checks;
+import dev.streamgauge.result.RunResult;
+import java.util.Locale;
+import java.util.Optional;
+
+/**
+ * Some of a run's requests, such as one part of a mix or the third turn of every conversation.
+ *
+ * @param which the name of a part or an adapter, or the number of a turn, a replica or a stage; empty for the steady state
+ */
+public record Slice(Kind kind, String which) {
+    public static final Slice STEADY = new Slice(Kind.STEADY, "");
+
+    public enum Kind {
+        PART,
+        TURN,
+        REPLICA,
+        ADAPTER,
+        STAGE,
+        STEADY;
+
+        /** As metric names and stored files spell it. */
+        public String key() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    public static Slice named(Kind kind, String name) {
+        return new Slice(kind, Checks.notBlank("the name of the " + kind.key(), name));
+    }
+
+    public static Slice numbered(Kind kind, int number) {
+        return new Slice(kind, Integer.toString(Checks.atLeast(kind.key(), number, 1)));
+    }
+
+    /** Whether it is a span of the run's time, and not a choice of requests from all of it. */
+    public boolean isTimeSpan() {
+        return kind == Kind.STAGE || kind == Kind.STEADY;
+    }
+
+    /** What the names of its metrics start with. A dot in an adapter's name would end that name, so it becomes an underscore. */
+    public String prefix() {
+        return kind.key() + "." + (which.isEmpty() ? "" : which.replace('.', '_') + ".");
+    }
+
+    /** The figures of these requests; empty if the run has no such part, stage, adapter or steady state. */
+    public Optional<RunResult> in(RunResult run) {
+        return switch (kind) {
+            case PART -> run.parts().contains(which) ? Optional.of(run.part(which)) : Optional.empty();
+            case STEADY -> run.steady();
+            case STAGE ->
+                run.stages().stream().skip(Integer.parseInt(which) - 1L).findFirst();
+            case TURN -> Optional.of(run.turn(Integer.parseInt(which)));
+            case REPLICA -> Optional.of(run.replica(Integer.parseInt(which)));
+            case ADAPTER ->
+                run.requests().stream()
+                        .flatMap(request -> request.adapter().stream())
+                        .distinct()
+                        .filter(name ->
+                                name.equals(which) || name.replace('.', '_').equals(which))
+                        .findFirst()
+                        .map(run::adapter);
+        };
+    }
+
+    /** Such as "chat" or "turn 3". */
+    @Override
+    public String toString() {
+        return switch (kind) {
+            case PART -> which;
+            case STEADY -> "steady state";
+            default -> kind.key() + " " + which;
+        };
+    }
+}

@@ -1,0 +1,282 @@
+package dev.streamgauge.internal.plan;
+
+import static dev.streamgauge.internal.plan.WorkloadSettings.BURSTINESS;
+import static dev.streamgauge.internal.plan.WorkloadSettings.RAMP;
+import static dev.streamgauge.internal.plan.WorkloadSettings.RAMP_END;
+import static dev.streamgauge.internal.plan.WorkloadSettings.RAMP_START;
+import static dev.streamgauge.internal.plan.WorkloadSettings.REQUEST_RATE;
+import static dev.streamgauge.internal.plan.WorkloadSettings.SELF_TIMED;
+import static dev.streamgauge.internal.plan.WorkloadSettings.STAGES;
+
+import dev.streamgauge.internal.Checks;
+import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.setting.SettingException;
+import dev.streamgauge.internal.setting.Settings;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.PrimitiveIterator;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.apache.commons.rng.sampling.distribution.AhrensDieterMarsagliaTsangGammaSampler;
+import org.apache.commons.rng.sampling.distribution.ContinuousSampler;
+import org.jspecify.annotations.Nullable;
+
+/** The arithmetic behind a rate. {@code start} and {@code end} are in requests per second. */
+public record Arrivals(Shape shape, double start, double end, double burstiness, List<Stage> stages) {
+    public static final Arrivals UNLIMITED =
+            new Arrivals(Shape.UNLIMITED, Double.POSITIVE_INFINITY, Double.POSITIVE_INFINITY, 1);
+
+    /** The times are a trace's own. Its rate is not known ahead, so the client prepares for a brisk one. */
+    public static final Arrivals RECORDED = new Arrivals(Shape.RECORDED, 256, 256, 1);
+
+    /** Up to this many gaps are scaled as one to their planned span. Adding up more would delay the start. */
+    private static final int MOST_SCALED_AT_ONCE = 1 << 22;
+
+    private static final int GAPS_IN_A_BLOCK = 4096;
+
+    /** How the rate changes over a run. */
+    public enum Shape {
+        UNLIMITED,
+        STEADY,
+        LINEAR,
+        EXPONENTIAL,
+        RECORDED,
+        STAGED
+    }
+
+    public Arrivals(Shape shape, double start, double end, double burstiness) {
+        this(shape, start, end, burstiness, List.of());
+    }
+
+    /** Reads the settings of {@link WorkloadSettings#RATE}, and refuses those that contradict each other. */
+    public static Arrivals of(Settings settings) {
+        double rate = settings.get(REQUEST_RATE);
+        double burstiness = settings.get(BURSTINESS);
+        if (settings.get(SELF_TIMED)) {
+            return RECORDED;
+        }
+        if (settings.has(STAGES)) {
+            if (settings.has(RAMP) || Double.isFinite(rate)) {
+                throw SettingException.about(
+                        STAGES, "sets the rate, so leave out " + REQUEST_RATE.flag() + " and " + RAMP.flag());
+            }
+            List<Stage> stages = settings.get(STAGES);
+            double highest = stages.stream()
+                    .mapToDouble(stage -> Math.max(stage.start(), stage.end()))
+                    .reduce(0, Math::max);
+            return new Arrivals(Shape.STAGED, stages.get(0).start(), highest, burstiness, stages);
+        }
+        if (settings.has(RAMP) || settings.has(RAMP_START) || settings.has(RAMP_END)) {
+            return rampOf(settings, burstiness);
+        }
+        return Double.isFinite(rate) ? new Arrivals(Shape.STEADY, rate, rate, burstiness) : UNLIMITED;
+    }
+
+    private static Arrivals rampOf(Settings settings, double burstiness) {
+        if (!settings.has(RAMP)) {
+            throw SettingException.about(
+                    settings.has(RAMP_START) ? RAMP_START : RAMP_END,
+                    "needs " + RAMP.flag() + " linear or exponential");
+        }
+        if (!settings.has(RAMP_START) || !settings.has(RAMP_END)) {
+            throw SettingException.about(RAMP, "needs both " + RAMP_START.flag() + " and " + RAMP_END.flag());
+        }
+        if (Double.isFinite(settings.get(REQUEST_RATE))) {
+            throw SettingException.about(REQUEST_RATE, "cannot go with a ramp, which sets its own rate; leave it out");
+        }
+        Shape shape = settings.get(RAMP).equals("linear") ? Shape.LINEAR : Shape.EXPONENTIAL;
+        return new Arrivals(shape, settings.get(RAMP_START), settings.get(RAMP_END), burstiness);
+    }
+
+    /** The fewest settings that {@link #of} reads as these arrivals. */
+    public Settings settings() {
+        Settings shaped = isDrawn() ? Settings.of(BURSTINESS, burstiness) : Settings.NONE;
+        return switch (shape) {
+            case UNLIMITED -> shaped;
+            case RECORDED -> shaped.with(SELF_TIMED, true);
+            case STEADY -> shaped.with(REQUEST_RATE, start);
+            case STAGED -> shaped.with(STAGES, stages);
+            case LINEAR, EXPONENTIAL ->
+                shaped.with(RAMP, shape.name().toLowerCase(Locale.ROOT))
+                        .with(RAMP_START, start)
+                        .with(RAMP_END, end);
+        };
+    }
+
+    /** With one more stage at that rate, whose burstiness the others must share. {@code end} is then the highest rate. */
+    public Arrivals then(Duration length, Arrivals rate) {
+        Checks.require(rate.isDrawn(), "a stage's rate", rate, "a number of requests a second, or a ramp");
+        Checks.require(
+                stages.isEmpty() || rate.burstiness == burstiness,
+                "a stage's rate",
+                rate,
+                "the burstiness of the stages before it");
+        Stage stage = new Stage(length, rate.start, rate.end, rate.shape == Shape.EXPONENTIAL);
+        return of(Settings.of(STAGES, Copies.plus(stages, stage)).with(BURSTINESS, rate.burstiness));
+    }
+
+    public Duration lengthOfStages() {
+        return stages.stream().map(Stage::length).reduce(Duration.ZERO, Duration::plus);
+    }
+
+    public boolean isPaced() {
+        return shape != Shape.UNLIMITED;
+    }
+
+    /** Whether the times are drawn here, which needs their number. */
+    public boolean isDrawn() {
+        return isPaced() && shape != Shape.RECORDED;
+    }
+
+    /** The rate for one request of a run. */
+    public double rateAt(int index, int count) {
+        double progress = index / (double) Math.max(1, count - 1);
+        return switch (shape) {
+            case UNLIMITED, STEADY, RECORDED, STAGED -> start;
+            case LINEAR -> start + (end - start) * progress;
+            case EXPONENTIAL -> start * Math.pow(end / start, progress);
+        };
+    }
+
+    /** How many requests fill a duration. */
+    public int countIn(Duration duration) {
+        if (shape == Shape.STAGED) {
+            return (int) Math.min(
+                    Integer.MAX_VALUE, stages.stream().mapToLong(Stage::count).sum());
+        }
+        double meanGapSeconds;
+        if (start == end) {
+            meanGapSeconds = 1 / start;
+        } else if (shape == Shape.LINEAR) {
+            meanGapSeconds = Math.log(end / start) / (end - start);
+        } else {
+            meanGapSeconds = (1 / start - 1 / end) / Math.log(end / start);
+        }
+        return (int) (duration.toNanos() / 1e9 / meanGapSeconds + 1e-6);
+    }
+
+    /** Nanoseconds from the origin at which each request is due. Nothing is stored, so any count will do. */
+    public PrimitiveIterator.OfLong dueNanos(int count, long seed, @Nullable Duration duration) {
+        if (shape == Shape.STAGED) {
+            return dueNanosInStages(seed);
+        }
+        // A ramp is left as drawn, as in vLLM, unless it has a duration to fill.
+        double span = shape == Shape.STEADY
+                ? count / start
+                : duration != null && count == countIn(duration) ? duration.toNanos() / 1e9 : 0;
+        if (span > 0 && count > MOST_SCALED_AT_ONCE) {
+            return dueNanosInBlocks(count, seed);
+        }
+        double scale = span > 0 ? span / gapSeconds(count, seed).sum() : 1;
+        // Extreme burstiness can make every gap zero; then all arrive together at the end.
+        boolean allZero = Double.isInfinite(scale);
+        PrimitiveIterator.OfDouble gaps = gapSeconds(count, seed).iterator();
+        return new PrimitiveIterator.OfLong() {
+            private double seconds;
+
+            @Override
+            public boolean hasNext() {
+                return gaps.hasNext();
+            }
+
+            @Override
+            public long nextLong() {
+                seconds += gaps.nextDouble();
+                return Math.min(Long.MAX_VALUE / 4, Math.round((allZero ? span : seconds * scale) * 1e9));
+            }
+        };
+    }
+
+    /** Each stage draws its times as if it had a steady rate, and bends them to its own. */
+    private PrimitiveIterator.OfLong dueNanosInStages(long seed) {
+        return new PrimitiveIterator.OfLong() {
+            private PrimitiveIterator.OfLong even = LongStream.empty().iterator();
+            private int begun;
+            private long startNanos;
+
+            @Override
+            public boolean hasNext() {
+                return even.hasNext() || begun < stages.size();
+            }
+
+            @Override
+            public long nextLong() {
+                if (!even.hasNext()) {
+                    startNanos +=
+                            begun == 0 ? 0 : stages.get(begun - 1).length().toNanos();
+                    Stage next = stages.get(begun++);
+                    double rate = next.count() * 1e9 / next.length().toNanos();
+                    even = new Arrivals(Shape.STEADY, rate, rate, burstiness)
+                            .dueNanos(next.count(), seed + begun, null);
+                }
+                Stage stage = stages.get(begun - 1);
+                return startNanos
+                        + stage.nanosFor(
+                                even.nextLong() / (double) stage.length().toNanos());
+            }
+        };
+    }
+
+    /** Each block of gaps is scaled to its own planned span when it is reached. */
+    private PrimitiveIterator.OfLong dueNanosInBlocks(int count, long seed) {
+        PrimitiveIterator.OfDouble gaps = gapSeconds(count, seed).iterator();
+        double[] block = new double[GAPS_IN_A_BLOCK];
+        return new PrimitiveIterator.OfLong() {
+            private int index;
+            private double seconds;
+
+            @Override
+            public boolean hasNext() {
+                return index < count;
+            }
+
+            @Override
+            public long nextLong() {
+                if (index % GAPS_IN_A_BLOCK == 0) {
+                    drawBlock(Math.min(GAPS_IN_A_BLOCK, count - index));
+                }
+                seconds += block[index++ % GAPS_IN_A_BLOCK];
+                return Math.min(Long.MAX_VALUE / 4, Math.round(seconds * 1e9));
+            }
+
+            private void drawBlock(int size) {
+                double planned = 0;
+                double drawn = 0;
+                for (int i = 0; i < size; i++) {
+                    block[i] = gaps.nextDouble();
+                    drawn += block[i];
+                    planned += 1 / rateAt(index + i, count);
+                }
+                for (int i = 0; i < size; i++) {
+                    block[i] = drawn > 0 ? block[i] / drawn * planned : i == size - 1 ? planned : 0;
+                }
+            }
+        };
+    }
+
+    private DoubleStream gapSeconds(int count, long seed) {
+        ContinuousSampler unitGaps = Double.isInfinite(burstiness)
+                ? () -> 1
+                : AhrensDieterMarsagliaTsangGammaSampler.of(Seeds.generator(seed), burstiness, 1 / burstiness);
+        return IntStream.range(0, count).mapToDouble(index -> unitGaps.sample() / rateAt(index, count));
+    }
+
+    @Override
+    public String toString() {
+        String gaps = Double.isInfinite(burstiness)
+                ? "constant"
+                : burstiness == 1 ? "Poisson" : "burstiness " + Text.plain(burstiness);
+        return switch (shape) {
+            case UNLIMITED -> "unlimited";
+            case RECORDED -> "as recorded";
+            case STAGED -> "in stages, " + gaps;
+            case STEADY -> Text.plain(start) + "/s, " + gaps;
+            case LINEAR, EXPONENTIAL ->
+                shape.name().toLowerCase(Locale.ROOT) + " ramp from " + Text.plain(start) + "/s to " + Text.plain(end)
+                        + "/s, " + gaps;
+        };
+    }
+}

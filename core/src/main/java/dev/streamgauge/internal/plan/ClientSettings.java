@@ -1,0 +1,118 @@
+package dev.streamgauge.internal.plan;
+
+import static dev.streamgauge.internal.setting.ValueTypes.ANY_TEXT;
+import static dev.streamgauge.internal.setting.ValueTypes.PAIRS;
+import static dev.streamgauge.internal.setting.ValueTypes.SHARE;
+import static dev.streamgauge.internal.setting.ValueTypes.TIME;
+import static dev.streamgauge.internal.setting.ValueTypes.TIME_OR_ZERO;
+import static dev.streamgauge.internal.setting.ValueTypes.atLeast;
+import static dev.streamgauge.internal.setting.ValueTypes.between;
+import static dev.streamgauge.internal.setting.ValueTypes.listOf;
+import static dev.streamgauge.internal.setting.ValueTypes.single;
+
+import dev.streamgauge.internal.setting.Setting;
+import dev.streamgauge.internal.setting.SettingGroup;
+import dev.streamgauge.result.Metric;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
+/** The settings of the client that sends a workload, and the objectives that its result is held to. */
+public final class ClientSettings {
+    /** How long a request may wait. */
+    public static final SettingGroup TIMEOUTS = new SettingGroup(Setting.Effect.POINT);
+
+    /** What a result is judged by. */
+    public static final SettingGroup OBJECTIVES = new SettingGroup(Setting.Effect.NONE);
+
+    public static final SettingGroup CLIENT = new SettingGroup(Setting.Effect.POINT);
+
+    /** Which of many runs of one plan this is. Runs at different positions get different prompts. */
+    public static final SettingGroup POSITION = new SettingGroup(Setting.Effect.NONE);
+
+    public static final Setting<Duration> FIRST_TOKEN_TIMEOUT = TIMEOUTS.declare("first-token-timeout", TIME)
+            .inJava("LoadTest.firstTokenTimeout")
+            .byDefault(Duration.ofHours(6))
+            .help("Fail a request that has no token this long after it was sent.");
+
+    public static final Setting<Duration> IDLE_TIMEOUT = TIMEOUTS.declare("idle-timeout", TIME)
+            .inJava("LoadTest.idleTimeout")
+            .byDefault(Duration.ofMinutes(10))
+            .help("Fail a request whose stream is silent for this long.");
+
+    public static final Setting<Map<Metric, Double>> SLO = OBJECTIVES
+            .declare("slo", MetricLimits.TYPE)
+            .inJava("LoadTest.slo")
+            .byDefault(Map.of())
+            .help("The worst that a metric may be, such as ttft.p99=500 or tpot.p50=30ms.");
+
+    public static final Setting<Double> MAX_FAILURE_RATE = OBJECTIVES
+            .declare("max-failure-rate", SHARE)
+            .inJava("LoadTest.maxFailureRate")
+            .byDefault(0.0)
+            .help("The share of a run's requests that may fail, such as 0.05 or 5%.");
+
+    public static final Setting<Duration> DEADLINE = CLIENT.declare("deadline", TIME)
+            .inJava("LoadTest.deadline")
+            .help("Stop the run after this long, and report it as incomplete.");
+
+    public static final Setting<Boolean> STOP_IF_OVERLOADED = CLIENT.declareSwitch("stop-if-overloaded")
+            .inJava("LoadTest.stopIfOverloaded")
+            .help("Stop the run once the server's queue has only grown for 20 seconds or more.");
+
+    public static final Setting<Duration> READY_TIMEOUT = CLIENT.declare("ready-check-timeout-sec", TIME_OR_ZERO)
+            .inJava("LoadTest.waitUntilReady")
+            .byDefault(Duration.ZERO)
+            .effect(Setting.Effect.NONE)
+            .help("Wait this long for a test request to succeed. With 0, none is sent.");
+
+    public static final Setting<Boolean> SKIP_CHECKS = CLIENT.declareSwitch("skip-checks")
+            .inJava("LoadTest.skipChecks")
+            .help("Do not check the key, the model and the context length against /v1/models.");
+
+    public static final Setting<Boolean> KEEP_DETAILS = CLIENT.declareSwitch("save-detailed")
+            .inJava("LoadTest.keepDetails")
+            .help("Keep each reply's text and gaps in the result files.");
+
+    public static final Setting<Integer> EVENT_LOOPS = CLIENT.declare("event-loops", between(1, 1024))
+            .inJava("LoadTest.eventLoops")
+            .help("How many threads drive the connections. The default is half the cores, from 1 to 8.");
+
+    public static final Setting<Boolean> RESET_PREFIX_CACHE = CLIENT.declareSwitch("reset-prefix-cache")
+            .inJava("LoadTest.resetPrefixCache")
+            .help("Empty vLLM's prefix cache before each measured run. The server needs VLLM_SERVER_DEV_MODE=1.");
+
+    public static final Setting<Boolean> PROFILE = CLIENT.declareSwitch("profile")
+            .inJava("Profiler.observer")
+            .help("Start the server's torch profiler before the measured requests, and stop it after them.");
+
+    public static final Setting<Map<String, String>> METADATA = CLIENT.declare("metadata", PAIRS)
+            .inJava("LoadTest.metadata")
+            .byDefault(Map.of())
+            .severalWords()
+            .help("Entries for the result's metadata, where their keys get the prefix user.");
+
+    /** The parts of the run that the user wrote, such as an observer. A stored plan cannot bring them back. */
+    public static final Setting<List<String>> OWN_CODE =
+            CLIENT.declare("own-code", listOf(ANY_TEXT)).byDefault(List.of()).recordedOnly();
+
+    public static final Setting<Integer> FORK =
+            POSITION.declare("fork", atLeast(-1)).byDefault(0).recordedOnly();
+
+    public static final Setting<Integer> ITERATION =
+            POSITION.declare("iteration", atLeast(-1)).byDefault(0).recordedOnly();
+
+    /** How many earlier points of the sweep sent the same workload to the same server. */
+    public static final Setting<Integer> REPETITION =
+            POSITION.declare("repetition", atLeast(0)).byDefault(0).recordedOnly();
+
+    public static final Setting<Boolean> IS_WARMUP_ITERATION =
+            POSITION.declareSwitch("warmup-iteration").recordedOnly();
+
+    /** The share of the load that this client sent. The other shards drew the same prompts, so it is no part of the position. */
+    public static final Setting<Shard> SHARD = CLIENT.declare("shard", single("I/N", Shard::parse, Shard::toString))
+            .byDefault(Shard.WHOLE)
+            .recordedOnly();
+
+    private ClientSettings() {}
+}

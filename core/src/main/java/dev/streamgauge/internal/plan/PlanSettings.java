@@ -1,0 +1,37 @@
+package dev.streamgauge.internal.plan;
+
+import static dev.streamgauge.internal.plan.ServerSettings.ENGINE;
+
+import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.setting.Setting;
+import dev.streamgauge.internal.setting.SettingGroup;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Which declared settings each section of a plan may hold. */
+public final class PlanSettings {
+    public static final List<Setting<?>> OF_A_WORKLOAD = Copies.joined(
+            SettingGroup.allOf(WorkloadSettings.AMOUNT, WorkloadSettings.RATE),
+            SettingGroup.allOf(DatasetSettings.groups()),
+            WorkloadSettings.REQUEST.all());
+
+    public static final List<Setting<?>> OF_THE_CLIENT = SettingGroup.allOf(
+            ClientSettings.OBJECTIVES, ClientSettings.TIMEOUTS, ClientSettings.CLIENT, ClientSettings.POSITION);
+
+    private PlanSettings() {}
+
+    /** A server with no engine is one that is already running. */
+    public static List<Setting<?>> ofServer(@Nullable String engine) {
+        if (engine == null) {
+            return SettingGroup.allOf(EndpointSettings.ENDPOINT, EndpointSettings.RECIPE_ONLY);
+        }
+        return engine.equals(SimulatorSettings.ENGINE_KEY)
+                ? Copies.joined(List.of(ENGINE), SimulatorSettings.SIMULATOR.all())
+                : SettingGroup.allOf(ServerSettings.LAUNCH, ServerSettings.SUPERVISION);
+    }
+
+    /** Those of these settings that a user can give. */
+    public static List<Setting<?>> offered(List<Setting<?>> settings) {
+        return settings.stream().filter(setting -> !setting.isRecordedOnly()).toList();
+    }
+}

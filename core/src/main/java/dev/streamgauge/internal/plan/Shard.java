@@ -1,0 +1,61 @@
+package dev.streamgauge.internal.plan;
+
+import dev.streamgauge.internal.Checks;
+import java.util.PrimitiveIterator;
+
+/** One of several parts, counted from 0. */
+public record Shard(int index, int count) {
+    public static final Shard WHOLE = new Shard(0, 1);
+    private static final int MOST = 10_000;
+
+    public Shard {
+        Checks.between("the shard's index", index, 0, Checks.between("the number of shards", count, 1, MOST) - 1);
+    }
+
+    /** Reads what {@link #toString} wrote. */
+    static Shard parse(String name, String text) {
+        String[] parts = Checks.matching(name, text, "\\d{1,5}/\\d{1,5}", "an index and a count, such as 0/4")
+                .split("/", -1);
+        return new Shard(Integer.parseInt(parts[0]), Integer.parseInt(parts[1]));
+    }
+
+    /** How many of these items are this shard's, when each takes every Nth. */
+    public int shareOf(int total) {
+        return total / count + (index < total % count ? 1 : 0);
+    }
+
+    /** The place in the whole of this shard's item. */
+    public long positionOf(long item) {
+        return index + item * count;
+    }
+
+    public PrimitiveIterator.OfLong select(PrimitiveIterator.OfLong whole, int total) {
+        return new PrimitiveIterator.OfLong() {
+            private long drawn;
+            private long given;
+
+            @Override
+            public boolean hasNext() {
+                return given < shareOf(total);
+            }
+
+            @Override
+            public long nextLong() {
+                for (long wanted = positionOf(given++); drawn++ < wanted; ) {
+                    whole.nextLong();
+                }
+                return whole.nextLong();
+            }
+        };
+    }
+
+    /** Such as {@code shard-2-of-4}. */
+    public String fileStem() {
+        return "shard-" + index + "-of-" + count;
+    }
+
+    @Override
+    public String toString() {
+        return index + "/" + count;
+    }
+}

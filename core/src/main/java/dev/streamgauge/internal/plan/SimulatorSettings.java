@@ -1,0 +1,128 @@
+package dev.streamgauge.internal.plan;
+
+import static dev.streamgauge.internal.setting.ValueTypes.ANY_TEXT;
+import static dev.streamgauge.internal.setting.ValueTypes.MILLIS;
+import static dev.streamgauge.internal.setting.ValueTypes.TEXT;
+import static dev.streamgauge.internal.setting.ValueTypes.atLeast;
+import static dev.streamgauge.internal.setting.ValueTypes.between;
+import static dev.streamgauge.internal.setting.ValueTypes.listOf;
+import static dev.streamgauge.internal.setting.ValueTypes.matching;
+
+import dev.streamgauge.internal.Checks;
+import dev.streamgauge.internal.setting.Setting;
+import dev.streamgauge.internal.setting.SettingGroup;
+import dev.streamgauge.internal.setting.ValueType;
+import java.time.Duration;
+import java.util.List;
+
+/** The settings of the simulator. They are the flags of {@code streamgauge simulate}, and the keys of a recipe's simulated server. */
+public final class SimulatorSettings {
+    /** The value of {@link ServerSettings#ENGINE} for the simulator. */
+    public static final String ENGINE_KEY = "simulator";
+
+    public static final SettingGroup SIMULATOR = new SettingGroup(Setting.Effect.POINT);
+
+    private static final ValueType<Duration> COST = MILLIS.checkedBy(
+            (name, time) -> Checks.require(time.compareTo(Duration.ofHours(1)) <= 0, name, time, "an hour or less"));
+
+    private static final ValueType<String> FAULT = matching(
+                    "([45]\\d\\d|error-event|disconnect|truncated|stall|empty|malformed)(:[1-9]\\d{0,9})?",
+                    "a status from 400 to 599, error-event, disconnect, truncated, stall, empty or malformed, and :N for every Nth request")
+            .labelled("KIND[:N]");
+
+    public static final Setting<String> SIMULATOR_HOST = SIMULATOR
+            .declare("host", TEXT.labelled("ADDRESS"))
+            .inJava("Simulator.host")
+            .byDefault("127.0.0.1")
+            .help("The address to listen on.");
+
+    public static final Setting<Integer> SIMULATOR_PORT = SIMULATOR
+            .declare("port", between(0, 65_535))
+            .inJava("Simulator.port")
+            .help("The port to listen on; 0 takes a free one. The command's default is 8000, and otherwise it is 0.");
+
+    public static final Setting<String> SIMULATOR_MODEL = SIMULATOR
+            .declare("model", TEXT.labelled("NAME"))
+            .inJava("Simulator.model")
+            .help("Serve only this name. By default any name is served.");
+
+    public static final Setting<String> SIMULATOR_API_KEY = SIMULATOR
+            .declare("api-key", ANY_TEXT.labelled("KEY").checkedBy((name, key) -> Checks.apiKey(key.strip())))
+            .inJava("Simulator.apiKey")
+            .effect(Setting.Effect.NONE)
+            .secret()
+            .help("Answer 401 to requests without this key.");
+
+    public static final Setting<Integer> CONTEXT_LENGTH = SIMULATOR
+            .declare("max-model-len", atLeast(2))
+            .inJava("Simulator.maxModelLen")
+            .help("The context length. By default there is no limit.");
+
+    public static final Setting<Integer> MAX_SEQUENCES = SIMULATOR
+            .declare("max-num-seqs", atLeast(1))
+            .inJava("Simulator.maxNumSeqs")
+            .byDefault(256)
+            .help("How many requests run at once.");
+
+    public static final Setting<Integer> MAX_BATCHED_TOKENS = SIMULATOR
+            .declare("max-num-batched-tokens", atLeast(1))
+            .inJava("Simulator.maxNumBatchedTokens")
+            .byDefault(8192)
+            .help("One step's token budget.");
+
+    public static final Setting<Duration> STEP_TIME = SIMULATOR
+            .declare("step-ms", COST)
+            .inJava("Simulator.stepTime")
+            .byDefault(Duration.ofMillis(4))
+            .help("The base time of a step.");
+
+    public static final Setting<Duration> STEP_TIME_PER_SEQUENCE = SIMULATOR
+            .declare("step-ms-per-seq", COST)
+            .inJava("Simulator.stepTime")
+            .byDefault(Duration.ofNanos(30_000))
+            .help("What each generating sequence adds to a step.");
+
+    public static final Setting<Duration> PREFILL_TIME_PER_TOKEN = SIMULATOR
+            .declare("prefill-ms-per-token", COST)
+            .inJava("Simulator.prefillTime")
+            .byDefault(Duration.ofNanos(5_000))
+            .help("What each prompt token adds to a step.");
+
+    public static final Setting<Duration> FIXED_TTFT = SIMULATOR
+            .declare("ttft-ms", COST)
+            .inJava("Simulator.fixedTiming")
+            .help("A fixed time to the first token, whatever the load. It needs --itl-ms.");
+
+    public static final Setting<Duration> FIXED_ITL = SIMULATOR
+            .declare("itl-ms", COST)
+            .inJava("Simulator.fixedTiming")
+            .help("The fixed time between tokens; 0 floods the client.");
+
+    public static final Setting<Integer> STREAM_INTERVAL = SIMULATOR
+            .declare("stream-interval", between(1, 100_000))
+            .inJava("Simulator.streamInterval")
+            .byDefault(1)
+            .help("How many tokens each event after the first carries.");
+
+    public static final Setting<Boolean> PREFIX_CACHING = SIMULATOR
+            .declareSwitch("enable-prefix-caching")
+            .inJava("Simulator.prefixCaching")
+            .help("Skip the prefill of prompt starts that were seen before.");
+
+    public static final Setting<Integer> KV_CACHE_TOKENS = SIMULATOR
+            .declare("kv-cache-tokens", between(16, 100_000_000))
+            .inJava("Simulator.kvCacheTokens")
+            .help("How many tokens the running requests and the prefix cache can hold.");
+
+    public static final Setting<Boolean> WITHOUT_USAGE =
+            SIMULATOR.declareSwitch("no-usage").inJava("Simulator.withoutUsage").help("Never report token counts.");
+
+    public static final Setting<List<String>> FAULTS = SIMULATOR
+            .declare("fault", listOf(FAULT))
+            .inJava("Simulator.fault")
+            .byDefault(List.of())
+            .help("Fail every Nth request with a status such as 429, or with error-event, disconnect, truncated, stall,"
+                    + " empty or malformed.");
+
+    private SimulatorSettings() {}
+}

@@ -1,0 +1,142 @@
+package dev.streamgauge.internal.spec;
+
+import static dev.streamgauge.internal.plan.DatasetSettings.DATASET_DIGEST;
+import static dev.streamgauge.internal.plan.WorkloadSettings.DURATION;
+import static dev.streamgauge.internal.plan.WorkloadSettings.EXTRA_BODY;
+import static dev.streamgauge.internal.plan.WorkloadSettings.MAX_CONCURRENCY;
+import static dev.streamgauge.internal.plan.WorkloadSettings.MAX_MODEL_LEN;
+import static dev.streamgauge.internal.plan.WorkloadSettings.OWN_TOKENIZER;
+import static dev.streamgauge.internal.plan.WorkloadSettings.REQUESTS;
+import static dev.streamgauge.internal.plan.WorkloadSettings.SELF_TIMED;
+import static dev.streamgauge.internal.plan.WorkloadSettings.STAGES;
+import static dev.streamgauge.internal.plan.WorkloadSettings.WITHOUT_STREAMING;
+
+import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.plan.Arrivals;
+import dev.streamgauge.internal.plan.WorkloadSettings;
+import dev.streamgauge.internal.setting.Setting;
+import dev.streamgauge.internal.setting.Settings;
+import dev.streamgauge.workload.Tokenizer;
+import dev.streamgauge.workload.WorkloadException;
+import io.soabase.recordbuilder.core.RecordBuilder;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One stream of sessions, with its own count, rate and cap. A mix has several parts, and any other workload has one.
+ *
+ * @param name empty unless it is a part of a mix
+ * @param settings the values of {@link WorkloadSettings}
+ * @param tokenizer null unless the user wrote one
+ */
+@RecordBuilder
+public record WorkloadPart(
+        String name,
+        Settings settings,
+        DatasetSpec dataset,
+        @Nullable Tokenizer tokenizer) implements WorkloadPartBuilder.With {
+    public <T> T get(Setting<T> setting) {
+        return settings.get(setting);
+    }
+
+    public <T> Optional<T> find(Setting<T> setting) {
+        return settings.find(setting);
+    }
+
+    public <T> WorkloadPart with(Setting<T> setting, T value) {
+        return withSettings(settings.with(setting, value));
+    }
+
+    public Arrivals arrivals() {
+        return Arrivals.of(settings);
+    }
+
+    public WorkloadPart withArrivals(Arrivals arrivals) {
+        return withSettings(settings.only(setting -> !setting.group().equals(WorkloadSettings.RATE))
+                .plus(arrivals.settings()));
+    }
+
+    /** How long it sends for, which stages decide if it has any; null if only a count ends it. */
+    public @Nullable Duration duration() {
+        return settings.has(STAGES)
+                ? arrivals().lengthOfStages()
+                : find(DURATION).orElse(null);
+    }
+
+    /** 0 if there is no cap. */
+    public int maxConcurrency() {
+        return find(MAX_CONCURRENCY).orElse(0);
+    }
+
+    /** The context length that the user stated; 0 to go by the server's. */
+    public int maxModelLen() {
+        return find(MAX_MODEL_LEN).orElse(0);
+    }
+
+    /** The fields that go in every request, over the protocol's own. */
+    public Map<String, @Nullable Object> body() {
+        return get(EXTRA_BODY);
+    }
+
+    /** The field {@code stream} is the same thing as {@link WorkloadSettings#WITHOUT_STREAMING}, and so sets that. */
+    public WorkloadPart withBodyField(String field, @Nullable Object value) {
+        if (field.equals("stream") && value instanceof Boolean streaming) {
+            return with(WITHOUT_STREAMING, !streaming);
+        }
+        WorkloadPart changed = with(EXTRA_BODY, Copies.plus(body(), field, value));
+        return field.equals("stream") && value == null ? changed.with(WITHOUT_STREAMING, true) : changed;
+    }
+
+    /** The names in these body fields that are set to null, which means that requests go without them. */
+    public static List<String> removedFields(Map<String, @Nullable Object> fields) {
+        return fields.keySet().stream()
+                .filter(field -> fields.get(field) == null)
+                .toList();
+    }
+
+    /** How many sessions to measure; empty if only a duration, or the end of a trace, ends the run. */
+    public OptionalInt count() {
+        OptionalInt stated = find(REQUESTS).map(OptionalInt::of).orElse(OptionalInt.empty());
+        Arrivals arrivals = arrivals();
+        Duration duration = duration();
+        if (get(SELF_TIMED)) {
+            return stated;
+        }
+        if (duration == null) {
+            return OptionalInt.of(stated.orElseGet(dataset::defaultCount));
+        }
+        if (!duration.equals(find(DURATION).orElse(duration))) {
+            throw new WorkloadException(
+                    "The stages last " + Text.time(duration.toNanos()) + ", which is the run's duration; set no other");
+        }
+        if (arrivals.isPaced()) {
+            if (arrivals.countIn(duration) == 0) {
+                throw new WorkloadException("No request is due within a duration of " + Text.time(duration.toNanos())
+                        + " at the rate " + arrivals + "; raise one of the two");
+            }
+            return OptionalInt.of(Math.min(arrivals.countIn(duration), stated.orElse(Integer.MAX_VALUE)));
+        }
+        if (maxConcurrency() == 0) {
+            throw new WorkloadException("A duration of " + Text.time(duration.toNanos())
+                    + " with no rate and no concurrency cap would send without limit; set a rate or a cap");
+        }
+        return stated;
+    }
+
+    /** What a plan records of it. A count that was left to the dataset is filled in, so that stating the same count changes nothing. */
+    public Settings planned() {
+        Settings planned = dataset.settings()
+                .withIfGiven(DATASET_DIGEST, dataset.digest().orElse(null))
+                .plus(settings)
+                .withIfGiven(OWN_TOKENIZER, tokenizer == null ? null : tokenizer.name());
+        if (settings.has(STAGES)) {
+            return planned.without(DURATION);
+        }
+        return settings.has(DURATION) || get(SELF_TIMED) ? planned : planned.with(REQUESTS, count().orElseThrow());
+    }
+}

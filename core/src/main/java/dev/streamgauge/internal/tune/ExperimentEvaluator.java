@@ -1,0 +1,181 @@
+package dev.streamgauge.internal.tune;
+
+import dev.streamgauge.bench.Comparison;
+import dev.streamgauge.bench.Point;
+import dev.streamgauge.bench.Results;
+import dev.streamgauge.bench.Tuner;
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.engine.FailureCause;
+import dev.streamgauge.internal.folder.TuningState;
+import dev.streamgauge.internal.folder.Verdicts;
+import dev.streamgauge.internal.judge.Objectives;
+import dev.streamgauge.internal.scenario.BenchmarkClass;
+import dev.streamgauge.internal.scenario.RunnerSpec;
+import dev.streamgauge.internal.scenario.ScenarioSpec;
+import dev.streamgauge.internal.sweep.Experiment;
+import dev.streamgauge.internal.sweep.ProgressLines;
+import dev.streamgauge.internal.sweep.ScenarioPoints;
+import dev.streamgauge.internal.sweep.SweepPoint;
+import dev.streamgauge.server.LaunchException;
+import dev.streamgauge.server.LaunchPlan;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.commons.io.function.Uncheck;
+
+/** Measures a runner's points for the tuner through an {@link Experiment}, and keeps count of the budget. */
+public final class ExperimentEvaluator implements Evaluator {
+    /** After so many first starts have failed with the same message, the candidates are not what is wrong. */
+    private static final int MAX_IDENTICAL_FAILURES = 3;
+
+    private final RunnerSpec runner;
+    private final TuningState state;
+    private final Experiment experiment;
+    private final List<SweepPoint> points;
+    private final List<Candidate> candidates;
+    private final List<String> failuresBeforeAnyRun = new ArrayList<>();
+    private boolean hasRun;
+
+    /** {@code script} starts the best point's server. It is empty if there is none, or if the server is not ours to start. */
+    public record Tuned(
+            Optional<Point> best, Optional<Comparison> gain, Results results, Verdicts verdicts, String script)
+            implements Tuner.Outcome {
+        @Override
+        public String toString() {
+            return String.join("\n", verdicts.answer()) + (script.isEmpty() ? "" : "\n\n" + script.stripTrailing());
+        }
+    }
+
+    private ExperimentEvaluator(TunerSpec spec, List<SweepPoint> points) {
+        this.runner = spec.runner();
+        this.points = points;
+        this.candidates = points.stream()
+                .map(point -> new Candidate(
+                        point.params(),
+                        point.serverKey(),
+                        point.launchPlan().map(plan -> plan.gpus().orElse(0)).orElse(0)))
+                .toList();
+        this.state = Uncheck.get(() ->
+                new TuningState(runner.folder(), warning -> runner.output().accept("# WARNING: " + warning)));
+        this.experiment = new Experiment(
+                runner.folder(), new ProgressLines(runner.metrics().get(0), runner.output()) {
+                    @Override
+                    protected void serverStarting(int fork, int waitingPoints, boolean isAlreadyRunning) {
+                        state.countStart();
+                        runner.output().accept("# Start " + state.starts() + " of at most " + spec.starts());
+                        save();
+                    }
+                });
+    }
+
+    public static Tuned tune(TunerSpec spec) {
+        spec.runner().requireNoProfiler();
+        List<BenchmarkClass.Declared> declared = new ArrayList<>();
+        for (BenchmarkClass.Declared each : ScenarioPoints.declaredBy(spec.runner())) {
+            ScenarioSpec judged = each.scenario()
+                    .changing(test -> test.withSettings(
+                            test.settings().mergedWith(spec.objectives().settings())));
+            if (judged.skipped() == null) {
+                declared.add(new BenchmarkClass.Declared(judged, each.counts()));
+            }
+        }
+        if (declared.isEmpty()) {
+            throw LaunchException.missing("Nothing ran, because every point was skipped");
+        }
+        Objectives objectives = Objectives.of(declared.get(0).scenario().plan().client());
+        List<SweepPoint> points = new ScenarioPoints(spec.runner(), true).pointsOf(declared);
+        ExperimentEvaluator evaluator = new ExperimentEvaluator(spec, points);
+        try (Experiment experiment = evaluator.experiment) {
+            Tuning.Result found = new Tuning(
+                            spec.withObjectives(objectives),
+                            evaluator,
+                            points.get(0).declaredCounts().forks())
+                    .run();
+            Optional<LaunchPlan> command =
+                    found.candidate().stream().mapToObj(points::get).findFirst().flatMap(SweepPoint::launchPlan);
+            String text = found.best().map(Point::name).orElse("no setting that was tried") + " ran cleanly"
+                    + (objectives.hasLimits() ? " with " + objectives : "");
+            Verdicts.Line verdict = Verdicts.Line.of(
+                    found.best().isPresent(), found.best().map(Point::name).orElse(""), "tune", text);
+            return new Tuned(
+                    found.best(),
+                    found.gain(),
+                    experiment.results(),
+                    new Verdicts(List.of(verdict), found.answer(), objectives.limits()),
+                    command.map(LaunchPlan::toShellScript).orElse(""));
+        }
+    }
+
+    private void save() {
+        try {
+            state.save();
+        } catch (IOException e) {
+            runner.output().accept("# WARNING: cannot save to the output folder: " + Text.reason(e));
+        }
+    }
+
+    @Override
+    public List<Candidate> candidates() {
+        return candidates;
+    }
+
+    @Override
+    public boolean isStored(int candidate, int forks) {
+        SweepPoint point = points.get(candidate);
+        return state.failureOf(keyOf(point, forks)) != null
+                || experiment.holds(point, forks, point.declaredCounts().iterations());
+    }
+
+    @Override
+    public Point measure(int candidate, int forks) {
+        SweepPoint point = points.get(candidate);
+        Optional.ofNullable(state.failureOf(keyOf(point, forks))).ifPresent(point::markFailed);
+        Point measured = experiment.measure(point, forks, point.declaredCounts().iterations());
+        hasRun |= !measured.forks().isEmpty();
+        boolean isOutsideSettings = false;
+        if (point.thrown().orElse(null) instanceof LaunchException failed) {
+            isOutsideSettings = failed.isMissingRequirement() || FailureCause.liesOutsideSettings(Text.reason(failed));
+            stopIfNothingCanStart(failed, isOutsideSettings);
+        }
+        if (isOutsideSettings) {
+            // A later attempt tries this candidate again, and this start does not use up its budget.
+            state.uncountStart();
+        } else if (measured.failure().isPresent() && !Thread.currentThread().isInterrupted()) {
+            state.failed(keyOf(point, forks), Text.oneLine(measured.failure().get(), 2000));
+        }
+        save();
+        return measured;
+    }
+
+    private void stopIfNothingCanStart(LaunchException failed, boolean isOutsideSettings) {
+        if (hasRun) {
+            return;
+        }
+        // Times, ports and the names of logs differ from one start to the next.
+        failuresBeforeAnyRun.add(Text.reason(failed).replaceAll("\\d+", ""));
+        boolean failsIdentically = failuresBeforeAnyRun.size() >= MAX_IDENTICAL_FAILURES
+                && Set.copyOf(failuresBeforeAnyRun).size() == 1
+                && !Text.reason(failed).contains(FailureCause.INTRODUCTION)
+                && !FailureCause.isOutOfMemory(Text.reason(failed));
+        if (failsIdentically || (isOutsideSettings && failuresBeforeAnyRun.size() == 1)) {
+            throw failed;
+        }
+    }
+
+    private static String keyOf(SweepPoint point, int fork) {
+        return point.id() + "/" + fork;
+    }
+
+    @Override
+    public int starts() {
+        return state.starts();
+    }
+
+    @Override
+    public Duration spent() {
+        return state.spent();
+    }
+}

@@ -1,0 +1,90 @@
+package dev.streamgauge.toolkit.format.internal;
+
+import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.compare.PointData;
+import dev.streamgauge.internal.plan.ClientSettings;
+import dev.streamgauge.internal.plan.EndpointSettings;
+import dev.streamgauge.internal.setting.Settings;
+import dev.streamgauge.load.Endpoint;
+import dev.streamgauge.result.Finding;
+import dev.streamgauge.sim.Simulator;
+import dev.streamgauge.toolkit.accuracy.LmEval;
+import dev.streamgauge.toolkit.plan.internal.Endpoints;
+import dev.streamgauge.toolkit.plan.internal.ParsedLoad;
+import dev.streamgauge.toolkit.yaml.internal.Value;
+import dev.streamgauge.workload.Workload;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One point as its recipe gives it. It has a workload and a server, a simulator or an endpoint, or else it is a job. */
+public final class DraftPoint {
+    public final String benchmark;
+
+    /** The file and the line. */
+    public final String where;
+
+    public final Map<String, String> params = new LinkedHashMap<>();
+    public final Map<String, String> metadata = new LinkedHashMap<>();
+    public final List<Finding> findings = new ArrayList<>();
+
+    @Nullable
+    public DraftServer server;
+
+    @Nullable
+    public Endpoint endpoint;
+
+    /** The settings from which the endpoint was made. */
+    public Settings endpointSettings = Settings.NONE;
+
+    @Nullable
+    public Simulator simulator;
+
+    @Nullable
+    public Workload workload;
+
+    /** The values of {@link ClientSettings}. */
+    public Settings client = Settings.NONE;
+
+    @Nullable
+    public LmEval accuracy;
+
+    /** Equal for points that are compared, and so must run on one machine; null if it is compared with none. */
+    @Nullable
+    public Object comparedAs;
+
+    DraftPoint(String benchmark, String where) {
+        this.benchmark = benchmark;
+        this.where = where;
+    }
+
+    void use(ParsedLoad load) {
+        workload = Fronts.around(load.workload(), Workload.class);
+        client = load.client();
+        findings.addAll(load.findings());
+    }
+
+    void callEndpoint(Settings given) {
+        endpoint = Endpoints.of(given, System.getenv());
+        endpointSettings = given.only(EndpointSettings.ENDPOINT, EndpointSettings.RECIPE_ONLY)
+                .with(EndpointSettings.URL, endpoint.url());
+    }
+
+    /** For keys of another tool's file that we do not read. */
+    void warnOfUnread(List<Value> keys) {
+        for (Value unread : keys) {
+            findings.add(
+                    Finding.warning(
+                            Finding.Kind.SETUP,
+                            "The key " + Text.oneLine(unread.key(), 80) + " (" + unread.place()
+                                    + ") is not one that Streamgauge reads. It may change the server or the load, so these figures may not be those of that file's own tool."));
+        }
+    }
+
+    public String name() {
+        return PointData.nameOf(benchmark, params);
+    }
+}

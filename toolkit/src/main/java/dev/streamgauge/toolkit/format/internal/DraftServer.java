@@ -1,0 +1,87 @@
+package dev.streamgauge.toolkit.format.internal;
+
+import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.deploy.GpuPlatforms;
+import dev.streamgauge.internal.deploy.LaunchSpec;
+import dev.streamgauge.internal.deploy.Site;
+import dev.streamgauge.server.Container;
+import dev.streamgauge.server.Place;
+import dev.streamgauge.spi.GpuPlatform;
+import dev.streamgauge.toolkit.internal.LaunchFlags;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A server as its recipe gives it, with its platform and place kept apart so that flags can replace them. */
+public final class DraftServer {
+    private static final List<String> MASKS =
+            List.of("HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES");
+
+    final LaunchSpec spec;
+
+    /** rocm, cuda or none; empty to go by the variables, and then by this machine. */
+    public String platform;
+
+    public List<Integer> devices = List.of();
+
+    @Nullable
+    String image;
+
+    String runtime = "docker";
+    List<String> runArguments = List.of();
+
+    /** The GPU that the recipe was written for, such as mi300x; empty if it does not say. */
+    public String gpu = "";
+
+    DraftServer(LaunchSpec spec) {
+        this.spec = spec;
+        this.platform = spec.engine().traits().requiredPlatform();
+    }
+
+    /** With the flags applied. {@code chosen} may be empty, for all that are visible. */
+    public LaunchSpec finish(RecipeOptions options, List<Integer> chosen, Consumer<String> progress) {
+        Map<String, String> variables =
+                new LinkedHashMap<>(Copies.joined(spec.environment(), options.addedVariables()));
+        spec.removedVariables().forEach(variables::remove);
+        Optional<GpuPlatform> gpus = GpuPlatforms.named(platformFor(variables.keySet()), chosen);
+        if (!options.devices().isEmpty()) {
+            variables.keySet().removeAll(MASKS);
+        }
+        return spec.withEnvironment(variables)
+                .withPlatform(gpus.orElse(null))
+                .withSite(site(options))
+                .plusArguments(options.addedArguments())
+                .withSettings(spec.settings().plus(options.supervision()))
+                .reportingTo(progress, options.out());
+    }
+
+    private Site site(RecipeOptions options) {
+        String named = options.image() != null ? options.image() : image;
+        if (options.place() == null && named == null) {
+            return spec.site();
+        }
+        Place place = LaunchFlags.place(Objects.requireNonNullElse(options.place(), runtime), named);
+        return Fronts.specOf(
+                place instanceof Container container ? container.runArgs(runArguments.toArray(String[]::new)) : place);
+    }
+
+    private String platformFor(Set<String> variables) {
+        if (!platform.isEmpty()) {
+            return platform;
+        }
+        if (variables.stream().anyMatch(name -> name.matches("(HIP|ROCR|HSA|VLLM_ROCM)_.*|.*AITER.*"))) {
+            return "rocm";
+        }
+
+        boolean needsGpu = spec.engine().traits().needsGpu();
+        boolean choosesGpus = !devices.isEmpty() || !Collections.disjoint(variables, MASKS);
+        return needsGpu || choosesGpus ? GpuPlatforms.installed() : GpuPlatforms.NONE;
+    }
+}

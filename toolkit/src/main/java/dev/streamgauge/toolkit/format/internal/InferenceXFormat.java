@@ -1,0 +1,158 @@
+package dev.streamgauge.toolkit.format.internal;
+
+import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.result.Finding;
+import dev.streamgauge.toolkit.internal.Spelling;
+import dev.streamgauge.toolkit.plan.internal.RangeRatio;
+import dev.streamgauge.toolkit.yaml.internal.Value;
+import dev.streamgauge.workload.Workload;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** An InferenceX master file, in its layouts before and after May 2026. */
+final class InferenceXFormat {
+    private static final int CONTEXT_MARGIN = 256;
+    private static final String RANGE_RATIO = "0.8";
+    private static final int REQUESTS_PER_SLOT = 10;
+    private static final int WARMUPS_PER_SLOT = 2;
+
+    private static final String ENTRY_KEYS =
+            "image model model-prefix runner precision framework multinode disagg seq-len-configs scenarios router kv-p2p-transfer";
+
+    /** It says whether InferenceX records the CPU's power, which changes nothing that we measure. */
+    private static final String HARMLESS_KEY = "cpu-power";
+
+    private final Draft draft;
+    private final Set<String> names = new HashSet<>();
+
+    InferenceXFormat(Draft draft) {
+        this.draft = draft;
+    }
+
+    void read(Value file) {
+        draft.notes.add(
+                "InferenceX keeps each model's other flags and variables in scripts, which are not in this file."
+                        + " Add them to every server with --server-arg and --env.");
+        file.map().forEach(this::readEntry);
+    }
+
+    private void readEntry(String name, Value entry) {
+        List<Value> unread = entry.isMap() ? entry.otherKeys(ENTRY_KEYS) : List.of();
+        if (entry.isMap() && (entry.flag("multinode", false) || entry.flag("disagg", false))) {
+            draft.skipped.put(name, "it needs several nodes");
+            return;
+        }
+        if (!entry.isMap()
+                || (entry.find("scenarios").isEmpty()
+                        && entry.find("seq-len-configs").isEmpty())) {
+            draft.skipped.put(name, "it has no scenarios (" + entry.place() + ")");
+            return;
+        }
+        String framework =
+                entry.get("framework").text().toLowerCase(Locale.ROOT).replaceFirst("^trt-?llm$", "trt");
+        if (!framework.matches("vllm|sglang|trt")) {
+            Spelling.nearest(framework, List.of("vllm", "sglang")).ifPresent(meant -> {
+                throw entry.get("framework").error("is " + framework + "; did you mean " + meant + "?");
+            });
+            draft.skipped.put(name, "its framework is " + framework + ", and we start vllm, sglang and trt");
+            return;
+        }
+        Optional<Value> scenarios = entry.find("scenarios");
+        for (Value other : scenarios.map(all -> all.otherKeys("fixed-seq-len")).orElse(List.of())) {
+            draft.skipped.put(
+                    name + "[" + other.key() + "]",
+                    other.key().equals("agentic-coding")
+                            ? "it replays a trace"
+                            : "we plan only the fixed-seq-len scenario");
+        }
+        Optional<Value> lengths =
+                scenarios.isPresent() ? scenarios.get().find("fixed-seq-len") : entry.find("seq-len-configs");
+        lengths.ifPresent(all -> all.nonEmptyList().forEach(each -> readLengths(name, entry, framework, each, unread)));
+    }
+
+    private void readLengths(String name, Value entry, String framework, Value lengths, List<Value> unreadOfEntry) {
+        List<Value> unreadAbove = Copies.joined(unreadOfEntry, lengths.otherKeys("isl osl search-space"));
+        int input = lengths.get("isl").whole(1);
+        int output = lengths.get("osl").whole(1);
+        for (Value item : lengths.get("search-space").nonEmptyList()) {
+            if (item.find("prefill").or(() -> item.find("decode")).isPresent()) {
+                draft.skipped.put(name + "[" + item.place() + "]", "it has workers for prefill and for decode");
+                continue;
+            }
+            List<Value> unread = Copies.filtered(
+                    Copies.joined(unreadAbove, item.otherKeys(InferenceXServer.KEYS)),
+                    other -> !other.key().equals(HARMLESS_KEY));
+            InferenceXServer shape = InferenceXServer.of(framework, item);
+            Optional<String> unsupported = shape.unsupported();
+            DraftServer server = unsupported.isPresent()
+                    ? null
+                    : item.locating(() -> server(
+                            entry, shape, input + output + CONTEXT_MARGIN, Collections.max(concurrencies(item))));
+            for (int concurrency : concurrencies(item)) {
+                DraftPoint point = new DraftPoint(name, item.place());
+                point.params.put("isl", Integer.toString(input));
+                point.params.put("osl", Integer.toString(output));
+                point.params.putAll(shape.params());
+                point.params.put("conc", Integer.toString(concurrency));
+                if (unsupported.isPresent()) {
+                    draft.skipped.put(point.name(), unsupported.get());
+                    continue;
+                }
+                point.server = server;
+                point.warnOfUnread(unread);
+                point.metadata.put("model", entry.get("model").text());
+                Workload workload =
+                        item.locating(() -> Workload.of(RangeRatio.INFERENCEX.dataset(input, output, RANGE_RATIO))
+                                .requests(REQUESTS_PER_SLOT * concurrency)
+                                .warmups(WARMUPS_PER_SLOT * concurrency)
+                                .maxConcurrency(concurrency)
+                                .ignoreEos()
+                                .temperature(0));
+                // Draft tokens are accepted far less often without the chat template.
+                point.workload = shape.predictsTokens() ? workload.chat() : workload;
+                if (shape.predictsTokens()) {
+                    String drafts = "The file does not say how many tokens MTP drafts, so it is ";
+                    point.findings.add(Finding.note(Finding.Kind.SETUP, drafts + InferenceXServer.DRAFT_TOKENS + "."));
+                }
+                // Ranges that overlap give the same point twice.
+                if (names.add(point.name())) {
+                    draft.add(point);
+                }
+            }
+        }
+    }
+
+    private DraftServer server(Value entry, InferenceXServer shape, int contextLength, int highestConcurrency) {
+        DraftServer server = new DraftServer(Fronts.specOf(
+                shape.launcher(draft.model(entry.get("model").text()), contextLength, highestConcurrency)));
+        // Such as mi300x, b200-trt or cluster:mi355x-amds.
+        String runner = entry.get("runner").text().toLowerCase(Locale.ROOT);
+        server.gpu = runner.replaceFirst(".*:", "").replaceFirst("[-_].*", "");
+        server.platform = server.gpu.startsWith("mi") ? "rocm" : "cuda";
+        // Their cluster's runtime writes # after a registry.
+        server.image = entry.get("image").text().replace('#', '/');
+        return server;
+    }
+
+    /** Doubling from the start; the end always runs. */
+    private static List<Integer> concurrencies(Value item) {
+        if (item.find("conc-list").isPresent()) {
+            if (item.find("conc-start").or(() -> item.find("conc-end")).isPresent()) {
+                throw item.get("conc-list").error("is given beside conc-start or conc-end; use the list or the range");
+            }
+            return item.get("conc-list").nonEmptyList().stream()
+                    .map(value -> value.whole(1))
+                    .toList();
+        }
+        int start = item.get("conc-start").whole(1);
+        int end = item.get("conc-end").whole(start);
+        return Stream.concat(Stream.iterate(start, value -> value < end, value -> 2 * value), Stream.of(end))
+                .toList();
+    }
+}

@@ -1,0 +1,199 @@
+package dev.streamgauge.toolkit.format.internal;
+
+import static dev.streamgauge.internal.plan.ServerSettings.ARGUMENTS;
+import static dev.streamgauge.internal.plan.ServerSettings.DEVICES;
+import static dev.streamgauge.internal.plan.ServerSettings.ENGINE;
+import static dev.streamgauge.internal.plan.ServerSettings.ENGINE_MODEL;
+import static dev.streamgauge.internal.plan.ServerSettings.IMAGE;
+import static dev.streamgauge.internal.plan.ServerSettings.OPTIONS;
+import static dev.streamgauge.internal.plan.ServerSettings.PLATFORM;
+import static dev.streamgauge.internal.plan.ServerSettings.PROGRAM;
+import static dev.streamgauge.internal.plan.ServerSettings.RUNTIME;
+import static dev.streamgauge.internal.plan.ServerSettings.RUN_ARGUMENTS;
+import static dev.streamgauge.internal.plan.ServerSettings.UNSET_VARIABLES;
+import static dev.streamgauge.internal.plan.ServerSettings.UV;
+import static dev.streamgauge.internal.plan.ServerSettings.VARIABLES;
+import static dev.streamgauge.internal.plan.ServerSettings.VERSION;
+import static dev.streamgauge.toolkit.format.internal.RecipeSettings.ANSWER_TOKENS;
+import static dev.streamgauge.toolkit.format.internal.RecipeSettings.ASKS_AS_CHAT;
+import static dev.streamgauge.toolkit.format.internal.RecipeSettings.EVAL_PROGRAM;
+import static dev.streamgauge.toolkit.format.internal.RecipeSettings.FEW_SHOT;
+import static dev.streamgauge.toolkit.format.internal.RecipeSettings.QUESTIONS_AT_ONCE;
+import static dev.streamgauge.toolkit.format.internal.RecipeSettings.QUESTION_LIMIT;
+import static dev.streamgauge.toolkit.format.internal.RecipeSettings.QUESTION_TOKENS;
+import static dev.streamgauge.toolkit.format.internal.RecipeSettings.TASK;
+import static dev.streamgauge.toolkit.format.internal.RecipeSettings.TASK_FOLDER;
+
+import dev.streamgauge.internal.Checks;
+import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.deploy.GpuPlatforms;
+import dev.streamgauge.internal.deploy.LaunchSpec;
+import dev.streamgauge.internal.deploy.Site;
+import dev.streamgauge.internal.engine.CommandEngine;
+import dev.streamgauge.internal.engine.EngineDriver;
+import dev.streamgauge.internal.engine.EngineTraits;
+import dev.streamgauge.internal.engine.Engines;
+import dev.streamgauge.internal.plan.PlanSettings;
+import dev.streamgauge.internal.plan.ServerSettings;
+import dev.streamgauge.internal.plan.SimulatorSettings;
+import dev.streamgauge.internal.setting.Setting;
+import dev.streamgauge.internal.setting.Settings;
+import dev.streamgauge.internal.simulator.SimulatorSpec;
+import dev.streamgauge.server.Place;
+import dev.streamgauge.server.UvEnvironment;
+import dev.streamgauge.sim.Simulator;
+import dev.streamgauge.toolkit.accuracy.LmEval;
+import dev.streamgauge.toolkit.accuracy.internal.EvalSpec;
+import dev.streamgauge.toolkit.yaml.internal.Value;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The servers and the accuracy check of our own YAML. */
+final class OwnServers {
+
+    private OwnServers() {}
+
+    /** The keys of a server with this engine, or of one that is already running if that is null. */
+    static List<Setting<?>> keysOf(@Nullable String engine) {
+        return PlanSettings.offered(PlanSettings.ofServer(engine));
+    }
+
+    /** Reads a server once, and returns what gives it to each of its points. */
+    static Consumer<DraftPoint> read(Value server, Draft draft) {
+        if (server.find("url").or(() -> server.find("base-url")).isPresent()) {
+            DraftPoint first = new DraftPoint("", server.place());
+            first.callEndpoint(SettingKeys.read(server, keysOf(null)));
+            return point -> {
+                point.endpoint = first.endpoint;
+                point.endpointSettings = first.endpointSettings;
+            };
+        }
+        if (server.text(ENGINE.key()).orElse("").equalsIgnoreCase(SimulatorSettings.ENGINE_KEY)) {
+            Settings given = SettingKeys.read(server, keysOf(SimulatorSettings.ENGINE_KEY));
+            Simulator simulator = Fronts.around(new SimulatorSpec(given.without(ENGINE)), Simulator.class);
+            return point -> point.simulator = simulator;
+        }
+        DraftServer launched = launched(server, draft);
+        return point -> point.server = launched;
+    }
+
+    private static DraftServer launched(Value server, Draft draft) {
+        Settings given = SettingKeys.read(server, keysOf(ServerSettings.COMMAND), UV.key());
+        String key = server.get(ENGINE.key())
+                .oneOf(Copies.joined(
+                        Engines.traits().map(EngineTraits::key).toList(),
+                        List.of(SimulatorSettings.ENGINE_KEY, ServerSettings.COMMAND)));
+        EngineDriver engine = Engines.ALL.stream()
+                .filter(each -> each.traits().key().equals(key))
+                .findFirst()
+                .orElse(null);
+        requireTaken(server, OPTIONS, engine, EngineTraits::takesOptions);
+        requireTaken(server, VERSION, engine, EngineTraits::takesVersion);
+        requireTaken(server, ENGINE_MODEL, engine, traits -> true);
+        // The program of a command is what it runs, and not a place.
+        List<Setting<?>> places = engine == null ? List.of(IMAGE, UV) : List.of(IMAGE, UV, PROGRAM);
+        if (places.stream()
+                        .filter(place -> server.find(place.key()).isPresent())
+                        .count()
+                > 1) {
+            throw server.error("has more than one of image, uv and program; keep one");
+        }
+        given.get(VARIABLES).keySet().forEach(Checks::variableName);
+        LaunchSpec launch = engine == null
+                ? LaunchSpec.of(new CommandEngine(server.get(PROGRAM.key()).text()), "")
+                : ofEngine(server, given, engine, draft);
+        Optional<Site> uv = server.find(UV.key()).map(value -> Fronts.specOf(uv(value)));
+        DraftServer drafted = new DraftServer(launch.withSite(uv.orElse(launch.site()))
+                .withArguments(given.get(ARGUMENTS))
+                .withEnvironment(given.get(VARIABLES))
+                .withRemovedVariables(given.get(UNSET_VARIABLES))
+                .withSettings(given.only(LaunchSpec::keepsAmongSettings)));
+        server.find(PLATFORM.key()).ifPresent(name -> drafted.platform = name.oneOf(GpuPlatforms.names()));
+        drafted.devices = given.get(DEVICES);
+        drafted.image = given.find(IMAGE).orElse(null);
+        drafted.runtime = given.get(RUNTIME);
+        drafted.runArguments = given.get(RUN_ARGUMENTS);
+        return drafted;
+    }
+
+    /** Refuses a key that only other engines take. The engine is null for a command of the user's. */
+    private static void requireTaken(
+            Value server, Setting<?> setting, @Nullable EngineDriver engine, Predicate<EngineTraits> takes) {
+        if (server.find(setting.key()).isPresent() && (engine == null || !takes.test(engine.traits()))) {
+            String takers =
+                    Engines.traits().filter(takes).map(EngineTraits::key).collect(Collectors.joining(", "));
+            throw server.get(setting.key()).error("is for the engine " + takers + " only; use args");
+        }
+    }
+
+    private static LaunchSpec ofEngine(Value server, Settings given, EngineDriver engine, Draft draft) {
+        String model = Checks.notBlank(
+                "model", draft.model(server.get(ENGINE_MODEL.key()).text()));
+        LaunchSpec launch = LaunchSpec.of(engine.forModel("", model), model);
+        for (Map.Entry<String, @Nullable Object> option : given.get(OPTIONS).entrySet()) {
+            launch = launch.withOption(option.getKey(), option.getValue());
+        }
+        given.find(VERSION).ifPresent(engine::checkVersion);
+        return launch.withSite(program(server).orElse(Site.Installed.ON_PATH));
+    }
+
+    private static Optional<Site> program(Value parent) {
+        return parent.find("program").map(file -> new Site.Installed(Path.of(file.text())));
+    }
+
+    private static UvEnvironment uv(Value uv) {
+        if (!uv.isMap()) {
+            return Place.uv(uv.texts().toArray(String[]::new));
+        }
+        Value requirements = uv.withKeys("requirements python find-links exclude-newer install-args")
+                .get("requirements");
+        UvEnvironment environment = Place.uv(requirements.texts().toArray(String[]::new));
+        environment = uv.text("python").map(environment::python).orElse(environment);
+        environment = uv.text("find-links").map(environment::findLinks).orElse(environment);
+        List<String> more = uv.find("install-args").map(SettingKeys::words).orElse(List.of());
+        environment = environment.installArgs(more.toArray(String[]::new));
+        Optional<Value> limit = uv.find("exclude-newer");
+        return limit.isPresent() ? environment.installArgs("--exclude-newer", date(limit.get())) : environment;
+    }
+
+    /** With a time, since uv would read a bare date in the local zone, and nodes may then get different packages. */
+    private static String date(Value limit) {
+        try {
+            return limit.text().contains("T")
+                    ? OffsetDateTime.parse(limit.text()).toInstant().toString()
+                    : LocalDate.parse(limit.text()) + "T23:59:59Z";
+        } catch (DateTimeParseException e) {
+            throw limit.error("is \"" + Text.oneLine(limit.text(), 40)
+                    + "\"; write a date with its year first, such as 2025-04-10");
+        }
+    }
+
+    static LmEval accuracy(Value check) {
+        Settings given = SettingKeys.read(check, RecipeSettings.ACCURACY.all());
+        EvalSpec usual = Fronts.specOf(
+                check.locating(() -> LmEval.task(check.get(TASK.key()).text())));
+        return Fronts.around(
+                usual.withFewShot(given.find(FEW_SHOT).orElse(null))
+                        .withLimit(given.find(QUESTION_LIMIT).orElse(null))
+                        .withChatTemplate(given.get(ASKS_AS_CHAT))
+                        .withMaxOutputTokens(given.find(ANSWER_TOKENS).orElse(null))
+                        .withMaxInputTokens(given.find(QUESTION_TOKENS).orElse(null))
+                        .withMaxConcurrency(given.find(QUESTIONS_AT_ONCE).orElse(usual.maxConcurrency()))
+                        .withIncludePath(given.find(TASK_FOLDER).orElse(null))
+                        .withSite(given.find(EVAL_PROGRAM)
+                                .map(Site.Installed::new)
+                                .orElse(null)),
+                LmEval.class);
+    }
+}

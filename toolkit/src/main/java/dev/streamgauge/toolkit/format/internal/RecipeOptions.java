@@ -1,0 +1,124 @@
+package dev.streamgauge.toolkit.format.internal;
+
+import dev.streamgauge.bench.Profiler;
+import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.Secrets;
+import dev.streamgauge.internal.ShellWords;
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.plan.ClientSettings;
+import dev.streamgauge.internal.setting.SettingValues;
+import dev.streamgauge.internal.setting.Settings;
+import dev.streamgauge.load.LoadTest;
+import dev.streamgauge.toolkit.internal.ShellLine;
+import io.soabase.recordbuilder.core.RecordBuilder;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings of a {@code Recipe}, each named after its flag of {@code run}. One that is null is left to the file.
+ *
+ * @param models NAME=PATH pairs, as they were typed
+ * @param variables NAME=VALUE pairs, as they were typed
+ * @param allowedLoss a percentage, as it was typed
+ * @param isTyped whether they come from the command line, so that advice can name a flag
+ * @param mostForks 0 to leave it to the file whether a gate looks beyond the noise
+ * @param client the timeouts and objectives of every point, in place of its own
+ * @param baseUrl a running server on which a stored result's plan is run, in place of its own server
+ * @param trustsPlan whether a stored result's plan may start programs, send keys and call other machines
+ * @param everyTest adds what watches each load test, such as the display of its progress
+ */
+@RecordBuilder
+@RecordBuilder.Options(useUnmodifiableCollections = true)
+public record RecipeOptions(
+        List<String> only,
+        @Nullable Integer forks,
+        @Nullable Integer iterations,
+        @Nullable String place,
+        @Nullable String image,
+        List<Integer> devices,
+        List<String> models,
+        @Nullable Path modelsRoot,
+        List<String> serverArgs,
+        List<String> variables,
+        Settings supervision,
+        boolean simulate,
+        @Nullable Integer maxRequests,
+        List<Profiler> profilers,
+        JobFilters jobFilters,
+        @Nullable Path out,
+        boolean afresh,
+        @Nullable Path baseline,
+        @Nullable String allowedLoss,
+        boolean records,
+        boolean isTyped,
+        int mostForks,
+        Settings client,
+        @Nullable String baseUrl,
+        boolean trustsPlan,
+        UnaryOperator<LoadTest> everyTest)
+        implements RecipeOptionsBuilder.With {
+    public static final RecipeOptions NONE = RecipeOptionsBuilder.builder()
+            .jobFilters(JobFilters.NONE)
+            .supervision(Settings.NONE)
+            .client(Settings.NONE)
+            .everyTest(UnaryOperator.identity())
+            .build();
+
+    /** Which runs of a job file are kept. An empty list keeps all. */
+    public record JobFilters(List<String> names, List<String> groups, List<String> flagSets, List<String> modes) {
+        static final JobFilters NONE = new JobFilters(List.of(), List.of(), List.of(), List.of());
+    }
+
+    /** The flags that change what a point measures, without their secrets. */
+    public List<String> measuredWords() {
+        List<String> words = new ArrayList<>(simulate ? List.of("--simulate") : List.of());
+        Map<String, @Nullable Object> flags = Json.object()
+                .with("--forks", forks)
+                .with("--iterations", iterations)
+                .with("--base-url", baseUrl)
+                .with("--place", place)
+                .with("--image", image)
+                .with("--devices", devices.isEmpty() ? null : Text.join(",", devices, String::valueOf))
+                .with("--model", models)
+                .with("--models-root", modelsRoot)
+                .with("--env", variables)
+                .with("--max-requests", maxRequests);
+        flags.forEach((flag, value) -> (value instanceof List<?> values ? values.stream() : Stream.ofNullable(value))
+                .forEach(each -> words.addAll(List.of(flag, each.toString()))));
+        List<String> arguments = shownArguments();
+        return Copies.joined(
+                Secrets.redacted(words),
+                client.only(ClientSettings.TIMEOUTS).toFlags(),
+                arguments.isEmpty() ? List.of() : List.of("--server-arg=" + ShellWords.line(arguments)));
+    }
+
+    /** They follow a server's own words, after which --api-key takes several values. */
+    public List<String> shownArguments() {
+        return Secrets.redacted(Copies.joined(List.of("serve"), addedArguments())).stream()
+                .skip(1)
+                .toList();
+    }
+
+    public boolean filtersJobs() {
+        return !jobFilters.equals(JobFilters.NONE);
+    }
+
+    public List<String> addedArguments() {
+        return serverArgs.stream()
+                .flatMap(text -> SettingValues.named("--server-arg", () -> ShellLine.split(text)).stream())
+                .toList();
+    }
+
+    /** Without those that are a script's arguments. */
+    public Map<String, String> addedVariables() {
+        Map<String, String> named = SettingValues.pairs("--env", variables);
+        named.keySet().removeIf(name -> name.matches("[1-9]"));
+        return named;
+    }
+}

@@ -1,0 +1,64 @@
+package dev.streamgauge.toolkit.format.internal;
+
+import static dev.streamgauge.internal.setting.ValueTypes.PATH;
+import static dev.streamgauge.internal.setting.ValueTypes.TEXT;
+import static dev.streamgauge.internal.setting.ValueTypes.TIME;
+import static dev.streamgauge.internal.setting.ValueTypes.atLeast;
+import static dev.streamgauge.internal.setting.ValueTypes.between;
+
+import dev.streamgauge.internal.setting.Setting;
+import dev.streamgauge.internal.setting.SettingGroup;
+import dev.streamgauge.internal.tune.TunerSpec;
+import java.nio.file.Path;
+import java.time.Duration;
+
+/** The single-valued keys of our own YAML that belong to no server and no workload. */
+final class RecipeSettings {
+    static final SettingGroup TOP_LEVEL = new SettingGroup(Setting.Effect.NONE);
+    static final SettingGroup TUNE = new SettingGroup(Setting.Effect.NONE);
+    static final SettingGroup ACCURACY = new SettingGroup(Setting.Effect.NONE);
+
+    static final Setting<Integer> FORMAT_VERSION =
+            TOP_LEVEL.declare("streamgauge", atLeast(1)).byDefault(1).help("The version of this format.");
+    static final Setting<String> RECIPE_NAME =
+            TOP_LEVEL.declare("name", TEXT).help("The name of the points. The default is the file's name.");
+    static final Setting<Integer> FORKS =
+            TOP_LEVEL.declare("forks", atLeast(1)).byDefault(3).help("How many fresh servers measure each point.");
+    static final Setting<Integer> WARMUP_ITERATIONS = TOP_LEVEL
+            .declare("warmup-iterations", atLeast(0))
+            .byDefault(1)
+            .help("How many unmeasured runs each fork starts with.");
+    static final Setting<Integer> ITERATIONS =
+            TOP_LEVEL.declare("iterations", atLeast(1)).byDefault(3).help("How many runs each fork measures.");
+    static final Setting<Integer> BEYOND_NOISE = TOP_LEVEL
+            .declare("beyond-noise", between(1, 1000))
+            .help(
+                    "Fail a gate only on a change that is beyond the noise too, and measure up to so many forks to tell.");
+
+    static final Setting<String> MAXIMIZE = TUNE.declare("maximize", TEXT).help("The metric to raise.");
+    static final Setting<String> MINIMIZE = TUNE.declare("minimize", TEXT).help("The metric to lower.");
+    static final Setting<Integer> TUNING_STARTS = TUNE.declare("starts", between(1, TunerSpec.MOST_STARTS))
+            .byDefault(TunerSpec.USUAL_STARTS)
+            .help("The most server starts in all.");
+    static final Setting<Duration> TUNING_TIME = TUNE.declare("time", TIME).help("Nothing is started after this long.");
+
+    static final Setting<String> TASK = ACCURACY.declare("task", TEXT).help("The name of lm_eval's task.");
+    static final Setting<Integer> FEW_SHOT =
+            ACCURACY.declare("few-shot", atLeast(0)).help("How many examples go before each question.");
+    static final Setting<Integer> QUESTION_LIMIT =
+            ACCURACY.declare("limit", atLeast(1)).help("How many questions to ask.");
+    static final Setting<Boolean> ASKS_AS_CHAT =
+            ACCURACY.declareSwitch("chat-template").help("Ask through the chat route.");
+    static final Setting<Integer> ANSWER_TOKENS =
+            ACCURACY.declare("max-output-tokens", atLeast(1)).help("The token limit of each answer.");
+    static final Setting<Integer> QUESTION_TOKENS =
+            ACCURACY.declare("max-input-tokens", atLeast(1)).help("The length of the longest prompt.");
+    static final Setting<Integer> QUESTIONS_AT_ONCE =
+            ACCURACY.declare("max-concurrency", atLeast(1)).help("How many questions are in flight.");
+    static final Setting<Path> TASK_FOLDER =
+            ACCURACY.declare("include-path", PATH).help("A folder of your own tasks.");
+    static final Setting<Path> EVAL_PROGRAM =
+            ACCURACY.declare("program", PATH).help("Where lm_eval is, if it is not on the PATH.");
+
+    private RecipeSettings() {}
+}

@@ -1,0 +1,152 @@
+package dev.streamgauge.toolkit.format.internal;
+
+import static dev.streamgauge.internal.plan.ClientSettings.FORK;
+import static dev.streamgauge.internal.plan.DatasetSettings.DATASET;
+import static dev.streamgauge.internal.plan.DatasetSettings.DATASET_DIGEST;
+import static dev.streamgauge.internal.plan.DatasetSettings.DATASET_PATH;
+import static dev.streamgauge.internal.plan.EndpointSettings.API_KEY_COMMAND;
+import static dev.streamgauge.internal.plan.EndpointSettings.API_KEY_VARIABLE;
+import static dev.streamgauge.internal.plan.EndpointSettings.CLIENT_CERTIFICATE;
+import static dev.streamgauge.internal.plan.EndpointSettings.MODEL;
+import static dev.streamgauge.internal.plan.EndpointSettings.PROXY;
+import static dev.streamgauge.internal.plan.EndpointSettings.REPLICAS;
+import static dev.streamgauge.internal.plan.EndpointSettings.ROUTE;
+import static dev.streamgauge.internal.plan.EndpointSettings.SENDS_API_KEY;
+import static dev.streamgauge.internal.plan.EndpointSettings.SERVED_MODEL_NAME;
+import static dev.streamgauge.internal.plan.EndpointSettings.URL;
+import static dev.streamgauge.internal.plan.ServerSettings.ENGINE;
+import static dev.streamgauge.internal.plan.ServerSettings.WRAPPER;
+import static dev.streamgauge.internal.plan.SimulatorSettings.SIMULATOR_HOST;
+import static dev.streamgauge.internal.plan.WorkloadSettings.OFFLINE;
+import static dev.streamgauge.toolkit.format.internal.RecipeSettings.FORKS;
+import static dev.streamgauge.toolkit.format.internal.RecipeSettings.ITERATIONS;
+import static dev.streamgauge.toolkit.format.internal.RecipeSettings.WARMUP_ITERATIONS;
+import static java.util.Objects.requireNonNull;
+
+import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.plan.EndpointSettings;
+import dev.streamgauge.internal.plan.RunPlan;
+import dev.streamgauge.internal.plan.ServerSettings;
+import dev.streamgauge.internal.plan.SimulatorSettings;
+import dev.streamgauge.internal.setting.Settings;
+import dev.streamgauge.internal.spec.Address;
+import dev.streamgauge.toolkit.yaml.internal.Yaml;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/**
+ * Reads a stored result as the recipe of its one run. A result can come from anyone, so whatever its plan would do beyond
+ * sending requests to this machine is listed, for the user to allow.
+ */
+final class ResultFormat {
+    private static final Pattern LOOPBACK = Pattern.compile("(?i)localhost|127(\\.\\d{1,3}){3}|\\[::1]");
+
+    private final Draft draft;
+    private final RecipeFile file;
+
+    ResultFormat(Draft draft, RecipeFile file) {
+        this.draft = draft;
+        this.file = file;
+    }
+
+    void read(RunPlan stored) {
+        // Stating the run's position, even if that is the default one, makes the recipe send the same prompts.
+        RunPlan plan = stored.withServer(serverFor(stored.server()))
+                .withClient(stored.client().with(FORK, stored.client().get(FORK)));
+        requireRunnable(plan);
+        RecipeWriter writer = new RecipeWriter();
+        writer.add(plan);
+        String text = writer.text(Settings.of(FORKS, 1)
+                .with(WARMUP_ITERATIONS, 0)
+                .with(ITERATIONS, 1)
+                .toJson());
+        if (!writer.secrets().isEmpty()) {
+            draft.refusal = file.path + " cannot be run again, because its plan needs secrets that no result stores: "
+                    + String.join(", ", writer.secrets())
+                    + ". Print it with --dry-run --yaml, put them back, and run that recipe";
+            draft.secretsLeftOut.addAll(writer.secrets());
+        }
+        new OwnFormat(draft, Yaml.parse(Path.of(file.path + " as a recipe"), text), file.stem()).read();
+        requireSameDatasets(
+                plan,
+                Fronts.specOf(requireNonNull(draft.points.get(0).workload)).plan());
+        if (draft.options.baseUrl() == null && !draft.options.simulate()) {
+            listRisks(plan.server());
+        }
+    }
+
+    /** A server that the user names gets the user's key as usual. The stored one gets a key only if it got one before. */
+    private Settings serverFor(Settings stored) {
+        String url = draft.options.baseUrl();
+        boolean isEndpoint = stored.has(URL);
+        if (url != null) {
+            return stored.only(List.of(ROUTE, MODEL, SERVED_MODEL_NAME)::contains)
+                    .with(URL, url);
+        }
+        if (draft.options.simulate()
+                && (isEndpoint
+                        || stored.find(ENGINE)
+                                .orElse(ServerSettings.OWN_LAUNCHER)
+                                .equals(ServerSettings.OWN_LAUNCHER))) {
+            return Settings.of(ENGINE, SimulatorSettings.ENGINE_KEY);
+        }
+        return isEndpoint && !stored.get(SENDS_API_KEY)
+                ? stored.with(API_KEY_VARIABLE, EndpointSettings.NO_KEY)
+                : stored;
+    }
+
+    private void requireRunnable(RunPlan plan) {
+        Settings server = plan.server();
+        if (plan.workloads().values().stream().anyMatch(part -> part.get(OFFLINE) || !part.has(DATASET))) {
+            throw cannotRun("it is not the result of a load that Streamgauge sent to a server");
+        }
+        if (!plan.withServer(Settings.NONE).ownCode().isEmpty()) {
+            throw cannotRun("its plan needs code that is not in the file: "
+                    + String.join(", ", plan.withServer(Settings.NONE).ownCode()) + ". Run the program that made it");
+        }
+        if (!server.has(URL) && (!server.has(ENGINE) || !plan.ownCode().isEmpty() || server.has(WRAPPER))) {
+            throw cannotRun(
+                    "its plan needs a launcher that is not in the file. Name a running server with --base-url, or use --simulate");
+        }
+    }
+
+    private void requireSameDatasets(RunPlan stored, RunPlan now) {
+        stored.workloads().forEach((name, part) -> {
+            if (part.has(DATASET_DIGEST)
+                    && !part.find(DATASET_DIGEST).equals(now.workloadOf(name).find(DATASET_DIGEST))) {
+                draft.refusal = cannotRun("its dataset " + part.get(DATASET_PATH) + " is missing or has changed."
+                                + " Put that file back, or print the plan with --dry-run --yaml and run that recipe")
+                        .getMessage();
+            }
+        });
+    }
+
+    private void listRisks(Settings server) {
+        if (server.has(URL)) {
+            for (String url : Copies.joined(
+                    List.of(server.get(URL)),
+                    server.get(REPLICAS),
+                    server.find(PROXY).stream().toList())) {
+                if (!LOOPBACK.matcher(Address.parse("the URL", url).host()).matches()) {
+                    draft.risks.add("send requests to " + url);
+                }
+            }
+            if (server.get(SENDS_API_KEY)) {
+                draft.risks.add("send your " + server.get(API_KEY_VARIABLE) + " to " + server.get(URL));
+            }
+            server.find(CLIENT_CERTIFICATE)
+                    .ifPresent(certificate -> draft.risks.add("present your certificate " + certificate));
+            server.find(API_KEY_COMMAND).ifPresent(command -> draft.risks.add("run a command for its key"));
+        } else if (!server.get(ENGINE).equals(SimulatorSettings.ENGINE_KEY)) {
+            draft.risks.add("start a program");
+        } else if (!LOOPBACK.matcher(server.get(SIMULATOR_HOST)).matches()) {
+            draft.risks.add("listen on " + server.get(SIMULATOR_HOST));
+        }
+    }
+
+    private IllegalArgumentException cannotRun(String why) {
+        return new IllegalArgumentException(file.path + " cannot be run again: " + why);
+    }
+}

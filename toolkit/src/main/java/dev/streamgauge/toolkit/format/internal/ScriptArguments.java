@@ -1,0 +1,113 @@
+package dev.streamgauge.toolkit.format.internal;
+
+import dev.streamgauge.internal.engine.Arguments;
+import dev.streamgauge.toolkit.shell.internal.Invocation;
+import dev.streamgauge.toolkit.shell.internal.Unknowns;
+import dev.streamgauge.toolkit.shell.internal.syntax.ScriptFault;
+import java.io.File;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** Makes the words of a script's server or client mean the same without the script, which is never run. */
+final class ScriptArguments {
+    private static final Pattern TAKES_A_PATH =
+            Pattern.compile("--.*(path|file|dir|config|template|options|model|tokenizer|dataset)");
+    private static final Pattern FILE_NAME =
+            Pattern.compile("(?s)[^{\\[]*\\.(jsonl?|ya?ml|txt|csv|jinja2?|parquet|gguf|gz)");
+
+    private final Invocation call;
+    private final Unknowns unknowns;
+
+    ScriptArguments(Invocation call, Unknowns unknowns) {
+        this.call = call;
+        this.unknowns = unknowns;
+    }
+
+    /** The words without those of the incidental flags whose values are unknown. Any other unknown is a fault. */
+    List<String> known(Arguments typed, List<String> incidental) {
+        Arguments arguments = new Arguments(typed.words());
+        incidental.stream()
+                .filter(flag -> !Unknowns.isKnown(arguments.value(flag).orElse("")))
+                .forEach(arguments::remove);
+        List<String> words = arguments.words();
+        for (int i = 0; i < words.size(); i++) {
+            String flag = flagOf(words, i);
+            if (!incidental.contains(flag) && Unknowns.isKnown(words.get(i))) {
+                String value = valueOf(words.get(i));
+                words.set(
+                        i,
+                        words.get(i).substring(0, words.get(i).length() - value.length())
+                                + located(flag, value, i == 0));
+            }
+            if (!Unknowns.isKnown(words.get(i))) {
+                throw unknowns.fault(
+                        call.line(),
+                        flag.isEmpty() || !Unknowns.isKnown(flag) ? "a word of this command" : "the word after " + flag,
+                        words.get(i));
+            }
+        }
+        return words;
+    }
+
+    /** After a {@code cd}, a relative path is relative to that folder. */
+    private String located(String flag, String value, boolean isFirst) {
+        if (call.folder().isEmpty() || value.isEmpty() || value.startsWith("/")) {
+            return value;
+        }
+        boolean takesPath = TAKES_A_PATH.matcher(flag).matches();
+        boolean mayBePath = takesPath
+                || (flag.isEmpty() && (isFirst ? value.contains("/") : !value.matches("serve|[\\w.]*\\.\\w*server")));
+        String path = call.located(value);
+        boolean isPath = value.matches("(?s)\\.\\.?/.*")
+                || (takesPath && FILE_NAME.matcher(value).matches())
+                || (mayBePath && Unknowns.isKnown(path) && new File(path).exists());
+        return isPath ? path : value;
+    }
+
+    /** The files that these words name and that the script writes or changes, with what each then holds, by the flag that names it. */
+    Map<String, String> writtenFiles(Arguments typed, List<String> incidental) {
+        Map<String, String> files = new LinkedHashMap<>();
+        List<String> words = typed.words();
+        for (int i = 0; i < words.size(); i++) {
+            String flag = flagOf(words, i);
+            String value = valueOf(words.get(i));
+            if (!flag.isEmpty()
+                    && !incidental.contains(flag)
+                    && (TAKES_A_PATH.matcher(flag).matches()
+                            || FILE_NAME.matcher(value).matches())
+                    && !value.isEmpty()) {
+                Optional<String> text = call.textOf(value);
+                if (text.isEmpty()
+                        && (call.container() != null || flag.matches(".*(config|options)"))
+                        && call.writesFileNamed(value)) {
+                    throw writtenByScript(flag);
+                }
+                text.ifPresent(held -> files.put(flag, held));
+            }
+        }
+        return files;
+    }
+
+    ScriptFault writtenByScript(String namedBy) {
+        return new ScriptFault(
+                call.line(),
+                "the script writes or changes the file that " + namedBy
+                        + " names, and a script is never run. Make that file beforehand, and remove the lines that write it");
+    }
+
+    /** The flag that a word is, or that it follows; empty if there is none. */
+    private static String flagOf(List<String> words, int index) {
+        String own = Arguments.flagOf(words.get(index));
+        return !own.isEmpty() || index == 0 || words.get(index - 1).contains("=")
+                ? own
+                : Arguments.flagOf(words.get(index - 1));
+    }
+
+    /** Empty for a flag whose value is the next word. */
+    private static String valueOf(String word) {
+        return Arguments.flagOf(word).isEmpty() ? word : word.replaceFirst("^[^=]*=?", "");
+    }
+}

@@ -1,0 +1,228 @@
+package dev.streamgauge.toolkit.format.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.deploy.LaunchSpec;
+import dev.streamgauge.internal.deploy.Planner;
+import dev.streamgauge.internal.engine.Arguments;
+import dev.streamgauge.result.Finding;
+import dev.streamgauge.toolkit.shell.internal.DockerRun;
+import dev.streamgauge.toolkit.shell.internal.Invocation;
+import dev.streamgauge.toolkit.shell.internal.Unknowns;
+import dev.streamgauge.toolkit.yaml.internal.Value;
+import dev.streamgauge.toolkit.yaml.internal.Yaml;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A server as a script starts it. Its faults are raised only if a client calls it, since a guide shows many that are not used. */
+final class ScriptServer {
+    /** Variables that say where output goes, or who is asking. An unknown value of one is left to this machine. */
+    private static final Pattern HARMLESS = Pattern.compile(
+            "(?i)(.*_)?(TOKEN|API_KEY|PROXY|(CACHE|LOG|PROFILER)_(DIR|ROOT)|HOST_IP)|PATH|(HF|CUDA|ROCM)_(HOME|PATH)"
+                    + "|(?!(VLLM|SGL\\w*|TRTLLM|TLLM|AITER|[NR]CCL|HIP|HSA|ROC\\w*|CUDA|(PY)?TORCH\\w*|LLAMA|GGML|TRITON|OMP|LD|LMCACHE)_|.*CONFIG)"
+                    + "(.*_)?(PATH|DIR|ROOT|HOME|CACHE|FILE|FOLDER|KEY|LOGS?|OUT|OUTPUT|RESULTS?|DATE|(TIME)?STAMP|START|END|NAME|HOST|PORT|IP|ADDR|PID|ID|USER|TAG)");
+
+    private static final List<String> INCIDENTAL =
+            List.of("--host", "--port", "--api-key", "--log-file", "--download-dir");
+    private static final List<String> OPTIONS_FLAGS = List.of("--extra-llm-api-options", "--config");
+
+    /** We set these ourselves, or they would stop us from supervising the container. */
+    private static final String OWN_OPTIONS =
+            "-[ditPqpe]+|--(rm|detach|interactive|tty|init|name|net|network|ipc|shm-size|publish|env|entrypoint|gpus|runtime|restart|replace|pull)";
+
+    final Invocation call;
+    private final Unknowns unknowns;
+    private final Arguments arguments;
+    private final ScriptArguments words;
+    private @Nullable DraftServer drafted;
+
+    /** Of every point that it serves. */
+    final List<Finding> findings = new ArrayList<>();
+
+    ScriptServer(Invocation call, Unknowns unknowns) {
+        this.call = call;
+        this.unknowns = unknowns;
+        this.words = new ScriptArguments(call, unknowns);
+        this.arguments = new Arguments(ShellCommands.plain(call.words()));
+    }
+
+    /** Whether the other is this line's server again, as when a loop starts it afresh for each client. */
+    boolean isSameAs(ScriptServer other) {
+        return call.line() == other.call.line()
+                && hasSettingsOf(other)
+                && call.machineChanges().equals(other.call.machineChanges());
+    }
+
+    boolean hasSettingsOf(ScriptServer other) {
+        return settings().equals(other.settings());
+    }
+
+    /** Of two servers that have been planned. */
+    boolean isOfEngineOf(ScriptServer other) {
+        return requireNonNull(drafted)
+                .spec
+                .engine()
+                .traits()
+                .equals(requireNonNull(other.drafted).spec.engine().traits());
+    }
+
+    /** Unknown values are left out, since they are refused wherever they matter. */
+    List<?> settings() {
+        return List.of(
+                Copies.mapped(call.words(), Unknowns::knownPartOf),
+                Unknowns.knownPartOf(call.environment() + " " + call.container() + " " + call.folder()),
+                Stream.concat(call.words().stream(), call.environment().values().stream())
+                        .map(Unknowns::isKnown)
+                        .toList(),
+                call.removed(),
+                call.wrapper(),
+                words.writtenFiles(arguments, INCIDENTAL));
+    }
+
+    /** As a client outside its container reaches it; empty if that cannot be known. */
+    OptionalInt port() {
+        String own = arguments.value("--port").orElse(Integer.toString(ServerCommands.usualPort(arguments.words())));
+        List<String> published =
+                call.container() == null ? List.of() : call.container().values("-p|--publish");
+        String outer = published.stream()
+                .filter(pair -> pair.endsWith(":" + own))
+                .map(pair -> pair.replaceFirst(":[^:]*$", "").replaceFirst(".*:", ""))
+                .findFirst()
+                .orElse(own);
+        return outer.matches("\\d{1,5}") ? OptionalInt.of(Integer.parseInt(outer)) : OptionalInt.empty();
+    }
+
+    boolean listensOn(int port) {
+        return port().orElse(port) == port
+                || arguments
+                        .value("--port")
+                        .orElse("" + ServerCommands.usualPort(arguments.words()))
+                        .equals("" + port);
+    }
+
+    String host() {
+        return arguments.value("--host").orElse("0.0.0.0");
+    }
+
+    /** Whether its command has this as its model, or as one of its names. */
+    boolean serves(String model) {
+        String bare = model.replaceFirst("/+$", "");
+        return arguments.words().stream()
+                .map(word -> word.replaceFirst("^--[\\w-]+=", "").replaceFirst("/+$", ""))
+                .anyMatch(bare::equals);
+    }
+
+    DraftServer server(Draft draft) {
+        if (drafted == null) {
+            Arguments flags = new Arguments(arguments.words());
+            Map<String, String> files = words.writtenFiles(flags, INCIDENTAL);
+            files.keySet().forEach(flags::remove);
+            LaunchSpec launch = ServerCommands.parse(words.known(flags, INCIDENTAL), environment(draft), draft)
+                    .withRemovedVariables(call.removed());
+            for (Map.Entry<String, String> file : files.entrySet()) {
+                launch = withOptions(launch, file.getKey(), file.getValue());
+            }
+            // Planning checks the flags now, while an error can still name this line.
+            new Planner(launch).command();
+            drafted = new DraftServer(launch);
+            if (call.container() != null) {
+                contain(drafted, call.container());
+            }
+            if (!call.wrapper().isEmpty()) {
+                findings.add(Finding.warning(
+                        Finding.Kind.SETUP,
+                        "The script starts the server at line " + call.line() + " under " + call.wrapper()
+                                + ", which is left out; --place, --image and --devices say where it runs."));
+            }
+        }
+        return drafted;
+    }
+
+    /** A launch writes its own file of options, so only an engine that takes one can be given a file that the script makes. */
+    private LaunchSpec withOptions(LaunchSpec launch, String flag, String yaml) {
+        if (!launch.engine().traits().takesOptions()
+                || !OPTIONS_FLAGS.contains(flag)
+                || !launch.options().isEmpty()) {
+            throw words.writtenByScript(flag);
+        } else if (!Unknowns.isKnown(yaml)) {
+            throw unknowns.fault(call.line(), "the file that " + flag + " names", yaml);
+        }
+        LaunchSpec with = launch;
+        Map<String, Value> options = yaml.isBlank()
+                ? Map.of()
+                : Yaml.parse(Path.of("the file that " + flag + " names"), yaml).map();
+        for (Map.Entry<String, Value> option : options.entrySet()) {
+            if (option.getKey().contains(".")) {
+                throw option.getValue()
+                        .error("has a dot, which the engine does not read as nesting; indent it instead");
+            }
+            with = with.withOption(option.getKey(), option.getValue().plain());
+        }
+        return with;
+    }
+
+    private Map<String, String> environment(Draft draft) {
+        Map<String, String> known = new LinkedHashMap<>();
+        call.environment().forEach((name, value) -> {
+            if (name.contains("CONFIG") && call.textOf(value).isPresent()) {
+                throw words.writtenByScript(name);
+            } else if (Unknowns.isKnown(name + value)) {
+                known.put(name, value);
+            } else if (!Unknowns.isKnown(name) || !HARMLESS.matcher(name).matches()) {
+                throw unknowns.fault(
+                        call.line(),
+                        Unknowns.isKnown(name) ? "the value of " + name : "a variable's name",
+                        name + value);
+            } else {
+                draft.note("The script's " + name + " cannot be known, so the server gets this machine's.");
+            }
+        });
+        return known;
+    }
+
+    private void contain(DraftServer server, DockerRun docker) {
+        if (!Unknowns.isKnown(docker.target())) {
+            throw unknowns.fault(call.line(), "the image", docker.target());
+        }
+        server.image = docker.target();
+        server.runtime = docker.runtime();
+        String gpus = String.join("", docker.values("--gpus"));
+        if (!Unknowns.isKnown(gpus)) {
+            throw unknowns.fault(call.line(), "the word after --gpus", gpus);
+        }
+        boolean isRocm = docker.values("--device").stream().anyMatch(device -> device.contains("/dev/kfd"));
+        server.platform = isRocm
+                ? "rocm"
+                : gpus.isEmpty() && !docker.values("--runtime").contains("nvidia") ? server.platform : "cuda";
+        server.devices = gpus.matches("\"?device=[\\d,]+\"?")
+                ? Copies.mapped(Text.found(Pattern.compile("(\\d{1,4})"), gpus), Integer::valueOf)
+                : List.of();
+        List<String> kept = new ArrayList<>();
+        for (Map.Entry<String, String> option : docker.options()) {
+            // The platform adds its devices, and the Hub's cache is always mounted.
+            boolean isOurs = option.getKey().matches(OWN_OPTIONS)
+                    || option.getValue().matches("/dev/(kfd|dri)/?|.*:/root/\\.cache/huggingface(/hub)?/?(:\\w+)?");
+            if (!isOurs && !Unknowns.isKnown(option.getKey() + option.getValue())) {
+                throw unknowns.fault(call.line(), "an option of the container", option.getKey() + option.getValue());
+            } else if (option.getKey().equals("--env-file")
+                    && call.textOf(option.getValue()).isPresent()) {
+                throw words.writtenByScript(option.getKey());
+            } else if (!isOurs) {
+                kept.addAll(
+                        option.getValue().isEmpty()
+                                ? List.of(option.getKey())
+                                : List.of(option.getKey(), option.getValue()));
+            }
+        }
+        server.runArguments = kept;
+    }
+}

@@ -1,0 +1,80 @@
+package dev.streamgauge.toolkit.format.internal;
+
+import dev.streamgauge.internal.Checks;
+import dev.streamgauge.internal.deploy.LaunchSpec;
+import dev.streamgauge.internal.deploy.Site;
+import dev.streamgauge.internal.engine.Arguments;
+import dev.streamgauge.internal.engine.EngineDriver;
+import dev.streamgauge.internal.engine.Engines;
+import dev.streamgauge.toolkit.shell.internal.Unknowns;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Turns an engine's command, as it is typed in a shell, into its launch. */
+final class ServerCommands {
+    private ServerCommands() {}
+
+    /** A sentence that starts with an engine's name has no flags, and more words than a model. */
+    static boolean isOne(List<String> words) {
+        return engineOf(words).isPresent()
+                && (words.size() <= 3
+                        || words.stream().anyMatch(word -> word.startsWith("-") || !Unknowns.isKnown(word)));
+    }
+
+    static int usualPort(List<String> words) {
+        return engineOf(words).orElseThrow().traits().usualPort();
+    }
+
+    private static Optional<EngineDriver> engineOf(List<String> words) {
+        return Engines.ALL.stream()
+                .filter(engine -> programLength(engine, words) > 0)
+                .findFirst();
+    }
+
+    /** How many of the first words name the engine; 0 if they do not. */
+    private static int programLength(EngineDriver engine, List<String> words) {
+        String first =
+                words.stream().limit(3).map(word -> word.replace(' ', '_')).collect(Collectors.joining(" "));
+        Matcher program = Pattern.compile(
+                        "(?:\\S*/)?(?:python[\\d.]* -m )?(?:" + engine.traits().typedAs() + ")(?= |$)")
+                .matcher(first);
+        return program.lookingAt() ? program.group().split(" ", -1).length : 0;
+    }
+
+    static LaunchSpec parse(List<String> words, Map<String, String> variables, Draft draft) {
+        EngineDriver engine = engineOf(words).orElseThrow();
+        Arguments arguments = new Arguments(words.subList(programLength(engine, words), words.size()));
+        String[] flags = engine.traits().modelFlags().toArray(String[]::new);
+        String flag = Arrays.stream(flags)
+                .filter(arguments::has)
+                .reduce((earlier, later) -> later)
+                .orElse("");
+        String model = Checks.notBlank("model", draft.model(takeModel(arguments, flags)));
+        variables.keySet().forEach(Checks::variableName);
+        // The form that we start an engine by is installed beside every other.
+        Path program =
+                Path.of(words.get(0)).resolveSibling(engine.traits().program().get(0));
+        return LaunchSpec.of(engine.forModel(flag, model), model)
+                .withArguments(arguments.words())
+                .withEnvironment(variables)
+                .withSite(words.get(0).contains("/") ? new Site.Installed(program) : Site.Installed.ON_PATH);
+    }
+
+    private static String takeModel(Arguments arguments, String... flags) {
+        if (!arguments.words().isEmpty() && !arguments.words().get(0).startsWith("-")) {
+            return arguments.words().remove(0);
+        }
+        String model = arguments
+                .value(flags)
+                .orElseThrow(() -> new IllegalArgumentException("the server has no model; "
+                        + (flags.length == 0 ? "name it before the flags" : "name it with " + flags[0])));
+        Arrays.stream(flags).forEach(arguments::remove);
+        return model;
+    }
+}

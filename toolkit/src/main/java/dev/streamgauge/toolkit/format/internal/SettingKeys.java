@@ -1,0 +1,108 @@
+package dev.streamgauge.toolkit.format.internal;
+
+import static dev.streamgauge.internal.plan.ClientSettings.SLO;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.jr.ob.JSON;
+import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.plan.ServerSettings;
+import dev.streamgauge.internal.setting.Setting;
+import dev.streamgauge.internal.setting.SettingException;
+import dev.streamgauge.internal.setting.Settings;
+import dev.streamgauge.toolkit.internal.NotTaken;
+import dev.streamgauge.toolkit.internal.ShellLine;
+import dev.streamgauge.toolkit.yaml.internal.Value;
+import dev.streamgauge.workload.WorkloadException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/** Reads the keys of a map in a recipe as the settings that are declared under those names. */
+final class SettingKeys {
+    private SettingKeys() {}
+
+    /** Refuses any key that is neither one of these settings nor among {@code otherKeys}, which the caller reads itself. */
+    static Settings read(Value map, List<Setting<?>> settings, String... otherKeys) {
+        Map<String, Setting<?>> byKey = new LinkedHashMap<>();
+        for (Setting<?> setting : settings) {
+            byKey.put(setting.key(), setting);
+            setting.aliases().forEach(alias -> byKey.put(alias, setting));
+        }
+        Settings read = Settings.NONE;
+        map.withKeys(Copies.joined(byKey.keySet(), List.of(otherKeys)));
+        for (Map.Entry<String, Value> field : map.map().entrySet()) {
+            Setting<?> setting = byKey.get(field.getKey());
+            Value value = field.getValue();
+            if (setting != null && !value.isNull() && !List.of(otherKeys).contains(field.getKey())) {
+                Settings before = read;
+                read = value.locatingNamed(() -> {
+                    Object written = written(value, setting);
+                    NotTaken.requireTaken(setting.flag(), written.toString());
+                    return before.withWritten(setting, setting.key(), written);
+                });
+            }
+        }
+        return read;
+    }
+
+    private static Object written(Value value, Setting<?> setting) {
+        if (setting.type().equals(ServerSettings.WORDS)) {
+            return words(value);
+        }
+        return switch (setting.type().shape()) {
+            case SWITCH -> value.flag();
+            case LIST -> value.texts();
+            case PAIRS -> {
+                if (!value.isMap()) {
+                    yield value.texts();
+                }
+                // A limit on a metric of the user's own is itself a map.
+                yield setting.equals(SLO) ? requireNonNull(value.plain()) : value.variables();
+            }
+            case JSON -> value.isMap() ? requireNonNull(value.plain()) : value.text();
+            case SINGLE -> {
+                if (value.isList()) {
+                    throw value.error("is a list; put the values in the matrix, and write ${name} here");
+                }
+                yield value.isMap() ? Json.toText(value.plain()) : value.text();
+            }
+        };
+    }
+
+    /** A list has one word in each item, and text is split as a shell would split it. */
+    static List<String> words(Value value) {
+        if (!value.isList()) {
+            return value.locating(() -> ShellLine.split(value.text()));
+        }
+        return value.list().stream()
+                .map(item -> item.isMap() ? Json.toText(item.plain()) : item.text())
+                .toList();
+    }
+
+    /** Runs a step that checks a map's settings against each other. An error gets the line of the setting that it is about. */
+    static <T> T locating(Value map, Supplier<T> step) {
+        try {
+            return step.get();
+        } catch (IllegalArgumentException | WorkloadException e) {
+            Value place = e instanceof SettingException about ? placeOf(map, about.key()) : map;
+            return place.locating(() -> {
+                throw e;
+            });
+        }
+    }
+
+    /** A setting of a part of a mix is named like {@code mix/chat/seed}. The part may have it from the keys outside. */
+    private static Value placeOf(Value map, String path) {
+        Value place = map;
+        for (String key : path.split("/", -1)) {
+            Value inner = place.isMap() ? place.map().get(key) : null;
+            if (inner == null) {
+                return map.map().getOrDefault(key, place);
+            }
+            place = inner;
+        }
+        return place;
+    }
+}

@@ -1,0 +1,107 @@
+package dev.streamgauge.toolkit.format.internal;
+
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.engine.Arguments;
+import dev.streamgauge.internal.engine.EngineTraits;
+import dev.streamgauge.internal.engine.Engines;
+import dev.streamgauge.toolkit.shell.internal.Script;
+import dev.streamgauge.toolkit.shell.internal.Unknowns;
+import dev.streamgauge.toolkit.vllm.internal.Client;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Tells servers and clients from a script's other commands. */
+final class ShellCommands implements Script.Sought {
+    static final String MENTION = Stream.concat(
+                    Engines.traits().map(EngineTraits::typedAs),
+                    Stream.of(Client.values()).map(client -> client.typedAs))
+            .map(typed -> typed.replace(" ", "\\s+"))
+            .collect(Collectors.joining("|", "(?:", ")(?=[\\s\"']|$)"));
+
+    private static final Pattern WITH_FLAGS = Pattern.compile("(?s)" + MENTION
+            + ".{0,2000}?\\s--?[a-z]|^(sudo|ssh|mpirun|mpiexec|trtllm-llmapi-launch|rocprofv3|nsys|srun|env|nohup|timeout|xargs|parallel|singularity|apptainer|tmux|screen|strace|perf|py-spy)\\s(?!.*kill).{0,2000}?"
+            + MENTION);
+    private static final Pattern CODE = Pattern.compile(
+            "\\s*+(?:\\$ )?(?:\\w++=|export |unset |(?:\\S*/)?(?:python[\\d.]* (?:-m )?\\S*?)?" + MENTION + ")");
+
+    private static final Pattern AT_START = Pattern.compile(
+            "\\s*+(?:(?:\\w++=\\S*+|exec|nohup|env) +){0,20}(?:\\S*/)?(?:python[\\d.]* (?:-m )?\\S*?)?" + MENTION);
+
+    /** Whether a line outside a page's fences is a command, and not a sentence. */
+    static boolean startsCode(String line) {
+        return CODE.matcher(line).lookingAt();
+    }
+
+    @Override
+    public boolean isServer(List<String> words) {
+        return ServerCommands.isOne(plain(words));
+    }
+
+    @Override
+    public boolean isClient(List<String> words) {
+        return clientOf(words).isPresent();
+    }
+
+    /** An unknown program before a subcommand of an engine, an unknown subcommand of one, or an unknown module or script with a model or a load. */
+    @Override
+    public boolean mayBeOne(List<String> words) {
+        String start = Text.join(
+                " ",
+                words.subList(0, Math.min(3, words.size())),
+                word -> Unknowns.isKnown(word.replaceFirst("(?s).*/", "")) ? word.replaceFirst("(?s).*/", "") : "?");
+        return start.matches("(?s)\\? (serve|bench)( .*)?|(vllm|sglang) (bench )?\\?.*")
+                || (start.matches("(?s)(python[\\d.]* (-[mu] )?)?\\?.*")
+                        && words.stream()
+                                .map(Arguments::flagOf)
+                                .anyMatch(flag -> flag.matches("--(model(-path)?|num-prompts?)")));
+    }
+
+    @Override
+    public boolean startsWithOne(String line) {
+        return AT_START.matcher(line).lookingAt();
+    }
+
+    @Override
+    public boolean isIn(String text) {
+        return WITH_FLAGS.matcher(text).find();
+    }
+
+    /** With the program as it is usually typed, if its folder or its Python is unknown. */
+    static List<String> plain(List<String> typed) {
+        List<String> words = new ArrayList<>(typed);
+        String program = words.get(0);
+        if (!Unknowns.isKnown(program)) {
+            String name = program.replaceFirst("(?s).*/", "");
+            words.set(
+                    0,
+                    Unknowns.isKnown(name)
+                            ? name
+                            : words.size() > 1 && words.get(1).matches("(?s)-[mu]|.*\\.py") ? "python" : program);
+        }
+        if (words.size() > 1 && words.get(0).contains("python") && words.get(1).equals("-u")) {
+            words.remove(1);
+        }
+        return words;
+    }
+
+    record ClientCall(Client client, List<String> flags) {}
+
+    static Optional<ClientCall> clientOf(List<String> typed) {
+        List<String> words = plain(typed);
+        int first = !words.get(0).matches("(.*/)?python[\\d.]*") ? 0 : words.indexOf("-m") == 1 ? 2 : 1;
+        for (Client client : Client.values()) {
+            int end = first + (client == Client.VLLM ? 3 : 1);
+            if (end <= words.size()
+                    && String.join(" ", words.subList(first, end))
+                            .replaceFirst("(?s).*/", "")
+                            .matches(client.typedAs)) {
+                return Optional.of(new ClientCall(client, words.subList(end, words.size())));
+            }
+        }
+        return Optional.empty();
+    }
+}

@@ -1,0 +1,18 @@
+package dev.streamgauge.toolkit.internal;
+
+import dev.streamgauge.internal.metric.MetricNames;
+import dev.streamgauge.internal.setting.SettingValues;
+import dev.streamgauge.result.Metric;
+import java.util.Collection;
+
+/** Finds the metrics that a user names, and suggests one for a name that is misspelt. */
+public final class TypedMetrics {
+    private TypedMetrics() {}
+
+    /** {@code others} are the metrics that may be named besides ours. */
+    public static Metric parse(String name, Collection<Metric> others) {
+        return MetricNames.find(name, others)
+                .orElseThrow(() ->
+                        SettingValues.bad("the metric", name, Spelling.advice(name, MetricNames.choices(others))));
+    }
+}

@@ -1,0 +1,257 @@
+package dev.streamgauge.toolkit.plan.internal;
+
+import static dev.streamgauge.internal.plan.DatasetSettings.CHAT_TEMPLATE;
+import static dev.streamgauge.internal.plan.DatasetSettings.DATASET;
+import static dev.streamgauge.internal.plan.DatasetSettings.DATASET_PATH;
+import static dev.streamgauge.internal.plan.DatasetSettings.IMAGES;
+import static dev.streamgauge.internal.plan.DatasetSettings.IMAGE_SIZES;
+import static dev.streamgauge.internal.plan.DatasetSettings.INPUT_LENGTH;
+import static dev.streamgauge.internal.plan.DatasetSettings.LATER_INPUT_LENGTH;
+import static dev.streamgauge.internal.plan.DatasetSettings.MIN_TURNS;
+import static dev.streamgauge.internal.plan.DatasetSettings.MULTI_TURN;
+import static dev.streamgauge.internal.plan.DatasetSettings.OUTPUT_LENGTH;
+import static dev.streamgauge.internal.plan.DatasetSettings.OVERFLOW;
+import static dev.streamgauge.internal.plan.DatasetSettings.PREFIXES;
+import static dev.streamgauge.internal.plan.DatasetSettings.PREFIX_TOKENS;
+import static dev.streamgauge.internal.plan.DatasetSettings.SHARED_BY_ALL;
+import static dev.streamgauge.internal.plan.DatasetSettings.SHARED_BY_CONVERSATION;
+import static dev.streamgauge.internal.plan.DatasetSettings.TOKEN_IDS;
+import static dev.streamgauge.internal.plan.DatasetSettings.TURNS;
+import static dev.streamgauge.internal.plan.WorkloadSettings.MAX_MODEL_LEN;
+import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.CUSTOM_OUTPUT_LEN;
+import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.HUB_OUTPUT_LEN;
+import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.INPUT_LEN;
+import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.MOST_TURNS;
+import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.OUTPUT_LEN;
+import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.RANDOM_INPUT_LEN;
+import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.RANDOM_OUTPUT_LEN;
+import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.RANGE_RATIO;
+import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.RANGE_RATIO_STYLE;
+import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.REPETITION_OUTPUT_LEN;
+import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.REPETITION_PREFIXES;
+import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.REPETITION_PREFIX_LEN;
+import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.REPETITION_SUFFIX_LEN;
+import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.SHAREGPT_OUTPUT_LEN;
+import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.SKIP_CHAT_TEMPLATE;
+import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.TRACE_FILE;
+import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.WITHOUT_VLLM_DEFAULTS;
+
+import com.fasterxml.jackson.core.JsonParser;
+import dev.streamgauge.internal.Checks;
+import dev.streamgauge.internal.InputFiles;
+import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.dataset.RequestBodies;
+import dev.streamgauge.internal.plan.DatasetKind;
+import dev.streamgauge.internal.plan.DatasetSettings;
+import dev.streamgauge.internal.plan.Spread;
+import dev.streamgauge.internal.setting.Setting;
+import dev.streamgauge.internal.setting.SettingException;
+import dev.streamgauge.internal.setting.SettingValues;
+import dev.streamgauge.internal.setting.Settings;
+import dev.streamgauge.workload.WorkloadException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** Turns the flags that name a dataset, in vLLM's spellings or ours, into the values of {@link DatasetSettings}. */
+final class DatasetTranslation {
+    private static final int DEFAULT_CUSTOM_OUTPUT = 256;
+
+    private final SettingReader given;
+    private final boolean hasVllmDefaults;
+    final DatasetKind kind;
+
+    /** The first whole request of a custom file, if the file holds such. */
+    final Optional<Json.Fields> firstBody;
+
+    DatasetTranslation(SettingReader given) {
+        this.given = given;
+        this.hasVllmDefaults = !given.get(WITHOUT_VLLM_DEFAULTS);
+        // The style only says how to read a ratio, and other clients' commands are always given theirs.
+        given.take(RANGE_RATIO_STYLE);
+        DatasetKind named = given.find(DATASET).orElse(DatasetKind.RANDOM);
+        if (given.has(TRACE_FILE) && (given.has(DATASET_PATH) || named != DatasetKind.RANDOM)) {
+            throw SettingException.about(TRACE_FILE, "is the dataset, so leave out --dataset-name and --dataset-path");
+        }
+        this.kind = given.has(TRACE_FILE) ? DatasetKind.TRACE : named;
+        this.firstBody = kind == DatasetKind.JSON_LINES ? RequestBodies.firstIn(file()) : Optional.empty();
+    }
+
+    boolean isRandom() {
+        return List.of(DatasetKind.RANDOM, DatasetKind.RANDOM_WITH_IMAGES, DatasetKind.RANDOM_TO_RERANK)
+                .contains(kind);
+    }
+
+    boolean needsMessages() {
+        return given.get(MULTI_TURN)
+                || given.has(IMAGES)
+                || kind == DatasetKind.RANDOM_WITH_IMAGES
+                || kind == DatasetKind.JSON_LINES_WITH_IMAGES;
+    }
+
+    /** For reranking, vLLM's input length is that of a query and one document together. */
+    Settings translate(boolean isRerank) {
+        Settings dataset = switch (kind) {
+            case RANDOM, RANDOM_TO_RERANK -> random(isRerank ? 2 : 1).plus(given.take(TOKEN_IDS, IMAGES, IMAGE_SIZES));
+            case RANDOM_WITH_IMAGES -> random(1).plus(ImageTranslation.of(given));
+            case PREFIX_REPETITION -> prefixRepetition();
+            case SHAREGPT -> records(kind, () -> given.find(SHAREGPT_OUTPUT_LEN).orElse(-1));
+            case HUB ->
+                records(kind, () -> given.find(HUB_OUTPUT_LEN).orElse(-1)).plus(given.take(DatasetSettings.HUB));
+            case JSON_LINES, JSON_LINES_WITH_IMAGES -> custom();
+            case TRACE, TIMED_TRACE -> trace();
+            case LIST, OWN ->
+                throw SettingException.about(
+                        DATASET, "is " + kind + ", which only a Java program can make; name another");
+        };
+        return given.get(MULTI_TURN) ? dataset.plus(conversations(dataset.has(DATASET_PATH))) : dataset;
+    }
+
+    Path file() {
+        return given.find(given.has(TRACE_FILE) ? TRACE_FILE : DATASET_PATH)
+                .orElseThrow(() -> SettingException.about(DATASET, kind + " needs a file; add --dataset-path"));
+    }
+
+    private Settings random(int textsInTheLength) {
+        Spread input = given.find(INPUT_LENGTH).orElseGet(() -> {
+            int tokens = given.find(INPUT_LEN).orElseGet(() -> given.get(RANDOM_INPUT_LEN));
+            return varied(Math.max(1, tokens / textsInTheLength), "input");
+        });
+        Spread output = given.find(OUTPUT_LENGTH).orElseGet(() -> varied(outputLength(RANDOM_OUTPUT_LEN), "output"));
+        return Settings.of(DATASET, DatasetKind.RANDOM)
+                .with(INPUT_LENGTH, input)
+                .with(OUTPUT_LENGTH, output)
+                .plus(given.take(PREFIX_TOKENS, PREFIXES));
+    }
+
+    private Spread varied(int length, String side) {
+        RangeRatio style = RangeRatio.valueOf(given.get(RANGE_RATIO_STYLE).toUpperCase(Locale.ROOT));
+        return style.around(length, given.find(RANGE_RATIO).orElse(null), side);
+    }
+
+    private int outputLength(Setting<Integer> ofThisDataset) {
+        return given.find(OUTPUT_LEN)
+                .map(tokens -> Checks.atLeast(OUTPUT_LEN.flag(), tokens, 1))
+                .orElseGet(() -> given.get(ofThisDataset));
+    }
+
+    private Settings prefixRepetition() {
+        return Settings.of(DATASET, DatasetKind.RANDOM)
+                .with(INPUT_LENGTH, Spread.constant(given.get(REPETITION_SUFFIX_LEN)))
+                .with(
+                        OUTPUT_LENGTH,
+                        given.find(OUTPUT_LENGTH).orElseGet(() -> Spread.constant(outputLength(REPETITION_OUTPUT_LEN))))
+                .with(PREFIXES, given.get(REPETITION_PREFIXES))
+                .with(PREFIX_TOKENS, given.get(REPETITION_PREFIX_LEN));
+    }
+
+    /** An output length of -1 leaves it to each record. */
+    private Settings records(DatasetKind format, Supplier<Integer> outputOfThisDataset) {
+        Settings file = Settings.of(DATASET, format).with(DATASET_PATH, file()).plus(given.take(DatasetSettings.FILE));
+        if (given.has(OUTPUT_LENGTH)) {
+            if (given.get(OUTPUT_LENGTH).shape() != Spread.Shape.CONSTANT) {
+                throw SettingException.about(
+                        OUTPUT_LENGTH, "is " + given.get(OUTPUT_LENGTH) + "; for a file, use one number");
+            }
+            return file.plus(given.take(OUTPUT_LENGTH));
+        }
+        int output = given.find(OUTPUT_LEN).orElseGet(outputOfThisDataset);
+        if (output == 0) {
+            throw SettingException.about(
+                    given.has(OUTPUT_LEN) ? OUTPUT_LEN : CUSTOM_OUTPUT_LEN,
+                    "is 0; use 1 or more, or -1 for each record's own length");
+        }
+        return output == -1 ? file : file.with(OUTPUT_LENGTH, Spread.constant(output));
+    }
+
+    private Settings custom() {
+        Settings file = records(
+                DatasetKind.JSON_LINES,
+                () -> given.find(CUSTOM_OUTPUT_LEN).orElseGet(() -> {
+                    // Whole requests, recorded replies and AIPerf's rows have lengths of their own. vLLM's client
+                    // overrides output_tokens.
+                    boolean hasOwnLengths =
+                            given.get(MULTI_TURN) || firstBody.isPresent() || RequestBodies.givesOutputLength(file());
+                    return hasOwnLengths || !hasVllmDefaults ? -1 : DEFAULT_CUSTOM_OUTPUT;
+                }));
+        return !given.get(SKIP_CHAT_TEMPLATE) && hasVllmDefaults ? file.with(CHAT_TEMPLATE, true) : file;
+    }
+
+    private Settings trace() {
+        for (Setting<?> setting : List.of(INPUT_LEN, OUTPUT_LEN, OUTPUT_LENGTH, MULTI_TURN)) {
+            if (given.has(setting) && !given.find(setting).equals(setting.defaultValue())) {
+                throw SettingException.about(
+                        setting, "cannot go with a trace, which has its own turns and lengths; leave it out");
+            }
+        }
+        return Settings.of(DATASET, kind).with(DATASET_PATH, file()).plus(given.take(DatasetSettings.TRACE));
+    }
+
+    private Settings conversations(boolean isFile) {
+        Settings own = given.take(DatasetSettings.CONVERSATIONS);
+        if (own.has(SHARED_BY_ALL) || own.has(SHARED_BY_CONVERSATION)) {
+            own = Settings.of(SHARED_BY_ALL, 0.0)
+                    .with(SHARED_BY_CONVERSATION, 0.0)
+                    .plus(own);
+        }
+        if (!hasVllmDefaults) {
+            return own;
+        }
+        if (own.has(SHARED_BY_ALL) && own.get(SHARED_BY_ALL) + own.get(SHARED_BY_CONVERSATION) == 0) {
+            own = own.without(SHARED_BY_ALL, SHARED_BY_CONVERSATION);
+        }
+        Spread later = own.find(LATER_INPUT_LENGTH).orElse(null);
+        if (later != null && later.shape() == Spread.Shape.CONSTANT) {
+            // As in vLLM, 0 means the first turn's length, and a plain number is varied by the range ratio.
+            own = later.first() == 0
+                    ? own.without(LATER_INPUT_LENGTH)
+                    : own.with(LATER_INPUT_LENGTH, varied((int) later.first(), "input"));
+        }
+        if (given.has(MAX_MODEL_LEN) && !own.has(OVERFLOW)) {
+            own = own.with(OVERFLOW, "stop");
+        }
+        return withTurns(own, isFile);
+    }
+
+    /** The fewest and the most turns cut and filter a file's conversations, and are the range of random ones. 0 is no bound. */
+    private Settings withTurns(Settings own, boolean isFile) {
+        int fewest = own.has(MIN_TURNS) ? own.get(MIN_TURNS) : 0;
+        int most = given.get(MOST_TURNS);
+        if (most > 0 && most < fewest) {
+            throw SettingException.about(MOST_TURNS, "is " + most + "; use " + fewest + " or more");
+        }
+        if (isFile) {
+            Settings cut = most > 0 ? own.with(TURNS, Spread.constant(most)) : own;
+            return fewest > 0 ? cut : cut.without(MIN_TURNS);
+        }
+        Spread stated = own.find(TURNS).orElse(Spread.constant(3));
+        if (fewest == 0 && most == 0) {
+            return own.without(MIN_TURNS).with(TURNS, stated);
+        }
+        return SettingValues.named(
+                (most > 0 ? MOST_TURNS : MIN_TURNS).flag(),
+                () -> own.without(MIN_TURNS)
+                        .with(
+                                TURNS,
+                                Spread.uniform(
+                                        fewest > 0 ? fewest : stated.first(), most > 0 ? most : stated.highest())));
+    }
+
+    /** For {@code --num-prompts -1}, with which vLLM sends each record of a custom file once. */
+    int countRecords() {
+        try (InputStream in = InputFiles.open(file());
+                JsonParser parser = Json.FACTORY.createParser(in)) {
+            int records = 0;
+            for (; Json.nextRecord(parser); records++) {
+                parser.skipChildren();
+            }
+            return Math.max(1, records);
+        } catch (IOException e) {
+            throw new WorkloadException("Cannot read the dataset " + file() + ": " + Json.problem(e), e);
+        }
+    }
+}

@@ -1,0 +1,123 @@
+package dev.streamgauge.toolkit.plan.internal;
+
+import static dev.streamgauge.internal.plan.EndpointSettings.API_KEY_COMMAND;
+import static dev.streamgauge.internal.plan.EndpointSettings.API_KEY_REFRESH;
+import static dev.streamgauge.internal.plan.EndpointSettings.API_KEY_VARIABLE;
+import static dev.streamgauge.internal.plan.EndpointSettings.CLIENT_CERTIFICATE;
+import static dev.streamgauge.internal.plan.EndpointSettings.CLIENT_KEY;
+import static dev.streamgauge.internal.plan.EndpointSettings.CONNECT_TIMEOUT;
+import static dev.streamgauge.internal.plan.EndpointSettings.ENDPOINT_GPUS;
+import static dev.streamgauge.internal.plan.EndpointSettings.ENDPOINT_HEADERS;
+import static dev.streamgauge.internal.plan.EndpointSettings.HTTP2;
+import static dev.streamgauge.internal.plan.EndpointSettings.INSECURE;
+import static dev.streamgauge.internal.plan.EndpointSettings.MODEL;
+import static dev.streamgauge.internal.plan.EndpointSettings.PROXY;
+import static dev.streamgauge.internal.plan.EndpointSettings.REPLICAS;
+import static dev.streamgauge.internal.plan.EndpointSettings.ROUTE;
+import static dev.streamgauge.internal.plan.EndpointSettings.SERVED_MODEL_NAME;
+import static dev.streamgauge.internal.plan.EndpointSettings.TRUST_STORE;
+import static dev.streamgauge.internal.plan.EndpointSettings.URL;
+import static dev.streamgauge.internal.setting.SettingValues.set;
+import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.HOST;
+import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.PORT;
+
+import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.plan.EndpointSettings;
+import dev.streamgauge.internal.setting.Setting;
+import dev.streamgauge.internal.setting.SettingException;
+import dev.streamgauge.internal.setting.SettingValues;
+import dev.streamgauge.internal.setting.Settings;
+import dev.streamgauge.internal.spec.EndpointSpec;
+import dev.streamgauge.internal.spec.KeyFile;
+import dev.streamgauge.load.Endpoint;
+import java.nio.file.Path;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the endpoint that the values of {@link EndpointSettings} describe. */
+public final class Endpoints {
+    private Endpoints() {}
+
+    /** Keys and passwords come from the environment. A missing key is the server's to refuse, so that planning needs none. */
+    public static Endpoint of(Settings given, Map<String, String> environment) {
+        return configure(addressOf(given), given, environment);
+    }
+
+    /** The URL, or else the host and the port. */
+    public static Endpoint addressOf(Settings given) {
+        if (given.has(URL)) {
+            return SettingValues.named("--base-url", () -> Endpoint.of(given.get(URL)));
+        }
+        String host = given.get(HOST);
+        if (!host.matches("[\\w.-]+|\\[?[0-9a-fA-F.]*:[0-9a-fA-F.]*:[0-9a-fA-F:.]*]?")) {
+            throw SettingValues.bad(
+                    HOST.flag(),
+                    host.replaceFirst("[^/]*@", ""),
+                    "use a bare name or address, or give a whole URL to --base-url");
+        }
+        String name = host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host;
+        return SettingValues.named(HOST.flag(), () -> Endpoint.of("http://" + name + ":" + given.get(PORT)));
+    }
+
+    /** Applies every setting but the address. */
+    public static Endpoint configure(Endpoint address, Settings given, Map<String, String> environment) {
+        requireTogether(given, API_KEY_REFRESH, API_KEY_COMMAND);
+        requireTogether(given, CLIENT_KEY, CLIENT_CERTIFICATE);
+        EndpointSpec named = Fronts.specOf(address)
+                .withRoute(given.find(ROUTE).orElse(null))
+                .withGpus(given.find(ENDPOINT_GPUS).orElse(0))
+                .withHttp2(given.get(HTTP2))
+                .withInsecure(given.get(INSECURE))
+                .withConnectTimeout(given.get(CONNECT_TIMEOUT))
+                .withTrustStore(given.find(TRUST_STORE)
+                        .map(file -> keyFile(file, null, environment, EndpointSettings.TRUST_STORE_PASSWORD))
+                        .orElse(null))
+                .withClientCertificate(given.find(CLIENT_CERTIFICATE)
+                        .map(file -> keyFile(
+                                file,
+                                given.find(CLIENT_KEY).orElse(file),
+                                environment,
+                                EndpointSettings.KEY_STORE_PASSWORD))
+                        .orElse(null));
+        if (given.has(SERVED_MODEL_NAME)) {
+            named = named.serving(given.get(SERVED_MODEL_NAME))
+                    .withModelSource(given.find(MODEL).orElse(null));
+        } else if (given.has(MODEL)) {
+            named = named.withModel(given.get(MODEL)).withIsServedName(false);
+        }
+        Endpoint endpoint = set(
+                Fronts.around(named, Endpoint.class),
+                PROXY.flag(),
+                given.find(PROXY).orElse(null),
+                Endpoint::proxy);
+        for (String replica : given.get(REPLICAS)) {
+            endpoint = set(endpoint, REPLICAS.flag(), replica, Endpoint::replica);
+        }
+        String variable = given.get(API_KEY_VARIABLE);
+        if (given.has(API_KEY_COMMAND)) {
+            endpoint = endpoint.apiKey(new KeyCommand(given.get(API_KEY_COMMAND)), given.get(API_KEY_REFRESH));
+        } else if (!variable.equals(EndpointSettings.NO_KEY)
+                && !environment.getOrDefault(variable, "").isBlank()) {
+            endpoint = set(endpoint, variable, environment.get(variable), Endpoint::apiKey);
+        }
+        for (Map.Entry<String, String> header : given.get(ENDPOINT_HEADERS).entrySet()) {
+            endpoint = endpoint.header(header.getKey(), header.getValue());
+        }
+        return endpoint;
+    }
+
+    private static void requireTogether(Settings given, Setting<?> setting, Setting<?> needed) {
+        if (given.has(setting) && !given.has(needed)) {
+            throw SettingException.about(setting, "has no effect by itself; add " + needed.flag());
+        }
+    }
+
+    private static KeyFile keyFile(
+            Path file, @Nullable Path privateKey, Map<String, String> environment, String passwordVariable) {
+        if (file.toString().matches("(?is).*\\.(p12|pfx|jks)")) {
+            return new KeyFile(
+                    file, null, environment.getOrDefault(passwordVariable, "").toCharArray());
+        }
+        return new KeyFile(file, privateKey, null);
+    }
+}
