@@ -9,7 +9,9 @@
     <property name="files" value="[\\/]src[\\/]test[\\/]|[\\/]dev[\\/]streamgauge[\\/](.*[\\/])?(internal|cli|examples|benchmarks)[\\/]"/>
   </module>
   <module name="TreeWalker">
-    <module name="AvoidStarImport"/>
+    <module name="AvoidStarImport">
+      <property name="allowStaticMemberImports" value="true"/>
+    </module>
     <module name="ConstantName"/>
     <module name="CovariantEquals"/>
     <module name="EmptyCatchBlock"/>

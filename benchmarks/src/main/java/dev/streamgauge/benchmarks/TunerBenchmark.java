@@ -80,7 +80,9 @@ public final class TunerBenchmark {
         Map<String, List<Double>> all = new LinkedHashMap<>();
         for (String variable : text.split("; ", -1)) {
             List<String> words = List.of(variable.split(" ", -1));
-            all.put(words.get(0), Copies.mapped(words.subList(1, words.size()), Double::valueOf));
+            all.put(
+                    words.get(0),
+                    words.subList(1, words.size()).stream().map(Double::valueOf).toList());
         }
         return all;
     }
@@ -163,16 +165,20 @@ public final class TunerBenchmark {
         MadeUpEvaluator(Engine engine, int seed) {
             List<Map<String, String>> all = List.of(Map.of());
             for (Map.Entry<String, List<Double>> variable : engine.variables.entrySet()) {
-                all = Copies.combined(all, variable.getKey(), Copies.mapped(variable.getValue(), Text::plain));
+                all = Copies.combined(
+                        all,
+                        variable.getKey(),
+                        variable.getValue().stream().map(Text::plain).toList());
             }
             this.engine = engine;
             this.random = new SplittableRandom(seed);
-            this.settings = Copies.mapped(all, params -> new Candidate(params, params, 0));
-            this.values = Copies.mapped(
-                    all,
-                    params -> params.values().stream()
+            this.settings =
+                    all.stream().map(params -> new Candidate(params, params, 0)).toList();
+            this.values = all.stream()
+                    .map(params -> params.values().stream()
                             .mapToDouble(Double::parseDouble)
-                            .toArray());
+                            .toArray())
+                    .toList();
         }
 
         private double truth(int setting) {

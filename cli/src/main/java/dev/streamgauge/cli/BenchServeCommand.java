@@ -8,7 +8,7 @@ import static java.util.Objects.requireNonNull;
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.cli.internal.ExitStatus;
 import dev.streamgauge.internal.Checks;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.judge.Judge;
 import dev.streamgauge.internal.measure.MeasuredRun;
@@ -139,8 +139,7 @@ final class BenchServeCommand implements Subcommand {
             }
             LoadSpec test = startingTogether(first, endpoint, shard, terminal).withFact("command", command);
             Path file = fileFor(shard);
-            RunResult result =
-                    measure(LiveFlags.observing(Fronts.around(test, LoadTest.class), metrics), file, terminal);
+            RunResult result = measure(LiveFlags.observing(Specs.wrap(test, LoadTest.class), metrics), file, terminal);
             terminal.out().print(((MeasuredRun) result).render(table));
             terminal.out().flush();
             ExitStatus status = terminal.conclude(Judge.byStoredObjectives(List.of(Point.of(result))));
@@ -156,7 +155,7 @@ final class BenchServeCommand implements Subcommand {
     private RunResult measure(LoadTest test, @Nullable Path file, Terminal terminal) {
         try (ProgressDisplay progress = new ProgressDisplay(terminal, flags.report.quiet)) {
             if (!flags.report.quiet) {
-                LoadSpec planned = Fronts.specOf(test);
+                LoadSpec planned = Specs.of(test);
                 terminal.tell(
                         "Preparing to measure " + (flags.simulate ? "the simulator" : planned.endpoint()) + " with "
                                 + Text.join(
@@ -174,7 +173,7 @@ final class BenchServeCommand implements Subcommand {
         WorkloadChecks.requireReadable(List.of(load.workload()));
         String servers = flags.simulate
                 ? "the simulator"
-                : Text.join(" and ", Fronts.specOf(endpoint).servers(), Object::toString);
+                : Text.join(" and ", Specs.of(endpoint).servers(), Object::toString);
         terminal.print(Text.oneLine(
                         "To " + servers + ": "
                                 + PlanText.workload(load.workload().plan()),
@@ -189,7 +188,7 @@ final class BenchServeCommand implements Subcommand {
         Settings client =
                 own == null || own.index() == 0 ? load.client() : load.client().without(PROFILE);
         LoadSpec test = new ParsedLoad(load.workload(), client, load.findings())
-                .applyTo(LoadSpec.of(Fronts.specOf(endpoint), load.workload()));
+                .applyTo(LoadSpec.of(Specs.of(endpoint), load.workload()));
         if (own == null) {
             return given == null ? test : test.withStart(() -> given);
         }

@@ -3,7 +3,7 @@ package dev.streamgauge.cli;
 import dev.streamgauge.bench.Capacity;
 import dev.streamgauge.cli.internal.ExitStatus;
 import dev.streamgauge.cli.internal.ViewFlags;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.judge.Objectives;
 import dev.streamgauge.internal.judge.Sizing;
 import dev.streamgauge.internal.setting.SettingValues;
@@ -63,7 +63,7 @@ final class CapacityCommand implements Subcommand {
     @Override
     public ExitStatus run(Terminal terminal) throws IOException {
         Report report = SettingValues.set(Report.load(files.toArray(Path[]::new)), "--gpus", gpus, Report::gpus);
-        CapacityPage page = new CapacityPage(Fronts.specOf(report));
+        CapacityPage page = new CapacityPage(Specs.of(report));
         Demand wanted = Demand.parse(demand);
         Capacity capacity = SettingValues.set(
                 wanted.applyTo(Capacity.of(page.results())), "--gpu-price", gpuPrice, Capacity::gpuPrice);
@@ -71,13 +71,12 @@ final class CapacityCommand implements Subcommand {
         capacity = SettingValues.set(
                 capacity, "--headroom", SettingValues.share("--headroom", headroom), Capacity::headroom);
         Objectives given = slo.objectives(ViewFlags.metricsOf(report));
-        Sizing sizing = Fronts.specOf(capacity)
+        Sizing sizing = Specs.of(capacity)
                 .withObjectives(
                         given.hasLimits()
                                 ? given
-                                : new Objectives(
-                                        Fronts.specOf(report).verdicts().objectives()));
-        output.write(page.document(sizing, wanted), Fronts.specOf(report).files(), terminal);
+                                : new Objectives(Specs.of(report).verdicts().objectives()));
+        output.write(page.document(sizing, wanted), Specs.of(report).files(), terminal);
         return ExitStatus.SUCCEEDED.provided(!sizing.options().isEmpty());
     }
 }

@@ -4,8 +4,7 @@ import dev.streamgauge.bench.Runner;
 import dev.streamgauge.cli.internal.ExitStatus;
 import dev.streamgauge.cli.internal.GateFlags;
 import dev.streamgauge.cli.internal.LaunchOptions;
-import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.folder.Verdicts;
 import dev.streamgauge.internal.judge.Baseline;
 import dev.streamgauge.internal.judge.GateSpec;
@@ -86,11 +85,12 @@ record ClassRun(String name, CommandSpec command, Terminal terminal) {
                 runner = runner.param(param.getKey(), param.getValue().split(",", -1));
             }
             return run(
-                    Fronts.specOf(runner)
-                            .withOnly(Copies.mapped(only, regex -> SettingValues.pattern("--only", regex)))
-                            .withProfilers(launch.profilers().stream()
-                                    .map(Fronts::specOf)
+                    Specs.of(runner)
+                            .withOnly(only.stream()
+                                    .map(regex -> SettingValues.pattern("--only", regex))
                                     .toList())
+                            .withProfilers(
+                                    launch.profilers().stream().map(Specs::of).toList())
                             .withPrintsTable(false),
                     launch.dryRun,
                     gate);
@@ -110,7 +110,7 @@ record ClassRun(String name, CommandSpec command, Terminal terminal) {
     private ExitStatus run(RunnerSpec runner, boolean isDry, GateFlags flags) throws IOException {
         ScenarioSweep sweep = new ScenarioSweep(runner);
         Path baseline = flags.baseline;
-        if (baseline == null && (flags.records || flags.allowedLoss != null || flags.mostForks() > 0)) {
+        if (baseline == null && (flags.records || flags.allowedLoss != null || flags.maxForks() > 0)) {
             throw new IllegalArgumentException(
                     "--record, --fail-on-regression and --beyond-noise are for a baseline; add --baseline FILE.json");
         } else if (isDry) {
@@ -119,14 +119,14 @@ record ClassRun(String name, CommandSpec command, Terminal terminal) {
         }
         double allowed =
                 SettingValues.percent("--fail-on-regression", Objects.requireNonNullElse(flags.allowedLoss, "10"));
-        GateSpec gate = new GateSpec(Map.of(Metric.OUTPUT_THROUGHPUT, allowed), flags.mostForks());
+        GateSpec gate = new GateSpec(Map.of(Metric.OUTPUT_THROUGHPUT, allowed), flags.maxForks());
         ScenarioSweep.Judged gated = terminal.interruptibly(() -> baseline == null
                 ? sweep.runJudged()
                 : sweep.runGated(
                         gate,
                         new Baseline(
                                 baseline, flags.records || Baseline.at(baseline).records(), "--record")));
-        terminal.print(Format.TEXT.write(Fronts.specOf(Report.of(gated.results()))
+        terminal.print(Format.TEXT.write(Specs.of(Report.of(gated.results()))
                 .withVerdicts(gated.verdicts())
                 .document()));
         gated.verdicts().having(Verdicts.Status.NOTE).forEach(advice -> terminal.tell(advice.text()));

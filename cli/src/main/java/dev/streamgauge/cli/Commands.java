@@ -89,13 +89,13 @@ final class Commands {
 
     /** All of them, unless that word names one. */
     private static List<Object> named(List<Object> commands, List<String> words, int position) {
-        List<Object> named = Copies.filtered(
-                commands,
-                command -> position < words.size()
+        List<Object> named = commands.stream()
+                .filter(command -> position < words.size()
                         && requireNonNull(command.getClass().getAnnotation(Command.class))
                                 .name()
                                 .equals(words.get(position))
-                        && (position == 0 || words.get(0).equals("bench")));
+                        && (position == 0 || words.get(0).equals("bench")))
+                .toList();
         return named.isEmpty() ? commands : named;
     }
 

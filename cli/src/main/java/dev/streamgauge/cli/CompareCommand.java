@@ -2,7 +2,7 @@ package dev.streamgauge.cli;
 
 import dev.streamgauge.cli.internal.ExitStatus;
 import dev.streamgauge.cli.internal.ViewFlags;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.folder.Verdicts;
 import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.toolkit.report.Report;
@@ -53,17 +53,17 @@ final class CompareCommand implements Subcommand {
                 files.size() == 1 ? first.compared() : Report.load(files.get(1)).against(first));
         Verdicts gate = allowedLoss == null
                 ? null
-                : Fronts.specOf(report).gate(SettingValues.percent("--fail-on-regression", allowedLoss), isBeyondNoise);
-        boolean isImported = Fronts.specOf(first).found().stream()
+                : Specs.of(report).gate(SettingValues.percent("--fail-on-regression", allowedLoss), isBeyondNoise);
+        boolean isImported = Specs.of(first).found().stream()
                 .allMatch(found -> found.point().runs().isEmpty());
         if (gate != null && isImported && files.size() > 1 && Files.isSameFile(files.get(0), files.get(1))) {
             throw SettingValues.bad("B", files.get(1), "that is also A, so the gate cannot fail; name the new results");
         }
         output.write(
-                Fronts.specOf(report)
+                Specs.of(report)
                         .withVerdicts(gate == null ? Verdicts.NONE : gate)
                         .document(),
-                Fronts.specOf(report).files(),
+                Specs.of(report).files(),
                 terminal);
         if (gate == null) {
             return ExitStatus.SUCCEEDED;

@@ -47,7 +47,7 @@ final class KernelsCommand implements Subcommand {
     private @Nullable Integer rank;
 
     @Option(names = "--top", paramLabel = "N", description = "Rows to show. Default 20; CSV and JSON have them all.")
-    int rows = KernelPages.USUAL_ROWS;
+    int rows = KernelPages.DEFAULT_ROWS;
 
     @Mixin
     OutputFlags output = new OutputFlags();

@@ -2,7 +2,7 @@ package dev.streamgauge.cli;
 
 import dev.streamgauge.cli.internal.ExitStatus;
 import dev.streamgauge.cli.internal.ViewFlags;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.toolkit.internal.SloFlag;
@@ -53,7 +53,7 @@ final class ReportCommand implements Subcommand {
         }
         report = SettingValues.set(report, "--gpu-price", gpuPrice, Report::gpuPrice);
         report = isHistory ? report.history() : report;
-        output.write(Fronts.specOf(report).document(), Fronts.specOf(report).files(), terminal);
+        output.write(Specs.of(report).document(), Specs.of(report).files(), terminal);
         return ExitStatus.SUCCEEDED;
     }
 }

@@ -5,7 +5,7 @@ import dev.streamgauge.cli.internal.GateFlags;
 import dev.streamgauge.cli.internal.LaunchOptions;
 import dev.streamgauge.cli.internal.PointFlags;
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.plan.ClientSettings;
 import dev.streamgauge.internal.plan.ServerSettings;
 import dev.streamgauge.internal.plan.Shard;
@@ -165,7 +165,7 @@ final class RunCommand implements Subcommand {
                 .baseline(gate.baseline)
                 .records(gate.records)
                 .isTyped(true)
-                .mostForks(gate.mostForks())
+                .maxForks(gate.maxForks())
                 .allowedLoss(gate.allowedLoss)
                 .client(given.only(ClientSettings.OBJECTIVES, ClientSettings.TIMEOUTS))
                 .baseUrl(baseUrl)
@@ -227,14 +227,12 @@ final class RunCommand implements Subcommand {
     }
 
     static ExitStatus show(RecipeOutcome outcome, Terminal terminal) {
-        Document report = Fronts.specOf(outcome.report()).document();
+        Document report = Specs.of(outcome.report()).document();
         terminal.print(Format.TEXT.write(report));
-        outcome.comparison()
-                .map(comparison -> Fronts.specOf(comparison).document())
-                .ifPresent(comparison -> {
-                    comparison.findings.removeAll(report.findings);
-                    terminal.print("\n" + Format.TEXT.write(comparison));
-                });
+        outcome.comparison().map(comparison -> Specs.of(comparison).document()).ifPresent(comparison -> {
+            comparison.findings.removeAll(report.findings);
+            terminal.print("\n" + Format.TEXT.write(comparison));
+        });
         terminal.print(outcome.script().isEmpty() ? "" : "\n# The best server's command\n" + outcome.script());
         if (terminal.interrupt().isDone()) {
             terminal.tell(

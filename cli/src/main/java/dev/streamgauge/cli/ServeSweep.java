@@ -4,7 +4,7 @@ import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Results;
 import dev.streamgauge.bench.Scenario;
 import dev.streamgauge.cli.internal.ExitStatus;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.folder.SweepFolder;
 import dev.streamgauge.internal.folder.SweepIndex;
@@ -65,7 +65,7 @@ record ServeSweep(
             results = terminal.interruptibly(new ScenarioSweep(afresh)::run);
             verdicts = Judge.ofAnyLoad(results.points(), loads.get(0).load().objectives());
         }
-        terminal.print(Format.TEXT.write(Fronts.specOf(Report.of(results).metrics(shown.toArray(Metric[]::new)))
+        terminal.print(Format.TEXT.write(Specs.of(Report.of(results).metrics(shown.toArray(Metric[]::new)))
                 .withVerdicts(verdicts)
                 .document()));
         verdicts.having(Verdicts.Status.FAIL).forEach(terminal::tell);
@@ -75,11 +75,11 @@ record ServeSweep(
     }
 
     private ScenarioSpec scenario(Endpoint endpoint, SweepFlags.SweptLoad swept, String command) {
-        Scenario scenario = Scenario.of(endpoint, Fronts.around(swept.load().workload(), Workload.class))
+        Scenario scenario = Scenario.of(endpoint, Specs.wrap(swept.load().workload(), Workload.class))
                 .named("serve")
                 .configure(test -> LiveFlags.observing(test, metrics)
                         .onProgress(ProgressDisplay.amongLines(terminal, report.quiet)));
-        return Fronts.specOf(scenario)
+        return Specs.of(scenario)
                 .withParams(swept.params())
                 .changing(test -> swept.load().applyInSweep(test).withFact("command", command));
     }

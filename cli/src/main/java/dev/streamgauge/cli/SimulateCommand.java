@@ -3,7 +3,7 @@ package dev.streamgauge.cli;
 import static dev.streamgauge.internal.plan.SimulatorSettings.SIMULATOR_PORT;
 
 import dev.streamgauge.cli.internal.ExitStatus;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.plan.SimulatorSettings;
 import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.setting.Settings;
@@ -33,7 +33,7 @@ final class SimulateCommand implements Subcommand {
     public ExitStatus run(Terminal terminal) {
         SimulatorSpec simulator =
                 new SimulatorSpec(Settings.of(SIMULATOR_PORT, DEFAULT_PORT).plus(SettingFlags.givenTo(spec)));
-        try (RunningServer server = Fronts.around(simulator, Simulator.class).start()) {
+        try (RunningServer server = Specs.wrap(simulator, Simulator.class).start()) {
             terminal.tell("Serving a simulated engine; Ctrl-C stops it.");
             terminal.out().println(server.endpoint().url());
             terminal.out().flush();

@@ -22,8 +22,8 @@ import java.util.stream.Stream;
 /** Submits jobs through Slurm's own commands, and follows them to their ends. */
 final class Slurm {
     private static final Duration FIRST_PAUSE = Duration.ofSeconds(1);
-    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(15);
-    private static final Duration LONGEST_SILENCE = Duration.ofMinutes(15);
+    private static final Duration MAX_PAUSE = Duration.ofSeconds(15);
+    private static final Duration MAX_SILENCE = Duration.ofMinutes(15);
     private static final Pattern JOB_ID = Pattern.compile("(?m)^(\\d+)(;\\S+)?$");
 
     private final Terminal terminal;
@@ -88,7 +88,7 @@ final class Slurm {
         long answered = System.nanoTime();
         for (Duration pause = FIRST_PAUSE;
                 !jobs.isEmpty();
-                pause = cancelled ? FIRST_PAUSE : Collections.min(List.of(LONGEST_PAUSE, pause.plusMillis(250)))) {
+                pause = cancelled ? FIRST_PAUSE : Collections.min(List.of(MAX_PAUSE, pause.plusMillis(250)))) {
             if (!cancelled && Waits.until(terminal.interrupt()::isDone, pause)) {
                 cancelled = true;
                 cancel();
@@ -100,9 +100,9 @@ final class Slurm {
                 state = queue();
                 answered = System.nanoTime();
             } catch (IOException e) {
-                if (System.nanoTime() - answered > LONGEST_SILENCE.toNanos()) {
+                if (System.nanoTime() - answered > MAX_SILENCE.toNanos()) {
                     throw new LaunchException(
-                            "Slurm has not answered for " + LONGEST_SILENCE.toMinutes() + " minutes: " + Text.reason(e)
+                            "Slurm has not answered for " + MAX_SILENCE.toMinutes() + " minutes: " + Text.reason(e)
                                     + ". The jobs " + jobs + " may still run; merge their folder when they end",
                             e);
                 }

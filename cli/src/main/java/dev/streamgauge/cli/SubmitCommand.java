@@ -140,8 +140,9 @@ final class SubmitCommand implements Subcommand {
                         ? ". The others are reused, with no look at whether the engine or the GPUs have changed since; --recheck looks"
                         : ""));
         BatchScript.Request request = request(out, terminal);
-        List<BatchScript> scripts =
-                Copies.mapped(missingByGpus.entrySet(), each -> request.array(each.getValue(), count, each.getKey()));
+        List<BatchScript> scripts = missingByGpus.entrySet().stream()
+                .map(each -> request.array(each.getValue(), count, each.getKey()))
+                .toList();
         if (dryRun) {
             return show(scripts, terminal);
         }
@@ -211,6 +212,9 @@ final class SubmitCommand implements Subcommand {
         List<String> start = classPath.contains(File.pathSeparator)
                 ? List.of("-cp", classPath, "dev.streamgauge.cli.Main")
                 : List.of("-jar", classPath);
-        return Copies.joined(List.of(java.toString()), Copies.filtered(flags, flag -> flag.startsWith("-X")), start);
+        return Copies.joined(
+                List.of(java.toString()),
+                flags.stream().filter(flag -> flag.startsWith("-X")).toList(),
+                start);
     }
 }

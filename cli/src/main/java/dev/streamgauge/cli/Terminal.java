@@ -3,7 +3,7 @@ package dev.streamgauge.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.streamgauge.cli.internal.ExitStatus;
-import dev.streamgauge.internal.Rescue;
+import dev.streamgauge.internal.FallbackSave;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.folder.Verdicts;
 import java.io.IOException;
@@ -101,7 +101,7 @@ final class Terminal {
             err.println("error: cannot write " + file + ": " + Text.reason(e));
         }
         try {
-            err.println("Saved " + Rescue.inTemporaryFolder(saver) + " instead");
+            err.println("Saved " + FallbackSave.inTemporaryFolder(saver) + " instead");
         } catch (IOException e) {
             err.println("error: cannot write in the temporary folder either: " + Text.reason(e));
         }

@@ -7,8 +7,8 @@ import dev.streamgauge.cli.internal.ExitStatus;
 import dev.streamgauge.cli.internal.LaunchOptions;
 import dev.streamgauge.internal.AtomicFile;
 import dev.streamgauge.internal.Checks;
-import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.deploy.GpuPlatforms;
 import dev.streamgauge.internal.judge.Judge;
@@ -180,8 +180,7 @@ final class ThroughputCommand implements Subcommand {
                 ? GpuPlatforms.installed()
                 : SettingValues.oneOf("--platform", platform, GpuPlatforms.names());
         GpuPlatform gpus = GpuPlatforms.named(kind, launch.where.devices).orElse(null);
-        return Fronts.around(
-                Fronts.specOf(engine).withPlatform(gpus).withSettings(SettingFlags.givenTo(spec)), Vllm.class);
+        return Specs.wrap(Specs.of(engine).withPlatform(gpus).withSettings(SettingFlags.givenTo(spec)), Vllm.class);
     }
 
     private static String vllmJson(List<Summary> fork) {

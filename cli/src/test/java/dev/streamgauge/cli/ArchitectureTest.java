@@ -9,7 +9,7 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
-import dev.streamgauge.internal.Front;
+import dev.streamgauge.internal.SpecHolder;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
     /** The packages of core in each layer, from the lowest layer to the highest. */
     private static final List<String> LAYERS = List.of(
-            "internal|workload|result|load|internal\\.(setting|metric|plan|spec|dataset|trace|samples|course|measure|protocol|reading|mimic"
+            "internal|workload|result|load|internal\\.(setting|metric|plan|spec|dataset|trace|samples|steadystate|measure|protocol|reading|replies"
                     + "|http|control|supply|observer|run|store)",
             "spi|server|internal\\.(engine|process|deploy|monitor)",
             "sim|internal\\.simulator",
@@ -82,7 +82,7 @@ class ArchitectureTest {
     @Test
     void everyApiClassHasThePrivateConstructorThatWrapsItsSpec() {
         assertThat(ALL.stream()
-                        .filter(type -> type.isAssignableTo(Front.class)
+                        .filter(type -> type.isAssignableTo(SpecHolder.class)
                                 && !type.getModifiers().contains(JavaModifier.ABSTRACT))
                         .filter(type -> !packageOf(type).matches("rocm|cuda")))
                 .hasSizeGreaterThan(20)

@@ -4,14 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.streamgauge.bench.Profiler;
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.deploy.Command;
-import dev.streamgauge.internal.deploy.ContainerSite;
+import dev.streamgauge.internal.deploy.CommandPlanner;
+import dev.streamgauge.internal.deploy.ContainerLocation;
+import dev.streamgauge.internal.deploy.InstallLocation;
 import dev.streamgauge.internal.deploy.LaunchSpec;
-import dev.streamgauge.internal.deploy.Planner;
-import dev.streamgauge.internal.deploy.Site;
-import dev.streamgauge.internal.deploy.UvSite;
+import dev.streamgauge.internal.deploy.UvLocation;
 import dev.streamgauge.internal.engine.AiterSwitches;
 import dev.streamgauge.internal.engine.Arguments;
 import dev.streamgauge.internal.engine.EngineDriver;
@@ -110,7 +110,8 @@ class ContractsTest {
 
     /** The flags, keys, backends and variables of a launch that the release does not know. */
     private static List<String> unknownIn(EngineSource release, LaunchSpec launch) {
-        Command command = new Planner(launch.withSite(Site.Installed.ON_PATH)).commandOn(release.version(), "");
+        Command command = new CommandPlanner(launch.withLocation(InstallLocation.Installed.ON_PATH))
+                .commandOn(release.version(), "");
         Arguments arguments = new Arguments(command.words()
                 .subList(
                         launch.engine().traits().program().size(),
@@ -178,17 +179,17 @@ class ContractsTest {
     void itKnowsEveryFlagAndVariableThatWeWrite(EngineSource release) throws ReflectiveOperationException, IOException {
         boolean isVllm = release.engine().equals("vllm");
         EngineLauncher<?> plain = isVllm ? Vllm.serve("m") : Sglang.serve("m");
-        List<LaunchSpec> launches = new ArrayList<>(Copies.mapped(everySettingOf(plain), Fronts::specOf));
+        List<LaunchSpec> launches =
+                new ArrayList<>(everySettingOf(plain).stream().map(Specs::of).toList());
         for (Method kernel : Aiter.class.getMethods()) {
             if (Arrays.equals(kernel.getParameterTypes(), new Class<?>[] {boolean.class})) {
                 Rocm rocm = Rocm.allDevices().aiter((Aiter) kernel.invoke(Aiter.enabled(), true));
-                launches.add(Fronts.specOf(plain.on(isVllm ? rocm.quickReduce("INT4") : rocm)));
+                launches.add(Specs.of(plain.on(isVllm ? rocm.quickReduce("INT4") : rocm)));
             }
         }
         Stream.of(Profiler.torch(), Rocm.profiler())
-                .forEach(profiler -> launches.add(Fronts.specOf(profiler)
-                        .enable(Fronts.specOf(plain), folder)
-                        .withWrapper(List.of())));
+                .forEach(profiler -> launches.add(
+                        Specs.of(profiler).enable(Specs.of(plain), folder).withWrapper(List.of())));
         launches.addAll(launchesOf(Files.writeString(folder.resolve("master.yaml"), """
                 entry:
                   {image: i, model: m, framework: %s, runner: b200, precision: fp8, seq-len-configs: [{isl: 8, osl: 8, search-space:
@@ -289,9 +290,9 @@ class ContractsTest {
         List<String> unknown = new ArrayList<>();
         for (LaunchSpec launch : launchesOf(recipe)) {
             List<EngineSource> all = EngineSource.of(launch.engine().traits().key());
-            Optional<String> pinned = launch.site() instanceof ContainerSite container
+            Optional<String> pinned = launch.location() instanceof ContainerLocation container
                     ? Optional.of(container.image().replaceFirst(".*:v", ""))
-                    : new Planner(launch).statedVersion();
+                    : new CommandPlanner(launch).statedVersion();
             EngineSource oldest = pinned.map(
                             version -> new EngineSource(all.get(0).engine(), version))
                     .orElse(all.get(1));
@@ -329,7 +330,7 @@ class ContractsTest {
         List<String> resolved = new ArrayList<>();
         for (Path recipe : examples().toList()) {
             for (LaunchSpec launch : launchesOf(recipe)) {
-                if (launch.site() instanceof UvSite uv) {
+                if (launch.location() instanceof UvLocation uv) {
 
                     String python =
                             new Arguments(uv.venvArguments()).value("--python").orElse("3.12");

@@ -2,7 +2,6 @@ package dev.streamgauge.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.server.RealEngines;
 import dev.streamgauge.server.RunningServer;
 import java.io.IOException;
@@ -130,8 +129,9 @@ class RealGatewayTest {
     @Test
     void http2WithACertificateReachesBothUpstreamsAndOutlivesEachConnection() throws IOException {
         Call call = withCertificate("--http2 --num-prompts 12 --max-concurrency 4 --request-id-prefix both-");
-        List<String> logged =
-                Copies.filtered(Files.readAllLines(folder.resolve("access.log")), line -> line.contains("both-"));
+        List<String> logged = Files.readAllLines(folder.resolve("access.log")).stream()
+                .filter(line -> line.contains("both-"))
+                .toList();
 
         assertThat(call.row("Total generated tokens")).as(call.err()).isEqualTo("192");
         assertThat(call.out()).doesNotContain("buffered-events");

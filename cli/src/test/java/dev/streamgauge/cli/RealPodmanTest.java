@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.entry;
 
 import dev.streamgauge.bench.Results;
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Waits;
 import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.deploy.Launchers;
@@ -190,7 +190,7 @@ class RealPodmanTest {
                 .env("HF_HOME", folder.resolve("hub").toString())
                 .in(Place.podman(PLAIN).runArgs("-v", "%1$s:%1$s:ro".formatted(RealEngines.installed("llama"))))
                 .stopGrace(Duration.ofSeconds(60));
-        LaunchSpec profiled = Fronts.specOf(server)
+        LaunchSpec profiled = Specs.of(server)
                 .withWrapper(List.of(
                         "/bin/bash",
                         "-c",

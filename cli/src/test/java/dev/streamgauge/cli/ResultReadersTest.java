@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
@@ -128,10 +127,10 @@ class ResultReadersTest {
         assertThat(ours).isInstanceOf(RunResult.class);
         assertThat(read(folder)).singleElement().isInstanceOf(RunResult.class);
         // On a busy machine most events share a read, and in vLLM's format a median gap of 0 means that there is none.
-        List<Metric> kept = Copies.filtered(
-                ours.scores().metrics(),
-                metric -> !metric.equals(Latency.ITL.median())
-                        || ours.scores().get(metric).orElseThrow() > 0);
+        List<Metric> kept = ours.scores().metrics().stream()
+                .filter(metric -> !metric.equals(Latency.ITL.median())
+                        || ours.scores().get(metric).orElseThrow() > 0)
+                .toList();
         assertThat(theirs.scores().metrics()).containsExactlyInAnyOrderElementsOf(kept);
         for (Metric metric : kept) {
             assertThat(theirs.scores().get(metric).orElseThrow())

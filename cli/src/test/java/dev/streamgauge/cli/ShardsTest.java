@@ -60,8 +60,6 @@ class ShardsTest {
         return IntStream.range(0, count)
                 .mapToObj(index ->
                         CompletableFuture.supplyAsync(() -> shard.apply(index), work -> new Thread(work).start()))
-                .toList()
-                .stream()
                 .map(CompletableFuture::join)
                 .toList();
     }

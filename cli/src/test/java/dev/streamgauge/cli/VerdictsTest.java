@@ -4,7 +4,7 @@ import static dev.streamgauge.internal.plan.ClientSettings.SHARD;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.streamgauge.internal.AtomicFile;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.plan.Shard;
 import dev.streamgauge.internal.run.LoadSpec;
 import dev.streamgauge.load.LoadTest;
@@ -104,8 +104,8 @@ class VerdictsTest {
                     .requests(6)
                     .maxConcurrency(7)
                     .rate(Rate.poisson(300));
-            LoadSpec shard = Fronts.specOf(server.loadTest(load)).with(SHARD, new Shard(1, 3));
-            call = new Call(0, Fronts.around(shard, LoadTest.class).run().toString(), "");
+            LoadSpec shard = Specs.of(server.loadTest(load)).with(SHARD, new Shard(1, 3));
+            call = new Call(0, Specs.wrap(shard, LoadTest.class).run().toString(), "");
         }
 
         assertThat(call.row("Maximum request concurrency")).isEqualTo("2");

@@ -2,7 +2,6 @@ package dev.streamgauge.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.load.ScriptedServer;
 import java.io.IOException;
@@ -49,7 +48,9 @@ class WholeInputsTest {
                             + flags,
                     more);
             assertThat(server.completionCalls()).as(call.err()).isNotEmpty();
-            return Copies.mapped(server.completionCalls(), each -> each.line() + each.body());
+            return server.completionCalls().stream()
+                    .map(each -> each.line() + each.body())
+                    .toList();
         }
     }
 

@@ -1,7 +1,7 @@
 package dev.streamgauge.bench;
 
 import dev.streamgauge.internal.Checks;
-import dev.streamgauge.internal.Front;
+import dev.streamgauge.internal.SpecHolder;
 import dev.streamgauge.internal.judge.Objectives;
 import dev.streamgauge.internal.judge.Sizing;
 import dev.streamgauge.result.Metric;
@@ -16,8 +16,8 @@ import java.util.OptionalDouble;
  * Capacity.of(results).slo(Latency.TTFT.percentile(99), 500).demand(100).gpuPrice(3.60).options();
  * }</pre>
  */
-public final class Capacity extends Front<Sizing> {
-    private static final double MOST = 1e9;
+public final class Capacity extends SpecHolder<Sizing> {
+    private static final double MAXIMUM = 1e9;
 
     private Capacity(Sizing spec) {
         super(spec);
@@ -61,7 +61,7 @@ public final class Capacity extends Front<Sizing> {
     }
 
     private static double bounded(String setting, double value) {
-        return Checks.require(value > 0 && value <= MOST, setting, value, "a number above 0, and up to a billion");
+        return Checks.require(value > 0 && value <= MAXIMUM, setting, value, "a number above 0, and up to a billion");
     }
 
     /**

@@ -1,7 +1,7 @@
 package dev.streamgauge.bench;
 
 import dev.streamgauge.internal.Checks;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.compare.Comparability;
 import dev.streamgauge.internal.compare.Mean;
@@ -90,7 +90,7 @@ public final class Comparison {
             return OptionalInt.empty();
         }
         double decisive = Math.max(Math.abs(change()), tolerance - Math.abs(change()));
-        return Welch.forksFor(Fronts.specOf(a), Fronts.specOf(b), decisive * Math.abs(a.mean()));
+        return Welch.forksFor(Specs.of(a), Specs.of(b), decisive * Math.abs(a.mean()));
     }
 
     /**
@@ -107,11 +107,11 @@ public final class Comparison {
     }
 
     private Welch welch() {
-        return Welch.of(Fronts.specOf(a), Fronts.specOf(b));
+        return Welch.of(Specs.of(a), Specs.of(b));
     }
 
     private static boolean isOverForks(Estimate side) {
-        return Fronts.specOf(side).basis() == Mean.Basis.FORKS;
+        return Specs.of(side).basis() == Mean.Basis.FORKS;
     }
 
     private boolean hasInterval() {

@@ -1,6 +1,6 @@
 package dev.streamgauge.bench;
 
-import dev.streamgauge.internal.Front;
+import dev.streamgauge.internal.SpecHolder;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.compare.Mean;
 import java.util.OptionalDouble;
@@ -12,7 +12,7 @@ import java.util.OptionalDouble;
  * iterations, and the interval says nothing of the next server; with one run there is no interval. An accuracy is the
  * exception: its samples are its questions.
  */
-public final class Estimate extends Front<Mean> {
+public final class Estimate extends SpecHolder<Mean> {
     Estimate(Mean spec) {
         super(spec);
     }

@@ -70,15 +70,16 @@ public final class Frontier {
     }
 
     private static List<String> row(Point point) {
-        List<String> means =
-                Copies.mapped(AXES, axis -> point.estimate(axis).orElseThrow().toString());
+        List<String> means = AXES.stream()
+                .map(axis -> point.estimate(axis).orElseThrow().toString())
+                .toList();
         return Copies.joined(List.of(Text.oneLine(point.name(), 200)), means);
     }
 
     @Override
     public String toString() {
         boolean simulated = points.stream().anyMatch(PointData::isSimulated);
-        List<List<String>> rows = Copies.mapped(points, Frontier::row);
+        List<List<String>> rows = points.stream().map(Frontier::row).toList();
         return "Frontier of " + Text.oneLine(dataset, 200) + (simulated ? " (simulated)" : "") + "\n"
                 + (rows.isEmpty()
                         ? ""

@@ -2,7 +2,7 @@ package dev.streamgauge.bench;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Front;
+import dev.streamgauge.internal.SpecHolder;
 import dev.streamgauge.internal.folder.Verdicts;
 import dev.streamgauge.internal.judge.GateSpec;
 import dev.streamgauge.result.Metric;
@@ -15,7 +15,7 @@ import java.util.Map;
  * fails whatever it cannot vouch for: nothing run, a point that is missing, incomplete or has failed requests, no baseline, a
  * different workload, or old runs of a server that may have changed.
  */
-public final class Gate extends Front<GateSpec> {
+public final class Gate extends SpecHolder<GateSpec> {
     private Gate(GateSpec spec) {
         super(spec);
     }
@@ -29,15 +29,15 @@ public final class Gate extends Front<GateSpec> {
     public Gate and(Metric metric, double allowedLoss) {
         boolean valid = allowedLoss >= 0 && allowedLoss < (metric.isHigherBetter() ? 1 : Double.POSITIVE_INFINITY);
         Checks.require(valid, "the allowed loss of " + metric, allowedLoss, "a share such as 0.05 for 5%");
-        return new Gate(new GateSpec(Copies.plus(spec().allowedLosses(), metric, allowedLoss), spec().mostForks()));
+        return new Gate(new GateSpec(Copies.plus(spec().allowedLosses(), metric, allowedLoss), spec().maxForks()));
     }
 
     /**
      * Fails only on a change that is beyond both the allowance and its own 95% interval. Under {@link Runner#runGated}, a point
      * whose interval reaches to both sides of the allowance gets more forks, up to so many in all.
      */
-    public Gate beyondNoise(int mostForks) {
-        return new Gate(new GateSpec(spec().allowedLosses(), Checks.between("the most forks", mostForks, 1, 1000)));
+    public Gate beyondNoise(int maxForks) {
+        return new Gate(new GateSpec(spec().allowedLosses(), Checks.between("the most forks", maxForks, 1, 1000)));
     }
 
     /** Matches points by name. A point of the baseline that did not run fails too. */

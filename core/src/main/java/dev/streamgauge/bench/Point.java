@@ -19,7 +19,10 @@ public interface Point {
 
     /** Runs that were made elsewhere. Each inner list holds those of one server or process. */
     static Point of(String benchmark, Map<String, String> params, List<? extends List<? extends Summary>> forks) {
-        List<List<Summary>> measured = Copies.mapped(Copies.filtered(forks, fork -> !fork.isEmpty()), List::copyOf);
+        List<List<Summary>> measured = forks.stream()
+                .filter(fork -> !fork.isEmpty())
+                .map(List::<Summary>copyOf)
+                .toList();
         return new PointData(benchmark, Copies.inStableOrder(params), measured, null, List.of());
     }
 

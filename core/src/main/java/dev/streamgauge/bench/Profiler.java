@@ -3,8 +3,8 @@ package dev.streamgauge.bench;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Checks;
-import dev.streamgauge.internal.Front;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.SpecHolder;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.monitor.ProfilerSpec;
 import dev.streamgauge.internal.monitor.TorchProfiling;
 import dev.streamgauge.internal.monitor.WrappedProfiling;
@@ -17,7 +17,7 @@ import java.time.Duration;
  * Records what a server does, in a fork of its own that comes after the measured ones and stays out of the scores.
  * Immutable. See also {@code Rocm.profiler}.
  */
-public final class Profiler extends Front<ProfilerSpec> {
+public final class Profiler extends SpecHolder<ProfilerSpec> {
     private Profiler(ProfilerSpec spec) {
         super(spec);
     }
@@ -40,7 +40,7 @@ public final class Profiler extends Front<ProfilerSpec> {
     /** The default is one wave of the point's requests (8 if it has no cap), with 32 output tokens at most. */
     public Profiler workload(Workload profiled) {
         return new Profiler(new ProfilerSpec(
-                spec().method(), Fronts.specOf(requireNonNull(profiled, "workload")), spec().stopTimeout()));
+                spec().method(), Specs.of(requireNonNull(profiled, "workload")), spec().stopTimeout()));
     }
 
     /** How long the server has to write its traces. The default is 30 minutes. */

@@ -1,6 +1,5 @@
 package dev.streamgauge.bench;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.compare.PointData;
 import dev.streamgauge.internal.compare.ResultsData;
 import dev.streamgauge.internal.folder.BaselineFile;
@@ -28,7 +27,7 @@ public interface Results {
 
     /** Gathers points, such as some chosen from several sweeps. */
     static Results of(List<Point> points) {
-        return new ResultsData(List.copyOf(points), ResultsData.USUAL_METRICS);
+        return new ResultsData(List.copyOf(points), ResultsData.DEFAULT_METRICS);
     }
 
     /** Every point, those that failed or were skipped included. */
@@ -39,7 +38,7 @@ public interface Results {
      * of which a run had none counts as failed.
      */
     default Results steady() {
-        return of(Copies.mapped(points(), PointData::steadyOf));
+        return of(points().stream().map(PointData::steadyOf).toList());
     }
 
     /** By its whole name. */

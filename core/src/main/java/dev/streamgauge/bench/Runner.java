@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Front;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.SpecHolder;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.folder.SweepFolder;
 import dev.streamgauge.internal.judge.Baseline;
 import dev.streamgauge.internal.scenario.Counts;
@@ -26,7 +26,7 @@ import java.util.regex.Pattern;
  * Results results = Runner.of(GptOss.class).out(Path.of("results")).run();
  * }</pre>
  */
-public final class Runner extends Front<RunnerSpec> {
+public final class Runner extends SpecHolder<RunnerSpec> {
 
     private Runner(RunnerSpec spec) {
         super(spec);
@@ -40,7 +40,7 @@ public final class Runner extends Front<RunnerSpec> {
     /** The same with no annotations. Each scenario needs a name or parameters of its own. */
     public static Runner of(List<Scenario> scenarios) {
         return new Runner(
-                RunnerSpec.of(List.of(), scenarios.stream().map(Fronts::specOf).toList()));
+                RunnerSpec.of(List.of(), scenarios.stream().map(Specs::of).toList()));
     }
 
     /** Fresh servers for each point; the default is 3. An error bar that you can trust needs at least 2. */
@@ -94,8 +94,8 @@ public final class Runner extends Front<RunnerSpec> {
 
     /** Gives each point one more fork, under this profiler. Its files go in the output folder, or else a temporary one. */
     public Runner profiler(Profiler profiler) {
-        return new Runner(spec().withProfilers(
-                        Copies.plus(spec().profilers(), Fronts.specOf(requireNonNull(profiler, "profiler")))));
+        return new Runner(
+                spec().withProfilers(Copies.plus(spec().profilers(), Specs.of(requireNonNull(profiler, "profiler")))));
     }
 
     /**
@@ -139,7 +139,7 @@ public final class Runner extends Front<RunnerSpec> {
      */
     public Gate.Outcome runGated(Gate gate, Path baseline) {
         return new ScenarioSweep(spec())
-                .runGated(Fronts.specOf(gate), Baseline.at(baseline))
+                .runGated(Specs.of(gate), Baseline.at(baseline))
                 .verdicts();
     }
 

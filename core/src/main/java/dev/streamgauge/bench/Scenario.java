@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Front;
 import dev.streamgauge.internal.Secrets;
+import dev.streamgauge.internal.SpecHolder;
 import dev.streamgauge.internal.scenario.ScenarioSpec;
 import dev.streamgauge.load.Endpoint;
 import dev.streamgauge.load.LoadTest;
@@ -16,7 +16,7 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
 /** One point of a benchmark: a server and a workload. Immutable. */
-public final class Scenario extends Front<ScenarioSpec> {
+public final class Scenario extends SpecHolder<ScenarioSpec> {
     private Scenario(ScenarioSpec spec) {
         super(spec);
     }

@@ -1,8 +1,8 @@
 package dev.streamgauge.bench;
 
 import dev.streamgauge.internal.Checks;
-import dev.streamgauge.internal.Front;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.SpecHolder;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.folder.SweepFolder;
 import dev.streamgauge.internal.scenario.RunnerSpec;
 import dev.streamgauge.internal.scenario.ScenarioSpec;
@@ -34,7 +34,7 @@ import java.util.function.IntFunction;
  * Search.rate(1, 50).slo(Latency.TTFT.percentile(99), 500).run(Scenario.of(vllm, workload), Path.of("search"));
  * }</pre>
  */
-public final class Search extends Front<SearchSpec> {
+public final class Search extends SpecHolder<SearchSpec> {
     private Search(SearchSpec spec) {
         super(spec);
     }
@@ -47,7 +47,7 @@ public final class Search extends Front<SearchSpec> {
     /** The function gives the rest of the workload, such as enough requests; the cap is set for you. */
     public static Search concurrency(int lowest, int highest, IntFunction<Workload> workloadFor) {
         return concurrency(lowest, highest)
-                .over(load -> LoadKind.CONCURRENCY.at(Fronts.specOf(workloadFor.apply((int) load)), load));
+                .over(load -> LoadKind.CONCURRENCY.at(Specs.of(workloadFor.apply((int) load)), load));
     }
 
     /** Rates of a scenario's workload, in requests a second. Give that a duration long enough for a queue to build. */
@@ -57,8 +57,7 @@ public final class Search extends Front<SearchSpec> {
 
     /** Poisson rates of this workload. */
     public static Search rate(double lowest, double highest, Workload workload) {
-        return rate(lowest, highest)
-                .over(load -> LoadKind.RATE.at(Fronts.specOf(workload.rate(Rate.poisson(load))), load));
+        return rate(lowest, highest).over(load -> LoadKind.RATE.at(Specs.of(workload.rate(Rate.poisson(load))), load));
     }
 
     /** Speeds at which a scenario's trace is replayed. */
@@ -68,9 +67,8 @@ public final class Search extends Front<SearchSpec> {
 
     /** The function gives the workload for a speed. */
     public static Search traceSpeed(double lowest, double highest, DoubleFunction<Workload> workloadFor) {
-        return new Search(traceSpeed(lowest, highest)
-                .spec()
-                .withTraceWorkloads(speed -> Fronts.specOf(workloadFor.apply(speed))));
+        return new Search(
+                traceSpeed(lowest, highest).spec().withTraceWorkloads(speed -> Specs.of(workloadFor.apply(speed))));
     }
 
     private Search over(DoubleFunction<WorkloadSpec> workloads) {
@@ -103,17 +101,17 @@ public final class Search extends Front<SearchSpec> {
      * @throws IllegalArgumentException if this load cannot be varied, as for a mix, or for the rate of a ramp
      */
     public Outcome run(Scenario scenario) {
-        return run(Fronts.specOf(scenario), RunnerSpec.of(List.of(), List.of()).withOutput(line -> {}));
+        return run(Specs.of(scenario), RunnerSpec.of(List.of(), List.of()).withOutput(line -> {}));
     }
 
     /** The same, but it prints its progress and keeps its runs in the folder, where a later search resumes. */
     public Outcome run(Scenario scenario, Path out) {
-        return run(Fronts.specOf(scenario), RunnerSpec.of(List.of(), List.of()).withFolder(new SweepFolder(out)));
+        return run(Specs.of(scenario), RunnerSpec.of(List.of(), List.of()).withFolder(new SweepFolder(out)));
     }
 
     /** For a search that has its own workload, on a server that is left running. */
     public Outcome run(RunningServer server) {
-        return run(Fronts.around(ScenarioSpec.on(server, ownWorkload()).withName("search"), Scenario.class));
+        return run(Specs.wrap(ScenarioSpec.on(server, ownWorkload()).withName("search"), Scenario.class));
     }
 
     /** For a search that has its own workload, on servers that this launcher starts. */
@@ -132,7 +130,7 @@ public final class Search extends Front<SearchSpec> {
         if (workloads == null) {
             throw new IllegalStateException("The search has no workload; run it on a Scenario, which has one");
         }
-        return Fronts.around(workloads.apply(spec().lowest()), Workload.class);
+        return Specs.wrap(workloads.apply(spec().lowest()), Workload.class);
     }
 
     /** One run of a search. Streamgauge implements this. */

@@ -1,8 +1,8 @@
 package dev.streamgauge.bench;
 
 import dev.streamgauge.internal.Checks;
-import dev.streamgauge.internal.Front;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.SpecHolder;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.judge.Objectives;
 import dev.streamgauge.internal.tune.ExperimentEvaluator;
 import dev.streamgauge.internal.tune.TunerSpec;
@@ -18,14 +18,14 @@ import java.util.Optional;
  * Tuner.of(Runner.of(GptOss.class)).maximize(Metric.OUTPUT_THROUGHPUT).slo(Latency.TTFT.percentile(99), 500).starts(40).run();
  * }</pre>
  */
-public final class Tuner extends Front<TunerSpec> {
+public final class Tuner extends SpecHolder<TunerSpec> {
     private Tuner(TunerSpec spec) {
         super(spec);
     }
 
     /** Each point that it tries gets one fork, with the runner's warm-up and measured iterations. */
     public static Tuner of(Runner runner) {
-        return new Tuner(new TunerSpec(Fronts.specOf(runner), null, Objectives.NONE, TunerSpec.USUAL_STARTS, null));
+        return new Tuner(new TunerSpec(Specs.of(runner), null, Objectives.NONE, TunerSpec.DEFAULT_STARTS, null));
     }
 
     /** Aims at the most of a metric whose rise is a gain. */
@@ -45,7 +45,7 @@ public final class Tuner extends Front<TunerSpec> {
 
     /** The most server starts in all, those that measure the winner again included. From 1 to 500; the default is 40. */
     public Tuner starts(int count) {
-        return new Tuner(spec().withStarts(Checks.between("starts", count, 1, TunerSpec.MOST_STARTS)));
+        return new Tuner(spec().withStarts(Checks.between("starts", count, 1, TunerSpec.MAX_STARTS)));
     }
 
     /** It stops exploring in time to measure the winner again, and starts nothing after this long. */

@@ -13,12 +13,11 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.Spliterator;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.Collector;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Copies of collections, joined or rearranged. They keep their order, on which seeds and point ids depend. */
+/** Unmodifiable copies of collections with something added. Unlike the JDK's own, they keep their order and allow null values. */
 public final class Copies {
     private Copies() {}
 
@@ -39,7 +38,6 @@ public final class Copies {
         return joined(entries, Map.of());
     }
 
-    /** A key that is already there keeps its place, and takes the new value. */
     /** For a user's map: in its own order if it has one, and otherwise by key, since Map.of's differs in each JVM. */
     public static <K, V extends @Nullable Object> Map<K, V> inStableOrder(Map<K, V> entries) {
         Map<K, V> copy = new LinkedHashMap<>();
@@ -66,19 +64,6 @@ public final class Copies {
         Map<K, V> both = new LinkedHashMap<>(first);
         both.putAll(second);
         return Collections.unmodifiableMap(both);
-    }
-
-    public static <T, R> List<R> mapped(Collection<T> items, Function<? super T, ? extends R> change) {
-        return items.stream().<R>map(change).toList();
-    }
-
-    public static <T> List<T> filtered(Collection<T> items, Predicate<? super T> keep) {
-        return items.stream().filter(keep).toList();
-    }
-
-    /** How many different values the items have. */
-    public static <T> int variety(Collection<T> items, Function<? super T, ?> value) {
-        return items.stream().map(value).collect(Collectors.toSet()).size();
     }
 
     /** Groups in the order in which their first items came. */

@@ -30,12 +30,12 @@ import org.jspecify.annotations.Nullable;
 /** JSON as plain values: maps, lists, strings, numbers, booleans and null. */
 public final class Json {
     /** Reading a string takes up to six bytes a character. */
-    private static final int LONGEST_STRING =
+    private static final int MAX_STRING_LENGTH =
             (int) Math.min(20_000_000, Runtime.getRuntime().maxMemory() / 20);
 
     public static final JsonFactory FACTORY = JsonFactory.builder()
             .streamReadConstraints(StreamReadConstraints.builder()
-                    .maxStringLength(LONGEST_STRING)
+                    .maxStringLength(MAX_STRING_LENGTH)
                     .build())
             .build();
 

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds one JSON value, and stops before a small compressed file can fill the heap. */
 final class JsonTree {
-    private static final long MOST_BYTES =
+    private static final long MAX_BYTES =
             Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 3);
 
     // About what each takes on the heap.
@@ -90,9 +90,9 @@ final class JsonTree {
 
     private void spend(int more) throws IOException {
         bytes += more;
-        if (bytes > MOST_BYTES) {
+        if (bytes > MAX_BYTES) {
             String limit = "the limit is 64 MiB, or a third of a small heap";
-            throw new JsonParseException(parser, "one value takes over " + (MOST_BYTES >> 20) + " MiB; " + limit);
+            throw new JsonParseException(parser, "one value takes over " + (MAX_BYTES >> 20) + " MiB; " + limit);
         }
     }
 }

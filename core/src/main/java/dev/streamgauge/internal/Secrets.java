@@ -51,7 +51,8 @@ public final class Secrets {
 
     /** Those too long to be a word or a figure by chance. */
     public Secrets longOnes() {
-        return new Secrets(Copies.filtered(values, value -> value.length() >= SHORTEST_LONG));
+        return new Secrets(
+                values.stream().filter(value -> value.length() >= SHORTEST_LONG).toList());
     }
 
     public List<String> values() {
@@ -67,16 +68,16 @@ public final class Secrets {
     }
 
     /** For a message of unknown origin: without this JVM's secret variables, or credentials in a URL. */
-    public static String outOf(String message) {
+    public static String redactText(String message) {
         return new Secrets(List.of()).plus(System.getenv()).scrub(withoutUrlCredentials(message));
     }
 
     public static String withoutUrlCredentials(String text) {
         return FoundSecret.replaced(
                 text,
-                Copies.mapped(
-                        FoundSecret.credentialsIn(text),
-                        found -> new FoundSecret(found.name(), found.start(), found.end() + 1)),
+                FoundSecret.credentialsIn(text).stream()
+                        .map(found -> new FoundSecret(found.name(), found.start(), found.end() + 1))
+                        .toList(),
                 "");
     }
 

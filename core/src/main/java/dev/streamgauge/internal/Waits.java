@@ -7,7 +7,7 @@ import java.util.function.BooleanSupplier;
 /** Waiting that an interrupt cannot cut short, because cleaning up must finish. The interrupt stays set. */
 public final class Waits {
     private static final long FIRST_PAUSE_NANOS = 2_000_000;
-    private static final long LONGEST_PAUSE_NANOS = 100_000_000;
+    private static final long MAX_PAUSE_NANOS = 100_000_000;
 
     private Waits() {}
 
@@ -18,7 +18,7 @@ public final class Waits {
         try {
             for (long pause = FIRST_PAUSE_NANOS;
                     !condition.getAsBoolean();
-                    pause = Math.min(2 * pause, LONGEST_PAUSE_NANOS)) {
+                    pause = Math.min(2 * pause, MAX_PAUSE_NANOS)) {
                 if (System.nanoTime() - start >= limit.toNanos()) {
                     return false;
                 }

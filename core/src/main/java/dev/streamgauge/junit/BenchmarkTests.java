@@ -3,7 +3,7 @@ package dev.streamgauge.junit;
 import dev.streamgauge.bench.Gate;
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Runner;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.compare.ResultsData;
 import dev.streamgauge.internal.folder.Verdicts;
 import dev.streamgauge.internal.judge.Baseline;
@@ -45,13 +45,12 @@ public final class BenchmarkTests {
 
     /** A point fails if it does not finish, loses more requests than its scenario allows, or misses one of its objectives. */
     public static Stream<DynamicTest> of(Runner runner) {
-        return new BenchmarkTests(Fronts.specOf(runner), ScenarioSweep::runJudged).tests();
+        return new BenchmarkTests(Specs.of(runner), ScenarioSweep::runJudged).tests();
     }
 
     /** A point also fails if the gate does. {@link Runner#runGated} says how a baseline is recorded. */
     public static Stream<DynamicTest> of(Runner runner, Gate gate, Path baseline) {
-        return new BenchmarkTests(
-                        Fronts.specOf(runner), sweep -> sweep.runGated(Fronts.specOf(gate), Baseline.at(baseline)))
+        return new BenchmarkTests(Specs.of(runner), sweep -> sweep.runGated(Specs.of(gate), Baseline.at(baseline)))
                 .tests();
     }
 

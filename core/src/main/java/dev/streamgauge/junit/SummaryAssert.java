@@ -53,7 +53,9 @@ public class SummaryAssert<S extends SummaryAssert<S, A>, A extends Summary> ext
     /** As a warning or a note. */
     public S hasFinding(Finding.Kind kind) {
         return check(
-                actual.has(kind), "the finding " + kind, "it has " + Copies.mapped(actual.findings(), Finding::kind));
+                actual.has(kind),
+                "the finding " + kind,
+                "it has " + actual.findings().stream().map(Finding::kind).toList());
     }
 
     /** Neither as a warning nor as a note. */

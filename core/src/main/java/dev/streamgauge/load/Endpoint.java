@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Front;
+import dev.streamgauge.internal.SpecHolder;
 import dev.streamgauge.internal.spec.Address;
 import dev.streamgauge.internal.spec.EndpointSpec;
 import dev.streamgauge.internal.spec.KeyFile;
@@ -18,9 +18,9 @@ import java.util.function.Supplier;
  * A server and how to reach it. Immutable: each method returns a copy and does no I/O. Keys,
  * passwords and header values never reach a log or a result.
  */
-public final class Endpoint extends Front<EndpointSpec> {
+public final class Endpoint extends SpecHolder<EndpointSpec> {
 
-    private static final int MOST_SERVERS = 64;
+    private static final int MAX_SERVERS = 64;
 
     private Endpoint(EndpointSpec spec) {
         super(spec);
@@ -83,7 +83,7 @@ public final class Endpoint extends Front<EndpointSpec> {
                 "a replica's URL",
                 replica,
                 "each server once, and the base URL is one of them");
-        Checks.between("the number of servers", spec().servers().size() + 1, 2, MOST_SERVERS);
+        Checks.between("the number of servers", spec().servers().size() + 1, 2, MAX_SERVERS);
         return new Endpoint(spec().withReplicas(Copies.plus(spec().replicas(), replica)));
     }
 

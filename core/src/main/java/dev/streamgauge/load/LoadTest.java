@@ -1,35 +1,23 @@
 package dev.streamgauge.load;
 
-import static dev.streamgauge.internal.plan.ClientSettings.DEADLINE;
-import static dev.streamgauge.internal.plan.ClientSettings.EVENT_LOOPS;
-import static dev.streamgauge.internal.plan.ClientSettings.FIRST_TOKEN_TIMEOUT;
-import static dev.streamgauge.internal.plan.ClientSettings.IDLE_TIMEOUT;
-import static dev.streamgauge.internal.plan.ClientSettings.ITERATION;
-import static dev.streamgauge.internal.plan.ClientSettings.KEEP_DETAILS;
-import static dev.streamgauge.internal.plan.ClientSettings.MAX_FAILURE_RATE;
-import static dev.streamgauge.internal.plan.ClientSettings.METADATA;
-import static dev.streamgauge.internal.plan.ClientSettings.READY_TIMEOUT;
-import static dev.streamgauge.internal.plan.ClientSettings.RESET_PREFIX_CACHE;
-import static dev.streamgauge.internal.plan.ClientSettings.SKIP_CHECKS;
-import static dev.streamgauge.internal.plan.ClientSettings.SLO;
-import static dev.streamgauge.internal.plan.ClientSettings.STOP_IF_OVERLOADED;
+import static dev.streamgauge.internal.plan.ClientSettings.*;
 import static dev.streamgauge.internal.plan.ServerSettings.ENGINE;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Front;
-import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.Secrets;
+import dev.streamgauge.internal.SpecHolder;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.http.Refusal;
+import dev.streamgauge.internal.http.EndpointRefusal;
 import dev.streamgauge.internal.observer.BuiltInObserver;
 import dev.streamgauge.internal.observer.MetricsMonitor;
 import dev.streamgauge.internal.observer.OverloadWatch;
 import dev.streamgauge.internal.observer.PrefixCacheReset;
 import dev.streamgauge.internal.plan.SimulatorSettings;
 import dev.streamgauge.internal.run.LoadSpec;
-import dev.streamgauge.internal.run.Session;
+import dev.streamgauge.internal.run.LoadTestRun;
 import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.spec.DatasetSpec;
 import dev.streamgauge.internal.spec.WorkloadPart;
@@ -52,7 +40,7 @@ import java.util.function.Consumer;
  * RunResult result = LoadTest.of(Endpoint.of("http://localhost:8000"), load).run();
  * }</pre>
  */
-public final class LoadTest extends Front<LoadSpec> {
+public final class LoadTest extends SpecHolder<LoadSpec> {
 
     private LoadTest(LoadSpec spec) {
         super(spec);
@@ -61,8 +49,7 @@ public final class LoadTest extends Front<LoadSpec> {
     /** Sends nothing until it is run. */
     public static LoadTest of(Endpoint endpoint, Workload workload) {
         return new LoadTest(LoadSpec.of(
-                Fronts.specOf(requireNonNull(endpoint, "endpoint")),
-                Fronts.specOf(requireNonNull(workload, "workload"))));
+                Specs.of(requireNonNull(endpoint, "endpoint")), Specs.of(requireNonNull(workload, "workload"))));
     }
 
     private <T> LoadTest with(Setting<T> setting, T value) {
@@ -184,8 +171,8 @@ public final class LoadTest extends Front<LoadSpec> {
      */
     public RunResult run() {
         try {
-            return new Session(withImpliedObservers(spec())).run();
-        } catch (Refusal refusal) {
+            return new LoadTestRun(withImpliedObservers(spec())).run();
+        } catch (EndpointRefusal refusal) {
             throw new EndpointException(refusal.unavailable, Text.reason(refusal));
         }
     }

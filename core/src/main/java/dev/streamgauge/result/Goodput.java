@@ -1,6 +1,6 @@
 package dev.streamgauge.result;
 
-import dev.streamgauge.internal.Front;
+import dev.streamgauge.internal.SpecHolder;
 import dev.streamgauge.internal.plan.GoodputLimits;
 import dev.streamgauge.internal.samples.RequestRow;
 import java.time.Duration;
@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The latency limits that a request must meet to count towards goodput. Equality passes. Immutable. */
-public final class Goodput extends Front<GoodputLimits> {
+public final class Goodput extends SpecHolder<GoodputLimits> {
     private static final Goodput NONE = new Goodput(new GoodputLimits(Map.of()));
 
     private Goodput(GoodputLimits spec) {

@@ -3,7 +3,7 @@ package dev.streamgauge.result;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Checks;
-import dev.streamgauge.internal.Front;
+import dev.streamgauge.internal.SpecHolder;
 import dev.streamgauge.internal.metric.MetricSpec;
 import dev.streamgauge.internal.metric.Slice;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Something that runs can be compared on: a name, a unit and a better direction. Equal if their names are. No name of
  * Streamgauge's will ever start with {@code user.}, so start your own with that.
  */
-public final class Metric extends Front<MetricSpec> {
+public final class Metric extends SpecHolder<MetricSpec> {
     /** Successful requests per second. */
     public static final Metric REQUEST_THROUGHPUT = higherIsBetter("requestThroughput", "req/s");
     /** Output tokens per second. */

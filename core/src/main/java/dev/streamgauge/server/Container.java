@@ -1,7 +1,7 @@
 package dev.streamgauge.server;
 
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.deploy.ContainerSite;
+import dev.streamgauge.internal.deploy.ContainerLocation;
 import dev.streamgauge.internal.engine.Arguments;
 import java.nio.file.Path;
 import java.util.List;
@@ -12,9 +12,9 @@ import java.util.List;
  */
 public final class Container extends Place {
 
-    private final ContainerSite site;
+    private final ContainerLocation site;
 
-    Container(ContainerSite site) {
+    Container(ContainerLocation site) {
         super(site);
         this.site = site;
     }
@@ -26,7 +26,7 @@ public final class Container extends Place {
 
     /** Shows a path of the host at that path in the container. */
     public Container mount(Path path, String pathInside) {
-        return runArgs("-v", ContainerSite.volume(path, pathInside));
+        return runArgs("-v", ContainerLocation.volume(path, pathInside));
     }
 
     /** More arguments for {@code docker run}, placed before the image. */
@@ -35,7 +35,7 @@ public final class Container extends Place {
             throw new IllegalArgumentException(
                     "runArgs has --name or --detach, but the container must be ours to watch and stop; leave them out");
         }
-        return new Container(new ContainerSite(
+        return new Container(new ContainerLocation(
                 site.runtime(), site.image(), Copies.joined(site.runArguments(), List.of(arguments))));
     }
 }

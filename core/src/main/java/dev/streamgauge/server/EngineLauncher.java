@@ -1,21 +1,14 @@
 package dev.streamgauge.server;
 
-import static dev.streamgauge.internal.plan.ServerSettings.ALLOW_BUSY_GPUS;
-import static dev.streamgauge.internal.plan.ServerSettings.GPU_COUNT;
-import static dev.streamgauge.internal.plan.ServerSettings.LISTEN_HOST;
-import static dev.streamgauge.internal.plan.ServerSettings.LISTEN_PORT;
-import static dev.streamgauge.internal.plan.ServerSettings.LOG_FOLDER;
-import static dev.streamgauge.internal.plan.ServerSettings.MEMORY_WAIT;
-import static dev.streamgauge.internal.plan.ServerSettings.START_TIMEOUT;
-import static dev.streamgauge.internal.plan.ServerSettings.STOP_GRACE;
+import static dev.streamgauge.internal.plan.ServerSettings.*;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Front;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.SpecHolder;
+import dev.streamgauge.internal.Specs;
+import dev.streamgauge.internal.deploy.CommandPlanner;
 import dev.streamgauge.internal.deploy.LaunchSpec;
-import dev.streamgauge.internal.deploy.Planner;
 import dev.streamgauge.internal.deploy.Preparation;
 import dev.streamgauge.internal.deploy.Startup;
 import dev.streamgauge.internal.engine.ExternalEngine;
@@ -35,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <S> the launcher's own type
  */
-public abstract class EngineLauncher<S extends EngineLauncher<S>> extends Front<LaunchSpec> implements Launcher {
+public abstract class EngineLauncher<S extends EngineLauncher<S>> extends SpecHolder<LaunchSpec> implements Launcher {
 
     private final Function<LaunchSpec, S> copier;
 
@@ -91,12 +84,12 @@ public abstract class EngineLauncher<S extends EngineLauncher<S>> extends Front<
 
     /** Chooses the GPUs. Without a platform none are checked or sampled. */
     public final S on(Platform platform) {
-        return with(spec().withPlatform(Fronts.specOf(requireNonNull(platform, "platform"))));
+        return with(spec().withPlatform(Specs.of(requireNonNull(platform, "platform"))));
     }
 
     /** Where the engine is installed; the default is {@link Place#onPath}. */
     public final S in(Place place) {
-        return with(spec().withSite(Fronts.specOf(requireNonNull(place, "place"))));
+        return with(spec().withLocation(Specs.of(requireNonNull(place, "place"))));
     }
 
     /** States how many GPUs the server uses, where that does not follow from its parallel sizes. */
@@ -140,7 +133,7 @@ public abstract class EngineLauncher<S extends EngineLauncher<S>> extends Front<
     /** With no port set it shows the engine's usual one, and settings are respelled only for a stated or pinned version. */
     @Override
     public final LaunchPlan plan() {
-        return new LaunchPlan(new Planner(spec()).command());
+        return new LaunchPlan(new CommandPlanner(spec()).command());
     }
 
     @Override

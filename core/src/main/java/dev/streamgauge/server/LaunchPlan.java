@@ -1,6 +1,6 @@
 package dev.streamgauge.server;
 
-import dev.streamgauge.internal.Front;
+import dev.streamgauge.internal.SpecHolder;
 import dev.streamgauge.internal.deploy.Command;
 import dev.streamgauge.internal.deploy.ShellScript;
 import dev.streamgauge.result.Finding;
@@ -11,7 +11,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What a launcher would run, or did. Plans are equal if their commands, variables and files are. Immutable. */
-public final class LaunchPlan extends Front<Command> {
+public final class LaunchPlan extends SpecHolder<Command> {
     LaunchPlan(Command command) {
         super(command);
     }

@@ -2,19 +2,19 @@ package dev.streamgauge.server;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.streamgauge.internal.Front;
-import dev.streamgauge.internal.deploy.ContainerSite;
-import dev.streamgauge.internal.deploy.Site;
-import dev.streamgauge.internal.deploy.UvSite;
+import dev.streamgauge.internal.SpecHolder;
+import dev.streamgauge.internal.deploy.ContainerLocation;
+import dev.streamgauge.internal.deploy.InstallLocation;
+import dev.streamgauge.internal.deploy.UvLocation;
 import java.nio.file.Path;
 import java.util.List;
 
 /** Where an engine's program is. Immutable; users do not extend this. */
-public abstract class Place extends Front<Site> {
-    private static final Place ON_PATH = new Program(Site.Installed.ON_PATH);
+public abstract class Place extends SpecHolder<InstallLocation> {
+    private static final Place ON_PATH = new Program(InstallLocation.Installed.ON_PATH);
 
-    Place(Site site) {
-        super(site);
+    Place(InstallLocation location) {
+        super(location);
     }
 
     /** The default: the engine's usual program, on the PATH. */
@@ -24,27 +24,27 @@ public abstract class Place extends Front<Site> {
 
     /** This file, in place of the engine's usual program. */
     public static Place program(Path executable) {
-        return new Program(new Site.Installed(requireNonNull(executable, "executable")));
+        return new Program(new InstallLocation.Installed(requireNonNull(executable, "executable")));
     }
 
     /** A cached Python environment that uv makes from these requirements, such as {@code vllm==0.17.0}. */
     public static UvEnvironment uv(String... requirements) {
-        return new UvEnvironment(new UvSite(List.of(requirements), List.of(), List.of()));
+        return new UvEnvironment(new UvLocation(List.of(requirements), List.of(), List.of()));
     }
 
     /** In a container of this image, run by {@code docker}. */
     public static Container docker(String image) {
-        return new Container(new ContainerSite("docker", image, List.of()));
+        return new Container(new ContainerLocation("docker", image, List.of()));
     }
 
     /** In a container of this image, run by {@code podman}. */
     public static Container podman(String image) {
-        return new Container(new ContainerSite("podman", image, List.of()));
+        return new Container(new ContainerLocation("podman", image, List.of()));
     }
 
     private static final class Program extends Place {
-        Program(Site.Installed site) {
-            super(site);
+        Program(InstallLocation.Installed location) {
+            super(location);
         }
     }
 }

@@ -2,7 +2,7 @@ package dev.streamgauge.server;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.deploy.Startup;
 import dev.streamgauge.internal.monitor.Monitors;
 import dev.streamgauge.internal.run.ContextFit;
@@ -31,7 +31,7 @@ public final class RunningServer implements AutoCloseable {
     private final AtomicBoolean closed = new AtomicBoolean();
 
     RunningServer(Startup.Started started) {
-        this(Fronts.around(started.deployment().addresses().get(0), Endpoint.class), started.process()::stop, started);
+        this(Specs.wrap(started.deployment().addresses().get(0), Endpoint.class), started.process()::stop, started);
     }
 
     private RunningServer(Endpoint endpoint, Runnable stop, Startup.@Nullable Started started) {
@@ -95,7 +95,7 @@ public final class RunningServer implements AutoCloseable {
         // Only now is the engine's version sure to be known.
         ContextFit.require(
                 "The workload",
-                Fronts.specOf(workload),
+                Specs.of(workload),
                 started.deployment().command().requestLimit());
         for (Observer observer : Monitors.of(started)) {
             test = test.observe(observer);

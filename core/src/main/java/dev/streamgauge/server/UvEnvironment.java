@@ -2,7 +2,7 @@ package dev.streamgauge.server;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.deploy.UvSite;
+import dev.streamgauge.internal.deploy.UvLocation;
 import java.util.List;
 
 /**
@@ -11,16 +11,16 @@ import java.util.List;
  */
 public final class UvEnvironment extends Place {
 
-    private final UvSite site;
+    private final UvLocation site;
 
-    UvEnvironment(UvSite site) {
+    UvEnvironment(UvLocation site) {
         super(site);
         this.site = site;
     }
 
     /** A version such as {@code 3.12}, or an interpreter's path. */
     public UvEnvironment python(String version) {
-        return new UvEnvironment(new UvSite(
+        return new UvEnvironment(new UvLocation(
                 site.requirements(), List.of("--python", Checks.notBlank("python", version)), site.installArguments()));
     }
 
@@ -31,7 +31,7 @@ public final class UvEnvironment extends Place {
 
     /** More arguments for {@code uv pip install}. */
     public UvEnvironment installArgs(String... arguments) {
-        return new UvEnvironment(new UvSite(
+        return new UvEnvironment(new UvLocation(
                 site.requirements(), site.venvArguments(), Copies.joined(site.installArguments(), List.of(arguments))));
     }
 }

@@ -1,11 +1,11 @@
 package dev.streamgauge.sim;
 
 import dev.streamgauge.internal.Checks;
-import dev.streamgauge.internal.Front;
+import dev.streamgauge.internal.SpecHolder;
 import dev.streamgauge.internal.simulator.FaultSpec;
 
 /** A way for the simulator to fail a request. Faults in mid-stream strike after half of the tokens. Immutable. */
-public final class Fault extends Front<FaultSpec> {
+public final class Fault extends SpecHolder<FaultSpec> {
 
     private Fault(FaultSpec spec) {
         super(spec);

@@ -1,25 +1,9 @@
 package dev.streamgauge.sim;
 
-import static dev.streamgauge.internal.plan.SimulatorSettings.CONTEXT_LENGTH;
-import static dev.streamgauge.internal.plan.SimulatorSettings.FAULTS;
-import static dev.streamgauge.internal.plan.SimulatorSettings.FIXED_ITL;
-import static dev.streamgauge.internal.plan.SimulatorSettings.FIXED_TTFT;
-import static dev.streamgauge.internal.plan.SimulatorSettings.KV_CACHE_TOKENS;
-import static dev.streamgauge.internal.plan.SimulatorSettings.MAX_BATCHED_TOKENS;
-import static dev.streamgauge.internal.plan.SimulatorSettings.MAX_SEQUENCES;
-import static dev.streamgauge.internal.plan.SimulatorSettings.PREFILL_TIME_PER_TOKEN;
-import static dev.streamgauge.internal.plan.SimulatorSettings.PREFIX_CACHING;
-import static dev.streamgauge.internal.plan.SimulatorSettings.SIMULATOR_API_KEY;
-import static dev.streamgauge.internal.plan.SimulatorSettings.SIMULATOR_HOST;
-import static dev.streamgauge.internal.plan.SimulatorSettings.SIMULATOR_MODEL;
-import static dev.streamgauge.internal.plan.SimulatorSettings.SIMULATOR_PORT;
-import static dev.streamgauge.internal.plan.SimulatorSettings.STEP_TIME;
-import static dev.streamgauge.internal.plan.SimulatorSettings.STEP_TIME_PER_SEQUENCE;
-import static dev.streamgauge.internal.plan.SimulatorSettings.STREAM_INTERVAL;
-import static dev.streamgauge.internal.plan.SimulatorSettings.WITHOUT_USAGE;
+import static dev.streamgauge.internal.plan.SimulatorSettings.*;
 
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Front;
+import dev.streamgauge.internal.SpecHolder;
 import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.internal.simulator.SimulatorServer;
@@ -39,7 +23,7 @@ import java.util.Map;
  * takes a base time, plus a time for each sequence and for each prompt token. So throughput rises with concurrency
  * until the sequence limit, and beyond it only TTFT grows.
  */
-public final class Simulator extends Front<SimulatorSpec> implements Launcher {
+public final class Simulator extends SpecHolder<SimulatorSpec> implements Launcher {
 
     private Simulator(SimulatorSpec spec) {
         super(spec);

@@ -1,20 +1,10 @@
 package dev.streamgauge.workload;
 
-import static dev.streamgauge.internal.plan.DatasetSettings.LATER_INPUT_LENGTH;
-import static dev.streamgauge.internal.plan.DatasetSettings.MIN_TURNS;
-import static dev.streamgauge.internal.plan.DatasetSettings.OVERFLOW;
-import static dev.streamgauge.internal.plan.DatasetSettings.REPLIES;
-import static dev.streamgauge.internal.plan.DatasetSettings.SHARED_BY_ALL;
-import static dev.streamgauge.internal.plan.DatasetSettings.SHARED_BY_CONVERSATION;
-import static dev.streamgauge.internal.plan.DatasetSettings.SYSTEM_TOKENS;
-import static dev.streamgauge.internal.plan.DatasetSettings.THINK_MILLIS;
-import static dev.streamgauge.internal.plan.DatasetSettings.TOOL_RESULT;
-import static dev.streamgauge.internal.plan.DatasetSettings.TURNS;
-import static dev.streamgauge.internal.plan.DatasetSettings.TURN_OUTPUT_LENGTH;
+import static dev.streamgauge.internal.plan.DatasetSettings.*;
 
 import dev.streamgauge.internal.Checks;
-import dev.streamgauge.internal.Front;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.SpecHolder;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.dataset.ConversationSpec;
 import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.setting.Settings;
@@ -27,7 +17,7 @@ import java.util.Iterator;
  *
  * <p>The live reply is fed back, without its reasoning. A failed turn ends its conversation.
  */
-public final class Conversations extends Front<ConversationSpec> implements Dataset {
+public final class Conversations extends SpecHolder<ConversationSpec> implements Dataset {
     Conversations(ConversationSpec spec) {
         super(spec);
     }
@@ -38,7 +28,7 @@ public final class Conversations extends Front<ConversationSpec> implements Data
 
     /** How many turns each has, at most 10,000. A file's conversations are cut to this, and never lengthened. */
     public Conversations turns(Distribution count) {
-        return with(TURNS, Fronts.specOf(count));
+        return with(TURNS, Specs.of(count));
     }
 
     /** Leaves out a file's conversations that have fewer turns. */
@@ -48,12 +38,12 @@ public final class Conversations extends Front<ConversationSpec> implements Data
 
     /** The length of each random message after the first; by default it is drawn as the first is. */
     public Conversations laterInputTokens(Distribution tokens) {
-        return with(LATER_INPUT_LENGTH, Fronts.specOf(tokens));
+        return with(LATER_INPUT_LENGTH, Specs.of(tokens));
     }
 
     /** The token limit of each reply, in place of the source's. */
     public Conversations outputTokens(Distribution tokens) {
-        return with(TURN_OUTPUT_LENGTH, Fronts.specOf(tokens));
+        return with(TURN_OUTPUT_LENGTH, Specs.of(tokens));
     }
 
     /** The wait from the end of a reply to the next turn; none by default. */
@@ -64,7 +54,7 @@ public final class Conversations extends Front<ConversationSpec> implements Data
 
     /** The same, drawn for each turn. */
     public Conversations thinkTimeMillis(Distribution millis) {
-        return with(THINK_MILLIS, Fronts.specOf(millis));
+        return with(THINK_MILLIS, Specs.of(millis));
     }
 
     /** Opens every conversation of a run with the same random system message. */

@@ -3,7 +3,7 @@ package dev.streamgauge.workload;
 import static dev.streamgauge.internal.plan.DatasetSettings.CHAT_TEMPLATE;
 import static dev.streamgauge.internal.plan.DatasetSettings.IN_FILE_ORDER;
 
-import dev.streamgauge.internal.Front;
+import dev.streamgauge.internal.SpecHolder;
 import dev.streamgauge.internal.dataset.FilePrompts;
 import java.util.Iterator;
 
@@ -11,7 +11,7 @@ import java.util.Iterator;
  * Requests sampled from a file, which is streamed and may be compressed with gzip or bzip2, or with xz or zstd if
  * their libraries are on the class path. Immutable.
  */
-public final class FileDataset extends Front<FilePrompts> implements Dataset {
+public final class FileDataset extends SpecHolder<FilePrompts> implements Dataset {
     FileDataset(FilePrompts spec) {
         super(spec);
     }

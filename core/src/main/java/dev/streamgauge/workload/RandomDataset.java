@@ -1,22 +1,15 @@
 package dev.streamgauge.workload;
 
-import static dev.streamgauge.internal.plan.DatasetSettings.DATASET;
-import static dev.streamgauge.internal.plan.DatasetSettings.IMAGES;
-import static dev.streamgauge.internal.plan.DatasetSettings.IMAGE_SIZES;
-import static dev.streamgauge.internal.plan.DatasetSettings.INPUT_LENGTH;
-import static dev.streamgauge.internal.plan.DatasetSettings.OUTPUT_LENGTH;
-import static dev.streamgauge.internal.plan.DatasetSettings.PREFIXES;
-import static dev.streamgauge.internal.plan.DatasetSettings.PREFIX_TOKENS;
-import static dev.streamgauge.internal.plan.DatasetSettings.TOKEN_IDS;
+import static dev.streamgauge.internal.plan.DatasetSettings.*;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Front;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.SpecHolder;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.dataset.RandomPrompts;
 import dev.streamgauge.internal.plan.DatasetKind;
+import dev.streamgauge.internal.plan.DistributionSpec;
 import dev.streamgauge.internal.plan.ImageSize;
-import dev.streamgauge.internal.plan.Spread;
 import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.setting.Settings;
 import java.util.Iterator;
@@ -28,7 +21,7 @@ import java.util.List;
  * <p>A range of lengths is drawn from uniformly, both ends included. An input length includes the start token that the server adds;
  * shared prefixes and a chat template come on top of it.
  */
-public final class RandomDataset extends Front<RandomPrompts> implements Dataset {
+public final class RandomDataset extends SpecHolder<RandomPrompts> implements Dataset {
     static final RandomDataset DEFAULT = new RandomDataset(new RandomPrompts(Settings.of(DATASET, DatasetKind.RANDOM)));
 
     private RandomDataset(RandomPrompts spec) {
@@ -39,10 +32,10 @@ public final class RandomDataset extends Front<RandomPrompts> implements Dataset
         return new RandomDataset(new RandomPrompts(spec().settings().with(setting, value)));
     }
 
-    private RandomDataset withRange(Setting<Spread> setting, int least, int minimum, int maximum) {
+    private RandomDataset withRange(Setting<DistributionSpec> setting, int least, int minimum, int maximum) {
         Checks.atLeast(setting.javaName(), minimum, least);
         Checks.atLeast("the maximum of " + setting.javaName(), maximum, minimum);
-        return with(setting, Spread.uniform(minimum, maximum));
+        return with(setting, DistributionSpec.uniform(minimum, maximum));
     }
 
     /** Draws each prompt's length from this range. */
@@ -52,7 +45,7 @@ public final class RandomDataset extends Front<RandomPrompts> implements Dataset
 
     /** Draws each prompt's length from this distribution. */
     public RandomDataset inputTokens(Distribution tokens) {
-        return with(INPUT_LENGTH, Fronts.specOf(tokens));
+        return with(INPUT_LENGTH, Specs.of(tokens));
     }
 
     /** Draws each reply's token limit from this range. */
@@ -62,7 +55,7 @@ public final class RandomDataset extends Front<RandomPrompts> implements Dataset
 
     /** Draws each reply's token limit from this distribution. */
     public RandomDataset outputTokens(Distribution tokens) {
-        return with(OUTPUT_LENGTH, Fronts.specOf(tokens));
+        return with(OUTPUT_LENGTH, Specs.of(tokens));
     }
 
     /** Starts every prompt with the same tokens. Otherwise no two prompts start alike. */

@@ -1,7 +1,7 @@
 package dev.streamgauge.workload;
 
 import dev.streamgauge.internal.Checks;
-import dev.streamgauge.internal.Front;
+import dev.streamgauge.internal.SpecHolder;
 import dev.streamgauge.internal.plan.Arrivals;
 
 /**
@@ -10,7 +10,7 @@ import dev.streamgauge.internal.plan.Arrivals;
  * <p>Send times are fixed before the run, so a slow server cannot slow them. At a steady rate the last of N requests
  * is due at exactly N / rate.
  */
-public final class Rate extends Front<Arrivals> {
+public final class Rate extends SpecHolder<Arrivals> {
 
     private Rate(Arrivals arrivals) {
         super(arrivals);

@@ -1,18 +1,8 @@
 package dev.streamgauge.workload;
 
-import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_BLOCK_TOKENS;
-import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_BUSIEST;
-import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_FROM;
-import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_IDS_KEY;
-import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_INPUT_KEY;
-import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_MAX_GAP;
-import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_OUTPUT_KEY;
-import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_SPEED;
-import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_TIME_KEY;
-import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_TIME_UNIT;
-import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_TO;
+import static dev.streamgauge.internal.plan.DatasetSettings.*;
 
-import dev.streamgauge.internal.Front;
+import dev.streamgauge.internal.SpecHolder;
 import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.internal.trace.TraceSpec;
 import java.nio.file.Path;
@@ -25,7 +15,7 @@ import java.time.Duration;
  * <p>Requests are sorted by time and moved to start at zero. Prompts are random, with the trace's lengths and prefix reuse.
  * In an agent trace each session starts at zero, and each turn waits for the reply before it.
  */
-public final class Trace extends Front<TraceSpec> {
+public final class Trace extends SpecHolder<TraceSpec> {
     private Trace(TraceSpec spec) {
         super(spec);
     }

@@ -1,32 +1,13 @@
 package dev.streamgauge.workload;
 
-import static dev.streamgauge.internal.plan.WorkloadSettings.ADAPTERS;
-import static dev.streamgauge.internal.plan.WorkloadSettings.ADAPTER_ASSIGNMENT;
-import static dev.streamgauge.internal.plan.WorkloadSettings.API;
-import static dev.streamgauge.internal.plan.WorkloadSettings.BATCH_SIZE;
-import static dev.streamgauge.internal.plan.WorkloadSettings.DURATION;
-import static dev.streamgauge.internal.plan.WorkloadSettings.GOODPUT_LIMITS;
-import static dev.streamgauge.internal.plan.WorkloadSettings.HEADERS;
-import static dev.streamgauge.internal.plan.WorkloadSettings.MAX_CONCURRENCY;
-import static dev.streamgauge.internal.plan.WorkloadSettings.MAX_MODEL_LEN;
-import static dev.streamgauge.internal.plan.WorkloadSettings.REQUESTS;
-import static dev.streamgauge.internal.plan.WorkloadSettings.REQUEST_ID_PREFIX;
-import static dev.streamgauge.internal.plan.WorkloadSettings.RETRIES;
-import static dev.streamgauge.internal.plan.WorkloadSettings.SEED;
-import static dev.streamgauge.internal.plan.WorkloadSettings.SELF_TIMED;
-import static dev.streamgauge.internal.plan.WorkloadSettings.SESSION_HEADER;
-import static dev.streamgauge.internal.plan.WorkloadSettings.STAGES;
-import static dev.streamgauge.internal.plan.WorkloadSettings.TOKENIZER;
-import static dev.streamgauge.internal.plan.WorkloadSettings.WARMUPS;
-import static dev.streamgauge.internal.plan.WorkloadSettings.WITHOUT_REPEATS;
-import static dev.streamgauge.internal.plan.WorkloadSettings.WITHOUT_STREAMING;
+import static dev.streamgauge.internal.plan.WorkloadSettings.*;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Front;
-import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.SpecHolder;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.plan.WorkloadSettings;
 import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.setting.Settings;
@@ -50,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>By default 1,000 streaming requests go to the completions route, all at once, with seed 0.
  */
-public final class Workload extends Front<WorkloadSpec> {
+public final class Workload extends SpecHolder<WorkloadSpec> {
 
     private Workload(WorkloadSpec spec) {
         super(spec);
@@ -69,7 +50,7 @@ public final class Workload extends Front<WorkloadSpec> {
      */
     public static Workload replay(Trace trace) {
         Settings replayed = Settings.of(SELF_TIMED, true).with(WITHOUT_REPEATS, true);
-        return new Workload(WorkloadSpec.of(new WorkloadPart("", replayed, Fronts.specOf(trace), null))).ignoreEos();
+        return new Workload(WorkloadSpec.of(new WorkloadPart("", replayed, Specs.of(trace), null))).ignoreEos();
     }
 
     /** Several named workloads at once, each with its own count, rate and cap, and with figures of its own. */
@@ -111,7 +92,7 @@ public final class Workload extends Front<WorkloadSpec> {
                         "rate is " + rate
                                 + ", but the workload has stages, which set its rate; add another stage, or leave the stages out");
             }
-            return part.withArrivals(Fronts.specOf(requireNonNull(rate, "rate")));
+            return part.withArrivals(Specs.of(requireNonNull(rate, "rate")));
         });
     }
 
@@ -121,7 +102,7 @@ public final class Workload extends Front<WorkloadSpec> {
      */
     public Workload stage(Duration length, Rate rate) {
         return changed(part -> part.withSettings(part.settings().without(DURATION))
-                .withArrivals(part.arrivals().then(Checks.positive("a stage's length", length), Fronts.specOf(rate))));
+                .withArrivals(part.arrivals().then(Checks.positive("a stage's length", length), Specs.of(rate))));
     }
 
     /** Sends this many unmeasured requests first, under the same cap but at no set rate, with prompts of their own. */
@@ -189,7 +170,7 @@ public final class Workload extends Front<WorkloadSpec> {
 
     /** Gives each run the metric {@link Metric#GOODPUT}, by these limits, so that it can be an objective or be gated. */
     public Workload goodput(Goodput limits) {
-        Map<String, Duration> byLatency = Fronts.specOf(limits).byLatency();
+        Map<String, Duration> byLatency = Specs.of(limits).byLatency();
         Checks.atLeast("the number of goodput limits", byLatency.size(), 1);
         return with(GOODPUT_LIMITS, byLatency);
     }
@@ -267,7 +248,7 @@ public final class Workload extends Front<WorkloadSpec> {
 
     /** The parts of a mix so far. Immutable. */
     public static final class Mix {
-        private static final int MOST_PARTS = 16;
+        private static final int MAX_PARTS = 16;
 
         private final List<WorkloadPart> parts;
 
@@ -284,13 +265,13 @@ public final class Workload extends Front<WorkloadSpec> {
                     name,
                     "another for one of them");
             Checks.require(!part.spec().isMix(), "the part " + name, "a mix", "its parts, one by one");
-            Checks.between("the number of parts", parts.size() + 1, 1, MOST_PARTS);
+            Checks.between("the number of parts", parts.size() + 1, 1, MAX_PARTS);
             return new Mix(Copies.plus(parts, part.spec().first().withName(name)));
         }
 
         /** A setting that is made on the mix, such as a duration or a seed, is made on every part. */
         public Workload build() {
-            Checks.between("the number of parts", parts.size(), 1, MOST_PARTS);
+            Checks.between("the number of parts", parts.size(), 1, MAX_PARTS);
             return new Workload(new WorkloadSpec(parts));
         }
     }

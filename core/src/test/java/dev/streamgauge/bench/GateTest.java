@@ -65,7 +65,7 @@ class GateTest {
     }
 
     private static Results results(Point... points) {
-        return new ResultsData(List.of(points), ResultsData.USUAL_METRICS);
+        return new ResultsData(List.of(points), ResultsData.DEFAULT_METRICS);
     }
 
     @Test

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.measure.ListedSummary;
 import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.result.Finding;
@@ -186,8 +186,7 @@ class RunnerTest {
 
     /** Given figures, since a short reply that a busy machine reads all at once has no tokens/s/user. */
     private static Point pointOf(String name, int inputTokens, double failed) {
-        RunPlan plan =
-                Fronts.specOf(Workload.of(Dataset.random(inputTokens, 4))).plan();
+        RunPlan plan = Specs.of(Workload.of(Dataset.random(inputTokens, 4))).plan();
         return Point.of(new ListedSummary(
                 Scores.of(Map.of(
                         Metric.TOKENS_PER_USER, 100.0, Metric.TOKENS_PER_GPU, 50.0, Metric.FAILED_REQUESTS, failed)),

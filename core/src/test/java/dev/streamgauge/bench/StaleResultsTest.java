@@ -5,9 +5,9 @@ import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Secrets;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Waits;
 import dev.streamgauge.internal.deploy.Command;
 import dev.streamgauge.internal.measure.ListedSummary;
@@ -124,7 +124,7 @@ class StaleResultsTest {
         ordered.put("y", 0);
         Map<String, String> texts = Map.of("h", "", "g", "", "f", "", "e", "", "d", "", "c", "", "b", "", "a", "");
 
-        assertThat(Json.toText(Fronts.specOf(LOAD.extraBody("x", Collections.unmodifiableMap(ordered)))
+        assertThat(Json.toText(Specs.of(LOAD.extraBody("x", Collections.unmodifiableMap(ordered)))
                         .first()
                         .body()))
                 .isEqualTo(
@@ -248,7 +248,7 @@ class StaleResultsTest {
     void aSearchWhoseLastProbeWasCutOffIsNotComplete() {
         Scenario interrupted = Scenario.of(QUICK, LOAD)
                 .configure(test -> test.observe(run -> {
-                    if (Fronts.specOf(test).plan().maxConcurrency().orElseThrow() == 2) {
+                    if (Specs.of(test).plan().maxConcurrency().orElseThrow() == 2) {
                         Thread.currentThread().interrupt();
                     }
                     return result -> {};

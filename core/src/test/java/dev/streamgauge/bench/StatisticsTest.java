@@ -3,11 +3,11 @@ package dev.streamgauge.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.compare.ChangePoints;
 import dev.streamgauge.internal.compare.Mean;
 import dev.streamgauge.internal.compare.Pareto;
-import dev.streamgauge.internal.compare.Shifts;
 import dev.streamgauge.internal.compare.Welch;
 import dev.streamgauge.internal.measure.PercentileRule;
 import dev.streamgauge.result.Latency;
@@ -56,8 +56,7 @@ class StatisticsTest {
     }
 
     private static Comparison compare(Mean a, Mean b) {
-        return new Comparison(
-                SPEED, Fronts.around(a, Estimate.class), Fronts.around(b, Estimate.class), List.of(), 0.01);
+        return new Comparison(SPEED, Specs.wrap(a, Estimate.class), Specs.wrap(b, Estimate.class), List.of(), 0.01);
     }
 
     @ParameterizedTest
@@ -97,8 +96,8 @@ class StatisticsTest {
         assertThat(compare(base, forks(1099, 1100, 1101)).verdict()).isEqualTo(Verdict.BETTER);
         assertThat(new Comparison(
                                 Latency.TTFT.mean(),
-                                Fronts.around(base, Estimate.class),
-                                Fronts.around(forks(1099, 1100, 1101), Estimate.class),
+                                Specs.wrap(base, Estimate.class),
+                                Specs.wrap(forks(1099, 1100, 1101), Estimate.class),
                                 List.of(),
                                 0.01)
                         .verdict())
@@ -172,11 +171,11 @@ class StatisticsTest {
         Random noise = new Random(1);
         IntToDoubleFunction level = night -> night == 5 ? 70 : night >= 20 && night < 40 ? 85 : 100;
 
-        assertThat(Shifts.in(IntStream.range(0, 60)
+        assertThat(ChangePoints.in(IntStream.range(0, 60)
                         .mapToDouble(night -> 100 + 2 * noise.nextGaussian())
                         .toArray()))
                 .isEmpty();
-        assertThat(Shifts.in(IntStream.range(0, 60)
+        assertThat(ChangePoints.in(IntStream.range(0, 60)
                         .mapToDouble(night -> level.applyAsDouble(night) + noise.nextGaussian())
                         .toArray()))
                 .containsExactly(20, 40);

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.streamgauge.Pinned;
-import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.JsonFields;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.folder.Verdicts;
 import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.store.StoredFormat;
@@ -187,8 +187,7 @@ class StoredFormatsTest {
                             .with("metadata", metadata)
                             .with("scores", List.of())
                             .with("findings", List.of()));
-            RunPlan today =
-                    Fronts.specOf(workloads.get(i)).plan().changingWorkloads(part -> part.without(DATASET_DIGEST));
+            RunPlan today = Specs.of(workloads.get(i)).plan().changingWorkloads(part -> part.without(DATASET_DIGEST));
 
             assertThat(Json.toText(RunPlan.of(Summary.load(file)).canonicalWorkload()))
                     .isEqualTo(Json.toText(today.canonicalWorkload()));

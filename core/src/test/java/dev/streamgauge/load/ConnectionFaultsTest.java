@@ -8,7 +8,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.reading.Replay;
 import dev.streamgauge.result.Failure;
 import dev.streamgauge.result.FailureKind;
@@ -84,7 +84,7 @@ class ConnectionFaultsTest {
 
     @Test
     void theWaitForAFirstTokenIsApartFromTheIdleLimit() throws IOException {
-        assertThat(Fronts.specOf(LoadTest.of(Endpoint.of("http://localhost"), hello(1)))
+        assertThat(Specs.of(LoadTest.of(Endpoint.of("http://localhost"), hello(1)))
                         .get(FIRST_TOKEN_TIMEOUT))
                 .isEqualTo(Duration.ofHours(6));
         try (ScriptedServer server = ScriptedServer.completions(call -> {

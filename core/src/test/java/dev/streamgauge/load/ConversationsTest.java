@@ -10,9 +10,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.plan.Seeds;
 import dev.streamgauge.load.ScriptedServer.Call;
 import dev.streamgauge.result.FailureKind;
@@ -74,9 +73,9 @@ class ConversationsTest {
     }
 
     private static List<String> history(Call call) {
-        return Copies.mapped(
-                (List<?>) Json.at(body(call), "messages"),
-                each -> Json.at(each, "role") + ": " + Json.at(each, "content"));
+        return Json.listAt(body(call), "messages").stream()
+                .map(each -> Json.at(each, "role") + ": " + Json.at(each, "content"))
+                .toList();
     }
 
     private static Simulator quick() {
@@ -172,9 +171,9 @@ class ConversationsTest {
             RunResult result = server.run(load);
             server.run(load.requests(1).sessionHeader("X-Affinity"));
 
-            List<String> ids = Copies.mapped(
-                    server.completionCalls().subList(0, 9),
-                    call -> call.headers().get("x-session-id"));
+            List<String> ids = server.completionCalls().subList(0, 9).stream()
+                    .map(call -> call.headers().get("x-session-id"))
+                    .toList();
             assertThat(ids.stream().distinct()).hasSize(3);
             assertThat(ids)
                     .isEqualTo(ids.stream()
@@ -243,8 +242,9 @@ class ConversationsTest {
         Conversations talks = Dataset.conversations(Dataset.random(100, 20), 6).systemPrompt(50);
         Function<Conversations, RunResult> run =
                 each -> run(quick().maxModelLen(450), Workload.of(each).requests(1));
-        Function<RunResult, List<Integer>> inputs = result -> Copies.mapped(
-                result.requests(), request -> request.inputTokens().orElseThrow());
+        Function<RunResult, List<Integer>> inputs = result -> result.requests().stream()
+                .map(request -> request.inputTokens().orElseThrow())
+                .toList();
 
         assertThat(run.apply(talks).failures()).isEqualTo(Map.of(FailureKind.CONTEXT_OVERFLOW, 1));
         RunResult stopped = run.apply(talks.stopAtOverflow());
@@ -386,7 +386,7 @@ class ConversationsTest {
                 Distribution.logNormal(100, 20),
                 Distribution.uniform(100 - 34.64, 100 + 34.64))) {
             double[] draws = IntStream.range(0, 40_000)
-                    .mapToDouble(i -> Fronts.specOf(each).draw(random))
+                    .mapToDouble(i -> Specs.of(each).draw(random))
                     .toArray();
 
             assertThat(Arrays.stream(draws).average().orElseThrow())

@@ -2,7 +2,7 @@ package dev.streamgauge.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.streamgauge.internal.deploy.ContainerSite;
+import dev.streamgauge.internal.deploy.ContainerLocation;
 import dev.streamgauge.internal.engine.LaunchBuilder;
 import dev.streamgauge.internal.engine.VllmEngine;
 import java.io.IOException;
@@ -86,7 +86,7 @@ class ContainerPlanTest {
                 .doesNotContain("HUGGINGFACE_HUB_CACHE");
         LaunchBuilder launch = new LaunchBuilder(
                 new VllmEngine(), "m", "::1", 1, Map.of("HTTPS_PROXY", "http://u:p@proxy", "OTHER", "1"));
-        new ContainerSite("docker", "image", List.of()).wrap(launch, null, "name");
+        new ContainerLocation("docker", "image", List.of()).wrap(launch, null, "name");
         assertThat(launch.command()).containsSequence("-e", "HTTPS_PROXY").doesNotContain("OTHER");
     }
 

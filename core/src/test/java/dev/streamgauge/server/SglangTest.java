@@ -2,7 +2,7 @@ package dev.streamgauge.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.run.ContextFit;
 import dev.streamgauge.internal.spec.RequestLimit;
 import dev.streamgauge.workload.Dataset;
@@ -43,12 +43,12 @@ class SglangTest {
     @ParameterizedTest
     @CsvSource({"0.5.9, 200, true", "0.5.16, 201, true", "0.5.16, 202, false", "1.0.1, 200, false"})
     void olderReleasesKeepTwoTokensOfTheContext(String version, int context, boolean refused) {
-        RequestLimit limit = Fronts.specOf(on(version, Sglang.serve("m").contextLength(context)))
+        RequestLimit limit = Specs.of(on(version, Sglang.serve("m").contextLength(context)))
                 .requestLimit()
                 .orElse(null);
 
         assertThat(limit != null
-                        && ContextFit.problem(Fronts.specOf(Workload.of(Dataset.random(100, 100))), limit)
+                        && ContextFit.problem(Specs.of(Workload.of(Dataset.random(100, 100))), limit)
                                 .isPresent())
                 .isEqualTo(refused);
     }

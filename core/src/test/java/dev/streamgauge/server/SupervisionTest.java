@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
-import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.Secrets;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.process.LogMask;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
@@ -100,7 +100,7 @@ class SupervisionTest {
     void theTokenizerIsTheOneThatTheServerLoads() throws IOException {
         try (RunningServer server =
                 vllm("").args("--tokenizer", "org/words", "--revision", "v2").start()) {
-            assertThat(Fronts.specOf(server.endpoint()).modelSource()).isEqualTo("org/words@v2");
+            assertThat(Specs.of(server.endpoint()).modelSource()).isEqualTo("org/words@v2");
         }
     }
 

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.plan.Arrivals;
 import java.util.List;
 import java.util.PrimitiveIterator;
@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class RateTest {
     private static long[] due(Rate rate, int count, long seed) {
-        PrimitiveIterator.OfLong times = Fronts.specOf(rate).dueNanos(count, seed, null);
+        PrimitiveIterator.OfLong times = Specs.of(rate).dueNanos(count, seed, null);
         return LongStream.generate(times::nextLong).limit(count).toArray();
     }
 
@@ -60,7 +60,7 @@ class RateTest {
     void aDurationIsFilledWhateverTheShape() {
         for (Rate shape : List.of(Rate.poisson(30), Rate.linearRamp(10, 100), Rate.exponentialRamp(100, 10))) {
             Rate rate = shape.burstiness(Double.POSITIVE_INFINITY);
-            int count = Fronts.specOf(rate).countIn(ofSeconds(60));
+            int count = Specs.of(rate).countIn(ofSeconds(60));
 
             assertThat(due(rate, count, 0)[count - 1] / 1e9).as("%s", rate).isCloseTo(60, within(0.2));
         }
@@ -75,7 +75,7 @@ class RateTest {
 
     @Test
     void aRandomRampEndsWithItsDuration() {
-        Arrivals ramp = Fronts.specOf(Rate.linearRamp(1, 10));
+        Arrivals ramp = Specs.of(Rate.linearRamp(1, 10));
         int count = ramp.countIn(ofSeconds(60));
         PrimitiveIterator.OfLong times = ramp.dueNanos(count, 3, ofSeconds(60));
 

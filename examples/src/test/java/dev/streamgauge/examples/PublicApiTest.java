@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.streamgauge.bench.Runner;
 import dev.streamgauge.cuda.Cuda;
-import dev.streamgauge.internal.Front;
+import dev.streamgauge.internal.SpecHolder;
 import dev.streamgauge.rocm.Rocm;
 import dev.streamgauge.server.EngineLauncher;
 import dev.streamgauge.server.Platform;
@@ -83,7 +83,7 @@ class PublicApiTest {
             List<String> parents = Stream.concat(
                             Stream.ofNullable(type.getGenericSuperclass()), Arrays.stream(type.getGenericInterfaces()))
                     .map(Type::getTypeName)
-                    .filter(name -> !name.equals("java.lang.Object") && !name.startsWith(Front.class.getName()))
+                    .filter(name -> !name.equals("java.lang.Object") && !name.startsWith(SpecHolder.class.getName()))
                     .map(PublicApiTest::withoutPackages)
                     .toList();
             lines.add((type.isInterface()

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.deploy.Launchers;
 import dev.streamgauge.server.EngineLauncher;
 import dev.streamgauge.server.LaunchPlan;
@@ -133,7 +133,7 @@ class RocmTest {
     @Test
     void underRocprofTheWorkersGetTimeToWriteTheirFiles() {
         Function<EngineLauncher<?>, LaunchPlan> profiled =
-                engine -> Launchers.of(Fronts.specOf(Rocm.profiler()).enable(Fronts.specOf(engine), Path.of("/traces")))
+                engine -> Launchers.of(Specs.of(Rocm.profiler()).enable(Specs.of(engine), Path.of("/traces")))
                         .plan();
 
         assertThat(profiled.apply(Vllm.serve("m").version("0.35.0")).env())

@@ -2,8 +2,8 @@ package dev.streamgauge.internal.reading;
 
 import dev.streamgauge.benchmarks.Streams;
 import dev.streamgauge.internal.protocol.Protocols;
+import dev.streamgauge.internal.samples.LoopSamples;
 import dev.streamgauge.internal.samples.RequestRow;
-import dev.streamgauge.internal.samples.Tally;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -42,13 +42,13 @@ public class ReadingBenchmark {
     private final ReplyReader keepingText = reader(true, true);
     private final ReplyReader jackson = reader(false, false);
     private final CountingSink sink = new CountingSink();
-    private final SseFramer framer = new SseFramer(sink, new ReplyRoom());
+    private final SseFramer framer = new SseFramer(sink, new ReplyMemoryBudget());
 
     private static ReplyReader reader(boolean learns, boolean keepDetails) {
         return new ReplyReader(
-                new ReadingKit(Map.of("", Protocols.COMPLETIONS.dialect()), learns),
-                new ReplyRoom(),
-                new Tally(),
+                new ReaderResources(Map.of("", Protocols.COMPLETIONS.dialect()), learns),
+                new ReplyMemoryBudget(),
+                new LoopSamples(),
                 keepDetails);
     }
 

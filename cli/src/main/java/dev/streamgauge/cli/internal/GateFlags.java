@@ -28,10 +28,10 @@ public final class GateFlags {
             names = "--beyond-noise",
             paramLabel = "FORKS",
             description = "Fail only on a change beyond the noise too, and measure up to so many forks to tell.")
-    private @Nullable Integer mostForks;
+    private @Nullable Integer maxForks;
 
     /** 0 if it was not given. */
-    public int mostForks() {
-        return mostForks == null ? 0 : Checks.between("--beyond-noise", mostForks, 1, 1000);
+    public int maxForks() {
+        return maxForks == null ? 0 : Checks.between("--beyond-noise", maxForks, 1, 1000);
     }
 }

@@ -1,7 +1,7 @@
 package dev.streamgauge.cli.internal;
 
 import dev.streamgauge.internal.Checks;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.toolkit.internal.TypedMetrics;
@@ -38,7 +38,7 @@ public final class ViewFlags {
     private boolean steady;
 
     public Report applyTo(Report whole) {
-        Report report = steady ? Fronts.around(Fronts.specOf(whole).steady(), Report.class) : whole;
+        Report report = steady ? Specs.wrap(Specs.of(whole).steady(), Report.class) : whole;
         List<Metric> present = metricsOf(report);
         Report viewed = report.groupBy(groupBy.toArray(String[]::new))
                 .metrics(metrics.stream()

@@ -1,14 +1,11 @@
 package dev.streamgauge.internal.compare;
 
-import static dev.streamgauge.internal.plan.WorkloadSettings.GOODPUT_LIMITS;
-import static dev.streamgauge.internal.plan.WorkloadSettings.MAX_CONCURRENCY;
-import static dev.streamgauge.internal.plan.WorkloadSettings.RAMP;
-import static dev.streamgauge.internal.plan.WorkloadSettings.REQUEST_RATE;
+import static dev.streamgauge.internal.plan.WorkloadSettings.*;
 
 import dev.streamgauge.bench.Point;
-import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Secrets;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.deploy.LaunchRecord;
 import dev.streamgauge.internal.measure.MeasuredRun;
@@ -148,7 +145,7 @@ public final class Comparability {
             return List.of(PlanText.workload(planOfA) + " against " + PlanText.workload(planOfB));
         }
         boolean knowsLoads = !hasUnknownLoad(a) && !hasUnknownLoad(b);
-        boolean isAboutGoodput = Fronts.specOf(metric).unsliced().name().equals(Metric.GOODPUT.name());
+        boolean isAboutGoodput = Specs.of(metric).unsliced().name().equals(Metric.GOODPUT.name());
         List<String> differences = new ArrayList<>();
         planOfA.workloads().forEach((part, first) -> {
             Settings second = planOfB.workloadOf(part);

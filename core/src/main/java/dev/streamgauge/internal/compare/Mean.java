@@ -1,6 +1,5 @@
 package dev.streamgauge.internal.compare;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.result.Metric;
 import java.util.Arrays;
 import java.util.List;
@@ -13,7 +12,7 @@ import org.apache.commons.statistics.distribution.TDistribution;
 
 /** What an {@code Estimate} holds: the mean and variance of {@code count} samples, and what those samples are. */
 public record Mean(Metric metric, double mean, double variance, int count, Basis basis) {
-    private static final int MOST_CACHED_COUNT = 1000;
+    private static final int MAX_CACHED_COUNT = 1000;
     private static final Map<Integer, Double> CRITICAL_T = new ConcurrentHashMap<>();
 
     public enum Basis {
@@ -23,7 +22,8 @@ public record Mean(Metric metric, double mean, double variance, int count, Basis
     }
 
     public static Optional<Mean> of(Metric metric, List<double[]> iterationsByFork) {
-        List<double[]> forks = Copies.filtered(iterationsByFork, fork -> fork.length > 0);
+        List<double[]> forks =
+                iterationsByFork.stream().filter(fork -> fork.length > 0).toList();
         if (forks.isEmpty()) {
             return Optional.empty();
         }
@@ -47,7 +47,7 @@ public record Mean(Metric metric, double mean, double variance, int count, Basis
 
     /** Inverting the distribution is slow, and a report asks for the same few counts many times. */
     private static double criticalTOfCount(int count) {
-        return count > MOST_CACHED_COUNT
+        return count > MAX_CACHED_COUNT
                 ? criticalT(count - 1)
                 : CRITICAL_T.computeIfAbsent(count, key -> criticalT(count - 1));
     }

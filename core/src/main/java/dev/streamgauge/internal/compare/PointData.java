@@ -3,8 +3,7 @@ package dev.streamgauge.internal.compare;
 import dev.streamgauge.bench.Estimate;
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Profile;
-import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.folder.Unfinished;
 import dev.streamgauge.internal.metric.SampledMetric;
 import dev.streamgauge.internal.plan.RunPlan;
@@ -64,9 +63,11 @@ public record PointData(
                     Unfinished.failed("a run had no steady state"),
                     point.profiles());
         }
-        List<List<Summary>> forks = Copies.mapped(
-                point.forks(),
-                fork -> Copies.mapped(fork, run -> steady.apply(run).orElseThrow()));
+        List<List<Summary>> forks = point.forks().stream()
+                .map(fork -> fork.stream()
+                        .<Summary>map(run -> steady.apply(run).orElseThrow())
+                        .toList())
+                .toList();
         return new PointData(point.benchmark(), point.params(), forks, null, point.profiles());
     }
 
@@ -93,7 +94,7 @@ public record PointData(
 
     /** Its name for a verdict, which also says whether its runs were simulated or reused. */
     public static String labelOf(Point point) {
-        return point.name() + (isSimulated(point) ? " (simulated)" : "") + Reused.remark(point);
+        return point.name() + (isSimulated(point) ? " (simulated)" : "") + ReusedRuns.remark(point);
     }
 
     /** An entry in the metadata of its first run; empty if there is none. */
@@ -146,7 +147,7 @@ public record PointData(
                         .flatMap(error -> overRuns(SampledMetric.samples(metric), counts)
                                 .map(questions -> mean.overQuestions(error.mean(), (int) questions.mean())))
                         .orElse(mean))
-                .map(mean -> Fronts.around(mean, Estimate.class));
+                .map(mean -> Specs.wrap(mean, Estimate.class));
     }
 
     private Optional<Mean> overRuns(Metric metric, Predicate<Summary> counts) {
@@ -154,7 +155,7 @@ public record PointData(
                 .filter(run -> counts.test(run) && !run.has(Finding.Kind.SERVER_DIED))
                 .flatMapToDouble(run -> run.scores().get(metric).stream())
                 .toArray();
-        return Mean.of(metric, Copies.mapped(forks, scores));
+        return Mean.of(metric, forks.stream().map(scores).toList());
     }
 
     @Override

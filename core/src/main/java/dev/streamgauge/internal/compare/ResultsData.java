@@ -3,10 +3,9 @@ package dev.streamgauge.internal.compare;
 import dev.streamgauge.bench.Estimate;
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Results;
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.TextTable;
-import dev.streamgauge.internal.measure.Extras;
+import dev.streamgauge.internal.measure.OptionalFigures;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
@@ -21,12 +20,14 @@ import java.util.stream.Stream;
 
 /** The one implementation of {@link Results}, and its table in JMH's manner. */
 public record ResultsData(List<Point> points, List<Metric> shown) implements Results {
-    public static final List<Metric> USUAL_METRICS =
+    public static final List<Metric> DEFAULT_METRICS =
             List.of(Metric.OUTPUT_THROUGHPUT, Latency.TTFT.percentile(99), Latency.TPOT.median());
 
     @Override
     public Point point(String... labels) {
-        List<Point> found = Copies.filtered(points, point -> Stream.of(labels).allMatch(label -> has(point, label)));
+        List<Point> found = points.stream()
+                .filter(point -> Stream.of(labels).allMatch(label -> has(point, label)))
+                .toList();
         if (found.size() != 1) {
             throw new IllegalArgumentException(List.of(labels) + " matches " + Text.count(found.size(), "point")
                     + "; choose one of " + Text.oneLine((found.isEmpty() ? points : found).toString(), 600));
@@ -36,7 +37,10 @@ public record ResultsData(List<Point> points, List<Metric> shown) implements Res
 
     private static boolean has(Point point, String label) {
         return ("." + point.benchmark()).endsWith("." + label)
-                || Copies.mapped(point.params().entrySet(), Object::toString).contains(label);
+                || point.params().entrySet().stream()
+                        .map(Object::toString)
+                        .toList()
+                        .contains(label);
     }
 
     @Override
@@ -52,9 +56,9 @@ public record ResultsData(List<Point> points, List<Metric> shown) implements Res
             String failed = point.isSkipped()
                     ? "SKIPPED"
                     : point.failure().isPresent() ? "FAILED" : Long.toString(PointData.failedIn(point));
-            boolean isPooling = shown.equals(USUAL_METRICS)
+            boolean isPooling = shown.equals(DEFAULT_METRICS)
                     && !point.runs().isEmpty()
-                    && point.runs().stream().allMatch(Extras::isPooling);
+                    && point.runs().stream().allMatch(OptionalFigures::isPooling);
             for (Metric metric : isPooling ? List.of(Metric.INPUT_THROUGHPUT, Latency.E2EL.percentile(99)) : shown) {
                 Optional<Estimate> estimate = point.estimate(metric);
                 String[] score = estimate.map(each -> each.count() > 1
@@ -105,8 +109,8 @@ public record ResultsData(List<Point> points, List<Metric> shown) implements Res
                     .forEach(finding -> notes.add(point.name() + ": " + Text.oneLine(finding.toString(), 400)));
         }
         points.stream()
-                .filter(point -> !Reused.remark(point).isEmpty())
-                .forEach(point -> notes.add(point.name() + Reused.remark(point)));
+                .filter(point -> !ReusedRuns.remark(point).isEmpty())
+                .forEach(point -> notes.add(point.name() + ReusedRuns.remark(point)));
         if (points.stream().flatMap(PointData::runsOf).anyMatch(run -> run.has(Finding.Kind.SIMULATED))) {
             notes.add("Figures from the simulator are simulated.");
         }

@@ -6,7 +6,7 @@ import org.apache.commons.statistics.distribution.TDistribution;
 
 /** Welch's test of {@code b - a}. Each side needs two samples. */
 public record Welch(double difference, double standardError, double degreesOfFreedom) {
-    private static final int MOST_FORKS = 1000;
+    private static final int MAX_FORKS = 1000;
 
     public static Welch of(Mean a, Mean b) {
         double fromA = a.variance() / a.count();
@@ -30,7 +30,7 @@ public record Welch(double difference, double standardError, double degreesOfFre
     /** How many forks a side would bring the error under {@code wanted}, if the spread stayed as it is. */
     public static OptionalInt forksFor(Mean a, Mean b, double wanted) {
         double variance = a.variance() + b.variance();
-        return IntStream.rangeClosed(Math.min(a.count(), b.count()) + 1, MOST_FORKS)
+        return IntStream.rangeClosed(Math.min(a.count(), b.count()) + 1, MAX_FORKS)
                 .filter(forks -> Mean.criticalT(2.0 * forks - 2) * Math.sqrt(variance / forks) < wanted)
                 .findFirst();
     }

@@ -2,7 +2,7 @@ package dev.streamgauge.internal.control;
 
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.measure.Notes;
+import dev.streamgauge.internal.measure.RunAnnotations;
 import dev.streamgauge.internal.plan.Seeds;
 import dev.streamgauge.internal.protocol.Protocol;
 import dev.streamgauge.internal.protocol.Protocols;
@@ -17,7 +17,7 @@ public final class AdapterFields {
     private AdapterFields() {}
 
     /** Refuses an adapter that the server does not have, or that this API cannot choose on it. */
-    public static Map<String, Object> of(String adapter, ServerInfo server, Protocol api, Notes notes) {
+    public static Map<String, Object> of(String adapter, ServerInfo server, Protocol api, RunAnnotations notes) {
         Optional<KnownServer> engine = server.engine();
         boolean isCompletion = api.equals(Protocols.COMPLETIONS) || api.equals(Protocols.CHAT);
         String cannot = engine.map(known -> known.title).orElse("") + " cannot choose the adapter \"" + adapter + "\" ";
@@ -58,7 +58,7 @@ public final class AdapterFields {
         };
     }
 
-    private static void checkListed(String adapter, ServerInfo server, Notes notes) {
+    private static void checkListed(String adapter, ServerInfo server, RunAnnotations notes) {
         if (server.owner().equals("vllm")) {
             requireListed(adapter, server);
         } else if (!server.isSimulator() && server.listed().isEmpty()) {

@@ -4,8 +4,8 @@ import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.StopSignal;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.Threads;
-import dev.streamgauge.internal.http.Refusal;
-import dev.streamgauge.internal.measure.Notes;
+import dev.streamgauge.internal.http.EndpointRefusal;
+import dev.streamgauge.internal.measure.RunAnnotations;
 import dev.streamgauge.internal.spec.EndpointSpec;
 import dev.streamgauge.internal.spec.RenewedKey;
 import dev.streamgauge.result.Finding;
@@ -23,7 +23,7 @@ public final class KeyRenewal implements AutoCloseable {
     private volatile String lastFailure = "";
 
     /** It does nothing for a key that is never renewed. */
-    public KeyRenewal(EndpointSpec endpoint, Notes notes) {
+    public KeyRenewal(EndpointSpec endpoint, RunAnnotations notes) {
         RenewedKey key = endpoint.renewedKey();
         if (key != null) {
             notes.alsoHide(key::recent);
@@ -47,7 +47,7 @@ public final class KeyRenewal implements AutoCloseable {
             }
         } catch (RuntimeException e) {
             if (endpoint.apiKey().isEmpty()) {
-                throw new Refusal(false, "Cannot get an API key: " + Secrets.outOf(Text.reason(e)));
+                throw new EndpointRefusal(false, "Cannot get an API key: " + Secrets.redactText(Text.reason(e)));
             }
         }
     }

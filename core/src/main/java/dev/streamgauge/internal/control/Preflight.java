@@ -2,14 +2,13 @@ package dev.streamgauge.internal.control;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.StopSignal;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.http.Connection;
+import dev.streamgauge.internal.http.EndpointRefusal;
 import dev.streamgauge.internal.http.NotHttp2;
-import dev.streamgauge.internal.http.Refusal;
-import dev.streamgauge.internal.measure.Notes;
+import dev.streamgauge.internal.measure.RunAnnotations;
 import dev.streamgauge.internal.protocol.Protocol;
 import dev.streamgauge.internal.protocol.Protocols;
 import dev.streamgauge.internal.reading.SimulatorMark;
@@ -45,9 +44,9 @@ public final class Preflight {
     private final EndpointSpec endpoint;
     private final ControlClient control;
     private final StopSignal stop;
-    private final Notes notes;
+    private final RunAnnotations notes;
 
-    public Preflight(EndpointSpec endpoint, ControlClient control, StopSignal stop, Notes notes) {
+    public Preflight(EndpointSpec endpoint, ControlClient control, StopSignal stop, RunAnnotations notes) {
         this.endpoint = endpoint;
         this.control = control;
         this.stop = stop;
@@ -67,12 +66,12 @@ public final class Preflight {
                 complete(server.model(), workload, Duration.ofNanos(leftNanos));
                 // The list may have filled in while the test request waited.
                 return server.header() == null && server.maxModelLen() == 0 ? inspect(true) : server;
-            } catch (Refusal e) {
+            } catch (EndpointRefusal e) {
                 if (!e.unavailable || readyTimeout.isZero()) {
                     throw e;
                 }
                 if (System.nanoTime() - giveUpAt > 0) {
-                    throw new Refusal(
+                    throw new EndpointRefusal(
                             true, "Not ready after " + Text.time(readyTimeout.toNanos()) + ". " + e.getMessage());
                 }
                 stop.sleep(RETRY_PAUSE);
@@ -126,12 +125,14 @@ public final class Preflight {
                 Json.at(base, "meta", "n_vocab") instanceof Integer size ? size : 0,
                 serverHeader,
                 Json.at(entry, "owned_by") instanceof String owner ? owner : "",
-                Copies.mapped(listed, Preflight::idOf));
+                listed.stream().map(Preflight::idOf).toList());
     }
 
     private static List<?> modelsIn(ControlClient.Reply reply) {
         return Json.at(reply.json(), "data") instanceof List<?> data
-                ? Copies.filtered(data, entry -> Json.at(entry, "id") instanceof String)
+                ? data.stream()
+                        .filter(entry -> Json.at(entry, "id") instanceof String)
+                        .toList()
                 : List.of();
     }
 
@@ -142,7 +143,7 @@ public final class Preflight {
                     .min(Comparator.comparing(entry -> !idOf(entry).equals(endpoint.model())))
                     .map(entry -> (Map<?, ?>) entry)
                     .orElse(Map.of());
-        } catch (Refusal e) {
+        } catch (EndpointRefusal e) {
             throw new IOException(e.getMessage(), e);
         }
     }
@@ -275,7 +276,7 @@ public final class Preflight {
                 + " client certificate (--client-cert, or Endpoint.clientCertificate)";
     }
 
-    public Refusal unreachable(IOException error) {
+    public EndpointRefusal unreachable(IOException error) {
         String target = "Cannot reach " + endpoint.address()
                 + (endpoint.proxy() == null ? "" : " through " + endpoint.proxy()) + ": ";
         if (error instanceof NotSslRecordException) {
@@ -297,8 +298,8 @@ public final class Preflight {
         return refusal(true, target + reason + ". Check the scheme, host and port, and that the server has started");
     }
 
-    private Refusal refusal(boolean unavailable, String message) {
-        return new Refusal(unavailable, notes.clean(message));
+    private EndpointRefusal refusal(boolean unavailable, String message) {
+        return new EndpointRefusal(unavailable, notes.clean(message));
     }
 
     /** The JVM has already raised its soft limit as far as it may. */
@@ -311,7 +312,7 @@ public final class Preflight {
         long needed = (bothEnds ? 2L : 1L) * connections + system.getOpenFileDescriptorCount() + SPARE_FILES;
         long limit = system.getMaxFileDescriptorCount();
         if (limit > 0 && needed > limit) {
-            throw new Refusal(
+            throw new EndpointRefusal(
                     false,
                     Text.count(connections, "connection") + (bothEnds ? " to a simulator in this process" : "")
                             + " need an open-file limit of " + needed + ", and this client's is " + limit

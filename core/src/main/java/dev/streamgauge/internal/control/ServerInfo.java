@@ -1,6 +1,5 @@
 package dev.streamgauge.internal.control;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.reading.SimulatorMark;
 import java.util.List;
 import java.util.Optional;
@@ -49,7 +48,9 @@ public record ServerInfo(
         int context = maxModelLen == 0 || replica.maxModelLen == 0
                 ? Math.max(maxModelLen, replica.maxModelLen)
                 : Math.min(maxModelLen, replica.maxModelLen);
-        List<String> both = replica.listed.isEmpty() ? listed : Copies.filtered(listed, replica.listed::contains);
+        List<String> both = replica.listed.isEmpty()
+                ? listed
+                : listed.stream().filter(replica.listed::contains).toList();
         return new ServerInfo(model, modelRoot, context, vocabularySize, header, owner, both);
     }
 }

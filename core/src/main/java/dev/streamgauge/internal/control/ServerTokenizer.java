@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.measure.Notes;
+import dev.streamgauge.internal.measure.RunAnnotations;
 import dev.streamgauge.internal.protocol.Protocols;
 import dev.streamgauge.internal.spec.EndpointSpec;
 import dev.streamgauge.result.Finding;
@@ -29,10 +29,10 @@ public final class ServerTokenizer implements Tokenizer {
     private final ControlClient control;
     private final EndpointSpec endpoint;
     private final ServerInfo server;
-    private final Notes notes;
+    private final RunAnnotations notes;
     private @Nullable Boolean hasTemplateRoute;
 
-    public ServerTokenizer(ControlClient control, EndpointSpec endpoint, ServerInfo server, Notes notes) {
+    public ServerTokenizer(ControlClient control, EndpointSpec endpoint, ServerInfo server, RunAnnotations notes) {
         this.control = control;
         this.endpoint = endpoint;
         this.server = server;

@@ -5,7 +5,7 @@ import static dev.streamgauge.internal.plan.WorkloadSettings.TOKENIZER;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.dataset.HuggingFaceTokenizer;
 import dev.streamgauge.internal.dataset.TokenizerFiles;
-import dev.streamgauge.internal.measure.Notes;
+import dev.streamgauge.internal.measure.RunAnnotations;
 import dev.streamgauge.internal.spec.EndpointSpec;
 import dev.streamgauge.internal.spec.WorkloadPart;
 import dev.streamgauge.result.Finding;
@@ -34,12 +34,16 @@ public final class TokenizerChoice {
     private final @Nullable String typedName;
 
     private final ServerTokenizer server;
-    private final Notes notes;
+    private final RunAnnotations notes;
     private @Nullable Tokenizer chosen;
     private boolean searched;
 
     public TokenizerChoice(
-            WorkloadPart workload, EndpointSpec endpoint, ServerInfo info, ServerTokenizer server, Notes notes) {
+            WorkloadPart workload,
+            EndpointSpec endpoint,
+            ServerInfo info,
+            ServerTokenizer server,
+            RunAnnotations notes) {
         this.workload = workload;
         // The simulator counts with its own tokenizer whatever model is named, and must need no network.
         this.modelNames = info.isSimulator()

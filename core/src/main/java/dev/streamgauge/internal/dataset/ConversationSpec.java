@@ -1,19 +1,10 @@
 package dev.streamgauge.internal.dataset;
 
-import static dev.streamgauge.internal.plan.DatasetSettings.CHAT_TEMPLATE;
-import static dev.streamgauge.internal.plan.DatasetSettings.LATER_INPUT_LENGTH;
-import static dev.streamgauge.internal.plan.DatasetSettings.MULTI_TURN;
-import static dev.streamgauge.internal.plan.DatasetSettings.REPLIES;
-import static dev.streamgauge.internal.plan.DatasetSettings.SHARED_BY_ALL;
-import static dev.streamgauge.internal.plan.DatasetSettings.SHARED_BY_CONVERSATION;
-import static dev.streamgauge.internal.plan.DatasetSettings.SYSTEM_TOKENS;
-import static dev.streamgauge.internal.plan.DatasetSettings.TOKEN_IDS;
-import static dev.streamgauge.internal.plan.DatasetSettings.TURN_OUTPUT_LENGTH;
+import static dev.streamgauge.internal.plan.DatasetSettings.*;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.plan.DatasetSettings;
-import dev.streamgauge.internal.plan.Spread;
-import dev.streamgauge.internal.run.Session;
+import dev.streamgauge.internal.plan.DistributionSpec;
 import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.setting.SettingException;
 import dev.streamgauge.internal.setting.Settings;
@@ -104,7 +95,7 @@ public record ConversationSpec(DatasetSpec.Requests source, Settings own) implem
     /** These are the lengths of the first turn, which is all that is known ahead. */
     @Override
     public Optional<Lengths> lengths() {
-        Optional<Spread> output = own.find(TURN_OUTPUT_LENGTH);
+        Optional<DistributionSpec> output = own.find(TURN_OUTPUT_LENGTH);
         return source.lengths()
                 .map(first -> new Lengths(
                         first.minInput() + get(SYSTEM_TOKENS),

@@ -1,15 +1,10 @@
 package dev.streamgauge.internal.dataset;
 
-import static dev.streamgauge.internal.plan.DatasetSettings.CHAT_TEMPLATE;
-import static dev.streamgauge.internal.plan.DatasetSettings.DATASET;
-import static dev.streamgauge.internal.plan.DatasetSettings.DATASET_PATH;
-import static dev.streamgauge.internal.plan.DatasetSettings.IN_FILE_ORDER;
-import static dev.streamgauge.internal.plan.DatasetSettings.OUTPUT_LENGTH;
+import static dev.streamgauge.internal.plan.DatasetSettings.*;
 
 import dev.streamgauge.internal.Checks;
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.plan.DatasetKind;
-import dev.streamgauge.internal.plan.Spread;
+import dev.streamgauge.internal.plan.DistributionSpec;
 import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.internal.spec.DatasetSpec;
@@ -36,7 +31,7 @@ public record FilePrompts(Settings settings, RecordFormat format) implements Dat
     }
 
     public FilePrompts withOutputTokens(int count) {
-        return with(OUTPUT_LENGTH, Spread.constant(Checks.atLeast("outputTokens", count, 1)));
+        return with(OUTPUT_LENGTH, DistributionSpec.constant(Checks.atLeast("outputTokens", count, 1)));
     }
 
     public Path path() {
@@ -53,7 +48,7 @@ public record FilePrompts(Settings settings, RecordFormat format) implements Dat
         Path path = path();
         RecordSampler sampler = new RecordSampler(path, format, outputTokens(), !ignoresSeed(), context);
         RecordLengths lengths = new RecordLengths(context.tokenizer().orElse(null));
-        LeftOut unfit = new LeftOut();
+        SkippedRecords unfit = new SkippedRecords();
         context.note(() -> {
             String parts =
                     Stream.concat(sampler.leftOut().parts(), unfit.parts()).collect(Collectors.joining("; "));
@@ -80,7 +75,11 @@ public record FilePrompts(Settings settings, RecordFormat format) implements Dat
     private Request withImages(Request request, List<String> names) {
         return names.isEmpty()
                 ? request
-                : Images.attach(request, Copies.mapped(names, name -> Images.dataUrlOf(name, path())));
+                : Images.attach(
+                        request,
+                        names.stream()
+                                .map(name -> Images.dataUrlOf(name, path()))
+                                .toList());
     }
 
     private static Request asMessage(Request request) {

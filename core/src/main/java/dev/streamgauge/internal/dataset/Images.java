@@ -21,7 +21,7 @@ import java.util.Map;
 
 /** Puts images into requests. */
 public final class Images {
-    private static final int MOST_FILE_BYTES = 64 << 20;
+    private static final int MAX_FILE_BYTES = 64 << 20;
 
     private Images() {}
 
@@ -31,16 +31,18 @@ public final class Images {
                 .or(() -> request.text().map(text -> List.of(Message.user(text))))
                 .orElseThrow(() -> new WorkloadException(
                         "A prompt of token ids cannot have images; use text, and an API that takes messages"));
-        List<Json.Fields> all =
-                Copies.mapped(messages, message -> Conversation.message(message.role(), message.text()));
+        List<Json.Fields> all = messages.stream()
+                .map(message -> Conversation.message(message.role(), message.text()))
+                .toList();
         Json.Fields last = all.get(all.size() - 1);
         last.put(
                 "content",
                 Copies.joined(
                         List.of(Json.object().with("type", "text").with("text", last.get("content"))),
-                        Copies.mapped(
-                                urls,
-                                url -> Json.object().with("type", "image_url").with("image_url", Map.of("url", url)))));
+                        urls.stream()
+                                .map(url ->
+                                        Json.object().with("type", "image_url").with("image_url", Map.of("url", url)))
+                                .toList()));
         return Request.ofBody(
                 Json.object().with("messages", all).with("max_completion_tokens", request.maxOutputTokens()));
     }
@@ -56,7 +58,7 @@ public final class Images {
                         "it is an address, and fetching it would be timed as the model's work. Download it");
             }
             Path file = Files.exists(Path.of(name)) ? Path.of(name) : dataset.resolveSibling(name);
-            if (Files.size(file) > MOST_FILE_BYTES) {
+            if (Files.size(file) > MAX_FILE_BYTES) {
                 throw new IOException("it is larger than 64 MiB");
             }
             return dataUrlOf(Files.readAllBytes(file));

@@ -27,7 +27,7 @@ public record JsonlFormat(boolean everyTurn) implements RecordFormat {
     }
 
     @Override
-    public Optional<Draft> read(JsonFields given, int outputTokens, LeftOut leftOut) throws IOException {
+    public Optional<Draft> read(JsonFields given, int outputTokens, SkippedRecords leftOut) throws IOException {
         Optional<String> otherRoute = RequestBodies.otherRoute(given);
         if (otherRoute.isPresent()) {
             leftOut.add(
@@ -49,7 +49,9 @@ public record JsonlFormat(boolean everyTurn) implements RecordFormat {
             }
             return Optional.of(Draft.ofBody(body));
         }
-        for (String field : Copies.filtered(Copies.plus(RequestBodies.MORE_SETTINGS, "system"), record::has)) {
+        for (String field : Copies.plus(RequestBodies.MORE_SETTINGS, "system").stream()
+                .filter(record::has)
+                .toList()) {
             leftOut.add(
                     1,
                     "field",
@@ -93,7 +95,7 @@ public record JsonlFormat(boolean everyTurn) implements RecordFormat {
         if (!everyTurn) {
             throw record.wrong("output_tokens", "a number, or one output length set for the whole dataset");
         }
-        return ConversationMaker.USUAL_OUTPUT_TOKENS;
+        return ConversationFactory.DEFAULT_OUTPUT_TOKENS;
     }
 
     private static List<String> imageFiles(JsonFields record) throws IOException {
@@ -103,7 +105,7 @@ public record JsonlFormat(boolean everyTurn) implements RecordFormat {
         if (!names.stream().allMatch(String.class::isInstance)) {
             throw record.wrong("image_files", "a list of file names");
         }
-        return Copies.mapped(names, String::valueOf);
+        return names.stream().map(String::valueOf).toList();
     }
 
     private static Json.Fields conversation(JsonFields record) throws IOException {
@@ -135,7 +137,7 @@ public record JsonlFormat(boolean everyTurn) implements RecordFormat {
     }
 
     @Override
-    public Optional<Request> request(Draft draft, RecordLengths lengths, LeftOut leftOut) {
+    public Optional<Request> request(Draft draft, RecordLengths lengths, SkippedRecords leftOut) {
         if (draft.body() != null) {
             return Optional.of(draft.body());
         }

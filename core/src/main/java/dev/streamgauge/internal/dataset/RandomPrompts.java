@@ -1,15 +1,10 @@
 package dev.streamgauge.internal.dataset;
 
-import static dev.streamgauge.internal.plan.DatasetSettings.IMAGES;
-import static dev.streamgauge.internal.plan.DatasetSettings.INPUT_LENGTH;
-import static dev.streamgauge.internal.plan.DatasetSettings.OUTPUT_LENGTH;
-import static dev.streamgauge.internal.plan.DatasetSettings.PREFIXES;
-import static dev.streamgauge.internal.plan.DatasetSettings.PREFIX_TOKENS;
-import static dev.streamgauge.internal.plan.DatasetSettings.TOKEN_IDS;
+import static dev.streamgauge.internal.plan.DatasetSettings.*;
 
 import dev.streamgauge.internal.plan.DatasetSettings;
+import dev.streamgauge.internal.plan.DistributionSpec;
 import dev.streamgauge.internal.plan.Seeds;
-import dev.streamgauge.internal.plan.Spread;
 import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.internal.spec.DatasetSpec;
 import dev.streamgauge.workload.Dataset;
@@ -80,8 +75,8 @@ public record RandomPrompts(Settings settings) implements DatasetSpec.Requests {
 
     @Override
     public Optional<Lengths> lengths() {
-        Spread input = settings.get(INPUT_LENGTH);
-        Spread output = settings.get(OUTPUT_LENGTH);
+        DistributionSpec input = settings.get(INPUT_LENGTH);
+        DistributionSpec output = settings.get(OUTPUT_LENGTH);
         int prefix = settings.get(PREFIX_TOKENS);
         if (!input.isBounded() || !output.isBounded()) {
             return Optional.empty();

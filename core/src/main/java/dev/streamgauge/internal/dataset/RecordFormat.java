@@ -49,9 +49,9 @@ public interface RecordFormat {
      * @return empty if the record is well formed but of no use, which is counted in {@code leftOut}
      * @throws IOException if it is malformed
      */
-    Optional<Draft> read(JsonFields record, int outputTokens, LeftOut leftOut) throws IOException;
+    Optional<Draft> read(JsonFields record, int outputTokens, SkippedRecords leftOut) throws IOException;
 
-    Optional<Request> request(Draft draft, RecordLengths lengths, LeftOut leftOut);
+    Optional<Request> request(Draft draft, RecordLengths lengths, SkippedRecords leftOut);
 
     /** The same files, read with every turn. A record then gives a request body with all of its messages. */
     RecordFormat withEveryTurn();

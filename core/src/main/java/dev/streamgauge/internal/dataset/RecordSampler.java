@@ -34,7 +34,7 @@ final class RecordSampler {
     private final boolean shuffled;
     private final long seed;
     private final long pageRecords;
-    private final LeftOut leftOut = new LeftOut();
+    private final SkippedRecords leftOut = new SkippedRecords();
     private final Deque<Keyed> page = new ArrayDeque<>();
     private long lowestKeyLeft;
     private boolean lastPage;
@@ -50,18 +50,18 @@ final class RecordSampler {
         readPage(leftOut);
     }
 
-    LeftOut leftOut() {
+    SkippedRecords leftOut() {
         return leftOut;
     }
 
     Optional<Draft> next() {
         if (page.isEmpty() && !lastPage) {
-            readPage(new LeftOut());
+            readPage(new SkippedRecords());
         }
         return Optional.ofNullable(page.poll()).map(Keyed::draft);
     }
 
-    private void readPage(LeftOut tally) {
+    private void readPage(SkippedRecords tally) {
         if (Files.exists(file) && !Files.isRegularFile(file) && !Files.isDirectory(file) && lowestKeyLeft > 0) {
             throw new WorkloadException(file + " is a pipe and cannot be read again; save it to a file");
         }
@@ -84,11 +84,11 @@ final class RecordSampler {
         long keyLimit = Long.MAX_VALUE;
 
         private final UniformRandomProvider keys = Seeds.generator(seed);
-        private final LeftOut tally;
+        private final SkippedRecords tally;
         private long number;
         private long bytes;
 
-        Pass(LeftOut tally) {
+        Pass(SkippedRecords tally) {
             this.tally = tally;
         }
 

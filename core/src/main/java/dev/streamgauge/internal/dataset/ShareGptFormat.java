@@ -16,9 +16,9 @@ import java.util.Set;
 public record ShareGptFormat(boolean everyTurn) implements RecordFormat {
     private static final Set<String> USERS = Set.of("human", "user");
     private static final Set<String> ASSISTANTS = Set.of("gpt", "chatgpt", "assistant", "bing", "bard", "model");
-    private static final int FEWEST_TOKENS = 4;
-    private static final int MOST_PROMPT_TOKENS = 1024;
-    private static final int MOST_TOTAL_TOKENS = 2048;
+    private static final int MIN_TOKENS = 4;
+    private static final int MAX_PROMPT_TOKENS = 1024;
+    private static final int MAX_TOTAL_TOKENS = 2048;
 
     @Override
     public RecordFormat withEveryTurn() {
@@ -31,7 +31,7 @@ public record ShareGptFormat(boolean everyTurn) implements RecordFormat {
     }
 
     @Override
-    public Optional<Draft> read(JsonFields record, int outputTokens, LeftOut leftOut) throws IOException {
+    public Optional<Draft> read(JsonFields record, int outputTokens, SkippedRecords leftOut) throws IOException {
         List<JsonFields> turns = record.objects(record.has("conversation") ? "conversation" : "conversations");
         List<Message> messages = new ArrayList<>();
         for (JsonFields turn : turns) {
@@ -92,15 +92,15 @@ public record ShareGptFormat(boolean everyTurn) implements RecordFormat {
     }
 
     @Override
-    public Optional<Request> request(Draft draft, RecordLengths lengths, LeftOut leftOut) {
+    public Optional<Request> request(Draft draft, RecordLengths lengths, SkippedRecords leftOut) {
         if (draft.body() != null) {
             return Optional.of(draft.body());
         }
         int input = lengths.of(draft.prompt());
-        if (input >= FEWEST_TOKENS && input <= MOST_PROMPT_TOKENS) {
+        if (input >= MIN_TOKENS && input <= MAX_PROMPT_TOKENS) {
             boolean given = draft.outputTokens() > 0;
             int output = given ? draft.outputTokens() : lengths.of(draft.reply());
-            if ((given || output >= FEWEST_TOKENS) && output <= MOST_TOTAL_TOKENS - input) {
+            if ((given || output >= MIN_TOKENS) && output <= MAX_TOTAL_TOKENS - input) {
                 return Optional.of(lengths.plan(Request.ofText(draft.prompt(), output), input));
             }
         }

@@ -1,6 +1,5 @@
 package dev.streamgauge.internal.dataset;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.plan.Seeds;
 import dev.streamgauge.workload.Request;
 import dev.streamgauge.workload.Tokenizer;
@@ -21,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class WordPool implements PromptWriter {
     private static final int IDS_SEARCHED = 32_768;
     private static final int BATCH = 2_048;
-    private static final int FEWEST_WORDS = 32;
+    private static final int MIN_WORDS = 32;
     private static final int PROBE_WORDS = 512;
     private static final Pattern WORD = Pattern.compile("[A-Za-z]{2,20}");
     private static final Pattern SPACE = Pattern.compile("\\s+");
@@ -50,7 +49,7 @@ public final class WordPool implements PromptWriter {
                     .toArray();
             anchor.keepSingleTokens(tokenizer, wordsIn(tokenizer.decode(ids)), byId);
         }
-        if (byId.size() < FEWEST_WORDS) {
+        if (byId.size() < MIN_WORDS) {
             return null;
         }
         // Byte-level vocabularies need a space before the first word too; SentencePiece makes a token of it.
@@ -140,8 +139,9 @@ public final class WordPool implements PromptWriter {
         void keepSingleTokens(Tokenizer tokenizer, List<String> found, Map<Integer, String> byId) {
             // Pieces from inside words come out glued to the anchor, and would encode to it.
             String lower = word.toLowerCase(Locale.ROOT);
-            List<String> candidates = Copies.filtered(
-                    found, each -> !each.toLowerCase(Locale.ROOT).startsWith(lower));
+            List<String> candidates = found.stream()
+                    .filter(each -> !each.toLowerCase(Locale.ROOT).startsWith(lower))
+                    .toList();
             String gap = " " + word + " ";
             int[] ids = tokenizer.encode(word + gap + String.join(gap, candidates) + " " + word);
             int[] anchors =

@@ -1,24 +1,12 @@
 package dev.streamgauge.internal.deploy;
 
-import static dev.streamgauge.internal.plan.ServerSettings.ARGUMENTS;
-import static dev.streamgauge.internal.plan.ServerSettings.DEVICES;
-import static dev.streamgauge.internal.plan.ServerSettings.ENGINE;
-import static dev.streamgauge.internal.plan.ServerSettings.ENGINE_MODEL;
-import static dev.streamgauge.internal.plan.ServerSettings.LOG_FOLDER;
-import static dev.streamgauge.internal.plan.ServerSettings.OPTIONS;
-import static dev.streamgauge.internal.plan.ServerSettings.PLATFORM;
-import static dev.streamgauge.internal.plan.ServerSettings.PROGRAM;
-import static dev.streamgauge.internal.plan.ServerSettings.RUN_ARGUMENTS;
-import static dev.streamgauge.internal.plan.ServerSettings.UNSET_VARIABLES;
-import static dev.streamgauge.internal.plan.ServerSettings.UV;
-import static dev.streamgauge.internal.plan.ServerSettings.VARIABLES;
-import static dev.streamgauge.internal.plan.ServerSettings.WRAPPER;
+import static dev.streamgauge.internal.plan.ServerSettings.*;
 import static java.util.Objects.requireNonNull;
 
-import dev.streamgauge.internal.Front;
-import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Secrets;
+import dev.streamgauge.internal.SpecHolder;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.engine.EngineTraits;
 import dev.streamgauge.internal.engine.LaunchBuilder;
 import dev.streamgauge.internal.plan.ServerSettings;
@@ -39,7 +27,7 @@ public final class LaunchSettings {
     private LaunchSettings() {}
 
     public static Settings of(Launcher launcher) {
-        Object spec = launcher instanceof Front<?> front ? Fronts.specOf(front) : launcher;
+        Object spec = launcher instanceof SpecHolder<?> front ? Specs.of(front) : launcher;
         if (spec instanceof LaunchSpec launch) {
             return of(launch);
         }
@@ -52,7 +40,7 @@ public final class LaunchSettings {
                         own.with(ARGUMENTS, plan.command())
                                 .with(VARIABLES, plan.env())
                                 .with(OPTIONS, Json.copyOf(plan.files())),
-                        Fronts.specOf(plan)))
+                        Specs.of(plan)))
                 .orElse(own);
     }
 
@@ -70,9 +58,9 @@ public final class LaunchSettings {
                 .with(PLATFORM, platform == null ? GpuPlatforms.NONE : platform.name())
                 .with(DEVICES, platform == null ? List.of() : platform.devices().numbers())
                 .with(WRAPPER, launch.wrapper())
-                .plus(launch.site().planned())
+                .plus(launch.location().planned())
                 .plus(launch.settings().without(LOG_FOLDER));
-        return withoutSecrets(settings.withoutDefaults(), new Planner(launch).command());
+        return withoutSecrets(settings.withoutDefaults(), new CommandPlanner(launch).command());
     }
 
     /** The variables that were set through the platform, such as AITER's, count as the server's own. */

@@ -1,13 +1,6 @@
 package dev.streamgauge.internal.deploy;
 
-import static dev.streamgauge.internal.plan.ServerSettings.GPU_COUNT;
-import static dev.streamgauge.internal.plan.ServerSettings.HEALTH_ROUTE;
-import static dev.streamgauge.internal.plan.ServerSettings.LISTEN_HOST;
-import static dev.streamgauge.internal.plan.ServerSettings.LISTEN_PORT;
-import static dev.streamgauge.internal.plan.ServerSettings.LOG_FOLDER;
-import static dev.streamgauge.internal.plan.ServerSettings.SERVER_API_KEY;
-import static dev.streamgauge.internal.plan.ServerSettings.VERSION;
-import static dev.streamgauge.internal.plan.ServerSettings.WITHOUT_TRANSLATION;
+import static dev.streamgauge.internal.plan.ServerSettings.*;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
@@ -52,7 +45,7 @@ public record LaunchSpec(
         Map<String, @Nullable Object> options,
         Settings settings,
         @Nullable GpuPlatform platform,
-        Site site,
+        InstallLocation location,
         List<String> wrapper,
         boolean flushesOnExit,
         List<Path> mounts,
@@ -64,7 +57,7 @@ public record LaunchSpec(
         return LaunchSpecBuilder.builder()
                 .engine(engine)
                 .model(model)
-                .site(Site.Installed.ON_PATH)
+                .location(InstallLocation.Installed.ON_PATH)
                 .settings(Settings.NONE)
                 .build();
     }
@@ -155,7 +148,7 @@ public record LaunchSpec(
     /** Throws a {@link LaunchException} if the wrapper's program is not there. One in a container cannot be looked for. */
     public void requireWrapper() {
         if (!wrapper.isEmpty()
-                && !(site instanceof ContainerSite)
+                && !(location instanceof ContainerLocation)
                 && Programs.find(wrapper.get(0), Copies.joined(System.getenv(), environment))
                         .isEmpty()) {
             throw LaunchException.missing(

@@ -1,6 +1,6 @@
 package dev.streamgauge.internal.deploy;
 
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.server.EngineLauncher;
 import dev.streamgauge.server.LaunchPlan;
 import dev.streamgauge.server.Launcher;
@@ -14,12 +14,12 @@ public final class Launchers {
 
     /** Empty for a launcher that is not an engine's. */
     public static Optional<LaunchSpec> specOf(Launcher launcher) {
-        return launcher instanceof EngineLauncher<?> engine ? Optional.of(Fronts.specOf(engine)) : Optional.empty();
+        return launcher instanceof EngineLauncher<?> engine ? Optional.of(Specs.of(engine)) : Optional.empty();
     }
 
     /** The front for a user's own command adds nothing to its spec, so it can stand for any engine. */
     public static EngineLauncher<?> of(LaunchSpec spec) {
-        return Fronts.around(spec, ServerCommand.class);
+        return Specs.wrap(spec, ServerCommand.class);
     }
 
     /** Empty if the launcher does not say what it runs. */

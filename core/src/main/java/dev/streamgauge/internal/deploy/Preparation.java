@@ -39,7 +39,7 @@ public final class Preparation {
     private static final Duration VERSION_TIMEOUT = Duration.ofMinutes(5);
     private static final Pattern VERSION_LINE = Pattern.compile("(?m)^(?:\\w+ )?(\\d+\\.\\d+\\S*)\\s*$");
 
-    final Planner planner;
+    final CommandPlanner planner;
     final Secrets secrets;
     final String uniqueName = "streamgauge-" + UUID.randomUUID().toString().substring(0, 13);
 
@@ -50,7 +50,7 @@ public final class Preparation {
     public Preparation(LaunchSpec settings) {
         this.settings = settings;
         this.name = settings.engineName();
-        this.planner = new Planner(settings);
+        this.planner = new CommandPlanner(settings);
         this.preview = planner.preview();
         this.secrets = new ShellScript(new Command(preview, settings.engine()))
                 .secrets()
@@ -73,7 +73,7 @@ public final class Preparation {
         launch.place = place;
         planner.respell(launch, version);
         settings.engine().review(launch);
-        settings.site().wrap(launch, settings.platform(), uniqueName);
+        settings.location().wrap(launch, settings.platform(), uniqueName);
         for (String program : List.of(launch.command().get(0), launch.program.get(0))) {
             if (Programs.find(program, launch.processEnvironment()).isEmpty()) {
                 throw new ProcessTree.MissingProgram(program);
@@ -87,7 +87,7 @@ public final class Preparation {
 
     /** Returns what to record about the place. */
     private Map<String, String> install(Path logFile) throws IOException {
-        return settings.site()
+        return settings.location()
                 .prepare(preview, command -> step(command, preview, List.of(), logFile, settings.get(START_TIMEOUT)));
     }
 
@@ -137,7 +137,7 @@ public final class Preparation {
             return planner.statedVersion().orElse(null);
         }
         VersionCache known = Objects.requireNonNullElseGet(settings.versions(), VersionCache::new);
-        return known.get(preview, settings.site(), place, () -> askVersion(logFile, place));
+        return known.get(preview, settings.location(), place, () -> askVersion(logFile, place));
     }
 
     private @Nullable String askVersion(Path logFile, Map<String, String> place) throws IOException {

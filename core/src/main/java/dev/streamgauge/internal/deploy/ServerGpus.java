@@ -92,7 +92,7 @@ public final class ServerGpus {
 
     /** Docker's daemon starts a container outside the job's cgroup, where the job's GPU 0 is another card. */
     private static void keepInsideJob(LaunchSpec settings, LaunchBuilder launch, List<Gpu> cards) {
-        boolean escapes = settings.site() instanceof ContainerSite container
+        boolean escapes = settings.location() instanceof ContainerLocation container
                 && !container.isPodman()
                 && launch.variable("SLURM_JOB_ID").isPresent();
         if (!escapes) {

@@ -34,7 +34,7 @@ import java.util.stream.Collectors;
 
 /** One run of a program to its end, and what its whole process tree used. */
 public final class ToolRun {
-    private static final Duration LONGEST_RUN = Duration.ofHours(24);
+    private static final Duration MAX_RUN_LENGTH = Duration.ofHours(24);
     private static final Duration SAMPLE_INTERVAL = Duration.ofMillis(100);
     private static final Pattern SHELL_TIME = Pattern.compile("(\\d+)m(\\d+)[.,](\\d+)s");
 
@@ -80,7 +80,7 @@ public final class ToolRun {
         ProcessTree tree = new ProcessTree(command, launch.processEnvironment(), launch.container, ready.log());
         long start = System.nanoTime();
         ExecutorService sampler = Threads.repeat("streamgauge-usage", SAMPLE_INTERVAL, () -> sample(tree));
-        Optional<String> fault = tree.awaitExit(LONGEST_RUN);
+        Optional<String> fault = tree.awaitExit(MAX_RUN_LENGTH);
         long wallNanos = System.nanoTime() - start;
         Threads.finish(sampler);
         String problem = fault.map(how -> settings.engineName() + " " + how + "." + log.cause() + "\n" + log.ending())

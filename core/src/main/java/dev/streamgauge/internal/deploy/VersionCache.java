@@ -22,7 +22,8 @@ public final class VersionCache {
 
     /** Null if the engine did not say, in which case it is asked again the next time. */
     @Nullable
-    String get(LaunchBuilder launch, Site site, Map<String, String> place, IOSupplier<@Nullable String> ask)
+    String get(
+            LaunchBuilder launch, InstallLocation location, Map<String, String> place, IOSupplier<@Nullable String> ask)
             throws IOException {
         Map<String, String> variables = new HashMap<>(launch.environment);
         variables.keySet().removeIf(name -> ENGINE_SETTING.matcher(name).matches());
@@ -33,7 +34,7 @@ public final class VersionCache {
                 launch.engine.program().get(0),
                 launch.engine.versionArguments(),
                 stamp,
-                site,
+                location,
                 Map.copyOf(place),
                 variables);
         String version = versions.containsKey(installation) ? versions.get(installation) : ask.get();

@@ -1,6 +1,5 @@
 package dev.streamgauge.internal.engine;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.result.Finding;
 import java.util.List;
@@ -38,9 +37,13 @@ public final class AiterSwitches {
     }
 
     static void review(LaunchBuilder launch) {
-        List<String> given = Copies.filtered(launch.environment.keySet(), NAMES::contains);
+        List<String> given =
+                launch.environment.keySet().stream().filter(NAMES::contains).toList();
         given.stream().filter(name -> !name.equals(VllmChanges.SITU)).forEach(name -> requireSwitch(launch, name));
-        Copies.filtered(given, name -> !name.equals(VllmChanges.AITER)).forEach(name -> requireMaster(launch, name));
+        given.stream()
+                .filter(name -> !name.equals(VllmChanges.AITER))
+                .toList()
+                .forEach(name -> requireMaster(launch, name));
         if (launch.isAtLeast("0.19") && launch.isOn(VllmChanges.UNIFIED)) {
             launch.ignore(VllmChanges.UNIFIED, true, "from 0.19 only --attention-backend selects that kernel");
         }

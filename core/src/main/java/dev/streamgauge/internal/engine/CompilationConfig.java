@@ -1,6 +1,5 @@
 package dev.streamgauge.internal.engine;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.JsonFields;
 import dev.streamgauge.internal.Text;
@@ -73,7 +72,8 @@ public final class CompilationConfig {
     /** vLLM lets dotted keys replace a whole object given beside them. Returns whether both forms were there. */
     boolean foldMixedForms() {
         List<Setting> all = settings();
-        boolean mixed = Copies.variety(all, setting -> setting.key().isEmpty()) > 1;
+        boolean mixed =
+                all.stream().map(setting -> setting.key().isEmpty()).distinct().count() > 1;
         if (mixed) {
             fold(all);
         }
@@ -99,7 +99,11 @@ public final class CompilationConfig {
         boolean found = false;
         for (Setting setting : settings()) {
             if (setting.key().equals(key)) {
-                replace(setting, Copies.mapped(names, name -> word(setting.flag(), name, setting.value())));
+                replace(
+                        setting,
+                        names.stream()
+                                .map(name -> word(setting.flag(), name, setting.value()))
+                                .toList());
                 found = true;
             } else if (setting.key().isEmpty() || (setting.key() + ".").equals(VllmChanges.PASS)) {
                 found |= renameInJson(setting, key, names);

@@ -43,7 +43,7 @@ public final class BaselineFile {
 
     private static final Pattern KEPT_METADATA = Pattern.compile(
             "workload\\.dataset|endpoint\\.model|server\\.(engine|version|gpus)|gpu\\.model|client\\.(cpu|cores|system)|evaluated|source\\.(format|loadUnknown)");
-    private static final List<Metric> USUAL = List.of(
+    private static final List<Metric> DEFAULTS = List.of(
             Metric.OUTPUT_THROUGHPUT,
             Metric.REQUEST_THROUGHPUT,
             Metric.TOTAL_THROUGHPUT,
@@ -91,7 +91,7 @@ public final class BaselineFile {
         List<Metric> companions = gated.stream()
                 .flatMap(metric -> Stream.of(SampledMetric.standardError(metric), SampledMetric.samples(metric)))
                 .toList();
-        List<String> scores = Copies.joined(gated, companions, USUAL).stream()
+        List<String> scores = Copies.joined(gated, companions, DEFAULTS).stream()
                 .distinct()
                 .filter(metric ->
                         runs.stream().anyMatch(run -> run.scores().get(metric).isPresent()))
@@ -104,9 +104,13 @@ public final class BaselineFile {
         return "\n    {\n      \"benchmark\": " + Json.toText(point.benchmark()) + ",\n      \"params\": "
                 + Json.toText(point.params())
                 + ",\n      \"plan\": " + Json.toText(workloadOf(runs.get(0)).fields()) + ",\n      \"metadata\": {"
-                + lines(Copies.mapped(
-                        metadata.entrySet(), fact -> Json.toText(fact.getKey()) + ": " + Json.toText(fact.getValue())))
-                + "},\n      \"findings\": [" + lines(Copies.mapped(SummaryFile.findingsAsJson(findings), Json::toText))
+                + lines(metadata.entrySet().stream()
+                        .map(fact -> Json.toText(fact.getKey()) + ": " + Json.toText(fact.getValue()))
+                        .toList())
+                + "},\n      \"findings\": ["
+                + lines(SummaryFile.findingsAsJson(findings).stream()
+                        .map(Json::toText)
+                        .toList())
                 + "],\n      \"scores\": [" + lines(scores) + "]\n    }";
     }
 
@@ -120,13 +124,13 @@ public final class BaselineFile {
     }
 
     private static List<List<Double>> valuesOf(Point point, Metric metric) {
-        return Copies.mapped(
-                point.forks(),
-                fork -> fork.stream()
+        return point.forks().stream()
+                .map(fork -> fork.stream()
                         .flatMapToDouble(run -> run.scores().get(metric).stream())
                         .mapToObj(
                                 value -> BigDecimal.valueOf(value).round(DIGITS).doubleValue())
-                        .toList());
+                        .toList())
+                .toList();
     }
 
     private static String lines(List<String> items) {
@@ -140,10 +144,11 @@ public final class BaselineFile {
             Map<String, String> metadata = point.texts("metadata");
             List<Finding> findings = SummaryFile.findings(point);
             RunPlan plan = StoredFormat.planIn(point);
-            List<List<Summary>> forks = Copies.mapped(
-                    figuresOf(point),
-                    fork -> Copies.mapped(
-                            fork, figures -> new ListedSummary(Scores.of(figures), plan, metadata, findings)));
+            List<List<Summary>> forks = figuresOf(point).stream()
+                    .map(fork -> fork.stream()
+                            .<Summary>map(figures -> new ListedSummary(Scores.of(figures), plan, metadata, findings))
+                            .toList())
+                    .toList();
             points.add(Point.of(point.text("benchmark"), point.texts("params"), forks));
         }
         return points;

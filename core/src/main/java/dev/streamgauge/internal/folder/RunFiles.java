@@ -2,8 +2,8 @@ package dev.streamgauge.internal.folder;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.streamgauge.internal.FallbackSave;
 import dev.streamgauge.internal.Json;
-import dev.streamgauge.internal.Rescue;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.store.Journal;
 import dev.streamgauge.result.Summary;
@@ -84,7 +84,7 @@ public final class RunFiles {
 
     private static String rescue(Path file, Summary run) {
         try {
-            return "The run is in " + Rescue.inTemporaryFolder(run::save) + ", and belongs at " + file;
+            return "The run is in " + FallbackSave.inTemporaryFolder(run::save) + ", and belongs at " + file;
         } catch (IOException e) {
             return "The temporary folder cannot take the run either";
         }

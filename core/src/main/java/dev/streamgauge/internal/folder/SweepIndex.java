@@ -34,7 +34,7 @@ public final class SweepIndex {
 
     private static final String ENVIRONMENT_KIND = "streamgauge-environment";
 
-    private static final int MOST_RUNS = 100_000;
+    private static final int MAX_RUNS = 100_000;
 
     private static final String ENVIRONMENT = "environment.json";
     private static final Pattern POINT_FOLDER = Pattern.compile("\\p{XDigit}{16}(-\\d+)?");
@@ -74,8 +74,8 @@ public final class SweepIndex {
     }
 
     public static void write(Path file, List<Entry> points, Map<String, ?> more) throws IOException {
-        Json.Fields fields =
-                Json.document(KIND, StoredFormat.VERSION).with("points", Copies.mapped(points, Entry::asJson));
+        Json.Fields fields = Json.document(KIND, StoredFormat.VERSION)
+                .with("points", points.stream().map(Entry::asJson).toList());
         Json.save(file, Copies.joined(fields, Json.copyOf(more)));
     }
 
@@ -117,8 +117,8 @@ public final class SweepIndex {
                     point.text("folder"),
                     point.text("benchmark"),
                     point.texts("params"),
-                    (int) point.whole("forks", 1, MOST_RUNS),
-                    (int) point.whole("iterations", 1, MOST_RUNS),
+                    (int) point.whole("forks", 1, MAX_RUNS),
+                    (int) point.whole("iterations", 1, MAX_RUNS),
                     point.has("skipped")
                             ? new Unfinished(true, point.text("skipped"))
                             : point.has("failure") ? Unfinished.failed(point.text("failure")) : null));

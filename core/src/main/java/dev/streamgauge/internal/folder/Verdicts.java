@@ -78,7 +78,7 @@ public record Verdicts(List<Line> lines, List<String> answer, Map<Metric, Double
     }
 
     public List<Line> having(Status status) {
-        return Copies.filtered(lines, line -> line.status == status);
+        return lines.stream().filter(line -> line.status == status).toList();
     }
 
     @Override
@@ -92,13 +92,13 @@ public record Verdicts(List<Line> lines, List<String> answer, Map<Metric, Double
     }
 
     public List<?> linesAsJson() {
-        return Copies.mapped(
-                lines,
-                line -> Json.object()
+        return lines.stream()
+                .map(line -> Json.object()
                         .with("status", line.status.name().toLowerCase(Locale.ROOT))
                         .with("point", line.point)
                         .with("check", line.check)
-                        .with("text", line.text));
+                        .with("text", line.text))
+                .toList();
     }
 
     /** So that a later report on the folder can open with it. */
@@ -138,6 +138,8 @@ public record Verdicts(List<Line> lines, List<String> answer, Map<Metric, Double
             lines.add(new Line(status, line.text("point"), line.text("check"), line.text("text")));
         }
         return new Verdicts(
-                lines, Copies.mapped(top.list("answer"), String::valueOf), SummaryFile.scores(top, "objectives"));
+                lines,
+                top.list("answer").stream().map(String::valueOf).toList(),
+                SummaryFile.scores(top, "objectives"));
     }
 }

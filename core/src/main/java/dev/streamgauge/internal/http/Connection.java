@@ -23,7 +23,7 @@ public abstract class Connection {
 
     private static final long WAIT_AFTER_DONE_NANOS = 200_000_000;
     private static final long WAIT_FOR_ERROR_BODY_NANOS = 2_000_000_000;
-    private static final int MOST_REFUSALS = 10;
+    private static final int MAX_REFUSALS = 10;
     private static final Pattern SYSCALL = Pattern.compile("^\\w+\\(.*?\\) failed( with error\\(-?\\d+\\))?: ");
 
     /** The event loop's share of a run, which opens connections and gives them requests. */
@@ -148,7 +148,7 @@ public abstract class Connection {
     /** The server has said that it did nothing with the request, so another connection can take it. */
     final void refused(String how) {
         Exchange exchange = current;
-        if (exchange == null || ++exchange.row().refusals > MOST_REFUSALS) {
+        if (exchange == null || ++exchange.row().refusals > MAX_REFUSALS) {
             lost(how);
             return;
         }

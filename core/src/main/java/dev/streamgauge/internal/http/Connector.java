@@ -61,7 +61,8 @@ public final class Connector {
     public static List<Connector> resolve(EndpointSpec endpoint) throws UnknownHostException {
         if (endpoint.http2()
                 && Connector.class.getResource("/io/netty/handler/codec/http2/Http2Stream.class") == null) {
-            throw new Refusal(false, "HTTP/2 needs one more library; add the dependency io.netty:netty-codec-http2");
+            throw new EndpointRefusal(
+                    false, "HTTP/2 needs one more library; add the dependency io.netty:netty-codec-http2");
         }
         SslContext tls = endpoint.address().tls() ? TlsContexts.forEndpoint(endpoint) : null;
         Address first = endpoint.proxy() != null ? endpoint.proxy() : endpoint.address();

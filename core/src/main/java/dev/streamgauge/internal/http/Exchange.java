@@ -1,6 +1,6 @@
 package dev.streamgauge.internal.http;
 
-import dev.streamgauge.internal.protocol.Answer;
+import dev.streamgauge.internal.protocol.AssistantReply;
 import dev.streamgauge.internal.samples.RequestRow;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
@@ -21,7 +21,7 @@ public record Exchange(
         Map<String, String> headers,
         List<byte[]> body,
         RequestRow row,
-        @Nullable Answer answer) {
+        @Nullable AssistantReply answer) {
     /** The body, after these bytes. */
     ByteBuf toBuffer(ByteBufAllocator allocator, byte[] head) {
         ByteBuf wire = allocator

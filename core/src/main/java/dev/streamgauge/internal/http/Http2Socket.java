@@ -45,7 +45,7 @@ public final class Http2Socket {
     private static final int WINDOW_BYTES = 1 << 30;
 
     /** Streams on one socket wait for each other's bytes, so a server that allows more gets more sockets. */
-    private static final int MOST_STREAMS = 100;
+    private static final int MAX_STREAMS = 100;
 
     private static final Set<String> HEADERS_OF_HTTP_1 =
             Set.of("host", "connection", "keep-alive", "transfer-encoding", "upgrade");
@@ -137,8 +137,8 @@ public final class Http2Socket {
     /** How many requests it may carry at once. Until the server has said, that is taken to be the most. */
     int capacity() {
         return ready.isSuccess()
-                ? Math.max(1, Math.min(MOST_STREAMS, codec.connection().local().maxActiveStreams()))
-                : MOST_STREAMS;
+                ? Math.max(1, Math.min(MAX_STREAMS, codec.connection().local().maxActiveStreams()))
+                : MAX_STREAMS;
     }
 
     /** Whether it takes new requests, or will once it is ready. */

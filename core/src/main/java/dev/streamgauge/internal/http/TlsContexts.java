@@ -54,7 +54,7 @@ public final class TlsContexts {
         try {
             tls.endpointIdentificationAlgorithm(endpoint.insecure() ? null : "HTTPS");
         } catch (NoSuchMethodError e) {
-            throw new Refusal(
+            throw new EndpointRefusal(
                     false,
                     "TLS needs Netty 4.1.112 or later, which can check a server's name, and an older one is on the class path; raise the version that your BOM gives it");
         }
@@ -69,7 +69,7 @@ public final class TlsContexts {
         try {
             return tls.build();
         } catch (SSLException e) {
-            throw new Refusal(
+            throw new EndpointRefusal(
                     false,
                     "Cannot set TLS up: " + Text.reason(e)
                             + ". Check the certificates, and any javax.net.ssl properties");
@@ -107,7 +107,7 @@ public final class TlsContexts {
                 tls.trustManager(trust);
             }
         } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
-            throw new Refusal(
+            throw new EndpointRefusal(
                     false,
                     "Cannot use the trust store " + file.path() + ": " + Text.reason(e)
                             + ". Give a PEM file of certificates, or a PKCS #12 or JKS store with its password");
@@ -124,7 +124,7 @@ public final class TlsContexts {
                 tls.keyManager(keys);
             }
         } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
-            throw new Refusal(
+            throw new EndpointRefusal(
                     false,
                     "Cannot use the client certificate " + file.path()
                             + (file.privateKey() == null ? "" : " with the key " + file.privateKey()) + ": "

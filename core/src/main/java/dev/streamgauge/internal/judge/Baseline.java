@@ -2,7 +2,6 @@ package dev.streamgauge.internal.judge;
 
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Results;
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.folder.BaselineFile;
 import dev.streamgauge.internal.folder.Verdicts;
@@ -87,14 +86,17 @@ public record Baseline(Path path, boolean records, String recordSwitch) {
                                     : "Name the output folder of an earlier run, or a .json file to record one in"),
                     e);
         }
-        List<String> lacking = Copies.filtered(
-                needed, name -> baseline.find(name).filter(Point::isClean).isEmpty());
+        List<String> lacking = needed.stream()
+                .filter(name -> baseline.find(name).filter(Point::isClean).isEmpty())
+                .toList();
         if (!lacking.isEmpty()) {
             throw new IllegalArgumentException("The baseline " + path + " has no clean runs of "
                     + Text.oneLine(lacking.toString(), 400) + "; "
                     + (isFile(path) ? "record them with " + recordSwitch : "measure them there") + ", or exclude them");
         }
-        return Optional.of(Results.of(Copies.filtered(baseline.points(), point -> wanted.test(point.name()))));
+        return Optional.of(Results.of(baseline.points().stream()
+                .filter(point -> wanted.test(point.name()))
+                .toList()));
     }
 
     public String missing() {
@@ -111,12 +113,13 @@ public record Baseline(Path path, boolean records, String recordSwitch) {
                         ? List.of("If the change is meant, accept it: run this again with " + recordSwitch
                                 + ", and commit " + path + ".")
                         : List.of());
-        return verdicts.passed() ? List.of() : Copies.mapped(notes, Line::note);
+        return verdicts.passed() ? List.of() : notes.stream().map(Line::note).toList();
     }
 
     /** Writes nothing unless every point is clean. Points of the file that are not {@code wanted} stay in it. */
     public Verdicts record(Results current, Collection<Metric> gated, Predicate<String> wanted) {
-        List<Point> measured = Copies.filtered(current.points(), point -> !point.isSkipped());
+        List<Point> measured =
+                current.points().stream().filter(point -> !point.isSkipped()).toList();
         List<Line> faults = measured.stream()
                 .filter(point -> !point.isClean())
                 .map(point -> Line.failure(
@@ -140,24 +143,25 @@ public record Baseline(Path path, boolean records, String recordSwitch) {
         } catch (IOException e) {
             return new Verdicts(List.of(Line.failure("", "cannot write the baseline " + path + ": " + Text.reason(e))));
         }
-        return new Verdicts(Copies.mapped(
-                measured,
-                point -> Line.of(
+        return new Verdicts(measured.stream()
+                .map(point -> Line.of(
                         true,
                         point.name(),
                         "record",
                         point.name() + " is recorded in " + path
                                 + Text.join(
                                         "",
-                                        Copies.filtered(
-                                                gated,
-                                                metric -> point.estimate(metric).isPresent()),
+                                        gated.stream()
+                                                .filter(metric ->
+                                                        point.estimate(metric).isPresent())
+                                                .toList(),
                                         metric -> "; " + metric + " "
                                                 + earlier.find(point.name())
                                                         .flatMap(before -> before.estimate(metric))
                                                         .map(before -> "was " + before + ", and ")
                                                         .orElse("")
-                                                + "is " + point.estimate(metric).orElseThrow()))));
+                                                + "is " + point.estimate(metric).orElseThrow())))
+                .toList());
     }
 
     private Results earlier() {

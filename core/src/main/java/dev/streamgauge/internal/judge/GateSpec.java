@@ -4,12 +4,12 @@ import dev.streamgauge.bench.Comparison;
 import dev.streamgauge.bench.Estimate;
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Results;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.compare.Comparability;
 import dev.streamgauge.internal.compare.Mean;
 import dev.streamgauge.internal.compare.PointData;
-import dev.streamgauge.internal.compare.Reused;
+import dev.streamgauge.internal.compare.ReusedRuns;
 import dev.streamgauge.internal.compare.Welch;
 import dev.streamgauge.internal.folder.Verdicts;
 import dev.streamgauge.internal.folder.Verdicts.Line;
@@ -27,9 +27,9 @@ import java.util.stream.Collectors;
 /**
  * What a {@code Gate} holds, and the one judge of comparisons with a baseline.
  *
- * @param mostForks 0 if the measured change decides; otherwise only one beyond the noise fails, and a point may get so many forks
+ * @param maxForks 0 if the measured change decides; otherwise only one beyond the noise fails, and a point may get so many forks
  */
-public record GateSpec(Map<Metric, Double> allowedLosses, int mostForks) {
+public record GateSpec(Map<Metric, Double> allowedLosses, int maxForks) {
     /** A loss of exactly the allowed share passes. */
     private static final double ROUNDING = 1e-12;
 
@@ -63,7 +63,7 @@ public record GateSpec(Map<Metric, Double> allowedLosses, int mostForks) {
                 lines.add(Line.of(false, current.name(), metric.name(), Text.reason(cannotCompare)));
             }
         });
-        if (Reused.isUnverified(current)) {
+        if (ReusedRuns.isUnverified(current)) {
             lines.add(
                     Line.failure(
                             current.name(),
@@ -87,7 +87,7 @@ public record GateSpec(Map<Metric, Double> allowedLosses, int mostForks) {
                             && !Metrics.isAccuracy(limit.getKey())
                             && (b.get().count() < 2
                                     || margin(a.get(), b.get(), limit.getKey(), limit.getValue())
-                                            < Welch.of(Fronts.specOf(a.get()), Fronts.specOf(b.get()))
+                                            < Welch.of(Specs.of(a.get()), Specs.of(b.get()))
                                                     .error());
                 });
     }
@@ -106,7 +106,7 @@ public record GateSpec(Map<Metric, Double> allowedLosses, int mostForks) {
         double loss = metric.isHigherBetter() ? -comparison.change() : comparison.change();
         boolean isOver = loss > allowed + ROUNDING;
         boolean isExcused = isOver
-                && mostForks > 0
+                && maxForks > 0
                 && comparison.error().isPresent()
                 && loss <= comparison.error().getAsDouble();
         boolean isComparable = comparison.findings().stream().noneMatch(Finding::isWarning);
@@ -134,8 +134,8 @@ public record GateSpec(Map<Metric, Double> allowedLosses, int mostForks) {
         } else if (a.isWithinOneServer() || b.isWithinOneServer()) {
             return " within one server; another may differ";
         }
-        Mean first = Fronts.specOf(a);
-        Mean second = Fronts.specOf(b);
+        Mean first = Specs.of(a);
+        Mean second = Specs.of(b);
         double margin = margin(a, b, metric, allowed);
         return margin >= Welch.of(first, second).error() || first.basis() != Mean.Basis.FORKS
                 ? ""

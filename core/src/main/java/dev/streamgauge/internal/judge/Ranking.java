@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.streamgauge.bench.Estimate;
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.compare.PointData;
 import dev.streamgauge.internal.compare.Welch;
@@ -25,7 +25,7 @@ public final class Ranking {
     /** With no error bars, a point this close is named as a rival. */
     private static final double CLOSE = 0.05;
 
-    private static final int MOST_NAMED = 4;
+    private static final int MAX_NAMED = 4;
 
     public final Metric goal;
 
@@ -48,9 +48,10 @@ public final class Ranking {
                 .sorted(Comparator.comparingDouble(point -> (goal.isHigherBetter() ? -1 : 1)
                         * requireNonNull(eligible.get(point)).mean()))
                 .toList();
-        this.best = Copies.filtered(
-                ranked,
-                point -> areAlike(requireNonNull(eligible.get(ranked.get(0))), requireNonNull(eligible.get(point))));
+        this.best = ranked.stream()
+                .filter(point ->
+                        areAlike(requireNonNull(eligible.get(ranked.get(0))), requireNonNull(eligible.get(point))))
+                .toList();
     }
 
     /** A sentence for each dataset that several points share. With no goal, it is the usual one. */
@@ -70,8 +71,13 @@ public final class Ranking {
 
     /** Throughput, for each GPU if the points differ in how many they have. */
     public static Optional<Metric> usualGoal(List<Point> points) {
-        List<Point> measured = Copies.filtered(points, point -> !point.forks().isEmpty());
-        boolean differInSize = Copies.variety(measured, point -> PointData.metadata(point, "server.gpus")) > 1
+        List<Point> measured =
+                points.stream().filter(point -> !point.forks().isEmpty()).toList();
+        boolean differInSize = measured.stream()
+                                .map(point -> PointData.metadata(point, "server.gpus"))
+                                .distinct()
+                                .count()
+                        > 1
                 && measured.stream()
                         .allMatch(point -> point.estimate(Metric.TOKENS_PER_GPU).isPresent() || !point.isClean());
         return Stream.of(Metric.TOKENS_PER_GPU, Metric.OUTPUT_THROUGHPUT, Metric.INPUT_THROUGHPUT)
@@ -83,7 +89,7 @@ public final class Ranking {
 
     private static boolean areAlike(Estimate first, Estimate other) {
         double noise = first.count() > 1 && other.count() > 1
-                ? Welch.of(Fronts.specOf(first), Fronts.specOf(other)).error()
+                ? Welch.of(Specs.of(first), Specs.of(other)).error()
                 : CLOSE * Math.abs(first.mean());
         return Math.abs(first.mean() - other.mean()) <= noise;
     }
@@ -96,8 +102,8 @@ public final class Ranking {
         Point first = best.get(0);
         Estimate figure = first.estimate(goal).orElseThrow();
         List<Point> rivals = best.subList(1, best.size());
-        String named = Text.join("; ", rivals.subList(0, Math.min(MOST_NAMED, rivals.size())), name)
-                + (rivals.size() > MOST_NAMED ? " and " + (rivals.size() - MOST_NAMED) + " more" : "");
+        String named = Text.join("; ", rivals.subList(0, Math.min(MAX_NAMED, rivals.size())), name)
+                + (rivals.size() > MAX_NAMED ? " and " + (rivals.size() - MAX_NAMED) + " more" : "");
         long limited = best.stream()
                 .filter(point -> PointData.warns(point, Finding.Kind.CLIENT_BOTTLENECK))
                 .count();

@@ -4,12 +4,12 @@ import static dev.streamgauge.internal.plan.WorkloadSettings.GOODPUT_LIMITS;
 
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.course.Overload;
-import dev.streamgauge.internal.course.Stalls;
 import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.samples.RequestRow;
 import dev.streamgauge.internal.samples.Samples;
 import dev.streamgauge.internal.spec.RefusedFields;
+import dev.streamgauge.internal.steadystate.Overload;
+import dev.streamgauge.internal.steadystate.Stalls;
 import dev.streamgauge.result.FailureKind;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Finding.Kind;
@@ -27,7 +27,7 @@ public final class Audit {
     private static final int UNFINISHED_LISTED = 10;
     private static final long LATE_SEND_NANOS = 50_000_000;
 
-    private static final double LEAST_OVERLAP = 0.8;
+    private static final double MIN_OVERLAP = 0.8;
 
     /** A chat template's start is always a hit, and no plan counts it. */
     private static final int TEMPLATE_TOKENS = 96;
@@ -52,7 +52,7 @@ public final class Audit {
             MeasuredRun part = (MeasuredRun) whole.part(name);
             of(part.data(), facts.apply(data.plan(), name))
                     .forEach(found -> all.add(Summaries.reworded(found, name + ": " + found.message())));
-            if (part.duration().toNanos() < LEAST_OVERLAP * whole.duration().toNanos()) {
+            if (part.duration().toNanos() < MIN_OVERLAP * whole.duration().toNanos()) {
                 all.add(Finding.note(
                         Kind.SETUP,
                         name + " ended after " + Text.time(part.duration().toNanos()) + " of "
@@ -86,14 +86,14 @@ public final class Audit {
         audit.unanswered();
         audit.resends();
         audit.unjudgedGoodput();
-        audit.course();
+        audit.steadyStateAnalysis();
         audit.findings.addAll(GatewayAudit.of(audit.run));
         ResultTable.fewSamples(audit.run, 99).ifPresent(audit.findings::add);
         return audit.findings;
     }
 
-    private void course() {
-        findings.addAll(run.course().findings());
+    private void steadyStateAnalysis() {
+        findings.addAll(run.steadyStateAnalysis().findings());
         findings.addAll(run.staging().findings(run.window()));
         if (run.staging().stages().isEmpty() && !run.data().hasLevelLoad()) {
             Overload.in(run.window().rows()).ifPresent(findings::add);
@@ -104,8 +104,9 @@ public final class Audit {
     private void failures() {
         List<RequestRow> rows = run.window().rows();
         run.failures().forEach((kind, count) -> {
-            List<RequestRow> failed = Copies.filtered(
-                    rows, row -> row.failure != null && row.failure.kind().equals(kind));
+            List<RequestRow> failed = rows.stream()
+                    .filter(row -> row.failure != null && row.failure.kind().equals(kind))
+                    .toList();
             String detail;
             if (failed.isEmpty()) {
                 detail = "none of them is in the sample";
@@ -134,7 +135,7 @@ public final class Audit {
         if (delays.isEmpty() || delays.percentile(95).toNanos() < LATE_SEND_NANOS) {
             return;
         }
-        List<RequestRow> arrivals = Copies.filtered(rows, RequestRow::isArrival);
+        List<RequestRow> arrivals = rows.stream().filter(RequestRow::isArrival).toList();
         long lastDue = arrivals.stream().mapToLong(row -> row.dueNanos).max().orElse(0);
         String rates = ", at " + Text.decimals(run.achievedRate().orElse(0), 2) + "/s where "
                 + Text.decimals(run.window().count(RequestRow::isArrival) * 1e9 / Math.max(1, lastDue), 2)

@@ -19,11 +19,11 @@ import java.util.stream.Stream;
 /** Finds what a gateway's limits, or an uneven set of replicas, did to a run. */
 final class GatewayAudit {
     private static final double SLOWER = 1.25;
-    private static final int FEWEST_SAMPLES = 10;
+    private static final int MIN_SAMPLES = 10;
     private static final double STANDARD_ERRORS = 3;
 
     /** A smaller difference can come of where two processes happen to run. */
-    private static final Map<Latency, Duration> LEAST_DIFFERENCE = Map.of(
+    private static final Map<Latency, Duration> MIN_DIFFERENCE = Map.of(
             Latency.TTFT, Duration.ofMillis(5), Latency.TPOT, Duration.ofMillis(1), Latency.E2EL, Duration.ofMillis(5));
 
     private GatewayAudit() {}
@@ -31,7 +31,7 @@ final class GatewayAudit {
     static List<Finding> of(MeasuredRun run) {
         List<Finding> findings = new ArrayList<>();
         throttling(run).ifPresent(findings::add);
-        for (int replica : Extras.replicas(run)) {
+        for (int replica : OptionalFigures.replicas(run)) {
             RunResult own = run.replica(replica);
             RunResult rest = new MeasuredRun(
                     RunData.of(run.startedAt(), true, run.window().where(row -> row.replica != replica), run.plan()));
@@ -54,7 +54,7 @@ final class GatewayAudit {
     private static Optional<Finding> throttling(MeasuredRun run) {
         long throttled = run.window().sum(row -> row.throttled);
         long retries = run.window().sum(row -> row.retries);
-        Samples waits = Extras.retryAfter(run);
+        Samples waits = OptionalFigures.retryAfter(run);
         String asked = waits.isEmpty()
                 ? "None gave a Retry-After."
                 : "Retry-After was " + Text.time(waits.median().toNanos()) + " at the median, and at most "
@@ -76,12 +76,12 @@ final class GatewayAudit {
     private static Optional<String> slower(Latency latency, RunResult replica, RunResult rest) {
         Latencies own = latency.of(replica);
         Latencies others = latency.of(rest);
-        if (Math.min(own.count(), others.count()) < FEWEST_SAMPLES) {
+        if (Math.min(own.count(), others.count()) < MIN_SAMPLES) {
             return Optional.empty();
         }
         Duration low = own.percentile(50 - STANDARD_ERRORS * 50 / Math.sqrt((double) own.count()));
         Duration high = others.percentile(50 + STANDARD_ERRORS * 50 / Math.sqrt((double) others.count()));
-        boolean isSlower = low.minus(high).compareTo(requireNonNull(LEAST_DIFFERENCE.get(latency))) > 0
+        boolean isSlower = low.minus(high).compareTo(requireNonNull(MIN_DIFFERENCE.get(latency))) > 0
                 && own.median().toNanos() > SLOWER * others.median().toNanos();
         return Optional.of("median " + latency.toString().toUpperCase(Locale.ROOT) + " "
                         + Text.time(own.median().toNanos()) + " against "

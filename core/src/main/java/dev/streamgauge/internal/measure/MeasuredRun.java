@@ -3,22 +3,22 @@ package dev.streamgauge.internal.measure;
 import static dev.streamgauge.internal.plan.WorkloadSettings.GOODPUT_LIMITS;
 
 import dev.streamgauge.internal.Checks;
-import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.SoftValue;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.course.Course;
-import dev.streamgauge.internal.course.Staging;
 import dev.streamgauge.internal.metric.Slice;
 import dev.streamgauge.internal.plan.GoodputLimits;
 import dev.streamgauge.internal.plan.RunPlan;
+import dev.streamgauge.internal.samples.RequestLatency;
 import dev.streamgauge.internal.samples.RequestRow;
 import dev.streamgauge.internal.samples.Samples;
-import dev.streamgauge.internal.samples.Span;
-import dev.streamgauge.internal.samples.Stretch;
+import dev.streamgauge.internal.samples.TimeRange;
 import dev.streamgauge.internal.samples.Timeline;
 import dev.streamgauge.internal.samples.Totals;
 import dev.streamgauge.internal.samples.Window;
 import dev.streamgauge.internal.setting.Settings;
+import dev.streamgauge.internal.steadystate.StageTimeline;
+import dev.streamgauge.internal.steadystate.SteadyStateAnalysis;
 import dev.streamgauge.result.Failure;
 import dev.streamgauge.result.FailureKind;
 import dev.streamgauge.result.Finding;
@@ -61,10 +61,10 @@ public final class MeasuredRun implements RunResult {
     private final long inputTokens;
     private final long outputTokens;
     private final int failed;
-    private final Served served;
+    private final ServedWork served;
 
     private volatile @Nullable Scores scores;
-    private volatile @Nullable Course course;
+    private volatile @Nullable SteadyStateAnalysis course;
 
     /** The samples and what has been worked out from them, which is nearly all of a run's memory. */
     private static final class Kept {
@@ -99,7 +99,7 @@ public final class MeasuredRun implements RunResult {
         this.inputTokens = totals == null ? sum(row -> row.inputTokens().orElse(0)) : totals.inputTokens();
         this.outputTokens = totals == null ? sum(row -> row.outputTokens) : totals.outputTokens();
         this.served = Objects.requireNonNullElse(
-                data.served(), new Served(successful, (double) inputTokens, (double) outputTokens));
+                data.served(), new ServedWork(successful, (double) inputTokens, (double) outputTokens));
     }
 
     private MeasuredRun(MeasuredRun same, RunData head, Supplier<Kept> kept) {
@@ -120,7 +120,7 @@ public final class MeasuredRun implements RunResult {
     public MeasuredRun shelved(Supplier<Window> reader, Interner names) {
         RunData lean = head.withMetadata(names.texts(head.metadata()));
         Map<Metric, Double> listed = names.figures(scores());
-        course();
+        steadyStateAnalysis();
         MeasuredRun shelved = new MeasuredRun(this, lean, new SoftValue<>(() -> new Kept(reader.get())));
         shelved.scores = new RunScores(shelved, new ListedScores(listed));
         return shelved;
@@ -318,12 +318,12 @@ public final class MeasuredRun implements RunResult {
 
     @Override
     public Latencies ttft() {
-        return latencies(Span.TTFT);
+        return latencies(RequestLatency.TTFT);
     }
 
     @Override
     public Latencies tpot() {
-        return latencies(Span.TPOT);
+        return latencies(RequestLatency.TPOT);
     }
 
     @Override
@@ -333,35 +333,35 @@ public final class MeasuredRun implements RunResult {
 
     @Override
     public Latencies e2el() {
-        return latencies(Span.E2EL);
+        return latencies(RequestLatency.E2EL);
     }
 
     @Override
     public Latencies timeToFirstEvent() {
-        return latencies(Span.FIRST_EVENT);
+        return latencies(RequestLatency.FIRST_EVENT);
     }
 
     @Override
     public Latencies timeToFirstAnswer() {
-        return latencies(Span.FIRST_ANSWER);
+        return latencies(RequestLatency.FIRST_ANSWER);
     }
 
     @Override
     public Latencies sendDelay() {
-        return latencies(Span.SEND_DELAY);
+        return latencies(RequestLatency.SEND_DELAY);
     }
 
     @Override
     public Latencies ttftFromDue() {
-        return latencies(Span.TTFT_FROM_DUE);
+        return latencies(RequestLatency.TTFT_FROM_DUE);
     }
 
     @Override
     public Latencies e2elFromDue() {
-        return latencies(Span.E2EL_FROM_DUE);
+        return latencies(RequestLatency.E2EL_FROM_DUE);
     }
 
-    private Latencies latencies(Span span) {
+    private Latencies latencies(RequestLatency span) {
         Totals totals = window().totals();
         return totals != null
                 ? totals.latency(span)
@@ -454,15 +454,15 @@ public final class MeasuredRun implements RunResult {
 
     @Override
     public Optional<RunResult> steady() {
-        return course().steady().map(span -> during(Slice.STEADY, span));
+        return steadyStateAnalysis().steady().map(span -> during(Slice.STEADY, span));
     }
 
-    public Course course() {
-        Course known = course;
+    public SteadyStateAnalysis steadyStateAnalysis() {
+        SteadyStateAnalysis known = course;
         if (known == null) {
             known = isTimeSpan() || !head.hasLevelLoad()
-                    ? Course.none("the load varied")
-                    : Course.of(window(), conversationTime().isEmpty() ? e2el() : conversationTime());
+                    ? SteadyStateAnalysis.none("the load varied")
+                    : SteadyStateAnalysis.of(window(), conversationTime().isEmpty() ? e2el() : conversationTime());
             course = known;
         }
         return known;
@@ -470,23 +470,24 @@ public final class MeasuredRun implements RunResult {
 
     @Override
     public List<RunResult> stages() {
-        Staging staging = staging();
+        StageTimeline staging = staging();
         return IntStream.rangeClosed(1, staging.stages().size())
                 .mapToObj(stage -> during(Slice.numbered(Slice.Kind.STAGE, stage), staging.stretchOf(stage)))
                 .toList();
     }
 
-    Staging staging() {
-        return new Staging(isTimeSpan() ? List.of() : head.stages());
+    StageTimeline staging() {
+        return new StageTimeline(isTimeSpan() ? List.of() : head.stages());
     }
 
     /** A run that was stopped has no throughput for the time after that. */
-    private RunResult during(Slice slice, Stretch planned) {
+    private RunResult during(Slice slice, TimeRange planned) {
         boolean wasCut =
                 !head.complete() && window().toNanos() > planned.fromNanos() && window().toNanos() < planned.toNanos();
-        Stretch stretch = wasCut ? new Stretch(planned.fromNanos(), window().toNanos()) : planned;
+        TimeRange stretch = wasCut ? new TimeRange(planned.fromNanos(), window().toNanos()) : planned;
         return slice(
-                slice, () -> head.withWindow(window().during(stretch)).withServed(Served.during(stretch, window())));
+                slice,
+                () -> head.withWindow(window().during(stretch)).withServed(ServedWork.during(stretch, window())));
     }
 
     private RunResult sliceWhere(Slice slice, Predicate<RequestRow> isWanted) {
@@ -527,7 +528,7 @@ public final class MeasuredRun implements RunResult {
         if (throttled > 0) {
             figures.put(Metric.THROTTLED, (double) throttled);
         }
-        List<Staging.Recovery> recoveries = staging().recoveries(window());
+        List<StageTimeline.Recovery> recoveries = staging().recoveries(window());
         if (recoveries.stream().allMatch(recovery -> recovery.nanos().isPresent())) {
             recoveries.forEach(recovery ->
                     figures.merge(Metric.RECOVERY_TIME, recovery.nanos().getAsLong() / 1e9, Math::max));
@@ -543,8 +544,7 @@ public final class MeasuredRun implements RunResult {
                 return OptionalDouble.empty();
             }
             byPart.put(
-                    part.getKey(),
-                    Fronts.around(new GoodputLimits(part.getValue().get(GOODPUT_LIMITS)), Goodput.class));
+                    part.getKey(), Specs.wrap(new GoodputLimits(part.getValue().get(GOODPUT_LIMITS)), Goodput.class));
         }
         return OptionalDouble.of(rateOf(row -> {
             Goodput limits = byPart.get(plan().isMix() ? row.part : "");
@@ -563,6 +563,7 @@ public final class MeasuredRun implements RunResult {
     }
 
     public String render(ResultTable table) {
-        return table.render(this, turnFigures(), window().sum(row -> row.retries), course(), head.observed());
+        return table.render(
+                this, turnFigures(), window().sum(row -> row.retries), steadyStateAnalysis(), head.observed());
     }
 }

@@ -1,9 +1,9 @@
 package dev.streamgauge.internal.measure;
 
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.course.Course;
 import dev.streamgauge.internal.metric.Metrics;
 import dev.streamgauge.internal.plan.RunPlan;
+import dev.streamgauge.internal.steadystate.SteadyStateAnalysis;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Latencies;
 import dev.streamgauge.result.Latency;
@@ -32,17 +32,22 @@ public record ResultTable(List<Latency> metrics, List<Double> percentiles) {
     private static final int FINDING_WIDTH = 100;
 
     /** {@code observed} are the scores that observers added. */
-    String render(RunResult result, TurnFigures turns, long retries, Course course, Map<Metric, Double> observed) {
+    String render(
+            RunResult result,
+            TurnFigures turns,
+            long retries,
+            SteadyStateAnalysis course,
+            Map<Metric, Double> observed) {
         List<String> lines = new ArrayList<>();
         lines.add(rule(" Serving Benchmark Result ", '='));
         addTotals(result, lines);
-        for (Latency metric : Extras.isPooling(result) ? List.of(Latency.E2EL) : metrics) {
+        for (Latency metric : OptionalFigures.isPooling(result) ? List.of(Latency.E2EL) : metrics) {
             lines.add(rule(TITLES.get(LATENCIES.indexOf(metric)), '-'));
             addLatencies(metric.toString().toUpperCase(Locale.ROOT), metric.of(result), lines);
         }
         lines.add(rule("", '='));
-        addExtras(result, Breakdown.totals(result, turns, retries), observed, lines);
-        Breakdown.tables(result, course).forEach(lines::add);
+        addExtras(result, BreakdownTables.totals(result, turns, retries), observed, lines);
+        BreakdownTables.tables(result, course).forEach(lines::add);
         for (Finding finding : findings(result)) {
             lines.add(wrap(finding.toString()));
         }
@@ -63,7 +68,7 @@ public record ResultTable(List<Latency> metrics, List<Double> percentiles) {
                         "Request rate configured (RPS):", rate / plan.shard().count())));
         lines.add(row("Benchmark duration (s):", result.duration().toNanos() / 1e9));
         lines.add(row("Total input tokens:", Long.toString(result.inputTokens())));
-        boolean hasOutput = !Extras.isPooling(result);
+        boolean hasOutput = !OptionalFigures.isPooling(result);
         if (hasOutput) {
             lines.add(row("Total generated tokens:", Long.toString(result.outputTokens())));
         }
@@ -102,7 +107,7 @@ public record ResultTable(List<Latency> metrics, List<Double> percentiles) {
             addLatencies("wait to be sent", result.sendDelay(), lines);
             addLatencies("due to first token", result.ttftFromDue(), lines);
         }
-        if (Extras.hasReasoning(result)) {
+        if (OptionalFigures.hasReasoning(result)) {
             addLatencies("time to first answer", result.timeToFirstAnswer(), lines);
         }
         observed.forEach((metric, value) -> {

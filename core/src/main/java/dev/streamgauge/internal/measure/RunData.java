@@ -35,9 +35,9 @@ public record RunData(
         Map<String, String> metadata,
         Map<Metric, Double> observed,
         List<Finding> findings,
-        List<Reading> readings,
+        List<MetricSample> readings,
         @Nullable Slice slice,
-        @Nullable Served served)
+        @Nullable ServedWork served)
         implements RunDataBuilder.With {
     public RunData {
         readings = List.copyOf(readings);

@@ -44,7 +44,7 @@ final class RunScores implements Scores {
             figures.put(Metric.DURATION, run.duration().toNanos() / 1e9);
         }
         figures.putAll(own);
-        if (Extras.isPooling(run)) {
+        if (OptionalFigures.isPooling(run)) {
             figures.keySet().removeAll(Set.of(Metric.OUTPUT_THROUGHPUT, Metric.OUTPUT_TOKENS));
         }
 
@@ -58,7 +58,7 @@ final class RunScores implements Scores {
         }
         // Without reasoning, the time to the first answer would only repeat the TTFT.
         LatencyStatistic.LATENCIES.stream()
-                .filter(latency -> !latency.equals(Latency.TIME_TO_FIRST_ANSWER) || Extras.hasReasoning(run))
+                .filter(latency -> !latency.equals(Latency.TIME_TO_FIRST_ANSWER) || OptionalFigures.hasReasoning(run))
                 .flatMap(latency -> Stream.of(latency.mean(), latency.median(), latency.percentile(99)))
                 .forEach(metric -> latency(metric).ifPresent(millis -> figures.put(metric, millis)));
         if (!turns.conversations().isEmpty()) {
@@ -79,8 +79,8 @@ final class RunScores implements Scores {
             for (Slice slice : listedSlices(run)) {
                 Scores within = slice.in(run).orElseThrow().scores();
                 for (Metric metric : slice.equals(Slice.STEADY)
-                        ? Breakdown.LISTED_FOR_STEADY_STATE
-                        : Breakdown.LISTED_FOR_A_TARGET) {
+                        ? BreakdownTables.LISTED_FOR_STEADY_STATE
+                        : BreakdownTables.LISTED_FOR_A_TARGET) {
                     within.get(metric).ifPresent(value -> figures.put(Metrics.of(slice, metric), value));
                 }
             }
@@ -92,8 +92,8 @@ final class RunScores implements Scores {
     /** Each replica, each adapter, the steady state and each stage. */
     private static List<Slice> listedSlices(RunResult run) {
         List<Slice> slices = new ArrayList<>();
-        Extras.replicas(run).forEach(replica -> slices.add(Slice.numbered(Slice.Kind.REPLICA, replica)));
-        Extras.adapters(run).forEach(adapter -> slices.add(new Slice(Slice.Kind.ADAPTER, adapter)));
+        OptionalFigures.replicas(run).forEach(replica -> slices.add(Slice.numbered(Slice.Kind.REPLICA, replica)));
+        OptionalFigures.adapters(run).forEach(adapter -> slices.add(new Slice(Slice.Kind.ADAPTER, adapter)));
         run.steady().ifPresent(steady -> slices.add(Slice.STEADY));
         IntStream.rangeClosed(1, run.stages().size())
                 .forEach(stage -> slices.add(Slice.numbered(Slice.Kind.STAGE, stage)));

@@ -21,10 +21,10 @@ public final class Summaries {
             RunResult run, Map<String, String> metadata, Map<Metric, Double> scores, List<Finding> findings) {
         RunData data = ((MeasuredRun) run).data();
         Map<Metric, Double> added = new LinkedHashMap<>(scores);
-        List<Metric> measured = Copies.filtered(
-                scores.keySet(),
-                metric -> !data.observed().containsKey(metric)
-                        && run.scores().get(metric).isPresent());
+        List<Metric> measured = scores.keySet().stream()
+                .filter(metric -> !data.observed().containsKey(metric)
+                        && run.scores().get(metric).isPresent())
+                .toList();
         measured.forEach(added::remove);
         List<Finding> all = new ArrayList<>(findings);
         if (!measured.isEmpty()) {

@@ -2,7 +2,7 @@ package dev.streamgauge.internal.measure;
 
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.samples.RequestRow;
-import dev.streamgauge.internal.samples.Thinning;
+import dev.streamgauge.internal.samples.RowSampling;
 import dev.streamgauge.internal.samples.Totals;
 import dev.streamgauge.internal.samples.Window;
 import java.util.Collection;
@@ -22,14 +22,20 @@ record TurnFigures(List<RequestRow> rows, int weight, boolean cutsConversations,
      * @param isSharded whether several clients sent the load
      */
     static TurnFigures of(Window window, boolean cutsConversations, boolean isSharded) {
-        Thinning even = window.thinning().even();
-        List<RequestRow> whole =
-                even.equals(window.thinning()) ? window.rows() : Copies.filtered(window.rows(), even::keeps);
+        RowSampling even = window.thinning().even();
+        List<RequestRow> whole = even.equals(window.thinning())
+                ? window.rows()
+                : window.rows().stream().filter(even::keeps).toList();
         // Each client counts each part by itself, and peaks that may have come at different times cannot be added.
         Totals totals = window.totals();
         boolean isCounted = totals != null
                 && !isSharded
-                && Copies.variety(Copies.filtered(whole, row -> row.turns > 0), row -> row.part) == 1;
+                && whole.stream()
+                                .filter(row -> row.turns > 0)
+                                .map(row -> row.part)
+                                .distinct()
+                                .count()
+                        == 1;
         return new TurnFigures(
                 whole,
                 even.successes(),

@@ -2,7 +2,7 @@ package dev.streamgauge.internal.metric;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.result.Metric;
 import java.util.Optional;
 
@@ -11,26 +11,26 @@ public final class Metrics {
     private Metrics() {}
 
     public static Metric of(MetricSpec spec) {
-        return Fronts.around(spec, Metric.class);
+        return Specs.wrap(spec, Metric.class);
     }
 
     public static Metric of(Slice slice, Metric metric) {
-        return of(Fronts.specOf(metric).of(slice));
+        return of(Specs.of(metric).of(slice));
     }
 
     /** Empty for a metric of the whole run. */
     public static Optional<Slice> sliceOf(Metric metric) {
-        return Optional.ofNullable(Fronts.specOf(metric).slice());
+        return Optional.ofNullable(Specs.of(metric).slice());
     }
 
     /** The metric as its slice's own figures list it. It must have a slice. */
     public static Metric withinSlice(Metric metric) {
-        return of(requireNonNull(Fronts.specOf(metric).withinSlice()));
+        return of(requireNonNull(Specs.of(metric).withinSlice()));
     }
 
     /** Empty unless the metric is a mean or a percentile of a latency of the whole run. */
     public static Optional<LatencyStatistic> statisticOf(Metric metric) {
-        return Optional.ofNullable(Fronts.specOf(metric).statistic());
+        return Optional.ofNullable(Specs.of(metric).statistic());
     }
 
     /** An accuracy is measured once for each server, and not at each load. */

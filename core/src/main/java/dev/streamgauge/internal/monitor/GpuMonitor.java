@@ -1,6 +1,5 @@
 package dev.streamgauge.internal.monitor;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.Threads;
 import dev.streamgauge.internal.deploy.ServerGpus;
@@ -44,10 +43,10 @@ record GpuMonitor(ServerGpus gpus) implements BuiltInObserver {
 
     private static void report(List<Sample> samples, RunResult result, Observation run) {
         Instant end = result.startedAt().plus(result.duration());
-        List<Sample> during = Copies.filtered(
-                samples,
-                sample -> !sample.at().isBefore(result.startedAt())
-                        && !sample.at().isAfter(end));
+        List<Sample> during = samples.stream()
+                .filter(sample -> !sample.at().isBefore(result.startedAt())
+                        && !sample.at().isAfter(end))
+                .toList();
         run.metadata("gpu.samples", Integer.toString(during.size()));
         DoubleStream memory = during.stream().mapToDouble(Sample::usedMib).filter(Double::isFinite);
         memory.max().ifPresent(peak -> run.score(Metric.GPU_PEAK_MEMORY, peak));

@@ -1,6 +1,6 @@
 package dev.streamgauge.internal.monitor;
 
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.engine.Arguments;
@@ -49,9 +49,7 @@ public record TorchProfiling(boolean stacks) implements Profiling {
                         + " (VLLM_TORCH_PROFILER_DIR before 0.13), or SGLang with SGLANG_TORCH_PROFILER_DIR.";
                 run.finding(Finding.warning(Finding.Kind.PROFILER_FAILED, message));
                 // It may have started on another replica, which must not be left profiling.
-                return Fronts.specOf(run.endpoint()).replicas().isEmpty()
-                        ? result -> {}
-                        : result -> stop(run, stopTimeout);
+                return Specs.of(run.endpoint()).replicas().isEmpty() ? result -> {} : result -> stop(run, stopTimeout);
             }
             run.finding(Finding.warning(Finding.Kind.PROFILED, "The torch profiler was on, which slows the server."));
             return result -> stop(run, stopTimeout);

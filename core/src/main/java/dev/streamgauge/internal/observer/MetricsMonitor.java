@@ -2,7 +2,7 @@ package dev.streamgauge.internal.observer;
 
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.Threads;
-import dev.streamgauge.internal.measure.Reading;
+import dev.streamgauge.internal.measure.MetricSample;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
@@ -36,7 +36,7 @@ public record MetricsMonitor(String route) implements BuiltInObserver {
         Consumer<PrometheusPage> readAcceptance = page -> acceptance.forEach((figure, readings) -> page.first(figure)
                 .filter(gauge -> gauge.getMax() > 0)
                 .ifPresent(gauge -> readings.accept(gauge.getMin() > 0 ? gauge.getAverage() : gauge.getMax())));
-        Reading.Taker overTime = run instanceof Reading.Taker taker ? taker : (metric, value) -> {};
+        MetricSample.Taker overTime = run instanceof MetricSample.Taker taker ? taker : (metric, value) -> {};
         Consumer<PrometheusPage> readGauges = page -> {
             readAcceptance.accept(page);
             page.first(ServerMetric.QUEUE).ifPresent(gauge -> {

@@ -20,7 +20,7 @@ import org.apache.commons.io.IOUtils;
 
 /** Serves a {@link MetricsPage}, and stays until its last totals have been scraped. */
 public final class MetricsServer {
-    private static final Duration LONGEST_WAIT = Duration.ofMinutes(1);
+    private static final Duration MAX_WAIT = Duration.ofMinutes(1);
     private static final Duration TIME_TO_SEND = Duration.ofMillis(250);
     private static final int WARMUP_SCRAPES = 20;
 
@@ -94,7 +94,7 @@ public final class MetricsServer {
     /** One scrape shows no interval, and may have been a person's. */
     private synchronized Duration patience() {
         long untilOverdue = scrapes < 2 ? 0 : scrapedAtNanos + 2 * intervalNanos - System.nanoTime();
-        return Duration.ofNanos(Math.max(0, Math.min(LONGEST_WAIT.toNanos(), untilOverdue)));
+        return Duration.ofNanos(Math.max(0, Math.min(MAX_WAIT.toNanos(), untilOverdue)));
     }
 
     public void close() {

@@ -1,8 +1,8 @@
 package dev.streamgauge.internal.observer;
 
-import dev.streamgauge.internal.course.Overload;
 import dev.streamgauge.internal.measure.MeasuredRun;
 import dev.streamgauge.internal.samples.RequestRow;
+import dev.streamgauge.internal.steadystate.Overload;
 import dev.streamgauge.load.Observer;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.RunResult;
@@ -17,9 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Watches one run's windows, and fails a stage with the reason once the server's queue only grows. */
 public final class OverloadWatch implements Observer {
-    private static final long LEAST_NANOS = Duration.ofSeconds(20).toNanos();
+    private static final long MIN_NANOS = Duration.ofSeconds(20).toNanos();
     private static final int ROWS_OF_A_WINDOW = 10;
-    private static final int MOST_ROWS = 3_000;
+    private static final int MAX_ROWS = 3_000;
 
     private final CompletableFuture<Boolean> overloaded = new CompletableFuture<>();
     private final Deque<RequestRow> recent = new ArrayDeque<>();
@@ -36,10 +36,10 @@ public final class OverloadWatch implements Observer {
             for (int i = 0; i < rows.size(); i += 1 + (rows.size() - 1) / ROWS_OF_A_WINDOW) {
                 recent.add(rows.get(i));
             }
-            while (recent.size() > MOST_ROWS) {
+            while (recent.size() > MAX_ROWS) {
                 recent.remove();
             }
-            Overload.growthIn(List.copyOf(recent), LEAST_NANOS).ifPresent(growth -> {
+            Overload.growthIn(List.copyOf(recent), MIN_NANOS).ifPresent(growth -> {
                 if (overloaded.completeExceptionally(new IllegalStateException("the server was overloaded"))) {
                     seen = growth;
                 }

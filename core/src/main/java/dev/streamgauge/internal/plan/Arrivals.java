@@ -1,12 +1,6 @@
 package dev.streamgauge.internal.plan;
 
-import static dev.streamgauge.internal.plan.WorkloadSettings.BURSTINESS;
-import static dev.streamgauge.internal.plan.WorkloadSettings.RAMP;
-import static dev.streamgauge.internal.plan.WorkloadSettings.RAMP_END;
-import static dev.streamgauge.internal.plan.WorkloadSettings.RAMP_START;
-import static dev.streamgauge.internal.plan.WorkloadSettings.REQUEST_RATE;
-import static dev.streamgauge.internal.plan.WorkloadSettings.SELF_TIMED;
-import static dev.streamgauge.internal.plan.WorkloadSettings.STAGES;
+import static dev.streamgauge.internal.plan.WorkloadSettings.*;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
@@ -33,7 +27,7 @@ public record Arrivals(Shape shape, double start, double end, double burstiness,
     public static final Arrivals RECORDED = new Arrivals(Shape.RECORDED, 256, 256, 1);
 
     /** Up to this many gaps are scaled as one to their planned span. Adding up more would delay the start. */
-    private static final int MOST_SCALED_AT_ONCE = 1 << 22;
+    private static final int MAX_SCALED_AT_ONCE = 1 << 22;
 
     private static final int GAPS_IN_A_BLOCK = 4096;
 
@@ -167,7 +161,7 @@ public record Arrivals(Shape shape, double start, double end, double burstiness,
         double span = shape == Shape.STEADY
                 ? count / start
                 : duration != null && count == countIn(duration) ? duration.toNanos() / 1e9 : 0;
-        if (span > 0 && count > MOST_SCALED_AT_ONCE) {
+        if (span > 0 && count > MAX_SCALED_AT_ONCE) {
             return dueNanosInBlocks(count, seed);
         }
         double scale = span > 0 ? span / gapSeconds(count, seed).sum() : 1;

@@ -1,14 +1,6 @@
 package dev.streamgauge.internal.plan;
 
-import static dev.streamgauge.internal.setting.ValueTypes.ANY_TEXT;
-import static dev.streamgauge.internal.setting.ValueTypes.PAIRS;
-import static dev.streamgauge.internal.setting.ValueTypes.SHARE;
-import static dev.streamgauge.internal.setting.ValueTypes.TIME;
-import static dev.streamgauge.internal.setting.ValueTypes.TIME_OR_ZERO;
-import static dev.streamgauge.internal.setting.ValueTypes.atLeast;
-import static dev.streamgauge.internal.setting.ValueTypes.between;
-import static dev.streamgauge.internal.setting.ValueTypes.listOf;
-import static dev.streamgauge.internal.setting.ValueTypes.single;
+import static dev.streamgauge.internal.setting.ValueTypes.*;
 
 import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.setting.SettingGroup;

@@ -1,17 +1,6 @@
 package dev.streamgauge.internal.plan;
 
-import static dev.streamgauge.internal.setting.ValueTypes.ANY_TEXT;
-import static dev.streamgauge.internal.setting.ValueTypes.PAIRS;
-import static dev.streamgauge.internal.setting.ValueTypes.PATH;
-import static dev.streamgauge.internal.setting.ValueTypes.TEXT;
-import static dev.streamgauge.internal.setting.ValueTypes.TIME;
-import static dev.streamgauge.internal.setting.ValueTypes.TIME_OR_ZERO;
-import static dev.streamgauge.internal.setting.ValueTypes.atLeast;
-import static dev.streamgauge.internal.setting.ValueTypes.between;
-import static dev.streamgauge.internal.setting.ValueTypes.listOf;
-import static dev.streamgauge.internal.setting.ValueTypes.number;
-import static dev.streamgauge.internal.setting.ValueTypes.oneOf;
-import static dev.streamgauge.internal.setting.ValueTypes.single;
+import static dev.streamgauge.internal.setting.ValueTypes.*;
 
 import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.setting.SettingGroup;
@@ -50,8 +39,8 @@ public final class DatasetSettings {
             .effect(Setting.Effect.NONE)
             .help("The dataset's file, which may be compressed. For hf, also a folder or a name in the Hub's cache.");
 
-    public static final Setting<Spread> OUTPUT_LENGTH = ANY_DATASET
-            .declare("output-tokens", Spread.counts(1, Integer.MAX_VALUE))
+    public static final Setting<DistributionSpec> OUTPUT_LENGTH = ANY_DATASET
+            .declare("output-tokens", DistributionSpec.counts(1, Integer.MAX_VALUE))
             .inJava("RandomDataset.outputTokens")
             .help("Each reply's token limit. It is a DIST for random prompts, and a number for a file.");
 
@@ -67,8 +56,8 @@ public final class DatasetSettings {
     public static final Setting<Map<String, String>> TASKS =
             ANY_DATASET.declare("tasks", PAIRS).byDefault(Map.of()).recordedOnly();
 
-    public static final Setting<Spread> INPUT_LENGTH = RANDOM.declare(
-                    "input-tokens", Spread.counts(1, MAX_PROMPT_TOKENS))
+    public static final Setting<DistributionSpec> INPUT_LENGTH = RANDOM.declare(
+                    "input-tokens", DistributionSpec.counts(1, MAX_PROMPT_TOKENS))
             .inJava("RandomDataset.inputTokens")
             .help("The length of each random prompt. A DIST is a number, MIN..MAX, exponential:MEAN, normal:MEAN:SD or"
                     + " lognormal:MEAN:SD.");
@@ -89,9 +78,10 @@ public final class DatasetSettings {
             .inJava("RandomDataset.asTokenIds")
             .help("Send random prompts as token ids.");
 
-    public static final Setting<Spread> IMAGES = RANDOM.declare("images", Spread.counts(0, MAX_IMAGES))
+    public static final Setting<DistributionSpec> IMAGES = RANDOM.declare(
+                    "images", DistributionSpec.counts(0, MAX_IMAGES))
             .inJava("RandomDataset.images")
-            .byDefault(Spread.constant(0))
+            .byDefault(DistributionSpec.constant(0))
             .help("How many images of noise follow each random prompt.");
 
     public static final Setting<List<ImageSize>> IMAGE_SIZES = RANDOM.declare("image-size", listOf(ImageSize.TYPE))
@@ -124,8 +114,8 @@ public final class DatasetSettings {
             .inJava("Dataset.conversations")
             .help("Send conversations, which the number of requests, the rate and the cap then count.");
 
-    public static final Setting<Spread> TURNS = CONVERSATIONS
-            .declare("multi-turn-num-turns", Spread.counts(1, MAX_TURNS))
+    public static final Setting<DistributionSpec> TURNS = CONVERSATIONS
+            .declare("multi-turn-num-turns", DistributionSpec.counts(1, MAX_TURNS))
             .inJava("Conversations.turns")
             .help("How many turns each conversation has. The default is 3, or all of a file's.");
 
@@ -135,20 +125,20 @@ public final class DatasetSettings {
             .byDefault(1)
             .help("The fewest turns; a file's shorter conversations are left out.");
 
-    public static final Setting<Spread> LATER_INPUT_LENGTH = CONVERSATIONS
-            .declare("per-turn-input-len", Spread.counts(0, MAX_TURN_TOKENS))
+    public static final Setting<DistributionSpec> LATER_INPUT_LENGTH = CONVERSATIONS
+            .declare("per-turn-input-len", DistributionSpec.counts(0, MAX_TURN_TOKENS))
             .inJava("Conversations.laterInputTokens")
             .help("The length of each random message after the first. By default it is drawn as the first is.");
 
-    public static final Setting<Spread> TURN_OUTPUT_LENGTH = CONVERSATIONS
-            .declare("per-turn-output-len", Spread.counts(1, MAX_TURN_TOKENS))
+    public static final Setting<DistributionSpec> TURN_OUTPUT_LENGTH = CONVERSATIONS
+            .declare("per-turn-output-len", DistributionSpec.counts(1, MAX_TURN_TOKENS))
             .inJava("Conversations.outputTokens")
             .help("The token limit of each reply, in place of the dataset's.");
 
-    public static final Setting<Spread> THINK_MILLIS = CONVERSATIONS
-            .declare("multi-turn-delay-ms", Spread.TYPE)
+    public static final Setting<DistributionSpec> THINK_MILLIS = CONVERSATIONS
+            .declare("multi-turn-delay-ms", DistributionSpec.TYPE)
             .inJava("Conversations.thinkTimeMillis")
-            .byDefault(Spread.constant(0))
+            .byDefault(DistributionSpec.constant(0))
             .help("The think time before each later turn, in milliseconds.");
 
     public static final Setting<Integer> SYSTEM_TOKENS = CONVERSATIONS

@@ -6,11 +6,7 @@ import static dev.streamgauge.internal.plan.ClientSettings.SLO;
 import static dev.streamgauge.internal.plan.DatasetSettings.DATASET;
 import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_SPEED;
 import static dev.streamgauge.internal.plan.ServerSettings.ENGINE;
-import static dev.streamgauge.internal.plan.WorkloadSettings.MAX_CONCURRENCY;
-import static dev.streamgauge.internal.plan.WorkloadSettings.OWN_TOKENIZER;
-import static dev.streamgauge.internal.plan.WorkloadSettings.REQUESTS;
-import static dev.streamgauge.internal.plan.WorkloadSettings.REQUEST_RATE;
-import static dev.streamgauge.internal.plan.WorkloadSettings.SEED;
+import static dev.streamgauge.internal.plan.WorkloadSettings.*;
 
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Digests;

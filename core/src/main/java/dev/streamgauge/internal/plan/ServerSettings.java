@@ -1,17 +1,6 @@
 package dev.streamgauge.internal.plan;
 
-import static dev.streamgauge.internal.setting.ValueTypes.ANY_TEXT;
-import static dev.streamgauge.internal.setting.ValueTypes.JSON_OBJECT;
-import static dev.streamgauge.internal.setting.ValueTypes.PAIRS;
-import static dev.streamgauge.internal.setting.ValueTypes.PATH;
-import static dev.streamgauge.internal.setting.ValueTypes.TEXT;
-import static dev.streamgauge.internal.setting.ValueTypes.TIME;
-import static dev.streamgauge.internal.setting.ValueTypes.TIME_OR_ZERO;
-import static dev.streamgauge.internal.setting.ValueTypes.atLeast;
-import static dev.streamgauge.internal.setting.ValueTypes.between;
-import static dev.streamgauge.internal.setting.ValueTypes.listOf;
-import static dev.streamgauge.internal.setting.ValueTypes.matching;
-import static dev.streamgauge.internal.setting.ValueTypes.oneOf;
+import static dev.streamgauge.internal.setting.ValueTypes.*;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.setting.Setting;

@@ -6,10 +6,10 @@ import java.util.PrimitiveIterator;
 /** One of several parts, counted from 0. */
 public record Shard(int index, int count) {
     public static final Shard WHOLE = new Shard(0, 1);
-    private static final int MOST = 10_000;
+    private static final int MAXIMUM = 10_000;
 
     public Shard {
-        Checks.between("the shard's index", index, 0, Checks.between("the number of shards", count, 1, MOST) - 1);
+        Checks.between("the shard's index", index, 0, Checks.between("the number of shards", count, 1, MAXIMUM) - 1);
     }
 
     /** Reads what {@link #toString} wrote. */

@@ -1,12 +1,6 @@
 package dev.streamgauge.internal.plan;
 
-import static dev.streamgauge.internal.setting.ValueTypes.ANY_TEXT;
-import static dev.streamgauge.internal.setting.ValueTypes.MILLIS;
-import static dev.streamgauge.internal.setting.ValueTypes.TEXT;
-import static dev.streamgauge.internal.setting.ValueTypes.atLeast;
-import static dev.streamgauge.internal.setting.ValueTypes.between;
-import static dev.streamgauge.internal.setting.ValueTypes.listOf;
-import static dev.streamgauge.internal.setting.ValueTypes.matching;
+import static dev.streamgauge.internal.setting.ValueTypes.*;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.setting.Setting;

@@ -3,7 +3,6 @@ package dev.streamgauge.internal.process;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Secrets;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -20,8 +19,9 @@ public final class LogMask {
 
     /** Overwrites in place, which keeps the file's owner-only mode and needs no free space. */
     public static void apply(Path log, Secrets secrets) throws IOException {
-        List<String> hidden =
-                Copies.mapped(secrets.longOnes().values(), value -> new String(value.getBytes(UTF_8), ISO_8859_1));
+        List<String> hidden = secrets.longOnes().values().stream()
+                .map(value -> new String(value.getBytes(UTF_8), ISO_8859_1))
+                .toList();
         if (hidden.isEmpty() || !Files.exists(log)) {
             return;
         }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** The events of the Messages API, and its whole replies. The names of a delta's fields say what it holds. */
 final class AnthropicEvents implements EventParser.Dialect {
     private static final List<String> TYPES = List.of("content_block_delta", "message_stop", "error");
-    private static final List<String> USUAL_REASONS = List.of("max_tokens", "end_turn", "tool_use");
+    private static final List<String> COMMON_REASONS = List.of("max_tokens", "end_turn", "tool_use");
 
     private static final List<String> BLOCK_TYPES = List.of("tool_use", "thinking", "redacted_thinking");
 
@@ -30,7 +30,7 @@ final class AnthropicEvents implements EventParser.Dialect {
                     event.hasAnswer |= event.hasToolCall;
                 }
                 case "message" -> readOpening(json, event);
-                case "stop_reason" -> json.readFinishReason(USUAL_REASONS);
+                case "stop_reason" -> json.readFinishReason(COMMON_REASONS);
                 case "usage" -> readUsage(json, event, true);
                 case "error" -> event.hasError |= json.readError();
                 default -> json.skipValue();
@@ -50,7 +50,7 @@ final class AnthropicEvents implements EventParser.Dialect {
                     event.hasToolCall |= json.readArguments();
                     event.hasAnswer |= event.hasToolCall;
                 }
-                case "stop_reason" -> json.readFinishReason(USUAL_REASONS);
+                case "stop_reason" -> json.readFinishReason(COMMON_REASONS);
                 case "type" -> {
                     String type = json.readOneOf(BLOCK_TYPES);
                     event.hasToolCall |= type.equals("tool_use");
@@ -76,11 +76,13 @@ final class AnthropicEvents implements EventParser.Dialect {
     private static void readUsage(EventParser json, Event event, boolean countsOutput) throws IOException {
         for (String name = json.firstField(); name != null; name = json.nextField()) {
             switch (name.equals("output_tokens") && !countsOutput ? "" : name) {
-                case "input_tokens" -> event.uncachedTokens = json.readCount(Values.Role.FIXED);
-                case "cache_creation_input_tokens" -> event.cacheWriteTokens = json.readCount(Values.Role.FIXED);
-                case "cache_read_input_tokens" -> event.cachedTokens = json.readCount(Values.Role.FIXED);
-                case "output_tokens" -> event.outputTokens = json.readCount(Values.Role.OUTPUT_TOKENS);
-                case "thinking_tokens" -> event.reasoningTokens = json.readOptionalCount(Values.Role.REASONING_TOKENS);
+                case "input_tokens" -> event.uncachedTokens = json.readCount(VariableValues.Role.FIXED);
+                case "cache_creation_input_tokens" ->
+                    event.cacheWriteTokens = json.readCount(VariableValues.Role.FIXED);
+                case "cache_read_input_tokens" -> event.cachedTokens = json.readCount(VariableValues.Role.FIXED);
+                case "output_tokens" -> event.outputTokens = json.readCount(VariableValues.Role.OUTPUT_TOKENS);
+                case "thinking_tokens" ->
+                    event.reasoningTokens = json.readOptionalCount(VariableValues.Role.REASONING_TOKENS);
                 case "output_tokens_details" -> readUsage(json, event, false);
                 default -> json.skipValue();
             }
@@ -88,7 +90,7 @@ final class AnthropicEvents implements EventParser.Dialect {
     }
 
     @Override
-    public void addToolCalls(@Nullable Object event, Answer answer) {
+    public void addToolCalls(@Nullable Object event, AssistantReply answer) {
         for (Object block : Json.listAt(event, "content")) {
             if ("tool_use".equals(Json.at(block, "type"))) {
                 answer.addWholeToolCall(Json.at(block, "id"), Json.at(block, "name"), Json.at(block, "input"));

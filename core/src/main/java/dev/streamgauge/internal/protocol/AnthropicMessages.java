@@ -1,6 +1,5 @@
 package dev.streamgauge.internal.protocol;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.dataset.Conversation;
 import java.util.ArrayList;
@@ -15,7 +14,7 @@ final class AnthropicMessages extends TranslatedChat {
     private static final AnthropicEvents EVENTS = new AnthropicEvents();
 
     /** The API requires a limit, which a recorded request may lack. */
-    private static final int USUAL_LIMIT = 4096;
+    private static final int DEFAULT_LIMIT = 4096;
 
     @Override
     public String name() {
@@ -64,7 +63,7 @@ final class AnthropicMessages extends TranslatedChat {
 
     @Override
     void translate(Json.Fields body) {
-        body.putIfAbsent(lengthField(), USUAL_LIMIT);
+        body.putIfAbsent(lengthField(), DEFAULT_LIMIT);
         if (Objects.equals(body.remove("ignore_eos"), true)) {
             body.putIfAbsent("min_tokens", body.get(lengthField()));
         }
@@ -130,7 +129,7 @@ final class AnthropicMessages extends TranslatedChat {
     @Override
     public List<Json.Fields> history(Json.Fields message) {
         Object content = message.get("content") instanceof List<?> parts
-                ? Copies.mapped(parts, AnthropicMessages::block)
+                ? parts.stream().map(AnthropicMessages::block).toList()
                 : message.get("content");
         if ("tool".equals(message.get("role"))) {
             content = List.of(Json.object()

@@ -52,7 +52,7 @@ public final class Event {
     public int cacheWriteTokens;
 
     /** Filled in only if the parser was asked to locate them. */
-    public final Values values = new Values();
+    public final VariableValues values = new VariableValues();
 
     /** How many counts it held that were not null. */
     int counts;

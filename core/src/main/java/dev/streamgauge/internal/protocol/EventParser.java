@@ -42,7 +42,7 @@ public final class EventParser {
         }
 
         /** Takes the parts of tool calls from an event, or a whole reply, in which {@link #read} found some. */
-        void addToolCalls(@Nullable Object event, Answer answer);
+        void addToolCalls(@Nullable Object event, AssistantReply answer);
     }
 
     private final Dialect dialect;
@@ -101,15 +101,15 @@ public final class EventParser {
 
     /** Whether there was any output; some gateways send a list of parts in place of a string. */
     boolean readText() throws IOException {
-        return readOutput(Values.Role.TEXT);
+        return readOutput(VariableValues.Role.TEXT);
     }
 
     boolean readReasoning() throws IOException {
-        return readOutput(Values.Role.REASONING);
+        return readOutput(VariableValues.Role.REASONING);
     }
 
     boolean readArguments() throws IOException {
-        return readOutput(Values.Role.ARGUMENTS);
+        return readOutput(VariableValues.Role.ARGUMENTS);
     }
 
     boolean separatesChoices() {
@@ -136,13 +136,13 @@ public final class EventParser {
 
     /** The current value as a new string, which is for rare events only. */
     String text() throws IOException {
-        note(Values.Role.FIXED);
+        note(VariableValues.Role.FIXED);
         return parser.getText();
     }
 
     /** Whether the current value is a string with this ending. */
     boolean endsWith(String ending) throws IOException {
-        note(Values.Role.FIXED);
+        note(VariableValues.Role.FIXED);
         return hasEnding(ending);
     }
 
@@ -198,7 +198,7 @@ public final class EventParser {
         return isPresent;
     }
 
-    private boolean readOutput(Values.Role role) throws IOException {
+    private boolean readOutput(VariableValues.Role role) throws IOException {
         if (parser.currentToken() != JsonToken.VALUE_STRING) {
             return skipValue();
         }
@@ -211,7 +211,7 @@ public final class EventParser {
 
     /** The usual reasons are matched in place, because making a string for each reply would cost time. */
     void readFinishReason(List<String> usual) throws IOException {
-        note(Values.Role.FIXED);
+        note(VariableValues.Role.FIXED);
         if (parser.currentToken() != JsonToken.VALUE_STRING || parser.getTextLength() == 0) {
             skipValue();
             return;
@@ -226,7 +226,7 @@ public final class EventParser {
     }
 
     /** {@code role} says which of the event's counts the caller puts it in. */
-    int readCount(Values.Role role) throws IOException {
+    int readCount(VariableValues.Role role) throws IOException {
         if (parser.currentToken() == JsonToken.VALUE_NULL) {
             return RequestRow.ABSENT;
         }
@@ -239,13 +239,13 @@ public final class EventParser {
     }
 
     /** The same for a number that a reply can do without, so that an odd value is absent and not an error. */
-    int readOptionalCount(Values.Role role) throws IOException {
+    int readOptionalCount(VariableValues.Role role) throws IOException {
         if (parser.currentToken() == JsonToken.VALUE_NUMBER_INT
                 && parser.getNumberType() == JsonParser.NumberType.INT
                 && parser.getIntValue() >= 0) {
             return readCount(role);
         }
-        note(Values.Role.FIXED);
+        note(VariableValues.Role.FIXED);
         skipValue();
         return RequestRow.ABSENT;
     }
@@ -268,12 +268,14 @@ public final class EventParser {
         if (locating) {
             note(
                     token == JsonToken.FIELD_NAME
-                            ? Values.Role.ANY_KEY
-                            : token == JsonToken.VALUE_STRING ? Values.Role.ANY_STRING : Values.Role.ANY_NUMBER);
+                            ? VariableValues.Role.ANY_KEY
+                            : token == JsonToken.VALUE_STRING
+                                    ? VariableValues.Role.ANY_STRING
+                                    : VariableValues.Role.ANY_NUMBER);
         }
     }
 
-    private void note(Values.Role role) {
+    private void note(VariableValues.Role role) {
         if ((locating || role.isOutput()) && isCounted(parser.currentToken())) {
             event.values.note(ordinal, role);
         }
@@ -284,7 +286,7 @@ public final class EventParser {
     }
 
     boolean isText(String expected) throws IOException {
-        note(Values.Role.FIXED);
+        note(VariableValues.Role.FIXED);
         return parser.currentToken() == JsonToken.VALUE_STRING
                 && parser.getTextLength() == expected.length()
                 && hasEnding(expected);

@@ -1,6 +1,5 @@
 package dev.streamgauge.internal.protocol;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.dataset.Conversation;
 import dev.streamgauge.workload.WorkloadException;
@@ -97,14 +96,14 @@ final class OllamaChat extends TranslatedChat {
         if (!Json.listAt(message, "tool_calls").isEmpty()) {
             own.put(
                     "tool_calls",
-                    Copies.mapped(
-                            Json.listAt(message, "tool_calls"),
-                            call -> Json.object()
+                    Json.listAt(message, "tool_calls").stream()
+                            .map(call -> Json.object()
                                     .with("id", Json.at(call, "id"))
                                     .with(
                                             "function",
                                             Json.copyOf(Json.at(call, "function"))
-                                                    .with("arguments", argumentsOf(call)))));
+                                                    .with("arguments", argumentsOf(call))))
+                            .toList());
         }
         return List.of(own);
     }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The lines of Ollama's stream. Its whole reply is one such line. */
 final class OllamaEvents implements EventParser.Dialect {
-    private static final List<String> USUAL_REASONS = List.of("length", "stop");
+    private static final List<String> COMMON_REASONS = List.of("length", "stop");
 
     @Override
     public boolean isJsonLines() {
@@ -20,10 +20,11 @@ final class OllamaEvents implements EventParser.Dialect {
         for (String name = json.nextField(); name != null; name = json.nextField()) {
             switch (name) {
                 case "message" -> readMessage(json, event);
-                case "done_reason" -> json.readFinishReason(USUAL_REASONS);
-                case "prompt_eval_count" -> event.inputTokens = json.readCount(Values.Role.INPUT_TOKENS);
-                case "prompt_eval_cached_count" -> event.cachedTokens = json.readCount(Values.Role.CACHED_TOKENS);
-                case "eval_count" -> event.outputTokens = json.readCount(Values.Role.OUTPUT_TOKENS);
+                case "done_reason" -> json.readFinishReason(COMMON_REASONS);
+                case "prompt_eval_count" -> event.inputTokens = json.readCount(VariableValues.Role.INPUT_TOKENS);
+                case "prompt_eval_cached_count" ->
+                    event.cachedTokens = json.readCount(VariableValues.Role.CACHED_TOKENS);
+                case "eval_count" -> event.outputTokens = json.readCount(VariableValues.Role.OUTPUT_TOKENS);
                 case "error" -> event.hasError |= json.readError();
                 default -> {
                     event.isLast |= name.equals("done") && json.current() == JsonToken.VALUE_TRUE;
@@ -49,7 +50,7 @@ final class OllamaEvents implements EventParser.Dialect {
     }
 
     @Override
-    public void addToolCalls(@Nullable Object event, Answer answer) {
+    public void addToolCalls(@Nullable Object event, AssistantReply answer) {
         for (Object call : Json.listAt(event, "message", "tool_calls")) {
             answer.addWholeToolCall(
                     Json.at(call, "id"), Json.at(call, "function", "name"), Json.at(call, "function", "arguments"));

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** The events of OpenAI's completions and chat routes, and their whole replies, as engines and gateways write them. */
 final class OpenAiEvents implements EventParser.Dialect {
     private static final byte[] DONE = "[DONE]".getBytes(US_ASCII);
-    private static final List<String> USUAL_FINISH_REASONS = List.of("length", "stop", "tool_calls");
+    private static final List<String> COMMON_FINISH_REASONS = List.of("length", "stop", "tool_calls");
 
     private static final List<String> DETAIL_TYPES =
             List.of("reasoning.text", "reasoning.summary", "reasoning.encrypted");
@@ -33,7 +33,7 @@ final class OpenAiEvents implements EventParser.Dialect {
     }
 
     @Override
-    public void addToolCalls(@Nullable Object event, Answer answer) {
+    public void addToolCalls(@Nullable Object event, AssistantReply answer) {
         for (Object choice : Json.listAt(event, "choices")) {
             if (!answer.isOneOfSeveral() || !(Json.at(choice, "index") instanceof Integer index && index > 0)) {
                 addToolCallsOf(choice, answer);
@@ -41,7 +41,7 @@ final class OpenAiEvents implements EventParser.Dialect {
         }
     }
 
-    private static void addToolCallsOf(@Nullable Object choice, Answer answer) {
+    private static void addToolCallsOf(@Nullable Object choice, AssistantReply answer) {
         for (String holder : List.of("delta", "message")) {
             for (Object part : Json.listAt(choice, holder, "tool_calls")) {
                 answer.addToolCall(
@@ -97,7 +97,7 @@ final class OpenAiEvents implements EventParser.Dialect {
             event.finishedChoices.set(index);
         }
         if (index > 0) {
-            event.values.recast(valuesBefore, Values.Role.ARGUMENTS);
+            event.values.recast(valuesBefore, VariableValues.Role.ARGUMENTS);
         }
 
         event.hasAnswer |= hadAnswer;
@@ -116,11 +116,11 @@ final class OpenAiEvents implements EventParser.Dialect {
             switch (name) {
                 case "text" -> event.hasAnswer |= json.readText();
                 case "delta", "message" -> readDelta(json, event);
-                case "finish_reason" -> json.readFinishReason(USUAL_FINISH_REASONS);
+                case "finish_reason" -> json.readFinishReason(COMMON_FINISH_REASONS);
                 case "error" -> event.hasError |= json.readError();
                 default -> {
                     if (name.equals("index") && json.separatesChoices()) {
-                        index = Math.max(0, json.readCount(Values.Role.FIXED));
+                        index = Math.max(0, json.readCount(VariableValues.Role.FIXED));
                     } else if (json.current() == JsonToken.VALUE_STRING) {
                         json.skipUnknown(name);
                     } else {
@@ -223,10 +223,11 @@ final class OpenAiEvents implements EventParser.Dialect {
             String name = json.fieldName();
             JsonToken value = json.next();
             switch (name) {
-                case "prompt_tokens" -> event.inputTokens = json.readCount(Values.Role.INPUT_TOKENS);
-                case "completion_tokens" -> event.outputTokens = json.readCount(Values.Role.OUTPUT_TOKENS);
-                case "cached_tokens" -> event.cachedTokens = json.readCount(Values.Role.CACHED_TOKENS);
-                case "reasoning_tokens" -> event.reasoningTokens = json.readOptionalCount(Values.Role.REASONING_TOKENS);
+                case "prompt_tokens" -> event.inputTokens = json.readCount(VariableValues.Role.INPUT_TOKENS);
+                case "completion_tokens" -> event.outputTokens = json.readCount(VariableValues.Role.OUTPUT_TOKENS);
+                case "cached_tokens" -> event.cachedTokens = json.readCount(VariableValues.Role.CACHED_TOKENS);
+                case "reasoning_tokens" ->
+                    event.reasoningTokens = json.readOptionalCount(VariableValues.Role.REASONING_TOKENS);
                 default -> {
                     if (value == JsonToken.START_OBJECT
                             && (name.equals("prompt_tokens_details") || name.equals("completion_tokens_details"))) {

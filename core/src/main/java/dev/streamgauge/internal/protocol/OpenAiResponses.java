@@ -1,6 +1,5 @@
 package dev.streamgauge.internal.protocol;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import java.util.ArrayList;
 import java.util.List;
@@ -77,7 +76,7 @@ final class OpenAiResponses extends TranslatedChat {
     public List<Json.Fields> history(Json.Fields message) {
         Object role = message.get("role");
         Object content = message.get("content") instanceof List<?> parts
-                ? Copies.mapped(parts, part -> part(part, role))
+                ? parts.stream().map(part -> part(part, role)).toList()
                 : message.get("content");
         if ("tool".equals(role)) {
             return List.of(Json.object()

@@ -1,6 +1,5 @@
 package dev.streamgauge.internal.protocol;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.workload.Message;
@@ -92,7 +91,9 @@ public abstract class Pooling implements Protocol {
 
         @Override
         public Json.Fields body(String model, List<Request> prompts) {
-            return Json.object().with("model", model).with("input", Copies.mapped(prompts, Pooling::inputOf));
+            return Json.object()
+                    .with("model", model)
+                    .with("input", prompts.stream().map(Pooling::inputOf).toList());
         }
     }
 
@@ -122,7 +123,7 @@ public abstract class Pooling implements Protocol {
             if (prompts.stream().anyMatch(prompt -> prompt.tokenIds().isPresent())) {
                 throw new WorkloadException("Reranking cannot take a prompt of token ids; use text");
             }
-            List<Object> texts = Copies.mapped(prompts, Pooling::inputOf);
+            List<Object> texts = prompts.stream().map(Pooling::inputOf).toList();
             return Json.object()
                     .with("model", model)
                     .with("query", texts.get(0))

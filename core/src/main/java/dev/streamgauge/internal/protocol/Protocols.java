@@ -1,10 +1,6 @@
 package dev.streamgauge.internal.protocol;
 
-import static dev.streamgauge.internal.plan.WorkloadSettings.API;
-import static dev.streamgauge.internal.plan.WorkloadSettings.BATCH_SIZE;
-import static dev.streamgauge.internal.plan.WorkloadSettings.EXTRA_BODY;
-import static dev.streamgauge.internal.plan.WorkloadSettings.MAX_CONCURRENCY;
-import static dev.streamgauge.internal.plan.WorkloadSettings.WITHOUT_STREAMING;
+import static dev.streamgauge.internal.plan.WorkloadSettings.*;
 
 import dev.streamgauge.internal.measure.RunFacts;
 import dev.streamgauge.internal.plan.RunPlan;

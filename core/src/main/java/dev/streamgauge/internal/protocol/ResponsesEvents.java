@@ -25,7 +25,7 @@ final class ResponsesEvents implements EventParser.Dialect {
             "error");
     private static final List<String> ITEM_TYPES = List.of("function_call", "reasoning");
     private static final List<String> STATUSES = List.of("completed", "incomplete", "failed", "cancelled");
-    private static final List<String> USUAL_REASONS = List.of("max_output_tokens");
+    private static final List<String> COMMON_REASONS = List.of("max_output_tokens");
 
     @Override
     public void read(EventParser json, Event event) throws IOException {
@@ -74,17 +74,17 @@ final class ResponsesEvents implements EventParser.Dialect {
                     "response.reasoning_summary_text.delta" -> {
                 event.summarizesReasoning = type.equals("response.reasoning_summary_text.delta");
                 event.hasReasoning |= hasDelta;
-                event.values.recast(0, Values.Role.REASONING);
+                event.values.recast(0, VariableValues.Role.REASONING);
             }
             case "response.function_call_arguments.delta", "response.custom_tool_call_input.delta" -> {
                 event.hasAnswer |= hasDelta;
                 event.hasToolCall = hasDelta;
-                event.values.recast(0, Values.Role.ARGUMENTS);
+                event.values.recast(0, VariableValues.Role.ARGUMENTS);
             }
             case "response.completed", "response.incomplete" -> event.isLast = true;
             case "response.failed", "error" -> event.hasError = true;
             // Another kind of delta, such as audio's, is no text of the reply.
-            default -> event.values.recast(hasDelta ? 0 : event.values.count(), Values.Role.FIXED);
+            default -> event.values.recast(hasDelta ? 0 : event.values.count(), VariableValues.Role.FIXED);
         }
     }
 
@@ -100,7 +100,7 @@ final class ResponsesEvents implements EventParser.Dialect {
             case "incomplete_details" -> {
                 for (String inner = json.firstField(); inner != null; inner = json.nextField()) {
                     if (inner.equals("reason")) {
-                        json.readFinishReason(USUAL_REASONS);
+                        json.readFinishReason(COMMON_REASONS);
                     } else {
                         json.skipValue();
                     }
@@ -113,10 +113,11 @@ final class ResponsesEvents implements EventParser.Dialect {
     private static void readUsage(EventParser json, Event event) throws IOException {
         for (String name = json.firstField(); name != null; name = json.nextField()) {
             switch (name) {
-                case "input_tokens" -> event.inputTokens = json.readCount(Values.Role.INPUT_TOKENS);
-                case "output_tokens" -> event.outputTokens = json.readCount(Values.Role.OUTPUT_TOKENS);
-                case "cached_tokens" -> event.cachedTokens = json.readCount(Values.Role.CACHED_TOKENS);
-                case "reasoning_tokens" -> event.reasoningTokens = json.readOptionalCount(Values.Role.REASONING_TOKENS);
+                case "input_tokens" -> event.inputTokens = json.readCount(VariableValues.Role.INPUT_TOKENS);
+                case "output_tokens" -> event.outputTokens = json.readCount(VariableValues.Role.OUTPUT_TOKENS);
+                case "cached_tokens" -> event.cachedTokens = json.readCount(VariableValues.Role.CACHED_TOKENS);
+                case "reasoning_tokens" ->
+                    event.reasoningTokens = json.readOptionalCount(VariableValues.Role.REASONING_TOKENS);
                 case "input_tokens_details", "output_tokens_details" -> readUsage(json, event);
                 default -> json.skipValue();
             }
@@ -149,7 +150,7 @@ final class ResponsesEvents implements EventParser.Dialect {
             }
             if (type.equals("reasoning")) {
                 event.hasReasoning |= hasText;
-                event.values.recast(valuesBefore, Values.Role.REASONING);
+                event.values.recast(valuesBefore, VariableValues.Role.REASONING);
             } else {
                 event.hasToolCall |= !type.isEmpty();
                 event.hasAnswer |= hasText || event.hasToolCall;
@@ -172,7 +173,7 @@ final class ResponsesEvents implements EventParser.Dialect {
     }
 
     @Override
-    public void addToolCalls(@Nullable Object event, Answer answer) {
+    public void addToolCalls(@Nullable Object event, AssistantReply answer) {
         for (Object item : Json.listAt(event, "output")) {
             if ("function_call".equals(Json.at(item, "type"))) {
                 answer.addWholeToolCall(Json.at(item, "call_id"), Json.at(item, "name"), Json.at(item, "arguments"));

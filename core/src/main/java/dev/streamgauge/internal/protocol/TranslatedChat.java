@@ -1,6 +1,5 @@
 package dev.streamgauge.internal.protocol;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.workload.Request;
 import java.io.IOException;
@@ -97,11 +96,11 @@ abstract class TranslatedChat implements Protocol {
         if (body.get("tools") instanceof List<?> tools) {
             body.put(
                     "tools",
-                    Copies.mapped(
-                            tools,
-                            tool -> Json.at(tool, "function") instanceof Map<?, ?> function
+                    tools.stream()
+                            .map(tool -> Json.at(tool, "function") instanceof Map<?, ?> function
                                     ? ofFunction.apply(Json.copyOf(function))
-                                    : tool));
+                                    : tool)
+                            .toList());
         }
     }
 

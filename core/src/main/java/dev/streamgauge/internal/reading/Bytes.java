@@ -16,12 +16,12 @@ final class Bytes {
             .map(c -> HexFormat.isHexDigit(c) ? HexFormat.fromHexDigit(c) : -1)
             .toArray();
 
-    private final ReplyRoom room;
+    private final ReplyMemoryBudget room;
     private byte[] array = NONE;
     private ByteBuffer buffer = ByteBuffer.wrap(NONE);
     private int length;
 
-    Bytes(ReplyRoom room) {
+    Bytes(ReplyMemoryBudget room) {
         this.room = room;
     }
 

@@ -1,8 +1,8 @@
 package dev.streamgauge.internal.reading;
 
 import dev.streamgauge.internal.protocol.Event;
-import dev.streamgauge.internal.protocol.Values;
-import dev.streamgauge.internal.protocol.Values.Role;
+import dev.streamgauge.internal.protocol.VariableValues;
+import dev.streamgauge.internal.protocol.VariableValues.Role;
 import dev.streamgauge.internal.samples.RequestRow;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +20,7 @@ final class EventTemplate {
 
     private static final int EVENTS_BETWEEN_RETRIES = 64;
     private static final int SPARE_BYTES = 32;
-    private static final int MOST_COUNT_DIGITS = 9;
+    private static final int MAX_COUNT_DIGITS = 9;
 
     /** The longest event that is learned or matched. */
     private static final int MAX_BYTES = 8192;
@@ -68,7 +68,7 @@ final class EventTemplate {
 
     /** Learns a whole event, blank line included. */
     void learn(byte[] bytes, int from, int to, Event event) {
-        Values values = event.values;
+        VariableValues values = event.values;
         isReasoning = !event.hasAnswer;
         if (!hasRolesOf(values)) {
             takeRolesOf(values);
@@ -93,7 +93,7 @@ final class EventTemplate {
         System.arraycopy(bytes, from, lesson, 0, length);
     }
 
-    private boolean hasRolesOf(Values values) {
+    private boolean hasRolesOf(VariableValues values) {
         boolean same = roles.length == values.count();
         for (int value = 0; same && value < roles.length; value++) {
             same = roles[value] == values.role(value);
@@ -101,7 +101,7 @@ final class EventTemplate {
         return same;
     }
 
-    private void takeRolesOf(Values values) {
+    private void takeRolesOf(VariableValues values) {
         roles = new Role[values.count()];
         Arrays.setAll(roles, values::role);
         bounds = new int[2 * roles.length];
@@ -175,6 +175,6 @@ final class EventTemplate {
         outputTokens = role == Role.OUTPUT_TOKENS ? count : outputTokens;
         cachedTokens = role == Role.CACHED_TOKENS ? count : cachedTokens;
         reasoningTokens = role == Role.REASONING_TOKENS ? count : reasoningTokens;
-        return end - at > MOST_COUNT_DIGITS ? -1 : end;
+        return end - at > MAX_COUNT_DIGITS ? -1 : end;
     }
 }

@@ -32,7 +32,7 @@ final class HttpFramer {
     private final HeadDecoder decoder;
     private final Sink sink;
     // A head has a small limit of its own.
-    private final Bytes head = new Bytes(new ReplyRoom(Long.MAX_VALUE));
+    private final Bytes head = new Bytes(new ReplyMemoryBudget(Long.MAX_VALUE));
     private State state = State.HEAD;
     private long remaining;
     private boolean lineIsEmpty = true;

@@ -2,7 +2,7 @@ package dev.streamgauge.internal.reading;
 
 /** Finds the end of one strictly valid JSON value in an array, or gives -1. What is only doubtful is left to Jackson. */
 final class JsonScan {
-    private static final int LONGEST_NUMBER = 40;
+    private static final int MAX_NUMBER_LENGTH = 40;
 
     private JsonScan() {}
 
@@ -75,7 +75,7 @@ final class JsonScan {
         if (at >= 0 && at + 1 < to && (bytes[at] | 0x20) == 'e') {
             at = endOfDigits(bytes, bytes[at + 1] == '-' || bytes[at + 1] == '+' ? at + 2 : at + 1, to);
         }
-        return at - from > LONGEST_NUMBER ? -1 : at;
+        return at - from > MAX_NUMBER_LENGTH ? -1 : at;
     }
 
     /** Digits with no sign, and no zero in front of another. */

@@ -1,7 +1,7 @@
 package dev.streamgauge.internal.reading;
 
-import dev.streamgauge.internal.protocol.Answer;
-import dev.streamgauge.internal.protocol.Values;
+import dev.streamgauge.internal.protocol.AssistantReply;
+import dev.streamgauge.internal.protocol.VariableValues;
 import dev.streamgauge.internal.samples.RequestRow;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +14,7 @@ final class KeptText {
     private int allAtMark;
     private int answerAtMark;
 
-    KeptText(ReplyRoom room, boolean keepsAll) {
+    KeptText(ReplyMemoryBudget room, boolean keepsAll) {
         this.all = keepsAll ? new Bytes(room) : null;
         this.answer = new Bytes(room);
     }
@@ -29,11 +29,11 @@ final class KeptText {
         return wantsAnswer || all != null;
     }
 
-    void append(Values.Role role, byte[] bytes, int from, int to) throws BadReply {
-        if (all != null && role != Values.Role.ARGUMENTS) {
+    void append(VariableValues.Role role, byte[] bytes, int from, int to) throws BadReply {
+        if (all != null && role != VariableValues.Role.ARGUMENTS) {
             all.append(bytes, from, to);
         }
-        if (keepsAnswer && role == Values.Role.TEXT) {
+        if (keepsAnswer && role == VariableValues.Role.TEXT) {
             answer.append(bytes, from, to);
         }
     }
@@ -51,7 +51,7 @@ final class KeptText {
         }
     }
 
-    void handOver(RequestRow row, @Nullable Answer wanted) {
+    void handOver(RequestRow row, @Nullable AssistantReply wanted) {
         if (all != null) {
             row.escapedText = Arrays.copyOf(all.array(), all.length());
             all.release();

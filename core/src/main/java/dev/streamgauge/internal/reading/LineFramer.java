@@ -7,7 +7,7 @@ final class LineFramer {
     private final SseFramer.Sink sink;
     private final Bytes partial;
 
-    LineFramer(SseFramer.Sink sink, ReplyRoom room) {
+    LineFramer(SseFramer.Sink sink, ReplyMemoryBudget room) {
         this.sink = sink;
         this.partial = new Bytes(room);
     }

@@ -12,8 +12,8 @@ import org.apache.commons.io.function.Uncheck;
 
 /** Counts the embeddings or scores of one reply as its bytes come, and keeps none of them. */
 final class PooledReply {
-    private static final long MOST_BYTES = 1L << 30;
-    private static final int LONGEST_VALUE_BYTES = 4 << 20;
+    private static final long MAX_BYTES = 1L << 30;
+    private static final int MAX_VALUE_BYTES = 4 << 20;
 
     private final JsonParser parser = Uncheck.get(Json.FACTORY::createNonBlockingByteArrayParser);
 
@@ -43,11 +43,9 @@ final class PooledReply {
         } catch (IOException e) {
             throw BadReply.malformed("the reply holds bad JSON (" + Json.problemAlone(e) + ")");
         }
-        if (bytes > MOST_BYTES || bytes - bytesAtLastToken > LONGEST_VALUE_BYTES) {
+        if (bytes > MAX_BYTES || bytes - bytesAtLastToken > MAX_VALUE_BYTES) {
             throw BadReply.malformed(
-                    bytes > MOST_BYTES
-                            ? "the reply is longer than 1 GiB"
-                            : "a value in the reply is longer than 4 MiB");
+                    bytes > MAX_BYTES ? "the reply is longer than 1 GiB" : "a value in the reply is longer than 4 MiB");
         }
     }
 

@@ -2,11 +2,11 @@ package dev.streamgauge.internal.reading;
 
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.protocol.Answer;
+import dev.streamgauge.internal.protocol.AssistantReply;
 import dev.streamgauge.internal.protocol.Event;
 import dev.streamgauge.internal.protocol.EventParser;
+import dev.streamgauge.internal.samples.LoopSamples;
 import dev.streamgauge.internal.samples.RequestRow;
-import dev.streamgauge.internal.samples.Tally;
 import dev.streamgauge.internal.samples.TokenTimes;
 import dev.streamgauge.result.FailureKind;
 import io.netty.handler.codec.http.HttpHeaderNames;
@@ -26,7 +26,7 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
 
     private static final int MAX_WHOLE_BODY_BYTES = 64 << 20;
     private static final int MAX_ERROR_BODY_BYTES = 8 << 10;
-    private static final int MOST_EVENTS_A_TOKEN = 8;
+    private static final int MAX_EVENTS_A_TOKEN = 8;
     private static final int EXCERPT_BYTES = 200;
 
     private enum Body {
@@ -38,14 +38,14 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
         ERROR
     }
 
-    private final ReadingKit kit;
+    private final ReaderResources kit;
     private final HttpFramer http;
     private final SseFramer sse;
     private final LineFramer lines;
     private final EventTemplate template = new EventTemplate();
     private final boolean learns;
     private final TokenTimes tokens;
-    private final Tally tally;
+    private final LoopSamples tally;
     private final Bytes collected;
     private final KeptText keeper;
     private final ReplyUsage usage = new ReplyUsage();
@@ -57,7 +57,7 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
     /** The keeper, if anything of this reply is to be kept. */
     private @Nullable KeptText text;
 
-    private @Nullable Answer answer;
+    private @Nullable AssistantReply answer;
     private EventParser parser;
     private @Nullable PooledReply pooled;
 
@@ -75,7 +75,7 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
     private boolean done;
     private boolean simulated;
 
-    public ReplyReader(ReadingKit kit, ReplyRoom room, Tally tally, boolean keepDetails) {
+    public ReplyReader(ReaderResources kit, ReplyMemoryBudget room, LoopSamples tally, boolean keepDetails) {
         this.tally = tally;
         this.sse = new SseFramer(this, room);
         this.collected = new Bytes(room);
@@ -89,7 +89,7 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
         this.keeper = new KeptText(room, keepDetails);
     }
 
-    public void start(RequestRow next, @Nullable Answer wanted) {
+    public void start(RequestRow next, @Nullable AssistantReply wanted) {
         parser = kit.parserFor(next.part);
         usage.reset();
         reconciliation.reset();
@@ -205,7 +205,7 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
                 && RequestRow.areTooManyEvents(events, reported)
                 && (row.endedAtLimit()
                         || Math.abs(events - limit) <= 1
-                        || events > (long) MOST_EVENTS_A_TOKEN * reported);
+                        || events > (long) MAX_EVENTS_A_TOKEN * reported);
     }
 
     public boolean hasBytes() {

@@ -37,7 +37,7 @@ final class SseFramer {
     private boolean atLineStart = true;
     private boolean afterCarriageReturn;
 
-    SseFramer(Sink sink, ReplyRoom room) {
+    SseFramer(Sink sink, ReplyMemoryBudget room) {
         this.partial = new Bytes(room);
         this.joined = new Bytes(room);
         this.sink = sink;

@@ -22,7 +22,7 @@ final class TokenReconciliation {
     private static final int SUMMARY_FACTOR = 2;
 
     /** Fewer hidden tokens than this leave no pause that stands out from a server's usual ones. */
-    private static final int FEWEST_IN_A_PAUSE = 8;
+    private static final int MIN_IN_A_PAUSE = 8;
 
     /** What a running usage said with the first token event; 0 or less if there was none. */
     private int tokensAtFirstEvent;
@@ -151,7 +151,7 @@ final class TokenReconciliation {
     /** Whether the hidden tokens cannot all have come before the answer, and a pause within it is long enough for half of them. */
     private static boolean pausesToReason(RequestRow row, TokenTimes times) {
         int answerTokens = row.outputTokens - row.hiddenReasoningTokens;
-        if (row.hiddenReasoningTokens < FEWEST_IN_A_PAUSE || row.tokenEvents < 3 || times.choices() > 1) {
+        if (row.hiddenReasoningTokens < MIN_IN_A_PAUSE || row.tokenEvents < 3 || times.choices() > 1) {
             return false;
         }
         long pause = times.longestGapNanos();

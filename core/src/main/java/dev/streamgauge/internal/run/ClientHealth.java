@@ -1,7 +1,7 @@
 package dev.streamgauge.internal.run;
 
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.measure.Notes;
+import dev.streamgauge.internal.measure.RunAnnotations;
 import dev.streamgauge.result.Finding;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
@@ -31,7 +31,7 @@ record ClientHealth(List<LoopFigures> loops, long gcPauseNanos, long compilingNa
                 .sum();
     }
 
-    void describe(Notes notes) {
+    void describe(RunAnnotations notes) {
         notes.put("client.eventLoops", Integer.toString(loops.size()));
         notes.put("client.loopCpuShare", Text.decimals(share(LoopFigures::cpuNanos), 3));
         notes.put("client.loopWaitingForCpuShare", Text.decimals(share(LoopFigures::runQueueNanos), 3));

@@ -2,7 +2,7 @@ package dev.streamgauge.internal.run;
 
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.control.ServerInfo;
-import dev.streamgauge.internal.measure.Notes;
+import dev.streamgauge.internal.measure.RunAnnotations;
 import dev.streamgauge.internal.protocol.Protocols;
 import dev.streamgauge.internal.samples.RequestRow;
 import dev.streamgauge.internal.spec.DatasetSpec.Lengths;
@@ -76,7 +76,7 @@ public final class ContextFit {
     }
 
     /** Goes by the requests that have been made, and by what the server says of itself. */
-    static void require(WorkloadPart workload, List<RequestRow> requests, ServerInfo server, Notes notes) {
+    static void require(WorkloadPart workload, List<RequestRow> requests, ServerInfo server, RunAnnotations notes) {
         int maxModelLen = server.maxModelLen();
         RequestRow longest = requests.stream()
                 .max(Comparator.comparingLong(ContextFit::tokensOf))

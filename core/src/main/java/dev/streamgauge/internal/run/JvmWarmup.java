@@ -7,12 +7,12 @@ import static dev.streamgauge.internal.plan.WorkloadSettings.HEADERS;
 import dev.streamgauge.internal.StopSignal;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.Threads;
-import dev.streamgauge.internal.control.Rehearsing;
+import dev.streamgauge.internal.control.JitWarmable;
 import dev.streamgauge.internal.dataset.Conversation;
 import dev.streamgauge.internal.dataset.ConversationSpec;
 import dev.streamgauge.internal.http.Connector;
 import dev.streamgauge.internal.http.TlsContexts;
-import dev.streamgauge.internal.measure.Notes;
+import dev.streamgauge.internal.measure.RunAnnotations;
 import dev.streamgauge.internal.measure.RunData;
 import dev.streamgauge.internal.plan.Arrivals;
 import dev.streamgauge.internal.plan.RunPlan;
@@ -26,11 +26,11 @@ import dev.streamgauge.internal.spec.EndpointSpec;
 import dev.streamgauge.internal.spec.WorkloadPart;
 import dev.streamgauge.internal.spec.WorkloadSpec;
 import dev.streamgauge.internal.supply.ChatScript;
-import dev.streamgauge.internal.supply.Feed;
 import dev.streamgauge.internal.supply.LoadSupply;
 import dev.streamgauge.internal.supply.OneRequest;
-import dev.streamgauge.internal.supply.Outgoing;
 import dev.streamgauge.internal.supply.RequestEncoder;
+import dev.streamgauge.internal.supply.SessionQueue;
+import dev.streamgauge.internal.supply.SessionTemplate;
 import io.netty.handler.ssl.SslContext;
 import java.io.IOException;
 import java.util.HashMap;
@@ -52,7 +52,7 @@ import java.util.stream.Stream;
  */
 final class JvmWarmup {
     private static final long ROUND_DEADLINE_NANOS = 10_000_000_000L;
-    private static final long LONGEST_SETTLING_NANOS = 15_000_000_000L;
+    private static final long MAX_SETTLING_NANOS = 15_000_000_000L;
 
     /** A round in which the compiler worked for less than this share of the time shows that it has caught up. */
     private static final double QUIET_SHARE = 0.05;
@@ -112,9 +112,9 @@ final class JvmWarmup {
     /** Does nothing if this JVM is already as warm as the test needs. */
     private static synchronized void prepareFor(LoadSpec test, WorkloadPart part, StopSignal stop) {
         Protocol api = Protocols.of(part);
-        List<Rehearsing> observers = test.observers().stream()
-                .filter(Rehearsing.class::isInstance)
-                .map(Rehearsing.class::cast)
+        List<JitWarmable> observers = test.observers().stream()
+                .filter(JitWarmable.class::isInstance)
+                .map(JitWarmable.class::cast)
                 .toList();
         Variant variant = new Variant(
                 api.dialect(),
@@ -140,7 +140,7 @@ final class JvmWarmup {
             LoadSpec alike = LoadSpec.of(endpoint, WorkloadSpec.of(unnamed)).with(KEEP_DETAILS, variant.keepDetails());
             for (Round round : ROUNDS.subList(0, inFull ? ROUNDS.size() : LIGHT_ROUNDS)) {
                 Phase.Outcome played = play(round, alike, connector, stop);
-                for (Rehearsing observer : observers) {
+                for (JitWarmable observer : observers) {
                     observer.rehearse(RunData.of(played.startedAt(), false, played.window(), RunPlan.UNKNOWN));
                 }
             }
@@ -183,7 +183,7 @@ final class JvmWarmup {
     /** C2 goes on compiling for many seconds after the first rounds, and on a shared core that time would be measured. */
     private static void settle(Consumer<Round> player) {
         long begun = System.nanoTime();
-        for (boolean quiet = false; !quiet && System.nanoTime() - begun < LONGEST_SETTLING_NANOS; ) {
+        for (boolean quiet = false; !quiet && System.nanoTime() - begun < MAX_SETTLING_NANOS; ) {
             long start = System.nanoTime();
             long compiled = JitCompiler.nanosSoFar();
             ROUNDS.subList(LIGHT_ROUNDS, ROUNDS.size()).forEach(player);
@@ -192,12 +192,12 @@ final class JvmWarmup {
     }
 
     /** Single requests of a few sizes, and a short conversation if the run has any. */
-    private static List<Outgoing> samples(LoadSpec test) {
+    private static List<SessionTemplate> samples(LoadSpec test) {
         Protocol api = Protocols.of(test.workload().first());
-        Stream<Outgoing> requests = IntStream.of(200, 200, 1500, 200, 200, 7000, 200)
+        Stream<SessionTemplate> requests = IntStream.of(200, 200, 1500, 200, 200, 7000, 200)
                 .mapToObj(bytes ->
                         new OneRequest("/", List.of(WarmupServer.body(bytes)), 1, 1, 1, api.generates() ? 0 : 1, null));
-        Stream<Outgoing> conversation = !(test.workload().first().dataset() instanceof ConversationSpec spec)
+        Stream<SessionTemplate> conversation = !(test.workload().first().dataset() instanceof ConversationSpec spec)
                 ? Stream.empty()
                 : Stream.of(new ChatScript(
                         Conversation.sample(),
@@ -208,15 +208,24 @@ final class JvmWarmup {
     }
 
     private static Phase.Outcome play(Round round, LoadSpec test, Connector connector, StopSignal stop) {
-        List<Outgoing> sizes = samples(test);
+        List<SessionTemplate> sizes = samples(test);
         AtomicInteger turn = new AtomicInteger();
         OptionalInt count = OptionalInt.of(round.requests());
-        Feed.Schedule schedule = new Feed.Schedule(count, round.arrivals(), null, 0, Shard.WHOLE, round.cap(), "", 1);
-        Feed feed = new Feed(() -> Optional.of(sizes.get(turn.getAndIncrement() % sizes.size())), schedule);
+        SessionQueue.Schedule schedule =
+                new SessionQueue.Schedule(count, round.arrivals(), null, 0, Shard.WHOLE, round.cap(), "", 1);
+        SessionQueue feed =
+                new SessionQueue(() -> Optional.of(sizes.get(turn.getAndIncrement() % sizes.size())), schedule);
         feed.fill(stop);
         int slots = round.arrivals().isPaced() ? round.cap() : round.spares();
         PhasePlan plan = new PhasePlan(
-                test, List.of(connector), true, new LoadSupply(feed), slots, round.spares(), 1, new Notes(List.of()));
+                test,
+                List.of(connector),
+                true,
+                new LoadSupply(feed),
+                slots,
+                round.spares(),
+                1,
+                new RunAnnotations(List.of()));
         Phase.Outcome outcome = Phase.execute(
                 plan, null, stop, ROUND_DEADLINE_NANOS, (succeeded, failed, inFlight, elapsedNanos) -> {});
         stop.check();

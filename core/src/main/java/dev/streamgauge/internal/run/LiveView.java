@@ -19,10 +19,10 @@ import org.jspecify.annotations.Nullable;
 /** Tells the progress listener and the observers how a phase is going. */
 final class LiveView implements Phase.Watcher {
     private static final int RECENT_WINDOWS = 10;
-    private static final int MOST_RECENT_ROWS = 20_000;
+    private static final int MAX_RECENT_ROWS = 20_000;
 
     private final Consumer<Progress> listener;
-    private final ResultMaker results;
+    private final ResultAssembler results;
     private final @Nullable Observations observations;
     private final boolean isWarmup;
     private final OptionalInt total;
@@ -46,7 +46,7 @@ final class LiveView implements Phase.Watcher {
 
     LiveView(
             LoadSpec test,
-            ResultMaker results,
+            ResultAssembler results,
             @Nullable Observations observations,
             boolean isWarmup,
             OptionalInt total) {
@@ -71,7 +71,7 @@ final class LiveView implements Phase.Watcher {
                         || recent.stream()
                                         .mapToInt(window -> window.rows().size())
                                         .sum()
-                                > MOST_RECENT_ROWS)) {
+                                > MAX_RECENT_ROWS)) {
             recent.remove();
         }
         List<Window> shown = List.copyOf(recent);

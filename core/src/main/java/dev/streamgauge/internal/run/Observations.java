@@ -3,16 +3,15 @@ package dev.streamgauge.internal.run;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Checks;
-import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.Secrets;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.StopSignal;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.control.ControlClient;
 import dev.streamgauge.internal.measure.ListedScores;
 import dev.streamgauge.internal.measure.MeasuredRun;
-import dev.streamgauge.internal.measure.Notes;
-import dev.streamgauge.internal.measure.Reading;
+import dev.streamgauge.internal.measure.MetricSample;
+import dev.streamgauge.internal.measure.RunAnnotations;
 import dev.streamgauge.internal.measure.RunData;
 import dev.streamgauge.internal.measure.Summaries;
 import dev.streamgauge.internal.samples.PerSecond;
@@ -34,10 +33,10 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 
 /** Calls a run's observers, and keeps their faults from costing the result. */
-final class Observations implements Observer.Observation, Reading.Taker, AutoCloseable {
+final class Observations implements Observer.Observation, MetricSample.Taker, AutoCloseable {
     private final Endpoint endpoint;
     private final EndpointSpec settings;
-    private final Notes runNotes;
+    private final RunAnnotations runNotes;
     private final ControlClient control;
     private final Deque<Consumer<RunResult>> endings = new ArrayDeque<>();
     private final Map<String, String> metadata = new LinkedHashMap<>();
@@ -45,11 +44,11 @@ final class Observations implements Observer.Observation, Reading.Taker, AutoClo
     private final List<Finding> findings = new ArrayList<>();
     private final List<Consumer<RunResult>> listeners = new CopyOnWriteArrayList<>();
     private final Map<Metric, Double> latest = new LinkedHashMap<>();
-    private final List<Reading> readings = new ArrayList<>();
+    private final List<MetricSample> readings = new ArrayList<>();
 
     /** {@code settings} has the workload's headers too, which observers are not shown. */
-    Observations(EndpointSpec endpoint, EndpointSpec settings, Notes runNotes) {
-        this.endpoint = Fronts.around(endpoint, Endpoint.class);
+    Observations(EndpointSpec endpoint, EndpointSpec settings, RunAnnotations runNotes) {
+        this.endpoint = Specs.wrap(endpoint, Endpoint.class);
         this.settings = settings;
         this.runNotes = runNotes;
         // A signal of its own, because a cancelled run is still observed.
@@ -64,15 +63,17 @@ final class Observations implements Observer.Observation, Reading.Taker, AutoClo
         RunData data;
         synchronized (this) {
             int second = PerSecond.secondOf(measured.window().toNanos());
-            List<Reading> taken =
-                    Copies.mapped(latest.entrySet(), each -> new Reading(each.getKey(), second, each.getValue()));
+            List<MetricSample> taken = latest.entrySet().stream()
+                    .map(each -> new MetricSample(each.getKey(), second, each.getValue()))
+                    .toList();
             latest.clear();
             readings.addAll(taken);
             data = measured.plus(metadata, Map.of(), List.of()).withReadings(taken);
         }
         RunResult window = listeners.isEmpty() ? null : MeasuredRun.ofWindow(data);
-        listeners.removeAll(
-                Copies.filtered(listeners, listener -> !guarded(() -> listener.accept(requireNonNull(window)))));
+        listeners.removeAll(listeners.stream()
+                .filter(listener -> !guarded(() -> listener.accept(requireNonNull(window))))
+                .toList());
     }
 
     RunResult end(RunResult result) {

@@ -1,6 +1,5 @@
 package dev.streamgauge.internal.run;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.StopSignal;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.http.Transport;
@@ -42,7 +41,7 @@ final class Phase {
     }
 
     private final PhasePlan plan;
-    private final List<Loop> loops = new ArrayList<>();
+    private final List<LoadLoop> loops = new ArrayList<>();
     private final StopSignal helpersStop = new StopSignal();
     private final AtomicInteger nextToWake = new AtomicInteger();
 
@@ -72,7 +71,7 @@ final class Phase {
     private void connect(EventLoopGroup group, StopSignal stop) {
         for (int i = 0; i < plan.loops(); i++) {
             int slots = plan.slots() == 0 ? Integer.MAX_VALUE : share(plan.slots(), i);
-            loops.add(new Loop(plan, shared, group.next(), slots, this::wakeLoopWithRoom));
+            loops.add(new LoadLoop(plan, shared, group.next(), slots, this::wakeLoopWithRoom));
         }
         CompletableFuture<?> connected = allLoops(i -> loops.get(i).connect(share(plan.spareConnections(), i)));
         while (!StopSignal.isDoneWithin(connected, PROGRESS_NANOS)) {
@@ -114,7 +113,7 @@ final class Phase {
         stoppedBecause = stoppedBecause == null ? crash() : stoppedBecause;
         long elapsed = System.nanoTime() - origin;
         ClientHealth health = new ClientHealth(
-                Copies.mapped(loops, loop -> loop.health().figures()),
+                loops.stream().map(loop -> loop.health().figures()).toList(),
                 ClientHealth.gcPauseNanosSoFar() - gcBefore,
                 JitCompiler.nanosSoFar() - compiledBefore,
                 plan.supply().timesEmpty());
@@ -171,7 +170,7 @@ final class Phase {
 
     private void wakeLoopWithRoom() {
         for (int tried = 0; tried < loops.size(); tried++) {
-            Loop loop = loops.get(Math.floorMod(nextToWake.getAndIncrement(), loops.size()));
+            LoadLoop loop = loops.get(Math.floorMod(nextToWake.getAndIncrement(), loops.size()));
             if (loop.hasRoom()) {
                 try {
                     loop.wake();

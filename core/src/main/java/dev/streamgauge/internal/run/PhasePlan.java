@@ -1,7 +1,7 @@
 package dev.streamgauge.internal.run;
 
 import dev.streamgauge.internal.http.Connector;
-import dev.streamgauge.internal.measure.Notes;
+import dev.streamgauge.internal.measure.RunAnnotations;
 import dev.streamgauge.internal.supply.RequestSupply;
 import java.util.List;
 
@@ -19,4 +19,4 @@ record PhasePlan(
         int slots,
         int spareConnections,
         int loops,
-        Notes notes) {}
+        RunAnnotations notes) {}

@@ -10,16 +10,16 @@ import dev.streamgauge.internal.control.Preflight;
 import dev.streamgauge.internal.control.ServerInfo;
 import dev.streamgauge.internal.control.ServerTokenizer;
 import dev.streamgauge.internal.control.TokenizerChoice;
-import dev.streamgauge.internal.measure.Notes;
+import dev.streamgauge.internal.measure.RunAnnotations;
 import dev.streamgauge.internal.plan.Arrivals;
 import dev.streamgauge.internal.plan.Seeds;
 import dev.streamgauge.internal.spec.DatasetSpec;
 import dev.streamgauge.internal.spec.EndpointSpec;
 import dev.streamgauge.internal.spec.WorkloadPart;
-import dev.streamgauge.internal.supply.Feed;
-import dev.streamgauge.internal.supply.Maker;
-import dev.streamgauge.internal.supply.Outgoing;
+import dev.streamgauge.internal.supply.RequestFactory;
 import dev.streamgauge.internal.supply.RequestSource;
+import dev.streamgauge.internal.supply.SessionQueue;
+import dev.streamgauge.internal.supply.SessionTemplate;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.workload.WorkloadException;
 import java.time.Duration;
@@ -33,8 +33,8 @@ import org.jspecify.annotations.Nullable;
 /** One workload of a run, or one part of a mix, with its first requests made and checked. */
 final class PreparedPart {
     private static final double UNCAPPED_SPARE_SECONDS = 0.25;
-    private static final int MOST_SPARES_FOR_A_RATE = 512;
-    private static final long LEAST_PREPARATION_NANOS = 1_000_000_000;
+    private static final int MAX_SPARES_FOR_A_RATE = 512;
+    private static final long MIN_PREPARATION_NANOS = 1_000_000_000;
 
     final WorkloadPart workload;
     final TokenizerChoice tokenizer;
@@ -42,14 +42,14 @@ final class PreparedPart {
     private final Setting run;
     private final long seed;
     private final int cap;
-    private final Maker maker;
-    private final List<Feed> feeds = new ArrayList<>();
+    private final RequestFactory maker;
+    private final List<SessionQueue> feeds = new ArrayList<>();
     private @Nullable RequestSource source;
-    private @Nullable Feed warmup;
-    private @Nullable Feed measured;
+    private @Nullable SessionQueue warmup;
+    private @Nullable SessionQueue measured;
 
     /** What the parts of one run share. */
-    record Setting(LoadSpec test, ControlClient control, ServerInfo server, StopSignal stop, Notes notes) {}
+    record Setting(LoadSpec test, ControlClient control, ServerInfo server, StopSignal stop, RunAnnotations notes) {}
 
     PreparedPart(WorkloadPart workload, long seed, Setting run) {
         this.workload = workload;
@@ -63,7 +63,8 @@ final class PreparedPart {
                 ? workload.maxModelLen()
                 : run.server().maxModelLen() - run.server().spareContext();
 
-        this.maker = new Maker(workload, run.server(), tokenizer, serverTokenizer, Math.max(0, context), run.notes());
+        this.maker = new RequestFactory(
+                workload, run.server(), tokenizer, serverTokenizer, Math.max(0, context), run.notes());
     }
 
     /** Makes what can be made before the warm-up. */
@@ -94,13 +95,13 @@ final class PreparedPart {
         return isTrace() ? 0 : workload.get(WARMUPS);
     }
 
-    Optional<Feed> warmup() {
+    Optional<SessionQueue> warmup() {
         return Optional.ofNullable(warmup);
     }
 
-    Feed measured() {
+    SessionQueue measured() {
         if (measured == null) {
-            Supplier<Optional<Outgoing>> requests =
+            Supplier<Optional<SessionTemplate>> requests =
                     requireNonNull(source).from(usedByWarmups(), run.test().shard());
             measured = feed(requests, workload.count(), workload.arrivals(), workload.duration(), "arrivals");
         }
@@ -108,16 +109,16 @@ final class PreparedPart {
     }
 
     /** Makes a phase's first requests, and checks that the server and this machine can take them. */
-    private Feed feed(
-            Supplier<Optional<Outgoing>> requests,
+    private SessionQueue feed(
+            Supplier<Optional<SessionTemplate>> requests,
             OptionalInt count,
             Arrivals arrivals,
             @Nullable Duration duration,
             String purpose) {
         LoadSpec test = run.test();
-        Feed feed = new Feed(
+        SessionQueue feed = new SessionQueue(
                 requests,
-                new Feed.Schedule(
+                new SessionQueue.Schedule(
                         count,
                         arrivals,
                         duration,
@@ -133,7 +134,7 @@ final class PreparedPart {
         if (limit == Long.MAX_VALUE) {
             feed.fill(run.stop());
         } else {
-            feed.fillWithin(Math.max(LEAST_PREPARATION_NANOS, limit), run.stop());
+            feed.fillWithin(Math.max(MIN_PREPARATION_NANOS, limit), run.stop());
         }
         if (feed.size() == 0) {
             throw new WorkloadException(
@@ -148,9 +149,9 @@ final class PreparedPart {
     }
 
     /** With a rate and no cap, the need depends on the server; a few cover the start, and the rest open as needed. */
-    int spareConnections(Feed feed) {
+    int spareConnections(SessionQueue feed) {
         Arrivals arrivals = feed.schedule().arrivals();
-        int forRate = (int) Math.min(MOST_SPARES_FOR_A_RATE, Math.ceil(arrivals.start() * UNCAPPED_SPARE_SECONDS));
+        int forRate = (int) Math.min(MAX_SPARES_FOR_A_RATE, Math.ceil(arrivals.start() * UNCAPPED_SPARE_SECONDS));
         int uncapped = arrivals.isPaced() ? forRate : Integer.MAX_VALUE;
         return Math.min(cap > 0 ? cap : uncapped, feed.size());
     }
@@ -159,11 +160,11 @@ final class PreparedPart {
      * The most requests in flight; 0 for no limit. An agent's sub-agents run side by side in its one slot. Unpaced, a loop
      * with more slots than spare connections would open new ones while another loop's sat idle.
      */
-    int slots(Feed feed) {
+    int slots(SessionQueue feed) {
         return isTrace() ? 0 : feed.schedule().arrivals().isPaced() ? cap : spareConnections(feed);
     }
 
-    int mostInFlight(Feed feed) {
+    int mostInFlight(SessionQueue feed) {
         return cap > 0 ? Math.min(cap, feed.size()) : feed.size();
     }
 
@@ -184,7 +185,7 @@ final class PreparedPart {
 
     /** What there is to say of how its sending ended. */
     void describeEnd(boolean wasStopped) {
-        Feed feed = measured();
+        SessionQueue feed = measured();
         long startedByAll = (long) run.test().shard().count() * feed.taken();
         requireNonNull(source).repeatsAmong(usedByWarmups() + startedByAll).ifPresent(run.notes()::add);
         if (!wasStopped && feed.ranOut() && (!isTrace() || workload.count().isPresent())) {
@@ -198,7 +199,7 @@ final class PreparedPart {
     }
 
     void close() {
-        feeds.forEach(Feed::close);
+        feeds.forEach(SessionQueue::close);
         maker.close();
     }
 }

@@ -1,10 +1,9 @@
 package dev.streamgauge.internal.run;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.measure.ClientScores;
-import dev.streamgauge.internal.samples.Keeper;
 import dev.streamgauge.internal.samples.RequestRow;
 import dev.streamgauge.internal.samples.Window;
+import dev.streamgauge.internal.samples.WindowAccumulator;
 import dev.streamgauge.result.Metric;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,15 +14,15 @@ import java.util.function.ToLongFunction;
 final class Recorder {
     private static final long WINDOW_NANOS = 1_000_000_000;
 
-    private final List<Loop> loops;
-    private final Keeper keeper = new Keeper();
+    private final List<LoadLoop> loops;
+    private final WindowAccumulator keeper = new WindowAccumulator();
     private Map<Metric, Double> healthSoFar;
     private long cutNanos;
 
     /** A window, and what the client did in it. */
     record Cut(Window window, Map<Metric, Double> client) {}
 
-    Recorder(List<Loop> loops) {
+    Recorder(List<LoadLoop> loops) {
         this.loops = loops;
         this.healthSoFar = health();
     }
@@ -33,7 +32,9 @@ final class Recorder {
     }
 
     Cut cut(long elapsedNanos) {
-        Window window = Window.merge(Copies.mapped(loops, loop -> loop.tally().cut(cutNanos, elapsedNanos)));
+        Window window = Window.merge(loops.stream()
+                .map(loop -> loop.tally().cut(cutNanos, elapsedNanos))
+                .toList());
         cutNanos = elapsedNanos;
         keeper.add(window);
         Map<Metric, Double> before = healthSoFar;
@@ -45,7 +46,7 @@ final class Recorder {
     }
 
     int inFlight() {
-        return loops.stream().mapToInt(Loop::inFlight).sum();
+        return loops.stream().mapToInt(LoadLoop::inFlight).sum();
     }
 
     private Map<Metric, Double> health() {
@@ -56,14 +57,14 @@ final class Recorder {
     }
 
     private double meanSeconds(ToLongFunction<LoopHealth> nanos) {
-        return loops.stream().map(Loop::health).mapToLong(nanos).average().orElse(0) / 1e9;
+        return loops.stream().map(LoadLoop::health).mapToLong(nanos).average().orElse(0) / 1e9;
     }
 
     /** Every window that was cut, with the loops' finer record of the gaps. */
     Window all() {
         Window all = keeper.all()
-                .withGapsOf(
-                        Window.merge(Copies.mapped(loops, loop -> loop.tally().gaps())));
+                .withGapsOf(Window.merge(
+                        loops.stream().map(loop -> loop.tally().gaps()).toList()));
         all.rows().forEach(RequestRow::decodeText);
         return all;
     }

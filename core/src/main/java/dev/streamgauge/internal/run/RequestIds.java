@@ -1,9 +1,6 @@
 package dev.streamgauge.internal.run;
 
-import static dev.streamgauge.internal.plan.ClientSettings.FORK;
-import static dev.streamgauge.internal.plan.ClientSettings.IS_WARMUP_ITERATION;
-import static dev.streamgauge.internal.plan.ClientSettings.ITERATION;
-import static dev.streamgauge.internal.plan.ClientSettings.REPETITION;
+import static dev.streamgauge.internal.plan.ClientSettings.*;
 import static dev.streamgauge.internal.plan.WorkloadSettings.REQUEST_ID_PREFIX;
 
 import dev.streamgauge.internal.samples.RequestRow;

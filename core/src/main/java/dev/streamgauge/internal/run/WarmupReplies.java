@@ -3,10 +3,10 @@ package dev.streamgauge.internal.run;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.mimic.ReplyScript;
-import dev.streamgauge.internal.mimic.Scripts;
 import dev.streamgauge.internal.protocol.Protocol;
 import dev.streamgauge.internal.protocol.Protocols;
+import dev.streamgauge.internal.replies.ReplyScript;
+import dev.streamgauge.internal.replies.ReplyScripts;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -30,10 +30,12 @@ final class WarmupReplies {
                     ReplyScript.Facts facts =
                             new ReplyScript.Facts(variant, "org/model", 1024, variant % 3 - 1, tokensIn(variant), true);
                     return !api.generates()
-                            ? List.of(Scripts.pooled(api, facts, 1 + variant % 4))
+                            ? List.of(ReplyScripts.pooled(api, facts, 1 + variant % 4))
                             : isOpenAi
-                                    ? Copies.mapped(events(variant), event -> "data: " + event + "\n\n")
-                                    : events(variant, Scripts.of(api, facts));
+                                    ? events(variant).stream()
+                                            .map(event -> "data: " + event + "\n\n")
+                                            .toList()
+                                    : events(variant, ReplyScripts.of(api, facts));
                 })
                 .toList();
     }

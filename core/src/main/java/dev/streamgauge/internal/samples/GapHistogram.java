@@ -8,14 +8,14 @@ import org.jspecify.annotations.Nullable;
 /** Inter-token gaps from 128 ns to a day, with their exact sum. One writer at a time. */
 public final class GapHistogram {
     private static final long FINEST_NANOS = 128;
-    private static final long LONGEST_NANOS = Duration.ofDays(1).toNanos();
+    private static final long MAX_NANOS = Duration.ofDays(1).toNanos();
     private static final int DIGITS = 4;
 
     private final Histogram histogram;
     private double sumNanos;
 
     private GapHistogram(int digits) {
-        histogram = new Histogram(FINEST_NANOS, LONGEST_NANOS, digits);
+        histogram = new Histogram(FINEST_NANOS, MAX_NANOS, digits);
     }
 
     /** To four significant digits, in some megabytes. */
@@ -30,11 +30,11 @@ public final class GapHistogram {
 
     /** For the overflow of one very long reply. */
     static PackedHistogram sparse() {
-        return new PackedHistogram(FINEST_NANOS, LONGEST_NANOS, DIGITS);
+        return new PackedHistogram(FINEST_NANOS, MAX_NANOS, DIGITS);
     }
 
     static long clamp(long nanos) {
-        return Math.min(nanos, LONGEST_NANOS);
+        return Math.min(nanos, MAX_NANOS);
     }
 
     void add(long[] gaps, int count, long zeros, @Nullable Histogram more, long totalNanos) {

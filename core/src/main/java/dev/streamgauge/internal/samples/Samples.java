@@ -1,7 +1,6 @@
 package dev.streamgauge.internal.samples;
 
 import dev.streamgauge.internal.Checks;
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.result.Latencies;
 import java.time.Duration;
@@ -60,7 +59,7 @@ public final class Samples implements Latencies {
     }
 
     static Samples merge(String name, List<Samples> parts) {
-        List<Samples> filled = Copies.filtered(parts, part -> !part.isEmpty());
+        List<Samples> filled = parts.stream().filter(part -> !part.isEmpty()).toList();
         if (filled.size() == 1) {
             return filled.get(0);
         }

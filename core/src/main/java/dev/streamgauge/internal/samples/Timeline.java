@@ -49,7 +49,7 @@ public final class Timeline {
     }
 
     private static List<TimelineSecond> of(
-            List<RequestRow> rows, Thinning thinning, PerSecond outputTokens, IntUnaryOperator mostInFlight) {
+            List<RequestRow> rows, RowSampling thinning, PerSecond outputTokens, IntUnaryOperator mostInFlight) {
         long[] sends = rows.stream().mapToLong(row -> row.sentNanos).sorted().toArray();
         long[] ends = rows.stream().mapToLong(Timeline::endOf).sorted().toArray();
         int seconds =

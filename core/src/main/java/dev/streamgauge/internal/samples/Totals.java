@@ -2,7 +2,6 @@ package dev.streamgauge.internal.samples;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.result.FailureKind;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
@@ -23,7 +22,7 @@ public record Totals(
         long inputTokens,
         long outputTokens,
         Map<FailureKind, Long> failures,
-        Map<Span, Samples> latencies,
+        Map<RequestLatency, Samples> latencies,
         PerSecond sent,
         PerSecond succeeded,
         PerSecond failed,
@@ -57,7 +56,7 @@ public record Totals(
                 rows.stream().mapToInt(row -> row.conversationsAtStart).max().orElse(0));
     }
 
-    private static Samples rounded(Span span, List<RequestRow> rows) {
+    private static Samples rounded(RequestLatency span, List<RequestRow> rows) {
         Histogram histogram = new Histogram(3);
         double sumNanos = 0;
         for (RequestRow row : rows) {
@@ -77,20 +76,22 @@ public record Totals(
                 parts.stream().mapToLong(Totals::inputTokens).sum(),
                 parts.stream().mapToLong(Totals::outputTokens).sum(),
                 failures,
-                bySpan(span -> Samples.merge(span.title, Copies.mapped(parts, part -> part.latency(span)))),
-                PerSecond.merge(Copies.mapped(parts, Totals::sent)),
-                PerSecond.merge(Copies.mapped(parts, Totals::succeeded)),
-                PerSecond.merge(Copies.mapped(parts, Totals::failed)),
+                bySpan(span -> Samples.merge(
+                        span.title,
+                        parts.stream().map(part -> part.latency(span)).toList())),
+                PerSecond.merge(parts.stream().map(Totals::sent).toList()),
+                PerSecond.merge(parts.stream().map(Totals::succeeded).toList()),
+                PerSecond.merge(parts.stream().map(Totals::failed).toList()),
                 parts.stream().mapToInt(Totals::peakConversations).max().orElse(0));
     }
 
-    private static Map<Span, Samples> bySpan(Function<Span, Samples> samples) {
-        Map<Span, Samples> all = new EnumMap<>(Span.class);
-        Stream.of(Span.values()).forEach(span -> all.put(span, samples.apply(span)));
+    private static Map<RequestLatency, Samples> bySpan(Function<RequestLatency, Samples> samples) {
+        Map<RequestLatency, Samples> all = new EnumMap<>(RequestLatency.class);
+        Stream.of(RequestLatency.values()).forEach(span -> all.put(span, samples.apply(span)));
         return all;
     }
 
-    public Samples latency(Span span) {
+    public Samples latency(RequestLatency span) {
         return requireNonNull(latencies.get(span));
     }
 }

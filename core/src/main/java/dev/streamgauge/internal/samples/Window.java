@@ -2,7 +2,6 @@ package dev.streamgauge.internal.samples;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.streamgauge.internal.Copies;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -28,7 +27,7 @@ public record Window(
         Samples itl,
         PerSecond outputTokens,
         Map<String, Window> parts,
-        Thinning thinning,
+        RowSampling thinning,
         @Nullable Totals totals) {
     private static final Comparator<RequestRow> IN_ORDER = Comparator.<RequestRow, String>comparing(row -> row.part)
             .thenComparingInt(row -> row.index)
@@ -38,13 +37,13 @@ public record Window(
 
     /** With every row. */
     public Window(long from, long to, List<RequestRow> rows, Samples itl, PerSecond tokens, Map<String, Window> parts) {
-        this(from, to, rows, itl, tokens, parts, Thinning.NONE, null);
+        this(from, to, rows, itl, tokens, parts, RowSampling.NONE, null);
     }
 
     public static Window merge(List<Window> given) {
         boolean hasTotals = given.stream().anyMatch(window -> window.totals != null);
-        List<Window> all = hasTotals ? Copies.mapped(given, Window::withTotals) : given;
-        Thinning thinning = all.stream().map(Window::thinning).reduce(Thinning.NONE, Thinning::with);
+        List<Window> all = hasTotals ? given.stream().map(Window::withTotals).toList() : given;
+        RowSampling thinning = all.stream().map(Window::thinning).reduce(RowSampling.NONE, RowSampling::with);
         List<RequestRow> rows = new ArrayList<>();
         all.forEach(window -> rows.addAll(window.rows));
         rows.removeIf(row -> !thinning.keeps(row));
@@ -55,11 +54,15 @@ public record Window(
                 all.stream().mapToLong(Window::fromNanos).min().orElse(0),
                 all.stream().mapToLong(Window::toNanos).max().orElse(0),
                 Collections.unmodifiableList(rows),
-                Samples.merge("ITL", Copies.mapped(all, Window::itl)),
-                PerSecond.merge(Copies.mapped(all, Window::outputTokens)),
+                Samples.merge("ITL", all.stream().map(Window::itl).toList()),
+                PerSecond.merge(all.stream().map(Window::outputTokens).toList()),
                 byName,
                 thinning,
-                hasTotals ? Totals.merge(Copies.mapped(all, window -> requireNonNull(window.totals))) : null);
+                hasTotals
+                        ? Totals.merge(all.stream()
+                                .map(window -> requireNonNull(window.totals))
+                                .toList())
+                        : null);
     }
 
     private Window withTotals() {
@@ -68,8 +71,9 @@ public record Window(
         }
         Map<String, Window> byName = new TreeMap<>(parts);
         byName.replaceAll((name, own) -> {
-            Totals ofPart = Totals.of(Copies.filtered(rows, row -> row.part.equals(name)));
-            return new Window(0, 0, List.of(), own.itl, own.outputTokens, Map.of(), Thinning.NONE, ofPart);
+            Totals ofPart =
+                    Totals.of(rows.stream().filter(row -> row.part.equals(name)).toList());
+            return new Window(0, 0, List.of(), own.itl, own.outputTokens, Map.of(), RowSampling.NONE, ofPart);
         });
         return new Window(fromNanos, toNanos, rows, itl, outputTokens, byName, thinning, Totals.of(rows));
     }
@@ -77,8 +81,8 @@ public record Window(
     /** Keeps the totals of all rows, and about this many at most of those of each outcome. */
     Window thinnedTo(int most) {
         Window whole = withTotals();
-        Thinning thinner = thinning.leaving(most, rows);
-        List<RequestRow> kept = Copies.filtered(rows, thinner::keeps);
+        RowSampling thinner = thinning.leaving(most, rows);
+        List<RequestRow> kept = rows.stream().filter(thinner::keeps).toList();
         return new Window(fromNanos, toNanos, kept, itl, outputTokens, whole.parts, thinner, whole.totals);
     }
 
@@ -119,16 +123,17 @@ public record Window(
     /** Until its own last request ended. */
     public Window ofPart(String name) {
         Window own = requireNonNull(parts.get(name));
-        List<RequestRow> sent = Copies.filtered(rows, row -> row.part.equals(name));
+        List<RequestRow> sent =
+                rows.stream().filter(row -> row.part.equals(name)).toList();
         long lastEnd = sent.stream().mapToLong(row -> row.endNanos).max().orElse(toNanos);
         return new Window(fromNanos, lastEnd, sent, own.itl, own.outputTokens, Map.of(), thinning, own.totals);
     }
 
     /** Gaps are not kept with rows, so there are none, and each reply's tokens are spread evenly over its time. */
     public Window where(Predicate<RequestRow> isWanted) {
-        List<RequestRow> sent = Copies.filtered(rows, isWanted);
+        List<RequestRow> sent = rows.stream().filter(isWanted).toList();
         PerSecond.Counter tokens = new PerSecond.Counter();
-        for (RequestRow row : Copies.filtered(sent, RequestRow::isSuccessful)) {
+        for (RequestRow row : sent.stream().filter(RequestRow::isSuccessful).toList()) {
             long weight = thinning.successes();
             if (row.tokenEvents == 0) {
                 tokens.add(PerSecond.secondOf(row.endNanos), weight * row.outputTokens);
@@ -140,8 +145,8 @@ public record Window(
     }
 
     /** The requests that began in a stretch, however late they ended, with the tokens that came in it. It has no gaps. */
-    public Window during(Stretch stretch) {
-        List<RequestRow> begun = Copies.filtered(rows, stretch::holds);
+    public Window during(TimeRange stretch) {
+        List<RequestRow> begun = rows.stream().filter(stretch::holds).toList();
         PerSecond tokens = outputTokens.between(
                 PerSecond.secondOf(stretch.fromNanos()), PerSecond.secondOf(stretch.toNanos() - 1) + 1);
         return new Window(stretch.fromNanos(), stretch.toNanos(), begun, EMPTY.itl, tokens, Map.of(), thinning, null);

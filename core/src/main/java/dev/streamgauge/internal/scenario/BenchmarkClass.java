@@ -12,7 +12,7 @@ import dev.streamgauge.bench.TearDown;
 import dev.streamgauge.bench.Warmup;
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.compare.PointData;
 import dev.streamgauge.server.RunningServer;
 import java.lang.annotation.Annotation;
@@ -71,7 +71,7 @@ public final class BenchmarkClass {
             String name = type.getSimpleName() + "." + method.getName();
             for (Map<String, String> values : combinations(overrides)) {
                 if (wanted.test(PointData.nameOf(name, values))) {
-                    ScenarioSpec scenario = Fronts.specOf(scenario(method, name, values));
+                    ScenarioSpec scenario = Specs.of(scenario(method, name, values));
                     declared.add(new Declared(
                             scenario, counts(method, nameOf(method)).or(counts(type, type.getSimpleName()))));
                 }
@@ -114,7 +114,7 @@ public final class BenchmarkClass {
         if (made == null) {
             throw broken(method, "it returned null, and must return a Scenario");
         }
-        Scenario scenario = Fronts.specOf(made).name().isEmpty() ? made.named(name) : made;
+        Scenario scenario = Specs.of(made).name().isEmpty() ? made.named(name) : made;
         for (Map.Entry<String, String> value : values.entrySet()) {
             scenario = scenario.param(value.getKey(), value.getValue());
         }

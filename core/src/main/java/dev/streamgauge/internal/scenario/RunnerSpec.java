@@ -39,7 +39,7 @@ public record RunnerSpec(
                 .classes(classes)
                 .scenarios(scenarios)
                 .counts(Counts.UNSET)
-                .metrics(ResultsData.USUAL_METRICS)
+                .metrics(ResultsData.DEFAULT_METRICS)
                 .folder(new SweepFolder(null))
                 .printsTable(true)
                 .output(line -> System.out.println(line))

@@ -5,7 +5,7 @@ import static dev.streamgauge.internal.plan.ClientSettings.REPETITION;
 
 import dev.streamgauge.bench.Evaluation;
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.compare.PointData;
 import dev.streamgauge.internal.deploy.LaunchSettings;
 import dev.streamgauge.internal.plan.RunPlan;
@@ -58,8 +58,7 @@ public record ScenarioSpec(
             return server;
         };
         // The server numbers its tests, which keeps these prompts apart from all that it has been sent before.
-        int testsBefore =
-                server.isAlive() ? Fronts.specOf(server.loadTest(workload)).get(ITERATION) : 0;
+        int testsBefore = server.isAlive() ? Specs.of(server.loadTest(workload)).get(ITERATION) : 0;
         return new ScenarioSpec(running, workload)
                 .withExisting(server.endpoint())
                 .changing(test -> test.with(REPETITION, testsBefore));
@@ -69,13 +68,12 @@ public record ScenarioSpec(
         return launcher instanceof SimulatedServer
                 ? this
                 : withLauncher(
-                        new SimulatedServer(launcher, Fronts.specOf(workload).anyDataset(DatasetSpec::reusesPrefixes)));
+                        new SimulatedServer(launcher, Specs.of(workload).anyDataset(DatasetSpec::reusesPrefixes)));
     }
 
     /** Adds a change that Streamgauge itself makes to every iteration. */
     public ScenarioSpec changing(UnaryOperator<LoadSpec> change) {
-        return withOptions(
-                Copies.plus(options, test -> Fronts.around(change.apply(Fronts.specOf(test)), LoadTest.class)));
+        return withOptions(Copies.plus(options, test -> Specs.wrap(change.apply(Specs.of(test)), LoadTest.class)));
     }
 
     /** The plan of each of its runs, apart from which fork and iteration that is. Nothing is started. */
@@ -91,18 +89,18 @@ public record ScenarioSpec(
     }
 
     private LoadSpec configure(LoadTest test, Launcher described) {
-        LoadSpec base = Fronts.specOf(test);
+        LoadSpec base = Specs.of(test);
         if (existing == null && base.endpoint().launch() == null) {
             base = base.withEndpoint(base.endpoint().withLaunch(LaunchSettings.of(described)));
         }
         if (!setUp.isEmpty() || !tearDown.isEmpty()) {
             base = base.needingOwnCode("a set-up or tear-down step");
         }
-        LoadTest configured = Fronts.around(base, LoadTest.class);
+        LoadTest configured = Specs.wrap(base, LoadTest.class);
         for (UnaryOperator<LoadTest> option : options) {
             configured = option.apply(configured);
         }
-        return Fronts.specOf(configured);
+        return Specs.of(configured);
     }
 
     public String benchmark() {

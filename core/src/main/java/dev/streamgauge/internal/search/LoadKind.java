@@ -1,11 +1,6 @@
 package dev.streamgauge.internal.search;
 
-import static dev.streamgauge.internal.plan.WorkloadSettings.MAX_CONCURRENCY;
-import static dev.streamgauge.internal.plan.WorkloadSettings.RAMP;
-import static dev.streamgauge.internal.plan.WorkloadSettings.REQUESTS;
-import static dev.streamgauge.internal.plan.WorkloadSettings.REQUEST_RATE;
-import static dev.streamgauge.internal.plan.WorkloadSettings.SELF_TIMED;
-import static dev.streamgauge.internal.plan.WorkloadSettings.STAGES;
+import static dev.streamgauge.internal.plan.WorkloadSettings.*;
 
 import dev.streamgauge.internal.plan.Arrivals;
 import dev.streamgauge.internal.plan.DatasetSettings;

@@ -1,7 +1,7 @@
 package dev.streamgauge.internal.search;
 
 import dev.streamgauge.internal.Checks;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.judge.Objectives;
 import dev.streamgauge.internal.scenario.ScenarioSpec;
@@ -48,8 +48,8 @@ public record SearchSpec(
     /** The scenario at one load, with the search's objectives added to its own. */
     ScenarioSpec scenarioAt(ScenarioSpec scenario, double load) {
         WorkloadSpec workload =
-                workloads != null ? workloads.apply(load) : kind.probeAt(Fronts.specOf(scenario.workload()), load);
-        return scenario.withWorkload(Fronts.around(workload, Workload.class))
+                workloads != null ? workloads.apply(load) : kind.probeAt(Specs.of(scenario.workload()), load);
+        return scenario.withWorkload(Specs.wrap(workload, Workload.class))
                 .changing(test -> test.withSettings(test.settings().mergedWith(objectives.settings())));
     }
 }

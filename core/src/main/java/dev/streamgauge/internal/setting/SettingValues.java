@@ -1,6 +1,5 @@
 package dev.streamgauge.internal.setting;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
 import java.io.IOException;
@@ -206,8 +205,9 @@ public final class SettingValues {
 
     /** The constant whose name this is in lower case. */
     public static <E extends Enum<E>> E constant(String flag, String value, E[] choices) {
-        List<String> names =
-                Copies.mapped(List.of(choices), choice -> choice.name().toLowerCase(Locale.ROOT));
+        List<String> names = List.of(choices).stream()
+                .map(choice -> choice.name().toLowerCase(Locale.ROOT))
+                .toList();
         return choices[names.indexOf(oneOf(flag, value, names))];
     }
 

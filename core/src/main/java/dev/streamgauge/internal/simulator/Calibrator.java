@@ -1,7 +1,7 @@
 package dev.streamgauge.internal.simulator;
 
-import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.JsonFields;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.StopSignal;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.control.ControlClient;
@@ -56,7 +56,7 @@ public record Calibrator(Duration warmup, Duration timed, Duration flood) {
     }
 
     private static Latencies takeServerTtfts(Endpoint simulator) {
-        try (ControlClient control = new ControlClient(Fronts.specOf(simulator), new StopSignal())) {
+        try (ControlClient control = new ControlClient(Specs.of(simulator), new StopSignal())) {
             Object timings =
                     control.post("/timings", Map.of(), Duration.ofSeconds(30)).json();
             return Samples.of("server TTFT", Arrays.stream(new JsonFields("/timings", timings).wholes("ttftNanos")));

@@ -19,7 +19,7 @@ final class Generation implements Sequence {
     private static final int TYPICAL_EVENT_BYTES = 256;
 
     private final Channel channel;
-    private final Order order;
+    private final ParsedRequest order;
     private final ReplyFormat format;
     private final FaultSpec.@Nullable Kind fault;
     private final int streamInterval;
@@ -36,7 +36,7 @@ final class Generation implements Sequence {
 
     Generation(
             Channel channel,
-            Order order,
+            ParsedRequest order,
             long number,
             long arrivedNanos,
             FaultSpec.@Nullable Kind fault,

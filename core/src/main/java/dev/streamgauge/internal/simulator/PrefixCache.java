@@ -7,14 +7,14 @@ import java.util.function.IntUnaryOperator;
 /** The starts of recent requests, as a hash of each whole block and all before it. What was used longest ago goes first. */
 final class PrefixCache {
     private static final int BLOCK_TOKENS = 16;
-    private static final int USUAL_TOKENS = 4_000_000;
+    private static final int DEFAULT_TOKENS = 4_000_000;
 
     private final Set<Long> blocks = new LinkedHashSet<>();
     private final int mostBlocks;
 
     /** {@code tokens} is 0 for the usual size. */
     PrefixCache(int tokens) {
-        this.mostBlocks = (tokens == 0 ? USUAL_TOKENS : tokens) / BLOCK_TOKENS;
+        this.mostBlocks = (tokens == 0 ? DEFAULT_TOKENS : tokens) / BLOCK_TOKENS;
     }
 
     /** Remembers a prompt with its reply, and returns how many of its tokens were known. The last is always worked out afresh. */

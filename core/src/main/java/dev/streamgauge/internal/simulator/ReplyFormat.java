@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.streamgauge.internal.Json;
-import dev.streamgauge.internal.mimic.ReplyScript;
-import dev.streamgauge.internal.mimic.Scripts;
+import dev.streamgauge.internal.replies.ReplyScript;
+import dev.streamgauge.internal.replies.ReplyScripts;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The bytes of one reply. */
 final class ReplyFormat {
-    private static final List<byte[]> TOKENS = IntStream.range(0, Words.REPLY_CYCLE)
-            .mapToObj(i -> (" " + Words.word(Words.idInReply(i))).getBytes(US_ASCII))
+    private static final List<byte[]> TOKENS = IntStream.range(0, WordTokenizer.REPLY_CYCLE)
+            .mapToObj(i -> (" " + WordTokenizer.word(WordTokenizer.idInReply(i))).getBytes(US_ASCII))
             .toList();
     private static final int TOKEN_BYTES = TOKENS.get(0).length;
 
@@ -27,22 +27,22 @@ final class ReplyFormat {
     static final int CYCLE = TOKENS.size();
 
     /** A longer reply is never held whole. */
-    static final int MOST_TOKENS_HELD = 1_000_000;
+    static final int MAX_TOKENS_HELD = 1_000_000;
 
     final ReplyScript script;
 
-    private final Order order;
+    private final ParsedRequest order;
     private final ReplyScript.Facts facts;
     private final byte[] beforeText;
     private final byte[] afterText;
     private final byte[] afterLastText;
     private byte @Nullable [] cycle;
 
-    ReplyFormat(Order order, long number, boolean withUsage) {
+    ReplyFormat(ParsedRequest order, long number, boolean withUsage) {
         this.order = order;
         this.facts = new ReplyScript.Facts(
                 number, order.model(), order.promptTokens(), order.cachedTokens(), order.outputTokens(), withUsage);
-        this.script = Scripts.of(order.api(), facts);
+        this.script = ReplyScripts.of(order.api(), facts);
         this.beforeText = script.beforeText().getBytes(UTF_8);
         this.afterText = script.afterText(false).getBytes(UTF_8);
         this.afterLastText = script.afterText(true).getBytes(UTF_8);
@@ -70,11 +70,11 @@ final class ReplyFormat {
     }
 
     List<String> closing() {
-        return script.closing(() -> order.outputTokens() > MOST_TOKENS_HELD ? "" : text());
+        return script.closing(() -> order.outputTokens() > MAX_TOKENS_HELD ? "" : text());
     }
 
     String whole() {
-        return order.api().generates() ? script.whole(text()) : Scripts.pooled(order.api(), facts, order.inputs());
+        return order.api().generates() ? script.whole(text()) : ReplyScripts.pooled(order.api(), facts, order.inputs());
     }
 
     private String text() {

@@ -40,7 +40,7 @@ final class Routes {
     private final Consumer<Sequence> engine;
     private final Deque<Long> ttftNanos = new ArrayDeque<>();
     private final @Nullable PrefixCache cache;
-    private final Meters meters;
+    private final SimulatorMetrics meters;
     private long completions;
 
     Routes(SimulatorSpec settings, EventLoop loop) {
@@ -54,7 +54,7 @@ final class Routes {
                 settings.get(MAX_SEQUENCES),
                 settings.get(MAX_BATCHED_TOKENS),
                 settings.kvCacheTokens());
-        this.meters = new Meters(batches, settings.kvCacheTokens());
+        this.meters = new SimulatorMetrics(batches, settings.kvCacheTokens());
         FixedEngine.Timing fixed = settings.fixedTiming();
         this.engine = fixed != null ? new FixedEngine(loop, fixed) : new BatchEngine(loop, batches);
     }
@@ -74,7 +74,10 @@ final class Routes {
                 refuse(channel, 401, "Unauthorized");
             } else if (api.isPresent()) {
                 return complete(
-                        channel, Order.read(bodyOf(request), api.get(), model, cache), arrivedNanos, onAnswered);
+                        channel,
+                        ParsedRequest.read(bodyOf(request), api.get(), model, cache),
+                        arrivedNanos,
+                        onAnswered);
             } else {
                 answerAtOnce(channel, route, request);
             }
@@ -96,13 +99,13 @@ final class Routes {
             }
             case "POST /tokenize" -> {
                 JsonFields body = bodyOf(request);
-                int[] ids =
-                        Words.encode(body.has("messages") ? Order.conversation(body, "messages") : body.text("prompt"));
+                int[] ids = WordTokenizer.encode(
+                        body.has("messages") ? ParsedRequest.conversation(body, "messages") : body.text("prompt"));
                 answer(channel, 200, Json.toText(Map.of("tokens", ids, "count", ids.length)));
             }
             case "POST /detokenize" -> {
                 String text = Arrays.stream(bodyOf(request).wholes("tokens"))
-                        .mapToObj(id -> Words.word((int) id))
+                        .mapToObj(id -> WordTokenizer.word((int) id))
                         .collect(Collectors.joining(" "));
                 answer(channel, 200, Json.toText(Map.of("prompt", text)));
             }
@@ -121,7 +124,8 @@ final class Routes {
         return contextTokens > 0 ? card.with("max_model_len", contextTokens) : card;
     }
 
-    private @Nullable Generation complete(Channel channel, Order order, long arrivedNanos, Runnable onAnswered) {
+    private @Nullable Generation complete(
+            Channel channel, ParsedRequest order, long arrivedNanos, Runnable onAnswered) {
         long number = ++completions;
         FaultSpec fault = faults.stream()
                 .filter(each -> number % each.period() == 0)
@@ -133,7 +137,7 @@ final class Routes {
         } else if (contextTokens > 0 && context > contextTokens) {
             String need = "The request needs a context of " + context + " tokens";
             refuse(channel, 400, need + ", and the maximum context length is " + contextTokens);
-        } else if (!order.streaming() && order.outputTokens() > ReplyFormat.MOST_TOKENS_HELD) {
+        } else if (!order.streaming() && order.outputTokens() > ReplyFormat.MAX_TOKENS_HELD) {
             refuse(channel, 400, "A reply of " + order.outputTokens() + " tokens is too long to send whole; stream it");
         } else if (fault != null && fault.kind() == FaultSpec.Kind.HTTP_STATUS) {
             refuse(channel, fault.status(), "A simulated fault");

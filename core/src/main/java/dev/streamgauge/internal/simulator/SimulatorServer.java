@@ -3,7 +3,7 @@ package dev.streamgauge.internal.simulator;
 import static dev.streamgauge.internal.plan.SimulatorSettings.SIMULATOR_HOST;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.http.Transport;
 import dev.streamgauge.load.Endpoint;
@@ -68,8 +68,7 @@ public final class SimulatorServer {
         InetAddress host =
                 address.getAddress().isAnyLocalAddress() ? InetAddress.getLoopbackAddress() : address.getAddress();
         String url = "http://" + NetUtil.toSocketAddressString(host.getHostAddress(), address.getPort());
-        Endpoint endpoint =
-                Fronts.around(Fronts.specOf(Endpoint.of(url)).withLaunch(settings.planned()), Endpoint.class);
+        Endpoint endpoint = Specs.wrap(Specs.of(Endpoint.of(url)).withLaunch(settings.planned()), Endpoint.class);
         return RunningServer.of(settings.apiKey() == null ? endpoint : endpoint.apiKey(settings.apiKey()), () -> {
             // First, or Netty logs a stack trace for a connection that arrives as the loop ends.
             bound.channel().close().awaitUninterruptibly(10, TimeUnit.SECONDS);

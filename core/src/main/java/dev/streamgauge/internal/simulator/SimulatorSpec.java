@@ -1,17 +1,7 @@
 package dev.streamgauge.internal.simulator;
 
 import static dev.streamgauge.internal.plan.ServerSettings.ENGINE;
-import static dev.streamgauge.internal.plan.SimulatorSettings.CONTEXT_LENGTH;
-import static dev.streamgauge.internal.plan.SimulatorSettings.FAULTS;
-import static dev.streamgauge.internal.plan.SimulatorSettings.FIXED_ITL;
-import static dev.streamgauge.internal.plan.SimulatorSettings.FIXED_TTFT;
-import static dev.streamgauge.internal.plan.SimulatorSettings.KV_CACHE_TOKENS;
-import static dev.streamgauge.internal.plan.SimulatorSettings.PREFILL_TIME_PER_TOKEN;
-import static dev.streamgauge.internal.plan.SimulatorSettings.SIMULATOR_API_KEY;
-import static dev.streamgauge.internal.plan.SimulatorSettings.SIMULATOR_MODEL;
-import static dev.streamgauge.internal.plan.SimulatorSettings.SIMULATOR_PORT;
-import static dev.streamgauge.internal.plan.SimulatorSettings.STEP_TIME;
-import static dev.streamgauge.internal.plan.SimulatorSettings.STEP_TIME_PER_SEQUENCE;
+import static dev.streamgauge.internal.plan.SimulatorSettings.*;
 
 import dev.streamgauge.internal.deploy.LaunchSettings;
 import dev.streamgauge.internal.plan.SimulatorSettings;

@@ -4,8 +4,8 @@ import static dev.streamgauge.internal.plan.DatasetSettings.DATASET;
 import static dev.streamgauge.internal.plan.DatasetSettings.DATASET_DESCRIPTION;
 import static dev.streamgauge.internal.plan.DatasetSettings.DATASET_PATH;
 
-import dev.streamgauge.internal.Front;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.SpecHolder;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.plan.DatasetKind;
 import dev.streamgauge.internal.plan.DatasetSettings;
 import dev.streamgauge.internal.plan.PlanText;
@@ -34,7 +34,7 @@ public interface DatasetSpec {
 
     /** Wraps a dataset that the user wrote, and unwraps one of ours. */
     static DatasetSpec of(Dataset dataset) {
-        Object inside = dataset instanceof Front<?> front ? Fronts.specOf(front) : dataset;
+        Object inside = dataset instanceof SpecHolder<?> front ? Specs.of(front) : dataset;
         return inside instanceof DatasetSpec ours ? ours : new UsersOwn(dataset);
     }
 

@@ -1,18 +1,6 @@
 package dev.streamgauge.internal.spec;
 
-import static dev.streamgauge.internal.plan.EndpointSettings.CLIENT_CERTIFICATE;
-import static dev.streamgauge.internal.plan.EndpointSettings.CLIENT_KEY;
-import static dev.streamgauge.internal.plan.EndpointSettings.ENDPOINT_GPUS;
-import static dev.streamgauge.internal.plan.EndpointSettings.ENDPOINT_HEADERS;
-import static dev.streamgauge.internal.plan.EndpointSettings.HTTP2;
-import static dev.streamgauge.internal.plan.EndpointSettings.INSECURE;
-import static dev.streamgauge.internal.plan.EndpointSettings.MODEL;
-import static dev.streamgauge.internal.plan.EndpointSettings.PROXY;
-import static dev.streamgauge.internal.plan.EndpointSettings.REPLICAS;
-import static dev.streamgauge.internal.plan.EndpointSettings.ROUTE;
-import static dev.streamgauge.internal.plan.EndpointSettings.SENDS_API_KEY;
-import static dev.streamgauge.internal.plan.EndpointSettings.SERVED_MODEL_NAME;
-import static dev.streamgauge.internal.plan.EndpointSettings.TRUST_STORE;
+import static dev.streamgauge.internal.plan.EndpointSettings.*;
 import static dev.streamgauge.internal.plan.EndpointSettings.URL;
 import static java.nio.charset.StandardCharsets.UTF_8;
 

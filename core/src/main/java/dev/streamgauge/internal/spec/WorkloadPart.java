@@ -1,15 +1,7 @@
 package dev.streamgauge.internal.spec;
 
 import static dev.streamgauge.internal.plan.DatasetSettings.DATASET_DIGEST;
-import static dev.streamgauge.internal.plan.WorkloadSettings.DURATION;
-import static dev.streamgauge.internal.plan.WorkloadSettings.EXTRA_BODY;
-import static dev.streamgauge.internal.plan.WorkloadSettings.MAX_CONCURRENCY;
-import static dev.streamgauge.internal.plan.WorkloadSettings.MAX_MODEL_LEN;
-import static dev.streamgauge.internal.plan.WorkloadSettings.OWN_TOKENIZER;
-import static dev.streamgauge.internal.plan.WorkloadSettings.REQUESTS;
-import static dev.streamgauge.internal.plan.WorkloadSettings.SELF_TIMED;
-import static dev.streamgauge.internal.plan.WorkloadSettings.STAGES;
-import static dev.streamgauge.internal.plan.WorkloadSettings.WITHOUT_STREAMING;
+import static dev.streamgauge.internal.plan.WorkloadSettings.*;
 
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;

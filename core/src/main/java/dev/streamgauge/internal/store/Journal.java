@@ -10,14 +10,14 @@ import dev.streamgauge.internal.AtomicFile;
 import dev.streamgauge.internal.Folders;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.control.Rehearsing;
+import dev.streamgauge.internal.control.JitWarmable;
 import dev.streamgauge.internal.measure.Audit;
 import dev.streamgauge.internal.measure.MeasuredRun;
-import dev.streamgauge.internal.measure.Reading;
+import dev.streamgauge.internal.measure.MetricSample;
 import dev.streamgauge.internal.measure.RunData;
 import dev.streamgauge.internal.protocol.Protocols;
-import dev.streamgauge.internal.samples.Keeper;
 import dev.streamgauge.internal.samples.Window;
+import dev.streamgauge.internal.samples.WindowAccumulator;
 import dev.streamgauge.load.Observer;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.RunResult;
@@ -41,7 +41,7 @@ import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A file to which a run appends each window as a line of JSON, after a first line that describes the run. */
-public record Journal(Path file) implements Observer, Rehearsing {
+public record Journal(Path file) implements Observer, JitWarmable {
     public static final String KIND = "streamgauge-journal";
     public static final String ENDING = ".journal";
 
@@ -166,14 +166,14 @@ public record Journal(Path file) implements Observer, Rehearsing {
     /** Reads the windows that follow the first line, up to one that is cut short. */
     static RunData read(WindowReader first, JsonParser parser) throws IOException {
         first.fields().checkVersion(StoredFormat.VERSION);
-        Keeper keeper = new Keeper();
+        WindowAccumulator keeper = new WindowAccumulator();
         Set<Finding> findings = new LinkedHashSet<>();
-        List<Reading> readings = new ArrayList<>();
+        List<MetricSample> readings = new ArrayList<>();
         long toNanos = 0;
         try {
             for (int line = 2; parser.nextToken() == JsonToken.START_OBJECT; line++) {
                 WindowReader reader = WindowReader.of(parser, "line " + line, StoredFormat.VERSION);
-                toNanos = reader.fields().whole("toNanos", toNanos, WindowReader.LONGEST_NANOS);
+                toNanos = reader.fields().whole("toNanos", toNanos, WindowReader.MAX_NANOS);
                 keeper.add(reader.window(toNanos));
                 findings.addAll(SummaryFile.findings(reader.fields()));
                 readings.addAll(reader.readings());

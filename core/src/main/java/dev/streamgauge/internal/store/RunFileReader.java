@@ -8,7 +8,7 @@ import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.JsonFields;
 import dev.streamgauge.internal.measure.MeasuredRun;
 import dev.streamgauge.internal.measure.RunData;
-import dev.streamgauge.internal.measure.Served;
+import dev.streamgauge.internal.measure.ServedWork;
 import dev.streamgauge.internal.metric.Slice;
 import dev.streamgauge.internal.samples.Window;
 import dev.streamgauge.result.RunResult;
@@ -45,7 +45,7 @@ public final class RunFileReader {
             throw new JsonParseException(parser, "more follows the result; a file holds one run");
         }
         top.list("requests");
-        long duration = top.whole("durationNanos", 0, WindowReader.LONGEST_NANOS);
+        long duration = top.whole("durationNanos", 0, WindowReader.MAX_NANOS);
         Window window = reader.window(duration);
         long from = fromNanos(top, window);
         return new RunData(
@@ -64,7 +64,7 @@ public final class RunFileReader {
     /** Formats 1 and 2 did not store it. A merged run of theirs that kept every row counted from its first send. */
     private static long fromNanos(JsonFields top, Window window) throws IOException {
         if (top.has("fromNanos")) {
-            return top.whole("fromNanos", 0, WindowReader.LONGEST_NANOS);
+            return top.whole("fromNanos", 0, WindowReader.MAX_NANOS);
         }
         boolean isOldMerge = !top.has("plan") && top.object("metadata").has("shards") && window.totals() == null;
         return isOldMerge
@@ -81,8 +81,8 @@ public final class RunFileReader {
         throw stored.wrong("kind", "part, turn, replica, adapter, stage or steady");
     }
 
-    private static Served served(JsonFields stored) throws IOException {
-        return new Served(stored.number("requests"), stored.number("inputTokens"), stored.number("outputTokens"));
+    private static ServedWork served(JsonFields stored) throws IOException {
+        return new ServedWork(stored.number("requests"), stored.number("inputTokens"), stored.number("outputTokens"));
     }
 
     private static IOException notOurs() {

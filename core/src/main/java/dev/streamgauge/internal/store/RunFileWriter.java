@@ -5,7 +5,7 @@ import dev.streamgauge.internal.AtomicFile;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.measure.MeasuredRun;
 import dev.streamgauge.internal.measure.RunData;
-import dev.streamgauge.internal.measure.Served;
+import dev.streamgauge.internal.measure.ServedWork;
 import dev.streamgauge.internal.measure.Summaries;
 import dev.streamgauge.internal.metric.Slice;
 import java.io.IOException;
@@ -50,7 +50,7 @@ public final class RunFileWriter {
         if (slice != null) {
             writer.field("slice", Json.object().with("kind", slice.kind().key()).with("which", slice.which()));
         }
-        Served served = data.served();
+        ServedWork served = data.served();
         if (served != null) {
             writer.field(
                     "served",

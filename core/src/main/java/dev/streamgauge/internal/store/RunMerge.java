@@ -26,7 +26,8 @@ public final class RunMerge {
     /** {@code parts} are by the name that their findings get, and {@code more} is what is known of the whole. */
     public static RunResult of(Map<String, RunResult> parts, Map<String, String> metadata, List<Finding> more) {
         Collection<RunResult> runs = parts.values();
-        Window all = Window.merge(Copies.mapped(runs, part -> ((MeasuredRun) part).window()));
+        Window all = Window.merge(
+                runs.stream().map(part -> ((MeasuredRun) part).window()).toList());
         // A sample may lack the very first request and the very last.
         boolean isSample = all.totals() != null;
         long firstSend = isSample

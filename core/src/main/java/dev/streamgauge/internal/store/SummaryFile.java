@@ -70,22 +70,22 @@ public final class SummaryFile {
     }
 
     public static List<?> scoresAsJson(Map<Metric, Double> scores) {
-        return Copies.mapped(
-                scores.entrySet(),
-                score -> Json.object()
+        return scores.entrySet().stream()
+                .map(score -> Json.object()
                         .with("name", score.getKey().name())
                         .with("unit", score.getKey().unit())
                         .with("higherIsBetter", score.getKey().isHigherBetter())
-                        .with("value", score.getValue()));
+                        .with("value", score.getValue()))
+                .toList();
     }
 
     public static List<?> findingsAsJson(List<Finding> findings) {
-        return Copies.mapped(
-                findings,
-                finding -> Json.object()
+        return findings.stream()
+                .map(finding -> Json.object()
                         .with("kind", finding.kind().name())
                         .with("warning", finding.isWarning())
-                        .with("message", finding.message()));
+                        .with("message", finding.message()))
+                .toList();
     }
 
     public static Map<Metric, Double> scores(JsonFields top, String field) throws IOException {

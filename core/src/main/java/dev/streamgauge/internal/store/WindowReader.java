@@ -2,16 +2,15 @@ package dev.streamgauge.internal.store;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.JsonFields;
-import dev.streamgauge.internal.measure.Reading;
+import dev.streamgauge.internal.measure.MetricSample;
 import dev.streamgauge.internal.samples.FailureRow;
 import dev.streamgauge.internal.samples.PerSecond;
+import dev.streamgauge.internal.samples.RequestLatency;
 import dev.streamgauge.internal.samples.RequestRow;
+import dev.streamgauge.internal.samples.RowSampling;
 import dev.streamgauge.internal.samples.Samples;
-import dev.streamgauge.internal.samples.Span;
-import dev.streamgauge.internal.samples.Thinning;
 import dev.streamgauge.internal.samples.Totals;
 import dev.streamgauge.internal.samples.Window;
 import dev.streamgauge.result.FailureKind;
@@ -34,9 +33,9 @@ import org.jspecify.annotations.Nullable;
 /** Reads an object that holds a window, a request at a time. Unknown fields are ignored, so that later versions can add some. */
 record WindowReader(JsonFields fields, List<RequestRow> rows) {
     /** No run lasts a year, and the timeline has an entry for each second. */
-    static final long LONGEST_NANOS = Duration.ofDays(366).toNanos();
+    static final long MAX_NANOS = Duration.ofDays(366).toNanos();
 
-    private static final int LAST_SECOND = PerSecond.secondOf(LONGEST_NANOS);
+    private static final int LAST_SECOND = PerSecond.secondOf(MAX_NANOS);
 
     /** The parser is at the start of the object. */
     static WindowReader of(JsonParser parser, String place, int newestVersion) throws IOException {
@@ -71,17 +70,21 @@ record WindowReader(JsonFields fields, List<RequestRow> rows) {
     }
 
     private static List<String> namesIn(JsonFields holder, String name) throws IOException {
-        return holder.has(name) ? Copies.mapped(holder.object(name).asMap().keySet(), String::valueOf) : List.of();
+        return holder.has(name)
+                ? holder.object(name).asMap().keySet().stream()
+                        .map(String::valueOf)
+                        .toList()
+                : List.of();
     }
 
     private static Window window(JsonFields holder, long nanos, List<RequestRow> rows, Map<String, Window> parts)
             throws IOException {
         JsonFields timeline = holder.object("timeline");
         int first = (int) Math.max(0, optional(timeline, "firstSecond", 0, LAST_SECOND));
-        Thinning thinning = holder.has("oneIn")
-                ? new Thinning(
+        RowSampling thinning = holder.has("oneIn")
+                ? new RowSampling(
                         powerOfTwo(holder.object("oneIn"), "successes"), powerOfTwo(holder.object("oneIn"), "failures"))
-                : Thinning.NONE;
+                : RowSampling.NONE;
         return new Window(
                 0,
                 nanos,
@@ -106,8 +109,8 @@ record WindowReader(JsonFields fields, List<RequestRow> rows) {
         for (String kind : namesIn(fields, "failures")) {
             failures.put(FailureKind.named(kind), fields.object("failures").whole(kind, 1, Integer.MAX_VALUE));
         }
-        Map<Span, Samples> latencies = new EnumMap<>(Span.class);
-        for (Span span : Span.values()) {
+        Map<RequestLatency, Samples> latencies = new EnumMap<>(RequestLatency.class);
+        for (RequestLatency span : RequestLatency.values()) {
             latencies.put(span, samples(fields.object(span.key), span.title));
         }
         return new Totals(
@@ -133,8 +136,8 @@ record WindowReader(JsonFields fields, List<RequestRow> rows) {
         return Samples.counted(title, nanos, counts, fields.number("sumNanos"));
     }
 
-    List<Reading> readings() throws IOException {
-        List<Reading> readings = new ArrayList<>();
+    List<MetricSample> readings() throws IOException {
+        List<MetricSample> readings = new ArrayList<>();
         for (String name : namesIn(fields, "readings")) {
             JsonFields series = fields.object("readings").object(name);
             long[] seconds = series.wholes("seconds");
@@ -146,7 +149,7 @@ record WindowReader(JsonFields fields, List<RequestRow> rows) {
             }
             Metric metric = Metric.lowerIsBetter(name, "");
             for (int i = 0; i < seconds.length; i++) {
-                readings.add(new Reading(
+                readings.add(new MetricSample(
                         metric, (int) Math.min(LAST_SECOND, seconds[i]), ((Number) values.get(i)).doubleValue()));
             }
         }
@@ -176,8 +179,8 @@ record WindowReader(JsonFields fields, List<RequestRow> rows) {
         row.turns = (int) Math.max(0, optional(fields, "turns", row.turn, Integer.MAX_VALUE));
         row.reusableTokens = (int) optional(fields, "reusableTokens", 0, Integer.MAX_VALUE);
         row.blockTokens = (int) optional(fields, "blockTokens", 0, Integer.MAX_VALUE);
-        row.sentNanos = fields.whole("sentNanos", 0, LONGEST_NANOS);
-        row.endNanos = fields.whole("endNanos", row.sentNanos, LONGEST_NANOS);
+        row.sentNanos = fields.whole("sentNanos", 0, MAX_NANOS);
+        row.endNanos = fields.whole("endNanos", row.sentNanos, MAX_NANOS);
         row.dueNanos = optional(fields, "dueNanos", 0, row.sentNanos);
         row.firstEventNanos = optional(fields, "firstEventNanos", row.sentNanos, row.endNanos);
         row.firstAnswerNanos = optional(fields, "firstAnswerNanos", row.sentNanos, row.endNanos);

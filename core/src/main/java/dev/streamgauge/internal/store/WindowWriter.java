@@ -3,11 +3,11 @@ package dev.streamgauge.internal.store;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
-import dev.streamgauge.internal.measure.Reading;
+import dev.streamgauge.internal.measure.MetricSample;
+import dev.streamgauge.internal.samples.RequestLatency;
 import dev.streamgauge.internal.samples.RequestRow;
+import dev.streamgauge.internal.samples.RowSampling;
 import dev.streamgauge.internal.samples.Samples;
-import dev.streamgauge.internal.samples.Span;
-import dev.streamgauge.internal.samples.Thinning;
 import dev.streamgauge.internal.samples.Totals;
 import dev.streamgauge.internal.samples.Window;
 import java.io.IOException;
@@ -25,10 +25,10 @@ import org.jspecify.annotations.Nullable;
  */
 record WindowWriter(JsonGenerator json, boolean isForJournal) {
     /** A journal gives way to an event loop that shares its core, but only for so long, since a busy one would starve it. */
-    private static final long LONGEST_YIELDING_NANOS = 100_000_000;
+    private static final long MAX_YIELDING_NANOS = 100_000_000;
 
     @SuppressWarnings("ThreadPriorityCheck") // The yield only shortens a wait, and nothing depends on it.
-    void write(Window window, List<Reading> readings) throws IOException {
+    void write(Window window, List<MetricSample> readings) throws IOException {
         writeBesideRows(window);
         if (!window.parts().isEmpty()) {
             json.writeObjectFieldStart("parts");
@@ -39,7 +39,7 @@ record WindowWriter(JsonGenerator json, boolean isForJournal) {
             }
             json.writeEndObject();
         }
-        if (!window.thinning().equals(Thinning.NONE)) {
+        if (!window.thinning().equals(RowSampling.NONE)) {
             field(
                     "oneIn",
                     Json.object()
@@ -48,18 +48,22 @@ record WindowWriter(JsonGenerator json, boolean isForJournal) {
         }
         Json.Fields series = Json.object();
         readings.stream()
-                .collect(Copies.groupedBy(Reading::metric))
+                .collect(Copies.groupedBy(MetricSample::metric))
                 .forEach((metric, own) -> series.with(
                         metric.name(),
                         Json.object()
-                                .with("seconds", Copies.mapped(own, Reading::second))
-                                .with("values", Copies.mapped(own, Reading::value))));
+                                .with(
+                                        "seconds",
+                                        own.stream().map(MetricSample::second).toList())
+                                .with(
+                                        "values",
+                                        own.stream().map(MetricSample::value).toList())));
         field("readings", readings.isEmpty() ? null : series);
         json.writeArrayFieldStart("requests");
         long begun = System.nanoTime();
         for (RequestRow row : window.rows()) {
             writeRow(row);
-            if (isForJournal && System.nanoTime() - begun < LONGEST_YIELDING_NANOS) {
+            if (isForJournal && System.nanoTime() - begun < MAX_YIELDING_NANOS) {
                 Thread.yield();
             }
         }
@@ -82,7 +86,7 @@ record WindowWriter(JsonGenerator json, boolean isForJournal) {
             Json.Fields failures = Json.object();
             totals.failures().forEach((kind, count) -> failures.with(kind.name(), count));
             field("failures", failures);
-            for (Span span : Span.values()) {
+            for (RequestLatency span : RequestLatency.values()) {
                 writeSamples(span.key, totals.latency(span));
             }
             numbers("sent", totals.sent().since(0));

@@ -35,7 +35,7 @@ record ChatMessage(List<byte[]> pieces, byte[] text, boolean isFromTool) {
         boolean isFromTool = "tool".equals(message.get("role"));
         if (message.get("content") instanceof String words && !words.isEmpty()) {
             byte[] text = json(words);
-            Gap gap = around(api, Json.copyOf(message));
+            BodyTemplate gap = around(api, Json.copyOf(message));
             return new ChatMessage(List.of(gap.before(), text, gap.after()), text, isFromTool);
         }
         return new ChatMessage(
@@ -45,16 +45,16 @@ record ChatMessage(List<byte[]> pieces, byte[] text, boolean isFromTool) {
     }
 
     static ChatMessage toolResult(Protocol api, @Nullable Object callId, byte[] text) {
-        Gap gap = around(api, Json.object().with("role", "tool").with("tool_call_id", callId));
+        BodyTemplate gap = around(api, Json.object().with("role", "tool").with("tool_call_id", callId));
         return new ChatMessage(List.of(gap.before(), text, gap.after()), text, true);
     }
 
-    static Gap aroundReply(Protocol api) {
+    static BodyTemplate aroundReply(Protocol api) {
         return around(api, Json.object().with("role", "assistant"));
     }
 
     /** A live reply, whose text is never decoded. */
-    static ChatMessage reply(Gap gap, byte[] escapedText) {
+    static ChatMessage reply(BodyTemplate gap, byte[] escapedText) {
         return new ChatMessage(List.of(gap.before(), QUOTE, escapedText, QUOTE, gap.after()), escapedText, false);
     }
 
@@ -64,8 +64,9 @@ record ChatMessage(List<byte[]> pieces, byte[] text, boolean isFromTool) {
         return escapedText.length == 0 ? of(api, message) : reply(around(api, message), escapedText);
     }
 
-    private static Gap around(Protocol api, Json.Fields message) {
-        return Gap.in(items(api, message.with("content", Gap.MARK))).orElseThrow();
+    private static BodyTemplate around(Protocol api, Json.Fields message) {
+        return BodyTemplate.in(items(api, message.with("content", BodyTemplate.MARK)))
+                .orElseThrow();
     }
 
     /** One message may be several items of a history. The brackets of their list are left off. */

@@ -9,7 +9,7 @@ import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.dataset.Conversation;
 import dev.streamgauge.internal.dataset.ConversationSpec;
 import dev.streamgauge.internal.http.Exchange;
-import dev.streamgauge.internal.protocol.Answer;
+import dev.streamgauge.internal.protocol.AssistantReply;
 import dev.streamgauge.internal.protocol.Protocol;
 import dev.streamgauge.internal.samples.RequestRow;
 import dev.streamgauge.result.Finding;
@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A conversation, with everything encoded that is known before its replies. */
-public final class ChatScript implements Outgoing {
+public final class ChatScript implements SessionTemplate {
     /** For the tokens that a chat template puts around a turn, and those that a reply gains when it is tokenized again. */
     private static final int SPARE_TOKENS = 32;
 
@@ -46,7 +46,7 @@ public final class ChatScript implements Outgoing {
         private final boolean usesRecordedReplies;
         private final String overflow;
         private final Protocol api;
-        private final Gap aroundReply;
+        private final BodyTemplate aroundReply;
         private final int contextTokens;
         private final byte @Nullable [] toolResult;
         private final AtomicInteger stopped = new AtomicInteger();
@@ -70,7 +70,8 @@ public final class ChatScript implements Outgoing {
                     shortened.get() > 0
                             ? Text.count(shortened.get(), "turn") + " went without the oldest history"
                             : "");
-            String message = String.join(", and ", Copies.filtered(done, part -> !part.isEmpty()));
+            String message = String.join(
+                    ", and ", done.stream().filter(part -> !part.isEmpty()).toList());
             return Optional.of(Finding.note(
                             Finding.Kind.DATASET,
                             "To fit the context of " + Text.count(contextTokens, "token") + ", " + message + "."))
@@ -99,27 +100,27 @@ public final class ChatScript implements Outgoing {
         this.opening = opensInHistory ? encoded(planned.opening()) : List.of();
         this.openingTokens = planned.opening().tokens();
         this.isMeasured = planned.isMeasured();
-        this.turns = Copies.mapped(
-                planned.turns(),
-                turn -> new Turn(
+        this.turns = planned.turns().stream()
+                .map(turn -> new Turn(
                         encoded(turn.said()),
                         turn.said().tokens(),
                         encoder.aroundMessages(turn.outputTokens(), inEachFrame, planned.fields()),
                         encoded(turn.recordedReply()),
                         turn.recordedReply().tokens(),
                         turn.thinkNanos(),
-                        turn.repeatedTokens()));
+                        turn.repeatedTokens()))
+                .toList();
     }
 
     /** A live reply may call no tool, and a server refuses a result that answers no call. So a recorded result is the user's. */
     private List<ChatMessage> encoded(Conversation.Messages messages) {
-        return Copies.mapped(
-                messages.list(),
-                message -> ChatMessage.of(
+        return messages.list().stream()
+                .map(message -> ChatMessage.of(
                         rules.api,
                         "tool".equals(message.get("role")) && !rules.usesRecordedReplies
                                 ? Json.object().with("role", "user").with("content", message.get("content"))
-                                : message));
+                                : message))
+                .toList();
     }
 
     @Override
@@ -148,16 +149,16 @@ public final class ChatScript implements Outgoing {
     }
 
     @Override
-    public Talk begin(RequestRow first, long runSeed) {
+    public ActiveSession begin(RequestRow first, long runSeed) {
         return new Chat(first, encoder.sessionHeader(runSeed, first.index));
     }
 
-    private final class Chat implements Talk {
+    private final class Chat implements ActiveSession {
         private final RequestRow firstRow;
         private final Map<String, String> header;
         private final Deque<Round> history = new ArrayDeque<>();
         private List<ChatMessage> said = turns.get(0).said();
-        private @Nullable Answer answer;
+        private @Nullable AssistantReply answer;
 
         /** Of the prompt in flight, for a server that gives no usage. */
         private int promptTokens = openingTokens + turns.get(0).saidTokens();
@@ -199,7 +200,7 @@ public final class ChatScript implements Outgoing {
         private void remember(RequestRow ended, RequestRow row) {
             Turn last = turns.get(ended.turn - 1);
             Turn next = turns.get(ended.turn);
-            Answer live = answer;
+            AssistantReply live = answer;
             List<Json.Fields> calls = live == null ? List.of() : live.toolCalls(ended.turn);
             List<ChatMessage> reply = live == null
                     ? last.recorded()
@@ -218,7 +219,7 @@ public final class ChatScript implements Outgoing {
         }
 
         /** Usage counts reasoning and every choice too, and no answer has more tokens than bytes. */
-        private static int tokensOf(Answer answer, RequestRow reply, boolean callsTools) {
+        private static int tokensOf(AssistantReply answer, RequestRow reply, boolean callsTools) {
             int tokens = (reply.outputTokens - reply.hiddenReasoningTokens) / reply.choices;
             boolean countsMore = reply.reasoned || reply.passedOver != null;
             return countsMore && !callsTools ? Math.min(tokens, answer.escapedText().length) : tokens;
@@ -265,7 +266,7 @@ public final class ChatScript implements Outgoing {
             add(said, wire);
             wire.set(wire.size() - 1, frame.gap().after());
             boolean feedsBack = row.turn < turns.size() && !rules.usesRecordedReplies && rules.sendsHistory;
-            answer = feedsBack ? new Answer() : null;
+            answer = feedsBack ? new AssistantReply() : null;
             return new Exchange(rules.api.route(), header, wire, row, answer);
         }
 

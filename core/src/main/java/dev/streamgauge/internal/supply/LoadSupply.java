@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * due. A conversation keeps its slot from its first request to its last reply.
  */
 public final class LoadSupply implements RequestSupply {
-    private final Feed feed;
+    private final SessionQueue feed;
     private final int cap;
     private final long runSeed;
     private final PriorityQueue<Exchange> laterTurns =
@@ -30,19 +30,19 @@ public final class LoadSupply implements RequestSupply {
     private boolean closed;
 
     private static final class Active {
-        final Outgoing.Talk talk;
+        final SessionTemplate.ActiveSession talk;
 
         /** Its requests that are in flight or waiting. Sub-agents make that more than one. */
         int pending = 1;
 
         boolean failed;
 
-        Active(Outgoing.Talk talk) {
+        Active(SessionTemplate.ActiveSession talk) {
             this.talk = talk;
         }
     }
 
-    public LoadSupply(Feed feed) {
+    public LoadSupply(SessionQueue feed) {
         this.feed = feed;
         this.cap =
                 feed.schedule().cap() == 0 ? Integer.MAX_VALUE : feed.schedule().cap();
@@ -54,11 +54,11 @@ public final class LoadSupply implements RequestSupply {
         if (hasLaterTurnDue(nowNanos)) {
             return laterTurns.remove();
         }
-        Feed.Ready next = active < cap ? feed.take(nowNanos) : null;
+        SessionQueue.Ready next = active < cap ? feed.take(nowNanos) : null;
         if (next == null) {
             return null;
         }
-        Outgoing.Talk talk = next.outgoing().begin(next.row(), runSeed);
+        SessionTemplate.ActiveSession talk = next.outgoing().begin(next.row(), runSeed);
         active++;
         if (next.row().turns > 0) {
             next.row().conversationsAtStart = ++activeConversations;

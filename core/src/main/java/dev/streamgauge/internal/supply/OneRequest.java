@@ -20,7 +20,7 @@ public record OneRequest(
         int choices,
         int inputs,
         @Nullable String adapter)
-        implements Outgoing {
+        implements SessionTemplate {
     @Override
     public long bytesHeld() {
         return Exchange.lengthOf(body);
@@ -36,7 +36,7 @@ public record OneRequest(
     }
 
     @Override
-    public Talk begin(RequestRow first, long runSeed) {
+    public ActiveSession begin(RequestRow first, long runSeed) {
         return () -> new Exchange(route, Map.of(), body, first, null);
     }
 }

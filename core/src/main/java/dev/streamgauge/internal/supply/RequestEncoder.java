@@ -3,7 +3,6 @@ package dev.streamgauge.internal.supply;
 import static dev.streamgauge.internal.plan.WorkloadSettings.SESSION_HEADER;
 import static dev.streamgauge.internal.plan.WorkloadSettings.WITHOUT_STREAMING;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.dataset.RequestBodies;
@@ -34,7 +33,7 @@ public final class RequestEncoder {
     private boolean hasOtherBody;
 
     /** A body without the JSON value of its prompt. */
-    record Frame(Gap gap, int maxOutputTokens, int choices) {}
+    record Frame(BodyTemplate gap, int maxOutputTokens, int choices) {}
 
     /** {@code adapterFields} are those by which a body chooses the adapter. */
     public RequestEncoder(
@@ -44,7 +43,9 @@ public final class RequestEncoder {
         this.adapter = adapter;
         this.model = model;
         this.adapterFields = adapterFields;
-        for (String field : Copies.filtered(adapterFields.keySet(), workload.body()::containsKey)) {
+        for (String field : adapterFields.keySet().stream()
+                .filter(workload.body()::containsKey)
+                .toList()) {
             throw new WorkloadException("The extra body sets " + field
                     + ", by which each request names its adapter; leave out that field, or the adapters");
         }
@@ -124,7 +125,7 @@ public final class RequestEncoder {
 
     /** For a prompt that is text or token ids. */
     Frame aroundPrompt(int outputTokens) {
-        Request request = Request.ofText(Gap.MARK, outputTokens);
+        Request request = Request.ofText(BodyTemplate.MARK, outputTokens);
         return frame(fields(protocol, request), request);
     }
 
@@ -136,14 +137,15 @@ public final class RequestEncoder {
         return frame(
                 fields.with(
                         "messages",
-                        Stream.concat(first.stream(), Stream.of(Gap.MARK)).toList()),
+                        Stream.concat(first.stream(), Stream.of(BodyTemplate.MARK))
+                                .toList()),
                 request);
     }
 
     private Frame frame(Json.Fields fields, Request request) {
         int limit = limitIn(fields, protocol, request);
         return new Frame(
-                Gap.in(write(protocol, fields, fields))
+                BodyTemplate.in(write(protocol, fields, fields))
                         .orElseThrow(
                                 () -> new WorkloadException(
                                         "The extra body replaces the prompt, which a trace writes itself; leave that field out")),

@@ -20,16 +20,16 @@ public final class RequestSource {
     private static final long REMEMBERED_BYTES = 16 << 20;
 
     private final WorkloadPart workload;
-    private final Maker maker;
+    private final RequestFactory maker;
     private final long seed;
-    private final List<Outgoing> remembered = new ArrayList<>();
+    private final List<SessionTemplate> remembered = new ArrayList<>();
     private final AtomicLong firstPassSize = new AtomicLong();
     private final AtomicLong repeats = new AtomicLong();
-    private Iterator<? extends Outgoing> requests;
+    private Iterator<? extends SessionTemplate> requests;
     private long firstPassBytes;
     private long drawn;
 
-    public RequestSource(WorkloadPart workload, long seed, Maker maker, boolean takesNotes) {
+    public RequestSource(WorkloadPart workload, long seed, RequestFactory maker, boolean takesNotes) {
         this.workload = workload;
         this.seed = seed;
         this.maker = maker;
@@ -42,7 +42,7 @@ public final class RequestSource {
     }
 
     /** One shard's requests among those from a position on. The others' are made too, since each follows from the last. */
-    public Supplier<Optional<Outgoing>> from(long start, Shard shard) {
+    public Supplier<Optional<SessionTemplate>> from(long start, Shard shard) {
         AtomicLong given = new AtomicLong();
         return () -> {
             long wanted = start + shard.positionOf(given.getAndIncrement());
@@ -53,10 +53,10 @@ public final class RequestSource {
         };
     }
 
-    private Optional<Outgoing> next() {
+    private Optional<SessionTemplate> next() {
         drawn++;
         if (repeats.get() == 0 && requests.hasNext()) {
-            Outgoing next = requests.next();
+            SessionTemplate next = requests.next();
             firstPassSize.incrementAndGet();
             firstPassBytes += next.bytesHeld();
             if (firstPassBytes <= REMEMBERED_BYTES) {

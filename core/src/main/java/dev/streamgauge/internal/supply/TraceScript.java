@@ -4,7 +4,7 @@ import dev.streamgauge.internal.dataset.BlockWriter;
 import dev.streamgauge.internal.http.Exchange;
 import dev.streamgauge.internal.plan.Seeds;
 import dev.streamgauge.internal.samples.RequestRow;
-import dev.streamgauge.internal.trace.Play;
+import dev.streamgauge.internal.trace.ReplayItem;
 import dev.streamgauge.internal.trace.TraceRow;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -14,10 +14,10 @@ import java.util.Map;
 import org.apache.commons.rng.UniformRandomProvider;
 
 /** A recorded request or an agent's session, with its prompts written. A session's requests share the bytes of their blocks. */
-final class TraceScript implements Outgoing {
+final class TraceScript implements SessionTemplate {
     private static final int BYTES_PER_PIECE = 24;
 
-    private final Play play;
+    private final ReplayItem play;
     private final RequestEncoder encoder;
     private final List<List<byte[]>> bodies = new ArrayList<>();
 
@@ -31,12 +31,17 @@ final class TraceScript implements Outgoing {
     private record Block(long seed, int tokens, boolean isFirst) {}
 
     /** {@code ownTokens} gives the seeds of what no other prompt has. */
-    TraceScript(Play play, BlockWriter writer, RequestEncoder encoder, long runSeed, UniformRandomProvider ownTokens) {
+    TraceScript(
+            ReplayItem play,
+            BlockWriter writer,
+            RequestEncoder encoder,
+            long runSeed,
+            UniformRandomProvider ownTokens) {
         this.play = play;
         this.encoder = encoder;
         long scopeSeed = play.scope() == 0 ? runSeed : Seeds.derive(runSeed, "session " + play.scope());
         Map<Block, byte[]> written = new HashMap<>();
-        for (Play.Step step : play.steps()) {
+        for (ReplayItem.Step step : play.steps()) {
             RequestEncoder.Frame frame = encoder.aroundPrompt(step.row().outputTokens());
             List<byte[]> body = new ArrayList<>(List.of(frame.gap().before(), writer.opening()));
             for (Block block : blocksOf(step.row(), scopeSeed, ownTokens)) {
@@ -89,7 +94,7 @@ final class TraceScript implements Outgoing {
     }
 
     private void plan(int step, RequestRow row) {
-        Play.Step recorded = play.steps().get(step);
+        ReplayItem.Step recorded = play.steps().get(step);
         row.plannedInputTokens = recorded.row().inputTokens();
         row.maxOutputTokens = limits.get(step);
         if (recorded.blockTokens() > 0) {
@@ -99,10 +104,10 @@ final class TraceScript implements Outgoing {
     }
 
     @Override
-    public Talk begin(RequestRow first, long runSeed) {
+    public ActiveSession begin(RequestRow first, long runSeed) {
         Map<String, String> header = play.isSession() ? encoder.sessionHeader(runSeed, first.index) : Map.of();
         RequestRow[] finished = new RequestRow[bodies.size()];
-        return new Talk() {
+        return new ActiveSession() {
             @Override
             public Exchange first() {
                 return exchange(0, first, header);
@@ -114,7 +119,7 @@ final class TraceScript implements Outgoing {
                 finished[step] = ended;
                 List<Exchange> due = new ArrayList<>();
                 for (int follower : followers.get(step)) {
-                    Play.Step next = play.steps().get(follower);
+                    ReplayItem.Step next = play.steps().get(follower);
                     if (next.after().stream().allMatch(earlier -> finished[earlier] != null)) {
                         long since =
                                 next.waitsFromSend() ? finished[next.after().get(0)].sentNanos : ended.endNanos;

@@ -16,7 +16,7 @@ final class DryRunText {
         List<String> lines = new ArrayList<>();
         int starts = 0;
         for (List<SweepPoint> sharing : SweepPoint.byServer(points)) {
-            ScenarioSpec first = ((ScenarioSubject) sharing.get(0).subject).scenario();
+            ScenarioSpec first = ((MeasuredScenario) sharing.get(0).subject).scenario();
             if (first.existing() != null) {
                 lines.add("# The server at " + first.existing() + ", which is already running");
             } else {
@@ -31,7 +31,8 @@ final class DryRunText {
             for (SweepPoint point : sharing) {
                 Counts counts = point.declaredCounts();
                 lines.add("#   "
-                        + Text.oneLine(point + ": " + PlanText.workload(((ScenarioSubject) point.subject).plan()), 1000)
+                        + Text.oneLine(
+                                point + ": " + PlanText.workload(((MeasuredScenario) point.subject).plan()), 1000)
                         + " (" + Text.count(counts.forks(), "fork") + " of "
                         + Text.count(counts.iterations(), "iteration") + ")");
             }

@@ -122,7 +122,7 @@ public final class Experiment implements AutoCloseable {
 
     private void restore(SweepPoint point) throws IOException {
         if (store.keepsRuns()) {
-            Subject subject = point.subject;
+            Measurable subject = point.subject;
             Map<String, String> environment =
                     environmentByServer.computeIfAbsent(subject.serverKey(), key -> subject.environment());
             store.restore(point, environment, folderWasFinished, progress);

@@ -33,7 +33,7 @@ final class IterationRunner {
     private int lastFork;
     private @Nullable RunningServer server;
     private boolean isServerWarm;
-    private Subject.@Nullable Trial trial;
+    private Measurable.@Nullable Trial trial;
 
     IterationRunner(RunStore store, ProgressLines progress, Collection<SweepPoint> allPoints) {
         this.store = store;
@@ -60,7 +60,7 @@ final class IterationRunner {
         if (server == null && !startServer(point.subject, slot.fork())) {
             return;
         }
-        Subject.Trial current = trial != null ? trial : beginTrial(point, slot.fork());
+        Measurable.Trial current = trial != null ? trial : beginTrial(point, slot.fork());
         if (point.unfinished == null && !Thread.currentThread().isInterrupted()) {
             measure(point, slot, current);
         }
@@ -72,7 +72,7 @@ final class IterationRunner {
     }
 
     /** Returns false if the subject needs a server that does not start. That fails every point that was waiting for it. */
-    private boolean startServer(Subject subject, int fork) {
+    private boolean startServer(Measurable subject, int fork) {
         if (subject.launcher().isEmpty()) {
             return true;
         }
@@ -89,9 +89,9 @@ final class IterationRunner {
         return server != null;
     }
 
-    private Subject.Trial beginTrial(SweepPoint point, int fork) {
+    private Measurable.Trial beginTrial(SweepPoint point, int fork) {
         progress.trialBeginning(point, fork);
-        Subject.Trial begun = point.subject.trial(fork, server);
+        Measurable.Trial begun = point.subject.trial(fork, server);
         trial = begun;
         try {
             begun.setUp();
@@ -111,7 +111,7 @@ final class IterationRunner {
         return begun;
     }
 
-    private void measure(SweepPoint point, Slot slot, Subject.Trial current) {
+    private void measure(SweepPoint point, Slot slot, Measurable.Trial current) {
         Summary run;
         progress.measuring(point, slot);
         try {
@@ -148,7 +148,7 @@ final class IterationRunner {
     }
 
     private void endTrial() {
-        Subject.Trial ending = trial;
+        Measurable.Trial ending = trial;
         trial = null;
         try {
             if (ending != null) {
@@ -169,7 +169,7 @@ final class IterationRunner {
                 ending.close();
             }
         } catch (Throwable e) {
-            progress.serverStopFailed(Secrets.outOf(Text.reason(e)));
+            progress.serverStopFailed(Secrets.redactText(Text.reason(e)));
         }
     }
 
@@ -182,7 +182,7 @@ final class IterationRunner {
 
     /** The first reason is the one that is kept, since later ones tend to follow from it. */
     private void fail(SweepPoint point, String why) {
-        String reason = Secrets.outOf(why);
+        String reason = Secrets.redactText(why);
         point.unfinished = Objects.requireNonNullElse(point.unfinished, Unfinished.failed(reason));
         progress.failed(point, reason);
         saving(store::saveIndex);

@@ -44,7 +44,7 @@ final class Profiles {
             try {
                 findings = point.subject.profile(profiler, ProfileFolder.prepare(folder));
             } catch (Throwable e) {
-                findings = List.of(failed(Secrets.outOf(Text.reason(e))));
+                findings = List.of(failed(Secrets.redactText(Text.reason(e))));
             }
             Profile profile = ProfileFolder.finish(folder, findings);
             progress.profiled(profile);

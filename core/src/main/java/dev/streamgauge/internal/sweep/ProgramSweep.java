@@ -56,7 +56,7 @@ public record ProgramSweep(List<Job> jobs, int runs, List<ProfilerSpec> profiler
                     PointData.nameOf(job.benchmark(), job.params()),
                     script,
                     launch.find(GPU_COUNT).orElse(0))));
-            Subject subject = new ProgramSubject(
+            Measurable subject = new MeasuredProgram(
                     job.program(), folder.resolve(id), () -> job.warmsUp() && warmed.add(job.benchmark()));
             points.add(
                     new SweepPoint(id, job.benchmark(), job.params(), new Counts(runs, 0, 1), subject, job.skipped()));

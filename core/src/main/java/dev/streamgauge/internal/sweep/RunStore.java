@@ -6,7 +6,7 @@ import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Results;
 import dev.streamgauge.internal.AtomicFile;
 import dev.streamgauge.internal.compare.PointData;
-import dev.streamgauge.internal.compare.Reused;
+import dev.streamgauge.internal.compare.ReusedRuns;
 import dev.streamgauge.internal.folder.ProfileFolder;
 import dev.streamgauge.internal.folder.RunCache;
 import dev.streamgauge.internal.folder.RunFiles;
@@ -100,7 +100,7 @@ public final class RunStore implements AutoCloseable {
                     if (!run.equals(stored.get())) {
                         run.save(file);
                     }
-                    point.runs.put(slot, Reused.mark(cache.keep(run, file), date, unverified));
+                    point.runs.put(slot, ReusedRuns.mark(cache.keep(run, file), date, unverified));
                 }
             }
         }

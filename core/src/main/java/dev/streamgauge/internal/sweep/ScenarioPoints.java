@@ -129,7 +129,7 @@ public final class ScenarioPoints {
                         1,
                         Integer::sum)
                 - 1;
-        Subject subject = new ScenarioSubject(scenario, plan, counts, serverKey, repetition, failuresAreResults);
+        Measurable subject = new MeasuredScenario(scenario, plan, counts, serverKey, repetition, failuresAreResults);
         return new SweepPoint(
                 copies == 0 ? id : id + "-" + copies,
                 scenario.benchmark(),

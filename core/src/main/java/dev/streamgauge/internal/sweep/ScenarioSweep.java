@@ -102,7 +102,7 @@ public final class ScenarioSweep {
 
     private void print(Results results) {
         spec.output().accept("");
-        Metric goal = spec.metrics().equals(ResultsData.USUAL_METRICS)
+        Metric goal = spec.metrics().equals(ResultsData.DEFAULT_METRICS)
                 ? null
                 : spec.metrics().get(0);
         Ranking.answersOf(results.points(), goal).forEach(spec.output());
@@ -126,7 +126,7 @@ public final class ScenarioSweep {
         // use.
         Results results = run(
                 spec.folder().reusingAtMost(SweepFolder.Reuse.VERIFIED),
-                gate.mostForks(),
+                gate.maxForks(),
                 point -> before.isEmpty() || gate.isUndecided(before.get(), point));
         Verdicts gated = before.isPresent()
                 ? gate.check(before.get(), results)

@@ -34,7 +34,7 @@ public final class SweepPoint {
     /** The forks and iterations that have been asked for so far. They grow while a search, a tuner or a gate asks for more. */
     Counts counts;
 
-    final Subject subject;
+    final Measurable subject;
     final Map<Slot, Summary> runs = new HashMap<>();
     final List<Profile> profiles = new ArrayList<>();
 
@@ -51,7 +51,7 @@ public final class SweepPoint {
             String benchmark,
             Map<String, String> params,
             Counts counts,
-            Subject subject,
+            Measurable subject,
             @Nullable String skipped) {
         this.id = id;
         this.benchmark = benchmark;

@@ -2,7 +2,7 @@ package dev.streamgauge.internal.sweep;
 
 import static dev.streamgauge.internal.plan.WorkloadSettings.TOKENIZER;
 
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.deploy.Launchers;
 import dev.streamgauge.internal.protocol.Protocols;
 import dev.streamgauge.internal.run.ContextFit;
@@ -22,16 +22,15 @@ public final class WorkloadChecks implements Dataset.Context {
 
     static void require(List<ScenarioSpec> scenarios) {
         for (ScenarioSpec scenario : scenarios) {
-            ContextFit.require(
-                    scenario, Fronts.specOf(scenario.workload()), Launchers.contextLength(scenario.launcher()));
+            ContextFit.require(scenario, Specs.of(scenario.workload()), Launchers.contextLength(scenario.launcher()));
             ContextFit.require(
                     scenario,
-                    Fronts.specOf(scenario.workload()),
+                    Specs.of(scenario.workload()),
                     Launchers.planOf(scenario.launcher())
-                            .flatMap(plan -> Fronts.specOf(plan).requestLimit()));
+                            .flatMap(plan -> Specs.of(plan).requestLimit()));
         }
         requireReadable(scenarios.stream()
-                .map(scenario -> Fronts.specOf(scenario.workload()))
+                .map(scenario -> Specs.of(scenario.workload()))
                 .toList());
     }
 

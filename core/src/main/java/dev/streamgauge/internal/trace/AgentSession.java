@@ -1,6 +1,5 @@
 package dev.streamgauge.internal.trace;
 
-import dev.streamgauge.internal.Copies;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -33,11 +32,12 @@ record AgentSession(List<Chain> chains, boolean sharesBlocks, long startNanos) {
     private record Placed(TraceRow row, int chain) {}
 
     /** Empty if none of its requests can be sent. */
-    List<Play.Step> steps(Predicate<TraceRow> canBeSent, Selection selection, SeenBlocks seen) {
+    List<ReplayItem.Step> steps(Predicate<TraceRow> canBeSent, TraceSelection selection, SeenBlocks seen) {
         List<Placed> order = new ArrayList<>();
         int[] unplaced = new int[chains.size()];
         for (int chain = 0; chain < chains.size(); chain++) {
-            for (TraceRow row : Copies.filtered(chains.get(chain).rows(), canBeSent)) {
+            for (TraceRow row :
+                    chains.get(chain).rows().stream().filter(canBeSent).toList()) {
                 order.add(new Placed(row, chain));
                 unplaced[chain]++;
             }
@@ -46,7 +46,7 @@ record AgentSession(List<Chain> chains, boolean sharesBlocks, long startNanos) {
         int[] latest = new int[chains.size()];
         Arrays.fill(latest, -1);
         List<Integer> finishedSubAgents = new ArrayList<>();
-        List<Play.Step> steps = new ArrayList<>();
+        List<ReplayItem.Step> steps = new ArrayList<>();
         for (Placed next : order) {
             int chain = next.chain();
             List<Integer> after = new ArrayList<>();
@@ -55,7 +55,9 @@ record AgentSession(List<Chain> chains, boolean sharesBlocks, long startNanos) {
                 after.add(latest[chain] >= 0 ? latest[chain] : Math.max(0, latest[0]));
             }
             if (chain == 0) {
-                after.addAll(Copies.filtered(finishedSubAgents, step -> !after.contains(step)));
+                after.addAll(finishedSubAgents.stream()
+                        .filter(step -> !after.contains(step))
+                        .toList());
                 finishedSubAgents.clear();
             } else if (--unplaced[chain] == 0 && chains.get(chain).isAwaited()) {
                 finishedSubAgents.add(steps.size());
@@ -67,9 +69,14 @@ record AgentSession(List<Chain> chains, boolean sharesBlocks, long startNanos) {
     }
 
     /** Where a reply's length in time was not recorded, neither was the think time, so the gap between sends is kept. */
-    private static Play.Step step(
-            TraceRow row, List<Integer> after, List<Play.Step> earlier, Selection selection, SeenBlocks seen) {
-        List<TraceRow> awaited = Copies.mapped(after, step -> earlier.get(step).row());
+    private static ReplayItem.Step step(
+            TraceRow row,
+            List<Integer> after,
+            List<ReplayItem.Step> earlier,
+            TraceSelection selection,
+            SeenBlocks seen) {
+        List<TraceRow> awaited =
+                after.stream().map(step -> earlier.get(step).row()).toList();
         boolean fromSend = awaited.stream().anyMatch(before -> before.replyNanos() < 0);
         long since = fromSend
                 ? awaited.get(0).nanos()
@@ -78,7 +85,7 @@ record AgentSession(List<Chain> chains, boolean sharesBlocks, long startNanos) {
                         .max()
                         .orElse(row.nanos());
         TraceRow.Blocks blocks = row.blocks();
-        return new Play.Step(
+        return new ReplayItem.Step(
                 row,
                 blocks.tokensOfFirst(seen.admit(blocks.ids())),
                 blocks.tokensOfFirst(blocks.ids().length),

@@ -8,14 +8,14 @@ import java.util.TreeMap;
 
 /** How many requests came when, in bins that start at a millisecond and widen so that memory does not grow with rows. */
 public final class ArrivalCounts {
-    private static final int MOST_BINS = 1 << 17;
+    private static final int MAX_BINS = 1 << 17;
 
     private Map<Long, long[]> bins = new HashMap<>();
     private long widthNanos = 1_000_000;
 
     public void add(long nanos) {
         bins.computeIfAbsent(nanos / widthNanos, bin -> new long[1])[0]++;
-        while (bins.size() > MOST_BINS) {
+        while (bins.size() > MAX_BINS) {
             Map<Long, long[]> wider = new HashMap<>();
             bins.forEach((bin, count) -> wider.computeIfAbsent(bin / 2, half -> new long[1])[0] += count[0]);
             bins = wider;

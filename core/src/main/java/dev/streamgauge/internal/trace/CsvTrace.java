@@ -3,7 +3,6 @@ package dev.streamgauge.internal.trace;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.InputFiles;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
@@ -22,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Azure's three traces, BurstGPT's, and any other whose columns the user names, as published or as a spreadsheet saved them. Columns are found by name. */
 final class CsvTrace {
-    private static final int LONGEST_ROW = 1 << 20;
+    private static final int MAX_ROW_LENGTH = 1 << 20;
     private static final Pattern SPACES = Pattern.compile("^\\h+|\\h+$");
     private static final Pattern GROUPED = Pattern.compile("[1-9]\\d{0,2}([.,'’\\h])\\d{3}(\\1\\d{3})*");
     private static final Pattern WHOLE = Pattern.compile("\\+?(\\d{1,9})([.,]0+)?");
@@ -58,15 +57,15 @@ final class CsvTrace {
         this.file = file;
         this.separator = separator;
         this.headerLine = headerLine;
-        this.header = Copies.mapped(header, String::strip);
-        this.names = Copies.mapped(header, CsvTrace::plainName);
+        this.header = header.stream().map(String::strip).toList();
+        this.names = header.stream().map(CsvTrace::plainName).toList();
         this.isAzure = names.contains("contexttokens");
         this.isBurstGpt = names.contains("requesttokens");
         this.time = names.indexOf(plainName(layout.timeKey()));
         this.input =
-                column(layout.inputKey(), JsonLayout.USUAL.inputKey(), isAzure ? "contexttokens" : "requesttokens");
+                column(layout.inputKey(), JsonLayout.DEFAULTS.inputKey(), isAzure ? "contexttokens" : "requesttokens");
         this.output = column(
-                layout.outputKey(), JsonLayout.USUAL.outputKey(), isAzure ? "generatedtokens" : "responsetokens");
+                layout.outputKey(), JsonLayout.DEFAULTS.outputKey(), isAzure ? "generatedtokens" : "responsetokens");
         this.images = names.indexOf("numimages");
         this.unitNanos = layout.unitNanos();
     }
@@ -209,17 +208,17 @@ final class CsvTrace {
         }
     }
 
-    Rows open() throws IOException {
+    TraceRowReader open() throws IOException {
         return new Records();
     }
 
-    private final class Records implements Rows {
+    private final class Records implements TraceRowReader {
         private final CsvReader<CsvRecord> reader = CsvReader.builder()
                 .fieldSeparator(separator)
                 .allowExtraFields(true)
                 .allowMissingFields(true)
                 .trimWhitespacesAroundQuotes(true)
-                .maxBufferSize(LONGEST_ROW)
+                .maxBufferSize(MAX_ROW_LENGTH)
                 .ofCsvRecord(InputFiles.reader(file));
         private final Iterator<CsvRecord> records;
         private final Timestamps timestamps = new Timestamps(dayFirst);
@@ -311,8 +310,8 @@ final class CsvTrace {
                 }
                 text = isGrouped ? text.replaceAll("\\D", "") : whole.matches() ? whole.group(1) : "";
             }
-            if (!isDigits(text) || Integer.parseInt(text) > TraceRow.MOST_INPUT_TOKENS) {
-                throw wrong(column, "a whole number from 0 to " + TraceRow.MOST_INPUT_TOKENS);
+            if (!isDigits(text) || Integer.parseInt(text) > TraceRow.MAX_INPUT_TOKENS) {
+                throw wrong(column, "a whole number from 0 to " + TraceRow.MAX_INPUT_TOKENS);
             }
             return Integer.parseInt(text);
         }

@@ -17,6 +17,6 @@ public record JsonLayout(
         String idsKey,
         boolean asVllm)
         implements JsonLayoutBuilder.With {
-    public static final JsonLayout USUAL =
+    public static final JsonLayout DEFAULTS =
             new JsonLayout(0, 0, "timestamp", "input_length", "output_length", "hash_ids", false);
 }

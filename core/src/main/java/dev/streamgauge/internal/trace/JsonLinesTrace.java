@@ -1,6 +1,5 @@
 package dev.streamgauge.internal.trace;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.JsonFields;
 import dev.streamgauge.internal.Text;
 import java.io.IOException;
@@ -62,7 +61,7 @@ final class JsonLinesTrace {
                 !startsAtUnixTime && (isMooncake || hasSessions || !(isBailian || hasFractions || layout.asVllm()))
                         ? MILLISECOND
                         : SECOND;
-        if (!namesIds && !layout.idsKey().equals(JsonLayout.USUAL.idsKey())) {
+        if (!namesIds && !layout.idsKey().equals(JsonLayout.DEFAULTS.idsKey())) {
             throw new IOException("none of its first rows has the key " + layout.idsKey()
                     + " that was given for the hash ids; name the key that they have");
         }
@@ -95,7 +94,7 @@ final class JsonLinesTrace {
                         && record.value(layout.timeKey()) instanceof Number time
                         && time.doubleValue() >= 1e9
                         && time.doubleValue() < 2e9;
-                for (String key : Copies.filtered(KEYS_NOT_READ, record::has)) {
+                for (String key : KEYS_NOT_READ.stream().filter(record::has).toList()) {
                     String doubt = "The trace's key " + key
                             + " is not read. Turns are joined by session_id, and wait for their delay.";
                     doubts.addAll(doubts.contains(doubt) ? List.of() : List.of(doubt));
@@ -142,9 +141,9 @@ final class JsonLinesTrace {
                 + (hasIds ? " and blocks of " + blockTokens[0] + " tokens" : "");
     }
 
-    private Rows open() throws IOException {
+    private TraceRowReader open() throws IOException {
         JsonRecords records = new JsonRecords(file, layout.idsKey());
-        return new Rows() {
+        return new TraceRowReader() {
             @Override
             public @Nullable TraceRow next() throws IOException {
                 JsonFields record = records.next();

@@ -47,7 +47,7 @@ final class JsonRecords implements Closeable {
     }
 
     static int tokens(JsonFields record, String key) throws IOException {
-        return (int) record.whole(key, 0, TraceRow.MOST_INPUT_TOKENS);
+        return (int) record.whole(key, 0, TraceRow.MAX_INPUT_TOKENS);
     }
 
     long[] ids(JsonFields record) throws IOException {

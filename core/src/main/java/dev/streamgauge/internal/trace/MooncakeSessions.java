@@ -148,9 +148,9 @@ final class MooncakeSessions implements AgentSession.Source {
         private int tokens;
 
         void add(long[] hashIds, int added) throws IOException {
-            if ((long) tokens + added > TraceRow.MOST_INPUT_TOKENS) {
-                throw new IOException("a session's history grows past "
-                        + Text.count(TraceRow.MOST_INPUT_TOKENS, "token") + ", which is the limit");
+            if ((long) tokens + added > TraceRow.MAX_INPUT_TOKENS) {
+                throw new IOException("a session's history grows past " + Text.count(TraceRow.MAX_INPUT_TOKENS, "token")
+                        + ", which is the limit");
             }
             int left = added;
             for (int i = 0; left > 0; i++) {

@@ -21,7 +21,7 @@ import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Sorts rows by time in bounded memory: sorted stretches go to temporary files, which are merged as they are read. */
-final class SortedRows implements Rows {
+final class SortedRows implements TraceRowReader {
     private static final long STRETCH_BYTES = 32 << 20;
     private static final int ROW_BYTES = 96;
     private static final int BUFFER_BYTES = 1 << 14;
@@ -36,11 +36,12 @@ final class SortedRows implements Rows {
 
     private SortedRows() {}
 
-    static Rows of(Rows unsorted, Predicate<TraceRow> isWanted) throws IOException {
+    static TraceRowReader of(TraceRowReader unsorted, Predicate<TraceRow> isWanted) throws IOException {
         return of(unsorted, isWanted, STRETCH_BYTES);
     }
 
-    static Rows of(Rows unsorted, Predicate<TraceRow> isWanted, long stretchBytes) throws IOException {
+    static TraceRowReader of(TraceRowReader unsorted, Predicate<TraceRow> isWanted, long stretchBytes)
+            throws IOException {
         SortedRows sorted = new SortedRows();
         try (unsorted) {
             List<TraceRow> stretch = new ArrayList<>();

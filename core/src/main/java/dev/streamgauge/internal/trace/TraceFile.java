@@ -55,7 +55,7 @@ public record TraceFile(Path path, JsonLayout layout) {
     }
 
     private TraceReading ofAgents(String format, IOSupplier<AgentSession.Source> sessions) throws IOException {
-        if (!layout.withAsVllm(false).equals(JsonLayout.USUAL)) {
+        if (!layout.withAsVllm(false).equals(JsonLayout.DEFAULTS)) {
             throw new IOException(
                     "it is an agent trace, whose format fixes its keys, its unit of time and its blocks; leave out the --timed-trace-* settings");
         }

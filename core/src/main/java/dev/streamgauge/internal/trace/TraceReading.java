@@ -14,5 +14,5 @@ record TraceReading(
         String format,
         List<String> doubts,
         boolean idsStandForPrefixes,
-        @Nullable IOSupplier<Rows> rows,
+        @Nullable IOSupplier<TraceRowReader> rows,
         @Nullable IOSupplier<AgentSession.Source> sessions) {}

@@ -11,7 +11,7 @@ import java.util.Arrays;
  */
 public record TraceRow(
         long nanos, long replyNanos, int inputTokens, int outputTokens, int turn, int images, Blocks blocks) {
-    static final int MOST_INPUT_TOKENS = 100_000_000;
+    static final int MAX_INPUT_TOKENS = 100_000_000;
 
     /**
      * The start of a prompt, as blocks that hold the same tokens wherever their ids appear. Any tokens beyond them are the

@@ -1,24 +1,11 @@
 package dev.streamgauge.internal.trace;
 
-import static dev.streamgauge.internal.plan.DatasetSettings.DATASET;
-import static dev.streamgauge.internal.plan.DatasetSettings.DATASET_PATH;
-import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_BLOCK_TOKENS;
-import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_BUSIEST;
-import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_FROM;
-import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_IDS_KEY;
-import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_INPUT_KEY;
-import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_MAX_GAP;
-import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_OUTPUT_KEY;
-import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_SPEED;
-import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_TIME_KEY;
-import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_TIME_UNIT;
-import static dev.streamgauge.internal.plan.DatasetSettings.TRACE_TO;
+import static dev.streamgauge.internal.plan.DatasetSettings.*;
 
 import dev.streamgauge.internal.Digests;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.dataset.FileDigest;
 import dev.streamgauge.internal.plan.DatasetKind;
-import dev.streamgauge.internal.run.Session;
 import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.setting.SettingException;
 import dev.streamgauge.internal.setting.Settings;
@@ -61,8 +48,8 @@ public record TraceSpec(Settings settings) implements DatasetSpec {
                 settings.get(DATASET) == DatasetKind.TIMED_TRACE);
     }
 
-    public Selection selection() {
-        return new Selection(
+    public TraceSelection selection() {
+        return new TraceSelection(
                 settings.get(TRACE_SPEED),
                 nanos(TRACE_FROM, 0),
                 nanos(TRACE_TO, Long.MAX_VALUE),
@@ -75,8 +62,8 @@ public record TraceSpec(Settings settings) implements DatasetSpec {
     }
 
     /** {@code contextTokens} is 0 for no limit; longer requests are left out. */
-    public Plays open(int contextTokens) {
-        return new Plays(new TraceFile(path(), layout()), selection(), contextTokens);
+    public ReplayItems open(int contextTokens) {
+        return new ReplayItems(new TraceFile(path(), layout()), selection(), contextTokens);
     }
 
     @Override
@@ -91,7 +78,7 @@ public record TraceSpec(Settings settings) implements DatasetSpec {
 
     @Override
     public int defaultCount() {
-        try (Plays plays = open(0)) {
+        try (ReplayItems plays = open(0)) {
             int count = 0;
             while (count < Integer.MAX_VALUE && plays.next().isPresent()) {
                 count++;

@@ -41,8 +41,8 @@ public final class TrafficShape {
 
     public static TrafficShape of(TraceSpec trace) {
         TrafficShape shape = new TrafficShape();
-        try (Plays plays = trace.open(0)) {
-            for (Optional<Play> play = plays.next(); play.isPresent(); play = plays.next()) {
+        try (ReplayItems plays = trace.open(0)) {
+            for (Optional<ReplayItem> play = plays.next(); play.isPresent(); play = plays.next()) {
                 shape.add(play.get(), trace.selection());
             }
             shape.format = plays.format();
@@ -59,10 +59,10 @@ public final class TrafficShape {
         return shape;
     }
 
-    private void add(Play play, Selection selection) {
+    private void add(ReplayItem play, TraceSelection selection) {
         long[] sent = new long[play.steps().size()];
         for (int i = 0; i < sent.length; i++) {
-            Play.Step step = play.steps().get(i);
+            ReplayItem.Step step = play.steps().get(i);
             long since = 0;
             for (int earlier : step.waitsFromSend() ? step.after().subList(0, 1) : step.after()) {
                 long reply = step.waitsFromSend()

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** Weka's agent traces: an object a session, with sub-agents among its requests. */
 final class WekaSessions implements AgentSession.Source {
     private static final long SECOND = 1_000_000_000;
-    private static final int USUAL_BLOCK = 64;
+    private static final int DEFAULT_BLOCK = 64;
 
     private final Iterator<Path> files;
     private final boolean namesFiles;
@@ -33,7 +33,7 @@ final class WekaSessions implements AgentSession.Source {
                 JsonFields session = records == null ? null : records.next();
                 if (session != null) {
                     int[] block = {
-                        session.has("block_size") ? (int) session.whole("block_size", 1, 1 << 20) : USUAL_BLOCK
+                        session.has("block_size") ? (int) session.whole("block_size", 1, 1 << 20) : DEFAULT_BLOCK
                     };
                     List<AgentSession.Chain> chains = new ArrayList<>();
                     addChain(session, 0, true, block, chains);

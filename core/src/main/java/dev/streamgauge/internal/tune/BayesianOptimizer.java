@@ -14,10 +14,10 @@ import org.apache.commons.statistics.distribution.NormalDistribution;
 
 /** Chooses which setting to measure next. The same results always lead to the same choices, which is how a tuning resumes. */
 final class BayesianOptimizer {
-    private static final double USUAL_NOISE = 0.02;
+    private static final double TYPICAL_NOISE = 0.02;
 
     /** How much worse than the best a setting is does not matter past this, in logarithms, and would blur the rest. */
-    private static final double DEEPEST = 1;
+    private static final double MAX_DEPTH = 1;
 
     private static final NormalDistribution NORMAL = NormalDistribution.of(0, 1);
 
@@ -37,7 +37,7 @@ final class BayesianOptimizer {
 
     /** Both are logarithms: of the figure, signed so that higher is better, and of how far over its tightest limit the setting is. */
     void measured(int setting, double merit, double strain, boolean meetsObjectives) {
-        strains.put(setting, Math.max(-2 * DEEPEST, Math.min(2 * DEEPEST, strain)));
+        strains.put(setting, Math.max(-2 * MAX_DEPTH, Math.min(2 * MAX_DEPTH, strain)));
         merits.put(setting, merit);
         failures.put(setting, 0.0);
         if (meetsObjectives) {
@@ -87,7 +87,7 @@ final class BayesianOptimizer {
         }
         GaussianProcess merit = merit();
         GaussianProcess failure = new GaussianProcess(space, failures, 0.1);
-        GaussianProcess strain = new GaussianProcess(space, strains, USUAL_NOISE);
+        GaussianProcess strain = new GaussianProcess(space, strains, TYPICAL_NOISE);
         double best = acceptable.stream()
                 .mapToDouble(setting -> merit.at(setting).value())
                 .max()
@@ -125,10 +125,10 @@ final class BayesianOptimizer {
 
     private GaussianProcess merit() {
         double floor =
-                merits.values().stream().mapToDouble(Double::doubleValue).max().orElse(0) - DEEPEST;
+                merits.values().stream().mapToDouble(Double::doubleValue).max().orElse(0) - MAX_DEPTH;
         Map<Integer, Double> bounded = new LinkedHashMap<>(merits);
         // Below the floor the order is kept, so that there is still a slope to climb.
         bounded.replaceAll((setting, merit) -> merit >= floor ? merit : floor - Math.log1p(floor - merit) / 3);
-        return new GaussianProcess(space, bounded, USUAL_NOISE);
+        return new GaussianProcess(space, bounded, TYPICAL_NOISE);
     }
 }

@@ -11,7 +11,7 @@ final class GaussianProcess {
     /** How far along a variable a measurement still says much. */
     private static final double[] REACHES = {0.35, 0.7, 1.5, 4};
 
-    private static final int MOST_TO_FIT = 60;
+    private static final int MAX_TO_FIT = 60;
 
     private final ParameterSpace space;
     private final int[] known;
@@ -59,7 +59,7 @@ final class GaussianProcess {
         for (double candidate : REACHES) {
             reach[axis] = candidate;
             double likelihood =
-                    fit(Math.min(known.length, MOST_TO_FIT)) - Math.pow(Math.log(candidate / REACHES[1]), 2) / 2;
+                    fit(Math.min(known.length, MAX_TO_FIT)) - Math.pow(Math.log(candidate / REACHES[1]), 2) / 2;
             chosen = likelihood > best ? candidate : chosen;
             best = Math.max(best, likelihood);
         }

@@ -1,6 +1,5 @@
 package dev.streamgauge.internal.tune;
 
-import dev.streamgauge.internal.Copies;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -27,7 +26,11 @@ final class ParameterSpace {
         names = settings.stream()
                 .flatMap(setting -> setting.keySet().stream())
                 .distinct()
-                .filter(name -> Copies.variety(settings, setting -> setting.getOrDefault(name, "")) > 1)
+                .filter(name -> settings.stream()
+                                .map(setting -> setting.getOrDefault(name, ""))
+                                .distinct()
+                                .count()
+                        > 1)
                 .toList();
         isOrdered = new boolean[names.size()];
         takesMemory = new boolean[names.size()];

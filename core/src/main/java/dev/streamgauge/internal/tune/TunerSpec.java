@@ -20,8 +20,8 @@ public record TunerSpec(
         Objectives objectives,
         int starts,
         @Nullable Duration time) implements TunerSpecBuilder.With {
-    public static final int USUAL_STARTS = 40;
-    public static final int MOST_STARTS = 500;
+    public static final int DEFAULT_STARTS = 40;
+    public static final int MAX_STARTS = 500;
 
     /** Checks that the metric is one whose rise, or whose fall, is a gain. */
     public static Metric goal(Metric metric, boolean maximizes) {

@@ -28,9 +28,9 @@ import org.jspecify.annotations.Nullable;
 /** Explores a lab's settings within a budget, and then measures the winner again beside the starting settings. */
 public final class Tuning {
     /** Of the loads that one server is tried at. Up to so many are all measured. */
-    private static final int MOST_LOADS = 12;
+    private static final int MAX_LOADS = 12;
 
-    private static final int MOST_FINALISTS = 3;
+    private static final int MAX_FINALISTS = 3;
 
     private final TunerSpec spec;
     private final Metric goal;
@@ -52,8 +52,8 @@ public final class Tuning {
      */
     public record Result(OptionalInt candidate, Optional<Point> best, Optional<Comparison> gain, List<String> answer) {}
 
-    /** {@code mostForks} is how many the sides of the last comparison get, if the budget is large. */
-    public Tuning(TunerSpec spec, Evaluator lab, int mostForks) {
+    /** {@code maxForks} is how many the sides of the last comparison get, if the budget is large. */
+    public Tuning(TunerSpec spec, Evaluator lab, int maxForks) {
         if (spec.goal() == null) {
             throw new IllegalStateException(
                     "The tuner has nothing to aim at; add maximize(metric) or minimize(metric)");
@@ -68,12 +68,12 @@ public final class Tuning {
                 .values());
         int spare = (spec.starts() - servers.size() + 1) / 2;
         int affordable = spec.starts() >= 12 ? Math.max(3, spec.starts() / 12) : spec.starts() >= 6 ? 2 : 1;
-        this.forks = Math.min(Math.max(3, mostForks), Math.max(affordable, spare));
+        this.forks = Math.min(Math.max(3, maxForks), Math.max(affordable, spare));
     }
 
     public Result run() {
         BayesianOptimizer explorer = new BayesianOptimizer(
-                Copies.mapped(servers, own -> lab.candidates().get(own.get(0))));
+                servers.stream().map(own -> lab.candidates().get(own.get(0))).toList());
         for (Optional<Integer> next = explorer.next();
                 next.isPresent() && mayExplore(servers.get(next.get()).get(0));
                 next = explorer.next()) {
@@ -82,7 +82,7 @@ public final class Tuning {
         // With one server only its load was tuned, so the start is the first load.
         int start = servers.size() == 1 ? 0 : leaders.getOrDefault(0, 0);
         List<Integer> finalists = explorer.ranked().stream()
-                .limit(MOST_FINALISTS)
+                .limit(MAX_FINALISTS)
                 .map(server -> requireNonNull(leaders.get(server)))
                 .toList();
         List<String> remarks = new ArrayList<>();
@@ -131,8 +131,9 @@ public final class Tuning {
     /** Measures one server at its loads. A failure ends its turn, since going on would take another start. */
     private void visit(int server, BayesianOptimizer among) {
         List<Integer> own = servers.get(server);
-        BayesianOptimizer loads = new BayesianOptimizer(Copies.mapped(own, lab.candidates()::get));
-        int most = servers.size() == 1 ? Math.max(MOST_LOADS, spec.starts()) : MOST_LOADS;
+        BayesianOptimizer loads =
+                new BayesianOptimizer(own.stream().map(lab.candidates()::get).toList());
+        int most = servers.size() == 1 ? Math.max(MAX_LOADS, spec.starts()) : MAX_LOADS;
         List<Integer> ran = new ArrayList<>();
         String failure = null;
         boolean isUp = false;

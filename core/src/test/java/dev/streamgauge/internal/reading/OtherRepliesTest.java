@@ -6,12 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
-import dev.streamgauge.internal.protocol.Answer;
+import dev.streamgauge.internal.protocol.AssistantReply;
 import dev.streamgauge.internal.protocol.Protocol;
 import dev.streamgauge.internal.protocol.Protocols;
 import dev.streamgauge.internal.samples.FailureRow;
+import dev.streamgauge.internal.samples.LoopSamples;
 import dev.streamgauge.internal.samples.RequestRow;
-import dev.streamgauge.internal.samples.Tally;
 import dev.streamgauge.result.FailureKind;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -85,7 +85,7 @@ class OtherRepliesTest {
     }
 
     private static Replay replay(String api) {
-        return Replay.of(Protocols.find(api).orElseThrow(), true, new Tally());
+        return Replay.of(Protocols.find(api).orElseThrow(), true, new LoopSamples());
     }
 
     private static RequestRow play(Replay replay, List<String> writes) {
@@ -104,7 +104,7 @@ class OtherRepliesTest {
     @ValueSource(strings = {"responses", "messages", "ollama"})
     void onlyDeltasAreTokensAndCachedOnesCountAsInput(String api) {
         Replay replay = replay(api);
-        Answer answer = replay.keepingAnswer();
+        AssistantReply answer = replay.keepingAnswer();
         RequestRow row = play(replay, stream(api));
 
         assertThat(row.failure).isNull();
@@ -163,7 +163,7 @@ class OtherRepliesTest {
             """)
     void aWholeReplyHasNoTtft(String api, String json) {
         Replay replay = replay(api);
-        Answer answer = replay.keepingAnswer();
+        AssistantReply answer = replay.keepingAnswer();
         RequestRow row = play(replay, List.of(json));
 
         assertThat(row.failure).isNull();
@@ -173,7 +173,7 @@ class OtherRepliesTest {
         assertIsTheCall(answer);
     }
 
-    private static void assertIsTheCall(Answer answer) {
+    private static void assertIsTheCall(AssistantReply answer) {
         assertThat(Json.toText(answer.toolCalls(1)))
                 .isEqualTo(
                         "[{\"id\":\"c1\",\"type\":\"function\",\"function\":{\"name\":\"f\",\"arguments\":\"{\\\"x\\\":1}\"}}]");
@@ -199,7 +199,7 @@ class OtherRepliesTest {
                                 .toArray(String[]::new)),
                         framed(STOPPING, STOPPED));
         Replay replay = replay(api);
-        Answer answer = replay.keepingAnswer();
+        AssistantReply answer = replay.keepingAnswer();
         RequestRow row = play(replay, writes);
 
         assertThat(row.ttft()).contains(ofMillis(20));
@@ -267,7 +267,7 @@ class OtherRepliesTest {
         writes.add(0, "{\"data\":[{},{\"embedding\":[");
         writes.add("1]}]}");
 
-        assertThat(play(Replay.within(Protocols.EMBEDDINGS, new ReplyRoom(64 << 10)), writes).failure)
+        assertThat(play(Replay.within(Protocols.EMBEDDINGS, new ReplyMemoryBudget(64 << 10)), writes).failure)
                 .isNull();
     }
 

@@ -8,16 +8,16 @@ import dev.streamgauge.internal.measure.Audit;
 import dev.streamgauge.internal.measure.MeasuredRun;
 import dev.streamgauge.internal.measure.RunData;
 import dev.streamgauge.internal.plan.RunPlan;
-import dev.streamgauge.internal.protocol.Answer;
+import dev.streamgauge.internal.protocol.AssistantReply;
 import dev.streamgauge.internal.protocol.Event;
 import dev.streamgauge.internal.protocol.EventParser;
 import dev.streamgauge.internal.protocol.Protocol;
 import dev.streamgauge.internal.protocol.Protocols;
 import dev.streamgauge.internal.samples.FailureRow;
-import dev.streamgauge.internal.samples.Keeper;
+import dev.streamgauge.internal.samples.LoopSamples;
 import dev.streamgauge.internal.samples.RequestRow;
-import dev.streamgauge.internal.samples.Tally;
 import dev.streamgauge.internal.samples.Window;
+import dev.streamgauge.internal.samples.WindowAccumulator;
 import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.result.Latencies;
 import dev.streamgauge.result.RunResult;
@@ -36,44 +36,44 @@ public final class Replay implements EventParser.Dialect {
     private final ReplyReader reader;
     private final Protocol api;
     private final RequestRow row = new RequestRow();
-    private final Tally tally;
+    private final LoopSamples tally;
     private boolean over;
     private int parsedEvents;
 
-    Replay(boolean keepDetails, Tally tally) {
-        this(keepDetails, tally, new ReplyRoom());
+    Replay(boolean keepDetails, LoopSamples tally) {
+        this(keepDetails, tally, new ReplyMemoryBudget());
     }
 
-    Replay(boolean keepDetails, Tally tally, ReplyRoom room) {
+    Replay(boolean keepDetails, LoopSamples tally, ReplyMemoryBudget room) {
         this(Protocols.COMPLETIONS, keepDetails, true, tally, room);
     }
 
     /** Jackson reads every event. */
-    static Replay reference(Tally tally) {
+    static Replay reference(LoopSamples tally) {
         return of(Protocols.COMPLETIONS, false, tally);
     }
 
-    static Replay of(Protocol api, boolean learns, Tally tally) {
-        return new Replay(api, true, learns, tally, new ReplyRoom());
+    static Replay of(Protocol api, boolean learns, LoopSamples tally) {
+        return new Replay(api, true, learns, tally, new ReplyMemoryBudget());
     }
 
-    static Replay within(Protocol api, ReplyRoom room) {
-        return new Replay(api, false, true, new Tally(), room);
+    static Replay within(Protocol api, ReplyMemoryBudget room) {
+        return new Replay(api, false, true, new LoopSamples(), room);
     }
 
-    private Replay(Protocol api, boolean keepDetails, boolean learns, Tally tally, ReplyRoom room) {
+    private Replay(Protocol api, boolean keepDetails, boolean learns, LoopSamples tally, ReplyMemoryBudget room) {
         this.api = api;
         row.inputs = api.generates() ? 0 : 2;
         this.tally = tally;
-        reader = new ReplyReader(new ReadingKit(Map.of("", this), learns), room, tally, keepDetails);
+        reader = new ReplyReader(new ReaderResources(Map.of("", this), learns), room, tally, keepDetails);
         row.maxOutputTokens = 512;
         reader.start(row, null);
     }
 
-    private final Keeper keeper = new Keeper();
+    private final WindowAccumulator keeper = new WindowAccumulator();
 
     static Replay raw() {
-        return new Replay(false, new Tally());
+        return new Replay(false, new LoopSamples());
     }
 
     static Replay stream() {
@@ -194,7 +194,7 @@ public final class Replay implements EventParser.Dialect {
     }
 
     @Override
-    public void addToolCalls(Object event, Answer answer) {
+    public void addToolCalls(Object event, AssistantReply answer) {
         api.dialect().addToolCalls(event, answer);
     }
 
@@ -205,8 +205,8 @@ public final class Replay implements EventParser.Dialect {
     }
 
     /** Call it before any byte. */
-    Answer keepingAnswer() {
-        Answer answer = new Answer();
+    AssistantReply keepingAnswer() {
+        AssistantReply answer = new AssistantReply();
         reader.start(row, answer);
         return answer;
     }

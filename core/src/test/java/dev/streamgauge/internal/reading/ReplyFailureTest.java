@@ -11,8 +11,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.streamgauge.internal.protocol.EventParser;
 import dev.streamgauge.internal.protocol.Protocols;
 import dev.streamgauge.internal.samples.FailureRow;
+import dev.streamgauge.internal.samples.LoopSamples;
 import dev.streamgauge.internal.samples.RequestRow;
-import dev.streamgauge.internal.samples.Tally;
 import dev.streamgauge.result.FailureKind;
 import dev.streamgauge.result.RunResult;
 import java.io.IOException;
@@ -200,14 +200,15 @@ class ReplyFailureTest {
 
     @Test
     void endlessEventsShareOneBoundAndAFailedOneGivesItsRoomBack() {
-        ReplyRoom room = new ReplyRoom(50_000);
+        ReplyMemoryBudget room = new ReplyMemoryBudget(50_000);
         String start = Replay.HEAD + chunk("data: " + "x".repeat(30_000));
-        Replay first = new Replay(false, new Tally(), room).bytes(1, start);
+        Replay first = new Replay(false, new LoopSamples(), room).bytes(1, start);
 
-        assertFails(new Replay(false, new Tally(), room).bytes(2, start).close(3), FailureKind.CLIENT, "without end");
+        assertFails(
+                new Replay(false, new LoopSamples(), room).bytes(2, start).close(3), FailureKind.CLIENT, "without end");
         assertFails(first.close(4), FailureKind.TRUNCATED, "inside an event");
         assertFails(
-                new Replay(false, new Tally(), room).bytes(5, start).close(6),
+                new Replay(false, new LoopSamples(), room).bytes(5, start).close(6),
                 FailureKind.TRUNCATED,
                 "inside an event");
     }

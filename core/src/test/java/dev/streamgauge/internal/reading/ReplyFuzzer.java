@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Digests;
 import dev.streamgauge.internal.protocol.Protocols;
+import dev.streamgauge.internal.samples.LoopSamples;
 import dev.streamgauge.internal.samples.RequestRow;
-import dev.streamgauge.internal.samples.Tally;
 import dev.streamgauge.result.Failure;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 
 /** Jazzer's target for the HTTP and SSE framers and the fast path; .ci/real fuzz runs it. */
 public final class ReplyFuzzer {
-    private static Tally scratch = new Tally();
+    private static LoopSamples scratch = new LoopSamples();
     private static int inputs;
 
     private ReplyFuzzer() {}
@@ -32,7 +32,7 @@ public final class ReplyFuzzer {
             return;
         }
         String head = input[0] % 2 == 0 ? "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\n\r\n" : Replay.HEAD;
-        scratch = ++inputs % 30_000 == 0 ? new Tally() : scratch;
+        scratch = ++inputs % 30_000 == 0 ? new LoopSamples() : scratch;
         List<Object> reference = read(head, input, input.length, true);
 
         assertThat(read(head, input, input.length, false)).as("the fast path").isEqualTo(reference);

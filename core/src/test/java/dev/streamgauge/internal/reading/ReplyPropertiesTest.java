@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.samples.LoopSamples;
 import dev.streamgauge.internal.samples.RequestRow;
-import dev.streamgauge.internal.samples.Tally;
 import dev.streamgauge.result.Failure;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -49,7 +49,7 @@ class ReplyPropertiesTest {
             "\"\\\n\r\t\0{}[],:u0 \u007f\u0080\u00bf\u00c0\u00c2\u00e0\u00ed\u00f0\u00f4\u00f5\u00ff"
                     .getBytes(ISO_8859_1);
 
-    private final Tally scratch = new Tally();
+    private final LoopSamples scratch = new LoopSamples();
 
     @Test
     void theTextAndCountsAreTheSameWhereverTheBytesAreCut() {

@@ -7,11 +7,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.streamgauge.internal.protocol.Answer;
+import dev.streamgauge.internal.protocol.AssistantReply;
 import dev.streamgauge.internal.protocol.Protocol;
 import dev.streamgauge.internal.protocol.Protocols;
+import dev.streamgauge.internal.samples.LoopSamples;
 import dev.streamgauge.internal.samples.RequestRow;
-import dev.streamgauge.internal.samples.Tally;
 import dev.streamgauge.result.Failure;
 import dev.streamgauge.result.FailureKind;
 import dev.streamgauge.result.Finding;
@@ -36,7 +36,7 @@ class TokenReconciliationTest {
             "{\"type\":\"content_block_delta\",\"delta\":{\"type\":\"text_delta\",\"text\":\" something\"}}";
 
     private static Replay stream(Protocol api) {
-        return Replay.of(api, true, new Tally()).bytes(0, Replay.HEAD);
+        return Replay.of(api, true, new LoopSamples()).bytes(0, Replay.HEAD);
     }
 
     private static Replay every20Millis(Replay reply, long fromMillis, int count, String event) {
@@ -240,7 +240,7 @@ class TokenReconciliationTest {
     @ValueSource(booleans = {false, true})
     void eachOfSeveralChoicesIsTimedByItself(boolean shareAnEvent) {
         Replay reply = Replay.raw().askingFor(4);
-        Answer answer = reply.keepingAnswer();
+        AssistantReply answer = reply.keepingAnswer();
         reply.bytes(0, Replay.HEAD);
         for (int token = 0; token < 10; token++) {
             String reason = token == 9 ? "\"length\"" : "null";
@@ -290,7 +290,7 @@ class TokenReconciliationTest {
 
     @Test
     void successesWithNoTokenEventAreAFinding() {
-        Tally tally = new Tally();
+        LoopSamples tally = new LoopSamples();
         every20Millis(new Replay(false, tally).bytes(0, Replay.HEAD), 100, 5, WORD)
                 .at(200, usage(5, 5))
                 .done(200);
@@ -303,7 +303,7 @@ class TokenReconciliationTest {
     @ValueSource(strings = {"call-", ""})
     void wholeToolCallsWithOneIndexStayApart(String idPrefix) {
         Replay reply = Replay.raw();
-        Answer answer = reply.keepingAnswer();
+        AssistantReply answer = reply.keepingAnswer();
         reply.bytes(0, Replay.HEAD);
         for (String name : List.of("weather", "time")) {
             reply.at(

@@ -2,20 +2,20 @@ package dev.streamgauge.internal.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.StopSignal;
 import dev.streamgauge.internal.Waits;
 import dev.streamgauge.internal.http.Connector;
-import dev.streamgauge.internal.measure.Notes;
+import dev.streamgauge.internal.measure.RunAnnotations;
 import dev.streamgauge.internal.plan.Arrivals;
 import dev.streamgauge.internal.plan.Shard;
 import dev.streamgauge.internal.spec.Address;
 import dev.streamgauge.internal.spec.EndpointSpec;
-import dev.streamgauge.internal.supply.Feed;
 import dev.streamgauge.internal.supply.LoadSupply;
 import dev.streamgauge.internal.supply.OneRequest;
-import dev.streamgauge.internal.supply.Outgoing;
 import dev.streamgauge.internal.supply.RequestSupply;
+import dev.streamgauge.internal.supply.SessionQueue;
+import dev.streamgauge.internal.supply.SessionTemplate;
 import dev.streamgauge.load.ScriptedServer;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
@@ -35,10 +35,10 @@ class PhaseTest {
     private static Phase.Outcome withFault(int nth, StopSignal stop, Runnable fault) throws IOException {
         try (ScriptedServer server = ScriptedServer.all(call -> call.write(ScriptedServer.GOOD_STREAM))) {
             EndpointSpec endpoint = EndpointSpec.at(Address.parse("url", "http://127.0.0.1:" + server.port()));
-            Outgoing request = new OneRequest("/", List.of(new byte[1]), 1, 2, 1, 0, null);
-            Feed feed = new Feed(
+            SessionTemplate request = new OneRequest("/", List.of(new byte[1]), 1, 2, 1, 0, null);
+            SessionQueue feed = new SessionQueue(
                     () -> Optional.of(request),
-                    new Feed.Schedule(OptionalInt.of(6), Arrivals.UNLIMITED, null, 0, Shard.WHOLE, 2, "", 1));
+                    new SessionQueue.Schedule(OptionalInt.of(6), Arrivals.UNLIMITED, null, 0, Shard.WHOLE, 2, "", 1));
             feed.fill(stop);
             LoadSupply sound = new LoadSupply(feed);
             AtomicInteger ended = new AtomicInteger();
@@ -55,9 +55,9 @@ class PhaseTest {
                         }
                         return method.invoke(sound, arguments);
                     });
-            LoadSpec test = LoadSpec.of(endpoint, Fronts.specOf(ScriptedServer.hello(1)));
-            PhasePlan plan =
-                    new PhasePlan(test, Connector.resolve(endpoint), false, supply, 2, 2, 2, new Notes(List.of()));
+            LoadSpec test = LoadSpec.of(endpoint, Specs.of(ScriptedServer.hello(1)));
+            PhasePlan plan = new PhasePlan(
+                    test, Connector.resolve(endpoint), false, supply, 2, 2, 2, new RunAnnotations(List.of()));
             return Phase.execute(plan, null, stop, Long.MAX_VALUE, (succeeded, failed, inFlight, nanos) -> {});
         }
     }

@@ -3,7 +3,7 @@ package dev.streamgauge.internal.search;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.streamgauge.bench.Search;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.judge.Miss;
 import dev.streamgauge.internal.measure.MeasuredRun;
 import dev.streamgauge.internal.measure.RunData;
@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
 class BracketTest {
     /** Searches a made-up server whose queue follows from the load. */
     private static Bracket search(Search search, DoubleUnaryOperator queue) {
-        SearchSpec spec = Fronts.specOf(search);
+        SearchSpec spec = Specs.of(search);
         List<Bracket.MeasuredProbe> probes = new ArrayList<>();
         Bracket bracket = new Bracket(spec, probes, true);
         for (OptionalDouble next = bracket.nextLoad(); next.isPresent(); next = bracket.nextLoad()) {

@@ -6,17 +6,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.course.MadeUpRun;
 import dev.streamgauge.internal.folder.RunCache;
 import dev.streamgauge.internal.measure.MeasuredRun;
 import dev.streamgauge.internal.measure.Summaries;
 import dev.streamgauge.internal.observer.OverloadWatch;
 import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.samples.FailureRow;
-import dev.streamgauge.internal.samples.Keeper;
+import dev.streamgauge.internal.samples.LoopSamples;
 import dev.streamgauge.internal.samples.RequestRow;
-import dev.streamgauge.internal.samples.Tally;
 import dev.streamgauge.internal.samples.Window;
+import dev.streamgauge.internal.samples.WindowAccumulator;
+import dev.streamgauge.internal.steadystate.MadeUpRun;
 import dev.streamgauge.load.Observer;
 import dev.streamgauge.result.FailureKind;
 import dev.streamgauge.result.Finding;
@@ -59,8 +59,8 @@ class LongRunTest {
         return rows;
     }
 
-    private static MeasuredRun kept(List<RequestRow> rows, Keeper keeper) {
-        Tally tally = new Tally();
+    private static MeasuredRun kept(List<RequestRow> rows, WindowAccumulator keeper) {
+        LoopSamples tally = new LoopSamples();
         for (List<RequestRow> second :
                 new TreeMap<>(rows.stream().collect(Copies.groupedBy(row -> row.endNanos / 1_000_000_000))).values()) {
             second.forEach(row -> tally.add(row, null));
@@ -86,13 +86,15 @@ class LongRunTest {
                 .isCloseTo(whole.ttft().percentile(99.9).toNanos(), withinPercentage(0.1));
         assertThat(sampled.timeline())
                 .extracting(TimelineSecond::successful)
-                .isEqualTo(Copies.mapped(whole.timeline(), TimelineSecond::successful));
+                .isEqualTo(whole.timeline().stream()
+                        .map(TimelineSecond::successful)
+                        .toList());
     }
 
     @Test
     void pastTheLimitTotalsStayExactAndTheRestComesFromASample() throws IOException {
-        MeasuredRun whole = kept(rows(""), new Keeper());
-        kept(rows(""), new Keeper(5_000, 3_000)).save(folder.resolve("long.json"));
+        MeasuredRun whole = kept(rows(""), new WindowAccumulator());
+        kept(rows(""), new WindowAccumulator(5_000, 3_000)).save(folder.resolve("long.json"));
         RunResult sampled = RunResult.load(folder.resolve("long.json"));
         Goodput limits = Goodput.limits().ttft(ofMillis(100));
 
@@ -119,7 +121,7 @@ class LongRunTest {
             row.turns = 1;
             row.conversationsAtStart = 100;
         }
-        kept(rows, new Keeper(2_000, 1_000)).save(folder.resolve("long.json"));
+        kept(rows, new WindowAccumulator(2_000, 1_000)).save(folder.resolve("long.json"));
         RunResult sampled = RunResult.load(folder.resolve("long.json"));
 
         assertThat(sampled.toString()).containsPattern("Peak concurrent conversations: +100 ");
@@ -129,11 +131,18 @@ class LongRunTest {
 
     @Test
     void partsAndShardsKeepExactTotalsToo() {
-        MeasuredRun whole = kept(rows("a", "b", "b"), new Keeper());
+        MeasuredRun whole = kept(rows("a", "b", "b"), new WindowAccumulator());
         Window sampledShard = kept(
-                        Copies.filtered(rows("a", "b", "b"), row -> row.index % 2 == 0), new Keeper(2_000, 1_000))
+                        rows("a", "b", "b").stream()
+                                .filter(row -> row.index % 2 == 0)
+                                .toList(),
+                        new WindowAccumulator(2_000, 1_000))
                 .window();
-        Window wholeShard = kept(Copies.filtered(rows("a", "b", "b"), row -> row.index % 2 == 1), new Keeper())
+        Window wholeShard = kept(
+                        rows("a", "b", "b").stream()
+                                .filter(row -> row.index % 2 == 1)
+                                .toList(),
+                        new WindowAccumulator())
                 .window();
         MeasuredRun merged = MadeUpRun.audited(Window.merge(List.of(sampledShard, wholeShard)), RunPlan.UNKNOWN);
 
@@ -144,7 +153,7 @@ class LongRunTest {
     @Test
     void runsPastTheShelfsRoomGiveTheSameFiguresFromDisk() throws IOException {
         Path file = folder.resolve("run.json");
-        MeasuredRun whole = kept(rows(""), new Keeper());
+        MeasuredRun whole = kept(rows(""), new WindowAccumulator());
         whole.save(file);
         RunResult shelved = (RunResult) new RunCache(0).keep(RunResult.load(file), file);
         RunResult orphan = (RunResult) new RunCache(0).keep(RunResult.load(file), file);

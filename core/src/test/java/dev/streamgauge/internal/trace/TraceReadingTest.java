@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.plan.DatasetKind;
 import dev.streamgauge.internal.plan.Seeds;
@@ -47,8 +47,8 @@ class TraceReadingTest {
         return Trace.of(Files.writeString(Files.createTempFile(folder, "trace", ""), text));
     }
 
-    private static List<Play> plays(Trace trace) {
-        try (Plays plays = Fronts.specOf(trace).open(0)) {
+    private static List<ReplayItem> plays(Trace trace) {
+        try (ReplayItems plays = Specs.of(trace).open(0)) {
             return Stream.generate(plays::next)
                     .takeWhile(Optional::isPresent)
                     .map(Optional::get)
@@ -150,8 +150,8 @@ class TraceReadingTest {
                 .toList();
         Iterator<TraceRow> source = rows.iterator();
         List<TraceRow> sorted = new ArrayList<>();
-        try (Rows merged = SortedRows.of(
-                new Rows() {
+        try (TraceRowReader merged = SortedRows.of(
+                new TraceRowReader() {
                     @Override
                     public TraceRow next() {
                         return source.hasNext() ? source.next() : null;
@@ -186,9 +186,9 @@ class TraceReadingTest {
 
     @Test
     void vllmsDefaultsAreCheckedAgainstTheFile() throws IOException {
-        TraceSpec mooncake = Fronts.specOf(
+        TraceSpec mooncake = Specs.of(
                 trace("{\"timestamp\": 0, \"input_length\": 2000, \"output_length\": 1, \"hash_ids\": [1, 2, 3, 4]}"));
-        TraceSpec bailian = Fronts.specOf(
+        TraceSpec bailian = Specs.of(
                 trace("{\"timestamp\": 0, \"input_length\": 50, \"output_length\": 1, \"hash_ids\": [1, 2, 3, 4]}"));
         Settings vllm = Settings.of(DATASET, DatasetKind.TIMED_TRACE);
         Function<TraceSpec, List<String>> doubts = spec -> TrafficShape.of(spec).doubts;
@@ -222,10 +222,10 @@ class TraceReadingTest {
 
         assertThat(plays(trace.speed(2)).get(0).steps())
                 .extracting(
-                        Play.Step::after,
+                        ReplayItem.Step::after,
                         step -> step.waitNanos() / MILLI,
-                        Play.Step::waitsFromSend,
-                        Play.Step::reusableTokens)
+                        ReplayItem.Step::waitsFromSend,
+                        ReplayItem.Step::reusableTokens)
                 .containsExactly(
                         tuple(List.of(), 0L, false, 0),
                         tuple(List.of(0), 1000L, false, 0),
@@ -242,16 +242,16 @@ class TraceReadingTest {
                 {"session_id": "%s", "round_index": %d, "input_tokens_total": %d, "prefix_tokens": %d, "output_tokens": 2, "timing_events": [
                  {"event_type": "tool_result", "timestamp": "2026-06-01T05:00:%02dZ"}, {"event_type": "text", "timestamp": "2026-06-01T05:00:%02d.5Z"}]}
                 """;
-        List<Play> sessions = plays(trace(round.formatted("a", 0, 100, 90, 0, 1)
+        List<ReplayItem> sessions = plays(trace(round.formatted("a", 0, 100, 90, 0, 1)
                 + round.formatted("b", 0, 50, 0, 9, 9)
                 + round.formatted("a", 2, 140, 30, 10, 11)
                 + round.formatted("a", 1, 120, 102, 4, 5)));
 
         assertThat(sessions)
-                .extracting(Play::isSession, play -> play.steps().size())
+                .extracting(ReplayItem::isSession, play -> play.steps().size())
                 .containsExactly(tuple(true, 3), tuple(true, 1));
         assertThat(sessions.get(0).steps())
-                .extracting(Play.Step::reusableTokens, step -> step.waitNanos() / MILLI)
+                .extracting(ReplayItem.Step::reusableTokens, step -> step.waitNanos() / MILLI)
                 .containsExactly(tuple(0, 0L), tuple(100, 2500L), tuple(30, 4500L));
     }
 }

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.streamgauge.bench.Evaluation;
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Front;
-import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Secrets;
+import dev.streamgauge.internal.SpecHolder;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.load.Endpoint;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.Summary;
@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * assertThat(accuracy).hasAtLeast(LmEval.metric("gsm8k", "exact_match", "flexible-extract"), 0.8);
  * }</pre>
  */
-public final class LmEval extends Front<EvalSpec> implements Evaluation {
+public final class LmEval extends SpecHolder<EvalSpec> implements Evaluation {
     private LmEval(EvalSpec spec) {
         super(spec);
     }
@@ -100,7 +100,7 @@ public final class LmEval extends Front<EvalSpec> implements Evaluation {
 
     /** Where {@code lm_eval} is. The default is the PATH, or the launcher's place when it loads the model itself. */
     public LmEval in(Place place) {
-        return new LmEval(spec().withSite(Fronts.specOf(requireNonNull(place, "place"))));
+        return new LmEval(spec().withLocation(Specs.of(requireNonNull(place, "place"))));
     }
 
     /** Where its log and its own result file go. The default is the system's temporary folder. */

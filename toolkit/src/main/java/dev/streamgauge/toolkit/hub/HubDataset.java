@@ -1,13 +1,9 @@
 package dev.streamgauge.toolkit.hub;
 
-import static dev.streamgauge.internal.plan.DatasetSettings.DATASET;
-import static dev.streamgauge.internal.plan.DatasetSettings.DATASET_PATH;
-import static dev.streamgauge.internal.plan.DatasetSettings.HUB_SPLIT;
-import static dev.streamgauge.internal.plan.DatasetSettings.HUB_SUBSET;
-import static dev.streamgauge.internal.plan.DatasetSettings.HUB_TEXT_COLUMN;
+import static dev.streamgauge.internal.plan.DatasetSettings.*;
 
 import dev.streamgauge.internal.Checks;
-import dev.streamgauge.internal.Front;
+import dev.streamgauge.internal.SpecHolder;
 import dev.streamgauge.internal.dataset.FilePrompts;
 import dev.streamgauge.internal.plan.DatasetKind;
 import dev.streamgauge.internal.setting.Setting;
@@ -22,7 +18,7 @@ import java.util.Iterator;
  * Requests sampled from a Hugging Face dataset that is on this machine, in Parquet or JSON. Nothing is downloaded.
  * Immutable. Parquet needs the dependency {@code blue.strategic.parquet:parquet-floor}.
  */
-public final class HubDataset extends Front<FilePrompts> implements Dataset {
+public final class HubDataset extends SpecHolder<FilePrompts> implements Dataset {
     private HubDataset(FilePrompts spec) {
         super(spec);
     }

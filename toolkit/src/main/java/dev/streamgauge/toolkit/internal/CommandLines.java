@@ -66,7 +66,7 @@ public final class CommandLines {
         }
         String hint = flags.contains("--api-key")
                 ? " (set OPENAI_API_KEY instead)"
-                : NotTaken.nearest(flags.get(0))
+                : UnsupportedVllmFlags.nearest(flags.get(0))
                         .map(" (%s)"::formatted)
                         .orElseGet(() -> nearest(flags.get(0), spec.optionsMap().keySet()));
         return command + " does not support " + String.join(", ", flags) + hint + help;

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Numbered lines of other people's text, without colour codes or the byte-order marks of joined files, and cut so that a binary file cannot fill the heap. */
 public final class Lines implements AutoCloseable {
-    public static final int USUAL_LENGTH = 4096;
+    public static final int DEFAULT_LENGTH = 4096;
     private static final Pattern INVISIBLE = Pattern.compile("\u001b\\[[0-9;]*[A-Za-z]|\uFEFF");
 
     private final Reader text;
@@ -19,7 +19,7 @@ public final class Lines implements AutoCloseable {
     private boolean afterReturn;
 
     public Lines(Reader text) {
-        this(text, USUAL_LENGTH);
+        this(text, DEFAULT_LENGTH);
     }
 
     public Lines(Reader text, int longest) {

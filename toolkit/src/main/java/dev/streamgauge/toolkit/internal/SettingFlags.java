@@ -57,7 +57,7 @@ public final class SettingFlags {
             if (option.userObject() instanceof Setting<?> setting) {
                 Object typed = option.getValue();
                 Object written = typed == null ? List.of() : typed;
-                NotTaken.requireTaken(setting.flag(), written.toString());
+                UnsupportedVllmFlags.requireTaken(setting.flag(), written.toString());
                 given = given.withWritten(setting, setting.flag(), written);
             }
         }

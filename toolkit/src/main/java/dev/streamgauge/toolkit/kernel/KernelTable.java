@@ -1,6 +1,6 @@
 package dev.streamgauge.toolkit.kernel;
 
-import dev.streamgauge.internal.Front;
+import dev.streamgauge.internal.SpecHolder;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.toolkit.document.internal.Format;
 import dev.streamgauge.toolkit.kernel.internal.KernelData;
@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** The kernels of one GPU, from any profiler, longest first. Immutable. */
-public final class KernelTable extends Front<KernelData> {
+public final class KernelTable extends SpecHolder<KernelData> {
 
     /** One name's launches together. Streamgauge implements this. */
     public interface Kernel {
@@ -90,11 +90,11 @@ public final class KernelTable extends Front<KernelData> {
     /** A text table of the kernels whose time changed most, in which this is B and the baseline is A. */
     public String differenceFrom(KernelTable baseline) {
         return Format.TEXT.write(
-                KernelPages.difference(List.of(baseline.spec()), List.of(spec()), KernelPages.USUAL_ROWS));
+                KernelPages.difference(List.of(baseline.spec()), List.of(spec()), KernelPages.DEFAULT_ROWS));
     }
 
     @Override
     public String toString() {
-        return Format.TEXT.write(KernelPages.of(List.of(spec()), KernelPages.USUAL_ROWS));
+        return Format.TEXT.write(KernelPages.of(List.of(spec()), KernelPages.DEFAULT_ROWS));
     }
 }

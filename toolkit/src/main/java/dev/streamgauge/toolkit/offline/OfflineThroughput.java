@@ -6,8 +6,8 @@ import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Profiler;
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Front;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.SpecHolder;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.deploy.Launchers;
 import dev.streamgauge.internal.folder.SweepFolder;
 import dev.streamgauge.server.LaunchException;
@@ -28,7 +28,7 @@ import java.util.function.Consumer;
  * Estimate tokensPerSecond = point.estimate(Metric.OUTPUT_THROUGHPUT).orElseThrow();
  * }</pre>
  */
-public final class OfflineThroughput extends Front<OfflineSpec> {
+public final class OfflineThroughput extends SpecHolder<OfflineSpec> {
     private OfflineThroughput(OfflineSpec spec) {
         super(spec);
     }
@@ -40,7 +40,7 @@ public final class OfflineThroughput extends Front<OfflineSpec> {
      * @throws IllegalArgumentException for any other dataset
      */
     public static OfflineThroughput of(Vllm engine, Dataset dataset) {
-        return new OfflineThroughput(OfflineSpec.of(Fronts.specOf(requireNonNull(engine, "engine")), dataset));
+        return new OfflineThroughput(OfflineSpec.of(Specs.of(requireNonNull(engine, "engine")), dataset));
     }
 
     /** The prompts in each fork; the default is 1,000. */
@@ -60,7 +60,7 @@ public final class OfflineThroughput extends Front<OfflineSpec> {
 
     /** Adds a run under this profiler, of 8 requests with 32 output tokens at most, which stays out of the scores. */
     public OfflineThroughput profiler(Profiler profiler) {
-        return new OfflineThroughput(spec().withProfilers(Copies.plus(spec().profilers(), Fronts.specOf(profiler))));
+        return new OfflineThroughput(spec().withProfilers(Copies.plus(spec().profilers(), Specs.of(profiler))));
     }
 
     /** Saves each fork there as it ends, and reuses those of an earlier run. The default is a temporary folder. */

@@ -2,10 +2,7 @@ package dev.streamgauge.toolkit.recipe;
 
 import static dev.streamgauge.internal.plan.ClientSettings.MAX_FAILURE_RATE;
 import static dev.streamgauge.internal.plan.ClientSettings.SLO;
-import static dev.streamgauge.internal.plan.ServerSettings.ALLOW_BUSY_GPUS;
-import static dev.streamgauge.internal.plan.ServerSettings.MEMORY_WAIT;
-import static dev.streamgauge.internal.plan.ServerSettings.START_TIMEOUT;
-import static dev.streamgauge.internal.plan.ServerSettings.STOP_GRACE;
+import static dev.streamgauge.internal.plan.ServerSettings.*;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.bench.Gate;

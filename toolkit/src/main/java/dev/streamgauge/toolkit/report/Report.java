@@ -4,8 +4,7 @@ import dev.streamgauge.bench.Gate;
 import dev.streamgauge.bench.Results;
 import dev.streamgauge.internal.AtomicFile;
 import dev.streamgauge.internal.Checks;
-import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Front;
+import dev.streamgauge.internal.SpecHolder;
 import dev.streamgauge.internal.folder.Verdicts;
 import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.result.Metric;
@@ -25,7 +24,7 @@ import java.util.List;
  * Report.load(Path.of("tonight")).against(Report.load(Path.of("baseline"))).save(Path.of("change.html"));
  * }</pre>
  */
-public final class Report extends Front<ReportSpec> {
+public final class Report extends SpecHolder<ReportSpec> {
     private Report(ReportSpec spec) {
         super(spec);
     }
@@ -48,7 +47,10 @@ public final class Report extends Front<ReportSpec> {
         Checks.atLeast("the number of points", results.points().size(), 1);
         Path nowhere = Path.of("");
         return new Report(new ReportSpec(
-                Copies.mapped(results.points(), point -> new Found(point, nowhere, nowhere, nowhere)), List.of()));
+                results.points().stream()
+                        .map(point -> new Found(point, nowhere, nowhere, nowhere))
+                        .toList(),
+                List.of()));
     }
 
     /** A point for each run that was read, or for each point of a sweep. Figures that a file lacks are absent. */

@@ -6,14 +6,14 @@ import static dev.streamgauge.internal.plan.WorkloadSettings.API;
 
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Folders;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.control.Preflight;
 import dev.streamgauge.internal.deploy.Command;
+import dev.streamgauge.internal.deploy.CommandPlanner;
+import dev.streamgauge.internal.deploy.InstallLocation;
 import dev.streamgauge.internal.deploy.LaunchRecord;
 import dev.streamgauge.internal.deploy.LaunchSpec;
-import dev.streamgauge.internal.deploy.Planner;
-import dev.streamgauge.internal.deploy.Site;
 import dev.streamgauge.internal.deploy.ToolRun;
 import dev.streamgauge.internal.engine.Arguments;
 import dev.streamgauge.internal.measure.Summaries;
@@ -58,7 +58,7 @@ public final class EvalRun {
     }
 
     public Summary against(Endpoint endpoint) {
-        EndpointSpec target = Fronts.specOf(endpoint);
+        EndpointSpec target = Specs.of(endpoint);
         Map<?, ?> listed;
         try {
             listed = Preflight.listedModel(target);
@@ -87,11 +87,12 @@ public final class EvalRun {
     }
 
     public Summary offline(Vllm launcher) {
-        LaunchSpec server = Fronts.specOf(launcher);
+        LaunchSpec server = Specs.of(launcher);
         // Spelled for the vLLM that is there, so that the kernels judged are those that the server ran.
         Settings found =
                 server.settings().withIfGiven(VERSION, launcher.identify().get("server.version"));
-        Command spelled = new Planner(server.withSettings(found).withSite(Site.Installed.ON_PATH)).command();
+        Command spelled = new CommandPlanner(server.withSettings(found).withLocation(InstallLocation.Installed.ON_PATH))
+                .command();
         findings.addAll(spelled.findings());
         metadata.putAll(LaunchRecord.droppedMetadata(spelled.dropped()));
         Map<String, String> variables = new LinkedHashMap<>(spelled.environment());

@@ -2,9 +2,9 @@ package dev.streamgauge.toolkit.accuracy.internal;
 
 import static dev.streamgauge.internal.plan.ServerSettings.LOG_FOLDER;
 
+import dev.streamgauge.internal.deploy.InstallLocation;
 import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.deploy.Launchers;
-import dev.streamgauge.internal.deploy.Site;
 import dev.streamgauge.internal.engine.Tool;
 import dev.streamgauge.server.LaunchException;
 import io.soabase.recordbuilder.core.RecordBuilder;
@@ -29,13 +29,13 @@ public record EvalSpec(
         @Nullable Path includePath,
         Map<String, String> modelArguments,
         Map<String, String> variables,
-        @Nullable Site site,
+        @Nullable InstallLocation location,
         @Nullable Path logFolder,
         @Nullable Consumer<String> progress)
         implements EvalSpecBuilder.With {
     static final Tool PROGRAM = new Tool("lm_eval");
 
-    private static final int USUAL_OUTPUT_TOKENS = 256;
+    private static final int DEFAULT_OUTPUT_TOKENS = 256;
     private static final int TOKENS_PER_EXAMPLE = 200;
 
     public EvalSpec(String task) {
@@ -44,7 +44,7 @@ public record EvalSpec(
 
     /** A server refuses what does not fit, and lm_eval would find that out only after its own slow start. */
     public void requireFit(OptionalInt contextLength) {
-        int output = Objects.requireNonNullElse(maxOutputTokens, USUAL_OUTPUT_TOKENS);
+        int output = Objects.requireNonNullElse(maxOutputTokens, DEFAULT_OUTPUT_TOKENS);
         long prompt = maxInputTokens != null
                 ? maxInputTokens
                 : TOKENS_PER_EXAMPLE * (Objects.requireNonNullElse(fewShot, 0) + 1L);
@@ -62,7 +62,7 @@ public record EvalSpec(
     }
 
     LaunchSpec applyTo(LaunchSpec launch) {
-        return launch.withSite(Objects.requireNonNullElse(site, launch.site()))
+        return launch.withLocation(Objects.requireNonNullElse(location, launch.location()))
                 .withSettings(launch.settings().withIfGiven(LOG_FOLDER, logFolder))
                 .withProgress(progress != null ? progress : launch.progress())
                 // Its libraries would otherwise report usage.

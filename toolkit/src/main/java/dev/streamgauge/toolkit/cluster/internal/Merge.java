@@ -4,7 +4,6 @@ import static dev.streamgauge.internal.plan.ClientSettings.SHARD;
 
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Results;
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.JsonFields;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.folder.RunCache;
@@ -50,8 +49,8 @@ public final class Merge {
     private static final double HARMLESS_SKEW_MILLIS = 50;
 
     private final Path out;
-    private final List<Parts.Part<RunResult>> loads = new ArrayList<>();
-    private final List<Parts.Part<JsonFields>> sweeps = new ArrayList<>();
+    private final List<ShardSet.Part<RunResult>> loads = new ArrayList<>();
+    private final List<ShardSet.Part<JsonFields>> sweeps = new ArrayList<>();
     private final List<String> unreadable = new ArrayList<>();
 
     public Merge(Path out) throws IOException {
@@ -76,7 +75,7 @@ public final class Merge {
     private void read(Path file) throws IOException {
         if (SweepIndex.KIND.equals(SummaryFile.kindOf(file))) {
             JsonFields index = SweepIndex.open(file);
-            sweeps.add(new Parts.Part<>(
+            sweeps.add(new ShardSet.Part<>(
                     file, ShardFiles.recordedIn(file, index.text("shard")), Map.of("plan", index.text("plan")), index));
             return;
         }
@@ -94,7 +93,7 @@ public final class Merge {
         identity.put("start", run.startedAt().toString());
         // Its path may differ between machines, but prompts made with none are other prompts.
         identity.put("tokenizer", run.metadata().getOrDefault("tokenizer", "").equals("none") ? "missing" : "found");
-        loads.add(new Parts.Part<>(file, shard, identity, run));
+        loads.add(new ShardSet.Part<>(file, shard, identity, run));
     }
 
     public boolean isLoad() {
@@ -102,7 +101,7 @@ public final class Merge {
     }
 
     public RunResult load() throws IOException {
-        Parts<RunResult> parts = new Parts<>(loads, unreadable);
+        ShardSet<RunResult> parts = new ShardSet<>(loads, unreadable);
         List<Finding> findings = new ArrayList<>();
         Stream<String> missing =
                 parts.missing().map(shard -> "Shard " + shard + " is missing, and so is its share of the load.");
@@ -113,7 +112,11 @@ public final class Merge {
         Map<String, String> metadata = new LinkedHashMap<>(first.metadata());
         metadata.keySet()
                 .removeIf(key -> key.matches("shard|start\\..*")
-                        || Copies.variety(runs, run -> run.metadata().get(key)) > 1);
+                        || runs.stream()
+                                        .map(run -> run.metadata().get(key))
+                                        .distinct()
+                                        .count()
+                                > 1);
         Stream<String> hosts = runs.stream().map(run -> run.metadata().getOrDefault("host", "unknown"));
         metadata.put("host", hosts.distinct().collect(Collectors.joining(", ")));
         metadata.put("shards", Integer.toString(parts.count));
@@ -142,7 +145,7 @@ public final class Merge {
 
     /** The points of a shard that is missing are listed as failed, so that no gate can pass without them. */
     public Results sweep() throws IOException {
-        Parts<JsonFields> parts = new Parts<>(sweeps, unreadable);
+        ShardSet<JsonFields> parts = new ShardSet<>(sweeps, unreadable);
         Map<List<?>, SweepIndex.Entry> listed = new HashMap<>();
         for (JsonFields index : parts.usable.values()) {
             SweepIndex.entries(index).forEach(entry -> listed.put(List.of(entry.benchmark(), entry.params()), entry));

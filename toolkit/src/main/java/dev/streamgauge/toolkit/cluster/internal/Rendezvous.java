@@ -1,7 +1,6 @@
 package dev.streamgauge.toolkit.cluster.internal;
 
 import dev.streamgauge.internal.AtomicFile;
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Folders;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.Waits;
@@ -75,8 +74,10 @@ public final class Rendezvous {
     }
 
     private IllegalStateException timedOut() {
-        List<Integer> late =
-                Copies.filtered(IntStream.range(0, shard.count()).boxed().toList(), index -> !ready.containsKey(index));
+        List<Integer> late = IntStream.range(0, shard.count())
+                .boxed()
+                .filter(index -> !ready.containsKey(index))
+                .toList();
         return new IllegalStateException(
                 "Shard " + shard + " waited " + Text.time(timeout.toNanos()) + " in " + folder + " for "
                         + (shard.index() == 0 ? "the shards " + late : "shard 0 to name the start")

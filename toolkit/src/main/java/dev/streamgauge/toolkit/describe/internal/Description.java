@@ -25,8 +25,8 @@ public final class Description {
     private static final List<Double> PERCENTILES = List.of(0.0, 10.0, 25.0, 50.0, 75.0, 90.0, 95.0, 99.0, 99.9);
     private static final List<Integer> STEP_SECONDS =
             List.of(1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1200, 1800, 3600, 7200, 21_600, 43_200, 86_400);
-    private static final int MOST_MARKS = 240;
-    private static final int MOST_ROWS = 12;
+    private static final int MAX_MARKS = 240;
+    private static final int MAX_ROWS = 12;
     private static final long SECOND = 1_000_000_000;
 
     private final TrafficShape shape;
@@ -94,15 +94,16 @@ public final class Description {
         table.rows()
                 .add(Copies.joined(
                         List.of(Cell.of(title)),
-                        Copies.mapped(
-                                figures.values(),
-                                figure -> figure instanceof Long whole
+                        figures.values().stream()
+                                .map(figure -> figure instanceof Long whole
                                         ? Cell.of(whole)
-                                        : new Cell(Text.decimals(mean, 1), mean))));
+                                        : new Cell(Text.decimals(mean, 1), mean))
+                                .toList()));
         document.json.put(key, figures);
         document.addCsv(Stream.concat(Stream.of(key), figures.values().stream()).toArray());
-        List<Mark> curve = Copies.mapped(
-                PERCENTILES, percent -> new Mark(percent, (double) values.getValueAtPercentile(percent), "", title));
+        List<Mark> curve = PERCENTILES.stream()
+                .map(percent -> new Mark(percent, (double) values.getValueAtPercentile(percent), "", title))
+                .toList();
         document.charts.add(new Chart(
                 "Lengths",
                 title,
@@ -114,14 +115,14 @@ public final class Description {
 
     private void rates() {
         Table table = new Table("Rate over time", 0, "From (s)", "Requests", "Rate (req/s)");
-        long rowSeconds = stepFor(MOST_ROWS);
+        long rowSeconds = stepFor(MAX_ROWS);
         long[] rows = counts(rowSeconds);
         for (int row = 0; row < rows.length; row++) {
             double rate = rate(rows, row, rowSeconds);
             table.add(Cell.of(row * rowSeconds), Cell.of(rows[row]), new Cell(Text.figure(rate), rate));
         }
         document.add(table);
-        long seconds = stepFor(MOST_MARKS);
+        long seconds = stepFor(MAX_MARKS);
         long[] counts = counts(seconds);
         List<Mark> marks = IntStream.range(0, counts.length)
                 .mapToObj(i -> new Mark((double) (i * seconds), rate(counts, i, seconds), "", "offered"))

@@ -1,11 +1,11 @@
 package dev.streamgauge.toolkit.describe.internal;
 
 import com.fasterxml.jackson.core.JsonParser;
-import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.InputFiles;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.JsonFields;
-import dev.streamgauge.internal.dataset.ConversationMaker;
+import dev.streamgauge.internal.Specs;
+import dev.streamgauge.internal.dataset.ConversationFactory;
 import dev.streamgauge.internal.dataset.ConversationSpec;
 import dev.streamgauge.internal.trace.TraceFile;
 import dev.streamgauge.internal.trace.TraceSpec;
@@ -48,16 +48,16 @@ public final class Traffic {
         }
         boolean isShareGpt = first.names("conversations") || first.names("conversation");
         FileDataset records = (isShareGpt ? Dataset.shareGpt(file) : Dataset.jsonl(file)).inFileOrder();
-        ConversationSpec whole = Fronts.specOf(Dataset.conversations(records));
+        ConversationSpec whole = Specs.of(Dataset.conversations(records));
         NoServer context = new NoServer(Optional.ofNullable(tokenizer), new ArrayList<>());
         TrafficShape shape = TrafficShape.of(
                 isShareGpt ? "ShareGPT, with every turn" : "JSON lines, with every turn",
-                ConversationMaker.of(whole, context));
+                ConversationFactory.of(whole, context));
         context.notes().stream()
                 .map(Supplier::get)
                 .filter(note -> !note.isEmpty())
                 .forEach(shape.notes::add);
-        shape.notes.add("A turn with no reply and no limit counts as " + ConversationMaker.USUAL_OUTPUT_TOKENS
+        shape.notes.add("A turn with no reply and no limit counts as " + ConversationFactory.DEFAULT_OUTPUT_TOKENS
                 + " output tokens.");
         if (tokenizer == null) {
             shape.doubts.add("Lengths are guessed at four characters a token; name a --tokenizer to measure them.");

@@ -10,9 +10,9 @@ import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.Version;
 import dev.streamgauge.internal.dataset.HubCache;
 import dev.streamgauge.internal.deploy.Command;
+import dev.streamgauge.internal.deploy.CommandPlanner;
 import dev.streamgauge.internal.deploy.GpuPlatforms;
 import dev.streamgauge.internal.deploy.LaunchSpec;
-import dev.streamgauge.internal.deploy.Planner;
 import dev.streamgauge.internal.engine.Engines;
 import dev.streamgauge.internal.engine.VllmEngine;
 import dev.streamgauge.internal.plan.Shard;
@@ -113,14 +113,15 @@ public final class Doctor {
     private EngineChecks engineOf(LaunchSpec launch) {
         Map<String, String> variables = environmentOf(launch);
         Object key =
-                Arrays.asList(launch.engine().traits(), launch.site(), launch.find(VERSION), variables.get("PATH"));
+                Arrays.asList(launch.engine().traits(), launch.location(), launch.find(VERSION), variables.get("PATH"));
         return engines.computeIfAbsent(key, unknown -> new EngineChecks(launch, variables));
     }
 
     private GpuChecks cardsOf(LaunchSpec launch) {
-        Command command = new Planner(launch).command();
-        Object masks = Copies.mapped(
-                GpuChecks.MASKS, name -> String.valueOf(command.environment().get(name)));
+        Command command = new CommandPlanner(launch).command();
+        Object masks = GpuChecks.MASKS.stream()
+                .map(name -> String.valueOf(command.environment().get(name)))
+                .toList();
         Object key = List.of(
                 String.valueOf(launch.platform()),
                 masks,
@@ -130,7 +131,7 @@ public final class Doctor {
     }
 
     private Command onThisMachine(LaunchSpec launch) {
-        return new Planner(launch).commandOn(engineOf(launch).version, cardsOf(launch).model);
+        return new CommandPlanner(launch).commandOn(engineOf(launch).version, cardsOf(launch).model);
     }
 
     private void addWarnings(List<Finding> findings) {
@@ -192,12 +193,12 @@ public final class Doctor {
                 .with("canRun", canRun())
                 .with(
                         "checks",
-                        Copies.mapped(
-                                checks,
-                                check -> Json.object()
+                        checks.stream()
+                                .map(check -> Json.object()
                                         .with("name", check.name())
                                         .with("status", check.status().word())
                                         .with("found", clean(check.found()))
-                                        .with("fix", check.fix().isEmpty() ? null : clean(check.fix())))));
+                                        .with("fix", check.fix().isEmpty() ? null : clean(check.fix())))
+                                .toList()));
     }
 }

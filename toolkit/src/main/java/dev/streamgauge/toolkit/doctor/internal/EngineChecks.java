@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.deploy.ContainerSite;
+import dev.streamgauge.internal.deploy.CommandPlanner;
+import dev.streamgauge.internal.deploy.ContainerLocation;
 import dev.streamgauge.internal.deploy.LaunchSpec;
-import dev.streamgauge.internal.deploy.Planner;
-import dev.streamgauge.internal.deploy.UvSite;
+import dev.streamgauge.internal.deploy.UvLocation;
 import dev.streamgauge.internal.engine.EngineTraits;
 import dev.streamgauge.internal.process.Programs;
 import java.io.IOException;
@@ -39,18 +39,20 @@ final class EngineChecks {
     EngineChecks(LaunchSpec launch, Map<String, String> environment) {
         this.launch = launch;
         this.environment = environment;
-        this.version = new Planner(launch).statedVersion().orElse(null);
-        if (launch.site() instanceof ContainerSite container) {
+        this.version = new CommandPlanner(launch).statedVersion().orElse(null);
+        if (launch.location() instanceof ContainerLocation container) {
             inContainer(container);
-        } else if (launch.site() instanceof UvSite uv) {
+        } else if (launch.location() instanceof UvLocation uv) {
             String found = launch.engineName() + " from " + String.join(" ", uv.requirements());
             checks.add(
                     Programs.find("uv", environment).isPresent()
                             ? Check.ok("engine", found + ", which uv installs on first use")
                             : Check.error("engine", found + " needs uv, which is not on the PATH", "pip install uv"));
         } else {
-            checks.add(installed(
-                    new Planner(launch.withWrapper(List.of())).command().words().get(0)));
+            checks.add(installed(new CommandPlanner(launch.withWrapper(List.of()))
+                    .command()
+                    .words()
+                    .get(0)));
         }
     }
 
@@ -117,7 +119,7 @@ final class EngineChecks {
         }
     }
 
-    private void inContainer(ContainerSite container) {
+    private void inContainer(ContainerLocation container) {
         String runtime = container.runtime();
         checks.add(runtime(runtime, environment));
         if (checks.get(0).status() == Check.Status.ERROR) {

@@ -2,11 +2,10 @@ package dev.streamgauge.toolkit.doctor.internal;
 
 import static dev.streamgauge.internal.plan.ServerSettings.ALLOW_BUSY_GPUS;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.deploy.ContainerSite;
+import dev.streamgauge.internal.deploy.CommandPlanner;
+import dev.streamgauge.internal.deploy.ContainerLocation;
 import dev.streamgauge.internal.deploy.LaunchSpec;
-import dev.streamgauge.internal.deploy.Planner;
 import dev.streamgauge.internal.deploy.ServerGpus;
 import dev.streamgauge.spi.Gpu;
 import dev.streamgauge.spi.GpuReader;
@@ -30,7 +29,7 @@ final class GpuChecks {
 
     /** {@code needed} is 0 if the server takes all that it sees. */
     GpuChecks(LaunchSpec launch, int needed) {
-        Optional<GpuReader> reader = new Planner(launch).gpuReader();
+        Optional<GpuReader> reader = new CommandPlanner(launch).gpuReader();
         if (reader.isPresent()) {
             read(launch, reader.get(), needed);
         } else if (launch.engine().traits().needsGpu()) {
@@ -61,7 +60,7 @@ final class GpuChecks {
                                 "driver",
                                 "this user may not open " + device,
                                 "join the groups render and video, and log in again")
-                        .optionalIf(launch.site() instanceof ContainerSite))
+                        .optionalIf(launch.location() instanceof ContainerLocation))
                 .orElseGet(() -> Check.ok("driver", driver.isEmpty() ? "it answers" : "version " + driver)));
         List<Gpu> cards = visible.subList(0, needed == 0 ? visible.size() : Math.min(needed, visible.size()));
         model = ServerGpus.modelsOf(cards);
@@ -87,7 +86,7 @@ final class GpuChecks {
     }
 
     static Check masks(Map<String, String> environment) {
-        List<String> set = Copies.filtered(MASKS, environment::containsKey);
+        List<String> set = MASKS.stream().filter(environment::containsKey).toList();
         String found = Text.join(" ", set, name -> name + "=" + environment.get(name));
         if (set.stream().map(environment::get).anyMatch(mask -> mask.matches("\\s*|-1|NoDevFiles"))) {
             return Check.warning("masks", found + ", which hides every GPU", "unset it, or ask the scheduler for GPUs");

@@ -4,7 +4,7 @@ import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.dataset.HubCache;
 import dev.streamgauge.internal.dataset.HubClient;
-import dev.streamgauge.internal.deploy.ContainerSite;
+import dev.streamgauge.internal.deploy.ContainerLocation;
 import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.engine.LlamaCppEngine;
 import java.io.IOException;
@@ -29,7 +29,7 @@ record ModelCheck(LaunchSpec launch, HubCache hub) {
         if (!HubCache.isModelName(model) || !launch.engine().traits().readsHubModels()) {
             return Check.error(
                             "model", model + " does not exist", "mend the path, or give another with --model NAME=PATH")
-                    .optionalIf(launch.site() instanceof ContainerSite);
+                    .optionalIf(launch.location() instanceof ContainerLocation);
         }
         try {
             return onHub(model, launch.flags().value("--revision").orElse("main"));

@@ -1,6 +1,5 @@
 package dev.streamgauge.toolkit.document.internal;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +39,9 @@ public record Chart(
     /** A name keeps its colour from one chart to the next. */
     public record Series(String name, List<Mark> marks) {
         Object asJson() {
-            return Json.object().with("name", name).with("marks", Copies.mapped(marks, Mark::asJson));
+            return Json.object()
+                    .with("name", name)
+                    .with("marks", marks.stream().map(Mark::asJson).toList());
         }
     }
 
@@ -71,8 +72,9 @@ public record Chart(
 
     /** One series for each key. */
     public static <T> List<Series> seriesOf(Map<?, T> data, Function<T, List<Mark>> marks) {
-        return Copies.mapped(
-                data.entrySet(), each -> new Series(each.getKey().toString(), marks.apply(each.getValue())));
+        return data.entrySet().stream()
+                .map(each -> new Series(each.getKey().toString(), marks.apply(each.getValue())))
+                .toList();
     }
 
     public int size() {
@@ -85,7 +87,7 @@ public record Chart(
                 .with("kind", kind.name())
                 .with("x", xTitle)
                 .with("y", yTitle)
-                .with("shades", Copies.mapped(shades, Shade::asJson))
-                .with("series", Copies.mapped(series, Series::asJson));
+                .with("shades", shades.stream().map(Shade::asJson).toList())
+                .with("series", series.stream().map(Series::asJson).toList());
     }
 }

@@ -18,11 +18,11 @@ import javax.xml.stream.XMLStreamWriter;
 
 /** Writes a document for a pull request, a CI server's test page or a dashboard. */
 final class CiFormats {
-    private static final int MOST_LINES = 8;
-    private static final int MOST_ROWS = 40;
+    private static final int MAX_LINES = 8;
+    private static final int MAX_ROWS = 40;
 
     /** GitHub takes 65,536 characters in a comment, and the lines above the table take a part. */
-    private static final int LONGEST_TABLE = 30_000;
+    private static final int MAX_TABLE_LENGTH = 30_000;
 
     private CiFormats() {}
 
@@ -34,15 +34,16 @@ final class CiFormats {
                 "",
                 shown(PlainFormats.facts(document)),
                 ""));
-        List<Finding> warnings = Copies.filtered(document.findings, Finding::isWarning);
+        List<Finding> warnings =
+                document.findings.stream().filter(Finding::isWarning).toList();
         Stream.of(
                         document.verdicts.passed() ? List.<String>of() : verdict.subList(1, verdict.size()),
                         document.answer,
-                        Copies.mapped(warnings, Finding::toString))
-                .forEach(part -> part.stream().limit(MOST_LINES).forEach(line -> lines.add("- " + shown(line))));
+                        warnings.stream().map(Finding::toString).toList())
+                .forEach(part -> part.stream().limit(MAX_LINES).forEach(line -> lines.add("- " + shown(line))));
         lines.addAll(
-                warnings.size() > MOST_LINES
-                        ? List.of("- The report has " + (warnings.size() - MOST_LINES) + " more warnings.")
+                warnings.size() > MAX_LINES
+                        ? List.of("- The report has " + (warnings.size() - MAX_LINES) + " more warnings.")
                         : List.of());
         for (Table whole : document.tables.stream().limit(1).toList()) {
             Table table = new Table(
@@ -50,9 +51,9 @@ final class CiFormats {
                     whole.header(),
                     whole.labelColumns(),
                     new ArrayList<>(whole.rows()
-                            .subList(0, Math.min(MOST_ROWS, whole.rows().size()))));
+                            .subList(0, Math.min(MAX_ROWS, whole.rows().size()))));
             while (!table.rows().isEmpty()
-                    && String.join("\n", PlainFormats.markdown(table)).length() > LONGEST_TABLE) {
+                    && String.join("\n", PlainFormats.markdown(table)).length() > MAX_TABLE_LENGTH) {
                 table.rows().remove(table.rows().size() - 1);
             }
             String cut = table.rows().size() < whole.rows().size()
@@ -73,8 +74,9 @@ final class CiFormats {
 
     /** A test for each gate or objective of each point. */
     static String junit(Document document) {
-        List<Verdicts.Line> checks =
-                Copies.filtered(document.verdicts.lines(), line -> line.status() != Verdicts.Status.NOTE);
+        List<Verdicts.Line> checks = document.verdicts.lines().stream()
+                .filter(line -> line.status() != Verdicts.Status.NOTE)
+                .toList();
         if (checks.isEmpty()) {
             throw new IllegalArgumentException(
                     "JUnit XML holds verdicts, and nothing was judged here; use compare with --fail-on-regression, or report on the folder of a run with a gate or an objective");

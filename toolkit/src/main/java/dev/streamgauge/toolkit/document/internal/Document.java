@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** A report: what was measured, the verdict, the answer, the findings, and then the evidence. Every string in it is plain text. */
 public final class Document {
 
-    private static final int MOST_CHECKS_SHOWN = 5;
+    private static final int MAX_CHECKS_SHOWN = 5;
 
     /** What its JSON is called. */
     public final String kind;
@@ -67,11 +67,11 @@ public final class Document {
         return Copies.joined(
                 List.of(headline),
                 shown.stream()
-                        .limit(MOST_CHECKS_SHOWN)
+                        .limit(MAX_CHECKS_SHOWN)
                         .map(line -> Text.oneLine(line.text().replace("\n", ";"), 600))
                         .toList(),
-                shown.size() > MOST_CHECKS_SHOWN
-                        ? List.of("There are " + (shown.size() - MOST_CHECKS_SHOWN) + " more.")
+                shown.size() > MAX_CHECKS_SHOWN
+                        ? List.of("There are " + (shown.size() - MAX_CHECKS_SHOWN) + " more.")
                         : List.of());
     }
 

@@ -1,6 +1,5 @@
 package dev.streamgauge.toolkit.document.internal;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.setting.SettingValues;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -33,9 +32,9 @@ public enum Format {
     }
 
     public static Format named(String setting, String name) {
-        List<String> names = Copies.mapped(
-                List.of(values()),
-                format -> format.name().toLowerCase(Locale.ROOT).replace('_', '-'));
+        List<String> names = List.of(values()).stream()
+                .map(format -> format.name().toLowerCase(Locale.ROOT).replace('_', '-'))
+                .toList();
         return values()[names.indexOf(SettingValues.oneOf(setting, name, names))];
     }
 

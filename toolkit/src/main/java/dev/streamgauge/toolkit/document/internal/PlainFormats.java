@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes a document for a terminal, a pull request, a spreadsheet or a program. */
 final class PlainFormats {
-    private static final int LONGEST_CELL = 90;
-    private static final int LONGEST_LINE = 2000;
+    private static final int MAX_CELL_LENGTH = 90;
+    private static final int MAX_LINE_LENGTH = 2000;
     private static final Pattern MARKDOWN_SYNTAX =
             Pattern.compile("[\\\\`*_\\[\\]<>|#!&~$@]|:(?=//)|(?<=www)\\.|^[-+=]|(?<=^\\d{1,9})[.)]");
     private static final Pattern FORMULA =
@@ -33,26 +33,32 @@ final class PlainFormats {
     static String text(Document document) {
         List<String> lines = new ArrayList<>();
         if (!document.facts.isEmpty()) {
-            lines.add(Text.oneLine(document.title, LONGEST_LINE));
-            lines.addAll(List.of(Text.oneLine(facts(document), LONGEST_LINE), ""));
+            lines.add(Text.oneLine(document.title, MAX_LINE_LENGTH));
+            lines.addAll(List.of(Text.oneLine(facts(document), MAX_LINE_LENGTH), ""));
         }
         document.verdictLines()
                 .forEach(line -> lines.add((line.equals(document.verdictLines().get(0)) ? "" : "  ") + line));
-        document.answer.forEach(line -> lines.add(Text.oneLine(line, LONGEST_LINE)));
+        document.answer.forEach(line -> lines.add(Text.oneLine(line, MAX_LINE_LENGTH)));
         if (!document.findings.isEmpty()) {
             lines.add("");
         }
-        document.findings.forEach(finding -> lines.add(Text.oneLine(finding.toString(), LONGEST_LINE)));
+        document.findings.forEach(finding -> lines.add(Text.oneLine(finding.toString(), MAX_LINE_LENGTH)));
         for (Table table : document.tables) {
-            lines.addAll(List.of("", Text.oneLine(table.title(), LONGEST_LINE)));
+            lines.addAll(List.of("", Text.oneLine(table.title(), MAX_LINE_LENGTH)));
             List<List<String>> rows = new ArrayList<>();
             // Units go on a line of their own, which keeps the columns narrow.
-            rows.add(Copies.mapped(table.header(), name -> name.replaceFirst(" \\([^()]*\\)$", "")));
-            rows.add(Copies.mapped(
-                    table.header(), name -> name.endsWith(")") ? name.replaceFirst("(?s).* \\(", "(") : ""));
+            rows.add(table.header().stream()
+                    .map(name -> name.replaceFirst(" \\([^()]*\\)$", ""))
+                    .toList());
+            rows.add(table.header().stream()
+                    .map(name -> name.endsWith(")") ? name.replaceFirst("(?s).* \\(", "(") : "")
+                    .toList());
             rows.removeIf(row -> String.join("", row).isEmpty());
-            table.rows().forEach(row -> rows.add(Copies.mapped(row, Table.Cell::text)));
-            rows.replaceAll(row -> Copies.mapped(row, cell -> Text.oneLine(cell, LONGEST_CELL)));
+            table.rows()
+                    .forEach(row -> rows.add(row.stream().map(Table.Cell::text).toList()));
+            rows.replaceAll(row -> row.stream()
+                    .map(cell -> Text.oneLine(cell, MAX_CELL_LENGTH))
+                    .toList());
             TextTable.align(rows, column -> column < table.labelColumns()).forEach(lines::add);
             table.footnote().ifPresent(lines::add);
         }
@@ -98,7 +104,7 @@ final class PlainFormats {
     }
 
     static String escaped(String text) {
-        return MARKDOWN_SYNTAX.matcher(Text.oneLine(text, LONGEST_LINE)).replaceAll("\\\\$0");
+        return MARKDOWN_SYNTAX.matcher(Text.oneLine(text, MAX_LINE_LENGTH)).replaceAll("\\\\$0");
     }
 
     static String csv(Document document) {

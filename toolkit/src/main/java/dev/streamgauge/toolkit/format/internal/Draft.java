@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a format makes of its file, before the flags of {@code run} and this machine have had their say. */
 public final class Draft {
-    private static final int MOST_POINTS = 20_000;
+    private static final int MAX_POINTS = 20_000;
 
     final RecipeOptions options;
 
@@ -71,7 +71,7 @@ public final class Draft {
     public String refusal;
 
     /** 0 unless its gates look beyond the noise. */
-    public int mostForks;
+    public int maxForks;
 
     public int forks = 1;
     public int warmups;
@@ -82,8 +82,8 @@ public final class Draft {
     }
 
     void add(DraftPoint point) {
-        if (points.size() == MOST_POINTS) {
-            throw new IllegalArgumentException(point.where + ": the recipe has more than " + Text.count(MOST_POINTS)
+        if (points.size() == MAX_POINTS) {
+            throw new IllegalArgumentException(point.where + ": the recipe has more than " + Text.count(MAX_POINTS)
                     + " points, which is the limit; split it");
         }
         // Names are shown and stored everywhere.

@@ -1,6 +1,6 @@
 package dev.streamgauge.toolkit.format.internal;
 
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.compare.PointData;
 import dev.streamgauge.internal.plan.ClientSettings;
@@ -62,7 +62,7 @@ public final class DraftPoint {
     }
 
     void use(ParsedLoad load) {
-        workload = Fronts.around(load.workload(), Workload.class);
+        workload = Specs.wrap(load.workload(), Workload.class);
         client = load.client();
         findings.addAll(load.findings());
     }

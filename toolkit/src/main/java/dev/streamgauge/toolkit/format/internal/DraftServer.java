@@ -1,10 +1,10 @@
 package dev.streamgauge.toolkit.format.internal;
 
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.deploy.GpuPlatforms;
+import dev.streamgauge.internal.deploy.InstallLocation;
 import dev.streamgauge.internal.deploy.LaunchSpec;
-import dev.streamgauge.internal.deploy.Site;
 import dev.streamgauge.server.Container;
 import dev.streamgauge.server.Place;
 import dev.streamgauge.spi.GpuPlatform;
@@ -56,19 +56,19 @@ public final class DraftServer {
         }
         return spec.withEnvironment(variables)
                 .withPlatform(gpus.orElse(null))
-                .withSite(site(options))
+                .withLocation(location(options))
                 .plusArguments(options.addedArguments())
                 .withSettings(spec.settings().plus(options.supervision()))
                 .reportingTo(progress, options.out());
     }
 
-    private Site site(RecipeOptions options) {
+    private InstallLocation location(RecipeOptions options) {
         String named = options.image() != null ? options.image() : image;
         if (options.place() == null && named == null) {
-            return spec.site();
+            return spec.location();
         }
         Place place = LaunchFlags.place(Objects.requireNonNullElse(options.place(), runtime), named);
-        return Fronts.specOf(
+        return Specs.of(
                 place instanceof Container container ? container.runArgs(runArguments.toArray(String[]::new)) : place);
     }
 

@@ -1,7 +1,7 @@
 package dev.streamgauge.toolkit.format.internal;
 
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.toolkit.internal.Spelling;
 import dev.streamgauge.toolkit.plan.internal.RangeRatio;
@@ -85,9 +85,9 @@ final class InferenceXFormat {
                 draft.skipped.put(name + "[" + item.place() + "]", "it has workers for prefill and for decode");
                 continue;
             }
-            List<Value> unread = Copies.filtered(
-                    Copies.joined(unreadAbove, item.otherKeys(InferenceXServer.KEYS)),
-                    other -> !other.key().equals(HARMLESS_KEY));
+            List<Value> unread = Copies.joined(unreadAbove, item.otherKeys(InferenceXServer.KEYS)).stream()
+                    .filter(other -> !other.key().equals(HARMLESS_KEY))
+                    .toList();
             InferenceXServer shape = InferenceXServer.of(framework, item);
             Optional<String> unsupported = shape.unsupported();
             DraftServer server = unsupported.isPresent()
@@ -129,8 +129,8 @@ final class InferenceXFormat {
     }
 
     private DraftServer server(Value entry, InferenceXServer shape, int contextLength, int highestConcurrency) {
-        DraftServer server = new DraftServer(Fronts.specOf(
-                shape.launcher(draft.model(entry.get("model").text()), contextLength, highestConcurrency)));
+        DraftServer server = new DraftServer(
+                Specs.of(shape.launcher(draft.model(entry.get("model").text()), contextLength, highestConcurrency)));
         // Such as mi300x, b200-trt or cluster:mi355x-amds.
         String runner = entry.get("runner").text().toLowerCase(Locale.ROOT);
         server.gpu = runner.replaceFirst(".*:", "").replaceFirst("[-_].*", "");

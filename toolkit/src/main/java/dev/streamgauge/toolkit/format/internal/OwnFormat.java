@@ -1,16 +1,7 @@
 package dev.streamgauge.toolkit.format.internal;
 
 import static dev.streamgauge.internal.plan.ClientSettings.SLO;
-import static dev.streamgauge.toolkit.format.internal.RecipeSettings.BEYOND_NOISE;
-import static dev.streamgauge.toolkit.format.internal.RecipeSettings.FORKS;
-import static dev.streamgauge.toolkit.format.internal.RecipeSettings.FORMAT_VERSION;
-import static dev.streamgauge.toolkit.format.internal.RecipeSettings.ITERATIONS;
-import static dev.streamgauge.toolkit.format.internal.RecipeSettings.MAXIMIZE;
-import static dev.streamgauge.toolkit.format.internal.RecipeSettings.MINIMIZE;
-import static dev.streamgauge.toolkit.format.internal.RecipeSettings.RECIPE_NAME;
-import static dev.streamgauge.toolkit.format.internal.RecipeSettings.TUNING_STARTS;
-import static dev.streamgauge.toolkit.format.internal.RecipeSettings.TUNING_TIME;
-import static dev.streamgauge.toolkit.format.internal.RecipeSettings.WARMUP_ITERATIONS;
+import static dev.streamgauge.toolkit.format.internal.RecipeSettings.*;
 import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.MIX;
 import static java.util.Objects.requireNonNull;
 
@@ -43,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 /** Streamgauge's own YAML: every server runs every workload, once for each value of the variables that the two use. */
 final class OwnFormat {
     private static final Pattern VARIABLE = Pattern.compile("\\$(\\$)?\\{\\s*([\\w-]+)(?:\\s*\\*\\s*(\\d{1,6}))?\\s*}");
-    private static final int MOST_COMBINATIONS = 20_000;
+    private static final int MAX_COMBINATIONS = 20_000;
 
     private final Draft draft;
     private final Value root;
@@ -82,7 +73,7 @@ final class OwnFormat {
         draft.forks = topLevel.get(FORKS);
         draft.warmups = topLevel.get(WARMUP_ITERATIONS);
         draft.iterations = topLevel.get(ITERATIONS);
-        draft.mostForks = topLevel.find(BEYOND_NOISE).orElse(0);
+        draft.maxForks = topLevel.find(BEYOND_NOISE).orElse(0);
         for (String key : List.of(RECIPE_NAME.key(), BEYOND_NOISE.key(), "accuracy", "slo", "gates", "search")) {
             root.find(key).ifPresent(section -> draft.ownSections.put(key, section.plain()));
         }
@@ -108,7 +99,8 @@ final class OwnFormat {
                 .toList();
         List<String> comparable = Copies.joined(List.of("server"), matrix.keySet());
         draft.compared = root.find("compare")
-                .map(keys -> Copies.mapped(keys.items(), key -> key.oneOf(comparable)))
+                .map(keys ->
+                        keys.items().stream().map(key -> key.oneOf(comparable)).toList())
                 .orElse(sides);
         LmEval accuracy = root.find("accuracy").map(OwnServers::accuracy).orElse(null);
         named("servers")
@@ -253,8 +245,8 @@ final class OwnFormat {
         List<Map<String, String>> combinations = List.of(fixed);
         for (Map.Entry<String, List<String>> variable : matrix.entrySet()) {
             if (variables.contains(variable.getKey()) && !fixed.containsKey(variable.getKey())) {
-                if ((long) combinations.size() * variable.getValue().size() > MOST_COMBINATIONS) {
-                    String most = Text.count(MOST_COMBINATIONS, "combination");
+                if ((long) combinations.size() * variable.getValue().size() > MAX_COMBINATIONS) {
+                    String most = Text.count(MAX_COMBINATIONS, "combination");
                     throw root.get("matrix").error("has more than " + most + ", which is the limit");
                 }
                 combinations = Copies.combined(combinations, variable.getKey(), variable.getValue());

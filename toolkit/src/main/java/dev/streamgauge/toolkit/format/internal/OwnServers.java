@@ -1,36 +1,15 @@
 package dev.streamgauge.toolkit.format.internal;
 
-import static dev.streamgauge.internal.plan.ServerSettings.ARGUMENTS;
-import static dev.streamgauge.internal.plan.ServerSettings.DEVICES;
-import static dev.streamgauge.internal.plan.ServerSettings.ENGINE;
-import static dev.streamgauge.internal.plan.ServerSettings.ENGINE_MODEL;
-import static dev.streamgauge.internal.plan.ServerSettings.IMAGE;
-import static dev.streamgauge.internal.plan.ServerSettings.OPTIONS;
-import static dev.streamgauge.internal.plan.ServerSettings.PLATFORM;
-import static dev.streamgauge.internal.plan.ServerSettings.PROGRAM;
-import static dev.streamgauge.internal.plan.ServerSettings.RUNTIME;
-import static dev.streamgauge.internal.plan.ServerSettings.RUN_ARGUMENTS;
-import static dev.streamgauge.internal.plan.ServerSettings.UNSET_VARIABLES;
-import static dev.streamgauge.internal.plan.ServerSettings.UV;
-import static dev.streamgauge.internal.plan.ServerSettings.VARIABLES;
-import static dev.streamgauge.internal.plan.ServerSettings.VERSION;
-import static dev.streamgauge.toolkit.format.internal.RecipeSettings.ANSWER_TOKENS;
-import static dev.streamgauge.toolkit.format.internal.RecipeSettings.ASKS_AS_CHAT;
-import static dev.streamgauge.toolkit.format.internal.RecipeSettings.EVAL_PROGRAM;
-import static dev.streamgauge.toolkit.format.internal.RecipeSettings.FEW_SHOT;
-import static dev.streamgauge.toolkit.format.internal.RecipeSettings.QUESTIONS_AT_ONCE;
-import static dev.streamgauge.toolkit.format.internal.RecipeSettings.QUESTION_LIMIT;
-import static dev.streamgauge.toolkit.format.internal.RecipeSettings.QUESTION_TOKENS;
-import static dev.streamgauge.toolkit.format.internal.RecipeSettings.TASK;
-import static dev.streamgauge.toolkit.format.internal.RecipeSettings.TASK_FOLDER;
+import static dev.streamgauge.internal.plan.ServerSettings.*;
+import static dev.streamgauge.toolkit.format.internal.RecipeSettings.*;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.deploy.GpuPlatforms;
+import dev.streamgauge.internal.deploy.InstallLocation;
 import dev.streamgauge.internal.deploy.LaunchSpec;
-import dev.streamgauge.internal.deploy.Site;
 import dev.streamgauge.internal.engine.CommandEngine;
 import dev.streamgauge.internal.engine.EngineDriver;
 import dev.streamgauge.internal.engine.EngineTraits;
@@ -81,7 +60,7 @@ final class OwnServers {
         }
         if (server.text(ENGINE.key()).orElse("").equalsIgnoreCase(SimulatorSettings.ENGINE_KEY)) {
             Settings given = SettingKeys.read(server, keysOf(SimulatorSettings.ENGINE_KEY));
-            Simulator simulator = Fronts.around(new SimulatorSpec(given.without(ENGINE)), Simulator.class);
+            Simulator simulator = Specs.wrap(new SimulatorSpec(given.without(ENGINE)), Simulator.class);
             return point -> point.simulator = simulator;
         }
         DraftServer launched = launched(server, draft);
@@ -113,8 +92,8 @@ final class OwnServers {
         LaunchSpec launch = engine == null
                 ? LaunchSpec.of(new CommandEngine(server.get(PROGRAM.key()).text()), "")
                 : ofEngine(server, given, engine, draft);
-        Optional<Site> uv = server.find(UV.key()).map(value -> Fronts.specOf(uv(value)));
-        DraftServer drafted = new DraftServer(launch.withSite(uv.orElse(launch.site()))
+        Optional<InstallLocation> uv = server.find(UV.key()).map(value -> Specs.of(uv(value)));
+        DraftServer drafted = new DraftServer(launch.withLocation(uv.orElse(launch.location()))
                 .withArguments(given.get(ARGUMENTS))
                 .withEnvironment(given.get(VARIABLES))
                 .withRemovedVariables(given.get(UNSET_VARIABLES))
@@ -145,11 +124,11 @@ final class OwnServers {
             launch = launch.withOption(option.getKey(), option.getValue());
         }
         given.find(VERSION).ifPresent(engine::checkVersion);
-        return launch.withSite(program(server).orElse(Site.Installed.ON_PATH));
+        return launch.withLocation(program(server).orElse(InstallLocation.Installed.ON_PATH));
     }
 
-    private static Optional<Site> program(Value parent) {
-        return parent.find("program").map(file -> new Site.Installed(Path.of(file.text())));
+    private static Optional<InstallLocation> program(Value parent) {
+        return parent.find("program").map(file -> new InstallLocation.Installed(Path.of(file.text())));
     }
 
     private static UvEnvironment uv(Value uv) {
@@ -181,9 +160,9 @@ final class OwnServers {
 
     static LmEval accuracy(Value check) {
         Settings given = SettingKeys.read(check, RecipeSettings.ACCURACY.all());
-        EvalSpec usual = Fronts.specOf(
-                check.locating(() -> LmEval.task(check.get(TASK.key()).text())));
-        return Fronts.around(
+        EvalSpec usual =
+                Specs.of(check.locating(() -> LmEval.task(check.get(TASK.key()).text())));
+        return Specs.wrap(
                 usual.withFewShot(given.find(FEW_SHOT).orElse(null))
                         .withLimit(given.find(QUESTION_LIMIT).orElse(null))
                         .withChatTemplate(given.get(ASKS_AS_CHAT))
@@ -191,8 +170,8 @@ final class OwnServers {
                         .withMaxInputTokens(given.find(QUESTION_TOKENS).orElse(null))
                         .withMaxConcurrency(given.find(QUESTIONS_AT_ONCE).orElse(usual.maxConcurrency()))
                         .withIncludePath(given.find(TASK_FOLDER).orElse(null))
-                        .withSite(given.find(EVAL_PROGRAM)
-                                .map(Site.Installed::new)
+                        .withLocation(given.find(EVAL_PROGRAM)
+                                .map(InstallLocation.Installed::new)
                                 .orElse(null)),
                 LmEval.class);
     }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A recipe's text, with one kind of line ending, or the plan of a stored result. */
 public final class RecipeFile {
-    private static final int LONGEST = 4 << 20;
+    private static final int MAX_LENGTH = 4 << 20;
 
     public final Path path;
     public final String text;
@@ -44,10 +44,10 @@ public final class RecipeFile {
             return new RecipeFile(path, plan.toJson(), plan);
         }
         try (Reader reader = InputFiles.reader(path)) {
-            String text = IOUtils.toString(new BoundedReader(reader, LONGEST + 1));
-            if (text.length() > LONGEST) {
+            String text = IOUtils.toString(new BoundedReader(reader, MAX_LENGTH + 1));
+            if (text.length() > MAX_LENGTH) {
                 throw new IOException(
-                        "it is over " + Text.count(LONGEST) + " characters, which is the limit; split it");
+                        "it is over " + Text.count(MAX_LENGTH) + " characters, which is the limit; split it");
             }
             return new RecipeFile(path, text);
         } catch (IOException e) {

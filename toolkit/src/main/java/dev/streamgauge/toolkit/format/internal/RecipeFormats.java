@@ -1,7 +1,6 @@
 package dev.streamgauge.toolkit.format.internal;
 
-import dev.streamgauge.internal.Copies;
-import dev.streamgauge.toolkit.internal.Fences;
+import dev.streamgauge.toolkit.internal.MarkdownFences;
 import dev.streamgauge.toolkit.internal.Spelling;
 import dev.streamgauge.toolkit.shell.internal.syntax.ScriptFault;
 import dev.streamgauge.toolkit.yaml.internal.Value;
@@ -49,7 +48,7 @@ public final class RecipeFormats {
         }
         RecipeFile file = unfenced(whole);
         if (isShell(file.text)) {
-            new ShellNote(file, draft).read();
+            new ShellFormat(file, draft).read();
             return draft;
         }
         if (file.text.contains("\"request_throughput\"")
@@ -89,17 +88,17 @@ public final class RecipeFormats {
     /** Of a Markdown page: its commands, or else its block of YAML or JSON. */
     private static RecipeFile unfenced(RecipeFile file) {
         List<String> lines = file.text.lines().toList();
-        List<Fences.Block> blocks = Fences.in(lines);
+        List<MarkdownFences.Block> blocks = MarkdownFences.in(lines);
         if (blocks.isEmpty()
                 || file.text.startsWith("#!")
-                || YAML_KEY.matcher(Fences.keeping(lines, block -> false, line -> !line.startsWith(" ")))
+                || YAML_KEY.matcher(MarkdownFences.keeping(lines, block -> false, line -> !line.startsWith(" ")))
                         .find()) {
             return file;
         }
-        List<Fences.Block> recipes = Copies.filtered(
-                blocks,
-                block -> lines.subList(block.from(), block.to()).stream()
-                        .anyMatch(line -> YAML_KEY.matcher(line).find()));
+        List<MarkdownFences.Block> recipes = blocks.stream()
+                .filter(block -> lines.subList(block.from(), block.to()).stream()
+                        .anyMatch(line -> YAML_KEY.matcher(line).find()))
+                .toList();
         if (recipes.size() > 1) {
             throw new IllegalArgumentException(file.path + ", line "
                     + recipes.get(1).from() + ": a second recipe starts here; keep one in a file");
@@ -107,11 +106,11 @@ public final class RecipeFormats {
         return new RecipeFile(
                 file.path,
                 recipes.isEmpty()
-                        ? Fences.keeping(
+                        ? MarkdownFences.keeping(
                                 lines,
                                 block -> !block.language().matches("py(thon)?3?|json\\w*|ya?ml|toml|diff"),
                                 ShellCommands::startsCode)
-                        : Fences.keeping(lines, recipes::contains, line -> false));
+                        : MarkdownFences.keeping(lines, recipes::contains, line -> false));
     }
 
     private static boolean isInferenceXEntry(Value entry) {

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param variables NAME=VALUE pairs, as they were typed
  * @param allowedLoss a percentage, as it was typed
  * @param isTyped whether they come from the command line, so that advice can name a flag
- * @param mostForks 0 to leave it to the file whether a gate looks beyond the noise
+ * @param maxForks 0 to leave it to the file whether a gate looks beyond the noise
  * @param client the timeouts and objectives of every point, in place of its own
  * @param baseUrl a running server on which a stored result's plan is run, in place of its own server
  * @param trustsPlan whether a stored result's plan may start programs, send keys and call other machines
@@ -57,7 +57,7 @@ public record RecipeOptions(
         @Nullable String allowedLoss,
         boolean records,
         boolean isTyped,
-        int mostForks,
+        int maxForks,
         Settings client,
         @Nullable String baseUrl,
         boolean trustsPlan,

@@ -1,10 +1,6 @@
 package dev.streamgauge.toolkit.format.internal;
 
-import static dev.streamgauge.internal.setting.ValueTypes.PATH;
-import static dev.streamgauge.internal.setting.ValueTypes.TEXT;
-import static dev.streamgauge.internal.setting.ValueTypes.TIME;
-import static dev.streamgauge.internal.setting.ValueTypes.atLeast;
-import static dev.streamgauge.internal.setting.ValueTypes.between;
+import static dev.streamgauge.internal.setting.ValueTypes.*;
 
 import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.setting.SettingGroup;
@@ -37,8 +33,8 @@ final class RecipeSettings {
 
     static final Setting<String> MAXIMIZE = TUNE.declare("maximize", TEXT).help("The metric to raise.");
     static final Setting<String> MINIMIZE = TUNE.declare("minimize", TEXT).help("The metric to lower.");
-    static final Setting<Integer> TUNING_STARTS = TUNE.declare("starts", between(1, TunerSpec.MOST_STARTS))
-            .byDefault(TunerSpec.USUAL_STARTS)
+    static final Setting<Integer> TUNING_STARTS = TUNE.declare("starts", between(1, TunerSpec.MAX_STARTS))
+            .byDefault(TunerSpec.DEFAULT_STARTS)
             .help("The most server starts in all.");
     static final Setting<Duration> TUNING_TIME = TUNE.declare("time", TIME).help("Nothing is started after this long.");
 

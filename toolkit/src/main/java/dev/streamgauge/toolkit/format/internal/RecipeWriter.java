@@ -1,17 +1,11 @@
 package dev.streamgauge.toolkit.format.internal;
 
-import static dev.streamgauge.internal.plan.ClientSettings.FORK;
-import static dev.streamgauge.internal.plan.ClientSettings.ITERATION;
-import static dev.streamgauge.internal.plan.ClientSettings.METADATA;
-import static dev.streamgauge.internal.plan.ClientSettings.REPETITION;
+import static dev.streamgauge.internal.plan.ClientSettings.*;
 import static dev.streamgauge.internal.plan.WorkloadSettings.API;
 import static dev.streamgauge.toolkit.format.internal.RecipeSettings.FORKS;
 import static dev.streamgauge.toolkit.format.internal.RecipeSettings.ITERATIONS;
 import static dev.streamgauge.toolkit.format.internal.RecipeSettings.WARMUP_ITERATIONS;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.LABEL;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.MIX;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.RERUN;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.WITHOUT_VLLM_DEFAULTS;
+import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.*;
 
 import dev.streamgauge.cuda.internal.PyYaml;
 import dev.streamgauge.internal.Json;

@@ -4,15 +4,7 @@ import static dev.streamgauge.internal.plan.ClientSettings.FORK;
 import static dev.streamgauge.internal.plan.DatasetSettings.DATASET;
 import static dev.streamgauge.internal.plan.DatasetSettings.DATASET_DIGEST;
 import static dev.streamgauge.internal.plan.DatasetSettings.DATASET_PATH;
-import static dev.streamgauge.internal.plan.EndpointSettings.API_KEY_COMMAND;
-import static dev.streamgauge.internal.plan.EndpointSettings.API_KEY_VARIABLE;
-import static dev.streamgauge.internal.plan.EndpointSettings.CLIENT_CERTIFICATE;
-import static dev.streamgauge.internal.plan.EndpointSettings.MODEL;
-import static dev.streamgauge.internal.plan.EndpointSettings.PROXY;
-import static dev.streamgauge.internal.plan.EndpointSettings.REPLICAS;
-import static dev.streamgauge.internal.plan.EndpointSettings.ROUTE;
-import static dev.streamgauge.internal.plan.EndpointSettings.SENDS_API_KEY;
-import static dev.streamgauge.internal.plan.EndpointSettings.SERVED_MODEL_NAME;
+import static dev.streamgauge.internal.plan.EndpointSettings.*;
 import static dev.streamgauge.internal.plan.EndpointSettings.URL;
 import static dev.streamgauge.internal.plan.ServerSettings.ENGINE;
 import static dev.streamgauge.internal.plan.ServerSettings.WRAPPER;
@@ -24,7 +16,7 @@ import static dev.streamgauge.toolkit.format.internal.RecipeSettings.WARMUP_ITER
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.plan.EndpointSettings;
 import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.plan.ServerSettings;
@@ -70,8 +62,7 @@ final class ResultFormat {
         }
         new OwnFormat(draft, Yaml.parse(Path.of(file.path + " as a recipe"), text), file.stem()).read();
         requireSameDatasets(
-                plan,
-                Fronts.specOf(requireNonNull(draft.points.get(0).workload)).plan());
+                plan, Specs.of(requireNonNull(draft.points.get(0).workload)).plan());
         if (draft.options.baseUrl() == null && !draft.options.simulate()) {
             listRisks(plan.server());
         }

@@ -2,10 +2,9 @@ package dev.streamgauge.toolkit.format.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.deploy.CommandPlanner;
 import dev.streamgauge.internal.deploy.LaunchSpec;
-import dev.streamgauge.internal.deploy.Planner;
 import dev.streamgauge.internal.engine.Arguments;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.toolkit.shell.internal.DockerRun;
@@ -78,7 +77,7 @@ final class ScriptServer {
     /** Unknown values are left out, since they are refused wherever they matter. */
     List<?> settings() {
         return List.of(
-                Copies.mapped(call.words(), Unknowns::knownPartOf),
+                call.words().stream().map(Unknowns::knownPartOf).toList(),
                 Unknowns.knownPartOf(call.environment() + " " + call.container() + " " + call.folder()),
                 Stream.concat(call.words().stream(), call.environment().values().stream())
                         .map(Unknowns::isKnown)
@@ -132,7 +131,7 @@ final class ScriptServer {
                 launch = withOptions(launch, file.getKey(), file.getValue());
             }
             // Planning checks the flags now, while an error can still name this line.
-            new Planner(launch).command();
+            new CommandPlanner(launch).command();
             drafted = new DraftServer(launch);
             if (call.container() != null) {
                 contain(drafted, call.container());
@@ -204,7 +203,9 @@ final class ScriptServer {
                 ? "rocm"
                 : gpus.isEmpty() && !docker.values("--runtime").contains("nvidia") ? server.platform : "cuda";
         server.devices = gpus.matches("\"?device=[\\d,]+\"?")
-                ? Copies.mapped(Text.found(Pattern.compile("(\\d{1,4})"), gpus), Integer::valueOf)
+                ? Text.found(Pattern.compile("(\\d{1,4})"), gpus).stream()
+                        .map(Integer::valueOf)
+                        .toList()
                 : List.of();
         List<String> kept = new ArrayList<>();
         for (Map.Entry<String, String> option : docker.options()) {

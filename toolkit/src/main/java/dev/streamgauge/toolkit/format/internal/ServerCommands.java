@@ -1,8 +1,8 @@
 package dev.streamgauge.toolkit.format.internal;
 
 import dev.streamgauge.internal.Checks;
+import dev.streamgauge.internal.deploy.InstallLocation;
 import dev.streamgauge.internal.deploy.LaunchSpec;
-import dev.streamgauge.internal.deploy.Site;
 import dev.streamgauge.internal.engine.Arguments;
 import dev.streamgauge.internal.engine.EngineDriver;
 import dev.streamgauge.internal.engine.Engines;
@@ -63,7 +63,10 @@ final class ServerCommands {
         return LaunchSpec.of(engine.forModel(flag, model), model)
                 .withArguments(arguments.words())
                 .withEnvironment(variables)
-                .withSite(words.get(0).contains("/") ? new Site.Installed(program) : Site.Installed.ON_PATH);
+                .withLocation(
+                        words.get(0).contains("/")
+                                ? new InstallLocation.Installed(program)
+                                : InstallLocation.Installed.ON_PATH);
     }
 
     private static String takeModel(Arguments arguments, String... flags) {

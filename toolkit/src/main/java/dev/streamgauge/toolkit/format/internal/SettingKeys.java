@@ -10,8 +10,8 @@ import dev.streamgauge.internal.plan.ServerSettings;
 import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.setting.SettingException;
 import dev.streamgauge.internal.setting.Settings;
-import dev.streamgauge.toolkit.internal.NotTaken;
 import dev.streamgauge.toolkit.internal.ShellLine;
+import dev.streamgauge.toolkit.internal.UnsupportedVllmFlags;
 import dev.streamgauge.toolkit.yaml.internal.Value;
 import dev.streamgauge.workload.WorkloadException;
 import java.util.LinkedHashMap;
@@ -39,7 +39,7 @@ final class SettingKeys {
                 Settings before = read;
                 read = value.locatingNamed(() -> {
                     Object written = written(value, setting);
-                    NotTaken.requireTaken(setting.flag(), written.toString());
+                    UnsupportedVllmFlags.requireTaken(setting.flag(), written.toString());
                     return before.withWritten(setting, setting.key(), written);
                 });
             }

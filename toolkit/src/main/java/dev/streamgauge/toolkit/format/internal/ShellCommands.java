@@ -6,7 +6,7 @@ import dev.streamgauge.internal.engine.EngineTraits;
 import dev.streamgauge.internal.engine.Engines;
 import dev.streamgauge.toolkit.shell.internal.Script;
 import dev.streamgauge.toolkit.shell.internal.Unknowns;
-import dev.streamgauge.toolkit.vllm.internal.Client;
+import dev.streamgauge.toolkit.vllm.internal.BenchmarkClient;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 final class ShellCommands implements Script.Sought {
     static final String MENTION = Stream.concat(
                     Engines.traits().map(EngineTraits::typedAs),
-                    Stream.of(Client.values()).map(client -> client.typedAs))
+                    Stream.of(BenchmarkClient.values()).map(client -> client.typedAs))
             .map(typed -> typed.replace(" ", "\\s+"))
             .collect(Collectors.joining("|", "(?:", ")(?=[\\s\"']|$)"));
 
@@ -88,13 +88,13 @@ final class ShellCommands implements Script.Sought {
         return words;
     }
 
-    record ClientCall(Client client, List<String> flags) {}
+    record ClientCall(BenchmarkClient client, List<String> flags) {}
 
     static Optional<ClientCall> clientOf(List<String> typed) {
         List<String> words = plain(typed);
         int first = !words.get(0).matches("(.*/)?python[\\d.]*") ? 0 : words.indexOf("-m") == 1 ? 2 : 1;
-        for (Client client : Client.values()) {
-            int end = first + (client == Client.VLLM ? 3 : 1);
+        for (BenchmarkClient client : BenchmarkClient.values()) {
+            int end = first + (client == BenchmarkClient.VLLM ? 3 : 1);
             if (end <= words.size()
                     && String.join(" ", words.subList(first, end))
                             .replaceFirst("(?s).*/", "")

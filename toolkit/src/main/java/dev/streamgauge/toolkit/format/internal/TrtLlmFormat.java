@@ -2,7 +2,7 @@ package dev.streamgauge.toolkit.format.internal;
 
 import dev.streamgauge.cuda.TensorRtLlm;
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.result.Finding;
@@ -58,7 +58,7 @@ final class TrtLlmFormat {
                     .or(() -> file.find("metadata").flatMap(metadata -> metadata.find("model_name")))
                     .orElseGet(() -> entry.get("model_name"))
                     .text();
-            DraftServer server = new DraftServer(Fronts.specOf(entry.locating(() -> server(entry, model))));
+            DraftServer server = new DraftServer(Specs.of(entry.locating(() -> server(entry, model))));
             for (Value client : entry.get("client_configs").nonEmptyList()) {
                 List<Value> unreadOfClient = client.otherKeys(
                         "name concurrency iterations isl osl random_range_ratio backend streaming use_chat_template dataset_file trust_remote_code");

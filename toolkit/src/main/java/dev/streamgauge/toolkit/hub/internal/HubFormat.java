@@ -9,14 +9,14 @@ import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.JsonFields;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.dataset.Conversation;
-import dev.streamgauge.internal.dataset.ConversationMaker;
+import dev.streamgauge.internal.dataset.ConversationFactory;
 import dev.streamgauge.internal.dataset.FileDigest;
 import dev.streamgauge.internal.dataset.FilePrompts;
 import dev.streamgauge.internal.dataset.Images;
-import dev.streamgauge.internal.dataset.LeftOut;
 import dev.streamgauge.internal.dataset.RecordFormat;
 import dev.streamgauge.internal.dataset.RecordLengths;
 import dev.streamgauge.internal.dataset.ShareGptFormat;
+import dev.streamgauge.internal.dataset.SkippedRecords;
 import dev.streamgauge.internal.plan.DatasetSettings;
 import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.toolkit.format.internal.Draft;
@@ -97,7 +97,7 @@ public record HubFormat(
     }
 
     @Override
-    public Optional<Draft> read(JsonFields record, int outputTokens, LeftOut leftOut) throws IOException {
+    public Optional<Draft> read(JsonFields record, int outputTokens, SkippedRecords leftOut) throws IOException {
         Map<String, @Nullable Object> row = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         row.putAll(Json.copyOf(record.asMap()));
         String column = textColumn != null
@@ -152,7 +152,7 @@ public record HubFormat(
                 .map(String::valueOf)
                 .findFirst()
                 .orElse("");
-        int output = outputTokens == 0 && reply.isBlank() ? ConversationMaker.USUAL_OUTPUT_TOKENS : outputTokens;
+        int output = outputTokens == 0 && reply.isBlank() ? ConversationFactory.DEFAULT_OUTPUT_TOKENS : outputTokens;
         return Optional.of(new Draft(whole, null, output == 0 ? reply : "", output).withImages(images));
     }
 
@@ -183,7 +183,7 @@ public record HubFormat(
     }
 
     @Override
-    public Optional<Request> request(Draft draft, RecordLengths lengths, LeftOut leftOut) {
+    public Optional<Request> request(Draft draft, RecordLengths lengths, SkippedRecords leftOut) {
         if (draft.body() != null) {
             return Optional.of(draft.body());
         }

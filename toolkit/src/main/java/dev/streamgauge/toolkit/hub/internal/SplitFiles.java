@@ -25,9 +25,9 @@ final class SplitFiles {
     private static final Pattern NOT_DATA =
             Pattern.compile("(?i)(.*/)?(\\..*|dataset_\\w+\\.json|state\\.json|config\\.json)");
     private static final Pattern SHARD = Pattern.compile("(\\w+)-\\d+-of-\\d+.*");
-    private static final Pattern USUAL_SPLIT =
+    private static final Pattern DEFAULT_SPLIT =
             Pattern.compile("(?i)(?<![a-z])(train|test|validation|valid|val|dev)(?![a-z])");
-    private static final int DEEPEST = 4;
+    private static final int MAX_DEPTH = 4;
 
     private SplitFiles() {}
 
@@ -41,7 +41,7 @@ final class SplitFiles {
         }
         Path root = Files.isDirectory(given) ? given : inCache(given.toString());
         List<Path> files;
-        try (Stream<Path> all = Files.walk(root, DEEPEST)) {
+        try (Stream<Path> all = Files.walk(root, MAX_DEPTH)) {
             files = all.filter(Files::isRegularFile)
                     .map(root::relativize)
                     .filter(file -> DATA_FILE.matcher(file.toString()).matches()
@@ -53,7 +53,9 @@ final class SplitFiles {
             throw new IOException("it holds no .parquet, .jsonl or .json file");
         }
         files = choose(files, SplitFiles::subsetOf, subset, "default", "subset");
-        return Copies.mapped(choose(files, SplitFiles::splitOf, split, "train", "split"), root::resolve);
+        return choose(files, SplitFiles::splitOf, split, "train", "split").stream()
+                .map(root::resolve)
+                .toList();
     }
 
     private static Path inCache(String name) throws IOException {
@@ -85,7 +87,7 @@ final class SplitFiles {
         return IntStream.range(0, file.getNameCount() - 1)
                 .mapToObj(i -> file.getName(i).toString())
                 .filter(folder ->
-                        !folder.equals("data") && !USUAL_SPLIT.matcher(folder).matches())
+                        !folder.equals("data") && !DEFAULT_SPLIT.matcher(folder).matches())
                 .findFirst()
                 .orElse("default");
     }
@@ -94,7 +96,7 @@ final class SplitFiles {
         Matcher shard = SHARD.matcher(String.valueOf(file.getFileName()));
         return shard.matches()
                 ? shard.group(1)
-                : USUAL_SPLIT
+                : DEFAULT_SPLIT
                         .matcher(file.toString())
                         .results()
                         .map(MatchResult::group)

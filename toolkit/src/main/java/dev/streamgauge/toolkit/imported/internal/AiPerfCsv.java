@@ -3,7 +3,6 @@ package dev.streamgauge.toolkit.imported.internal;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.result.Summary;
@@ -22,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class AiPerfCsv implements TextReader {
     private static final Pattern HEADER = Pattern.compile("(?i)(?:^|([,;\\t])) *+\"?metric *+\"?(?:([,;\\t])|$)");
 
-    private static final int LONGEST_HEADER = 1000;
+    private static final int MAX_HEADER_LENGTH = 1000;
 
     private final Map<Integer, List<Summary>> found = new HashMap<>();
     private final Json.Fields metrics = Json.object();
@@ -33,11 +32,12 @@ final class AiPerfCsv implements TextReader {
     @Override
     public boolean take(String line, int number) throws IOException {
         Matcher header = HEADER.matcher(line);
-        if (line.length() < LONGEST_HEADER && header.find() && header.group().matches(".*[,;\\t].*")) {
+        if (line.length() < MAX_HEADER_LENGTH && header.find() && header.group().matches(".*[,;\\t].*")) {
             separator =
                     Objects.requireNonNullElse(header.group(2), header.group(1)).charAt(0);
-            columns = Copies.mapped(
-                    cellsOf(line, number), name -> name.toLowerCase(Locale.ROOT).replace("value", "avg"));
+            columns = cellsOf(line, number).stream()
+                    .map(name -> name.toLowerCase(Locale.ROOT).replace("value", "avg"))
+                    .toList();
             // The section on GPUs has their endpoint.
             columns = columns.containsAll(List.of("metric", "avg")) && !columns.contains("endpoint")
                     ? columns

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.InputFiles;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
@@ -157,7 +156,9 @@ public final class JsonResults {
             int line, Map<String, @Nullable Object> fields, Supplier<ImportedRun> next, List<Summary> runs)
             throws IOException {
         Node file = new Node(line, "", fields);
-        List<Node> benchmarks = Copies.filtered(file.at("benchmarks").items(), GuideLlmJson::isOne);
+        List<Node> benchmarks = file.at("benchmarks").items().stream()
+                .filter(GuideLlmJson::isOne)
+                .toList();
         for (Node benchmark : benchmarks) {
             runs.add(GuideLlmJson.convert(next.get(), benchmark));
         }

@@ -1,6 +1,5 @@
 package dev.streamgauge.toolkit.imported.internal;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import java.io.IOException;
 import java.util.List;
@@ -28,7 +27,9 @@ record Node(int line, String path, @Nullable Object value) {
     }
 
     List<Node> items() {
-        return Copies.mapped(Json.listAt(value), item -> new Node(line, path, item));
+        return Json.listAt(value).stream()
+                .map(item -> new Node(line, path, item))
+                .toList();
     }
 
     /** NaN if it is absent. */

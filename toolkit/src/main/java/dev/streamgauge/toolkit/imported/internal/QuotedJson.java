@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 /** Result JSON among other text: from a line that starts an object to the one that closes it, as in a Markdown fence or a log. */
 final class QuotedJson implements TextReader {
     private static final Pattern START = Pattern.compile("\\s*+\\{\\s*+(\"|$)");
-    private static final int LONGEST = 4 << 20;
+    private static final int MAX_LENGTH = 4 << 20;
 
     private final Map<Integer, List<Summary>> found = new HashMap<>();
     private final StringBuilder text = new StringBuilder();
@@ -25,7 +25,7 @@ final class QuotedJson implements TextReader {
             return false;
         } else if (!text.isEmpty()
                 && (!line.matches("\\s*+([-\"{}\\[\\]\\d].*|(true|false|null|NaN|Infinity),?|)")
-                        || text.length() > LONGEST)) {
+                        || text.length() > MAX_LENGTH)) {
             end(number);
             return false;
         }

@@ -56,7 +56,7 @@ public final class ResultFiles {
     private static final Set<String> OWN_NAMES =
             Set.of(SweepIndex.NAME, "verdict.json", "tuning.json", SHARDS, MERGED, "logs");
 
-    private static final int DEEPEST = 8;
+    private static final int MAX_DEPTH = 8;
     private static final String EXPECTED =
             "expected a result of Streamgauge, vLLM, SGLang, TensorRT-LLM, trtllm-bench, InferenceX, GuideLLM, AIPerf or lm_eval,"
                     + " or text with a \"Serving Benchmark Result\" table";
@@ -134,7 +134,8 @@ public final class ResultFiles {
             sweep = RunStore.recover(folder, shelf);
         } else {
             List<SweepIndex.Entry> listed = SweepIndex.entries(SweepIndex.open(index));
-            Set<String> folders = Set.copyOf(Copies.mapped(listed, SweepIndex.Entry::folder));
+            Set<String> folders =
+                    Set.copyOf(listed.stream().map(SweepIndex.Entry::folder).toList());
             long earlier = SweepIndex.recover(folder).stream()
                     .filter(entry -> !folders.contains(entry.folder()))
                     .count();
@@ -179,12 +180,12 @@ public final class ResultFiles {
                 continue;
             }
             if (Files.isDirectory(child)) {
-                if (depth < DEEPEST) {
+                if (depth < MAX_DEPTH) {
                     readFolder(child, depth + 1);
                 } else {
                     findings.add(Finding.warning(
                             Finding.Kind.IMPORTED,
-                            child + " is over " + DEEPEST + " folders deep, and was left out; name it by itself."));
+                            child + " is over " + MAX_DEPTH + " folders deep, and was left out; name it by itself."));
                 }
             } else if (name.endsWith(Journal.ENDING)) {
                 if (!Journal.isSuperseded(child)) {
@@ -217,7 +218,7 @@ public final class ResultFiles {
                 each -> PointData.runsOf(each.point()).findFirst().orElseThrow();
         Function<Found, Long> seconds =
                 each -> (long) run.apply(each).scores().get(Metric.DURATION).orElse(0);
-        List<Found> single = Copies.filtered(found, each -> each.sweep() == null);
+        List<Found> single = found.stream().filter(each -> each.sweep() == null).toList();
         Map<Long, List<Found>> saved = single.stream()
                 .filter(each -> !run.apply(each).metadata().containsKey(Comparability.PRINTED))
                 .collect(Copies.groupedBy(seconds));
@@ -273,7 +274,9 @@ public final class ResultFiles {
     /** Returns whether it held any. Broken JSON is an error only where JSON is expected. */
     private boolean readFile(Path file, boolean mayBeJson, boolean isNamed) throws IOException {
         if (mayBeJson && BaselineFile.isOne(file)) {
-            return found.addAll(Copies.mapped(BaselineFile.read(file), point -> new Found(point, input, file, file)));
+            return found.addAll(BaselineFile.read(file).stream()
+                    .map(point -> new Found(point, input, file, file))
+                    .toList());
         }
         List<Summary> runs;
         try {

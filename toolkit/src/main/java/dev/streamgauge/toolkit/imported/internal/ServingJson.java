@@ -1,10 +1,7 @@
 package dev.streamgauge.toolkit.imported.internal;
 
 import static dev.streamgauge.internal.plan.DatasetSettings.DATASET_DESCRIPTION;
-import static dev.streamgauge.internal.plan.WorkloadSettings.BURSTINESS;
-import static dev.streamgauge.internal.plan.WorkloadSettings.MAX_CONCURRENCY;
-import static dev.streamgauge.internal.plan.WorkloadSettings.REQUESTS;
-import static dev.streamgauge.internal.plan.WorkloadSettings.REQUEST_RATE;
+import static dev.streamgauge.internal.plan.WorkloadSettings.*;
 
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Secrets;

@@ -23,7 +23,7 @@ final class SideBySideTables implements TextReader {
 
     private static final Pattern LOAD =
             Pattern.compile("(?i)(traffic request rate|maximum request concurrency):\\s*+\\S++");
-    private static final int MOST_LOAD_LINES = 100;
+    private static final int MAX_LOAD_LINES = 100;
 
     private final PastedTables alone = new PastedTables();
     private final Map<Integer, List<Summary>> found = new HashMap<>();
@@ -57,7 +57,7 @@ final class SideBySideTables implements TextReader {
         }
         if (!titles.isEmpty() || line.contains("==========")) {
             loadsAbove.clear();
-        } else if (beside.isEmpty() && LOAD.matcher(line).find() && loadsAbove.size() < MOST_LOAD_LINES) {
+        } else if (beside.isEmpty() && LOAD.matcher(line).find() && loadsAbove.size() < MAX_LOAD_LINES) {
             loadsAbove.add(line);
         }
         if (beside.isEmpty()) {

@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 
 /** Finds results in any text, such as notes, a log with prefixes, a quoted message or a spreadsheet. */
 final class TextResults {
-    private static final int LONGEST_LINE = 1 << 18;
+    private static final int MAX_LINE_LENGTH = 1 << 18;
 
     /** Rows that only a result has. */
     private static final Pattern SIGN = Pattern.compile(
@@ -32,7 +32,7 @@ final class TextResults {
     private TextResults() {}
 
     static TextResults read(Path file) throws IOException {
-        try (Lines lines = new Lines(InputFiles.reader(file), LONGEST_LINE)) {
+        try (Lines lines = new Lines(InputFiles.reader(file), MAX_LINE_LENGTH)) {
             return read(lines);
         } catch (IOException e) {
             throw new IOException("Cannot read " + file + ": " + Text.reason(e), e);
@@ -44,7 +44,7 @@ final class TextResults {
         TextReader json = new QuotedJson();
         List<TextReader> readers = List.of(json, new SideBySideTables(), new TrtLlmBenchLog(), new AiPerfCsv());
         for (String line = lines.next(); line != null; line = lines.next()) {
-            String plain = line.substring(0, Math.min(line.length(), Lines.USUAL_LENGTH))
+            String plain = line.substring(0, Math.min(line.length(), Lines.DEFAULT_LENGTH))
                     .replace('\u00a0', ' ');
             boolean isTaken = false;
             for (TextReader reader : readers) {

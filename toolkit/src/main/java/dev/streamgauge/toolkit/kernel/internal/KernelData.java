@@ -1,6 +1,5 @@
 package dev.streamgauge.toolkit.kernel.internal;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.setting.SettingValues;
@@ -84,6 +83,6 @@ public record KernelData(String name, Map<String, Row> byName, List<Finding> fin
                 .with("name", name)
                 .with("calls", calls())
                 .with("totalNanos", total().toNanos())
-                .with("kernels", Copies.mapped(kernels(), Row::asJson));
+                .with("kernels", kernels().stream().map(Row::asJson).toList());
     }
 }

@@ -2,7 +2,6 @@ package dev.streamgauge.toolkit.kernel.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.InputFiles;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
@@ -55,7 +54,7 @@ public final class KernelFiles {
         }
         // A front end and other helpers have profiles too, with no kernel in them.
         List<KernelData> busy =
-                Copies.filtered(tables, table -> !table.kernels().isEmpty());
+                tables.stream().filter(table -> !table.kernels().isEmpty()).toList();
         return busy.isEmpty() ? tables : busy;
     }
 

@@ -14,7 +14,7 @@ import java.util.function.ToLongFunction;
 
 /** Kernel tables, and the differences between them, as parts of a document. */
 public final class KernelPages {
-    public static final int USUAL_ROWS = 20;
+    public static final int DEFAULT_ROWS = 20;
     private static final int BARS = 12;
 
     private KernelPages() {}
@@ -30,7 +30,7 @@ public final class KernelPages {
                 document.addCsv(table.name(), row.name(), row.calls(), row.nanos(), mean, row.share());
             }
         }
-        document.json.put("tables", Copies.mapped(tables, KernelData::asJson));
+        document.json.put("tables", tables.stream().map(KernelData::asJson).toList());
         return document;
     }
 
@@ -56,7 +56,8 @@ public final class KernelPages {
                         .toArray());
             }
         }
-        document.json.put("tables", Copies.mapped(Copies.joined(a, b), KernelData::asJson));
+        document.json.put(
+                "tables", Copies.joined(a, b).stream().map(KernelData::asJson).toList());
         return document;
     }
 

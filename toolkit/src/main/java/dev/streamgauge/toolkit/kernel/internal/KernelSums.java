@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 
 /** Adds up launches by name. */
 final class KernelSums {
-    private static final int MOST_NAMES = 50_000;
+    private static final int MAX_NAMES = 50_000;
 
     private final Map<String, Sum> sums = new HashMap<>();
 
@@ -26,9 +26,9 @@ final class KernelSums {
     /** {@code share} is NaN unless the source states it. Returns whether the name is new. */
     boolean add(String name, long calls, long nanos, double share) throws IOException {
         Sum sum = sums.computeIfAbsent(name, key -> new Sum());
-        if (sums.size() > MOST_NAMES) {
+        if (sums.size() > MAX_NAMES) {
             throw new IOException(
-                    "there are more than " + Text.count(MOST_NAMES) + " different kernels, which is the limit");
+                    "there are more than " + Text.count(MAX_NAMES) + " different kernels, which is the limit");
         }
         boolean isNew = sum.calls == 0;
         sum.calls += calls;

@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 final class RocprofCsv {
     private static final Pattern HEADER =
             Pattern.compile("(?im)^.*(?:total[_ ]?duration[_ (]{0,2}ns|start[_ ]timestamp).*$");
-    private static final int MOST_DEVICES = 1024;
+    private static final int MAX_DEVICES = 1024;
 
     /** An unclosed quote would otherwise gather the rest of the file into one cell. */
     private static final int MAX_CELL_LENGTH = 1 << 20;
@@ -100,8 +100,8 @@ final class RocprofCsv {
         if (nanos < 0) {
             throw fault("End_Timestamp is before Start_Timestamp");
         }
-        if (devices.size() > MOST_DEVICES) {
-            throw fault("there are more than " + MOST_DEVICES + " agents");
+        if (devices.size() > MAX_DEVICES) {
+            throw fault("there are more than " + MAX_DEVICES + " agents");
         }
         String device = columns.containsKey("agentid") ? cell(row, "Agent_Id").replaceFirst("(?i)^agent\\s*", "") : "";
         devices.computeIfAbsent(device, key -> new KernelSums()).add(cell(row, "Kernel_Name"), 1, nanos, Double.NaN);

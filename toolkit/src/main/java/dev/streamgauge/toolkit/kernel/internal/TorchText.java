@@ -1,6 +1,5 @@
 package dev.streamgauge.toolkit.kernel.internal;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.toolkit.internal.Lines;
@@ -48,7 +47,8 @@ final class TorchText {
 
     private void take(String line, int number) throws IOException {
         List<String> cells = List.of(GAP.split(line, -1));
-        List<String> lower = Copies.mapped(cells, cell -> cell.toLowerCase(Locale.ROOT));
+        List<String> lower =
+                cells.stream().map(cell -> cell.toLowerCase(Locale.ROOT)).toList();
         if (lower.contains("name") && lower.contains("# of calls")) {
             if (Collections.frequency(lower, "# of calls") > 1) {
                 throw new IOException(

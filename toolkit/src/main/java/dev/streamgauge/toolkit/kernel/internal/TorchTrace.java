@@ -12,7 +12,7 @@ import java.util.TreeMap;
 
 /** A torch profiler's trace, an event at a time. Only kernels count: annotations and runtime calls repeat their time. */
 final class TorchTrace {
-    private static final int MOST_DEVICES = 1024;
+    private static final int MAX_DEVICES = 1024;
 
     private final JsonParser parser;
     private final SortedMap<String, KernelSums> devices = new TreeMap<>();
@@ -70,9 +70,9 @@ final class TorchTrace {
             parser.skipChildren();
         }
         if (category.strip().equalsIgnoreCase("kernel") && phase.strip().equalsIgnoreCase("X")) {
-            if (name == null || !(micros >= 0 && micros < 1e12) || devices.size() > MOST_DEVICES) {
+            if (name == null || !(micros >= 0 && micros < 1e12) || devices.size() > MAX_DEVICES) {
                 String needs = "a kernel needs a \"name\", a \"dur\" in microseconds, and one of at most ";
-                throw new JsonParseException(parser, needs + MOST_DEVICES + " devices");
+                throw new JsonParseException(parser, needs + MAX_DEVICES + " devices");
             }
             devices.computeIfAbsent(device, key -> new KernelSums())
                     .add(name, 1, Math.round(micros * 1000), Double.NaN);

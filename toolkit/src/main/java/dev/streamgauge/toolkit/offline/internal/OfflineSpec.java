@@ -3,12 +3,12 @@ package dev.streamgauge.toolkit.offline.internal;
 import static dev.streamgauge.internal.plan.WorkloadSettings.OFFLINE;
 
 import dev.streamgauge.bench.Point;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.dataset.FilePrompts;
+import dev.streamgauge.internal.deploy.CommandPlanner;
 import dev.streamgauge.internal.deploy.LaunchSettings;
 import dev.streamgauge.internal.deploy.LaunchSpec;
-import dev.streamgauge.internal.deploy.Planner;
 import dev.streamgauge.internal.deploy.ToolRun;
 import dev.streamgauge.internal.deploy.VersionCache;
 import dev.streamgauge.internal.engine.VllmOfflineEngine;
@@ -102,8 +102,8 @@ public record OfflineSpec(
         if (shareGpt != null && !Files.isRegularFile(shareGpt)) {
             throw new WorkloadException("Cannot read the dataset " + shareGpt + ": no such file");
         }
-        OptionalInt context = new Planner(launch()).command().contextLength();
-        ContextFit.require("The benchmark", Fronts.specOf(Workload.of(dataset())), context);
+        OptionalInt context = new CommandPlanner(launch()).command().contextLength();
+        ContextFit.require("The benchmark", Specs.of(Workload.of(dataset())), context);
         ProgramSweep.Job job = new ProgramSweep.Job("throughput", Map.of(), this, null, false);
         ProgramSweep sweep = new ProgramSweep(List.of(job), forks, profilers, output);
         return sweep.run(folder).points().get(0);
@@ -162,7 +162,7 @@ public record OfflineSpec(
                     Metric.TOKENS_PER_GPU, figures.getOrDefault(Metric.TOTAL_THROUGHPUT, 0.0) / Integer.parseInt(gpus));
         }
 
-        RunPlan plan = Fronts.specOf(Workload.of(dataset()).requests(requests).seed(seed))
+        RunPlan plan = Specs.of(Workload.of(dataset()).requests(requests).seed(seed))
                 .plan()
                 .changingWorkloads(workload -> workload.with(OFFLINE, true))
                 .withServer(LaunchSettings.of(server));

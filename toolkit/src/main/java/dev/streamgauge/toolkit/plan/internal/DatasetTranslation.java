@@ -1,40 +1,8 @@
 package dev.streamgauge.toolkit.plan.internal;
 
-import static dev.streamgauge.internal.plan.DatasetSettings.CHAT_TEMPLATE;
-import static dev.streamgauge.internal.plan.DatasetSettings.DATASET;
-import static dev.streamgauge.internal.plan.DatasetSettings.DATASET_PATH;
-import static dev.streamgauge.internal.plan.DatasetSettings.IMAGES;
-import static dev.streamgauge.internal.plan.DatasetSettings.IMAGE_SIZES;
-import static dev.streamgauge.internal.plan.DatasetSettings.INPUT_LENGTH;
-import static dev.streamgauge.internal.plan.DatasetSettings.LATER_INPUT_LENGTH;
-import static dev.streamgauge.internal.plan.DatasetSettings.MIN_TURNS;
-import static dev.streamgauge.internal.plan.DatasetSettings.MULTI_TURN;
-import static dev.streamgauge.internal.plan.DatasetSettings.OUTPUT_LENGTH;
-import static dev.streamgauge.internal.plan.DatasetSettings.OVERFLOW;
-import static dev.streamgauge.internal.plan.DatasetSettings.PREFIXES;
-import static dev.streamgauge.internal.plan.DatasetSettings.PREFIX_TOKENS;
-import static dev.streamgauge.internal.plan.DatasetSettings.SHARED_BY_ALL;
-import static dev.streamgauge.internal.plan.DatasetSettings.SHARED_BY_CONVERSATION;
-import static dev.streamgauge.internal.plan.DatasetSettings.TOKEN_IDS;
-import static dev.streamgauge.internal.plan.DatasetSettings.TURNS;
+import static dev.streamgauge.internal.plan.DatasetSettings.*;
 import static dev.streamgauge.internal.plan.WorkloadSettings.MAX_MODEL_LEN;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.CUSTOM_OUTPUT_LEN;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.HUB_OUTPUT_LEN;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.INPUT_LEN;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.MOST_TURNS;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.OUTPUT_LEN;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.RANDOM_INPUT_LEN;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.RANDOM_OUTPUT_LEN;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.RANGE_RATIO;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.RANGE_RATIO_STYLE;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.REPETITION_OUTPUT_LEN;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.REPETITION_PREFIXES;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.REPETITION_PREFIX_LEN;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.REPETITION_SUFFIX_LEN;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.SHAREGPT_OUTPUT_LEN;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.SKIP_CHAT_TEMPLATE;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.TRACE_FILE;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.WITHOUT_VLLM_DEFAULTS;
+import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.*;
 
 import com.fasterxml.jackson.core.JsonParser;
 import dev.streamgauge.internal.Checks;
@@ -43,7 +11,7 @@ import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.dataset.RequestBodies;
 import dev.streamgauge.internal.plan.DatasetKind;
 import dev.streamgauge.internal.plan.DatasetSettings;
-import dev.streamgauge.internal.plan.Spread;
+import dev.streamgauge.internal.plan.DistributionSpec;
 import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.setting.SettingException;
 import dev.streamgauge.internal.setting.SettingValues;
@@ -117,18 +85,19 @@ final class DatasetTranslation {
     }
 
     private Settings random(int textsInTheLength) {
-        Spread input = given.find(INPUT_LENGTH).orElseGet(() -> {
+        DistributionSpec input = given.find(INPUT_LENGTH).orElseGet(() -> {
             int tokens = given.find(INPUT_LEN).orElseGet(() -> given.get(RANDOM_INPUT_LEN));
             return varied(Math.max(1, tokens / textsInTheLength), "input");
         });
-        Spread output = given.find(OUTPUT_LENGTH).orElseGet(() -> varied(outputLength(RANDOM_OUTPUT_LEN), "output"));
+        DistributionSpec output =
+                given.find(OUTPUT_LENGTH).orElseGet(() -> varied(outputLength(RANDOM_OUTPUT_LEN), "output"));
         return Settings.of(DATASET, DatasetKind.RANDOM)
                 .with(INPUT_LENGTH, input)
                 .with(OUTPUT_LENGTH, output)
                 .plus(given.take(PREFIX_TOKENS, PREFIXES));
     }
 
-    private Spread varied(int length, String side) {
+    private DistributionSpec varied(int length, String side) {
         RangeRatio style = RangeRatio.valueOf(given.get(RANGE_RATIO_STYLE).toUpperCase(Locale.ROOT));
         return style.around(length, given.find(RANGE_RATIO).orElse(null), side);
     }
@@ -141,10 +110,11 @@ final class DatasetTranslation {
 
     private Settings prefixRepetition() {
         return Settings.of(DATASET, DatasetKind.RANDOM)
-                .with(INPUT_LENGTH, Spread.constant(given.get(REPETITION_SUFFIX_LEN)))
+                .with(INPUT_LENGTH, DistributionSpec.constant(given.get(REPETITION_SUFFIX_LEN)))
                 .with(
                         OUTPUT_LENGTH,
-                        given.find(OUTPUT_LENGTH).orElseGet(() -> Spread.constant(outputLength(REPETITION_OUTPUT_LEN))))
+                        given.find(OUTPUT_LENGTH)
+                                .orElseGet(() -> DistributionSpec.constant(outputLength(REPETITION_OUTPUT_LEN))))
                 .with(PREFIXES, given.get(REPETITION_PREFIXES))
                 .with(PREFIX_TOKENS, given.get(REPETITION_PREFIX_LEN));
     }
@@ -153,7 +123,7 @@ final class DatasetTranslation {
     private Settings records(DatasetKind format, Supplier<Integer> outputOfThisDataset) {
         Settings file = Settings.of(DATASET, format).with(DATASET_PATH, file()).plus(given.take(DatasetSettings.FILE));
         if (given.has(OUTPUT_LENGTH)) {
-            if (given.get(OUTPUT_LENGTH).shape() != Spread.Shape.CONSTANT) {
+            if (given.get(OUTPUT_LENGTH).shape() != DistributionSpec.Shape.CONSTANT) {
                 throw SettingException.about(
                         OUTPUT_LENGTH, "is " + given.get(OUTPUT_LENGTH) + "; for a file, use one number");
             }
@@ -165,7 +135,7 @@ final class DatasetTranslation {
                     given.has(OUTPUT_LEN) ? OUTPUT_LEN : CUSTOM_OUTPUT_LEN,
                     "is 0; use 1 or more, or -1 for each record's own length");
         }
-        return output == -1 ? file : file.with(OUTPUT_LENGTH, Spread.constant(output));
+        return output == -1 ? file : file.with(OUTPUT_LENGTH, DistributionSpec.constant(output));
     }
 
     private Settings custom() {
@@ -204,8 +174,8 @@ final class DatasetTranslation {
         if (own.has(SHARED_BY_ALL) && own.get(SHARED_BY_ALL) + own.get(SHARED_BY_CONVERSATION) == 0) {
             own = own.without(SHARED_BY_ALL, SHARED_BY_CONVERSATION);
         }
-        Spread later = own.find(LATER_INPUT_LENGTH).orElse(null);
-        if (later != null && later.shape() == Spread.Shape.CONSTANT) {
+        DistributionSpec later = own.find(LATER_INPUT_LENGTH).orElse(null);
+        if (later != null && later.shape() == DistributionSpec.Shape.CONSTANT) {
             // As in vLLM, 0 means the first turn's length, and a plain number is varied by the range ratio.
             own = later.first() == 0
                     ? own.without(LATER_INPUT_LENGTH)
@@ -220,24 +190,24 @@ final class DatasetTranslation {
     /** The fewest and the most turns cut and filter a file's conversations, and are the range of random ones. 0 is no bound. */
     private Settings withTurns(Settings own, boolean isFile) {
         int fewest = own.has(MIN_TURNS) ? own.get(MIN_TURNS) : 0;
-        int most = given.get(MOST_TURNS);
+        int most = given.get(MAX_TURNS_BOUND);
         if (most > 0 && most < fewest) {
-            throw SettingException.about(MOST_TURNS, "is " + most + "; use " + fewest + " or more");
+            throw SettingException.about(MAX_TURNS_BOUND, "is " + most + "; use " + fewest + " or more");
         }
         if (isFile) {
-            Settings cut = most > 0 ? own.with(TURNS, Spread.constant(most)) : own;
+            Settings cut = most > 0 ? own.with(TURNS, DistributionSpec.constant(most)) : own;
             return fewest > 0 ? cut : cut.without(MIN_TURNS);
         }
-        Spread stated = own.find(TURNS).orElse(Spread.constant(3));
+        DistributionSpec stated = own.find(TURNS).orElse(DistributionSpec.constant(3));
         if (fewest == 0 && most == 0) {
             return own.without(MIN_TURNS).with(TURNS, stated);
         }
         return SettingValues.named(
-                (most > 0 ? MOST_TURNS : MIN_TURNS).flag(),
+                (most > 0 ? MAX_TURNS_BOUND : MIN_TURNS).flag(),
                 () -> own.without(MIN_TURNS)
                         .with(
                                 TURNS,
-                                Spread.uniform(
+                                DistributionSpec.uniform(
                                         fewest > 0 ? fewest : stated.first(), most > 0 ? most : stated.highest())));
     }
 

@@ -1,27 +1,12 @@
 package dev.streamgauge.toolkit.plan.internal;
 
-import static dev.streamgauge.internal.plan.EndpointSettings.API_KEY_COMMAND;
-import static dev.streamgauge.internal.plan.EndpointSettings.API_KEY_REFRESH;
-import static dev.streamgauge.internal.plan.EndpointSettings.API_KEY_VARIABLE;
-import static dev.streamgauge.internal.plan.EndpointSettings.CLIENT_CERTIFICATE;
-import static dev.streamgauge.internal.plan.EndpointSettings.CLIENT_KEY;
-import static dev.streamgauge.internal.plan.EndpointSettings.CONNECT_TIMEOUT;
-import static dev.streamgauge.internal.plan.EndpointSettings.ENDPOINT_GPUS;
-import static dev.streamgauge.internal.plan.EndpointSettings.ENDPOINT_HEADERS;
-import static dev.streamgauge.internal.plan.EndpointSettings.HTTP2;
-import static dev.streamgauge.internal.plan.EndpointSettings.INSECURE;
-import static dev.streamgauge.internal.plan.EndpointSettings.MODEL;
-import static dev.streamgauge.internal.plan.EndpointSettings.PROXY;
-import static dev.streamgauge.internal.plan.EndpointSettings.REPLICAS;
-import static dev.streamgauge.internal.plan.EndpointSettings.ROUTE;
-import static dev.streamgauge.internal.plan.EndpointSettings.SERVED_MODEL_NAME;
-import static dev.streamgauge.internal.plan.EndpointSettings.TRUST_STORE;
+import static dev.streamgauge.internal.plan.EndpointSettings.*;
 import static dev.streamgauge.internal.plan.EndpointSettings.URL;
 import static dev.streamgauge.internal.setting.SettingValues.set;
 import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.HOST;
 import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.PORT;
 
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.plan.EndpointSettings;
 import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.setting.SettingException;
@@ -63,7 +48,7 @@ public final class Endpoints {
     public static Endpoint configure(Endpoint address, Settings given, Map<String, String> environment) {
         requireTogether(given, API_KEY_REFRESH, API_KEY_COMMAND);
         requireTogether(given, CLIENT_KEY, CLIENT_CERTIFICATE);
-        EndpointSpec named = Fronts.specOf(address)
+        EndpointSpec named = Specs.of(address)
                 .withRoute(given.find(ROUTE).orElse(null))
                 .withGpus(given.find(ENDPOINT_GPUS).orElse(0))
                 .withHttp2(given.get(HTTP2))
@@ -86,7 +71,7 @@ public final class Endpoints {
             named = named.withModel(given.get(MODEL)).withIsServedName(false);
         }
         Endpoint endpoint = set(
-                Fronts.around(named, Endpoint.class),
+                Specs.wrap(named, Endpoint.class),
                 PROXY.flag(),
                 given.find(PROXY).orElse(null),
                 Endpoint::proxy);

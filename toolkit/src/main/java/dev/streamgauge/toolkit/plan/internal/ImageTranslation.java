@@ -2,14 +2,11 @@ package dev.streamgauge.toolkit.plan.internal;
 
 import static dev.streamgauge.internal.plan.DatasetSettings.IMAGES;
 import static dev.streamgauge.internal.plan.DatasetSettings.IMAGE_SIZES;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.IMAGES_PER_REQUEST;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.IMAGES_RANGE_RATIO;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.IMAGE_BUCKETS;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.IMAGE_LIMIT;
+import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.*;
 
 import dev.streamgauge.internal.plan.DatasetSettings;
+import dev.streamgauge.internal.plan.DistributionSpec;
 import dev.streamgauge.internal.plan.ImageSize;
-import dev.streamgauge.internal.plan.Spread;
 import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.internal.setting.Settings;
 import java.util.ArrayList;
@@ -37,7 +34,8 @@ final class ImageTranslation {
         double most = Math.min(cap, Math.ceil(base * (1 + ratio)));
         Settings images = SettingValues.named(
                 IMAGE_LIMIT.flag(),
-                () -> Settings.of(IMAGES, Spread.uniform(Math.min(most, Math.floor(base * (1 - ratio))), most)));
+                () -> Settings.of(
+                        IMAGES, DistributionSpec.uniform(Math.min(most, Math.floor(base * (1 - ratio))), most)));
         return images.withIfGiven(
                 IMAGE_SIZES,
                 given.find(IMAGE_BUCKETS).map(ImageTranslation::sizes).orElse(null));

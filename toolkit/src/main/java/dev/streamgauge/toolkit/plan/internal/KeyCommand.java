@@ -15,7 +15,7 @@ import org.apache.commons.io.function.Uncheck;
 /** Gets an API key from a shell command. Neither the command nor what it prints is ever shown or written, since both may hold secrets. */
 record KeyCommand(String command) implements Supplier<String> {
     private static final Duration TIMEOUT = Duration.ofMinutes(1);
-    private static final int MOST_BYTES = 64 << 10;
+    private static final int MAX_BYTES = 64 << 10;
 
     @Override
     public String get() {
@@ -23,12 +23,12 @@ record KeyCommand(String command) implements Supplier<String> {
                 .redirectError(ProcessBuilder.Redirect.DISCARD)
                 .start());
         CompletableFuture<byte[]> printed = CompletableFuture.supplyAsync(
-                () -> Uncheck.get(() -> process.getInputStream().readNBytes(MOST_BYTES)),
+                () -> Uncheck.get(() -> process.getInputStream().readNBytes(MAX_BYTES)),
                 work -> Threads.start("streamgauge-key-command", work));
         try {
             IOUtils.closeQuietly(process.getOutputStream());
             String key = new String(printed.get(TIMEOUT.toSeconds(), TimeUnit.SECONDS), UTF_8).strip();
-            if (key.length() < MOST_BYTES
+            if (key.length() < MAX_BYTES
                     && process.waitFor(TIMEOUT.toSeconds(), TimeUnit.SECONDS)
                     && process.exitValue() != 0) {
                 throw failure("exited with " + process.exitValue());

@@ -1,30 +1,15 @@
 package dev.streamgauge.toolkit.plan.internal;
 
-import static dev.streamgauge.internal.plan.ClientSettings.FORK;
-import static dev.streamgauge.internal.plan.ClientSettings.ITERATION;
-import static dev.streamgauge.internal.plan.ClientSettings.METADATA;
-import static dev.streamgauge.internal.plan.ClientSettings.REPETITION;
-import static dev.streamgauge.internal.plan.ClientSettings.SKIP_CHECKS;
+import static dev.streamgauge.internal.plan.ClientSettings.*;
 import static dev.streamgauge.internal.plan.DatasetSettings.CHAT_TEMPLATE;
 import static dev.streamgauge.internal.plan.DatasetSettings.DATASET_PATH;
 import static dev.streamgauge.internal.plan.DatasetSettings.PREFIX_TOKENS;
-import static dev.streamgauge.internal.plan.WorkloadSettings.MAX_CONCURRENCY;
-import static dev.streamgauge.internal.plan.WorkloadSettings.RAMP;
-import static dev.streamgauge.internal.plan.WorkloadSettings.REQUEST_RATE;
-import static dev.streamgauge.internal.plan.WorkloadSettings.SELF_TIMED;
-import static dev.streamgauge.internal.plan.WorkloadSettings.STAGES;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.CONVERSATION_CAP;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.HUB_OUTPUT_LEN;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.LABEL;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.MIX;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.MOST_TURNS;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.NOT_SELF_TIMED;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.RERUN;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.TRACE_FILE;
+import static dev.streamgauge.internal.plan.WorkloadSettings.*;
+import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.*;
 
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.Secrets;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.engine.Arguments;
 import dev.streamgauge.internal.plan.DatasetSettings;
@@ -125,8 +110,7 @@ public record LoadOptions(Settings shared, Map<String, Settings> parts) {
                         .forEach(setting -> findings.add(noteOnUnused(setting)));
                 if (!parts.isEmpty()) {
                     // Adding the part to a mix checks its name and the number of parts.
-                    mix = mix.add(
-                            part.getKey(), Fronts.around(WorkloadSpec.of(translated.withName("")), Workload.class));
+                    mix = mix.add(part.getKey(), Specs.wrap(WorkloadSpec.of(translated.withName("")), Workload.class));
                 }
             } catch (IllegalArgumentException e) {
                 throw parts.isEmpty() ? e : inPart(part.getKey(), e);
@@ -173,7 +157,7 @@ public record LoadOptions(Settings shared, Map<String, Settings> parts) {
         SettingGroup group = setting.group();
         String needs = "";
         if (group.equals(DatasetSettings.CONVERSATIONS)
-                || List.of(MOST_TURNS, CONVERSATION_CAP).contains(setting)) {
+                || List.of(MAX_TURNS_BOUND, CONVERSATION_CAP).contains(setting)) {
             needs = "conversations; add --multi-turn";
         } else if (group.equals(DatasetSettings.TRACE)
                 || List.of(SELF_TIMED, NOT_SELF_TIMED).contains(setting)) {

@@ -5,7 +5,7 @@ import static dev.streamgauge.internal.plan.ClientSettings.ITERATION;
 import static dev.streamgauge.internal.plan.ClientSettings.PROFILE;
 
 import dev.streamgauge.bench.Profiler;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.judge.Objectives;
 import dev.streamgauge.internal.plan.ClientSettings;
 import dev.streamgauge.internal.run.LoadSpec;
@@ -23,7 +23,7 @@ import java.util.List;
  */
 public record ParsedLoad(WorkloadSpec workload, Settings client, List<Finding> findings) {
     public static ParsedLoad of(Workload workload) {
-        return new ParsedLoad(Fronts.specOf(workload), Settings.NONE, List.of());
+        return new ParsedLoad(Specs.of(workload), Settings.NONE, List.of());
     }
 
     public Objectives objectives() {

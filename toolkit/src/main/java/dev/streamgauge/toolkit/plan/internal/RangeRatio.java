@@ -4,10 +4,10 @@ import static dev.streamgauge.internal.plan.DatasetSettings.DATASET;
 import static dev.streamgauge.internal.plan.DatasetSettings.INPUT_LENGTH;
 import static dev.streamgauge.internal.plan.DatasetSettings.OUTPUT_LENGTH;
 
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.dataset.RandomPrompts;
 import dev.streamgauge.internal.plan.DatasetKind;
-import dev.streamgauge.internal.plan.Spread;
+import dev.streamgauge.internal.plan.DistributionSpec;
 import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.workload.RandomDataset;
@@ -30,7 +30,7 @@ public enum RangeRatio {
         Settings lengths = Settings.of(DATASET, DatasetKind.RANDOM)
                 .with(INPUT_LENGTH, around(input, ratio, "input"))
                 .with(OUTPUT_LENGTH, around(output, ratio, "output"));
-        return Fronts.around(new RandomPrompts(lengths), RandomDataset.class);
+        return Specs.wrap(new RandomPrompts(lengths), RandomDataset.class);
     }
 
     /**
@@ -39,16 +39,16 @@ public enum RangeRatio {
      * @param flag a number, JSON with a number for each side, or null for fixed lengths
      * @param side "input" or "output"
      */
-    Spread around(int length, @Nullable String flag, String side) {
+    DistributionSpec around(int length, @Nullable String flag, String side) {
         if (flag == null) {
-            return Spread.uniform(length, length);
+            return DistributionSpec.uniform(length, length);
         }
         double ratio = ratioIn(flag, side);
         if (this == INFERENCEX) {
             if (ratio < 0 || ratio > 1) {
                 throw SettingValues.bad(FLAG, flag, "in the inferencex style use 0 to 1, where 1 means fixed lengths");
             }
-            return Spread.uniform(Math.max(1, (int) (length * ratio)), length);
+            return DistributionSpec.uniform(Math.max(1, (int) (length * ratio)), length);
         }
         if (ratio < 0 || ratio >= 1) {
             throw SettingValues.bad(
@@ -57,7 +57,7 @@ public enum RangeRatio {
                     "use 0 (fixed lengths) up to but not including 1. If it came from InferenceX or SGLang, add --range-ratio-style inferencex");
         }
         double longest = this == TRTLLM ? length * (1 + ratio) : Math.ceil(length * (1 + ratio));
-        return Spread.uniform(Math.max(1, (int) (length * (1 - ratio))), (int) longest);
+        return DistributionSpec.uniform(Math.max(1, (int) (length * (1 - ratio))), (int) longest);
     }
 
     private static double ratioIn(String flag, String side) {

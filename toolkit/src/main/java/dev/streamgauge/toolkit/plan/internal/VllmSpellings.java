@@ -1,16 +1,6 @@
 package dev.streamgauge.toolkit.plan.internal;
 
-import static dev.streamgauge.internal.setting.ValueTypes.ANY_TEXT;
-import static dev.streamgauge.internal.setting.ValueTypes.JSON_OBJECT;
-import static dev.streamgauge.internal.setting.ValueTypes.PATH;
-import static dev.streamgauge.internal.setting.ValueTypes.SHARE;
-import static dev.streamgauge.internal.setting.ValueTypes.TEXT;
-import static dev.streamgauge.internal.setting.ValueTypes.atLeast;
-import static dev.streamgauge.internal.setting.ValueTypes.between;
-import static dev.streamgauge.internal.setting.ValueTypes.listOf;
-import static dev.streamgauge.internal.setting.ValueTypes.matching;
-import static dev.streamgauge.internal.setting.ValueTypes.number;
-import static dev.streamgauge.internal.setting.ValueTypes.oneOf;
+import static dev.streamgauge.internal.setting.ValueTypes.*;
 
 import dev.streamgauge.internal.protocol.Protocols;
 import dev.streamgauge.internal.setting.Setting;
@@ -96,7 +86,7 @@ public final class VllmSpellings {
     public static final Setting<Boolean> SKIP_CHAT_TEMPLATE = OF_A_PART
             .declareSwitch("skip-chat-template")
             .help("Send custom prompts to the completions route as they are.");
-    public static final Setting<Integer> MOST_TURNS =
+    public static final Setting<Integer> MAX_TURNS_BOUND =
             length("multi-turn-max-turns", 0, 0, "The most turns, where 0 sets no limit.");
     public static final Setting<Integer> CONVERSATION_CAP = OF_A_PART
             .declare("multi-turn-concurrency", atLeast(1))

@@ -1,15 +1,12 @@
 package dev.streamgauge.toolkit.recipe.internal;
 
-import static dev.streamgauge.internal.plan.WorkloadSettings.API;
-import static dev.streamgauge.internal.plan.WorkloadSettings.MAX_CONCURRENCY;
-import static dev.streamgauge.internal.plan.WorkloadSettings.WARMUPS;
-import static dev.streamgauge.internal.plan.WorkloadSettings.WITHOUT_STREAMING;
+import static dev.streamgauge.internal.plan.WorkloadSettings.*;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Secrets;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.deploy.ShellScript;
 import dev.streamgauge.internal.judge.Objectives;
@@ -57,7 +54,7 @@ public final class DryRun {
             PlannedPoint first = sharing.get(0);
             if (first.plan == null) {
                 lines.add("# The server at " + first.serverKey() + ", which is already running");
-                if (Fronts.specOf(requireNonNull(first.draft.endpoint)).renewedKey() != null) {
+                if (Specs.of(requireNonNull(first.draft.endpoint)).renewedKey() != null) {
                     lines.add(
                             "# A real run gives the recipe's api-key-command to sh. It is not shown, since it may hold a secret.");
                 }
@@ -119,7 +116,7 @@ public final class DryRun {
         if (point.workload == null) {
             return "";
         }
-        return ": " + PlanText.workload(Fronts.specOf(point.workload).plan())
+        return ": " + PlanText.workload(Specs.of(point.workload).plan())
                 + (point.draft.accuracy == null ? "" : ", then " + point.draft.accuracy);
     }
 
@@ -139,16 +136,16 @@ public final class DryRun {
         }
         long requests = 0;
         boolean isOnlyRequests = points.stream()
-                .noneMatch(
-                        point -> Fronts.specOf(requireNonNull(point.workload)).anyDataset(DatasetSpec::reusesPrefixes));
+                .noneMatch(point -> Specs.of(requireNonNull(point.workload)).anyDataset(DatasetSpec::reusesPrefixes));
         for (PlannedPoint point : points) {
-            long count = Fronts.specOf(requireNonNull(point.workload)).count().orElse(0);
+            long count = Specs.of(requireNonNull(point.workload)).count().orElse(0);
             requests += count * plan.iterations * forks(point);
         }
-        List<PlannedPoint> launched = Copies.filtered(points, point -> point.plan != null);
+        List<PlannedPoint> launched =
+                points.stream().filter(point -> point.plan != null).toList();
         long profilers = plan.options.simulate() ? 0 : plan.options.profilers().size();
-        long starts =
-                (long) Copies.variety(launched, PlannedPoint::serverKey) * plan.forks + launched.size() * profilers;
+        long starts = launched.stream().map(PlannedPoint::serverKey).distinct().count() * plan.forks
+                + launched.size() * profilers;
         return Text.count(points.size(), "point") + ", " + Text.count(requests, "request")
                 + (isOnlyRequests ? "" : " or conversations, besides any whole trace,") + " measured, "
                 + Text.count(starts, "server start") + " (" + Text.count(plan.forks, "fork") + ", each with "
@@ -161,16 +158,16 @@ public final class DryRun {
     }
 
     public String json() {
-        return Json.toIndentedText(Copies.mapped(
-                points,
-                point -> Json.object()
+        return Json.toIndentedText(points.stream()
+                .map(point -> Json.object()
                         .with("name", point.name)
                         .with("params", point.draft.params)
                         .with("forks", forks(point))
                         .with("iterations", plan.iterations)
                         .with("server", server(point))
-                        .with("workload", point.workload == null ? null : workload(Fronts.specOf(point.workload)))
-                        .with("findings", SummaryFile.findingsAsJson(point.findings))));
+                        .with("workload", point.workload == null ? null : workload(Specs.of(point.workload)))
+                        .with("findings", SummaryFile.findingsAsJson(point.findings)))
+                .toList());
     }
 
     private static Object server(PlannedPoint point) {
@@ -184,7 +181,7 @@ public final class DryRun {
                     .with("gpus", null)
                     .with("url", point.serverKey());
         }
-        Secrets secrets = new ShellScript(Fronts.specOf(launch)).secrets();
+        Secrets secrets = new ShellScript(Specs.of(launch)).secrets();
         Map<String, String> variables = new LinkedHashMap<>(launch.env());
         variables.replaceAll((name, value) -> Secrets.shown(name, secrets.scrub(value)));
         Map<String, String> files = new LinkedHashMap<>(launch.files());

@@ -8,12 +8,12 @@ import static java.util.Objects.requireNonNull;
 import dev.streamgauge.bench.Scenario;
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.deploy.CommandPlanner;
 import dev.streamgauge.internal.deploy.LaunchSettings;
 import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.deploy.Launchers;
-import dev.streamgauge.internal.deploy.Planner;
 import dev.streamgauge.internal.deploy.VersionCache;
 import dev.streamgauge.internal.judge.Objectives;
 import dev.streamgauge.internal.plan.RunPlan;
@@ -75,7 +75,8 @@ final class PlannedPoint {
         DraftServer server = draft.server;
         List<Integer> chosen = server == null || !options.devices().isEmpty() ? options.devices() : server.devices;
         LaunchSpec anywhere = server == null ? null : server.finish(options, List.of(), line -> {});
-        int needed = anywhere == null ? 0 : new Planner(anywhere).command().gpus();
+        int needed =
+                anywhere == null ? 0 : new CommandPlanner(anywhere).command().gpus();
         boolean tooFew = !chosen.isEmpty() && chosen.size() < needed;
         this.devices = tooFew ? List.of() : chosen;
         this.plan = draft.endpoint != null ? null : launcher(line -> {}).plan();
@@ -94,10 +95,10 @@ final class PlannedPoint {
                             + " Add --env VLLM_ROCM_USE_AITER=1, or SGLANG_USE_AITER=1."));
         }
         if (plan != null && workload != null) {
-            ContextFit.problem(Fronts.specOf(workload), plan.contextLength()).ifPresent(why -> {
+            ContextFit.problem(Specs.of(workload), plan.contextLength()).ifPresent(why -> {
                 throw new IllegalArgumentException(why);
             });
-            Fronts.specOf(plan).requestLimit().ifPresent(limit -> check(Fronts.specOf(workload), limit));
+            Specs.of(plan).requestLimit().ifPresent(limit -> check(Specs.of(workload), limit));
         }
         if (anywhere != null) {
             anywhere.environment()
@@ -105,7 +106,7 @@ final class PlannedPoint {
                     .forEach(variable -> VariableNames.check(variable).ifPresent(findings::add));
         }
         if (plan != null && draft.accuracy != null) {
-            Fronts.specOf(draft.accuracy).requireFit(plan.contextLength());
+            Specs.of(draft.accuracy).requireFit(plan.contextLength());
         }
     }
 
@@ -124,7 +125,7 @@ final class PlannedPoint {
             return whole;
         }
         int cap = Checks.atLeast("--max-requests", options.maxRequests(), 1);
-        return Fronts.around(Fronts.specOf(whole).changed(part -> capped(part, cap)), Workload.class);
+        return Specs.wrap(Specs.of(whole).changed(part -> capped(part, cap)), Workload.class);
     }
 
     private WorkloadPart capped(WorkloadPart part, int cap) {
@@ -153,7 +154,7 @@ final class PlannedPoint {
         if (draft.server != null && draft.server.platform.isEmpty()) {
             server = server.without(PLATFORM);
         }
-        return Fronts.specOf(requireNonNull(workload))
+        return Specs.of(requireNonNull(workload))
                 .plan()
                 .withServer(server)
                 .withClient(draft.client.mergedWith(options.client()));
@@ -186,7 +187,7 @@ final class PlannedPoint {
                 : name
                         + Text.join(
                                 "",
-                                Fronts.specOf(workload).parts(),
+                                Specs.of(workload).parts(),
                                 part -> part.dataset().digest().orElse(""));
     }
 
@@ -237,13 +238,13 @@ final class PlannedPoint {
             scenario = scenario.evaluate(logged.onProgress(line -> progress.accept("# " + line)));
         }
         ScenarioSpec spec =
-                Fronts.specOf(scenario).withSkipped(skipped).changing(test -> configured(test, objectives, command));
+                Specs.of(scenario).withSkipped(skipped).changing(test -> configured(test, objectives, command));
         return options.simulate() ? spec.simulated() : spec;
     }
 
     boolean generates() {
         return workload == null
-                || Fronts.specOf(workload).parts().stream()
+                || Specs.of(workload).parts().stream()
                         .anyMatch(part -> Protocols.of(part).generates());
     }
 }

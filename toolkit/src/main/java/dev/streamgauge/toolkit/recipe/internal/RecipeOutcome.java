@@ -4,7 +4,7 @@ import dev.streamgauge.bench.Gate;
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Results;
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Fronts;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.folder.SweepIndex;
 import dev.streamgauge.internal.folder.Verdicts;
@@ -91,7 +91,9 @@ public final class RecipeOutcome implements Recipe.Outcome {
                 .filter(point -> point.draft.accuracy != null && !plan.options.simulate())
                 .map(point -> point.name)
                 .collect(Collectors.toSet());
-        return Results.of(Copies.filtered(results.points(), point -> !isAccuracy || checked.contains(point.name())));
+        return Results.of(results.points().stream()
+                .filter(point -> !isAccuracy || checked.contains(point.name()))
+                .toList());
     }
 
     public Verdicts verdicts() {
@@ -116,19 +118,22 @@ public final class RecipeOutcome implements Recipe.Outcome {
         List<Finding> skipped = new ArrayList<>();
         byReason.forEach((why, names) -> skipped.add(Finding.note(
                 Finding.Kind.SETUP, "Skipped because " + why + ": " + Text.oneLine(String.join("; ", names), 400))));
-        return Fronts.around(
-                Fronts.specOf(Report.of(results)).withFindings(skipped).withVerdicts(verdicts()), Report.class);
+        return Specs.wrap(Specs.of(Report.of(results)).withFindings(skipped).withVerdicts(verdicts()), Report.class);
     }
 
     /** Present if the recipe compares just two sides. */
     public Optional<Report> comparison() {
-        List<String> keys = Copies.filtered(
-                plan.draft.compared,
-                key -> results.points().stream()
-                        .allMatch(point -> point.params().containsKey(key)));
-        List<Point> measured =
-                Copies.filtered(results.points(), point -> !point.forks().isEmpty());
-        int sides = Copies.variety(measured, point -> Copies.mapped(keys, point.params()::get));
+        List<String> keys = plan.draft.compared.stream()
+                .filter(key -> results.points().stream()
+                        .allMatch(point -> point.params().containsKey(key)))
+                .toList();
+        List<Point> measured = results.points().stream()
+                .filter(point -> !point.forks().isEmpty())
+                .toList();
+        long sides = measured.stream()
+                .map(point -> keys.stream().map(point.params()::get).toList())
+                .distinct()
+                .count();
         return sides == 2 && answer.isEmpty()
                 ? Optional.of(
                         Report.of(results).groupBy(keys.toArray(String[]::new)).compared())
@@ -142,6 +147,8 @@ public final class RecipeOutcome implements Recipe.Outcome {
 
     @Override
     public String toString() {
-        return String.join("\n", Copies.joined(Copies.mapped(verdicts().lines(), Line::toString), answer));
+        return String.join(
+                "\n",
+                Copies.joined(verdicts().lines().stream().map(Line::toString).toList(), answer));
     }
 }

@@ -7,10 +7,10 @@ import dev.streamgauge.bench.Scenario;
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Digests;
-import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.ShellWords;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.deploy.Command;
 import dev.streamgauge.internal.deploy.LaunchSpec;
@@ -53,7 +53,7 @@ import java.util.stream.Stream;
 
 /** The points that a recipe and its flags ask for, checked. Making one starts no server. */
 public final class RecipePlan {
-    private static final double USUAL_ALLOWED_LOSS = 0.10;
+    private static final double DEFAULT_ALLOWED_LOSS = 0.10;
     final RecipeFile file;
     final RecipeOptions options;
     final Draft draft;
@@ -70,7 +70,9 @@ public final class RecipePlan {
         this.file = file;
         this.options = options;
         this.draft = RecipeFormats.read(file, options);
-        List<Pattern> only = Copies.mapped(options.only(), regex -> SettingValues.pattern("--only", regex));
+        List<Pattern> only = options.only().stream()
+                .map(regex -> SettingValues.pattern("--only", regex))
+                .toList();
         this.wanted = name -> only.isEmpty()
                 || only.stream().anyMatch(pattern -> pattern.matcher(name).find());
         int givenForks = Checks.atLeast("--forks", Objects.requireNonNullElse(options.forks(), draft.forks), 1);
@@ -89,7 +91,7 @@ public final class RecipePlan {
         RecipePlan plan = new RecipePlan(file, options);
         plan.checkFlags();
         plan.select(forReal && !options.simulate());
-        plan.sides().requireDifferent(point -> Fronts.specOf(requireNonNull(point.plan)));
+        plan.sides().requireDifferent(point -> Specs.of(requireNonNull(point.plan)));
         return plan;
     }
 
@@ -102,8 +104,8 @@ public final class RecipePlan {
         return draft.search != null || draft.tune != null;
     }
 
-    Sides sides() {
-        return new Sides(draft.compared, points);
+    ComparedServers sides() {
+        return new ComparedServers(draft.compared, points);
     }
 
     /** Throws if the compared sides would run alike, once each launch has been spelled for this machine. */
@@ -164,7 +166,7 @@ public final class RecipePlan {
     public int mostConnections() {
         return points.stream()
                 .flatMap(point -> Stream.ofNullable(point.workload))
-                .flatMap(workload -> Fronts.specOf(workload).parts().stream())
+                .flatMap(workload -> Specs.of(workload).parts().stream())
                 .filter(load -> !load.arrivals().isPaced())
                 .mapToInt(load -> Math.min(
                         load.maxConcurrency() > 0 ? load.maxConcurrency() : Integer.MAX_VALUE,
@@ -172,8 +174,8 @@ public final class RecipePlan {
                 .reduce(0, Math::max);
     }
 
-    int mostForks() {
-        return options.mostForks() > 0 ? options.mostForks() : draft.mostForks;
+    int maxForks() {
+        return options.maxForks() > 0 ? options.maxForks() : draft.maxForks;
     }
 
     Optional<Baseline> baseline() {
@@ -192,10 +194,10 @@ public final class RecipePlan {
             List<Metric> throughputs = List.of(
                     allGenerate ? Metric.OUTPUT_THROUGHPUT : Metric.REQUEST_THROUGHPUT, Metric.TOTAL_THROUGHPUT);
             List<Metric> usual = isJobs() ? List.of(Metric.PROCESS_WALL_TIME) : throughputs;
-            usual.forEach(metric -> losses.put(metric, USUAL_ALLOWED_LOSS));
+            usual.forEach(metric -> losses.put(metric, DEFAULT_ALLOWED_LOSS));
         }
         if (draft.gatesAcceptance) {
-            losses.put(Metric.ACCEPTANCE_LENGTH, USUAL_ALLOWED_LOSS);
+            losses.put(Metric.ACCEPTANCE_LENGTH, DEFAULT_ALLOWED_LOSS);
         }
         String given = options.allowedLoss();
         losses.replaceAll(
@@ -217,7 +219,7 @@ public final class RecipePlan {
                 throw SettingValues.bad("--model", name, "the recipe has no such model" + advice);
             }
         }
-        if ((options.records() || options.mostForks() > 0) && options.baseline() == null) {
+        if ((options.records() || options.maxForks() > 0) && options.baseline() == null) {
             throw new IllegalArgumentException(
                     "--record and --beyond-noise are for a baseline; add --baseline FILE.json");
         }
@@ -286,9 +288,9 @@ public final class RecipePlan {
         List<String> notes = new ArrayList<>(draft.notes);
         if (points.stream().anyMatch(point -> point.draft.server != null)
                 && !(options.serverArgs().isEmpty() && options.addedVariables().isEmpty())) {
-            List<String> variables = Copies.mapped(
-                    options.variables(),
-                    pair -> Secrets.redacted(List.of("--env", pair)).get(1));
+            List<String> variables = options.variables().stream()
+                    .map(pair -> Secrets.redacted(List.of("--env", pair)).get(1))
+                    .toList();
             notes.add("Added to every server: " + ShellWords.line(Copies.joined(variables, options.shownArguments())));
         }
         boolean checksAccuracy = points.stream().anyMatch(point -> point.draft.accuracy != null);
@@ -309,7 +311,7 @@ public final class RecipePlan {
         }
         requireAllowed();
         return points.stream()
-                .map(point -> Fronts.around(scenarioOf(point, progress), Scenario.class))
+                .map(point -> Specs.wrap(scenarioOf(point, progress), Scenario.class))
                 .toList();
     }
 
@@ -380,7 +382,7 @@ public final class RecipePlan {
 
     /** The same on every machine for the same recipe and flags. */
     public String digest() {
-        List<String> names = Copies.mapped(points, PlannedPoint::nameAndData);
+        List<String> names = points.stream().map(PlannedPoint::nameAndData).toList();
         return Digests.of(Json.toText(
                 List.of(file.text, options.measuredWords(), options.profilers().toString(), names)));
     }

@@ -2,13 +2,12 @@ package dev.streamgauge.toolkit.recipe.internal;
 
 import dev.streamgauge.bench.Gate;
 import dev.streamgauge.bench.Results;
-import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Fronts;
 import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.compare.Reused;
+import dev.streamgauge.internal.compare.ReusedRuns;
+import dev.streamgauge.internal.deploy.CommandPlanner;
 import dev.streamgauge.internal.deploy.LaunchSpec;
-import dev.streamgauge.internal.deploy.Planner;
 import dev.streamgauge.internal.deploy.Preparation;
 import dev.streamgauge.internal.deploy.ServerGpus;
 import dev.streamgauge.internal.deploy.ToolRun;
@@ -72,7 +71,7 @@ public final class RecipeRun {
             prepare(plan.points);
             SweepFolder folder = new SweepFolder(options.out())
                     .reusingAtMost(options.afresh() ? SweepFolder.Reuse.NONE : SweepFolder.Reuse.ALL);
-            return saved(new SteeredRun(plan, runner(plan.points, folder)).run(), Optional.empty());
+            return saved(new AdaptiveRun(plan, runner(plan.points, folder)).run(), Optional.empty());
         }
         return conclude(measure(plan.points, new SweepFolder(options.out()).reusingAtMost(reuse())));
     }
@@ -87,12 +86,12 @@ public final class RecipeRun {
         List<List<PlannedPoint>> groups = plan.groups();
         IntStream.range(0, groups.size())
                 .forEach(group -> groups.get(group).forEach(point -> shardOf.put(point, group % shard.count())));
-        List<?> planned = Copies.mapped(
-                plan.points,
-                point -> Json.object()
+        List<?> planned = plan.points.stream()
+                .map(point -> Json.object()
                         .with("benchmark", point.draft.benchmark)
                         .with("params", point.draft.params)
-                        .with("shard", shardOf.get(point)));
+                        .with("shard", shardOf.get(point)))
+                .toList();
         Map<String, Object> fields = Map.of("shard", shard.toString(), "plan", plan.digest(), "planned", planned);
         Map<String, Object> finished = new HashMap<>(fields);
         finished.put(Merge.FINISHED, true);
@@ -118,7 +117,10 @@ public final class RecipeRun {
         Optional<Results> baseline = baseline(plan.points);
         Instant start = Instant.now();
         return results -> conclude(new Measured(
-                Results.of(Copies.mapped(results.points(), point -> Reused.markOlder(point, start))), baseline));
+                Results.of(results.points().stream()
+                        .map(point -> ReusedRuns.markOlder(point, start))
+                        .toList()),
+                baseline));
     }
 
     private SweepFolder.Reuse reuse() {
@@ -160,18 +162,19 @@ public final class RecipeRun {
         return new Measured(
                 new ScenarioSweep(runner(points, folder))
                         .run(
-                                plan.baseline().isEmpty() ? 0 : plan.mostForks(),
-                                point -> baseline.map(before -> new GateSpec(plan.allowedLosses(), plan.mostForks())
+                                plan.baseline().isEmpty() ? 0 : plan.maxForks(),
+                                point -> baseline.map(before -> new GateSpec(plan.allowedLosses(), plan.maxForks())
                                                 .isUndecided(before, point))
                                         .orElse(true)),
                 baseline);
     }
 
     private RunnerSpec runner(List<PlannedPoint> points, SweepFolder folder) {
-        List<ScenarioSpec> scenarios = Copies.mapped(points, point -> plan.scenarioOf(point, output));
+        List<ScenarioSpec> scenarios =
+                points.stream().map(point -> plan.scenarioOf(point, output)).toList();
         return RunnerSpec.of(List.of(), scenarios)
                 .withCounts(new Counts(plan.forks, plan.draft.warmups, plan.iterations))
-                .withProfilers(options.profilers().stream().map(Fronts::specOf).toList())
+                .withProfilers(options.profilers().stream().map(Specs::of).toList())
                 .withSimulate(options.simulate())
                 .withFolder(folder)
                 .withOutput(output)
@@ -183,7 +186,7 @@ public final class RecipeRun {
         Map<Object, Optional<List<Gpu>>> seen = new HashMap<>();
         Function<LaunchSpec, Optional<List<Gpu>>> visible = launch -> seen.computeIfAbsent(
                 List.of(String.valueOf(launch.platform()), launch.environment()),
-                key -> new Planner(launch).visibleGpus());
+                key -> new CommandPlanner(launch).visibleGpus());
         for (PlannedPoint point : points) {
             if (point.draft.server != null && point.skipped == null) {
                 point.checkAgainst(visible.apply(point.launch(output)));
@@ -191,14 +194,15 @@ public final class RecipeRun {
             if (point.skipped != null) {
                 output.accept("# Skipped " + Text.oneLine(point.name + ": " + point.skipped, 1000) + ".");
             } else if (point.draft.accuracy != null) {
-                Fronts.specOf(point.draft.accuracy).requireInstalled();
+                Specs.of(point.draft.accuracy).requireInstalled();
             }
         }
 
-        List<PlannedPoint> running = Copies.filtered(points, point -> point.skipped == null);
-        new Sides(plan.draft.compared, running).requireDifferent(point -> {
+        List<PlannedPoint> running =
+                points.stream().filter(point -> point.skipped == null).toList();
+        new ComparedServers(plan.draft.compared, running).requireDifferent(point -> {
             LaunchSpec launch = point.launch(output);
-            Planner planner = new Planner(launch);
+            CommandPlanner planner = new CommandPlanner(launch);
             Optional<String> version = planner.statedVersion().or(() -> versionOf(launch));
             return planner.commandOn(
                     version.orElse(null),
@@ -237,7 +241,8 @@ public final class RecipeRun {
     }
 
     private Optional<Results> baseline(List<PlannedPoint> points) {
-        Set<String> names = new LinkedHashSet<>(Copies.mapped(points, point -> point.name));
+        Set<String> names =
+                new LinkedHashSet<>(points.stream().map(point -> point.name).toList());
         // A point of the baseline that the recipe has lost, or now skips, must fail the gate.
         Predicate<String> judged =
                 points.size() < plan.points.size() || options.filtersJobs() ? names::contains : plan.wanted;
@@ -252,14 +257,16 @@ public final class RecipeRun {
             Results judged = RecipeOutcome.pointsWith(metric, plan, current);
             if (plan.draft.gatesAcceptance && metric.equals(Metric.ACCEPTANCE_LENGTH)) {
                 // Only servers that speculate have one, and only in releases that report it.
-                Results known = Results.of(Copies.filtered(
-                        before.points(), point -> point.estimate(metric).isPresent()));
+                Results known = Results.of(before.points().stream()
+                        .filter(point -> point.estimate(metric).isPresent())
+                        .toList());
                 before = known;
-                judged = Results.of(Copies.filtered(
-                        judged.points(), point -> known.find(point.name()).isPresent()));
+                judged = Results.of(judged.points().stream()
+                        .filter(point -> known.find(point.name()).isPresent())
+                        .toList());
             }
             if (!judged.points().isEmpty()) {
-                reports.add(new GateSpec(Map.of(metric, loss), plan.mostForks()).check(before, judged));
+                reports.add(new GateSpec(Map.of(metric, loss), plan.maxForks()).check(before, judged));
             }
         });
         return reports;
@@ -295,8 +302,8 @@ public final class RecipeRun {
             outcome.comparison().ifPresent(comparison -> pages.put("comparison.html", comparison));
             before.ifPresent(baseline -> pages.put(
                     "against-baseline.html",
-                    Fronts.around(
-                            Fronts.specOf(outcome.report().against(Report.of(baseline)))
+                    Specs.wrap(
+                            Specs.of(outcome.report().against(Report.of(baseline)))
                                     .withVerdicts(outcome.verdicts()),
                             Report.class)));
             try {

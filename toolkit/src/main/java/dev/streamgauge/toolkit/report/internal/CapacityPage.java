@@ -23,27 +23,27 @@ import java.util.List;
 
 /** The report on how many GPUs a demand needs. */
 public final class CapacityPage {
-    private static final int MOST_LEFT_OUT = 20;
+    private static final int MAX_LEFT_OUT = 20;
 
-    private final Catalog catalog;
+    private final ReportLayout catalog;
     private final ReportSpec report;
-    private final IdentityHashMap<Point, Entry> entries = new IdentityHashMap<>();
+    private final IdentityHashMap<Point, ReportPoint> entries = new IdentityHashMap<>();
     private final Document document = new Document("streamgauge-capacity", "Capacity");
 
     public CapacityPage(ReportSpec report) {
         this.report = report;
-        this.catalog = new Catalog(report.found(), report.view());
+        this.catalog = new ReportLayout(report.found(), report.view());
         catalog.entries.forEach(entry -> entries.put(entry.point, entry));
     }
 
     /** With repeats joined, so that a lucky run does not size the fleet. */
     public Results results() {
-        return Results.of(Copies.mapped(catalog.entries, entry -> entry.point));
+        return Results.of(catalog.entries.stream().map(entry -> entry.point).toList());
     }
 
     public Document document(Sizing sizing, Demand demand) {
         List<Capacity.Option> options = sizing.options();
-        Subject.addTo(document, "Capacity", catalog.entries);
+        ReportSubject.addTo(document, "Capacity", catalog.entries);
         String under = sizing.objectives().hasLimits() ? " with " + sizing.objectives() : "";
         if (options.isEmpty()) {
             document.answer.add("No measured point can be sized from" + under
@@ -66,7 +66,7 @@ public final class CapacityPage {
                                 .obstacle(entry.point)
                                 .map(why -> List.of(Cell.of(entry.description()), Cell.of(why)))
                                 .stream())
-                .limit(MOST_LEFT_OUT)
+                .limit(MAX_LEFT_OUT)
                 .forEach(leftOut.rows()::add);
         document.add(leftOut);
         document.charts.addAll(new Charts(catalog).costs(sizing.gpuPrice()));
@@ -74,7 +74,7 @@ public final class CapacityPage {
     }
 
     private void answer(Capacity.Option first, Sizing sizing, Demand demand, String under) {
-        Entry entry = requireNonNull(entries.get(first.point()));
+        ReportPoint entry = requireNonNull(entries.get(first.point()));
         document.answer.add("For " + demand.description() + under + ": " + Text.count(first.gpus(), "GPU") + ", as "
                 + Text.count(first.replicas(), "replica") + " of " + entry.description() + ", for "
                 + Text.decimals(first.costPerHour(), 2) + " an hour" + (entry.isSimulated() ? " (simulated)." : "."));
@@ -119,7 +119,7 @@ public final class CapacityPage {
         document.addCsv(
                 "point", "replicas", "gpus", "costPerHour", "costPerMillionOutputTokens", "servedByEach", "simulated");
         for (Capacity.Option option : options) {
-            Entry entry = requireNonNull(entries.get(option.point()));
+            ReportPoint entry = requireNonNull(entries.get(option.point()));
             double perMillion = option.costPerMillionOutputTokens().orElse(Double.NaN);
             double served = sizing.served(option.point());
             table.add(

@@ -32,40 +32,43 @@ final class Charts {
             Latency.TPOT.median(),
             Latency.TPOT.percentile(99),
             Latency.E2EL.median());
-    private static final int MOST_CURVES = 8;
+    private static final int MAX_CURVES = 8;
 
     /** Nobody looks through more timelines than this, and they would be most of the page. */
-    private static final int MOST_POINTS_OVER_TIME = 100;
+    private static final int MAX_POINTS_OVER_TIME = 100;
 
-    private final Catalog catalog;
+    private final ReportLayout catalog;
 
     private final List<Chart> charts = new ArrayList<>();
 
-    Charts(Catalog catalog) {
+    Charts(ReportLayout catalog) {
         this.catalog = catalog;
     }
 
     List<Chart> all() {
-        Map<String, Map<String, List<Entry>>> panels = catalog.panels();
+        Map<String, Map<String, List<ReportPoint>>> panels = catalog.panels();
         panels.forEach(this::frontier);
         panels.forEach((panel, series) -> AGAINST_THROUGHPUT.forEach(metric -> latency(panel, series, metric)));
         panels.forEach(
                 (panel, series) -> ResultTable.LATENCIES.forEach(latency -> percentiles(panel, series, latency)));
-        if (catalog.entries.size() <= MOST_POINTS_OVER_TIME) {
+        if (catalog.entries.size() <= MAX_POINTS_OVER_TIME) {
             catalog.entries.forEach(entry -> charts.addAll(TimeCharts.of(entry, catalog.entries.size())));
         }
         panels.forEach(this::power);
-        return Copies.filtered(charts, chart -> chart.size() > (chart.kind() == Kind.BARS ? 0 : 1));
+        return charts.stream()
+                .filter(chart -> chart.size() > (chart.kind() == Kind.BARS ? 0 : 1))
+                .toList();
     }
 
-    static List<Entry> frontierOf(List<Entry> candidates) {
-        return Pareto.frontier(Copies.filtered(candidates, entry -> entry.point.isClean()), Entry::means);
+    static List<ReportPoint> frontierOf(List<ReportPoint> candidates) {
+        return Pareto.frontier(
+                candidates.stream().filter(entry -> entry.point.isClean()).toList(), ReportPoint::means);
     }
 
-    private void frontier(String panel, Map<String, List<Entry>> series) {
-        List<Entry> best =
+    private void frontier(String panel, Map<String, List<ReportPoint>> series) {
+        List<ReportPoint> best =
                 frontierOf(series.values().stream().flatMap(List::stream).toList());
-        Function<Entry, String> label = entry -> Entry.joined(
+        Function<ReportPoint, String> label = entry -> ReportPoint.joined(
                 series.size() > 1 ? Text.oneLine(entry.series, 24) : "", entry.load.replace("concurrency ", "c="));
         List<Series> drawn = Copies.joined(
                 List.of(new Series("frontier", marks(best, Metric.TOKENS_PER_USER, Metric.TOKENS_PER_GPU, label))),
@@ -77,12 +80,12 @@ final class Charts {
         }
     }
 
-    private void latency(String panel, Map<String, List<Entry>> series, Metric latency) {
+    private void latency(String panel, Map<String, List<ReportPoint>> series, Metric latency) {
         if (series.values().stream().anyMatch(entries -> entries.size() > 1) || series.size() > 2) {
-            Function<Entry, String> label = entry -> entry.point.isClean() ? "" : "lost requests";
+            Function<ReportPoint, String> label = entry -> entry.point.isClean() ? "" : "lost requests";
             charts.add(new Chart(
                     "Latency against throughput",
-                    Entry.joined(MetricNames.title(latency), panel),
+                    ReportPoint.joined(MetricNames.title(latency), panel),
                     Kind.CURVES,
                     MetricNames.titleWithUnit(Metric.OUTPUT_THROUGHPUT),
                     MetricNames.titleWithUnit(latency),
@@ -90,7 +93,7 @@ final class Charts {
         }
     }
 
-    private List<Mark> marks(List<Entry> entries, Metric x, Metric y, Function<Entry, String> label) {
+    private List<Mark> marks(List<ReportPoint> entries, Metric x, Metric y, Function<ReportPoint, String> label) {
         return entries.stream()
                 .filter(entry -> entry.has(x) && entry.has(y))
                 .map(entry -> new Mark(
@@ -127,32 +130,33 @@ final class Charts {
                                                 entry.load.replace("concurrency ", "c="),
                                                 entry.description()))
                                         .toList()))));
-        return Copies.filtered(costs, chart -> chart.size() > 0);
+        return costs.stream().filter(chart -> chart.size() > 0).toList();
     }
 
     /** Every point while they are few, and otherwise each series at its heaviest clean load. */
-    private void percentiles(String panel, Map<String, List<Entry>> series, Latency latency) {
-        List<Entry> all = series.values().stream().flatMap(List::stream).toList();
-        Stream<Entry> chosen = all.size() <= MOST_CURVES / 2
+    private void percentiles(String panel, Map<String, List<ReportPoint>> series, Latency latency) {
+        List<ReportPoint> all = series.values().stream().flatMap(List::stream).toList();
+        Stream<ReportPoint> chosen = all.size() <= MAX_CURVES / 2
                 ? all.stream()
                 : series.values().stream().map(Charts::heaviestClean);
-        boolean oneEach = all.size() == series.size() && all.size() <= MOST_CURVES;
-        List<Series> curves = chosen.limit(MOST_CURVES)
-                .map(entry -> curve(oneEach ? entry.series : Entry.joined(entry.series, entry.load), entry, latency))
+        boolean oneEach = all.size() == series.size() && all.size() <= MAX_CURVES;
+        List<Series> curves = chosen.limit(MAX_CURVES)
+                .map(entry ->
+                        curve(oneEach ? entry.series : ReportPoint.joined(entry.series, entry.load), entry, latency))
                 .toList();
         String name = latency.toString().toUpperCase(Locale.ROOT);
-        String choice = Entry.joined(name, panel);
+        String choice = ReportPoint.joined(name, panel);
         charts.add(
                 new Chart("Latency percentiles", choice, Kind.PERCENTILES, "Percentile (%)", name + " (ms)", curves));
     }
 
-    private static Entry heaviestClean(List<Entry> byLoad) {
+    private static ReportPoint heaviestClean(List<ReportPoint> byLoad) {
         return byLoad.stream()
                 .reduce((lighter, next) -> next.point.isClean() ? next : lighter)
                 .orElseThrow();
     }
 
-    private static Series curve(String name, Entry entry, Latency latency) {
+    private static Series curve(String name, ReportPoint entry, Latency latency) {
         List<Mark> marks = PERCENTILES.stream()
                 .filter(percent -> entry.has(latency.percentile(percent)) && hasSamplesBeyond(entry, latency, percent))
                 .map(percent -> new Mark(percent, entry.mean(latency.percentile(percent)), "", entry.description()))
@@ -160,15 +164,15 @@ final class Charts {
         return new Series(name, marks);
     }
 
-    private static boolean hasSamplesBeyond(Entry entry, Latency latency, double percent) {
+    private static boolean hasSamplesBeyond(ReportPoint entry, Latency latency, double percent) {
         return entry.point.runs().stream()
                 .allMatch(run -> (double) latency.of(run).count() * (100 - percent) >= 99.9);
     }
 
-    private void power(String panel, Map<String, List<Entry>> series) {
-        Function<Entry, String> label = entry -> Entry.joined(entry.series, entry.load);
+    private void power(String panel, Map<String, List<ReportPoint>> series) {
+        Function<ReportPoint, String> label = entry -> ReportPoint.joined(entry.series, entry.load);
         for (Metric metric : List.of(Metric.GPU_POWER, Metric.TOKENS_PER_JOULE)) {
-            String choice = Entry.joined(MetricNames.title(metric), panel);
+            String choice = ReportPoint.joined(MetricNames.title(metric), panel);
             List<Series> bars = Chart.seriesOf(series, entries -> marks(entries, metric, metric, label));
             charts.add(new Chart("GPU power", choice, Kind.BARS, MetricNames.titleWithUnit(metric), "", bars));
         }

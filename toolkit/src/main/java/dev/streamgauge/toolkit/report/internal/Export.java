@@ -22,14 +22,15 @@ import org.jspecify.annotations.Nullable;
 final class Export {
     private Export() {}
 
-    static void points(Catalog catalog, List<Metric> shown, Document document) {
+    static void points(ReportLayout catalog, List<Metric> shown, Document document) {
         List<Metric> metrics = List.copyOf(new LinkedHashSet<>(Copies.joined(shown, catalog.metrics())));
         List<String> traits = catalog.entries.stream()
                 .flatMap(entry -> entry.traits.keySet().stream())
                 .distinct()
                 .toList();
-        List<Metric> withErrors = Copies.filtered(
-                metrics, metric -> catalog.entries.stream().anyMatch(entry -> error(entry, metric) != null));
+        List<Metric> withErrors = metrics.stream()
+                .filter(metric -> catalog.entries.stream().anyMatch(entry -> error(entry, metric) != null))
+                .toList();
         List<@Nullable Object> header = new ArrayList<>(List.of(
                 "point", "series", "lengths", "maxConcurrency", "requestsPerSecond", "runs", "clean", "simulated"));
         header.addAll(traits);
@@ -37,7 +38,7 @@ final class Export {
         withErrors.forEach(metric -> header.add(metric.name() + " error (" + metric.unit() + ")"));
         header.add("warnings");
         document.csv.add(header);
-        for (Entry entry : catalog.entries) {
+        for (ReportPoint entry : catalog.entries) {
             List<@Nullable Object> row = new ArrayList<>(Arrays.asList(
                     entry.point.name(),
                     entry.series,
@@ -50,31 +51,36 @@ final class Export {
             traits.forEach(trait -> row.add(entry.traits.get(trait)));
             metrics.forEach(metric -> row.add(finite(entry.mean(metric))));
             withErrors.forEach(metric -> row.add(error(entry, metric)));
-            List<String> warnings =
-                    Copies.mapped(Copies.filtered(findings(entry), Finding::isWarning), Finding::message);
+            List<String> warnings = findings(entry).stream()
+                    .filter(Finding::isWarning)
+                    .map(Finding::message)
+                    .toList();
             row.add(String.join(
                     " ", Copies.joined(entry.point.failure().stream().toList(), warnings)));
             document.csv.add(row);
         }
-        document.json.put("points", Copies.mapped(catalog.entries, entry -> point(entry, metrics)));
+        document.json.put(
+                "points",
+                catalog.entries.stream().map(entry -> point(entry, metrics)).toList());
     }
 
     /** A dashboard knows a series by its name, so that must be the same each night, as a file's name is not. */
-    static void figures(List<Entry> entries, List<Metric> shown, Document document) {
+    static void figures(List<ReportPoint> entries, List<Metric> shown, Document document) {
         Set<String> names = new HashSet<>();
-        for (Entry entry : Copies.filtered(entries, each -> each.point.isClean())) {
+        for (ReportPoint entry :
+                entries.stream().filter(each -> each.point.isClean()).toList()) {
             String name = (names.add(entry.lastingName())
                             ? entry.lastingName()
-                            : Entry.joined(entry.lastingName(), entry.point.name()))
+                            : ReportPoint.joined(entry.lastingName(), entry.point.name()))
                     + (entry.isSimulated() ? " (simulated)" : "");
             shown.forEach(metric -> entry.estimate(metric)
                     .ifPresent(estimate -> document.figures.add(new Document.Figure(name, metric, estimate))));
         }
     }
 
-    private static Object point(Entry entry, List<Metric> metrics) {
+    private static Object point(ReportPoint entry, List<Metric> metrics) {
         Map<String, Object> scores = new LinkedHashMap<>();
-        for (Metric metric : Copies.filtered(metrics, entry::has)) {
+        for (Metric metric : metrics.stream().filter(entry::has).toList()) {
             Estimate estimate = entry.estimate(metric).orElseThrow();
             Json.Fields score = Json.object().with("mean", estimate.mean()).with("error", error(entry, metric));
             scores.put(metric.name(), score.with("count", estimate.count()).with("unit", metric.unit()));
@@ -90,11 +96,11 @@ final class Export {
                 .with("metadata", entry.metadata);
     }
 
-    private static List<Finding> findings(Entry entry) {
+    private static List<Finding> findings(ReportPoint entry) {
         return entry.runs().flatMap(run -> run.findings().stream()).distinct().toList();
     }
 
-    private static @Nullable Double error(Entry entry, Metric metric) {
+    private static @Nullable Double error(ReportPoint entry, Metric metric) {
         OptionalDouble error = entry.estimate(metric).map(Estimate::error).orElse(OptionalDouble.empty());
         return finite(error.orElse(Double.NaN));
     }

@@ -3,7 +3,7 @@ package dev.streamgauge.toolkit.report.internal;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.compare.Shifts;
+import dev.streamgauge.internal.compare.ChangePoints;
 import dev.streamgauge.internal.metric.MetricNames;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Latency;
@@ -23,16 +23,16 @@ import java.util.Map;
 
 /** The report on the same points over many nights. */
 final class History {
-    private static final List<Metric> USUAL = List.of(
+    private static final List<Metric> DEFAULTS = List.of(
             Metric.OUTPUT_THROUGHPUT,
             Metric.INPUT_THROUGHPUT,
             Latency.TTFT.percentile(99),
             Latency.TPOT.median(),
             Metric.PROCESS_WALL_TIME);
-    private static final int MOST_IN_ANSWER = 8;
-    private static final int MOST_NIGHTS = 2_000;
+    private static final int MAX_IN_ANSWER = 8;
+    private static final int MAX_NIGHTS = 2_000;
 
-    private final List<Entry> entries;
+    private final List<ReportPoint> entries;
     private final List<Metric> metrics;
     private final Document document = new Document("streamgauge-history", "Benchmark history");
     private final Table shifts = new Table("Shifts", 4, "Point", "Metric", "From", "Is", "Before", "After", "Change");
@@ -42,18 +42,19 @@ final class History {
 
     /** Nights are in the order of their dates if all have one, and otherwise as they were named. */
     History(List<Found> found, View view) {
-        List<Entry> all = Copies.mapped(found, each -> new Entry(each, view.gpus()));
+        List<ReportPoint> all =
+                found.stream().map(each -> new ReportPoint(each, view.gpus())).toList();
         boolean areDated = all.stream()
-                .filter(Entry::hasRuns)
+                .filter(ReportPoint::hasRuns)
                 .allMatch(entry -> !startOf(entry).isEmpty());
         this.entries = all.stream()
                 .sorted(Comparator.comparing(entry -> areDated ? startOf(entry) : ""))
                 .toList();
-        this.metrics = view.metrics().isEmpty() ? USUAL : view.metrics();
+        this.metrics = view.metrics().isEmpty() ? DEFAULTS : view.metrics();
         entries.forEach(entry -> entry.lengths = entry.statedDataset());
     }
 
-    private static String startOf(Entry entry) {
+    private static String startOf(ReportPoint entry) {
         return entry.runs()
                 .findFirst()
                 .map(run -> run instanceof RunResult measured
@@ -63,8 +64,8 @@ final class History {
                 .replaceAll("\\D", "");
     }
 
-    private static String nightOf(Entry entry) {
-        String day = entry.runs().findFirst().map(Subject::dayOf).orElse("");
+    private static String nightOf(ReportPoint entry) {
+        String day = entry.runs().findFirst().map(ReportSubject::dayOf).orElse("");
         Path file = entry.found.file();
         String place = String.valueOf(
                 file.getNameCount() > 1 && Files.isRegularFile(file)
@@ -74,23 +75,27 @@ final class History {
     }
 
     Document document() {
-        Subject.addTo(document, "History", entries);
+        ReportSubject.addTo(document, "History", entries);
         document.addCsv("point", "metric", "unit", "night", "value", "startsShift", "simulated");
-        Map<String, List<Entry>> points =
-                entries.stream().filter(entry -> entry.point.isClean()).collect(Copies.groupedBy(Entry::lastingName));
+        Map<String, List<ReportPoint>> points = entries.stream()
+                .filter(entry -> entry.point.isClean())
+                .collect(Copies.groupedBy(ReportPoint::lastingName));
         int nights = points.values().stream().mapToInt(List::size).max().orElse(0);
-        if (nights < 2 || nights > MOST_NIGHTS) {
+        if (nights < 2 || nights > MAX_NIGHTS) {
             throw new IllegalArgumentException(
-                    "A history takes 2 to " + Text.count(MOST_NIGHTS) + " clean results of one point, and these have "
+                    "A history takes 2 to " + Text.count(MAX_NIGHTS) + " clean results of one point, and these have "
                             + nights + "; name a folder or a file for each night");
         }
-        points.forEach((name, own) ->
-                metrics.forEach(metric -> follow(name, Copies.filtered(own, entry -> entry.has(metric)), metric)));
+        points.forEach((name, own) -> metrics.forEach(metric ->
+                follow(name, own.stream().filter(entry -> entry.has(metric)).toList(), metric)));
         document.answer.add((sentences.isEmpty() ? "No figure shifted" : Text.count(sentences.size(), "shift")) + " in "
-                + Text.count(nights, "night") + (entries.stream().anyMatch(Entry::isSimulated) ? " (simulated)." : ".")
+                + Text.count(nights, "night")
+                + (entries.stream().anyMatch(ReportPoint::isSimulated) ? " (simulated)." : ".")
                 + (nights < 6 ? " So few can show only a large shift." : ""));
-        sentences.stream().limit(MOST_IN_ANSWER).forEach(document.answer::add);
-        List<Entry> unclean = Copies.filtered(entries, entry -> !entry.point.isClean() && !entry.point.isSkipped());
+        sentences.stream().limit(MAX_IN_ANSWER).forEach(document.answer::add);
+        List<ReportPoint> unclean = entries.stream()
+                .filter(entry -> !entry.point.isClean() && !entry.point.isSkipped())
+                .toList();
         if (!unclean.isEmpty()) {
             document.findings.add(Finding.warning(
                     Finding.Kind.INCOMPLETE,
@@ -105,17 +110,17 @@ final class History {
         return document;
     }
 
-    private void follow(String name, List<Entry> nights, Metric metric) {
+    private void follow(String name, List<ReportPoint> nights, Metric metric) {
         if (nights.isEmpty()) {
             return;
         }
         double[] values =
                 nights.stream().mapToDouble(entry -> entry.mean(metric)).toArray();
-        List<Integer> starts = Copies.joined(List.of(0), Shifts.in(values), List.of(values.length));
+        List<Integer> starts = Copies.joined(List.of(0), ChangePoints.in(values), List.of(values.length));
         List<Chart.Mark> levels = new ArrayList<>();
         for (int i = 0; i + 1 < starts.size(); i++) {
             int from = starts.get(i);
-            double level = Shifts.mean(values, from, starts.get(i + 1));
+            double level = ChangePoints.mean(values, from, starts.get(i + 1));
             String change = i == 0
                     ? ""
                     : shift(
@@ -136,7 +141,7 @@ final class History {
         }
         List<Chart.Mark> marks = new ArrayList<>();
         for (int i = 0; i < values.length; i++) {
-            Entry night = nights.get(i);
+            ReportPoint night = nights.get(i);
             marks.add(new Chart.Mark(
                     i + 1.0,
                     values[i],
@@ -169,13 +174,14 @@ final class History {
     }
 
     /** Returns the change in words. */
-    private String shift(String name, Metric metric, Entry last, Entry first, double before, double after) {
+    private String shift(String name, Metric metric, ReportPoint last, ReportPoint first, double before, double after) {
         String change = before == 0 ? "from 0" : Text.change(after / before - 1);
         String verdict = (after > before) == metric.isHigherBetter() ? "better" : "worse";
-        List<String> changed = Copies.filtered(
-                Copies.differingKeys(last.metadata, first.metadata),
-                key -> key.matches(
-                        "server\\.(version|imageId|gpus)|gpu\\.model|client\\.cpu|endpoint\\.model|workload\\.(?!seed).*"));
+        List<String> changed = Copies.differingKeys(last.metadata, first.metadata).stream()
+                .filter(
+                        key -> key.matches(
+                                "server\\.(version|imageId|gpus)|gpu\\.model|client\\.cpu|endpoint\\.model|workload\\.(?!seed).*"))
+                .toList();
         sentences.add(name + ": " + MetricNames.title(metric) + " is " + verdict + " from " + nightOf(first) + " on, "
                 + change + "."
                 + (changed.isEmpty()

@@ -3,7 +3,6 @@ package dev.streamgauge.toolkit.report.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.bench.Profile;
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.ShellWords;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.measure.Summaries;
@@ -22,40 +21,44 @@ import java.util.Optional;
 final class Kernels {
     private Kernels() {}
 
-    static void addTo(Document document, Catalog catalog) {
-        for (Entry entry : catalog.entries) {
+    static void addTo(Document document, ReportLayout catalog) {
+        for (ReportPoint entry : catalog.entries) {
             for (Profile profile : entry.point.profiles()) {
                 String title = entry.description() + ", " + profile.folder().getFileName();
                 firstRank(document, title, profile)
-                        .ifPresent(table -> KernelPages.add(document, title, table, KernelPages.USUAL_ROWS));
+                        .ifPresent(table -> KernelPages.add(document, title, table, KernelPages.DEFAULT_ROWS));
             }
         }
-        pasted(catalog).forEach(table -> KernelPages.add(document, table.name(), table, KernelPages.USUAL_ROWS));
+        pasted(catalog).forEach(table -> KernelPages.add(document, table.name(), table, KernelPages.DEFAULT_ROWS));
     }
 
-    static void addTo(Document document, Sides sides) {
-        for (Sides.Pair pair : sides.pairs) {
+    static void addTo(Document document, PairedPoints sides) {
+        for (PairedPoints.Pair pair : sides.pairs) {
             for (Profile first : pair.a().profiles()) {
                 Path profiler = requireNonNull(first.folder().getFileName());
                 String title = pair.name() + ", " + profiler;
-                for (Profile second : Copies.filtered(
-                        pair.b().profiles(), each -> each.folder().endsWith(profiler))) {
+                for (Profile second : pair.b().profiles().stream()
+                        .filter(each -> each.folder().endsWith(profiler))
+                        .toList()) {
                     Optional<KernelData> a = firstRank(document, "A, " + title, first);
                     Optional<KernelData> b = firstRank(document, "B, " + title, second);
                     if (a.isPresent() && b.isPresent()) {
-                        KernelPages.addDifference(document, title, a.get(), b.get(), KernelPages.USUAL_ROWS);
+                        KernelPages.addDifference(document, title, a.get(), b.get(), KernelPages.DEFAULT_ROWS);
                     }
                 }
             }
         }
         // Nothing says which side a pasted table belongs to.
-        pasted(sides.catalog).forEach(table -> KernelPages.add(document, table.name(), table, KernelPages.USUAL_ROWS));
+        pasted(sides.catalog)
+                .forEach(table -> KernelPages.add(document, table.name(), table, KernelPages.DEFAULT_ROWS));
     }
 
     private static Optional<KernelData> firstRank(Document document, String title, Profile profile) {
         document.add(
                 title,
-                Copies.mapped(profile.findings(), each -> Summaries.reworded(each, Text.firstLine(each.message()))));
+                profile.findings().stream()
+                        .map(each -> Summaries.reworded(each, Text.firstLine(each.message())))
+                        .toList());
         try {
             List<KernelData> ranks = profile.files().isEmpty() ? List.of() : KernelFiles.load(profile.folder());
             if (ranks.size() > 1 && !ranks.get(0).kernels().isEmpty()) {
@@ -72,10 +75,10 @@ final class Kernels {
         }
     }
 
-    private static List<KernelData> pasted(Catalog catalog) {
+    private static List<KernelData> pasted(ReportLayout catalog) {
         List<KernelData> tables = new ArrayList<>();
         for (Path file : catalog.entries.stream()
-                .filter(Entry::isPasted)
+                .filter(ReportPoint::isPasted)
                 .map(entry -> entry.found.file())
                 .distinct()
                 .toList()) {

@@ -25,7 +25,7 @@ import java.util.stream.Collectors;
 
 /** The report on a set of results that are not being compared with another. */
 final class Overview {
-    private static final List<Metric> USUAL = List.of(
+    private static final List<Metric> DEFAULTS = List.of(
             Metric.REQUEST_THROUGHPUT,
             Metric.OUTPUT_THROUGHPUT,
             Metric.INPUT_THROUGHPUT,
@@ -47,16 +47,16 @@ final class Overview {
     /** A load this close to the peak throughput is as good as the peak. */
     private static final double PLATEAU = 0.95;
 
-    private static final int MOST_SERIES_IN_ANSWER = 8;
+    private static final int MAX_SERIES_IN_ANSWER = 8;
 
-    private final Catalog catalog;
+    private final ReportLayout catalog;
     private final View view;
     private final Verdicts verdicts;
     private final List<Metric> shown;
     private final boolean chosen;
     private final Document document = new Document("streamgauge-report", "Benchmark report");
 
-    Overview(Catalog catalog, View view, Verdicts verdicts) {
+    Overview(ReportLayout catalog, View view, Verdicts verdicts) {
         List<Metric> metrics = view.metrics();
         this.view = view;
         this.verdicts = verdicts;
@@ -65,8 +65,8 @@ final class Overview {
         this.shown = chosen ? metrics : catalog.metricsToShow(usualFor(catalog.entries));
     }
 
-    private static List<Metric> usualFor(List<Entry> entries) {
-        List<Metric> usual = new ArrayList<>(USUAL);
+    private static List<Metric> usualFor(List<ReportPoint> entries) {
+        List<Metric> usual = new ArrayList<>(DEFAULTS);
         if (entries.stream().noneMatch(entry -> entry.has(Latency.TTFT.mean()))) {
             usual.add(Metric.TOTAL_THROUGHPUT);
         }
@@ -80,11 +80,12 @@ final class Overview {
     }
 
     Document document() {
-        Subject.addTo(document, "Benchmark", catalog.entries);
+        ReportSubject.addTo(document, "Benchmark", catalog.entries);
         document.answer.addAll(verdicts.answer());
         Optional<Metric> goal = chosen
                 ? Optional.of(shown.get(0))
-                : Ranking.usualGoal(Copies.mapped(catalog.entries, entry -> entry.point));
+                : Ranking.usualGoal(
+                        catalog.entries.stream().map(entry -> entry.point).toList());
         if (verdicts.answer().isEmpty()) {
             goal.ifPresent(this::best);
             answer();
@@ -93,7 +94,7 @@ final class Overview {
         document.tables.add(table());
         overhead();
         frontier();
-        goal.ifPresent(metric -> Effects.addTo(document, catalog.entries, metric));
+        goal.ifPresent(metric -> ParameterEffects.addTo(document, catalog.entries, metric));
         document.charts.addAll(view.gpuPrice() > 0 ? new Charts(catalog).costs(view.gpuPrice()) : List.of());
         document.charts.addAll(new Charts(catalog).all());
         TrafficViews.addTo(document, catalog);
@@ -109,14 +110,16 @@ final class Overview {
         Objectives objectives =
                 view.objectives().hasLimits() ? view.objectives() : new Objectives(verdicts.objectives());
         List<Object> winners = new ArrayList<>();
-        catalog.panels().values().stream().limit(MOST_SERIES_IN_ANSWER).forEach(series -> {
+        catalog.panels().values().stream().limit(MAX_SERIES_IN_ANSWER).forEach(series -> {
             IdentityHashMap<Point, String> names = new IdentityHashMap<>();
-            List<Entry> entries = series.values().stream().flatMap(List::stream).toList();
+            List<ReportPoint> entries =
+                    series.values().stream().flatMap(List::stream).toList();
             entries.forEach(entry -> names.put(entry.point, entry.description()));
             boolean isSweep = entries.size() > 1
                     && entries.stream().allMatch(entry -> entry.found.sweep() != null && !entry.load.isEmpty());
             if (isSweep || objectives.hasLimits()) {
-                Ranking ranking = new Ranking(Copies.mapped(entries, entry -> entry.point), goal, objectives);
+                Ranking ranking =
+                        new Ranking(entries.stream().map(entry -> entry.point).toList(), goal, objectives);
                 document.answer.add(ranking.sentence(point -> names.getOrDefault(point, "")));
                 ranking.best.forEach(point -> winners.add(point.name()));
             }
@@ -128,13 +131,13 @@ final class Overview {
         List<String> lines = new ArrayList<>();
         catalog.panels()
                 .forEach((panel, all) ->
-                        all.forEach((series, entries) -> lines.add(Entry.joined(series, panel) + describe(entries)
-                                + (entries.stream().anyMatch(Entry::isSimulated) ? " (simulated)" : "") + ".")));
+                        all.forEach((series, entries) -> lines.add(ReportPoint.joined(series, panel) + describe(entries)
+                                + (entries.stream().anyMatch(ReportPoint::isSimulated) ? " (simulated)" : "") + ".")));
         // Below the best of many, a line for each would only bury it.
-        boolean isCrowded = !document.answer.isEmpty() && lines.size() > MOST_SERIES_IN_ANSWER / 2;
-        lines.stream().limit(isCrowded ? 0 : MOST_SERIES_IN_ANSWER).forEach(document.answer::add);
-        if (!isCrowded && lines.size() > MOST_SERIES_IN_ANSWER) {
-            document.answer.add("The table has " + (lines.size() - MOST_SERIES_IN_ANSWER) + " more series.");
+        boolean isCrowded = !document.answer.isEmpty() && lines.size() > MAX_SERIES_IN_ANSWER / 2;
+        lines.stream().limit(isCrowded ? 0 : MAX_SERIES_IN_ANSWER).forEach(document.answer::add);
+        if (!isCrowded && lines.size() > MAX_SERIES_IN_ANSWER) {
+            document.answer.add("The table has " + (lines.size() - MAX_SERIES_IN_ANSWER) + " more series.");
         }
         long unclean =
                 catalog.entries.stream().filter(entry -> !entry.point.isClean()).count();
@@ -144,15 +147,15 @@ final class Overview {
         }
     }
 
-    private String describe(List<Entry> series) {
+    private String describe(List<ReportPoint> series) {
         // A cap above the number of requests was never reached, and says nothing of that load.
-        List<Entry> loads = series.stream()
+        List<ReportPoint> loads = series.stream()
                 .filter(entry -> entry.point.estimate(Metric.REQUEST_THROUGHPUT).isPresent() && !entry.hasUnknownLoad())
                 .filter(entry -> !(Double.isFinite(entry.cap)
                         && entry.mean(Metric.SUCCESSFUL_REQUESTS) + entry.mean(Metric.FAILED_REQUESTS) < entry.cap))
                 .toList();
-        if (Copies.variety(loads, entry -> entry.load) < 2) {
-            Entry only = series.get(0);
+        if (loads.stream().map(entry -> entry.load).distinct().count() < 2) {
+            ReportPoint only = series.get(0);
             String figures = shown.stream()
                     .filter(metric -> only.has(metric) && (chosen || !MINOR.contains(metric)))
                     .limit(4)
@@ -166,9 +169,10 @@ final class Overview {
                     + (series.size() > 1 ? ", and " + (series.size() - 1) + " more in the table" : "")
                     + doubts(List.of(only));
         }
-        Entry peak = Collections.max(loads, Comparator.comparingDouble(entry -> entry.mean(Metric.REQUEST_THROUGHPUT)));
+        ReportPoint peak =
+                Collections.max(loads, Comparator.comparingDouble(entry -> entry.mean(Metric.REQUEST_THROUGHPUT)));
         double most = peak.mean(Metric.REQUEST_THROUGHPUT);
-        Entry knee = loads.stream()
+        ReportPoint knee = loads.stream()
                 .filter(entry -> entry.mean(Metric.REQUEST_THROUGHPUT) >= PLATEAU * most)
                 .findFirst()
                 .orElseThrow();
@@ -179,7 +183,7 @@ final class Overview {
         long limited = loads.stream()
                 .filter(entry -> PointData.warns(entry.point, Finding.Kind.CLIENT_BOTTLENECK))
                 .count();
-        List<Entry> plateau = loads.subList(loads.indexOf(knee), loads.size());
+        List<ReportPoint> plateau = loads.subList(loads.indexOf(knee), loads.size());
         if (plateau.stream().anyMatch(entry -> PointData.warns(entry.point, Finding.Kind.CLIENT_BOTTLENECK))) {
             return " reaches at least " + figure + "; the client was the bottleneck at " + limited + " of "
                     + Text.count(loads.size(), "load") + ", so the server's own limit is not known";
@@ -191,9 +195,10 @@ final class Overview {
     }
 
     /** Names the warnings that bear on a claim about these points. Lost requests have a line of their own. */
-    private static String doubts(List<Entry> entries) {
-        List<Finding.Kind> kinds = Copies.filtered(
-                Findings.UNDERMINING, kind -> entries.stream().anyMatch(entry -> PointData.warns(entry.point, kind)));
+    private static String doubts(List<ReportPoint> entries) {
+        List<Finding.Kind> kinds = Findings.UNDERMINING.stream()
+                .filter(kind -> entries.stream().anyMatch(entry -> PointData.warns(entry.point, kind)))
+                .toList();
         return kinds.isEmpty() ? "" : ", but that is in doubt (" + Text.join(", ", kinds, Finding.Kind::name) + ")";
     }
 
@@ -209,28 +214,29 @@ final class Overview {
         shown.forEach(metric -> header.add(MetricNames.titleWithUnit(metric)));
         header.addAll(view.gpuPrice() > 0 ? List.of("Cost (per M output tok)") : List.of());
 
-        List<Entry> ordered = new ArrayList<>();
+        List<ReportPoint> ordered = new ArrayList<>();
         catalog.panels().values().forEach(series -> series.values().forEach(ordered::addAll));
-        ordered.addAll(Copies.filtered(catalog.entries, entry -> !entry.hasRuns()));
-        List<List<Cell>> rows = Copies.mapped(
-                ordered,
-                entry -> Copies.joined(
+        ordered.addAll(
+                catalog.entries.stream().filter(entry -> !entry.hasRuns()).toList());
+        List<List<Cell>> rows = ordered.stream()
+                .map(entry -> Copies.joined(
                         List.of(Cell.of(entry.series)),
                         panels ? List.of(Cell.of(entry.panel)) : List.of(),
                         served ? List.of(new Cell(entry.load, Math.min(entry.rate, entry.cap))) : List.of(),
                         List.of(Cell.of(entry.runs().count())),
                         served ? List.of(failed(entry)) : List.of(),
-                        Copies.mapped(shown, entry::cell),
-                        view.gpuPrice() > 0 ? List.of(cost(entry)) : List.of()));
+                        shown.stream().map(entry::cell).toList(),
+                        view.gpuPrice() > 0 ? List.of(cost(entry)) : List.of()))
+                .toList();
         return new Table("Results", header, labels, rows);
     }
 
-    private Cell cost(Entry entry) {
+    private Cell cost(ReportPoint entry) {
         double cost = entry.cost(view.gpuPrice());
         return Double.isFinite(cost) ? new Cell(Text.figure(cost), cost) : Cell.ABSENT;
     }
 
-    private static Cell failed(Entry entry) {
+    private static Cell failed(ReportPoint entry) {
         long failed = PointData.failedIn(entry.point);
         return entry.point.failure().isPresent()
                 ? new Cell(entry.point.isSkipped() ? "SKIPPED" : "INCOMPLETE", Double.POSITIVE_INFINITY)
@@ -239,16 +245,16 @@ final class Overview {
 
     /** A job's modes against its baseline. That is the answer, in place of each mode's own figures. */
     private void overhead() {
-        List<Sides.Pair> pairs = catalog.entries.stream()
+        List<PairedPoints.Pair> pairs = catalog.entries.stream()
                 .filter(entry -> entry.has(Metric.PROCESS_WALL_TIME))
                 .filter(entry -> !"baseline".equals(entry.point.params().getOrDefault("mode", "baseline")))
                 .flatMap(entry -> catalog.entries.stream()
                         .filter(other -> other.point.benchmark().equals(entry.point.benchmark())
                                 && "baseline".equals(other.point.params().get("mode")))
-                        .map(baseline -> new Sides.Pair(entry.point.name(), baseline.point, entry.point)))
+                        .map(baseline -> new PairedPoints.Pair(entry.point.name(), baseline.point, entry.point)))
                 .toList();
         if (!pairs.isEmpty()) {
-            Changes changes = new Changes(
+            MetricChanges changes = new MetricChanges(
                     pairs,
                     List.of(
                             Metric.PROCESS_WALL_TIME,
@@ -266,7 +272,7 @@ final class Overview {
     }
 
     private void frontier() {
-        List<Entry> best = catalog.panels().values().stream()
+        List<ReportPoint> best = catalog.panels().values().stream()
                 .map(series -> series.values().stream()
                         .flatMap(List::stream)
                         .filter(entry -> entry.has(Metric.TOKENS_PER_GPU))
@@ -278,6 +284,7 @@ final class Overview {
         best.forEach(entry -> table.add(
                 Cell.of(entry.description()), entry.cell(Metric.TOKENS_PER_USER), entry.cell(Metric.TOKENS_PER_GPU)));
         document.add(table);
-        document.json.put("frontier", Copies.mapped(best, entry -> entry.point.name()));
+        document.json.put(
+                "frontier", best.stream().map(entry -> entry.point.name()).toList());
     }
 }

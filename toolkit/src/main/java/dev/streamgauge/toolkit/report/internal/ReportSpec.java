@@ -27,8 +27,9 @@ public record ReportSpec(
 
     /** With each run cut to its steady state. */
     public ReportSpec steady() {
-        List<Found> cut = Copies.mapped(
-                found, each -> new Found(PointData.steadyOf(each.point()), each.input(), each.file(), each.sweep()));
+        List<Found> cut = found.stream()
+                .map(each -> new Found(PointData.steadyOf(each.point()), each.input(), each.file(), each.sweep()))
+                .toList();
         Finding note = Finding.note(Finding.Kind.SETUP, "These figures are of each run's steady state.");
         return new ReportSpec(
                 cut,
@@ -43,7 +44,7 @@ public record ReportSpec(
                 ? new History(found, view).document()
                 : baseline != null || view.split()
                         ? comparison().document(!verdicts.lines().isEmpty())
-                        : new Overview(new Catalog(found, view), view, verdicts).document();
+                        : new Overview(new ReportLayout(found, view), view, verdicts).document();
         document.verdicts = view.isHistory() ? Verdicts.NONE : verdicts;
         document.findings.addAll(findings);
         document.findings.addAll(baseline == null ? List.of() : baseline.findings);
@@ -65,7 +66,9 @@ public record ReportSpec(
 
     private SideBySide comparison() {
         return new SideBySide(
-                baseline == null ? Sides.within(new Catalog(found, view)) : Sides.of(baseline.found, found, view),
+                baseline == null
+                        ? PairedPoints.within(new ReportLayout(found, view))
+                        : PairedPoints.of(baseline.found, found, view),
                 view.metrics());
     }
 

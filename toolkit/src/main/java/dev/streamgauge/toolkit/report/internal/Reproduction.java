@@ -16,13 +16,13 @@ import java.util.Optional;
 final class Reproduction {
     private Reproduction() {}
 
-    static void addTo(Document document, Catalog catalog) {
-        for (Entry entry : catalog.entries) {
+    static void addTo(Document document, ReportLayout catalog) {
+        for (ReportPoint entry : catalog.entries) {
             of(entry).ifPresent(command -> document.commands.put(entry.description(), command));
         }
     }
 
-    private static Optional<String> of(Entry entry) {
+    private static Optional<String> of(ReportPoint entry) {
         Map<String, String> metadata = entry.metadata;
         List<String> lines = new ArrayList<>();
         if (metadata.containsKey("server.command")) {

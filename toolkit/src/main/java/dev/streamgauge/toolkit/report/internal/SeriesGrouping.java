@@ -20,15 +20,15 @@ final class SeriesGrouping {
     /** These keys say where a run was found. They are tried last, when nothing that the runs record tells them apart. */
     private static final List<String> SOURCE_KEYS = List.of("input", "file", "run");
 
-    private final List<Entry> entries;
-    private final List<Entry> measured;
+    private final List<ReportPoint> entries;
+    private final List<ReportPoint> measured;
 
-    SeriesGrouping(List<Entry> entries) {
+    SeriesGrouping(List<ReportPoint> entries) {
         this.entries = entries;
-        this.measured = entries.stream().filter(Entry::hasRuns).toList();
+        this.measured = entries.stream().filter(ReportPoint::hasRuns).toList();
     }
 
-    static void requireKnown(String key, List<Entry> measured) {
+    static void requireKnown(String key, List<ReportPoint> measured) {
         if (measured.stream().allMatch(entry -> entry.value(key).isEmpty())) {
             Set<String> known = new LinkedHashSet<>();
             measured.forEach(entry -> known.addAll(entry.traits.keySet()));
@@ -40,7 +40,7 @@ final class SeriesGrouping {
     void assign(List<String> groupBy) {
         List<String> common = groupBy.isEmpty() ? chooseKeys() : groupBy;
         entries.forEach(entry -> entry.series = entry.point.name());
-        for (List<Entry> panel : measured.stream()
+        for (List<ReportPoint> panel : measured.stream()
                 .collect(Copies.groupedBy(entry -> entry.panel))
                 .values()) {
             List<String> keys = groupBy.isEmpty() ? new SeriesGrouping(panel).withoutCollisions(common) : groupBy;
@@ -50,13 +50,14 @@ final class SeriesGrouping {
     }
 
     /** The keys that have values here. Failing those, the one series is named by something that its points share. */
-    private static List<String> namingKeys(List<Entry> panel, List<String> keys) {
+    private static List<String> namingKeys(List<ReportPoint> panel, List<String> keys) {
         Predicate<String> hasValue =
                 key -> panel.stream().anyMatch(entry -> !entry.value(key).isEmpty());
         Stream<String> shared = Stream.of("label", "framework", "benchmark", "model", "run")
-                .filter(hasValue.and(key -> Copies.variety(panel, entry -> entry.value(key)) == 1));
+                .filter(hasValue.and(key ->
+                        panel.stream().map(entry -> entry.value(key)).distinct().count() == 1));
         return keys.stream().anyMatch(hasValue)
-                ? Copies.filtered(keys, hasValue)
+                ? keys.stream().filter(hasValue).toList()
                 : shared.limit(1).toList();
     }
 
@@ -68,9 +69,9 @@ final class SeriesGrouping {
     private List<String> chooseKeys() {
 
         List<String> keys = new ArrayList<>();
-        Function<Entry, Object> series =
+        Function<ReportPoint, Object> series =
                 entry -> List.of(entry.panel, keys.stream().map(entry::value).toList());
-        Function<Entry, Object> seriesAndLoad = entry -> List.of(series.apply(entry), entry.load);
+        Function<ReportPoint, Object> seriesAndLoad = entry -> List.of(series.apply(entry), entry.load);
         for (String key : candidates()) {
             int seriesWithKey = countDistinct(entry -> List.of(series.apply(entry), entry.value(key)));
             int pointsWithKey = countDistinct(entry -> List.of(seriesAndLoad.apply(entry), entry.value(key)));
@@ -95,7 +96,7 @@ final class SeriesGrouping {
     /** Adds keys until no series has two points at the same load, since a curve can show only one there. */
     private List<String> withoutCollisions(List<String> chosen) {
         List<String> keys = new ArrayList<>(chosen);
-        Function<Entry, Object> seriesAndLoad =
+        Function<ReportPoint, Object> seriesAndLoad =
                 entry -> List.of(keys.stream().map(entry::value).toList(), entry.load);
         for (String key : candidates()) {
             if (countDistinct(entry -> List.of(seriesAndLoad.apply(entry), entry.value(key)))
@@ -106,7 +107,7 @@ final class SeriesGrouping {
         return keys;
     }
 
-    private static String name(Entry entry, List<String> keys) {
+    private static String name(ReportPoint entry, List<String> keys) {
         String name = keys.stream()
                 .filter(key -> !entry.value(key).isEmpty())
                 .map(key -> (entry.value(key).matches("(?i)[\\d.]+|true|false|on|off|none") ? key + "=" : "")
@@ -115,7 +116,7 @@ final class SeriesGrouping {
         return name.isEmpty() ? "no " + keys.get(0) : name;
     }
 
-    private int countDistinct(Function<Entry, Object> key) {
-        return Copies.variety(measured, key);
+    private int countDistinct(Function<ReportPoint, Object> key) {
+        return (int) measured.stream().map(key).distinct().count();
     }
 }

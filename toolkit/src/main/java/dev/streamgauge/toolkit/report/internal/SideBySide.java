@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 
 /** The report on B against A. */
 final class SideBySide {
-    private static final List<Metric> USUAL = List.of(
+    private static final List<Metric> DEFAULTS = List.of(
             Metric.OUTPUT_THROUGHPUT,
             Metric.INPUT_THROUGHPUT,
             Metric.REQUEST_THROUGHPUT,
@@ -34,15 +34,15 @@ final class SideBySide {
             Metric.PROCESS_CPU_TIME,
             Metric.PROCESS_PEAK_MEMORY);
 
-    private final Sides sides;
+    private final PairedPoints sides;
     private final List<Metric> named;
     private final List<Metric> shown;
     private final Document document = new Document("streamgauge-comparison", "Benchmark comparison");
 
-    SideBySide(Sides sides, List<Metric> named) {
+    SideBySide(PairedPoints sides, List<Metric> named) {
         this.sides = sides;
         this.named = named;
-        this.shown = named.isEmpty() ? sides.catalog.metricsToShow(USUAL) : named;
+        this.shown = named.isEmpty() ? sides.catalog.metricsToShow(DEFAULTS) : named;
     }
 
     Verdicts gate(double allowedLoss, boolean isBeyondNoise) {
@@ -54,10 +54,10 @@ final class SideBySide {
         List<Gate.Outcome> reports = new ArrayList<>();
         for (Metric metric : gated) {
             // A folder may hold accuracies beside its loads. A figure that no point has must still fail.
-            List<Sides.Pair> having = Copies.filtered(
-                    sides.pairs,
-                    pair -> Stream.of(pair.a(), pair.b())
-                            .anyMatch(side -> side.estimate(metric).isPresent() || !side.isClean()));
+            List<PairedPoints.Pair> having = sides.pairs.stream()
+                    .filter(pair -> Stream.of(pair.a(), pair.b())
+                            .anyMatch(side -> side.estimate(metric).isPresent() || !side.isClean()))
+                    .toList();
             Gate gate = isBeyondNoise ? Gate.on(metric, allowedLoss).beyondNoise(1) : Gate.on(metric, allowedLoss);
             (having.isEmpty() ? sides.pairs : having).forEach(pair -> reports.add(gate.check(pair.a(), pair.b())));
         }
@@ -69,10 +69,12 @@ final class SideBySide {
 
     /** A gate says itself how many forks its allowance needs. */
     Document document(boolean isGated) {
-        Changes changes = new Changes(sides.pairs, shown);
-        Subject.addTo(document, "Comparison", sides.catalog.entries);
+        MetricChanges changes = new MetricChanges(sides.pairs, shown);
+        ReportSubject.addTo(document, "Comparison", sides.catalog.entries);
         document.answer.add("A is " + sides.nameOfA + ", and B is " + sides.nameOfB + "."
-                + (sides.catalog.entries.stream().anyMatch(Entry::isSimulated) ? " The figures are simulated." : ""));
+                + (sides.catalog.entries.stream().anyMatch(ReportPoint::isSimulated)
+                        ? " The figures are simulated."
+                        : ""));
         document.answer.addAll(changes.answer(!isGated));
         Export.figures(sides.b, shown, document);
         document.findings.addAll(changes.findings());
@@ -93,14 +95,16 @@ final class SideBySide {
 
     /** What B does to A's frontier. A comes first, so a point of B that only equals one of A's adds nothing. */
     private void frontier() {
-        List<Entry> added = new ArrayList<>();
-        List<Entry> displaced = new ArrayList<>();
+        List<ReportPoint> added = new ArrayList<>();
+        List<ReportPoint> displaced = new ArrayList<>();
         boolean drawn = false;
         for (String panel : sides.catalog.panels().keySet()) {
-            List<Entry> a = Copies.filtered(sides.a, entry -> entry.panel.equals(panel));
-            List<Entry> b = Copies.filtered(sides.b, entry -> entry.panel.equals(panel));
-            List<Entry> before = Charts.frontierOf(a);
-            List<Entry> after = Charts.frontierOf(Copies.joined(a, b));
+            List<ReportPoint> a =
+                    sides.a.stream().filter(entry -> entry.panel.equals(panel)).toList();
+            List<ReportPoint> b =
+                    sides.b.stream().filter(entry -> entry.panel.equals(panel)).toList();
+            List<ReportPoint> before = Charts.frontierOf(a);
+            List<ReportPoint> after = Charts.frontierOf(Copies.joined(a, b));
             after.stream().filter(Set.copyOf(b)::contains).forEach(added::add);
             before.stream().filter(entry -> !after.contains(entry)).forEach(displaced::add);
             drawn |= !before.isEmpty() && !Charts.frontierOf(b).isEmpty();
@@ -111,7 +115,7 @@ final class SideBySide {
         document.answer.add("B adds " + Text.count(added.size(), "point") + " to the frontier, and displaces "
                 + displaced.size() + ".");
         Table table = new Table("Frontier", 2, "Change", "Point", Charts.PER_USER, Charts.PER_GPU);
-        for (Entry entry : Copies.joined(added, displaced)) {
+        for (ReportPoint entry : Copies.joined(added, displaced)) {
             table.add(
                     Cell.of(added.contains(entry) ? "added" : "displaced"),
                     Cell.of(entry.description()),
@@ -119,7 +123,8 @@ final class SideBySide {
                     entry.cell(Metric.TOKENS_PER_GPU));
         }
         document.add(table);
-        Function<List<Entry>, Object> names = entries -> Copies.mapped(entries, entry -> entry.point.name());
+        Function<List<ReportPoint>, Object> names =
+                entries -> entries.stream().map(entry -> entry.point.name()).toList();
         Object change = Json.object().with("added", names.apply(added)).with("displaced", names.apply(displaced));
         document.json.put("frontierChange", change);
     }

@@ -2,11 +2,11 @@ package dev.streamgauge.toolkit.report.internal;
 
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.measure.MeasuredRun;
-import dev.streamgauge.internal.measure.Reading;
+import dev.streamgauge.internal.measure.MetricSample;
 import dev.streamgauge.internal.samples.PerSecond;
+import dev.streamgauge.internal.samples.RequestLatency;
 import dev.streamgauge.internal.samples.RequestRow;
 import dev.streamgauge.internal.samples.Samples;
-import dev.streamgauge.internal.samples.Span;
 import dev.streamgauge.internal.samples.Window;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
@@ -28,8 +28,8 @@ import java.util.stream.Stream;
 
 /** The charts of a point's first run over time. Each mark is of a step of whole seconds, so a day has no more marks than an hour. */
 final class TimeCharts {
-    private static final int MOST_STEPS = 240;
-    private static final int FEWEST_STEPS = 24;
+    private static final int MAX_STEPS = 240;
+    private static final int MIN_STEPS = 24;
 
     /** Shared among a report's points, to bound its size. */
     private static final int STEPS_IN_ALL = 2_400;
@@ -51,8 +51,8 @@ final class TimeCharts {
         this.unitSeconds = seconds > 3 * 3600 ? 3600 : seconds > 600 ? 60 : 1;
     }
 
-    static List<Chart> of(Entry entry, int points) {
-        int steps = Math.max(FEWEST_STEPS, Math.min(MOST_STEPS, STEPS_IN_ALL / points));
+    static List<Chart> of(ReportPoint entry, int points) {
+        int steps = Math.max(MIN_STEPS, Math.min(MAX_STEPS, STEPS_IN_ALL / points));
         return entry.point.runs().stream()
                 .limit(1)
                 .flatMap(run ->
@@ -93,7 +93,7 @@ final class TimeCharts {
         }
         Map<Integer, List<RequestRow>> begun = new TreeMap<>(run.window().rows().stream()
                 .collect(Copies.groupedBy(row -> stepOf(PerSecond.secondOf(row.beganNanos())))));
-        Stream.of(Span.TTFT, Span.TPOT, Span.E2EL).forEach(span -> latency(span, begun));
+        Stream.of(RequestLatency.TTFT, RequestLatency.TPOT, RequestLatency.E2EL).forEach(span -> latency(span, begun));
         if (run.achievedRate().isPresent()) {
             // A request is offered when it is due, however long it then waits.
             Series offered = series(
@@ -134,7 +134,7 @@ final class TimeCharts {
     }
 
     /** By when each request began. */
-    private void latency(Span span, Map<Integer, List<RequestRow>> begun) {
+    private void latency(RequestLatency span, Map<Integer, List<RequestRow>> begun) {
         Map<Integer, Samples> steps = new TreeMap<>();
         begun.forEach((step, rows) -> steps.put(step, span.samplesOf(rows)));
         steps.values().removeIf(Samples::isEmpty);
@@ -154,7 +154,7 @@ final class TimeCharts {
     }
 
     private void server(Metric metric, String name, String yTitle, double scale) {
-        Map<Integer, List<Reading>> steps = run.data().readings().stream()
+        Map<Integer, List<MetricSample>> steps = run.data().readings().stream()
                 .filter(reading -> reading.metric().equals(metric))
                 .collect(Copies.groupedBy(reading -> stepOf(reading.second())));
         add(
@@ -166,7 +166,7 @@ final class TimeCharts {
                         steps,
                         step -> scale
                                 * step.stream()
-                                        .mapToDouble(Reading::value)
+                                        .mapToDouble(MetricSample::value)
                                         .max()
                                         .orElseThrow(),
                         false)));
@@ -200,7 +200,7 @@ final class TimeCharts {
         run.steady().ifPresent(steady -> shades.add(shade(steady, "steady state")));
         List<RunResult> stages = run.stages();
         IntStream.range(0, stages.size()).forEach(i -> shades.add(shade(stages.get(i), "stage " + (i + 1))));
-        charts.add(new Chart(title, Entry.joined(what, choice), Kind.TIMELINE, xTitle, yTitle, series, shades));
+        charts.add(new Chart(title, ReportPoint.joined(what, choice), Kind.TIMELINE, xTitle, yTitle, series, shades));
     }
 
     private Chart.Shade shade(RunResult stretch, String label) {

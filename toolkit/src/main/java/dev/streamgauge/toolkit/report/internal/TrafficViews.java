@@ -2,7 +2,7 @@ package dev.streamgauge.toolkit.report.internal;
 
 import dev.streamgauge.bench.Estimate;
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.measure.Breakdown;
+import dev.streamgauge.internal.measure.BreakdownTables;
 import dev.streamgauge.internal.metric.MetricNames;
 import dev.streamgauge.internal.metric.Metrics;
 import dev.streamgauge.internal.metric.Slice;
@@ -24,8 +24,8 @@ import java.util.Set;
 
 /** What a report shows of conversations, of mixes, of replicas and adapters, and of stages and steady states. */
 final class TrafficViews {
-    private static final int MOST_TURNS = 40;
-    private static final int MOST_CURVES = 8;
+    private static final int MAX_TURNS_BOUND = 40;
+    private static final int MAX_CURVES = 8;
 
     private static final List<Metric> OF_A_PART = List.of(
             Metric.REQUEST_THROUGHPUT,
@@ -40,17 +40,19 @@ final class TrafficViews {
 
     private TrafficViews() {}
 
-    static void addTo(Document document, Catalog catalog) {
-        List<Entry> measured =
-                Copies.filtered(catalog.entries, entry -> !entry.point.runs().isEmpty());
+    static void addTo(Document document, ReportLayout catalog) {
+        List<ReportPoint> measured = catalog.entries.stream()
+                .filter(entry -> !entry.point.runs().isEmpty())
+                .toList();
         List<Chart> charts = new ArrayList<>(byTurn(measured));
 
-        List<Entry> mixes =
-                Copies.filtered(measured, entry -> !first(entry).parts().isEmpty());
-        List<Metric> figures = Copies.filtered(
-                OF_A_PART,
-                metric -> mixes.stream()
-                        .anyMatch(mix -> first(mix).parts().stream().anyMatch(part -> mix.has(metric.ofPart(part)))));
+        List<ReportPoint> mixes = measured.stream()
+                .filter(entry -> !first(entry).parts().isEmpty())
+                .toList();
+        List<Metric> figures = OF_A_PART.stream()
+                .filter(metric -> mixes.stream()
+                        .anyMatch(mix -> first(mix).parts().stream().anyMatch(part -> mix.has(metric.ofPart(part)))))
+                .toList();
         document.add(parts(mixes, figures));
         document.add(
                 byScope("Replicas and adapters", "Sent to", Set.of(Slice.Kind.REPLICA, Slice.Kind.ADAPTER), measured));
@@ -60,84 +62,93 @@ final class TrafficViews {
         charts.stream().filter(chart -> chart.size() > 1).forEach(document.charts::add);
     }
 
-    private static RunResult first(Entry entry) {
+    private static RunResult first(ReportPoint entry) {
         return entry.point.runs().get(0);
     }
 
-    private static List<Chart> byTurn(List<Entry> entries) {
-        List<Entry> talking = entries.stream()
+    private static List<Chart> byTurn(List<ReportPoint> entries) {
+        List<ReportPoint> talking = entries.stream()
                 .filter(entry -> entry.has(Metric.CONVERSATION_THROUGHPUT))
                 .toList();
         List<Chart> charts = new ArrayList<>();
         for (Metric metric : List.of(Latency.TTFT.median(), Latency.TTFT.percentile(99), Metric.CACHE_HIT_RATE)) {
-            for (int from = 0; from < talking.size(); from += MOST_CURVES) {
-                List<Entry> some = talking.subList(from, Math.min(talking.size(), from + MOST_CURVES));
+            for (int from = 0; from < talking.size(); from += MAX_CURVES) {
+                List<ReportPoint> some = talking.subList(from, Math.min(talking.size(), from + MAX_CURVES));
                 String choice = MetricNames.title(metric)
-                        + (talking.size() > MOST_CURVES
-                                ? ", from " + some.get(0).description()
-                                : "");
+                        + (talking.size() > MAX_CURVES ? ", from " + some.get(0).description() : "");
                 charts.add(new Chart(
                         "By turn",
                         choice,
                         Kind.CURVES,
                         "Turn (count)",
                         MetricNames.titleWithUnit(metric),
-                        Copies.mapped(some, entry -> curve(entry, metric))));
+                        some.stream().map(entry -> curve(entry, metric)).toList()));
             }
         }
         return charts;
     }
 
-    private static Series curve(Entry entry, Metric metric) {
-        List<Mark> marks = Breakdown.turnsOf(first(entry), MOST_TURNS).stream()
+    private static Series curve(ReportPoint entry, Metric metric) {
+        List<Mark> marks = BreakdownTables.turnsOf(first(entry), MAX_TURNS_BOUND).stream()
                 .filter(turn -> entry.has(metric.ofTurn(turn)))
                 .map(turn -> new Mark(turn, entry.mean(metric.ofTurn(turn)), "", entry.description()))
                 .toList();
-        return new Series(Entry.joined(entry.series, entry.load), marks);
+        return new Series(ReportPoint.joined(entry.series, entry.load), marks);
     }
 
-    private static Table parts(List<Entry> mixes, List<Metric> figures) {
+    private static Table parts(List<ReportPoint> mixes, List<Metric> figures) {
         List<List<Cell>> rows = new ArrayList<>();
-        for (Entry mix : mixes) {
+        for (ReportPoint mix : mixes) {
             first(mix)
                     .parts()
                     .forEach(part -> rows.add(Copies.joined(
                             List.of(Cell.of(mix.description()), Cell.of(part)),
-                            Copies.mapped(figures, metric -> mix.cell(metric.ofPart(part))))));
+                            figures.stream()
+                                    .map(metric -> mix.cell(metric.ofPart(part)))
+                                    .toList())));
         }
         return new Table(
                 "Parts of each mix",
-                Copies.joined(List.of("Point", "Part"), Copies.mapped(figures, MetricNames::titleWithUnit)),
+                Copies.joined(
+                        List.of("Point", "Part"),
+                        figures.stream().map(MetricNames::titleWithUnit).toList()),
                 2,
                 rows);
     }
 
-    private static Table byScope(String title, String heading, Set<Slice.Kind> kinds, List<Entry> entries) {
-        List<Metric> figures = Copies.filtered(
-                Breakdown.LISTED_FOR_A_TARGET, metric -> entries.stream().anyMatch(entry -> entry.has(metric)));
+    private static Table byScope(String title, String heading, Set<Slice.Kind> kinds, List<ReportPoint> entries) {
+        List<Metric> figures = BreakdownTables.LISTED_FOR_A_TARGET.stream()
+                .filter(metric -> entries.stream().anyMatch(entry -> entry.has(metric)))
+                .toList();
         List<List<Cell>> rows = new ArrayList<>();
-        for (Entry entry : entries) {
+        for (ReportPoint entry : entries) {
             first(entry).scores().metrics().stream()
                     .flatMap(metric -> Metrics.sliceOf(metric).stream())
                     .filter(scope -> kinds.contains(scope.kind()))
                     .distinct()
                     .forEach(target -> rows.add(Copies.joined(
                             List.of(Cell.of(entry.description()), Cell.of(target.toString())),
-                            Copies.mapped(figures, metric -> entry.cell(Metrics.of(target, metric))))));
+                            figures.stream()
+                                    .map(metric -> entry.cell(Metrics.of(target, metric)))
+                                    .toList())));
         }
         return new Table(
                 title,
-                Copies.joined(List.of("Point", heading), Copies.mapped(figures, MetricNames::titleWithUnit)),
+                Copies.joined(
+                        List.of("Point", heading),
+                        figures.stream().map(MetricNames::titleWithUnit).toList()),
                 2,
                 rows);
     }
 
-    private static Chart partBars(List<Entry> mixes, Metric metric) {
+    private static Chart partBars(List<ReportPoint> mixes, Metric metric) {
         Map<String, List<Mark>> byPart = new LinkedHashMap<>();
-        for (Entry mix : mixes) {
-            for (String part : Copies.filtered(first(mix).parts(), name -> mix.has(metric.ofPart(name)))) {
+        for (ReportPoint mix : mixes) {
+            for (String part : first(mix).parts().stream()
+                    .filter(name -> mix.has(metric.ofPart(name)))
+                    .toList()) {
                 Estimate figure = mix.estimate(metric.ofPart(part)).orElseThrow();
-                String label = mixes.size() == 1 ? part : Entry.joined(part, mix.series, mix.load);
+                String label = mixes.size() == 1 ? part : ReportPoint.joined(part, mix.series, mix.load);
                 byPart.computeIfAbsent(part, name -> new ArrayList<>())
                         .add(new Mark(
                                 figure.mean(),

@@ -15,7 +15,7 @@ final class Arithmetic {
     private static final Pattern TOKEN =
             Pattern.compile(Unknowns.MARK + "|\\w+|\\+\\+|--|\\*\\*|<<|>>|&&|\\|\\||[-+*/%<>=!]=|\\S");
     private static final String NAME = "[A-Za-z_]\\w*";
-    private static final int MOST_TOKENS = 200;
+    private static final int MAX_TOKENS = 200;
 
     /** From the loosest to the tightest. */
     private static final List<Set<String>> LEVELS = List.of(
@@ -51,7 +51,7 @@ final class Arithmetic {
             UnaryOperator<String> derived) {
         this.tokens = TOKEN.matcher(expression)
                 .results()
-                .limit(MOST_TOKENS + 1)
+                .limit(MAX_TOKENS + 1)
                 .map(MatchResult::group)
                 .toList();
         this.read = read;
@@ -70,7 +70,7 @@ final class Arithmetic {
             BiConsumer<String, String> write,
             UnaryOperator<String> derived) {
         Arithmetic arithmetic = new Arithmetic(expression, read, write, derived);
-        if (arithmetic.tokens.size() > MOST_TOKENS) {
+        if (arithmetic.tokens.size() > MAX_TOKENS) {
             return Optional.empty();
         }
         String result = arithmetic.tokens.isEmpty() ? "0" : arithmetic.shown(arithmetic.sequence());

@@ -54,10 +54,10 @@ final class Builtins {
         Declarations declarations = new Declarations(shell, expander, line);
         return switch (name) {
             case "true", ":", "false" -> Status.of(!name.equals("false"));
-            case "test" -> new Tests(shell, line).ofArguments(arguments);
+            case "test" -> new Conditionals(shell, line).ofArguments(arguments);
             case "[" ->
                 words.get(words.size() - 1).equals("]")
-                        ? new Tests(shell, line).ofArguments(words.subList(1, words.size() - 1))
+                        ? new Conditionals(shell, line).ofArguments(words.subList(1, words.size() - 1))
                         : Status.of(2);
             case "let" -> {
                 String value = arguments.stream().map(expander::arithmetic).reduce("0", (earlier, later) -> later);
@@ -103,10 +103,13 @@ final class Builtins {
                 yield shell.state().status;
             }
             case "source", "." -> source(words);
-            case "cd", "pushd" -> changeFolder(name, Copies.filtered(arguments, word -> !word.equals("--")));
+            case "cd", "pushd" ->
+                changeFolder(
+                        name,
+                        arguments.stream().filter(word -> !word.equals("--")).toList());
             case "popd" -> popFolder(arguments);
             case "pwd" -> printed(Optional.of(shell.absoluteFolder() + "\n").filter(folder -> arguments.isEmpty()));
-            case "echo" -> printed(Printers.echo(arguments));
+            case "echo" -> printed(PrintingCommands.echo(arguments));
             case "printf" -> printf(arguments);
             case "trap" -> trap(arguments);
             case "wait" -> {
@@ -120,7 +123,10 @@ final class Builtins {
             default ->
                 Declarations.COMMANDS.matcher(name).matches()
                         ? declarations.declare(
-                                name, Copies.mapped(arguments, word -> "'" + word.replace("'", "'\\''") + "'"))
+                                name,
+                                arguments.stream()
+                                        .map(word -> "'" + word.replace("'", "'\\''") + "'")
+                                        .toList())
                         : notFollowed(name);
         };
     }
@@ -263,7 +269,7 @@ final class Builtins {
 
     private Status printf(List<String> arguments) {
         if (arguments.isEmpty() || !arguments.get(0).startsWith("-v")) {
-            printed(Printers.printf(arguments).filter(text -> !shell.unknowns.isSplit(text)));
+            printed(PrintingCommands.printf(arguments).filter(text -> !shell.unknowns.isSplit(text)));
             return statusOfPrintf(arguments);
         } else if (arguments.size() < 3 || !(arguments.get(0) + " " + arguments.get(1)).matches("-v [A-Za-z_]\\w*")) {
             return notFollowed("that use of printf -v");
@@ -271,13 +277,13 @@ final class Builtins {
         shell.assign(
                 line,
                 arguments.get(1),
-                Printers.printf(arguments.subList(2, arguments.size()))
+                PrintingCommands.printf(arguments.subList(2, arguments.size()))
                         .orElseGet(() -> shell.unknowns.of(line, "that format of printf is not read")));
         return statusOfPrintf(arguments.subList(2, arguments.size()));
     }
 
     private Status statusOfPrintf(List<String> arguments) {
-        return Printers.printfMayFail(arguments)
+        return PrintingCommands.printfMayFail(arguments)
                 ? Status.unknown(shell.unknowns.of(line, "printf may be given a word where it needs a number"))
                 : Status.SUCCESS;
     }
@@ -288,7 +294,8 @@ final class Builtins {
     }
 
     private Status trap(List<String> arguments) {
-        List<String> words = Copies.filtered(arguments, word -> !word.equals("--"));
+        List<String> words =
+                arguments.stream().filter(word -> !word.equals("--")).toList();
         String signals = String.join(" ", words.subList(Math.min(1, words.size()), words.size()))
                 .toUpperCase(Locale.ROOT);
         if (signals.matches("(?s).*(DEBUG|RETURN).*") || !Unknowns.isKnown(signals)) {

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class ControlFlow {
     private final Script script;
     private final Script.Sought sought;
-    private final Budget budget;
+    private final InterpreterLimits budget;
     private final Unknowns unknowns;
     private final Map<String, String> given;
 
@@ -52,7 +52,7 @@ final class ControlFlow {
         }
     }
 
-    ControlFlow(State state, Script script, Script.Sought sought, Budget budget, Map<String, String> given) {
+    ControlFlow(State state, Script script, Script.Sought sought, InterpreterLimits budget, Map<String, String> given) {
         this.state = state;
         this.script = script;
         this.sought = sought;

@@ -1,6 +1,5 @@
 package dev.streamgauge.toolkit.shell.internal;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.toolkit.shell.internal.Variable.Attribute;
 import dev.streamgauge.toolkit.shell.internal.Variable.Shape;
 import dev.streamgauge.toolkit.shell.internal.syntax.Braces;
@@ -231,7 +230,8 @@ final class Declarations {
 
     Status unset(List<String> arguments) {
         boolean isOfFunctions = arguments.contains("-f");
-        for (String name : Copies.filtered(arguments, word -> !word.matches("-[fv]"))) {
+        for (String name :
+                arguments.stream().filter(word -> !word.matches("-[fv]")).toList()) {
             if (isOfFunctions
                     || (shell.state().functions.containsKey(name)
                             && shell.variables().get(name).items().isEmpty()

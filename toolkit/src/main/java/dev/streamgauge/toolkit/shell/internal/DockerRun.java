@@ -59,7 +59,11 @@ public record DockerRun(
     List<String> wholeCommand() {
         List<String> entry = values("--entrypoint");
         List<String> usual = !isExec && target.matches(".*vllm-openai.*") ? List.of("vllm", "serve") : List.of();
-        return Copies.joined(entry.isEmpty() ? usual : Copies.filtered(entry, program -> !program.isEmpty()), command);
+        return Copies.joined(
+                entry.isEmpty()
+                        ? usual
+                        : entry.stream().filter(program -> !program.isEmpty()).toList(),
+                command);
     }
 
     /** A container gets only what {@code -e} names. A bare name is passed through from outside. */

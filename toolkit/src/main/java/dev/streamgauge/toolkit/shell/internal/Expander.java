@@ -20,7 +20,7 @@ final class Expander implements Parameters.Words {
     private static final Pattern ARRAY_ITEM = Pattern.compile("(\\w++)\\[([^]]*+)]");
     private static final Pattern ASSIGNMENT_START = Pattern.compile("[A-Za-z_]\\w*+\\+?=");
     private static final String TYPOGRAPHY = "\u201c\u201d\u2018\u2019\u2013\u2014";
-    private static final int LONGEST_WORD = 1 << 20;
+    private static final int MAX_WORD_LENGTH = 1 << 20;
 
     private final Shell shell;
     private final int line;
@@ -52,7 +52,9 @@ final class Expander implements Parameters.Words {
         for (String typed : words) {
             for (String word :
                     Braces.expand(typed, line).orElseGet(() -> List.of(anyWords("its braces make too many words")))) {
-                List<Part> parts = Copies.mapped(argument(word), part -> beforeSplitting(part, isTest));
+                List<Part> parts = argument(word).stream()
+                        .map(part -> beforeSplitting(part, isTest))
+                        .toList();
                 fields.addAll(Fields.split(
                         parts,
                         canSplit() ? shell.separators() : "",
@@ -246,7 +248,7 @@ final class Expander implements Parameters.Words {
             return name.end();
         } else if (end > at + 1) {
             parts.add(new Part(
-                    Printers.unescaped(word.substring(at + 2, end - 1))
+                    PrintingCommands.unescaped(word.substring(at + 2, end - 1))
                             .orElseGet(() -> unknown("that escape in $'...' is not read")),
                     Quoting.QUOTED));
         } else {
@@ -266,9 +268,10 @@ final class Expander implements Parameters.Words {
     }
 
     private void requireShort(long length) {
-        if (length > LONGEST_WORD) {
+        if (length > MAX_WORD_LENGTH) {
             throw new ScriptFault(
-                    line, "a word or the command is longer than " + Text.count(LONGEST_WORD) + ", which is the limit");
+                    line,
+                    "a word or the command is longer than " + Text.count(MAX_WORD_LENGTH) + ", which is the limit");
         }
     }
 

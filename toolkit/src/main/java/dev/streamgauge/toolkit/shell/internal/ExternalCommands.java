@@ -52,7 +52,7 @@ final class ExternalCommands {
         if (shell.sought.isOne(words)) {
             return plan(line, words, environment);
         }
-        Optional<Wrapped> wrapped = Wrapped.of(
+        Optional<WrappedCommand> wrapped = WrappedCommand.of(
                 words,
                 rest -> shell.sought.isOne(rest)
                         || DockerRun.of(rest).isPresent()
@@ -101,7 +101,11 @@ final class ExternalCommands {
     }
 
     private Status unwrap(
-            Statement.Command command, String program, Wrapped wrapped, Variables environment, @Nullable String input) {
+            Statement.Command command,
+            String program,
+            WrappedCommand wrapped,
+            Variables environment,
+            @Nullable String input) {
         if (wrapped.resetsEnvironment()) {
             String mark = shell.unknowns.of(command.line(), "sudo without -E may drop it");
             environment.exportedChanges().keySet().forEach(name -> environment.set(name, Variable.exported(mark)));
@@ -169,9 +173,10 @@ final class ExternalCommands {
         shell.runner.runInChild(line, child, () -> {
             builtins.set(
                     line,
-                    Copies.filtered(
-                            Copies.mapped(options, word -> word.startsWith("-") ? word.replaceAll("[cli]", "") : word),
-                            word -> !word.equals("-")));
+                    options.stream()
+                            .map(word -> word.startsWith("-") ? word.replaceAll("[cli]", "") : word)
+                            .filter(word -> !word.equals("-"))
+                            .toList());
             String commands = commandsAndArguments.get(0);
             if (commands.matches("(?s).*\\$\\{?0.*")) {
                 shell.loseTrack(line, "$0 of a child shell is not followed");
@@ -187,7 +192,9 @@ final class ExternalCommands {
         String all = String.join(" ", Copies.joined(List.of(program), arguments));
         String read = input != null ? input : shell.unknowns.of(line, "it is a command's output", Source.MACHINE);
         if (program.equals("tee")) {
-            Copies.filtered(arguments, word -> !word.startsWith("-"))
+            arguments.stream()
+                    .filter(word -> !word.startsWith("-"))
+                    .toList()
                     .forEach(file -> streams.append(
                             line,
                             streams.opened(line, file, arguments.contains("-a") || arguments.contains("--append")),
@@ -228,14 +235,16 @@ final class ExternalCommands {
         }
         String folder = shell.absoluteFolder();
         return Unknowns.isKnown(String.join("", words) + folder)
-                ? Printers.outputOf(words, input, folder)
+                ? PrintingCommands.outputOf(words, input, folder)
                 : Optional.empty();
     }
 
     /** Refuses a command that may be a server or a client under another name, and a script that holds one. */
     private void requireNoHiddenCommand(int line, String program, List<String> words) {
-        List<String> set =
-                Copies.filtered(Copies.mapped(words, shell.unknowns::withUnsetAsEmpty), word -> !word.isEmpty());
+        List<String> set = words.stream()
+                .map(shell.unknowns::withUnsetAsEmpty)
+                .filter(word -> !word.isEmpty())
+                .toList();
         if (!set.isEmpty() && shell.sought.mayBeOne(set)) {
             throw shell.unknowns.fault(line, "which program this starts", String.join("", set));
         }

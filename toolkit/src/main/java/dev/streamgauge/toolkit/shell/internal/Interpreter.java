@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Follows a script's statements as bash would, and runs nothing. Each statement leaves its exit status in the state. */
 public final class Interpreter implements Shell.Runner {
-    private static final int MOST_ROUNDS_FOLLOWED = 10_000;
+    private static final int MAX_ROUNDS_FOLLOWED = 10_000;
 
     /** A package manager's hook only defines its command for activating an installation. */
     private static final Pattern ACTIVATION_HOOK =
@@ -146,7 +146,7 @@ public final class Interpreter implements Shell.Runner {
 
     /** {@code piped} is the output of the stage before it. Only a simple command is given it, since it is not known how much of it each of several would read. */
     private void run(Statement statement, @Nullable String piped) {
-        shell.budget.nested(line, Budget.WORK_OF_A_STATEMENT, () -> {
+        shell.budget.nested(line, InterpreterLimits.WORK_OF_A_STATEMENT, () -> {
             if (statement instanceof Command command) {
                 command(command, piped);
             } else {
@@ -180,7 +180,7 @@ public final class Interpreter implements Shell.Runner {
             condition(test.expression());
         } else if (statement instanceof Statement.Comparison comparison) {
             line = comparison.line();
-            setStatus(new Tests(shell, line).ofComparison(comparison.words()));
+            setStatus(new Conditionals(shell, line).ofComparison(comparison.words()));
         } else if (statement instanceof Statement.Choice choice) {
             choose(choice);
         } else if (statement instanceof Statement.Case choice) {
@@ -275,7 +275,7 @@ public final class Interpreter implements Shell.Runner {
         Statement.Arm arm = choice.arms().get(index);
         Status matches = Status.FAILURE;
         for (int i = 0; i < arm.patterns().size() && !matches.succeeded(); i++) {
-            Status own = new Tests(shell, choice.line())
+            Status own = new Conditionals(shell, choice.line())
                     .matches(
                             subject,
                             new Expander(shell, choice.line())
@@ -328,7 +328,7 @@ public final class Interpreter implements Shell.Runner {
                 : Status.unknown(shell.unknowns.of(at, "$? at the start of this loop's body is not followed"));
         Status[] ofBody = {Status.SUCCESS};
         for (int round = 0; flow.goesOn(); round++) {
-            flow.round(at, round > MOST_ROUNDS_FOLLOWED, () -> {
+            flow.round(at, round > MAX_ROUNDS_FOLLOWED, () -> {
                 test.run();
                 Status goesRound = flow.state.status;
                 if (!flow.goesOn()) {
@@ -372,7 +372,7 @@ public final class Interpreter implements Shell.Runner {
         } else {
             // The * in `let n=m*2` is a pattern that no file matches.
             List<String> words = first.equals("let")
-                    ? Copies.mapped(typed, expander::value)
+                    ? typed.stream().map(expander::value).toList()
                     : expander.fields(typed, first.matches("\\[|test"));
             if (words.isEmpty()) {
                 prefix.forEach(declarations::assign);
@@ -397,7 +397,8 @@ public final class Interpreter implements Shell.Runner {
         List<String> outerNames = shell.assignedInFront;
         int scope = shell.variables().openScope();
         assignments.forEach(word -> declarations.assignFor(scope, word));
-        shell.assignedInFront = Copies.joined(outerNames, Copies.mapped(assignments, Declarations::nameIn));
+        shell.assignedInFront = Copies.joined(
+                outerNames, assignments.stream().map(Declarations::nameIn).toList());
         command.run();
         shell.assignedInFront = outerNames;
         shell.variables().closeScopesAbove(scope - 1);

@@ -1,6 +1,5 @@
 package dev.streamgauge.toolkit.shell.internal;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.toolkit.shell.internal.Fields.Part;
 import dev.streamgauge.toolkit.shell.internal.Fields.Quoting;
 import dev.streamgauge.toolkit.shell.internal.syntax.Glob;
@@ -26,7 +25,7 @@ final class Parameters {
     private static final Pattern SET_BY_THE_SHELL = Pattern.compile(
             "_|PIPESTATUS|BASH.*|E?UID|PPID|GROUPS|OLDPWD|DIRSTACK|LINENO|FUNCNAME|REPLY|MAPFILE|SHLVL|SHELL(OPTS)?|TERM|HOST(NAME|TYPE)|(OS|MACH)TYPE");
     private static final Pattern SET_BY_THE_SURROUNDINGS = Pattern.compile("USER|SLURM_.*|VIRTUAL_ENV|CONDA_PREFIX");
-    private static final int LONGEST_MATCHED = 1000;
+    private static final int MAX_MATCHED_LENGTH = 1000;
 
     private final Shell shell;
     private final Words words;
@@ -68,9 +67,9 @@ final class Parameters {
         if (operator.matches(":?\\+") && !Unknowns.isKnown(all)) {
             return List.of(new Part(shell.unknowns.derivedFrom(all), quoting));
         } else if (operator.matches(":?-") ? isMissing : operator.matches(":?\\+") && !isMissing) {
-            return Copies.mapped(
-                    words.parts(operand, isQuoted),
-                    part -> part.quoting() == Quoting.TYPED ? new Part(part.text(), Quoting.EXPANDED) : part);
+            return words.parts(operand, isQuoted).stream()
+                    .map(part -> part.quoting() == Quoting.TYPED ? new Part(part.text(), Quoting.EXPANDED) : part)
+                    .toList();
         } else if (operator.matches(":?\\+")) {
             return isList && isQuoted && subscript.equals("@") ? List.of(new Part("", Quoting.NO_ITEMS)) : List.of();
         } else if (operator.matches(":?=") && isMissing) {
@@ -86,7 +85,9 @@ final class Parameters {
         }
         List<String> changed = isList && operator.equals(":")
                 ? slice(name, values, operand)
-                : Copies.mapped(values, value -> changed(value, operator, operand));
+                : values.stream()
+                        .map(value -> changed(value, operator, operand))
+                        .toList();
         return isList ? ofList(changed, subscript.equals("*"), quoting) : List.of(new Part(changed.get(0), quoting));
     }
 
@@ -268,7 +269,7 @@ final class Parameters {
             return value;
         } else if (!Unknowns.isKnown(value)) {
             return shell.unknowns.derivedFrom(value);
-        } else if (value.length() > LONGEST_MATCHED || !isAscii(value)) {
+        } else if (value.length() > MAX_MATCHED_LENGTH || !isAscii(value)) {
             return notRead();
         }
         return switch (operator) {
@@ -322,7 +323,7 @@ final class Parameters {
                 Fields.joined(words.parts(operand.substring(Math.min(operand.length(), slash + 1)), false));
         String sought = Fields.pattern(words.parts(operand.substring(0, slash), false));
         // What & and a backslash mean in the replacement depends on the version of bash.
-        if (sought.matches("(?s)|[#%].*|.*\\*.*") || !replacement.matches("[^&\\\\]{0," + LONGEST_MATCHED + "}")) {
+        if (sought.matches("(?s)|[#%].*|.*\\*.*") || !replacement.matches("[^&\\\\]{0," + MAX_MATCHED_LENGTH + "}")) {
             return notRead();
         }
         return matching(

@@ -25,7 +25,7 @@ final class Shell {
 
     final Unknowns unknowns = new Unknowns();
     final Script script = new Script(new ArrayList<>(), unknowns, new TreeMap<>(), new TreeMap<>());
-    final Budget budget = new Budget();
+    final InterpreterLimits budget = new InterpreterLimits();
     final Script.Sought sought;
     final ControlFlow flow;
     final Runner runner;

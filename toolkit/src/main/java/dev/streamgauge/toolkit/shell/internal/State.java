@@ -60,7 +60,9 @@ final class State {
 
     void set(Option option, boolean isOn) {
         options = Set.copyOf(
-                isOn ? Copies.joined(options, Set.of(option)) : Copies.filtered(options, other -> other != option));
+                isOn
+                        ? Copies.joined(options, Set.of(option))
+                        : options.stream().filter(other -> other != option).toList());
     }
 
     /** One spelling for each file. */

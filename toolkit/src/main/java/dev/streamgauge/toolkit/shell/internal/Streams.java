@@ -27,8 +27,8 @@ final class Streams {
     /** No path starts with this, so captured output can be kept among the files. */
     private static final String CAPTURE = "\0";
 
-    private static final int LONGEST_FILE = 1 << 16;
-    private static final int MOST_FILES = 200;
+    private static final int MAX_FILE_SIZE = 1 << 16;
+    private static final int MAX_FILES = 200;
     private static final Pattern HOLDS_SETTINGS = Pattern.compile("\\.(ya?ml|toml|env|sh|jinja2?)$");
     private static final Pattern LOG = Pattern.compile("\\.(log|txt|out|err)$");
 
@@ -146,7 +146,7 @@ final class Streams {
             write(
                     line,
                     path,
-                    path.startsWith(CAPTURE) || whole.length() <= LONGEST_FILE
+                    path.startsWith(CAPTURE) || whole.length() <= MAX_FILE_SIZE
                             ? whole
                             : shell.unknowns.of(line, "the file is too long to follow"));
         }
@@ -157,7 +157,7 @@ final class Streams {
         Map<String, String> files = new LinkedHashMap<>(shell.state().files);
         shell.budget.spend(line, files.size());
         files.remove(path);
-        if (files.size() >= MOST_FILES) {
+        if (files.size() >= MAX_FILES) {
             files.entrySet().stream()
                     .filter(Streams::isOutput)
                     .map(Map.Entry::getKey)
@@ -188,7 +188,7 @@ final class Streams {
         try {
             Path path = Path.of(shell.state().pathOf(typed));
             for (Path file : List.of(path, shell.file.resolveSibling(path))) {
-                if (Files.isRegularFile(file) && Files.size(file) <= 16 * LONGEST_FILE) {
+                if (Files.isRegularFile(file) && Files.size(file) <= 16 * MAX_FILE_SIZE) {
                     return Optional.of(
                             Unknowns.withoutMarks(InputFiles.text(file, UTF_8)).replace("\r\n", "\n"));
                 }

@@ -90,7 +90,7 @@ record Variable(Shape shape, Map<String, String> items, Set<Attribute> attribute
     }
 
     List<String> values() {
-        return Copies.mapped(keys(), key -> items.getOrDefault(key, ""));
+        return keys().stream().map(key -> items.getOrDefault(key, "")).toList();
     }
 
     /** Since 5.1, bash keeps an associative array in this many buckets by the FNV-1 hash of each key, with the newest first in each. */

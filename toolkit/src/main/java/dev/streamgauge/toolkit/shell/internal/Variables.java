@@ -81,7 +81,9 @@ final class Variables {
 
     void closeScopesAbove(int kept) {
         for (; scopes > kept; scopes--) {
-            for (Local local : Copies.filtered(hidden.keySet(), each -> each.scope == scopes)) {
+            for (Local local : hidden.keySet().stream()
+                    .filter(each -> each.scope == scopes)
+                    .toList()) {
                 own.put(local.name, requireNonNull(hidden.remove(local)));
             }
         }
@@ -114,9 +116,10 @@ final class Variables {
 
     /** The variables that the shell was started with, and that a program no longer gets. */
     List<String> removed() {
-        return Copies.filtered(
-                own.keySet(),
-                name -> !get(name).reachesPrograms() && outside.apply(name).reachesPrograms());
+        return own.keySet().stream()
+                .filter(name ->
+                        !get(name).reachesPrograms() && outside.apply(name).reachesPrograms())
+                .toList();
     }
 
     /** For two paths of which either may have run. {@code unknown} gives the value of a name that they differ in. */

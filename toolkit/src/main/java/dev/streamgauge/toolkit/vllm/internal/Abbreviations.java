@@ -1,6 +1,5 @@
 package dev.streamgauge.toolkit.vllm.internal;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.toolkit.internal.CommandLines;
 import java.util.List;
 import java.util.Set;
@@ -40,17 +39,21 @@ public final class Abbreviations {
     }
 
     static List<String> writtenOut(List<String> words, List<String> flags, Set<String> whole) {
-        return Copies.mapped(List.of(CommandLines.withDashes(words)), word -> {
-            String typed = word.split("=", 2)[0];
-            if (!typed.matches("--[a-z][\\w-]*") || whole.contains(typed) || flags.contains(typed)) {
-                return word;
-            }
-            List<String> fitting = Copies.filtered(flags, flag -> flag.startsWith(typed));
-            if (fitting.size() > 1) {
-                throw new IllegalArgumentException(
-                        typed + " could be " + String.join(" or ", fitting) + "; write it out");
-            }
-            return fitting.isEmpty() ? word : fitting.get(0) + word.substring(typed.length());
-        });
+        return List.of(CommandLines.withDashes(words)).stream()
+                .map(word -> {
+                    String typed = word.split("=", 2)[0];
+                    if (!typed.matches("--[a-z][\\w-]*") || whole.contains(typed) || flags.contains(typed)) {
+                        return word;
+                    }
+                    List<String> fitting = flags.stream()
+                            .filter(flag -> flag.startsWith(typed))
+                            .toList();
+                    if (fitting.size() > 1) {
+                        throw new IllegalArgumentException(
+                                typed + " could be " + String.join(" or ", fitting) + "; write it out");
+                    }
+                    return fitting.isEmpty() ? word : fitting.get(0) + word.substring(typed.length());
+                })
+                .toList();
     }
 }

@@ -2,7 +2,6 @@ package dev.streamgauge.toolkit.vllm.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.measure.ResultTable;
 import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.result.Latency;
@@ -49,10 +48,14 @@ public final class ReportFlags {
     public boolean quiet;
 
     public ResultTable table() {
-        List<String> named = Copies.mapped(List.of(metrics.split(",", -1)), String::strip);
-        List<String> known = Copies.mapped(ResultTable.LATENCIES, Latency::toString);
+        List<String> named =
+                List.of(metrics.split(",", -1)).stream().map(String::strip).toList();
+        List<String> known =
+                ResultTable.LATENCIES.stream().map(Latency::toString).toList();
         named.forEach(name -> SettingValues.oneOf("--percentile-metrics", name, known));
-        List<Latency> latencies = Copies.filtered(ResultTable.LATENCIES, each -> named.contains(each.toString()));
+        List<Latency> latencies = ResultTable.LATENCIES.stream()
+                .filter(each -> named.contains(each.toString()))
+                .toList();
         List<Double> percents = Arrays.stream(percentiles.split(",", -1))
                 .map(text -> SettingValues.number("--metric-percentiles", text))
                 .distinct()

@@ -7,7 +7,7 @@ import dev.streamgauge.internal.search.SearchSpec;
 import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.toolkit.plan.internal.LoadOptions;
 import dev.streamgauge.toolkit.plan.internal.ParsedLoad;
-import java.util.List;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.Stream;
 
@@ -34,9 +34,9 @@ public record SearchedLoad(LoadKind kind, double lowest, double highest) {
                     "--search", text, "use concurrency, rate or trace-speed and its range, such as concurrency=1..256");
         }
         return SettingValues.named("--search", () -> {
-            List<String> names =
-                    Stream.of(LoadKind.values()).map(LoadKind::toString).toList();
-            LoadKind kind = LoadKind.values()[names.indexOf(SettingValues.oneOf("what is searched", parts[0], names))];
+            Map<String, LoadKind> kinds = new LinkedHashMap<>();
+            Stream.of(LoadKind.values()).forEach(kind -> kinds.put(kind.toString(), kind));
+            LoadKind kind = SettingValues.choice("what is searched", parts[0], kinds);
             return new SearchedLoad(
                     kind, SettingValues.number("the lowest", parts[1]), SettingValues.number("the highest", parts[2]));
         });

@@ -27,7 +27,7 @@ import picocli.CommandLine.Option;
 
 /** The flags with which vLLM's Rust client measures several loads in one call. */
 public final class SweepFlags {
-    private static final int MOST_POINTS = 1000;
+    private static final int MAX_POINTS = 1000;
 
     @Option(
             names = "--sweep-max-concurrency",
@@ -99,7 +99,7 @@ public final class SweepFlags {
             return List.of(new SweptLoad(Map.of(), searched.get().lowestOf(options)));
         }
         long count = Math.max(1L, caps.size()) * Math.max(1, rates.size());
-        Checks.require(count <= MOST_POINTS, "the number of loads in the sweep", count, "1 to " + MOST_POINTS);
+        Checks.require(count <= MAX_POINTS, "the number of loads in the sweep", count, "1 to " + MAX_POINTS);
         List<Map<String, String>> combinations = List.of(Map.of());
         if (!caps.isEmpty()) {
             combinations = Copies.combined(

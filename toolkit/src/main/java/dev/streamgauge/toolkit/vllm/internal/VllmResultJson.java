@@ -2,21 +2,12 @@ package dev.streamgauge.toolkit.vllm.internal;
 
 import static dev.streamgauge.internal.plan.ClientSettings.KEEP_DETAILS;
 import static dev.streamgauge.internal.plan.EndpointSettings.MODEL;
-import static dev.streamgauge.internal.plan.WorkloadSettings.API;
-import static dev.streamgauge.internal.plan.WorkloadSettings.BURSTINESS;
-import static dev.streamgauge.internal.plan.WorkloadSettings.DURATION;
-import static dev.streamgauge.internal.plan.WorkloadSettings.MAX_CONCURRENCY;
-import static dev.streamgauge.internal.plan.WorkloadSettings.RAMP;
-import static dev.streamgauge.internal.plan.WorkloadSettings.RAMP_END;
-import static dev.streamgauge.internal.plan.WorkloadSettings.RAMP_START;
-import static dev.streamgauge.internal.plan.WorkloadSettings.REQUEST_RATE;
-import static dev.streamgauge.internal.plan.WorkloadSettings.STAGES;
+import static dev.streamgauge.internal.plan.WorkloadSettings.*;
 import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.BACKEND;
 import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.LABEL;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.streamgauge.internal.AtomicFile;
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.measure.ResultTable;
@@ -201,7 +192,9 @@ public final class VllmResultJson {
         fields.put("streamgauge_complete", result.isComplete());
         fields.put("streamgauge_simulated", result.has(Finding.Kind.SIMULATED));
         fields.put("streamgauge_seed", Long.toString(result.plan().seed()));
-        fields.put("streamgauge_findings", Copies.mapped(table.findings(result), Finding::toString));
+        fields.put(
+                "streamgauge_findings",
+                table.findings(result).stream().map(Finding::toString).toList());
     }
 
     private void describeRequests() {
@@ -213,7 +206,9 @@ public final class VllmResultJson {
                             : row.inputTokens().getAsInt());
             putColumn("output_lens", row -> row.isSuccessful() ? row.outputTokens() : 0);
             putColumn("ttfts", row -> secondsOrNull(row.ttft()));
-            putColumn("itls", row -> Copies.mapped(row.gaps(), VllmResultJson::seconds));
+            putColumn(
+                    "itls",
+                    row -> row.gaps().stream().map(VllmResultJson::seconds).toList());
             putColumn("start_times", row -> seconds(row.sentAt()));
             putColumn("generated_texts", row -> row.text().orElse(""));
             putColumn("errors", row -> row.failure().map(Object::toString).orElse(""));

@@ -2,7 +2,6 @@ package dev.streamgauge.toolkit.yaml.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.toolkit.internal.Spelling;
@@ -117,7 +116,9 @@ public final class Value {
             if (known.contains(name)) {
                 return;
             }
-            Optional<String> meant = Spelling.nearest(name, Copies.filtered(known, each -> !map().containsKey(each)));
+            Optional<String> meant = Spelling.nearest(
+                    name,
+                    known.stream().filter(each -> !map().containsKey(each)).toList());
             // Any two short keys, such as cp and pp, are alike.
             if (meant.isPresent() && name.length() > 3) {
                 throw value.error("is not known here; did you mean " + meant.get() + "?");
@@ -248,7 +249,7 @@ public final class Value {
             return new Value(file, line, key, fields);
         }
         Object changed = isList()
-                ? Copies.mapped(list(), item -> item.replacing(change))
+                ? list().stream().map(item -> item.replacing(change)).toList()
                 : new Scalar(change.apply(this), ((Scalar) content).bare());
         return new Value(file, line, key, changed);
     }

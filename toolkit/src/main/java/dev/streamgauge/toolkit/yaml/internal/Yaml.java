@@ -28,10 +28,10 @@ import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
  * walks the parser's events, because the library's composer has no limit on depth and keeps two marks for every value.
  */
 public final class Yaml {
-    private static final int DEEPEST = 50;
-    private static final int MOST_ALIASES = 10_000;
-    private static final int MOST_VALUES = 500_000;
-    private static final int MOST_CHARACTERS = 8 << 20;
+    private static final int MAX_DEPTH = 50;
+    private static final int MAX_ALIASES = 10_000;
+    private static final int MAX_VALUES = 500_000;
+    private static final int MAX_CHARACTERS = 8 << 20;
 
     private final Path file;
     private final Iterator<Event> events;
@@ -78,8 +78,8 @@ public final class Yaml {
     }
 
     private Value read(Event event, String key, int line, int depth) {
-        if (depth > DEEPEST) {
-            throw fault(event, "values are nested more than " + DEEPEST + " deep, which is the limit");
+        if (depth > MAX_DEPTH) {
+            throw fault(event, "values are nested more than " + MAX_DEPTH + " deep, which is the limit");
         }
         if (event instanceof AliasEvent alias) {
             Value target = anchors.get(alias.getAlias().getValue());
@@ -88,14 +88,14 @@ public final class Yaml {
             }
             values += target.size();
             characters += anchorCharacters.getOrDefault(alias.getAlias().getValue(), 0L);
-            if (++aliases > MOST_ALIASES
-                    || values > MOST_VALUES
-                    || characters > MOST_CHARACTERS
-                    || depth + target.depth() > DEEPEST) {
+            if (++aliases > MAX_ALIASES
+                    || values > MAX_VALUES
+                    || characters > MAX_CHARACTERS
+                    || depth + target.depth() > MAX_DEPTH) {
                 throw fault(
                         event,
-                        "the aliases pass a limit: " + Text.count(MOST_ALIASES) + " of them, " + Text.count(MOST_VALUES)
-                                + " values, " + Text.count(MOST_CHARACTERS) + " characters or a depth of " + DEEPEST
+                        "the aliases pass a limit: " + Text.count(MAX_ALIASES) + " of them, " + Text.count(MAX_VALUES)
+                                + " values, " + Text.count(MAX_CHARACTERS) + " characters or a depth of " + MAX_DEPTH
                                 + " once expanded");
             }
             return target;

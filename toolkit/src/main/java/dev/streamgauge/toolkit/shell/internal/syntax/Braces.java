@@ -12,8 +12,8 @@ import java.util.stream.LongStream;
 
 /** Brace expansion, which makes several words of {@code {a,b}} or {@code {1..4}} before any other expansion. */
 public final class Braces {
-    private static final int MOST_WORDS = 100_000;
-    private static final int MOST_CHARACTERS = 1 << 22;
+    private static final int MAX_WORDS = 100_000;
+    private static final int MAX_CHARACTERS = 1 << 22;
     private static final Pattern RANGE =
             Pattern.compile("(-?\\d{1,15}|[a-zA-Z])\\.\\.(-?\\d{1,15}|[a-zA-Z])(?:\\.\\.-?(\\d{1,15}))?");
 
@@ -36,14 +36,14 @@ public final class Braces {
 
     private boolean add(String word, int depth) {
         characters += word.length();
-        if (words.size() > MOST_WORDS || characters > MOST_CHARACTERS || depth > WordScanner.DEEPEST) {
+        if (words.size() > MAX_WORDS || characters > MAX_CHARACTERS || depth > WordScanner.MAX_DEPTH) {
             return false;
         }
         WordScanner scanner = new WordScanner(word, position -> line);
         for (int open = 0; open < word.length(); open = scanner.endOfPiece(open, 0)) {
             List<Integer> separators = word.charAt(open) == '{' ? separators(word, open, scanner) : List.of();
             List<String> items = separators.isEmpty() ? List.of() : items(word, separators);
-            if (characters > MOST_CHARACTERS) {
+            if (characters > MAX_CHARACTERS) {
                 return false;
             } else if (!items.isEmpty()) {
                 String before = word.substring(0, open);
@@ -93,7 +93,7 @@ public final class Braces {
         long step = Math.max(1, range.group(3) == null ? 1 : Long.parseLong(range.group(3))) * (to < from ? -1 : 1);
         boolean isPadded = first.matches("-?0\\d+") || last.matches("-?0\\d+");
         String format = "%0" + (isPadded ? Math.max(first.length(), last.length()) : 1) + "d";
-        return LongStream.rangeClosed(0, Math.min(MOST_WORDS + 1, (to - from) / step))
+        return LongStream.rangeClosed(0, Math.min(MAX_WORDS + 1, (to - from) / step))
                 .map(i -> from + i * step)
                 .mapToObj(value ->
                         areLetters ? Character.toString((int) value) : String.format(Locale.ROOT, format, value))

@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 
 /** Tells the sentences and pasted output of a note from lines that are meant as shell, and must not be passed over. */
 final class ProseLines {
-    private static final int LONGEST_CHECKED = 2000;
+    private static final int MAX_CHECKED_LENGTH = 2000;
     private static final Pattern SENTENCE = Pattern.compile(
             "[A-Z][a-z]*(?:[,:.'\u2019][a-z]*)?(?:[ \\t]+[^(\\s]|\\z)|[-*>=+|\\d]|(?:source|exit)(?: [a-z]+){3}");
     private static final Pattern PROMPT =
@@ -47,7 +47,7 @@ final class ProseLines {
 
     /** Of a line that could not be parsed. */
     static boolean isMeantAsShell(String line) {
-        return line.length() < LONGEST_CHECKED
+        return line.length() < MAX_CHECKED_LENGTH
                 && (COMPOUND.matcher(line).matches()
                         || CHAINS_A_CHANGE.matcher(line).find());
     }

@@ -26,8 +26,8 @@ public final class ScriptParser {
     private static final Pattern REDIRECTION = Pattern.compile("&>>?|\\d?(?:<<<|<<-?|>>|[<>]&|>\\||[<>])");
     private static final Pattern TEST_OPERATOR = Pattern.compile("&&|\\|\\||[()<>|]");
     private static final Pattern REGULAR_EXPRESSION = Pattern.compile(".+?(?=[ \\t]++(?:]]|&&|\\|\\|))");
-    private static final long MOST_REREAD = 50_000_000;
-    private static final int LONGEST_SENTENCE = 300;
+    private static final long MAX_REREAD = 50_000_000;
+    private static final int MAX_SENTENCE_LENGTH = 300;
 
     private final String text;
     private final int firstLine;
@@ -75,7 +75,7 @@ public final class ScriptParser {
             take("$ ");
             skipBlanks();
             int start = at;
-            String line = text.substring(start, Math.min(start + LONGEST_SENTENCE, text.length()))
+            String line = text.substring(start, Math.min(start + MAX_SENTENCE_LENGTH, text.length()))
                     .lines()
                     .findFirst()
                     .orElse("");
@@ -85,7 +85,7 @@ public final class ScriptParser {
                 String group = groupFrom(start, line);
                 reread += Math.max(at, scanner.furthest) - start + group.length();
                 Statement.Prose prose = prose(start);
-                if (reread > MOST_REREAD
+                if (reread > MAX_REREAD
                         || isOurs.test(prose.text())
                         || ProseLines.isMeantAsShell(prose.text())
                         || isOurs.test(group)
@@ -199,10 +199,10 @@ public final class ScriptParser {
     }
 
     private void requireShallow(int count) {
-        if (count > WordScanner.DEEPEST) {
+        if (count > WordScanner.MAX_DEPTH) {
             throw new ScriptFault(
                     lineAt(at),
-                    "commands are nested or chained more than " + WordScanner.DEEPEST + " deep, which is the limit");
+                    "commands are nested or chained more than " + WordScanner.MAX_DEPTH + " deep, which is the limit");
         }
     }
 

@@ -18,9 +18,9 @@ final class TestParser {
 
     static Statement parse(int line, List<String> tokens) {
         TestParser parser = new TestParser(line, tokens);
-        if (tokens.size() > WordScanner.DEEPEST) {
+        if (tokens.size() > WordScanner.MAX_DEPTH) {
             throw new ScriptFault(
-                    line, "this test has more than " + WordScanner.DEEPEST + " words, which is the limit");
+                    line, "this test has more than " + WordScanner.MAX_DEPTH + " words, which is the limit");
         }
         Statement expression = parser.either();
         parser.require(parser.at == tokens.size());

@@ -1,6 +1,5 @@
 package dev.streamgauge.toolkit.shell.internal.syntax;
 
-import dev.streamgauge.internal.Copies;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
@@ -10,7 +9,7 @@ import java.util.regex.Pattern;
 /** Finds where a word, a quotation or an expansion ends. */
 public final class WordScanner {
     static final Pattern PLACEHOLDER = Pattern.compile("<[A-Za-z][\\w /.-]{0,60}(?<! )>");
-    static final int DEEPEST = 100;
+    static final int MAX_DEPTH = 100;
 
     private static final Pattern ARRAY_START = Pattern.compile("\\w{1,256}\\+?=\\(");
 
@@ -78,10 +77,10 @@ public final class WordScanner {
 
     /** Of one character, or of the escape, quotation or expansion that starts with it. */
     public int endOfPiece(int at, int depth) {
-        if (depth > DEEPEST) {
+        if (depth > MAX_DEPTH) {
             throw new ScriptFault(
                     lineAt.applyAsInt(at),
-                    "quotes and brackets are nested more than " + DEEPEST + " deep, which is the limit");
+                    "quotes and brackets are nested more than " + MAX_DEPTH + " deep, which is the limit");
         }
         return switch (text.charAt(at)) {
             case '\\' -> Math.min(text.length(), at + 2);
@@ -159,6 +158,6 @@ public final class WordScanner {
             }
             at = Math.max(end, at + 1);
         }
-        return Copies.filtered(words, word -> !word.equals("\\\n"));
+        return words.stream().filter(word -> !word.equals("\\\n")).toList();
     }
 }

@@ -1,0 +1,22 @@
+package dev.streamgauge.internal;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.apache.commons.io.function.IOConsumer;
+
+/** The last resort for a result that its own folder would not take. */
+public final class FallbackSave {
+    private FallbackSave() {}
+
+    public static Path inTemporaryFolder(IOConsumer<Path> saver) throws IOException {
+        Path file = Files.createTempFile("streamgauge-", ".json");
+        try {
+            saver.accept(file);
+            return file;
+        } catch (IOException e) {
+            Files.deleteIfExists(file);
+            throw e;
+        }
+    }
+}

@@ -1,0 +1,74 @@
+package dev.streamgauge.internal.compare;
+
+import dev.streamgauge.internal.Copies;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import org.apache.commons.statistics.descriptive.Variance;
+import org.apache.commons.statistics.distribution.TDistribution;
+
+/** Finds where a figure moved to another level and stayed there. It splits a series at its clearest step, and then each part. */
+public final class ChangePoints {
+    /** One odd night is not a shift. */
+    private static final int MIN_NIGHTS = 2;
+
+    private static final double MIN_CHANGE = 0.05;
+    private static final double DOUBT = 0.001;
+    private static final int STRETCH = 12;
+
+    private ChangePoints() {}
+
+    /** The places at which a new level starts, in order. */
+    public static List<Integer> in(double[] values) {
+        // A figure that moved and came back has no one clear step, so short stretches are looked at too.
+        SortedSet<Integer> found = new TreeSet<>(within(values, 0, values.length));
+        for (int from = 0; from + STRETCH / 2 < values.length; from += STRETCH / 4) {
+            int to = Math.min(values.length, from + STRETCH);
+            found.addAll(found.subSet(from, to).isEmpty() ? within(values, from, to) : List.of());
+        }
+        return lasting(values, new ArrayList<>(found));
+    }
+
+    /** Without those whose levels, taken over all their nights, are not far apart after all. */
+    private static List<Integer> lasting(double[] values, List<Integer> starts) {
+        for (int i = 0; i < starts.size(); i++) {
+            int from = i == 0 ? 0 : starts.get(i - 1);
+            int to = i + 1 == starts.size() ? values.length : starts.get(i + 1);
+            if (!isFar(mean(values, from, starts.get(i)), mean(values, starts.get(i), to))) {
+                starts.remove(i--);
+            }
+        }
+        return starts;
+    }
+
+    private static boolean isFar(double before, double after) {
+        return Math.abs(after - before) >= MIN_CHANGE * Math.abs(before) && after != before;
+    }
+
+    private static List<Integer> within(double[] values, int from, int to) {
+        int best = -1;
+        double clearest = 0;
+        for (int at = from + MIN_NIGHTS; at <= to - MIN_NIGHTS; at++) {
+            double before = mean(values, from, at);
+            double after = mean(values, at, to);
+            double variance = (sumOfSquares(values, from, at) + sumOfSquares(values, at, to)) / (to - from - 2);
+            double clarity = Math.abs(after - before) / Math.sqrt(variance * (1.0 / (at - from) + 1.0 / (to - at)));
+            best = clarity > clearest ? at : best;
+            clearest = clarity > clearest ? clarity : clearest;
+        }
+        boolean isShift = best > 0
+                && 2 * TDistribution.of(to - from - 2.0).survivalProbability(clearest) < DOUBT
+                && isFar(mean(values, from, best), mean(values, best, to));
+        return isShift ? Copies.joined(within(values, from, best), List.of(best), within(values, best, to)) : List.of();
+    }
+
+    public static double mean(double[] values, int from, int to) {
+        return Arrays.stream(values, from, to).average().orElseThrow();
+    }
+
+    private static double sumOfSquares(double[] values, int from, int to) {
+        return Variance.ofRange(values, from, to).getAsDouble() * (to - from - 1);
+    }
+}

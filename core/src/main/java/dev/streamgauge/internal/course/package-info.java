@@ -1,5 +1,0 @@
-/** How a run went over time: its steady state, drift, stalls, overload and recovery. */
-@NullMarked
-package dev.streamgauge.internal.course;
-
-import org.jspecify.annotations.NullMarked;

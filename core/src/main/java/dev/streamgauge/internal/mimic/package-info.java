@@ -1,5 +1,0 @@
-/** What a server writes in each API, for the simulator and for the client's warm-up. Not API. */
-@NullMarked
-package dev.streamgauge.internal.mimic;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,216 @@
+package dev.streamgauge.internal.run;
+
+import static dev.streamgauge.internal.plan.ClientSettings.EVENT_LOOPS;
+import static dev.streamgauge.internal.plan.ClientSettings.READY_TIMEOUT;
+import static dev.streamgauge.internal.plan.ClientSettings.SKIP_CHECKS;
+import static dev.streamgauge.internal.plan.WorkloadSettings.ADAPTERS;
+
+import dev.streamgauge.internal.StopSignal;
+import dev.streamgauge.internal.control.ControlClient;
+import dev.streamgauge.internal.control.KeyRenewal;
+import dev.streamgauge.internal.control.Preflight;
+import dev.streamgauge.internal.control.ServerInfo;
+import dev.streamgauge.internal.http.Connector;
+import dev.streamgauge.internal.measure.RunAnnotations;
+import dev.streamgauge.internal.plan.RunPlan;
+import dev.streamgauge.internal.protocol.Protocols;
+import dev.streamgauge.internal.spec.EndpointSpec;
+import dev.streamgauge.internal.spec.WorkloadSpec;
+import dev.streamgauge.internal.supply.LoadSupply;
+import dev.streamgauge.internal.supply.MixSupply;
+import dev.streamgauge.internal.supply.RequestSupply;
+import dev.streamgauge.internal.supply.SessionQueue;
+import dev.streamgauge.result.RunResult;
+import dev.streamgauge.workload.WorkloadException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.concurrent.CancellationException;
+import java.util.function.Supplier;
+import java.util.function.ToIntBiFunction;
+import org.jspecify.annotations.Nullable;
+
+/** One call of {@code LoadTest.run}, from the checks to the result. */
+public final class LoadTestRun {
+
+    private static final int MAX_DEFAULT_LOOPS = 8;
+
+    private final LoadSpec test;
+    private final WorkloadSpec workload;
+    private final EndpointSpec endpoint;
+
+    private final RunPlan plan;
+    private final StopSignal stop = new StopSignal();
+    private final RunAnnotations notes;
+    private final ResultAssembler results;
+    private final List<PreparedPart> parts = new ArrayList<>();
+    private final List<Connector> servers = new ArrayList<>();
+
+    private @Nullable Observations observing;
+
+    public LoadTestRun(LoadSpec test) {
+        this.test = test;
+        this.workload = test.workload();
+        this.endpoint = test.endpointFor(workload.first());
+        workload.requireShardable(test.shard().count());
+        Protocols.requireSuited(workload);
+        this.plan = test.plan();
+        this.notes = new RunAnnotations(workload.parts().stream()
+                .flatMap(part -> test.endpointFor(part).secretValues().stream())
+                .toList());
+        workload.parts().forEach(part -> notes.hideSecretsIn(part.body()));
+        this.results = new ResultAssembler(test, plan, endpoint, notes);
+    }
+
+    public RunResult run() {
+        test.stopOn().forEach(stop::raiseOn);
+        KeyRenewal renewal = new KeyRenewal(endpoint, notes);
+        try (renewal;
+                ControlClient control = new ControlClient(endpoint, stop)) {
+            ServerInfo server = check(endpoint, control);
+            for (EndpointSpec replica :
+                    endpoint.servers().subList(1, endpoint.servers().size())) {
+                try (ControlClient own = new ControlClient(replica, stop)) {
+                    ServerInfo other = check(replica.withModel(server.model()), own);
+                    if (!other.owner().equals(server.owner())
+                            && workload.parts().stream()
+                                    .anyMatch(part -> part.settings().has(ADAPTERS))) {
+                        throw new WorkloadException(
+                                "The replica " + replica.address() + " is another engine than " + endpoint.address()
+                                        + ", and engines name adapters differently; measure each by itself");
+                    }
+                    server = server.sharedWith(other);
+                }
+            }
+            results.describe(server);
+            return measure(control, server);
+        } catch (CancellationException e) {
+            if (!stop.isRaised()) {
+                throw e;
+            }
+            return observed(() -> results.unstarted(stop.reason()));
+        } finally {
+            parts.forEach(PreparedPart::close);
+        }
+    }
+
+    /** Checks one server, and keeps the address at which it answered. */
+    private ServerInfo check(EndpointSpec server, ControlClient control) {
+        Preflight preflight = new Preflight(server, control, stop, notes);
+        ServerInfo found = test.get(SKIP_CHECKS)
+                ? preflight.unchecked("the checks are skipped", false)
+                : preflight.check(workload.first(), test.get(READY_TIMEOUT));
+        try {
+            servers.add(control.connector());
+            preflight.noteUnusedAddresses(control.connector().host(), control.addresses());
+        } catch (IOException e) {
+            throw preflight.unreachable(e);
+        }
+        return found;
+    }
+
+    private RunResult measure(ControlClient control, ServerInfo server) {
+        PreparedPart.Setting setting = new PreparedPart.Setting(test, control, server, stop, notes);
+        JvmWarmup.during(() -> prepareParts(setting), test, stop);
+        long deadlineNanos = test.deadlineNanos();
+        Map<PreparedPart, SessionQueue> warmups = new LinkedHashMap<>();
+        parts.forEach(part -> part.warmup().ifPresent(feed -> warmups.put(part, feed)));
+        if (!warmups.isEmpty()) {
+            Phase.Outcome warmed = execute(warmups, null, true, deadlineNanos);
+            results.describeWarmup(warmed);
+            if (warmed.stoppedBecause() != null) {
+                return observed(() -> results.unstarted(warmed.stoppedBecause() + " during the warm-up"));
+            }
+            deadlineNanos -= warmed.window().durationNanos();
+        }
+        Map<PreparedPart, SessionQueue> measured = new LinkedHashMap<>();
+        parts.forEach(part -> measured.put(part, part.measured()));
+        long remainingNanos = deadlineNanos;
+        return observed(() -> {
+            // Observers can take long to begin, so the start is agreed after them.
+            StartTime start = test.start() == null
+                    ? null
+                    : StartTime.approach(test.start().get(), stop);
+            int callsBefore = control.calls();
+            Phase.Outcome outcome = execute(measured, start, false, remainingNanos);
+            results.describeTokenizerCalls(control.calls() - callsBefore);
+            return results.of(outcome, parts);
+        });
+    }
+
+    private void prepareParts(PreparedPart.Setting setting) {
+        workload.parts().forEach(part -> parts.add(new PreparedPart(part, plan.seedOf(part.name()), setting)));
+        parts.forEach(PreparedPart::prepare);
+    }
+
+    private RunResult observed(Supplier<RunResult> measurement) {
+        if (test.observers().isEmpty()) {
+            return measurement.get();
+        }
+        // An interrupt has done its work by now, and must not fail the observers' calls.
+        if (Thread.interrupted()) {
+            stop.raise();
+            try {
+                return observed(measurement);
+            } finally {
+                Thread.currentThread().interrupt();
+            }
+        }
+        try (Observations observations = new Observations(test.endpoint(), endpoint, notes)) {
+            observations.begin(test.observers());
+            observing = observations;
+            RunResult result;
+            try {
+                result = measurement.get();
+            } catch (RuntimeException | Error e) {
+                // Observers have threads to end, whatever happened.
+                result = observations.end(results.unstarted(stop.reason()));
+                if (e instanceof CancellationException && stop.isRaised()) {
+                    return result;
+                }
+                throw e;
+            }
+            return observations.end(result);
+        }
+    }
+
+    private Phase.Outcome execute(
+            Map<PreparedPart, SessionQueue> feeds, @Nullable StartTime start, boolean warmup, long deadlineNanos) {
+        boolean isCounted =
+                (warmup || workload.count().isPresent()) && parts.stream().allMatch(PreparedPart::countsRequests);
+        OptionalInt total = isCounted ? OptionalInt.of(sum(feeds, (part, feed) -> feed.size())) : OptionalInt.empty();
+        PhasePlan phase = phaseOf(feeds, warmup);
+        stop.check();
+        LiveView view = new LiveView(test, results, observing, warmup, total);
+        // The listener's first call loads its classes, and this collection spares the run one for our preparations.
+        view.progress(0, 0, 0, 0);
+        System.gc();
+        return Phase.execute(phase, start, stop, deadlineNanos, view);
+    }
+
+    private PhasePlan phaseOf(Map<PreparedPart, SessionQueue> feeds, boolean isWarmup) {
+        int byMachine =
+                Math.max(1, Math.min(MAX_DEFAULT_LOOPS, Runtime.getRuntime().availableProcessors() / 2));
+        int loops =
+                Math.min(test.settings().find(EVENT_LOOPS).orElse(byMachine), sum(feeds, PreparedPart::mostInFlight));
+        boolean isUnlimited =
+                feeds.entrySet().stream().anyMatch(each -> each.getKey().slots(each.getValue()) == 0);
+        Map<String, RequestSupply> supplies = new LinkedHashMap<>();
+        feeds.forEach((part, feed) -> supplies.put(part.workload.name(), new LoadSupply(feed)));
+        RequestSupply supply =
+                supplies.size() == 1 ? supplies.values().iterator().next() : new MixSupply(supplies);
+        int slots = isUnlimited ? 0 : sum(feeds, PreparedPart::slots);
+        return new PhasePlan(
+                test, servers, isWarmup, supply, slots, sum(feeds, PreparedPart::spareConnections), loops, notes);
+    }
+
+    private static int sum(Map<PreparedPart, SessionQueue> feeds, ToIntBiFunction<PreparedPart, SessionQueue> count) {
+        long sum = feeds.entrySet().stream()
+                .mapToLong(each -> count.applyAsInt(each.getKey(), each.getValue()))
+                .sum();
+        return (int) Math.min(Integer.MAX_VALUE, sum);
+    }
+}

@@ -1,0 +1,46 @@
+package dev.streamgauge.internal.samples;
+
+import java.util.List;
+
+/** The latencies of which a successful request has one sample at most. */
+public enum RequestLatency {
+    TTFT("ttft", "TTFT"),
+    TPOT("tpot", "TPOT"),
+    E2EL("e2el", "E2EL"),
+    FIRST_EVENT("firstEvent", "time to first event"),
+    FIRST_ANSWER("firstAnswer", "time to first answer"),
+    SEND_DELAY("sendDelay", "send delay"),
+    TTFT_FROM_DUE("ttftFromDue", "TTFT from due"),
+    E2EL_FROM_DUE("e2elFromDue", "E2EL from due");
+
+    /** Its name in a result file. */
+    public final String key;
+
+    public final String title;
+
+    RequestLatency(String key, String title) {
+        this.key = key;
+        this.title = title;
+    }
+
+    /** {@link RequestRow#ABSENT} if the request has none. */
+    public long nanosOf(RequestRow row) {
+        if (!row.isSuccessful()) {
+            return RequestRow.ABSENT;
+        }
+        return switch (this) {
+            case TTFT -> row.sinceSent(row.firstTokenNanos);
+            case TPOT -> row.tpotNanos();
+            case E2EL -> row.e2elNanos();
+            case FIRST_EVENT -> row.sinceSent(row.firstEventNanos);
+            case FIRST_ANSWER -> row.sinceSent(row.firstAnswerNanos);
+            case SEND_DELAY -> row.sendDelayNanos();
+            case TTFT_FROM_DUE -> row.fromDue(row.sinceSent(row.firstTokenNanos));
+            case E2EL_FROM_DUE -> row.fromDue(row.e2elNanos());
+        };
+    }
+
+    public Samples samplesOf(List<RequestRow> rows) {
+        return Samples.of(title, rows.stream().mapToLong(this::nanosOf));
+    }
+}

@@ -1,0 +1,107 @@
+package dev.streamgauge.internal.simulator;
+
+import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.JsonFields;
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.protocol.Protocol;
+import dev.streamgauge.internal.protocol.Protocols;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a request asks for.
+ *
+ * @param cachedTokens -1 if there is no prefix cache
+ * @param inputs how many texts are to be embedded or scored, which takes the one step that a first token does
+ */
+record ParsedRequest(
+        Protocol api,
+        String model,
+        int promptTokens,
+        int cachedTokens,
+        int outputTokens,
+        int inputs,
+        boolean streaming,
+        boolean wantsUsage) {
+    private static final int DEFAULT_OUTPUT_TOKENS = 16;
+    private static final int TOKENS_OF_AN_IMAGE = 256;
+    private static final List<String> FIELDS_WITH_WORDS = List.of("text", "content", "output");
+
+    static ParsedRequest read(JsonFields body, Protocol api, String defaultModel, @Nullable PrefixCache cache)
+            throws IOException {
+        String model = body.has("model") ? body.text("model") : defaultModel;
+        if (!api.generates()) {
+            return pooling(body, api, model);
+        }
+        boolean isOpenAi = api.equals(Protocols.CHAT) || api.equals(Protocols.COMPLETIONS);
+        boolean streaming = body.has("stream") ? body.flag("stream") : api.equals(Protocols.OLLAMA);
+        String text = api.takesMessages()
+                ? conversation(body, api.equals(Protocols.RESPONSES) ? "input" : "messages")
+                : body.asMap().get("prompt") instanceof List<?> ids
+                        ? Text.join(" ", ids, String::valueOf)
+                        : body.text("prompt");
+        JsonFields limits = api.equals(Protocols.OLLAMA) && body.has("options") ? body.object("options") : body;
+        String lengthField = !isOpenAi
+                ? api.lengthField()
+                : body.has("max_completion_tokens") ? "max_completion_tokens" : "max_tokens";
+        int output =
+                limits.has(lengthField) ? (int) limits.whole(lengthField, 1, Integer.MAX_VALUE) : DEFAULT_OUTPUT_TOKENS;
+        return new ParsedRequest(
+                api,
+                model,
+                WordTokenizer.count(text),
+                cache == null ? -1 : cache.admit(WordTokenizer.encode(text), output, WordTokenizer::idInReply),
+                output,
+                0,
+                streaming,
+                !streaming
+                        || !isOpenAi
+                        || Boolean.TRUE.equals(Json.at(body.asMap(), "stream_options", "include_usage")));
+    }
+
+    private static ParsedRequest pooling(JsonFields body, Protocol api, String model) throws IOException {
+        String field = api.equals(Protocols.RERANK) ? "documents" : "input";
+        List<?> inputs = body.asMap().get(field) instanceof String one ? List.of(one) : body.list(field);
+        int query = api.equals(Protocols.RERANK) ? WordTokenizer.count(body.text("query")) : 0;
+        long tokens = inputs.stream()
+                .mapToLong(input -> (long) query
+                        + (input instanceof List<?> ids ? ids.size() : WordTokenizer.count(String.valueOf(input))))
+                .sum();
+        return new ParsedRequest(
+                api, model, (int) Math.min(Integer.MAX_VALUE, tokens), -1, 1, inputs.size(), false, true);
+    }
+
+    /** Each text of a batch has a context of its own. */
+    long contextTokens() {
+        return api.generates() ? (long) promptTokens + outputTokens : promptTokens / Math.max(1, inputs);
+    }
+
+    /** The simulator's chat template adds nothing to the contents. */
+    static String conversation(JsonFields body, String field) throws IOException {
+        StringBuilder text = new StringBuilder();
+        addWords(body.asMap().get("system"), text);
+        addWords(body.asMap().get("instructions"), text);
+        addWords(
+                body.asMap().get(field) instanceof String words
+                        ? words
+                        : body.objects(field).stream().map(JsonFields::asMap).toList(),
+                text);
+        return text.toString();
+    }
+
+    private static void addWords(@Nullable Object value, StringBuilder text) {
+        if (value instanceof String words) {
+            text.append(words).append(' ');
+        } else if (value instanceof List<?> parts) {
+            parts.forEach(part -> addWords(part, text));
+        } else if (value instanceof Map<?, ?> fields) {
+            FIELDS_WITH_WORDS.forEach(name -> addWords(fields.get(name), text));
+            List<?> images = String.valueOf(fields.get("type")).contains("image")
+                    ? List.of(fields)
+                    : Json.listAt(fields, "images");
+            images.forEach(image -> text.append((image.hashCode() + " ").repeat(TOKENS_OF_AN_IMAGE)));
+        }
+    }
+}

@@ -1,0 +1,270 @@
+package dev.streamgauge.internal.supply;
+
+import static dev.streamgauge.internal.plan.DatasetSettings.OVERFLOW;
+import static dev.streamgauge.internal.plan.WorkloadSettings.*;
+
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.control.AdapterFields;
+import dev.streamgauge.internal.control.ServerInfo;
+import dev.streamgauge.internal.control.ServerTokenizer;
+import dev.streamgauge.internal.control.TokenizerChoice;
+import dev.streamgauge.internal.dataset.BlockWriter;
+import dev.streamgauge.internal.dataset.Conversation;
+import dev.streamgauge.internal.dataset.ConversationFactory;
+import dev.streamgauge.internal.dataset.ConversationSpec;
+import dev.streamgauge.internal.measure.RunAnnotations;
+import dev.streamgauge.internal.plan.Seeds;
+import dev.streamgauge.internal.protocol.Pooling;
+import dev.streamgauge.internal.protocol.Protocol;
+import dev.streamgauge.internal.protocol.Protocols;
+import dev.streamgauge.internal.spec.DatasetSpec;
+import dev.streamgauge.internal.spec.WorkloadPart;
+import dev.streamgauge.internal.trace.ReplayItems;
+import dev.streamgauge.internal.trace.TraceSpec;
+import dev.streamgauge.result.Finding;
+import dev.streamgauge.workload.Dataset;
+import dev.streamgauge.workload.Request;
+import dev.streamgauge.workload.Tokenizer;
+import dev.streamgauge.workload.WorkloadException;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.commons.rng.UniformRandomProvider;
+import org.jspecify.annotations.Nullable;
+
+/** Makes what one workload sends from its dataset, whichever kind that is. */
+public final class RequestFactory {
+    /** A random dataset never ends, so one whose requests are all too long must be given up on. */
+    private static final int MAX_TOO_LONG_IN_A_ROW = 10_000;
+    /** The rows that do not fit a context are the longest, so even a few of them are much of the work. */
+    private static final double NOTABLE_SHARE_OF_TOKENS = 0.01;
+
+    private final WorkloadPart workload;
+    private final Protocol api;
+    private final List<RequestEncoder> encoders;
+    private final TokenizerChoice tokenizer;
+    private final ServerTokenizer templates;
+    private final RunAnnotations notes;
+    private final int contextTokens;
+    private final List<ReplayItems> opened = new CopyOnWriteArrayList<>();
+
+    /** {@code contextTokens} is 0 if it is not known. */
+    public RequestFactory(
+            WorkloadPart workload,
+            ServerInfo server,
+            TokenizerChoice tokenizer,
+            ServerTokenizer templates,
+            int contextTokens,
+            RunAnnotations notes) {
+        this.workload = workload;
+        this.api = Protocols.of(workload);
+        List<String> adapters = workload.get(ADAPTERS);
+        this.encoders = adapters.isEmpty()
+                ? List.of(new RequestEncoder(workload, server.model(), null, Map.of()))
+                : adapters.stream()
+                        .map(name -> new RequestEncoder(
+                                workload, server.model(), name, AdapterFields.of(name, server, api, notes)))
+                        .toList();
+        this.tokenizer = tokenizer;
+        this.templates = templates;
+        this.contextTokens = contextTokens;
+        this.notes = notes;
+    }
+
+    /** One pass over the dataset. Only the pass that {@code takesNotes} adds to the findings. */
+    Iterator<? extends SessionTemplate> pass(long seed, boolean takesNotes) {
+        Dataset.Context context = new Context(seed, takesNotes);
+        Supplier<RequestEncoder> encoder = encodersIn(seed);
+        if (workload.dataset() instanceof ConversationSpec spec) {
+            return conversations(spec, context, encoder);
+        }
+        if (workload.dataset() instanceof TraceSpec trace) {
+            return replay(trace, context, encoder, takesNotes);
+        }
+        Iterator<Request> requests = ((DatasetSpec.Requests) workload.dataset()).requests(context);
+        return api instanceof Pooling pooling
+                ? batches(pooling, requests, encoder)
+                : singly(requests, context, encoder);
+    }
+
+    /** Gives the encoder of each next request or conversation. */
+    private Supplier<RequestEncoder> encodersIn(long seed) {
+        UniformRandomProvider random = Seeds.generator(Seeds.derive(seed, "adapters"));
+        AtomicLong turn = new AtomicLong();
+        boolean isInTurn = workload.get(ADAPTER_ASSIGNMENT).equals("round-robin");
+        return () -> encoders.get(
+                isInTurn ? (int) (turn.getAndIncrement() % encoders.size()) : random.nextInt(encoders.size()));
+    }
+
+    /** The last batch of a dataset may be short. */
+    private Iterator<OneRequest> batches(Pooling pooling, Iterator<Request> prompts, Supplier<RequestEncoder> encoder) {
+        return until(() -> {
+            List<Request> batch = new ArrayList<>();
+            while (batch.size() < promptsInARequest() && prompts.hasNext()) {
+                Request next = prompts.next();
+                notes.hideSecretsIn(next.extraBody());
+                batch.add(next);
+            }
+            return batch.size() > pooling.leadingPrompts()
+                    ? Optional.of(encoder.get().encode(pooling, batch))
+                    : Optional.empty();
+        });
+    }
+
+    private int promptsInARequest() {
+        return api instanceof Pooling pooling ? workload.get(BATCH_SIZE) + pooling.leadingPrompts() : 1;
+    }
+
+    private Iterator<OneRequest> singly(
+            Iterator<Request> requests, Dataset.Context context, Supplier<RequestEncoder> encoder) {
+        AtomicLong tooLong = new AtomicLong();
+        context.note(() -> tooLong.get() == 0
+                ? ""
+                : "Left out: " + Text.count(tooLong.get(), "request") + " too long for the context of "
+                        + Text.count(contextTokens, "token") + ".");
+        return until(() -> {
+            for (int tried = 0; tried < MAX_TOO_LONG_IN_A_ROW && requests.hasNext(); tried++) {
+                OneRequest next = encoder.get().encode(templated(requests.next()));
+                if (workload.maxModelLen() == 0
+                        || Math.max(0L, next.plannedInputTokens()) + next.maxOutputTokens() <= contextTokens) {
+                    return Optional.of(next);
+                }
+                tooLong.incrementAndGet();
+            }
+            return Optional.empty();
+        });
+    }
+
+    private Request templated(Request request) {
+        notes.hideSecretsIn(request.extraBody());
+        if (api.takesMessages() || request.messages().isEmpty() || !templates.appliesChatTemplate(request)) {
+            return request;
+        }
+        Request templated = templates.applyChatTemplate(request, workload.body().get("chat_template_kwargs"));
+        for (Map.Entry<String, @Nullable Object> field : request.extraBody().entrySet()) {
+            templated = templated.extraBody(field.getKey(), field.getValue());
+        }
+        return templated;
+    }
+
+    private Iterator<ChatScript> conversations(
+            ConversationSpec spec, Dataset.Context context, Supplier<RequestEncoder> encoder) {
+        if (!spec.get(OVERFLOW).equals("fail") && contextTokens == 0) {
+            throw new WorkloadException(
+                    "To avoid an overflow the context length must be known, and the server does not give it."
+                            + " State it (--max-model-len, or Workload.maxModelLen)");
+        }
+        ChatScript.Rules rules = new ChatScript.Rules(spec, api, contextTokens);
+        notes.addLater(rules::finding);
+        Iterator<Conversation> planned = ConversationFactory.of(spec, context);
+        return until(() -> {
+            Optional<Conversation> next = planned.hasNext() ? Optional.of(planned.next()) : Optional.empty();
+            next.ifPresent(conversation -> notes.hideSecretsIn(conversation.fields()));
+            return next.map(conversation -> new ChatScript(conversation, rules, encoder.get()));
+        });
+    }
+
+    private Iterator<TraceScript> replay(
+            TraceSpec trace, Dataset.Context context, Supplier<RequestEncoder> encoder, boolean takesNotes) {
+        ReplayItems plays = trace.open(contextTokens);
+        opened.add(plays);
+        if (takesNotes) {
+            plays.doubts().forEach(doubt -> notes.warn(Finding.Kind.DATASET, doubt));
+        }
+        context.note(() -> "The trace was read as " + plays.format() + "."
+                + plays.busiest().map(" "::concat).orElse(""));
+        if (takesNotes) {
+            notes.addLater(() -> plays.leftOut().map(rows -> leftOutFinding(rows, plays.shareTooLong())));
+        }
+        BlockWriter writer = new BlockWriter(context);
+        UniformRandomProvider ownTokens = Seeds.generator(Seeds.derive(context.seed(), "own tokens"));
+        Iterator<TraceScript> scripts = until(() ->
+                plays.next().map(play -> new TraceScript(play, writer, encoder.get(), context.seed(), ownTokens)));
+        if (!scripts.hasNext()) {
+            throw new WorkloadException(trace.path() + " has no request that can be sent. "
+                    + plays.leftOut().orElse("Choose another window."));
+        }
+        return scripts;
+    }
+
+    /** What the supplier gives before it is first empty. Nothing is asked for early. */
+    private static <T> Iterator<T> until(Supplier<Optional<T>> next) {
+        return Stream.generate(next)
+                .takeWhile(Optional::isPresent)
+                .map(Optional::orElseThrow)
+                .iterator();
+    }
+
+    public void close() {
+        opened.forEach(ReplayItems::close);
+    }
+
+    /** It is asked for once the run has been measured, which a fault in it must not undo. */
+    private static String textOf(Supplier<String> note) {
+        try {
+            return Objects.requireNonNullElse(note.get(), "");
+        } catch (Throwable e) {
+            return "The dataset's note could not be made: " + e;
+        }
+    }
+
+    private final class Context implements Dataset.Context {
+        private final long seed;
+        private final boolean takesNotes;
+
+        Context(long seed, boolean takesNotes) {
+            this.seed = seed;
+            this.takesNotes = takesNotes;
+        }
+
+        @Override
+        public long seed() {
+            return seed;
+        }
+
+        @Override
+        public OptionalInt count() {
+            return workload.count().stream()
+                    .map(count -> (int)
+                            Math.min(Integer.MAX_VALUE, ((long) count + workload.get(WARMUPS)) * promptsInARequest()))
+                    .findFirst();
+        }
+
+        @Override
+        public Optional<Tokenizer> tokenizer() {
+            return tokenizer.get();
+        }
+
+        @Override
+        public boolean isChat() {
+            return api.takesMessages() || !api.generates();
+        }
+
+        @Override
+        public void note(Supplier<String> message) {
+            if (takesNotes) {
+                notes.addLater(() -> Optional.of(textOf(message))
+                        .filter(text -> !text.isEmpty())
+                        .map(text -> Finding.note(Finding.Kind.DATASET, text)));
+            }
+        }
+    }
+
+    /** It is a warning if so much did not fit the context that the replay is other traffic. */
+    private static Finding leftOutFinding(String rows, double shareTooLong) {
+        return shareTooLong < NOTABLE_SHARE_OF_TOKENS
+                ? Finding.note(Finding.Kind.DATASET, rows)
+                : Finding.warning(
+                        Finding.Kind.DATASET,
+                        rows + " The rows that do not fit hold " + Text.percent(shareTooLong)
+                                + " of the tokens, so this is no longer the trace's traffic. Give the server a longer context.");
+    }
+}

@@ -1,0 +1,320 @@
+package dev.streamgauge.internal.supply;
+
+import dev.streamgauge.internal.StopSignal;
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.Threads;
+import dev.streamgauge.internal.plan.Arrivals;
+import dev.streamgauge.internal.plan.Shard;
+import dev.streamgauge.internal.samples.RequestRow;
+import dev.streamgauge.workload.WorkloadException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.PrimitiveIterator;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one workload starts, in a fixed order, each with the time at which it is due. All are made before the run if they fit in a share of the heap
+ * and take no longer than the run may; otherwise a thread keeps the queue topped up.
+ */
+public final class SessionQueue {
+    private static final long BUDGET_BYTES =
+            Math.min(1L << 30, Runtime.getRuntime().maxMemory() / 5);
+
+    /** A trace may be of any length, and its requests come no faster than it says. */
+    private static final long TRACE_BUDGET_BYTES = Math.min(96 << 20, BUDGET_BYTES);
+
+    private static final int BYTES_PER_ENTRY = 300;
+    private static final long MAX_SILENCE_NANOS = 1_000_000_000;
+    private static final int FAILURES_BEFORE_PAUSING = 20;
+    private static final long PAUSE_AFTER_FAILURES_NANOS = 100_000_000;
+
+    /**
+     * How many requests to send, and when.
+     *
+     * @param count of the whole load, of which the shard takes its share; empty if only the duration ends it
+     * @param cap this client's concurrency cap; 0 for none
+     * @param part its name in a mix, or else empty
+     * @param feeds how many share the heap
+     */
+    public record Schedule(
+            OptionalInt count,
+            Arrivals arrivals,
+            @Nullable Duration duration,
+            long seed,
+            Shard shard,
+            int cap,
+            String part,
+            int feeds) {
+        /** The last request of a paced duration is due at its very end, and is always a little late. */
+        private static final long PACED_GRACE_NANOS = 250_000_000;
+
+        private static final int OPEN_ENDED_AHEAD = 4096;
+
+        Optional<PrimitiveIterator.OfLong> dueTimes() {
+            return arrivals.isDrawn()
+                    ? Optional.of(
+                            shard.select(arrivals.dueNanos(count.orElseThrow(), seed, duration), count.orElseThrow()))
+                    : Optional.empty();
+        }
+
+        long sendUntilNanos() {
+            return duration == null
+                    ? Long.MAX_VALUE
+                    : duration.toNanos() + (arrivals.isPaced() ? PACED_GRACE_NANOS : 0);
+        }
+
+        long mostAhead() {
+            return count.isPresent() || arrivals.isPaced() ? Integer.MAX_VALUE : Math.max(OPEN_ENDED_AHEAD, 4L * cap);
+        }
+    }
+
+    /** The row is that of its first request. */
+    record Ready(SessionTemplate outgoing, RequestRow row, long bytes) {}
+
+    private final Supplier<Optional<SessionTemplate>> source;
+    private final ArrivalTimer alarms = new ArrivalTimer();
+    private final int count;
+    private final Schedule schedule;
+    private final long sendUntilNanos;
+    private final PrimitiveIterator.@Nullable OfLong dueNanos;
+    private final Deque<Ready> ready = new ArrayDeque<>();
+    /** Held while a request is made, which the loops never wait for. */
+    private final Object making = new Object();
+
+    private @Nullable Thread maker;
+    private long starvedSinceNanos = Long.MAX_VALUE;
+    private long bytes;
+    private long budgetBytes = BUDGET_BYTES;
+    private int taken;
+    private boolean paced;
+    private int made;
+    private int timesEmpty;
+    private int failuresInARow;
+    private long pausedUntilNanos;
+    private boolean exhausted;
+    private boolean ranOut;
+    private boolean dropped;
+    private @Nullable Throwable failure;
+
+    public SessionQueue(Supplier<Optional<SessionTemplate>> source, Schedule schedule) {
+        this.source = source;
+        this.schedule = schedule;
+        this.count = schedule.shard().shareOf(schedule.count().orElse(Integer.MAX_VALUE));
+        this.dueNanos = schedule.dueTimes().orElse(null);
+        this.sendUntilNanos = schedule.sendUntilNanos();
+    }
+
+    /** Makes requests until the queue is full. */
+    public void fill(StopSignal stop) {
+        while (hasRoom(1.0)) {
+            stop.check();
+            makeOne();
+        }
+    }
+
+    /** The same, but only for so long once it has the first. A dataset that blocks is left to a thread of its own. */
+    public void fillWithin(long limitNanos, StopSignal stop) {
+        makeOne();
+        StopSignal enough = new StopSignal();
+        CompletableFuture<?> filled =
+                CompletableFuture.runAsync(() -> fill(enough), work -> Threads.start("streamgauge-feed", work));
+        try {
+            stop.await(filled.thenApply(done -> true).completeOnTimeout(false, limitNanos, TimeUnit.NANOSECONDS));
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof Error error) {
+                throw error;
+            }
+            throw e.getCause() instanceof RuntimeException thrown ? thrown : new WorkloadException(Text.reason(e), e);
+        } finally {
+            enough.raise();
+        }
+    }
+
+    private void makeOne() {
+        synchronized (making) {
+            if (beginMaking()) {
+                try {
+                    add(source.get().orElse(null));
+                } catch (Throwable e) {
+                    fail(e);
+                    throw e;
+                } finally {
+                    endMaking();
+                }
+            }
+        }
+    }
+
+    private synchronized boolean beginMaking() {
+        maker = exhausted ? null : Thread.currentThread();
+        return !exhausted;
+    }
+
+    private synchronized void endMaking() {
+        maker = null;
+    }
+
+    /** What the dataset throws once it has been closed is only its answer to the interrupt. */
+    private synchronized void fail(Throwable cause) {
+        failure = exhausted ? failure : cause;
+        exhausted = true;
+    }
+
+    private synchronized void add(@Nullable SessionTemplate request) {
+        long recorded = request == null || schedule.arrivals().shape() != Arrivals.Shape.RECORDED
+                ? RequestRow.ABSENT
+                : request.recordedNanos();
+        exhausted |=
+                schedule.duration() != null && recorded > schedule.duration().toNanos();
+        if (request != null && !exhausted) {
+            RequestRow row = new RequestRow();
+            row.part = schedule.part();
+            row.index = (int) schedule.shard().positionOf(made++);
+            row.dueNanos = dueNanos == null ? recorded : dueNanos.nextLong();
+            request.plan(row);
+            starvedSinceNanos = Long.MAX_VALUE;
+            budgetBytes = (recorded == RequestRow.ABSENT ? BUDGET_BYTES : TRACE_BUDGET_BYTES) / schedule.feeds();
+            ready.add(new Ready(request, row, request.bytesHeld() + BYTES_PER_ENTRY));
+            bytes += ready.getLast().bytes();
+            if (row.dueNanos != RequestRow.ABSENT) {
+                paced = true;
+                alarms.set(row.dueNanos);
+            }
+        }
+        ranOut |= request == null && !exhausted;
+        exhausted |= request == null || made == count;
+    }
+
+    private synchronized boolean hasRoom(double share) {
+        return !exhausted
+                && (ready.isEmpty() || (bytes < budgetBytes * share && ready.size() < schedule.mostAhead() * share));
+    }
+
+    /** Tops the queue up until it is exhausted or closed. A fault in the dataset ends the sending, not the run. */
+    void keepFilled(StopSignal stop) {
+        try {
+            while (!isExhausted()) {
+                if (hasRoom(0.9)) {
+                    fill(stop);
+                }
+                // Polled, so that a loop never pays for waking this thread.
+                stop.sleep(Duration.ofMillis(5));
+            }
+        } catch (Throwable e) {
+            // The dataset's fault has been kept, and anything else is the end of the run.
+            System.getLogger(SessionQueue.class.getName()).log(System.Logger.Level.DEBUG, "The feed has ended", e);
+        }
+    }
+
+    synchronized @Nullable Ready take(long nowNanos) {
+        if (!hasDue(nowNanos)) {
+            if (ready.isEmpty() && !exhausted) {
+                timesEmpty++;
+                starvedSinceNanos = Math.min(starvedSinceNanos, nowNanos);
+            }
+            return null;
+        }
+        Ready next = ready.remove();
+        bytes -= next.bytes();
+        taken++;
+        return next;
+    }
+
+    synchronized boolean hasDue(long nowNanos) {
+        if (nowNanos >= sendUntilNanos) {
+            long silence = sendUntilNanos - starvedSinceNanos;
+            if (silence > Math.min(MAX_SILENCE_NANOS, sendUntilNanos / 4)) {
+                fail(new WorkloadException(
+                        "it gave no request for the last " + Text.time(silence) + " of the duration"));
+            }
+            close();
+        }
+        return nowNanos >= pausedUntilNanos
+                && !ready.isEmpty()
+                && ready.element().row().dueNanos <= nowNanos;
+    }
+
+    synchronized void ended(RequestRow row) {
+        failuresInARow = row.failure == null ? 0 : failuresInARow + 1;
+        if (failuresInARow >= FAILURES_BEFORE_PAUSING
+                && !schedule.arrivals().isPaced()
+                && schedule.duration() != null) {
+            // Only the clock ends this run, and a dead server would fill the heap with instant failures.
+            pausedUntilNanos = row.endNanos + PAUSE_AFTER_FAILURES_NANOS;
+        }
+    }
+
+    public Schedule schedule() {
+        return schedule;
+    }
+
+    ArrivalTimer alarms() {
+        return alarms;
+    }
+
+    long sendUntilNanos() {
+        return sendUntilNanos;
+    }
+
+    /** How many requests or conversations have been started. */
+    public synchronized int taken() {
+        return taken;
+    }
+
+    public synchronized void close() {
+        dropped |= !isDrained();
+        exhausted = true;
+        ready.clear();
+        if (maker != null) {
+            maker.interrupt();
+        }
+    }
+
+    public synchronized boolean isExhausted() {
+        return exhausted;
+    }
+
+    /** Whether the source ended before the count, with everything that it gave sent. */
+    public synchronized boolean ranOut() {
+        return ranOut && !dropped;
+    }
+
+    /** Whether its requests had times at which they were due. */
+    public synchronized boolean wasPaced() {
+        return paced;
+    }
+
+    /** Whether it was closed with requests still to send. */
+    public synchronized boolean wasCutShort() {
+        return dropped;
+    }
+
+    synchronized boolean isDrained() {
+        return exhausted && ready.isEmpty();
+    }
+
+    /** The number of requests that the run will have, as far as is known. */
+    public synchronized int size() {
+        return exhausted ? made : count;
+    }
+
+    public synchronized List<RequestRow> waiting() {
+        return ready.stream().map(Ready::row).toList();
+    }
+
+    synchronized int timesEmpty() {
+        return timesEmpty;
+    }
+
+    synchronized Optional<Throwable> failure() {
+        return Optional.ofNullable(failure);
+    }
+}

@@ -1,0 +1,227 @@
+package dev.streamgauge.toolkit.report.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.streamgauge.bench.Comparison;
+import dev.streamgauge.bench.Estimate;
+import dev.streamgauge.bench.Point;
+import dev.streamgauge.bench.Verdict;
+import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.compare.PointData;
+import dev.streamgauge.internal.metric.MetricNames;
+import dev.streamgauge.internal.store.SummaryFile;
+import dev.streamgauge.result.Finding;
+import dev.streamgauge.result.Metric;
+import dev.streamgauge.toolkit.document.internal.Chart;
+import dev.streamgauge.toolkit.document.internal.Chart.Mark;
+import dev.streamgauge.toolkit.document.internal.Document;
+import dev.streamgauge.toolkit.document.internal.Table;
+import dev.streamgauge.toolkit.document.internal.Table.Cell;
+import java.util.ArrayList;
+import java.util.DoubleSummaryStatistics;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Pairs of points compared on some metrics: the sentences, the table and the chart. */
+final class MetricChanges {
+    private static final int MAX_PAIRS_IN_ANSWER = 6;
+
+    private static final List<String> COLUMNS = List.of(
+            "point", "metric", "unit", "a", "b", "change", "error", "pValue", "verdict", "simulated", "warnings");
+
+    private final List<PairedPoints.Pair> pairs;
+    private final List<Metric> metrics;
+    private final List<Row> rows = new ArrayList<>();
+    private final Map<Finding, Set<String>> findings = new LinkedHashMap<>();
+
+    private record Row(PairedPoints.Pair pair, Metric metric, Estimate a, Estimate b, Comparison comparison) {
+        String change() {
+            String error = hasError() ? " +/- " + Text.decimals(100 * error(), 1) + "%" : "";
+            return Text.change(comparison.change()) + error;
+        }
+
+        boolean isComparable() {
+            return comparison.findings().stream().noneMatch(Finding::isWarning);
+        }
+
+        boolean hasError() {
+            return comparison.error().isPresent();
+        }
+
+        double error() {
+            return comparison.error().orElse(Double.NaN);
+        }
+
+        String verdict() {
+            return comparison.verdict().toString();
+        }
+    }
+
+    MetricChanges(List<PairedPoints.Pair> pairs, List<Metric> metrics) {
+        this.pairs = pairs;
+        this.metrics = metrics;
+        pairs.forEach(pair -> metrics.forEach(metric -> compare(pair, metric)));
+    }
+
+    private void compare(PairedPoints.Pair pair, Metric metric) {
+        // The first metric is the answer, so its absence needs saying.
+        Optional<Estimate> a = pair.a().estimate(metric);
+        Optional<Estimate> b = pair.b().estimate(metric);
+        boolean bothClean = pair.a().isClean() && pair.b().isClean();
+        boolean isOtherWork = a.isEmpty() && b.isEmpty() && pairs.size() > 1 && bothClean;
+        if (isOtherWork || ((a.isEmpty() || b.isEmpty()) && !metric.equals(metrics.get(0)))) {
+            return;
+        }
+        List<Finding> found;
+        try {
+            Comparison comparison = Comparison.of(pair.a(), pair.b(), metric);
+            rows.add(new Row(pair, metric, a.orElseThrow(), b.orElseThrow(), comparison));
+            found = comparison.findings();
+        } catch (IllegalArgumentException refused) {
+            found = List.of(Finding.warning(Finding.Kind.NOT_COMPARABLE, Text.oneLine(Text.reason(refused), 600)));
+        }
+        found.forEach(finding ->
+                findings.computeIfAbsent(finding, key -> new LinkedHashSet<>()).add(pair.name()));
+    }
+
+    List<Finding> findings() {
+        return Findings.located(findings, pairs.size());
+    }
+
+    List<String> answer(boolean advisesForks) {
+        List<Row> first =
+                rows.stream().filter(row -> row.metric().equals(metrics.get(0))).toList();
+        if (first.isEmpty()) {
+            return List.of("Nothing can be compared; see the findings.");
+        }
+        List<String> lines = new ArrayList<>(
+                first.size() <= MAX_PAIRS_IN_ANSWER
+                        ? first.stream().map(row -> sentence(row, advisesForks)).toList()
+                        : List.of(range(first)));
+        long unlike = first.stream().filter(row -> !row.isComparable()).count();
+        List<Finding.Kind> doubts = Findings.UNDERMINING.stream()
+                .filter(kind -> first.stream()
+                        .anyMatch(row -> PointData.warns(row.pair.a(), kind) || PointData.warns(row.pair.b(), kind)))
+                .toList();
+        if (unlike > 0 && first.size() > MAX_PAIRS_IN_ANSWER) {
+            lines.add("At " + unlike + " of those the sides are not comparable; see the findings.");
+        }
+        if (!doubts.isEmpty()) {
+            lines.add("The change may not be the server's: see the warnings of "
+                    + Text.join(", ", doubts, Finding.Kind::name) + ".");
+        }
+        if (!first.stream().allMatch(Row::hasError)) {
+            lines.add(
+                    "One run a side is inconclusive: it has no error bar, so the change may be noise. Measure 3 forks or more.");
+        } else if (first.stream().anyMatch(row -> row.a.isWithinOneServer() || row.b.isWithinOneServer())) {
+            lines.add("The intervals are within one server; another server may differ by more.");
+        }
+        return lines;
+    }
+
+    private String sentence(Row row, boolean advisesForks) {
+        String where = (row.pair.name().equals(ReportPoint.ALL_AT_ONCE) ? ", " : " at ") + row.pair.name();
+        String subject = row.comparison.verdict().equals(Verdict.INCONCLUSIVE) ? "" : "B is ";
+        OptionalInt forks = advisesForks ? row.comparison.forksNeeded() : OptionalInt.empty();
+        return MetricNames.title(row.metric) + (pairs.size() == 1 ? "" : where) + ": " + Text.figure(row.a.mean())
+                + " against " + Text.figure(row.b.mean()) + " " + row.metric.unit() + " (" + row.change() + "), "
+                + (!row.isComparable()
+                        ? "inconclusive, because the sides are not comparable; see the findings."
+                        : subject
+                                + row.verdict().replace("same", "the same")
+                                + (forks.isPresent()
+                                        ? "; about " + forks.getAsInt() + " forks a side would decide."
+                                        : "."));
+    }
+
+    private static String range(List<Row> rows) {
+        DoubleSummaryStatistics range =
+                rows.stream().mapToDouble(row -> row.comparison.change()).summaryStatistics();
+        Map<String, Integer> verdicts = new TreeMap<>();
+        rows.forEach(row -> verdicts.merge(row.verdict(), 1, Integer::sum));
+        return MetricNames.title(rows.get(0).metric) + " changes by " + Text.change(range.getMin()) + " to "
+                + Text.change(range.getMax()) + " over " + rows.size() + " points: "
+                + Text.join(", ", verdicts.keySet(), verdict -> verdicts.get(verdict) + " " + verdict) + ".";
+    }
+
+    void addTo(Document document, String title) {
+        Table table = new Table(title, 2, "Point", "Metric", "A", "B", "Change", "Verdict");
+        for (Row row : rows) {
+            table.add(
+                    Cell.of(row.pair.name()),
+                    Cell.of(MetricNames.titleWithUnit(row.metric)),
+                    Cell.of(Optional.of(row.a)),
+                    Cell.of(Optional.of(row.b)),
+                    new Cell(row.change(), row.comparison.change()),
+                    Cell.of(row.verdict()));
+        }
+        document.add(table);
+        // One pair shows all of its metrics at once, and many pairs one metric at a time.
+        rows.stream()
+                .collect(Copies.groupedBy(row -> pairs.size() == 1 ? "" : MetricNames.title(row.metric)))
+                .forEach((choice, shown) -> document.charts.add(bars(title, choice, shown)));
+    }
+
+    /** A series for each verdict gives the bars their colours, and y keeps them in the table's order. */
+    private Chart bars(String title, String choice, List<Row> shown) {
+        Map<Verdict, List<Mark>> marks = new LinkedHashMap<>();
+        Stream.of(Verdict.BETTER, Verdict.WORSE, Verdict.SAME, Verdict.INCONCLUSIVE)
+                .forEach(verdict -> marks.put(verdict, new ArrayList<>()));
+        for (int y = 0; y < shown.size(); y++) {
+            Row row = shown.get(y);
+            String label = pairs.size() == 1 ? MetricNames.title(row.metric) : row.pair.name();
+            Mark bar = new Mark(100 * row.comparison.change(), y, 100 * row.error(), label, row.a + " to " + row.b);
+            requireNonNull(marks.get(row.comparison.verdict())).add(bar);
+        }
+        String axis = shown.stream().anyMatch(Row::hasError) ? "Change, with its 95% interval (%)" : "Change (%)";
+        return new Chart(title, choice, Chart.Kind.BARS, axis, "", Chart.seriesOf(marks, bars -> bars));
+    }
+
+    private static Json.Fields fields(Row row) {
+        return Json.object()
+                .with("point", row.pair.name())
+                .with("metric", row.metric.name())
+                .with("unit", row.metric.unit())
+                .with("a", row.a.mean())
+                .with("b", row.b.mean())
+                .with("change", row.comparison.change())
+                .with("error", Export.finite(row.error()))
+                .with("pValue", Export.finite(row.comparison.pValue().orElse(Double.NaN)))
+                .with("verdict", row.verdict())
+                .with("simulated", isSimulated(row.pair.a()) || isSimulated(row.pair.b()));
+    }
+
+    private static boolean isSimulated(Point point) {
+        return point.forks().get(0).get(0).has(Finding.Kind.SIMULATED);
+    }
+
+    void export(Document document) {
+        document.csv.add(new ArrayList<>(COLUMNS));
+        for (Row row : rows) {
+            String warnings = Text.join(
+                    ". ",
+                    row.comparison.findings().stream()
+                            .filter(Finding::isWarning)
+                            .toList(),
+                    Finding::message);
+            document.csv.add(
+                    new ArrayList<>(fields(row).with("warnings", warnings).values()));
+        }
+        document.json.put("comparisons", asJson());
+    }
+
+    List<?> asJson() {
+        return rows.stream()
+                .map(row -> fields(row).with("findings", SummaryFile.findingsAsJson(row.comparison.findings())))
+                .toList();
+    }
+}
