@@ -26,7 +26,7 @@ public final class LiveMetrics implements Observer, AutoCloseable {
     }
 
     /**
-     * On loopback. With 0 the system picks a port.
+     * Listens on this port of the loopback address. With 0 the system picks a port.
      *
      * @throws IOException if the port is taken
      */
@@ -35,7 +35,7 @@ public final class LiveMetrics implements Observer, AutoCloseable {
                 InetAddress.getLoopbackAddress(), Checks.between("the metrics port", port, 0, 65_535)));
     }
 
-    /** On any address of this machine. Whoever can reach it can read it. */
+    /** Listens on the given address of this machine. Whoever can reach that address can read the metrics. */
     public static LiveMetrics serve(InetSocketAddress address) throws IOException {
         try {
             return new LiveMetrics(new MetricsServer(address));
@@ -46,7 +46,7 @@ public final class LiveMetrics implements Observer, AutoCloseable {
         }
     }
 
-    /** The one that it listens on. */
+    /** Returns the port that it listens on. */
     public int port() {
         return server.port();
     }

@@ -195,8 +195,9 @@ public final class LoadTest extends SpecHolder<LoadSpec> {
     }
 
     /**
-     * vLLM's usage leaves cached tokens out unless it is told otherwise, but its counters have them, and a long run draws the
-     * server's queue. A shard would count the others' too, and one server's page says nothing of its replicas.
+     * Whether to read the server's metrics unasked. They give the cached tokens, which vLLM's usage omits by default,
+     * and the queue length for the charts of a long run. They are not read for a shard, which would count the other
+     * shards' work too, or with replicas, which one server's page does not cover.
      */
     private static boolean needsServerMetrics(LoadSpec test) {
         boolean isLong = test.workload().parts().stream()

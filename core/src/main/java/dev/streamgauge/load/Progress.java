@@ -22,12 +22,12 @@ public interface Progress {
     /** How many requests there will be; empty if only a duration ends the run. */
     OptionalInt total();
 
-    /** Since these requests began. */
+    /** The time since the warm-up or the measured requests began. */
     Duration elapsed();
 
     /**
-     * The figures of the requests that ended in the last ten seconds, or in fewer at a high rate; empty in the first. They
-     * change once a second, and are worked out at each call.
+     * The figures of the requests that ended in the last ten seconds, or in fewer at a high rate; empty during the
+     * first second. They change once a second, and are worked out at each call.
      */
     Optional<RunResult> recent();
 }

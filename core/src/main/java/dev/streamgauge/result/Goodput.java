@@ -7,7 +7,10 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 
-/** The latency limits that a request must meet to count towards goodput. Equality passes. Immutable. */
+/**
+ * The latency limits that a request must meet to count towards goodput. A latency that equals its limit passes.
+ * Immutable.
+ */
 public final class Goodput extends SpecHolder<GoodputLimits> {
     private static final Goodput NONE = new Goodput(new GoodputLimits(Map.of()));
 
@@ -35,7 +38,7 @@ public final class Goodput extends SpecHolder<GoodputLimits> {
         return new Goodput(spec().with("e2el", limit));
     }
 
-    /** A failed request never meets them. */
+    /** Whether the request meets every limit. A failed request never does. */
     public boolean isMetBy(RequestResult request) {
         return request.isSuccessful()
                 && isWithin(request.ttft().or(request::e2el), "ttft")

@@ -50,7 +50,7 @@ public final class Latency {
         return percentile(50);
     }
 
-    /** From 0 to 100. */
+    /** The metric for this percentile, from 0 to 100, named like {@code ttft.p99}. */
     public Metric percentile(double percent) {
         return new Metric(MetricSpec.of(new LatencyStatistic(this, OptionalDouble.of(Checks.percentile(percent)))));
     }

@@ -33,16 +33,16 @@ public final class Metric extends SpecHolder<MetricSpec> {
     /** How many measured requests failed. */
     public static final Metric FAILED_REQUESTS = lowerIsBetter("failed", "req");
 
-    /** Of the successful requests together. */
+    /** The total input tokens of the successful requests. */
     public static final Metric INPUT_TOKENS = higherIsBetter("inputTokens", "tok");
 
-    /** Of the successful requests together. */
+    /** The total output tokens of the successful requests. */
     public static final Metric OUTPUT_TOKENS = higherIsBetter("outputTokens", "tok");
 
     /** The time over which the throughputs are taken. */
     public static final Metric DURATION = lowerIsBetter("duration", "s");
 
-    /** From 0 to 1. */
+    /** The share of the measured requests that failed, from 0 to 1. */
     public static final Metric FAILURE_RATE = lowerIsBetter("failureRate", "share");
     /** 1000 / median TPOT in milliseconds, which InferenceX calls interactivity. */
     public static final Metric TOKENS_PER_USER = higherIsBetter("tokensPerUser", "tok/s/user");
@@ -71,9 +71,9 @@ public final class Metric extends SpecHolder<MetricSpec> {
     public static final Metric TOKENS_PER_JOULE = higherIsBetter("tokensPerJoule", "tok/J");
     /** The most requests that the server reported waiting. */
     public static final Metric PEAK_QUEUE = lowerIsBetter("server.peakQueue", "req");
-    /** From 0 to 1. */
+    /** The largest share of its KV cache that the server reported using, from 0 to 1. */
     public static final Metric PEAK_KV_CACHE_USE = lowerIsBetter("server.peakKvCacheUse", "share");
-    /** From 0 to 1. */
+    /** The hit rate of the prefix cache by the server's own counters, from 0 to 1. */
     public static final Metric PREFIX_CACHE_HIT_RATE = higherIsBetter("server.prefixCacheHitRate", "share");
 
     /** How often the server preempted a request during the run, by its own counter. */
@@ -83,7 +83,7 @@ public final class Metric extends SpecHolder<MetricSpec> {
     /** Tokens gained for each draft, the bonus token included. */
     public static final Metric ACCEPTANCE_LENGTH = higherIsBetter("server.acceptanceLength", "tok");
 
-    /** Of a program that runs to its end, loading included. */
+    /** The wall-clock time of a program that runs to its end, loading included. */
     public static final Metric PROCESS_WALL_TIME = lowerIsBetter("process.wallTime", "s");
 
     /** User and system time of such a program's whole process tree. */

@@ -26,7 +26,7 @@ public interface RunResult extends Summary {
         return RunFileReader.read(file);
     }
 
-    /** By the client's wall clock. */
+    /** When the run started, by the client's wall clock. */
     Instant startedAt();
 
     /** From the origin of the send times until the last request ended. Warm-ups fall outside. */
@@ -41,7 +41,7 @@ public interface RunResult extends Summary {
     /** Failed requests as a share of those sent, from 0 to 1; 0 if none was sent. */
     double failureRate();
 
-    /** Most frequent first. */
+    /** How many requests failed with each kind, most frequent first. */
     Map<FailureKind, Integer> failures();
 
     /** The total over successful requests. */
@@ -135,12 +135,12 @@ public interface RunResult extends Summary {
     /** The figures of one server among replicas, counted from 1. Like those of a {@link #turn}, they have no ITL. */
     RunResult replica(int replica);
 
-    /** The figures of the requests to one LoRA adapter, likewise. */
+    /** The figures of the requests to one LoRA adapter. They have no ITL. */
     RunResult adapter(String name);
 
     /**
-     * The figures of the stretch after the ramp-up and any cold start, and before the drain. Its latencies are of the requests
-     * that began in it, without ITL, and its throughputs of the work that was done in it.
+     * The figures of the period after the ramp-up and any cold start, and before the drain. Its latencies are of the
+     * requests that began in it, without ITL, and its throughputs of the work that was done in it.
      *
      * @return empty if the run was too short, its load varied, or the server drifted or was overloaded
      */

@@ -15,6 +15,6 @@ public interface Scores {
     /** In the metric's unit; empty if there is no such figure. */
     OptionalDouble get(Metric metric);
 
-    /** Those that have a figure. A run's scores also answer for any other percentile of a {@link Latency}. */
+    /** The metrics that have a figure. A run's scores also answer for any other percentile of a {@link Latency}. */
     Set<Metric> metrics();
 }

@@ -36,7 +36,10 @@ public interface Summary {
     /** Every figure that can be compared, those that observers added included. */
     Scores scores();
 
-    /** Of a score that is a mean over questions, such as an accuracy, in its unit; otherwise empty. Comparisons use it. */
+    /**
+     * The standard error of a score that is a mean over questions, such as an accuracy, in the score's unit; empty for
+     * any other score. Comparisons use it.
+     */
     default OptionalDouble standardError(Metric metric) {
         return scores().get(SampledMetric.standardError(metric));
     }

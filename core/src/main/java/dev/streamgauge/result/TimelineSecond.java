@@ -2,7 +2,7 @@ package dev.streamgauge.result;
 
 /** One second of a run. Streamgauge implements this. */
 public interface TimelineSecond {
-    /** From 0. */
+    /** The number of this second in the run, from 0. */
     int second();
 
     /** Requests sent in this second. */

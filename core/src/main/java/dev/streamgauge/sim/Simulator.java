@@ -42,12 +42,12 @@ public final class Simulator extends SpecHolder<SimulatorSpec> implements Launch
         return with(Settings.of(setting, value));
     }
 
-    /** The default is 127.0.0.1. */
+    /** Listens on this address. The default is 127.0.0.1. */
     public Simulator host(String host) {
         return with(SIMULATOR_HOST, host);
     }
 
-    /** The default, 0, takes a free one. */
+    /** Listens on this port. The default, 0, takes a free port. */
     public Simulator port(int port) {
         return with(SIMULATOR_PORT, port);
     }
@@ -67,12 +67,12 @@ public final class Simulator extends SpecHolder<SimulatorSpec> implements Launch
         return with(CONTEXT_LENGTH, tokens);
     }
 
-    /** The defaults are 4 ms, and 0.03 ms for each sequence that is generating. */
+    /** Sets how long a step takes. The defaults are 4 ms, and 0.03 ms for each sequence that is generating. */
     public Simulator stepTime(Duration base, Duration perSequence) {
         return with(STEP_TIME, base).with(STEP_TIME_PER_SEQUENCE, perSequence);
     }
 
-    /** The default is 5 microseconds. */
+    /** Sets the time that each prompt token adds to a step. The default is 5 microseconds. */
     public Simulator prefillTime(Duration perPromptToken) {
         return with(PREFILL_TIME_PER_TOKEN, perPromptToken);
     }

@@ -29,7 +29,7 @@ public final class Api {
         this.name = name;
     }
 
-    /** As results record it, in {@code workload.route}. */
+    /** Returns the name under which a result's plan records this API. */
     @Override
     public String toString() {
         return name;

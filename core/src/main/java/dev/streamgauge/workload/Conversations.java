@@ -26,7 +26,10 @@ public final class Conversations extends SpecHolder<ConversationSpec> implements
         return new Conversations(spec().with(Settings.of(setting, value)));
     }
 
-    /** How many turns each has, at most 10,000. A file's conversations are cut to this, and never lengthened. */
+    /**
+     * How many turns each conversation has, at most 10,000. A file's conversations are cut to this, and never
+     * lengthened.
+     */
     public Conversations turns(Distribution count) {
         return with(TURNS, Specs.of(count));
     }
@@ -52,7 +55,7 @@ public final class Conversations extends SpecHolder<ConversationSpec> implements
                 Distribution.constant(Checks.notNegative("thinkTime", time).toNanos() / 1e6));
     }
 
-    /** The same, drawn for each turn. */
+    /** Draws the wait from the end of a reply to the next turn from this distribution, in milliseconds. */
     public Conversations thinkTimeMillis(Distribution millis) {
         return with(THINK_MILLIS, Specs.of(millis));
     }

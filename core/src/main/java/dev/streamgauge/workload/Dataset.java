@@ -53,13 +53,13 @@ public interface Dataset {
 
     /**
      * Each record of a file is a conversation, with all of its turns and its system message; so is a request of several
-     * messages. Any other requests, such as random ones, are strung together three to a conversation.
+     * messages. Any other requests, such as random ones, are joined into conversations of three turns.
      */
     static Conversations conversations(Dataset source) {
         return new Conversations(ConversationSpec.of(DatasetSpec.of(requireNonNull(source, "source")), Settings.NONE));
     }
 
-    /** The same with this many turns. */
+    /** Like {@link #conversations(Dataset)}, with this many turns in each conversation. */
     static Conversations conversations(Dataset source, int turns) {
         return conversations(source).turns(Distribution.constant(Checks.atLeast("turns", turns, 1)));
     }

@@ -19,17 +19,20 @@ public final class Distribution extends SpecHolder<DistributionSpec> {
         return new Distribution(DistributionSpec.uniform(minimum, maximum));
     }
 
-    /** Like the gaps between independent events. */
+    /** Draws from an exponential distribution, which describes the gaps between independent events. */
     public static Distribution exponential(double mean) {
         return new Distribution(new DistributionSpec(DistributionSpec.Shape.EXPONENTIAL, mean, 0));
     }
 
-    /** A bell curve. A draw below the least that its setting allows is raised to that. */
+    /** Draws from a normal distribution. A draw below the minimum that its setting allows is raised to that minimum. */
     public static Distribution normal(double mean, double standardDeviation) {
         return new Distribution(new DistributionSpec(DistributionSpec.Shape.NORMAL, mean, standardDeviation));
     }
 
-    /** Mostly small, with a long tail. The arguments describe the values themselves, not their logarithms. */
+    /**
+     * Draws from a log-normal distribution, whose values are mostly small with a long tail. The arguments describe the
+     * values themselves, not their logarithms.
+     */
     public static Distribution logNormal(double mean, double standardDeviation) {
         return new Distribution(new DistributionSpec(DistributionSpec.Shape.LOGNORMAL, mean, standardDeviation));
     }

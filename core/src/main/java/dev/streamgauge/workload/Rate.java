@@ -21,12 +21,12 @@ public final class Rate extends SpecHolder<Arrivals> {
         return new Rate(Arrivals.UNLIMITED);
     }
 
-    /** Equal gaps. */
+    /** Requests are due at equal intervals. */
     public static Rate constant(double perSecond) {
         return poisson(perSecond).burstiness(Double.POSITIVE_INFINITY);
     }
 
-    /** Random gaps, as from many independent users. */
+    /** Requests are due at random intervals, as if they came from many independent users. */
     public static Rate poisson(double perSecond) {
         return new Rate(new Arrivals(Arrivals.Shape.STEADY, Checks.positive("rate", perSecond), perSecond, 1));
     }

@@ -133,9 +133,16 @@ public final class Request {
 
     @Override
     public String toString() {
-        String prompt = isBody
-                ? "a body with " + extraBody.keySet()
-                : text != null ? text : messages != null ? messages.toString() : Arrays.toString(tokenIds);
-        return "Request[" + Text.oneLine(prompt, 60) + ", " + maxOutputTokens + " out]";
+        return "Request[" + Text.oneLine(describePrompt(), 60) + ", " + maxOutputTokens + " out]";
+    }
+
+    private String describePrompt() {
+        if (isBody) {
+            return "a body with " + extraBody.keySet();
+        }
+        if (text != null) {
+            return text;
+        }
+        return messages != null ? messages.toString() : Arrays.toString(tokenIds);
     }
 }

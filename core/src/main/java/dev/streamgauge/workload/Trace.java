@@ -39,7 +39,7 @@ public final class Trace extends SpecHolder<TraceSpec> {
         return with(Settings.of(TRACE_FROM, from).with(TRACE_TO, to));
     }
 
-    /** Takes the stretch of this length that has the most requests, within any window that is set. */
+    /** Takes the period of this length that has the most requests, within any window that is set. */
     public Trace busiest(Duration length) {
         return with(Settings.of(TRACE_BUSIEST, length));
     }

@@ -140,7 +140,7 @@ public final class Workload extends SpecHolder<WorkloadSpec> {
         return with(ADAPTERS, names).with(ADAPTER_ASSIGNMENT, "random");
     }
 
-    /** The same, taking them in turn. */
+    /** Sends each request or conversation to the next of these LoRA adapters in turn, as its {@code model}. */
     public Workload adaptersInTurn(List<String> names) {
         return with(ADAPTERS, names).with(ADAPTER_ASSIGNMENT, "round-robin");
     }
@@ -206,7 +206,7 @@ public final class Workload extends SpecHolder<WorkloadSpec> {
         return extraBody("top_p", probability);
     }
 
-    /** vLLM reads 0 and -1 as no limit. */
+    /** Samples from only this many of the likeliest tokens. vLLM reads 0 and -1 as no limit. */
     public Workload topK(int count) {
         return extraBody("top_k", Checks.atLeast("topK", count, -1));
     }
@@ -234,8 +234,8 @@ public final class Workload extends SpecHolder<WorkloadSpec> {
     }
 
     /**
-     * States the context length, in place of the one that the server gives. Longer requests are left out and counted, and
-     * conversations go by it at an overflow.
+     * States the context length, in place of the one that the server gives. Longer requests are left out and counted,
+     * and conversations use this length to detect an overflow.
      */
     public Workload maxModelLen(int tokens) {
         return with(MAX_MODEL_LEN, tokens);

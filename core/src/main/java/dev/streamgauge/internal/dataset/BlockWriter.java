@@ -7,7 +7,10 @@ import dev.streamgauge.workload.Dataset;
 import org.apache.commons.rng.UniformRandomProvider;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a prompt block by block, as pieces of a JSON value. A block's seed alone decides its tokens. */
+/**
+ * Writes the prompt of a replayed trace request block by block, as pieces of a JSON string or array. A block's tokens
+ * depend only on its seed, so equal blocks give equal text.
+ */
 public final class BlockWriter {
     private final @Nullable WordPool words;
     private final PromptWriter.TokenIds ids;
@@ -19,7 +22,7 @@ public final class BlockWriter {
         this.ids = PromptWriter.TokenIds.of(context.tokenizer());
     }
 
-    /** What stands before the first block. */
+    /** Returns the bracket or quote that precedes the first block. */
     public byte[] opening() {
         return new byte[] {(byte) (words == null ? '[' : '"')};
     }
@@ -28,7 +31,10 @@ public final class BlockWriter {
         return new byte[] {(byte) (words == null ? ']' : '"')};
     }
 
-    /** The first block leaves room for the start token that the server adds, so that later ones lie where the trace has them. */
+    /**
+     * Writes one block. The first block leaves room for the start token that the server adds, so that later blocks
+     * start at the same token positions as in the trace.
+     */
     public byte[] block(long seed, int tokens, boolean isFirst) {
         PromptWriter writer = words == null ? ids : words;
         UniformRandomProvider random = Seeds.generator(seed);

@@ -27,9 +27,12 @@ import java.util.stream.Stream;
 import org.apache.commons.rng.UniformRandomProvider;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a run's conversations, from whole records or by stringing single requests together. */
+/**
+ * Makes the conversations that a run sends. It either splits a recorded conversation into turns, or joins single
+ * requests into a conversation.
+ */
 public final class ConversationFactory {
-    /** For a recorded turn that has no reply, and no limit of its own. */
+    /** The output length of a recorded turn that has neither a reply nor a token limit. */
     public static final int DEFAULT_OUTPUT_TOKENS = 256;
 
     private static final int MAX_OPENINGS_REMEMBERED = 100_000;
@@ -40,11 +43,11 @@ public final class ConversationFactory {
     private final UniformRandomProvider random;
     private final Iterator<Request> requests;
     private final RecordLengths lengths;
-    private final SkippedRecords leftOut = new SkippedRecords();
-    private final Set<Integer> openings = new HashSet<>();
+    private final SkippedRecords skipped = new SkippedRecords();
+    private final Set<Integer> seenOpenings = new HashSet<>();
     private final Messages system;
     private @Nullable PromptWriter writer;
-    private long made;
+    private long conversationsMade;
 
     private ConversationFactory(ConversationSpec spec, Dataset.Context context) {
         this.spec = spec;
@@ -56,14 +59,14 @@ public final class ConversationFactory {
         this.lengths = new RecordLengths(context.tokenizer().orElse(null));
         this.system = spec.get(SYSTEM_TOKENS) == 0
                 ? Messages.NONE
-                : words("system", symbols(random, spec.get(SYSTEM_TOKENS)));
+                : randomMessage("system", symbols(random, spec.get(SYSTEM_TOKENS)));
         context.note(
-                () -> leftOut.parts().map(part -> "Left out: " + part + ".").collect(Collectors.joining(" ")));
+                () -> skipped.parts().map(part -> "Left out: " + part + ".").collect(Collectors.joining(" ")));
     }
 
     public static Iterator<Conversation> of(ConversationSpec spec, Dataset.Context context) {
-        ConversationFactory maker = new ConversationFactory(spec, context);
-        return Stream.generate(maker::next)
+        ConversationFactory factory = new ConversationFactory(spec, context);
+        return Stream.generate(factory::next)
                 .takeWhile(Optional::isPresent)
                 .map(Optional::orElseThrow)
                 .iterator();
@@ -75,12 +78,12 @@ public final class ConversationFactory {
             Conversation next = !(spec.source() instanceof RandomPrompts)
                             && (first.isBody() || first.messages().isPresent())
                     ? split(first)
-                    : strungFrom(first);
+                    : joinRequests(first);
             if (next.turns().size() >= spec.get(MIN_TURNS)) {
-                made++;
+                conversationsMade++;
                 return Optional.of(next);
             }
-            leftOut.add(
+            skipped.add(
                     1,
                     "conversation",
                     spec.get(MIN_TURNS) > 1 ? "of fewer than " + spec.get(MIN_TURNS) + " turns" : "with no user turn");
@@ -95,14 +98,14 @@ public final class ConversationFactory {
         return Optional.empty();
     }
 
-    private Conversation strungFrom(Request first) {
-        int usual = spec.source().file().isPresent() ? 1 : ConversationSpec.DEFAULT_TURNS;
-        int count = draw(TURNS, DatasetSettings.MAX_TURNS).orElse(usual);
+    private Conversation joinRequests(Request first) {
+        int defaultTurns = spec.source().file().isPresent() ? 1 : ConversationSpec.DEFAULT_TURNS;
+        int count = draw(TURNS, DatasetSettings.MAX_TURNS).orElse(defaultTurns);
         List<Turn> turns = new ArrayList<>();
         if (spec.source() instanceof RandomPrompts prompts) {
             addRandomTurns(prompts, first, count, turns);
         } else {
-            turns.add(turn(said(first), first.maxOutputTokens(), Messages.NONE, repeated(system)));
+            turns.add(turn(said(first), first.maxOutputTokens(), Messages.NONE, repeatedTokens(system)));
             while (turns.size() < count && requests.hasNext()) {
                 Request later = requests.next();
                 turns.add(turn(said(later), later.maxOutputTokens(), Messages.NONE, 0));
@@ -114,15 +117,15 @@ public final class ConversationFactory {
                 system, turns, first.isBody() ? Map.of() : first.extraBody(), isMeasured && !first.isBody());
     }
 
-    /** Empty if the setting was not given. */
+    /** Draws a count from the setting's distribution, or returns empty if the setting was not given. */
     private Optional<Integer> draw(Setting<DistributionSpec> setting, int limit) {
-        return spec.own().find(setting).map(spread -> spread.drawCount(random, limit));
+        return spec.own().find(setting).map(distribution -> distribution.drawCount(random, limit));
     }
 
     private void addRandomTurns(RandomPrompts prompts, Request first, int count, List<Turn> turns) {
 
         long ownSeed = random.nextLong();
-        int opening = repeated(system);
+        int opening = repeatedTokens(system);
         for (int turn = 0; turn < count; turn++) {
             Optional<Integer> later =
                     turn == 0 ? Optional.empty() : draw(LATER_INPUT_LENGTH, DatasetSettings.MAX_TURN_TOKENS);
@@ -134,36 +137,45 @@ public final class ConversationFactory {
                 int[] symbols = symbols(random, input);
                 System.arraycopy(symbols(Seeds.generator(context.seed()), byAll), 0, symbols, 0, byAll);
                 System.arraycopy(symbols(Seeds.generator(ownSeed), own), 0, symbols, byAll, own);
-                int repeated = turn > 0 ? system.tokens() + byAll + own : made > 0 ? opening + byAll : 0;
-                turns.add(turn(words("user", symbols), output, Messages.NONE, repeated));
+                int repeatedTokens = 0;
+                if (turn > 0) {
+                    repeatedTokens = system.tokens() + byAll + own;
+                } else if (conversationsMade > 0) {
+                    repeatedTokens = opening + byAll;
+                }
+                turns.add(turn(randomMessage("user", symbols), output, Messages.NONE, repeatedTokens));
             } else if (turn == 0) {
-                int prefix = made >= prompts.settings().get(PREFIXES)
+                int prefix = conversationsMade >= prompts.settings().get(PREFIXES)
                         ? prompts.settings().get(PREFIX_TOKENS)
                         : 0;
                 turns.add(turn(said(first), output, Messages.NONE, opening + prefix));
             } else {
-                turns.add(turn(words("user", symbols(random, input)), output, Messages.NONE, 0));
+                turns.add(turn(randomMessage("user", symbols(random, input)), output, Messages.NONE, 0));
             }
         }
     }
 
-    /** A turn is what stands between two of the assistant's. Whatever precedes the user's first words is the opening. */
+    /**
+     * Splits a recorded conversation into turns, each of which ends with the assistant's reply. The messages before the
+     * user's first message are the opening.
+     */
     private Conversation split(Request record) {
         List<Json.Fields> all = messagesOf(record);
-        int most = draw(TURNS, DatasetSettings.MAX_TURNS).orElse(DatasetSettings.MAX_TURNS);
-        int at = endOfRun(all, 0, "(?!user$).*");
-        Messages own = measured(all.subList(0, at));
+        int maxTurns = draw(TURNS, DatasetSettings.MAX_TURNS).orElse(DatasetSettings.MAX_TURNS);
+        int at = skipRoles(all, 0, "(?!user$).*");
+        Messages own = withTokenCount(all.subList(0, at));
         Messages opening = new Messages(Copies.joined(system.list(), own.list()), system.tokens() + own.tokens());
-        int given = spec.source() instanceof FilePrompts file ? file.outputTokens() : 0;
         List<Turn> turns = new ArrayList<>();
-        while (at < all.size() && turns.size() < most) {
-            int answered = endOfRun(all, at, "(?!assistant$).*");
-            int end = endOfRun(all, answered, "assistant");
-            Messages reply = measured(all.subList(answered, end));
-            int unanswered = record.maxOutputTokens() > 0 ? record.maxOutputTokens() : DEFAULT_OUTPUT_TOKENS;
-            int output = given > 0 ? given : reply.tokens() > 0 ? reply.tokens() : unanswered;
-            int repeated = !turns.isEmpty() ? 0 : Math.max(repeated(opening), made > 0 ? system.tokens() : 0);
-            turns.add(turn(measured(all.subList(at, answered)), output, reply, repeated));
+        while (at < all.size() && turns.size() < maxTurns) {
+            int answered = skipRoles(all, at, "(?!assistant$).*");
+            int end = skipRoles(all, answered, "assistant");
+            Messages reply = withTokenCount(all.subList(answered, end));
+            int output = outputTokens(record, reply);
+            int repeatedTokens = 0;
+            if (turns.isEmpty()) {
+                repeatedTokens = Math.max(repeatedTokens(opening), conversationsMade > 0 ? system.tokens() : 0);
+            }
+            turns.add(turn(withTokenCount(all.subList(at, answered)), output, reply, repeatedTokens));
             at = end;
         }
         Json.Fields fields = Json.copyOf(record.extraBody());
@@ -172,6 +184,16 @@ public final class ConversationFactory {
                         && !RequestBodies.SETTINGS.contains(name)
                         && !RequestBodies.MORE_SETTINGS.contains(name));
         return new Conversation(opening, turns, fields, context.tokenizer().isPresent());
+    }
+
+    private int outputTokens(Request record, Messages recordedReply) {
+        if (spec.source() instanceof FilePrompts file && file.outputTokens() > 0) {
+            return file.outputTokens();
+        }
+        if (recordedReply.tokens() > 0) {
+            return recordedReply.tokens();
+        }
+        return record.maxOutputTokens() > 0 ? record.maxOutputTokens() : DEFAULT_OUTPUT_TOKENS;
     }
 
     private static List<Json.Fields> messagesOf(Request request) {
@@ -211,7 +233,7 @@ public final class ConversationFactory {
         return messages;
     }
 
-    private static int endOfRun(List<Json.Fields> messages, int from, String role) {
+    private static int skipRoles(List<Json.Fields> messages, int from, String role) {
         int end = from;
         while (end < messages.size()
                 && String.valueOf(messages.get(end).get("role")).matches(role)) {
@@ -220,23 +242,25 @@ public final class ConversationFactory {
         return end;
     }
 
-    private Turn turn(Messages said, int usualOutput, Messages recorded, int repeatedTokens) {
+    private Turn turn(Messages said, int defaultOutput, Messages recorded, int repeatedTokens) {
         int output = spec.own()
                 .find(TURN_OUTPUT_LENGTH)
                 .map(tokens -> tokens.drawCount(random, DatasetSettings.MAX_TURN_TOKENS))
-                .orElse(usualOutput);
+                .orElse(defaultOutput);
         long thinkNanos = Math.round(
                 1e6 * Math.min(MAX_THINK_MILLIS, spec.get(THINK_MILLIS).draw(random)));
-        Messages reply = !spec.usesRecordedReplies()
-                ? Messages.NONE
-                : recorded.tokens() == 0 ? words("assistant", symbols(random, output)) : recorded;
+        Messages reply = Messages.NONE;
+        if (spec.usesRecordedReplies()) {
+            reply = recorded.tokens() == 0 ? randomMessage("assistant", symbols(random, output)) : recorded;
+        }
         return new Turn(said, output, reply, thinkNanos, repeatedTokens);
     }
 
-    /** All of an opening's tokens, if an earlier conversation had the same. */
-    private int repeated(Messages opening) {
+    /** Remembers the opening, and returns its length if an earlier conversation had the same opening, or else 0. */
+    private int repeatedTokens(Messages opening) {
         int hash = opening.list().hashCode();
-        boolean seen = openings.size() < MAX_OPENINGS_REMEMBERED ? !openings.add(hash) : openings.contains(hash);
+        boolean seen =
+                seenOpenings.size() < MAX_OPENINGS_REMEMBERED ? !seenOpenings.add(hash) : seenOpenings.contains(hash);
         return seen ? opening.tokens() : 0;
     }
 
@@ -244,17 +268,17 @@ public final class ConversationFactory {
         List<Json.Fields> messages = messagesOf(request);
         return request.inputTokens().isPresent()
                 ? new Messages(messages, request.inputTokens().getAsInt())
-                : measured(messages);
+                : withTokenCount(messages);
     }
 
-    private Messages measured(List<Json.Fields> messages) {
+    private Messages withTokenCount(List<Json.Fields> messages) {
         int tokens = messages.stream()
                 .mapToInt(message -> lengths.withoutSpecial(Conversation.textOf(message)))
                 .sum();
         return new Messages(List.copyOf(messages), tokens);
     }
 
-    private Messages words(String role, int[] symbols) {
+    private Messages randomMessage(String role, int[] symbols) {
         String text = writer().write(symbols, 1).text().orElseThrow();
         return new Messages(List.of(Conversation.message(role, text)), symbols.length);
     }
@@ -266,9 +290,14 @@ public final class ConversationFactory {
         return symbols;
     }
 
-    /** Finding the words takes a while, and a file's conversations seldom need them. */
+    /**
+     * Makes the writer on first use, because finding one-token words is slow and a file's conversations seldom need
+     * them.
+     */
     private PromptWriter writer() {
-        writer = writer == null ? RandomPrompts.textWriter(context) : writer;
+        if (writer == null) {
+            writer = RandomPrompts.textWriter(context);
+        }
         return writer;
     }
 }

@@ -14,9 +14,9 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * What {@code Conversations} holds.
+ * Holds the source and the settings of a public {@code Conversations} dataset, and checks that they fit together.
  *
- * @param source gives the records that are conversations, or the requests that are strung together into them
+ * @param source gives the records that are conversations, or the requests that are joined into conversations
  * @param own the values of {@link DatasetSettings#CONVERSATIONS}
  */
 public record ConversationSpec(DatasetSpec.Requests source, Settings own) implements DatasetSpec {
@@ -63,7 +63,9 @@ public record ConversationSpec(DatasetSpec.Requests source, Settings own) implem
         return own.get(setting);
     }
 
-    /** If not, each turn sends only its own message, which starts with shared text. */
+    /**
+     * Whether each turn sends the history. If not, a turn sends only its own message, which starts with shared text.
+     */
     public boolean sendsHistory() {
         return !own.has(SHARED_BY_ALL);
     }
@@ -92,7 +94,7 @@ public record ConversationSpec(DatasetSpec.Requests source, Settings own) implem
         return true;
     }
 
-    /** These are the lengths of the first turn, which is all that is known ahead. */
+    /** Returns the lengths of the first turn, because no others are known before the run. */
     @Override
     public Optional<Lengths> lengths() {
         Optional<DistributionSpec> output = own.find(TURN_OUTPUT_LENGTH);

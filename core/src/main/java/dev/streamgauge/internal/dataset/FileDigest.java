@@ -10,13 +10,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** Tells files apart by their size and their start, since reading all of a large one takes too long. */
+/**
+ * Computes the digest by which a plan identifies a dataset file. It covers only the file's size and first mebibyte,
+ * because reading all of a large file takes too long.
+ */
 public final class FileDigest {
     private static final int DIGESTED_BYTES = 1 << 20;
 
     private FileDigest() {}
 
-    /** Empty for a pipe, and for a file that cannot be read, which is reported when a run opens it. */
+    /** Returns empty for a pipe or an unreadable file. A run reports an unreadable file when it opens the file. */
     public static Optional<String> of(Path file) {
         if (!Files.isRegularFile(file)) {
             return Optional.empty();

@@ -20,7 +20,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Requests sampled from a file. */
+/** Samples requests from a file in a given {@link RecordFormat}. It holds the state of a public {@code FileDataset}. */
 public record FilePrompts(Settings settings, RecordFormat format) implements DatasetSpec.Requests {
     public static FilePrompts of(DatasetKind kind, Path file, RecordFormat format) {
         return new FilePrompts(Settings.of(DATASET, kind).with(DATASET_PATH, file), format);
@@ -38,7 +38,7 @@ public record FilePrompts(Settings settings, RecordFormat format) implements Dat
         return settings.get(DATASET_PATH);
     }
 
-    /** The length that replaces each record's own; 0 if none does. */
+    /** Returns the output length that replaces each record's own, or 0 if none is set. */
     public int outputTokens() {
         return settings.find(OUTPUT_LENGTH).map(length -> (int) length.first()).orElse(0);
     }
@@ -48,10 +48,9 @@ public record FilePrompts(Settings settings, RecordFormat format) implements Dat
         Path path = path();
         RecordSampler sampler = new RecordSampler(path, format, outputTokens(), !ignoresSeed(), context);
         RecordLengths lengths = new RecordLengths(context.tokenizer().orElse(null));
-        SkippedRecords unfit = new SkippedRecords();
+        SkippedRecords unusable = new SkippedRecords();
         context.note(() -> {
-            String parts =
-                    Stream.concat(sampler.leftOut().parts(), unfit.parts()).collect(Collectors.joining("; "));
+            String parts = describeSkipped(sampler, unusable);
             return parts.isEmpty() ? "" : "Left out of " + path.getFileName() + ": " + parts + ".";
         });
         Iterator<Request> requests = Stream.generate(sampler::next)
@@ -59,17 +58,21 @@ public record FilePrompts(Settings settings, RecordFormat format) implements Dat
                 .map(Optional::orElseThrow)
                 .flatMap(draft ->
                         format
-                                .request(draft, lengths, unfit)
+                                .request(draft, lengths, unusable)
                                 .map(request -> withImages(request, draft.images()))
                                 .stream())
                 .map(request -> settings.get(CHAT_TEMPLATE) ? asMessage(request) : request)
                 .iterator();
         if (!requests.hasNext()) {
-            String why = Stream.concat(sampler.leftOut().parts(), unfit.parts()).collect(Collectors.joining("; "));
+            String why = describeSkipped(sampler, unusable);
             throw new WorkloadException(path + " has no usable record" + (why.isEmpty() ? "" : ". Left out: " + why)
                     + ". Expected " + format.example());
         }
         return requests;
+    }
+
+    private static String describeSkipped(RecordSampler sampler, SkippedRecords unusable) {
+        return Stream.concat(sampler.skipped().parts(), unusable.parts()).collect(Collectors.joining("; "));
     }
 
     private Request withImages(Request request, List<String> names) {

@@ -12,7 +12,10 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Where the Hugging Face libraries keep models and the token, for a process with these variables. */
+/**
+ * Finds the models, datasets and access token that the Hugging Face libraries keep on this machine. It follows the same
+ * environment variables as those libraries.
+ */
 public record HubCache(Map<String, String> environment) {
     private static final Pattern MODEL_NAME = Pattern.compile("\\w[\\w.-]*(/\\w[\\w.-]*)?");
     private static final Pattern VARIABLE = Pattern.compile("\\$\\w+|\\$\\{\\w+}");
@@ -30,7 +33,10 @@ public record HubCache(Map<String, String> environment) {
                 .orElse(Folders.userCache(environment).resolve("huggingface"));
     }
 
-    /** The Hub's library expands a leading tilde and then the variables that are set, as a shell would have. */
+    /**
+     * Reads a path from a variable. Like the Hub's library, it expands a leading tilde and then any variables that are
+     * set.
+     */
     private Optional<Path> path(String name) {
         String userHome = variable("HOME").orElse(System.getProperty("user.home"));
         return variable(name)
@@ -41,7 +47,7 @@ public record HubCache(Map<String, String> environment) {
                 .map(Path::of);
     }
 
-    /** The folder of models, if a variable has moved it out of the home. */
+    /** Returns the folder of models if a variable has moved it out of {@link #home}. */
     public Optional<Path> movedModels() {
         return path("HF_HUB_CACHE").or(() -> path("HUGGINGFACE_HUB_CACHE"));
     }
@@ -72,12 +78,12 @@ public record HubCache(Map<String, String> environment) {
         return "models--" + model.replace("/", "--");
     }
 
-    /** A model's file at a branch, tag or commit, if it has been downloaded. */
+    /** Finds a model's file at a branch, tag or commit, if the file has been downloaded. */
     public Optional<Path> find(String model, String revision, String file) throws IOException {
         return Optional.of(snapshot(folderOf(model), revision).resolve(file)).filter(Files::isRegularFile);
     }
 
-    /** The folder of a dataset's main branch, if any of it has been downloaded. */
+    /** Finds the folder of a dataset's main branch, if any of the dataset has been downloaded. */
     public Optional<Path> findDataset(String name) throws IOException {
         return Optional.of(snapshot("datasets--" + name.replace("/", "--"), "main"))
                 .filter(Files::isDirectory);
@@ -91,16 +97,21 @@ public record HubCache(Map<String, String> environment) {
                 Files.isRegularFile(named) ? Files.readString(named).strip() : revision));
     }
 
-    /** Goes by the model's config if that is on this machine, and otherwise by its name. */
+    /**
+     * Whether the model uses multi-head latent attention. The model's config decides if it is on this machine, and
+     * otherwise the model's name does.
+     */
     public boolean hasLatentAttention(String model) {
         try {
             Optional<Path> config = Optional.of(Path.of(model, "config.json")).filter(Files::isRegularFile);
-            config = config.isEmpty() && isModelName(model) ? find(model, "main", "config.json") : config;
+            if (config.isEmpty() && isModelName(model)) {
+                config = find(model, "main", "config.json");
+            }
             if (config.isPresent()) {
                 return InputFiles.text(config.get(), UTF_8).matches("(?s).*\"kv_lora_rank\"\\s*:\\s*\\d.*");
             }
         } catch (IOException unreadable) {
-            // The engine will say what is wrong with it.
+            // The engine will report what is wrong with the config.
         }
         return LATENT_ATTENTION_NAME.matcher(model).find();
     }
@@ -109,7 +120,7 @@ public record HubCache(Map<String, String> environment) {
         return Optional.ofNullable(environment.get(name)).map(String::strip).filter(value -> !value.isEmpty());
     }
 
-    /** A record's own would show the variables. */
+    /** The generated {@code toString} would show the environment, which may hold secrets. */
     @Override
     public String toString() {
         return models().toString();

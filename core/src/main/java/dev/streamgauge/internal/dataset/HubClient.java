@@ -22,14 +22,17 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Asks the Hugging Face Hub for a model's files. It is not measured, so unlike the load it follows the environment's proxy. */
+/**
+ * Downloads a model's files, such as its tokenizer, from the Hugging Face Hub. These requests are not measured, so
+ * unlike the load they go through the proxy that the environment names.
+ */
 public record HubClient(HubCache cache) {
     private static final Pattern PROXY = Pattern.compile("(?:\\w+://)?(?:([^:]*):(.*)@)?([^/:@]+)(?::(\\d{1,5}))?/?");
     private static final int CONNECT_MILLIS = 3_000;
     private static final int READ_MILLIS = 8_000;
     private static final int MAX_REDIRECTS = 5;
 
-    /** The Hub was reached, and would not give the file. */
+    /** Signals that the Hub was reached but did not give the file. */
     public static final class Refused extends IOException {
         private static final long serialVersionUID = 1;
 
@@ -48,7 +51,7 @@ public record HubClient(HubCache cache) {
         }
     }
 
-    /** A file, and the ETag by which the Hub knows this version of it; that is empty if the Hub gave none. */
+    /** Holds a downloaded file and the ETag of its version. The ETag is empty if the Hub gave none. */
     @SuppressWarnings("ArrayRecordComponent") // Nothing compares two.
     record Download(byte[] body, String entityTag) {}
 
@@ -56,14 +59,18 @@ public record HubClient(HubCache cache) {
         return fetchIfChanged(model, revision, file, "").orElseThrow().body();
     }
 
-    /** Empty if the file still has this ETag. With an empty ETag it is always fetched. */
+    /**
+     * Fetches the file, or returns empty if the file still has this ETag. With an empty ETag the file is always
+     * fetched.
+     */
     Optional<Download> fetchIfChanged(String model, String revision, String file, String entityTag) throws IOException {
         String hub =
                 cache.variable("HF_ENDPOINT").orElse("https://huggingface.co").replaceAll("/+$", "");
         URI first = URI.create(hub + "/" + model + "/resolve/" + URLEncoder.encode(revision, UTF_8) + "/" + file);
         URI uri = first;
         for (int hop = 0; hop <= MAX_REDIRECTS; hop++) {
-            // Redirects lead to other hosts, which must not see the token.
+            // Redirects lead to other hosts, which must not see the token. They are followed by hand because
+            // java.net.http on Java 17 sends the Authorization header on to whichever host a redirect names.
             boolean sameOrigin = first.resolve("/").equals(uri.resolve("/"));
             HttpURLConnection connection = connect(uri, sameOrigin ? cache.token() : Optional.empty());
             try {

@@ -19,7 +19,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 
-/** A {@code tokenizer.json}, run by Hugging Face's own Rust library through DJL's binding. */
+/**
+ * Implements {@link Tokenizer} for a {@code tokenizer.json} file. It calls Hugging Face's Rust library through the
+ * binding of DJL, the Deep Java Library.
+ */
 public final class HuggingFaceTokenizer implements Tokenizer {
     private static final Cleaner CLEANER = Cleaner.create();
 
@@ -33,7 +36,7 @@ public final class HuggingFaceTokenizer implements Tokenizer {
         this.vocabularySize = vocabularySize;
     }
 
-    /** Looks for no file unless there is a library to read it with. */
+    /** Checks for the library first, so that no file is searched for or downloaded in vain. */
     public static Tokenizer load(String name, boolean mayAskHub) {
         try {
             Class.forName(
@@ -72,7 +75,10 @@ public final class HuggingFaceTokenizer implements Tokenizer {
         }
     }
 
-    /** The binding has no call for this. The vocabulary is an object, or a list for Unigram models. */
+    /**
+     * Counts the vocabulary in the JSON, because the binding has no call for its size. The vocabulary is an object, or
+     * a list for Unigram models.
+     */
     private static int countVocabulary(byte[] definition) throws IOException {
         int entries = 0;
         try (JsonParser parser = Json.FACTORY.createParser(definition)) {
@@ -134,7 +140,7 @@ public final class HuggingFaceTokenizer implements Tokenizer {
         return name;
     }
 
-    /** DJL's own factory methods report to its makers, so this goes to the binding beneath them. */
+    /** Calls the native binding directly, because DJL's own factory methods send telemetry. */
     private static final class Native {
         static long create(String definition) {
             System.setProperty("ai.djl.offline", "true");

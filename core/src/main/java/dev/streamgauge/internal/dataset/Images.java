@@ -19,13 +19,16 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 
-/** Puts images into requests. */
+/** Attaches images to requests as data URLs, for both file datasets and random prompts. */
 public final class Images {
     private static final int MAX_FILE_BYTES = 64 << 20;
 
     private Images() {}
 
-    /** A chat request with the images after its last message's text. Only the server can count their tokens, so it has no planned length. */
+    /**
+     * Returns a chat request with the images after the text of its last message. Only the server can count image
+     * tokens, so the request has no planned input length.
+     */
     public static Request attach(Request request, List<String> urls) {
         List<Message> messages = request.messages()
                 .or(() -> request.text().map(text -> List.of(Message.user(text))))

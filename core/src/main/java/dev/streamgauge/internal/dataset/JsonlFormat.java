@@ -14,7 +14,10 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** vLLM's custom dataset, with conversations or whole requests allowed in place of prompts. */
+/**
+ * Reads the JSON lines of vLLM's custom dataset, for {@code Dataset.jsonl}. A line may also hold a conversation or a
+ * whole request body in place of a prompt.
+ */
 public record JsonlFormat(boolean everyTurn) implements RecordFormat {
     @Override
     public RecordFormat withEveryTurn() {
@@ -27,10 +30,10 @@ public record JsonlFormat(boolean everyTurn) implements RecordFormat {
     }
 
     @Override
-    public Optional<Draft> read(JsonFields given, int outputTokens, SkippedRecords leftOut) throws IOException {
+    public Optional<Draft> read(JsonFields given, int outputTokens, SkippedRecords skipped) throws IOException {
         Optional<String> otherRoute = RequestBodies.otherRoute(given);
         if (otherRoute.isPresent()) {
-            leftOut.add(
+            skipped.add(
                     1,
                     "line",
                     "for " + Text.oneLine(otherRoute.get(), 60) + " (only completions, chat and responses are sent)");
@@ -52,7 +55,7 @@ public record JsonlFormat(boolean everyTurn) implements RecordFormat {
         for (String field : Copies.plus(RequestBodies.MORE_SETTINGS, "system").stream()
                 .filter(record::has)
                 .toList()) {
-            leftOut.add(
+            skipped.add(
                     1,
                     "field",
                     "called " + field + " (only a whole request, with max_tokens in place of output_tokens, sends it)");
@@ -61,7 +64,7 @@ public record JsonlFormat(boolean everyTurn) implements RecordFormat {
             return Optional.of(Draft.ofBody(conversation(record)));
         }
         if (outputTokens > 0 && record.has("output_tokens")) {
-            leftOut.add(
+            skipped.add(
                     1, "output length", "that the file gives, since " + outputTokens + " is set for the whole dataset");
         }
         if (record.has("messages") && !record.list("messages").stream().allMatch(RequestBodies::isPlain)) {
@@ -70,7 +73,8 @@ public record JsonlFormat(boolean everyTurn) implements RecordFormat {
         }
         if (!record.has("prompt")
                 && Json.at(record.asMap(), "input", "messages", 1, "content") instanceof String text) {
-            // TensorRT-LLM's layout, whose first message is a system prompt that its client does not send.
+            // This is TensorRT-LLM's layout. Its first message is a system prompt, which that tool's client does not
+            // send.
             long output =
                     outputTokens > 0 ? outputTokens : record.object("input").whole("max_tokens", 1, Integer.MAX_VALUE);
             return Optional.of(new Draft(text, null, "", (int) output));
@@ -79,7 +83,7 @@ public record JsonlFormat(boolean everyTurn) implements RecordFormat {
         String prompt = messages == null ? record.text("prompt") : Text.join("\n", messages, Message::text);
         int output = outputTokens > 0 ? outputTokens : ownOutputTokens(record);
         if (prompt.isEmpty()) {
-            leftOut.add(1, "record", "with an empty prompt");
+            skipped.add(1, "record", "with an empty prompt");
             return Optional.empty();
         }
         return Optional.of(new Draft(prompt, messages, "", output)
@@ -87,7 +91,7 @@ public record JsonlFormat(boolean everyTurn) implements RecordFormat {
                 .withSettings(RequestBodies.settingsIn(record)));
     }
 
-    /** A turn of a conversation may go without a length. */
+    /** Returns the record's output length, which only a record that is read as a conversation may omit. */
     private int ownOutputTokens(JsonFields record) throws IOException {
         if (record.has("output_tokens")) {
             return (int) record.whole("output_tokens", 1, Integer.MAX_VALUE);
@@ -99,9 +103,11 @@ public record JsonlFormat(boolean everyTurn) implements RecordFormat {
     }
 
     private static List<String> imageFiles(JsonFields record) throws IOException {
-        List<?> names = !record.has("image_files")
-                ? List.of()
-                : record.asMap().get("image_files") instanceof String one ? List.of(one) : record.list("image_files");
+        if (!record.has("image_files")) {
+            return List.of();
+        }
+        List<?> names =
+                record.asMap().get("image_files") instanceof String one ? List.of(one) : record.list("image_files");
         if (!names.stream().allMatch(String.class::isInstance)) {
             throw record.wrong("image_files", "a list of file names");
         }
@@ -137,7 +143,7 @@ public record JsonlFormat(boolean everyTurn) implements RecordFormat {
     }
 
     @Override
-    public Optional<Request> request(Draft draft, RecordLengths lengths, SkippedRecords leftOut) {
+    public Optional<Request> request(Draft draft, RecordLengths lengths, SkippedRecords skipped) {
         if (draft.body() != null) {
             return Optional.of(draft.body());
         }

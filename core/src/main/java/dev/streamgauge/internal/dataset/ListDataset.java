@@ -17,7 +17,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 
-/** The caller's own requests. */
+/** Gives the requests that the user passed to {@code Dataset.of}, in their order. */
 public final class ListDataset implements DatasetSpec.Requests {
     private final List<Request> requests;
 

@@ -7,17 +7,23 @@ import java.util.Arrays;
 import java.util.Optional;
 import org.apache.commons.rng.UniformRandomProvider;
 
-/** Turns a sequence of symbols into a prompt in which each symbol is one token. */
+/**
+ * Turns a sequence of numbers, called symbols, into a prompt in which each symbol is one token. Random datasets use it
+ * to make prompts of an exact length.
+ */
 interface PromptWriter {
-    /** Symbols run from 0 up to this, exclusive. */
+    /** Returns the number of distinct symbols, which are numbered from 0. */
     int symbols();
 
-    /** Tokens that the server will add to the prompt. */
+    /** Returns how many special tokens the server will add to the prompt. */
     int addedTokens();
 
     Request write(int[] symbols, int maxOutputTokens);
 
-    /** Ids between the special and byte tokens that vocabularies put first and last. With no tokenizer, those that all have. */
+    /**
+     * Writes token ids, and avoids the special and byte tokens at both ends of a vocabulary. Without a tokenizer it
+     * uses only ids that every vocabulary has.
+     */
     record TokenIds(int symbols) implements PromptWriter {
         static final int FIRST = 300;
         private static final int SAFE_END = 10_000;
@@ -40,9 +46,12 @@ interface PromptWriter {
         }
     }
 
-    /** For vocabularies without whole words: decodes ids, then cuts or pads until the text encodes to that length. */
-    record Repaired(Tokenizer tokenizer, int addedTokens) implements PromptWriter {
-        private static final int ROUNDS = 20;
+    /**
+     * Writes text for a vocabulary without whole words. It decodes the ids, and then cuts or pads the text until it
+     * encodes to the wanted length.
+     */
+    record DecodedText(Tokenizer tokenizer, int addedTokens) implements PromptWriter {
+        private static final int MAX_ROUNDS = 20;
 
         @Override
         public int symbols() {
@@ -54,7 +63,7 @@ interface PromptWriter {
             UniformRandomProvider random = Seeds.generator(Arrays.hashCode(symbols));
             String text = tokenizer.decode(symbols);
             int[] ids = tokenizer.encode(text);
-            for (int round = 0; round < ROUNDS && ids.length != symbols.length; round++) {
+            for (int round = 0; round < MAX_ROUNDS && ids.length != symbols.length; round++) {
                 int[] resized = Arrays.copyOf(ids, symbols.length);
                 for (int i = Math.min(ids.length, resized.length - 1); i < resized.length; i++) {
                     resized[i] = random.nextInt(symbols());
@@ -62,7 +71,7 @@ interface PromptWriter {
                 text = tokenizer.decode(resized);
                 ids = tokenizer.encode(text);
             }
-            // The length asked for stays the plan, so that the result reports a miss.
+            // The planned length stays the one that was asked for, so that the result reports any mismatch.
             return Request.ofText(text, maxOutputTokens).inputTokens(symbols.length + addedTokens);
         }
     }

@@ -19,7 +19,9 @@ import org.apache.commons.io.function.Uncheck;
 import org.apache.commons.rng.UniformRandomProvider;
 import org.apache.commons.rng.sampling.DiscreteProbabilityCollectionSampler;
 
-/** Images of noise for random prompts. No two are alike, so a server's cache of encoded images never helps. */
+/**
+ * Adds images of noise to random prompts. No two images are alike, so a server's cache of encoded images gets no hits.
+ */
 final class RandomImages {
     private RandomImages() {}
 

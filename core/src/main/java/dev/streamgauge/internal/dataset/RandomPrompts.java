@@ -16,7 +16,10 @@ import java.util.Optional;
 import org.apache.commons.rng.UniformRandomProvider;
 import org.apache.commons.rng.sampling.ArraySampler;
 
-/** Random prompts, each of which starts with one of the shared prefixes. */
+/**
+ * Generates random prompts, each of which starts with one of the shared prefixes. It holds the state of a public
+ * {@code RandomDataset}.
+ */
 public record RandomPrompts(Settings settings) implements DatasetSpec.Requests {
 
     int drawInput(UniformRandomProvider random) {
@@ -41,7 +44,7 @@ public record RandomPrompts(Settings settings) implements DatasetSpec.Requests {
         int[][] shared = new int[settings.get(PREFIXES)][];
         Arrays.setAll(shared, i -> prefixStarts.next(settings.get(PREFIX_TOKENS)));
         return new Iterator<>() {
-            private int turn;
+            private int nextPrefix;
 
             @Override
             public boolean hasNext() {
@@ -50,11 +53,11 @@ public record RandomPrompts(Settings settings) implements DatasetSpec.Requests {
 
             @Override
             public Request next() {
-                if (turn == 0) {
+                if (nextPrefix == 0) {
                     ArraySampler.shuffle(random, shared);
                 }
-                int[] prefix = shared[turn];
-                turn = (turn + 1) % shared.length;
+                int[] prefix = shared[nextPrefix];
+                nextPrefix = (nextPrefix + 1) % shared.length;
                 int[] body = bodyStarts.next(Math.max(1, drawInput(random) - writer.addedTokens()));
                 int[] prompt = Arrays.copyOf(prefix, prefix.length + body.length);
                 System.arraycopy(body, 0, prompt, prefix.length, body.length);
@@ -70,7 +73,7 @@ public record RandomPrompts(Settings settings) implements DatasetSpec.Requests {
             return context.isChat() ? WordPool.commonEnglish() : PromptWriter.TokenIds.of(Optional.empty());
         }
         WordPool words = WordPool.of(tokenizer);
-        return words != null ? words : new PromptWriter.Repaired(tokenizer, tokenizer.addedTokens());
+        return words != null ? words : new PromptWriter.DecodedText(tokenizer, tokenizer.addedTokens());
     }
 
     @Override

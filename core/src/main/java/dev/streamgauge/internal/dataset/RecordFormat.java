@@ -15,10 +15,13 @@ import java.util.Optional;
 import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** One kind of dataset file. Reading is cheap and covers the whole file; only sampled records become requests. */
+/**
+ * Reads one kind of dataset file for {@link FilePrompts}. Every record is checked and made into a cheap {@link Draft},
+ * but only the sampled drafts are tokenized and become requests.
+ */
 public interface RecordFormat {
 
-    /** Gives each record to the reader, in order. By default they are those of a JSON file. */
+    /** Gives each record to the reader, in order. By default the file is read as JSON. */
     default void forEachRecord(Path path, IOConsumer<JsonFields> reader) throws IOException {
         readJson(path, reader);
     }
@@ -34,33 +37,35 @@ public interface RecordFormat {
         }
     }
 
-    /** Tells its contents from those of another. */
+    /** Returns a digest that identifies the file's contents. */
     default Optional<String> digest(Path path) {
         return FileDigest.of(path);
     }
 
-    /** A good record, for error messages. */
+    /** Returns an example of a valid record, for error messages. */
     String example();
 
     /**
      * Checks one record and takes what a request needs.
      *
      * @param outputTokens the length that replaces the record's own, or 0
-     * @return empty if the record is well formed but of no use, which is counted in {@code leftOut}
+     * @return empty if the record is well formed but of no use, which is counted in {@code skipped}
      * @throws IOException if it is malformed
      */
-    Optional<Draft> read(JsonFields record, int outputTokens, SkippedRecords leftOut) throws IOException;
+    Optional<Draft> read(JsonFields record, int outputTokens, SkippedRecords skipped) throws IOException;
 
-    Optional<Request> request(Draft draft, RecordLengths lengths, SkippedRecords leftOut);
+    Optional<Request> request(Draft draft, RecordLengths lengths, SkippedRecords skipped);
 
-    /** The same files, read with every turn. A record then gives a request body with all of its messages. */
+    /**
+     * Returns this format in a mode that reads every turn. A record then gives a request body with all of its messages.
+     */
     RecordFormat withEveryTurn();
 
     /**
-     * A record before it is tokenized.
+     * Holds a record that has been read but not yet tokenized.
      *
      * @param messages null unless the record is a conversation, and then {@code prompt} is their joined contents
-     * @param reply what gives the output length if {@code outputTokens} is 0
+     * @param reply the recorded reply, whose length is the output length if {@code outputTokens} is 0
      * @param body null unless the record is a whole request, and then {@code prompt} is its JSON
      * @param images names of files, or data: URLs
      * @param settings more fields for the request's body, such as its tools

@@ -4,7 +4,10 @@ import dev.streamgauge.workload.Request;
 import dev.streamgauge.workload.Tokenizer;
 import org.jspecify.annotations.Nullable;
 
-/** Measures a file's texts in tokens, or guesses when there is no tokenizer. */
+/**
+ * Counts the tokens in the texts of a dataset file. Without a tokenizer it estimates the count from the number of
+ * characters.
+ */
 public final class RecordLengths {
     private static final int CHARACTERS_PER_TOKEN = 4;
 
@@ -27,7 +30,10 @@ public final class RecordLengths {
         return of(text) - addedTokens;
     }
 
-    /** A guess is good enough to choose records by, but is not a plan to hold the server to. */
+    /**
+     * Sets the request's planned input length, but only if a tokenizer counted it. An estimate is good enough for
+     * choosing records, but not for checking the server's count.
+     */
     public Request plan(Request request, int inputTokens) {
         return tokenizer == null ? request : request.inputTokens(inputTokens);
     }

@@ -21,8 +21,9 @@ import java.util.PriorityQueue;
 import org.apache.commons.rng.UniformRandomProvider;
 
 /**
- * Gives a file's records in a seeded order without holding the file. Each record gets a random key; one pass keeps a
- * page of the lowest keys not yet given, and another pass follows only if the run uses that page up.
+ * Gives {@link FilePrompts} a file's records in a seeded order without holding the whole file in memory. Each record
+ * gets a random key, and one pass over the file keeps a page of the lowest keys that have not been given yet. Another
+ * pass follows only if the run uses that page up.
  */
 final class RecordSampler {
     private static final long PAGE_BYTES = 48L << 20;
@@ -34,7 +35,7 @@ final class RecordSampler {
     private final boolean shuffled;
     private final long seed;
     private final long pageRecords;
-    private final SkippedRecords leftOut = new SkippedRecords();
+    private final SkippedRecords skipped = new SkippedRecords();
     private final Deque<Keyed> page = new ArrayDeque<>();
     private long lowestKeyLeft;
     private boolean lastPage;
@@ -45,13 +46,13 @@ final class RecordSampler {
         this.outputTokens = outputTokens;
         this.shuffled = shuffled;
         this.seed = context.seed();
-        // Length limits drop about a third of ShareGPT, so take spares.
+        // Length limits drop about a third of ShareGPT, so the page holds spare records.
         this.pageRecords = 3L * context.count().orElse(Integer.MAX_VALUE) + 100;
-        readPage(leftOut);
+        readPage(skipped);
     }
 
-    SkippedRecords leftOut() {
-        return leftOut;
+    SkippedRecords skipped() {
+        return skipped;
     }
 
     Optional<Draft> next() {
@@ -61,11 +62,11 @@ final class RecordSampler {
         return Optional.ofNullable(page.poll()).map(Keyed::draft);
     }
 
-    private void readPage(SkippedRecords tally) {
+    private void readPage(SkippedRecords skippedInPass) {
         if (Files.exists(file) && !Files.isRegularFile(file) && !Files.isDirectory(file) && lowestKeyLeft > 0) {
             throw new WorkloadException(file + " is a pipe and cannot be read again; save it to a file");
         }
-        Pass pass = new Pass(tally);
+        Pass pass = new Pass(skippedInPass);
         try {
             format.forEachRecord(file, pass::take);
         } catch (NoSuchFileException | AccessDeniedException e) {
@@ -84,16 +85,16 @@ final class RecordSampler {
         long keyLimit = Long.MAX_VALUE;
 
         private final UniformRandomProvider keys = Seeds.generator(seed);
-        private final SkippedRecords tally;
+        private final SkippedRecords skippedInPass;
         private long number;
         private long bytes;
 
-        Pass(SkippedRecords tally) {
-            this.tally = tally;
+        Pass(SkippedRecords skippedInPass) {
+            this.skippedInPass = skippedInPass;
         }
 
         void take(JsonFields record) throws IOException {
-            Optional<Draft> draft = format.read(record, outputTokens, tally);
+            Optional<Draft> draft = format.read(record, outputTokens, skippedInPass);
             long key = shuffled ? keys.nextLong() >>> 2 : ++number;
             if (draft.isPresent() && key >= lowestKeyLeft && key < keyLimit) {
                 kept.add(new Keyed(key, draft.get()));

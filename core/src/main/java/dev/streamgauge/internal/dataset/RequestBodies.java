@@ -16,9 +16,15 @@ import java.util.stream.Stream;
 import org.apache.commons.io.function.IOFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Finds whole OpenAI requests among a file's records: the lines of a batch, and bare bodies. */
+/**
+ * Recognises the records of a dataset file that are whole OpenAI requests, which are the lines of a batch file and bare
+ * request bodies.
+ */
 public final class RequestBodies {
-    /** A dataset's other columns, such as an id or a score, are never among these. */
+    /**
+     * These fields of a record are always sent. No dataset uses their names for other columns, such as an id or a
+     * score.
+     */
     static final List<String> SETTINGS = List.of(
             "tools",
             "tool_choice",
@@ -45,7 +51,7 @@ public final class RequestBodies {
             "guided_choice",
             "guided_grammar");
 
-    /** These are settings in a whole request, but in another record they could be a dataset's columns. */
+    /** These fields are settings in a whole request, but in any other record they could be a dataset's columns. */
     static final List<String> MORE_SETTINGS =
             List.of("n", "seed", "logprobs", "verbosity", "priority", "reasoning", "thinking");
 
@@ -54,7 +60,7 @@ public final class RequestBodies {
     /** AIPerf's name for {@code output_tokens}. */
     static final String OUTPUT_LENGTH = "output_length";
 
-    private static final int RECORDS_LOOKED_AT = 1_000;
+    private static final int MAX_RECORDS_SCANNED = 1_000;
 
     private RequestBodies() {}
 
@@ -64,7 +70,7 @@ public final class RequestBodies {
                 && (body.get("prompt") == null || body.get("prompt") instanceof Map);
     }
 
-    /** The route of a batch's line, if it is one to which no reply is streamed, such as that for embeddings. */
+    /** Returns the route of a batch line if that route generates no text, such as the route for embeddings. */
     static Optional<String> otherRoute(JsonFields record) throws IOException {
         String url = record.asMap().get("body") instanceof Map ? record.textOrNull("url") : null;
         return Optional.ofNullable(url)
@@ -72,7 +78,7 @@ public final class RequestBodies {
                 .filter(route -> !route.endsWith("/completions") && !route.endsWith("/responses"));
     }
 
-    /** The body settings that a record has beside its prompt and its output length. */
+    /** Returns the body settings that a record has besides its prompt and its output length. */
     static Json.Fields settingsIn(JsonFields record) {
         Json.Fields settings = Json.copyOf(record.asMap());
         settings.keySet().retainAll(SETTINGS);
@@ -80,7 +86,10 @@ public final class RequestBodies {
         return settings;
     }
 
-    /** Empty if the record is only a prompt, or messages of plain text, with an output length. */
+    /**
+     * Returns the request body in a record. It returns empty if the record is only a prompt, or messages of plain text,
+     * with an output length.
+     */
     static Optional<Json.Fields> in(JsonFields record) throws IOException {
         if (record.asMap().get("body") instanceof Map) {
             return otherRoute(record).isPresent() ? Optional.empty() : Optional.of(checked(record.object("body")));
@@ -119,7 +128,10 @@ public final class RequestBodies {
         return Json.copyOf(body.asMap());
     }
 
-    /** The first among a file's first records. A fault in the file is left for its reader to report. */
+    /**
+     * Returns the first request body among a file's first records. An error in the file is left for the file's reader
+     * to report.
+     */
     public static Optional<Json.Fields> firstIn(Path file) {
         return firstIn(file, RequestBodies::in);
     }
@@ -137,7 +149,7 @@ public final class RequestBodies {
         }
         try (InputStream in = InputFiles.open(file);
                 JsonParser parser = Json.FACTORY.createParser(in)) {
-            for (int read = 0; found.isEmpty() && read < RECORDS_LOOKED_AT && Json.nextRecord(parser); read++) {
+            for (int read = 0; found.isEmpty() && read < MAX_RECORDS_SCANNED && Json.nextRecord(parser); read++) {
                 found = finder.apply(new JsonFields("a record", Json.read(parser)));
             }
             return found;

@@ -12,7 +12,10 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 
-/** ShareGPT conversations, whole or cut to their first user turn and the reply to it. */
+/**
+ * Reads ShareGPT conversations for {@code Dataset.shareGpt}. It gives either whole conversations, or only the first
+ * user turn of each with the length of its reply.
+ */
 public record ShareGptFormat(boolean everyTurn) implements RecordFormat {
     private static final Set<String> USERS = Set.of("human", "user");
     private static final Set<String> ASSISTANTS = Set.of("gpt", "chatgpt", "assistant", "bing", "bard", "model");
@@ -31,25 +34,31 @@ public record ShareGptFormat(boolean everyTurn) implements RecordFormat {
     }
 
     @Override
-    public Optional<Draft> read(JsonFields record, int outputTokens, SkippedRecords leftOut) throws IOException {
+    public Optional<Draft> read(JsonFields record, int outputTokens, SkippedRecords skipped) throws IOException {
         List<JsonFields> turns = record.objects(record.has("conversation") ? "conversation" : "conversations");
         List<Message> messages = new ArrayList<>();
         for (JsonFields turn : turns) {
             String role = roleOf(turn, messages.size());
             boolean known = USERS.contains(role) || ASSISTANTS.contains(role) || role.equals("system");
-            leftOut.add(known ? 0 : 1, "turn", "by a speaker that is not a known user, assistant or system");
+            if (!known) {
+                skipped.add(1, "turn", "by a speaker that is not a known user, assistant or system");
+            }
             String field = turn.names("content") ? "content" : "value";
             // Scraped conversations have turns whose text is null, which the length limits then drop.
             messages.add(Message.of(role, turn.names(field) && !turn.has(field) ? "" : turn.text(field)));
         }
         // Some files keep the system prompt and the tools in fields of their own.
         String system = record.value("system") instanceof String text ? text : "";
-        if (everyTurn && !system.isBlank()) {
-            messages.add(0, Message.of("system", system));
+        if (!system.isBlank()) {
+            if (everyTurn) {
+                messages.add(0, Message.of("system", system));
+            } else {
+                skipped.add(1, "system prompt", "(only conversations send one)");
+            }
         }
-        leftOut.add(everyTurn || system.isBlank() ? 0 : 1, "system prompt", "(only conversations send one)");
-        leftOut.add(
-                Objects.toString(record.value("tools"), "").matches("\\s*(\\[\\s*])?\\s*") ? 0 : 1, "list", "of tools");
+        if (!Objects.toString(record.value("tools"), "").matches("\\s*(\\[\\s*])?\\s*")) {
+            skipped.add(1, "list", "of tools");
+        }
         if (everyTurn) {
             return Optional.of(Draft.ofBody(Json.object().with("messages", asOpenAi(messages))));
         }
@@ -58,25 +67,26 @@ public record ShareGptFormat(boolean everyTurn) implements RecordFormat {
                     && ASSISTANTS.contains(messages.get(i + 1).role());
             if (USERS.contains(messages.get(i).role()) && (answered || outputTokens > 0)) {
                 int unused = messages.size() - (answered ? 2 : 1);
-                leftOut.add(unused, "turn", "beyond each record's first user turn and its reply");
+                skipped.add(unused, "turn", "beyond each record's first user turn and its reply");
                 String reply = outputTokens > 0 ? "" : messages.get(i + 1).text();
                 return Optional.of(new Draft(messages.get(i).text(), null, reply, outputTokens));
             }
         }
         boolean asked = messages.stream().anyMatch(message -> USERS.contains(message.role()));
         String unanswered = "with no reply to give an output length (set one to use them)";
-        leftOut.add(1, "record", asked ? unanswered : "with no user turn");
+        skipped.add(1, "record", asked ? unanswered : "with no user turn");
         return Optional.empty();
     }
 
     private static List<?> asOpenAi(List<Message> messages) {
         List<Object> known = new ArrayList<>();
         for (Message message : messages) {
-            String role = USERS.contains(message.role())
-                    ? "user"
-                    : ASSISTANTS.contains(message.role()) ? "assistant" : message.role();
-            if (role.matches("user|assistant|system")) {
-                known.add(Conversation.message(role, message.text()));
+            if (USERS.contains(message.role())) {
+                known.add(Conversation.message("user", message.text()));
+            } else if (ASSISTANTS.contains(message.role())) {
+                known.add(Conversation.message("assistant", message.text()));
+            } else if (message.role().equals("system")) {
+                known.add(Conversation.message("system", message.text()));
             }
         }
         return known;
@@ -92,7 +102,7 @@ public record ShareGptFormat(boolean everyTurn) implements RecordFormat {
     }
 
     @Override
-    public Optional<Request> request(Draft draft, RecordLengths lengths, SkippedRecords leftOut) {
+    public Optional<Request> request(Draft draft, RecordLengths lengths, SkippedRecords skipped) {
         if (draft.body() != null) {
             return Optional.of(draft.body());
         }
@@ -105,7 +115,7 @@ public record ShareGptFormat(boolean everyTurn) implements RecordFormat {
             }
         }
         String limits = "prompt 4 to 1,024 tokens, reply 4 or more, 2,048 together";
-        leftOut.add(1, "sampled record", "outside the length limits (" + limits + ")");
+        skipped.add(1, "sampled record", "outside the length limits (" + limits + ")");
         return Optional.empty();
     }
 }

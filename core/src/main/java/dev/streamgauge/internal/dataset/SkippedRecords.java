@@ -7,7 +7,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Counts what a dataset did not use, by reason. */
+/**
+ * Counts the records, turns and fields that a dataset or a trace skipped, by reason. The counts become a note in the
+ * run's findings.
+ */
 public final class SkippedRecords {
     private final Map<Reason, Long> counts = new LinkedHashMap<>();
 

@@ -21,7 +21,10 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Finds a {@code tokenizer.json}: at a path, in the Hugging Face cache, in our own cache, or on the Hub. */
+/**
+ * Finds the {@code tokenizer.json} for {@link HuggingFaceTokenizer}. It looks at a path, in the Hugging Face cache, in
+ * Streamgauge's own cache and on the Hub.
+ */
 public final class TokenizerFiles {
     private static final String FILE = "tokenizer.json";
     private static final Pattern NAME_AND_REVISION = Pattern.compile("([^@]+)(?:@(\\w[\\w.-]*(?:/\\w[\\w.-]*)*))?");
@@ -37,7 +40,7 @@ public final class TokenizerFiles {
         return find(name, true);
     }
 
-    /** Looks only at a path and in the Hugging Face cache, so the name goes nowhere. */
+    /** Looks only at a path and in the Hugging Face cache, so the name is never sent over the network. */
     Path findOnThisMachine(String name) {
         return find(name, false);
     }
@@ -72,38 +75,40 @@ public final class TokenizerFiles {
 
     private Path fromHub(String model, String revision) throws IOException {
         Path folder = Folders.cache(hub.environment()).resolve("tokenizers").resolve(HubCache.folderOf(model));
-        Path ours = (revision.equals("main") ? folder : folder.resolve(revision)).resolve(FILE);
-        boolean isKept = Files.isRegularFile(ours);
-        if (isKept && (hub.isOffline() || revision.matches("\\p{XDigit}{40}"))) {
-            return ours;
+        Path cachedFile = (revision.equals("main") ? folder : folder.resolve(revision)).resolve(FILE);
+        boolean isCached = Files.isRegularFile(cachedFile);
+        if (isCached && (hub.isOffline() || revision.matches("\\p{XDigit}{40}"))) {
+            return cachedFile;
         }
         if (hub.isOffline()) {
             throw new NotFound("it is not a path or in the cache, and HF_HUB_OFFLINE is set");
         }
         try {
-            download(model, revision, ours);
+            download(model, revision, cachedFile);
         } catch (IOException e) {
-            // While the Hub cannot say whether the file has changed, the kept copy is the best that there is.
-            if (!isKept) {
+            // The Hub cannot say whether the file has changed, so any cached copy is used.
+            if (!isCached) {
                 throw e;
             }
         }
-        return ours;
+        return cachedFile;
     }
 
-    /** A branch or a tag can move, so a kept copy is replaced unless the Hub says that its ETag still holds. */
+    /**
+     * Replaces the cached copy unless the Hub says that its ETag is still current, because a branch or a tag can move.
+     */
     private void download(String model, String revision, Path file) throws IOException {
         Path tagFile = file.resolveSibling(FILE + ".etag");
-        String keptTag =
+        String cachedTag =
                 Files.isRegularFile(file) && Files.isRegularFile(tagFile) ? InputFiles.text(tagFile, UTF_8) : "";
         HubClient.Download changed = new HubClient(hub)
-                .fetchIfChanged(model, revision, FILE, keptTag)
+                .fetchIfChanged(model, revision, FILE, cachedTag)
                 .orElse(null);
         if (changed == null) {
             return;
         }
         byte[] body = changed.body();
-        // A cut download or a proxy's login page must not poison the cache.
+        // A truncated download or a proxy's login page must not get into the cache.
         try (JsonParser parser = Json.FACTORY.createParser(body)) {
             if (parser.nextToken() != JsonToken.START_OBJECT) {
                 throw new IOException("the reply is not a JSON object");

@@ -5,8 +5,8 @@ import org.apache.commons.rng.UniformRandomProvider;
 import org.apache.commons.rng.sampling.ArraySampler;
 
 /**
- * Draws random sequences of symbols that part ways as early as they can, so that a prefix cache finds nothing: first
- * symbols differ until all are used, and then first pairs do.
+ * Draws the symbols of random prompts so that each prompt starts differently and a prefix cache gets no hits. Each
+ * sequence has its own first symbol until all symbols have been used, and after that its own first pair.
  */
 final class UniqueStarts {
     private final UniformRandomProvider random;

@@ -14,8 +14,9 @@ import org.apache.commons.rng.UniformRandomProvider;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Words that a tokenizer is known to read as one token each, whatever surrounds them. A prompt of such words has an
- * exact length without being tokenized, where decoded random ids would merge and split on the way back.
+ * Writes random prompts from words that a tokenizer reads as one token each, whatever surrounds them. Such a prompt has
+ * an exact length without being tokenized, whereas decoded random ids would merge and split when the server encodes
+ * them again.
  */
 public final class WordPool implements PromptWriter {
     private static final int IDS_SEARCHED = 32_768;
@@ -35,7 +36,10 @@ public final class WordPool implements PromptWriter {
         this.addedTokens = addedTokens;
     }
 
-    /** Null if the vocabulary has too few whole words. It makes few calls, since each may go to a server. */
+    /**
+     * Finds the tokenizer's one-token words, or returns null if there are too few. It calls the tokenizer only a few
+     * times, since each call may go to a server.
+     */
     public static @Nullable WordPool of(Tokenizer tokenizer) {
         int searched = Math.min(tokenizer.vocabularySize(), IDS_SEARCHED);
         Anchor anchor = Anchor.find(tokenizer, searched);
@@ -60,7 +64,9 @@ public final class WordPool implements PromptWriter {
                 .orElse(null);
     }
 
-    /** A guess for when there is no tokenizer: nearly every vocabulary holds these whole. */
+    /**
+     * Returns a pool for use without a tokenizer. Nearly every vocabulary has a single token for each of these words.
+     */
     static WordPool commonEnglish() {
         String words = """
                 time year people way day man thing woman life child world school state family group country problem \
@@ -93,7 +99,7 @@ public final class WordPool implements PromptWriter {
         return text(symbols, true);
     }
 
-    /** A stretch of a prompt, which may follow another. */
+    /** Writes one piece of a prompt. Every piece but the first starts with a space. */
     String text(int[] symbols, boolean isFirst) {
         StringBuilder text = new StringBuilder(symbols.length * 8);
         for (int symbol : symbols) {
@@ -117,7 +123,10 @@ public final class WordPool implements PromptWriter {
         return Request.ofText(text(symbols), maxOutputTokens).inputTokens(symbols.length + addedTokens);
     }
 
-    /** A one-token word put between candidates, so that one call tests thousands of them. */
+    /**
+     * An anchor is a one-token word that separates candidate words, so that one call to the tokenizer tests thousands
+     * of them.
+     */
     private record Anchor(String word, int id) {
         static @Nullable Anchor find(Tokenizer tokenizer, int searched) {
             String sample = tokenizer.decode(
@@ -142,8 +151,8 @@ public final class WordPool implements PromptWriter {
             List<String> candidates = found.stream()
                     .filter(each -> !each.toLowerCase(Locale.ROOT).startsWith(lower))
                     .toList();
-            String gap = " " + word + " ";
-            int[] ids = tokenizer.encode(word + gap + String.join(gap, candidates) + " " + word);
+            String separator = " " + word + " ";
+            int[] ids = tokenizer.encode(word + separator + String.join(separator, candidates) + " " + word);
             int[] anchors =
                     IntStream.range(1, ids.length).filter(i -> ids[i] == id).toArray();
             if (anchors.length == candidates.size() + 1) {
@@ -153,7 +162,7 @@ public final class WordPool implements PromptWriter {
                     }
                 }
             } else if (candidates.size() > 1) {
-                // Some candidate holds the anchor as a piece; halve until it stands alone.
+                // Some candidate holds the anchor as a piece; halve the list until that candidate is isolated.
                 keepSingleTokens(tokenizer, candidates.subList(0, candidates.size() / 2), byId);
                 keepSingleTokens(tokenizer, candidates.subList(candidates.size() / 2, candidates.size()), byId);
             }

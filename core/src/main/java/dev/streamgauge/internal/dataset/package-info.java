@@ -1,5 +1,6 @@
 /**
- * Makes requests: random prompts of an exact length, samples of files, and the tokenizers that measure them. Not API.
+ * This package makes the requests of a run: it generates random prompts of an exact length, samples files, and loads
+ * the tokenizers that measure both. It is not API.
  */
 @NullMarked
 package dev.streamgauge.internal.dataset;

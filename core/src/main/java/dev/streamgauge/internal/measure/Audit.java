@@ -22,14 +22,20 @@ import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
 
-/** Finds, in the measurements alone, reasons not to take them at face value. */
+/**
+ * Checks a finished run for reasons to distrust its figures, such as failures, a missed rate or unplanned cache hits,
+ * and reports them as findings. It needs only the measurements and the workload, so it also runs on journals and merged
+ * results.
+ */
 public final class Audit {
-    private static final int UNFINISHED_LISTED = 10;
+    private static final int MAX_UNFINISHED_LISTED = 10;
     private static final long LATE_SEND_NANOS = 50_000_000;
 
     private static final double MIN_OVERLAP = 0.8;
 
-    /** A chat template's start is always a hit, and no plan counts it. */
+    /**
+     * An allowance for the start of a chat template, which is always a cache hit and which no planned length includes.
+     */
     private static final int TEMPLATE_TOKENS = 96;
 
     private final MeasuredRun run;
@@ -41,7 +47,7 @@ public final class Audit {
         this.facts = facts;
     }
 
-    /** Each part of a mix is held to its own workload. Any other run is one part with an empty name. */
+    /** Audits each part of a mix against its own workload. Any other run is one part with an empty name. */
     public static List<Finding> byPart(RunData data, BiFunction<RunPlan, String, RunFacts> facts) {
         MeasuredRun whole = new MeasuredRun(data);
         if (whole.parts().isEmpty()) {
@@ -64,12 +70,15 @@ public final class Audit {
     }
 
     private static List<Finding> sampling(MeasuredRun run) {
+        if (run.window().totals() == null) {
+            return List.of();
+        }
         String message = "The run was too long to keep every request, so it keeps "
                 + Text.count(run.requests().size()) + " of "
                 + Text.count((long) run.successful() + run.failed())
                 + ". Its totals, throughputs and mean latencies are exact, and its percentiles"
                 + " keep three digits. Other figures, such as goodput and those of a turn, a stage or the steady state, come from the sample.";
-        return run.window().totals() == null ? List.of() : List.of(Finding.note(Kind.SAMPLED, message));
+        return List.of(Finding.note(Kind.SAMPLED, message));
     }
 
     public static List<Finding> of(RunData data, RunFacts facts) {
@@ -79,7 +88,7 @@ public final class Audit {
         audit.shortOutputs();
         audit.longOutputs();
         audit.inputMismatch();
-        audit.cutHistory();
+        audit.truncatedHistory();
         audit.findings.addAll(TokenAudit.of(audit.run, facts));
         audit.prefixCache();
         audit.estimates();
@@ -94,8 +103,8 @@ public final class Audit {
 
     private void steadyStateAnalysis() {
         findings.addAll(run.steadyStateAnalysis().findings());
-        findings.addAll(run.staging().findings(run.window()));
-        if (run.staging().stages().isEmpty() && !run.data().hasLevelLoad()) {
+        findings.addAll(run.stageTimeline().findings(run.window()));
+        if (run.stageTimeline().stages().isEmpty() && !run.data().hasConstantLoad()) {
             Overload.in(run.window().rows()).ifPresent(findings::add);
         }
         Stalls.in(run.window(), run.timeline()).ifPresent(findings::add);
@@ -112,10 +121,13 @@ public final class Audit {
                 detail = "none of them is in the sample";
             } else if (kind.equals(FailureKind.UNFINISHED)) {
                 String listed = Text.join(
-                        ", ", failed.subList(0, Math.min(failed.size(), UNFINISHED_LISTED)), row -> "#" + row.index);
-                detail = "in flight when the run stopped: " + listed + (count > UNFINISHED_LISTED ? " and more" : "");
+                        ", ",
+                        failed.subList(0, Math.min(failed.size(), MAX_UNFINISHED_LISTED)),
+                        row -> "#" + row.index);
+                detail = "in flight when the run stopped: " + listed
+                        + (count > MAX_UNFINISHED_LISTED ? " and more" : "");
             } else {
-                Map<String, Integer> messages = MeasuredRun.tally(
+                Map<String, Integer> messages = MeasuredRun.countByFrequency(
                         failed.stream().map(row -> row.failure().orElseThrow().message()), 1);
                 String others = " (and " + Text.count(messages.size() - 1L, "other message") + ")";
                 String commonest = messages.keySet().iterator().next();
@@ -144,7 +156,7 @@ public final class Audit {
         boolean capped = facts.cap() > 0
                 && lastDue > 0
                 && (run.peakConcurrency() >= facts.cap()
-                        || run.turnFigures().mostAtOnce().orElse(0) >= facts.cap());
+                        || run.turnFigures().peakConversations().orElse(0) >= facts.cap());
         warn(
                 Kind.RATE_MISSED,
                 "Requests were sent up to " + Text.time(delays.max().toNanos()) + " after they were due"
@@ -157,7 +169,7 @@ public final class Audit {
         // An estimate counts events, which says nothing of the length unless the server stopped by itself.
         Predicate<RequestRow> isShort = row -> row.outputTokens < row.plannedOutputTokens()
                 && !(row.estimated && row.endedAtLimit())
-                && !row.hasSpareEvents();
+                && !row.hasMoreEventsThanTokens();
         long count = run.count(isShort);
         if (count > 0) {
             double share = run.outputTokens() / (double) run.sum(RequestRow::plannedOutputTokens);
@@ -192,7 +204,8 @@ public final class Audit {
     }
 
     private void inputMismatch() {
-        // A later turn's plan is only an estimate, since a reply may be tokenized otherwise than it was generated.
+        // A later turn's plan is only an estimate, since a reply may be tokenized differently from how it was
+        // generated.
         IntSummaryStatistics differences = run.successes()
                 .filter(row -> row.isArrival() || row.blockTokens != RequestRow.ABSENT)
                 .filter(row ->
@@ -219,7 +232,7 @@ public final class Audit {
     }
 
     /** A turn that adds to its history has more input than the turn before it, unless the server has cut that history. */
-    private void cutHistory() {
+    private void truncatedHistory() {
         long cut = 0;
         for (List<RequestRow> turns : run.turnFigures().conversations()) {
             for (int i = 1; i < turns.size(); i++) {
@@ -227,11 +240,11 @@ public final class Audit {
                 int before = turns.get(i - 1).reportedInputTokens;
                 boolean didNotGrow =
                         turn.reportedInputTokens != RequestRow.ABSENT && turn.reportedInputTokens <= before;
-                cut += didNotGrow
-                                && turn.blockTokens == RequestRow.ABSENT
-                                && turn.plannedInputTokens > before + TEMPLATE_TOKENS / 3
-                        ? 1
-                        : 0;
+                if (didNotGrow
+                        && turn.blockTokens == RequestRow.ABSENT
+                        && turn.plannedInputTokens > before + TEMPLATE_TOKENS / 3) {
+                    cut++;
+                }
             }
         }
         if (cut > 0) {

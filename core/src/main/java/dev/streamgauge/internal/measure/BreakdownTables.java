@@ -18,9 +18,12 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The lines of a result's table that only conversations, traces, mixes, replicas, adapters and stages have. */
+/**
+ * Formats the lines of a {@link ResultTable} that break a run down by turn, part, replica, adapter, stage and steady
+ * state. It also gives the totals for conversations, throttling and cache hits.
+ */
 public final class BreakdownTables {
-    /** The figures of a replica, an adapter or a stage that a run lists. Any other can be asked for by name. */
+    /** The figures of a replica, an adapter or a stage that a run lists. Any other figure can be asked for by name. */
     public static final List<Metric> LISTED_FOR_A_TARGET = List.of(
             Metric.SUCCESSFUL_REQUESTS,
             Metric.FAILED_REQUESTS,
@@ -66,20 +69,23 @@ public final class BreakdownTables {
 
     private BreakdownTables() {}
 
-    /** Every turn while they are few, and otherwise some that are evenly spread, with the first and the last. */
-    public static List<Integer> turnsOf(RunResult run, int most) {
+    /**
+     * Returns the turn numbers to show. If there are more than {@code maxShown}, it picks evenly spaced turns,
+     * including the first and the last.
+     */
+    public static List<Integer> turnsOf(RunResult run, int maxShown) {
         int[] all = run.requests().stream()
                 .flatMapToInt(request -> request.turn().stream())
                 .distinct()
                 .sorted()
                 .toArray();
-        int shown = Math.min(most, all.length);
+        int shown = Math.min(maxShown, all.length);
         return IntStream.range(0, shown)
                 .mapToObj(i -> all[(int) ((long) i * (all.length - 1) / Math.max(1, shown - 1))])
                 .toList();
     }
 
-    /** By their labels. */
+    /** Returns the extra totals that apply to this run, keyed by their labels. */
     static Map<String, String> totals(RunResult run, TurnFigures figures, long retries) {
         Map<String, String> totals = new LinkedHashMap<>();
         if (OptionalFigures.throttled(run) > 0) {
@@ -89,13 +95,15 @@ public final class BreakdownTables {
         if (!figures.conversations().isEmpty()) {
             totals.put("Conversations started:", Long.toString(figures.started()));
             totals.put("Conversations completed:", Long.toString(figures.completed()));
-            OptionalInt peak = figures.mostAtOnce();
+            OptionalInt peak = figures.peakConversations();
             totals.put("Peak concurrent conversations:", peak.isPresent() ? Integer.toString(peak.getAsInt()) : "n/a");
             totals.put("Turns never sent:", Long.toString(figures.unsentTurns()));
         }
         figures.idealHitRate().ifPresent(ideal -> {
             OptionalDouble reached = run.scores().get(Metric.CACHE_HIT_RATE);
-            reached = reached.isPresent() ? reached : run.scores().get(Metric.PREFIX_CACHE_HIT_RATE);
+            if (reached.isEmpty()) {
+                reached = run.scores().get(Metric.PREFIX_CACHE_HIT_RATE);
+            }
             totals.put(
                     "Cache hit rate reached (%):",
                     reached.isPresent() ? Text.decimals(100 * reached.getAsDouble(), 2) : "n/a");
@@ -107,14 +115,18 @@ public final class BreakdownTables {
         return totals;
     }
 
-    /** A table of the parts of a mix or else of the turns, and one each of the replicas, the adapters, the stages and the steady state; with times in milliseconds. */
-    static Stream<String> tables(RunResult run, SteadyStateAnalysis course) {
+    /**
+     * Returns a table of the parts of a mix, or else of the turns, and one table each for the replicas, the adapters,
+     * the stages and the steady state. Times are in milliseconds.
+     */
+    static Stream<String> tables(RunResult run, SteadyStateAnalysis analysis) {
         List<RunResult> stages = run.stages();
         // A run of a few seconds is not expected to settle.
-        Stream<String> whyNone = Stream.of("No steady state, because " + course.whyNone() + ".")
-                .filter(line -> course.steady().isEmpty()
-                        && stages.isEmpty()
-                        && run.duration().toSeconds() >= SECONDS_TO_SETTLE);
+        boolean explainsNone = analysis.steady().isEmpty()
+                && stages.isEmpty()
+                && run.duration().toSeconds() >= SECONDS_TO_SETTLE;
+        Stream<String> whyNone =
+                explainsNone ? Stream.of("No steady state, because " + analysis.whyNone() + ".") : Stream.empty();
         return Stream.of(
                         run.parts().isEmpty()
                                 ? table("Turn", turnsOf(run, MAX_TURNS_SHOWN), run::turn, false)
@@ -128,8 +140,8 @@ public final class BreakdownTables {
                                 true),
                         table(
                                 "Steady state",
-                                course.steady().stream().toList(),
-                                stretch -> run.steady().orElseThrow(),
+                                analysis.steady().stream().toList(),
+                                range -> run.steady().orElseThrow(),
                                 true),
                         whyNone)
                 .flatMap(lines -> lines);

@@ -2,12 +2,15 @@ package dev.streamgauge.internal.measure;
 
 import dev.streamgauge.result.Metric;
 
-/** What each window of a run that is going on says of the client, besides its requests. */
+/**
+ * Defines the metrics of the client's own health that each window of a running test carries, for live displays and
+ * exporters.
+ */
 public final class ClientScores {
-    /** At the end of the window. */
+    /** The number of requests in flight at the end of the window. */
     public static final Metric IN_FLIGHT = Metric.lowerIsBetter("client.inFlight", "req");
 
-    /** The mean over the event loops, as is the next. */
+    /** This time and the next are means over the event loops. */
     public static final Metric LOOP_CPU_TIME = Metric.lowerIsBetter("client.loopCpuTime", "s");
 
     public static final Metric LOOP_STALLED_TIME = Metric.lowerIsBetter("client.loopStalledTime", "s");

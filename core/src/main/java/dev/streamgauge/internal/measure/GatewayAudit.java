@@ -16,13 +16,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Finds what a gateway's limits, or an uneven set of replicas, did to a run. */
+/**
+ * Reports throttling by a gateway, and any replica that is slower or fails more than the rest. It is part of the
+ * {@link Audit}.
+ */
 final class GatewayAudit {
-    private static final double SLOWER = 1.25;
+    private static final double MIN_SLOWDOWN = 1.25;
     private static final int MIN_SAMPLES = 10;
     private static final double STANDARD_ERRORS = 3;
 
-    /** A smaller difference can come of where two processes happen to run. */
+    /** A smaller difference can be caused by where the operating system happens to schedule two processes. */
     private static final Map<Latency, Duration> MIN_DIFFERENCE = Map.of(
             Latency.TTFT, Duration.ofMillis(5), Latency.TPOT, Duration.ofMillis(1), Latency.E2EL, Duration.ofMillis(5));
 
@@ -35,16 +38,16 @@ final class GatewayAudit {
             RunResult own = run.replica(replica);
             RunResult rest = new MeasuredRun(
                     RunData.of(run.startedAt(), true, run.window().where(row -> row.replica != replica), run.plan()));
-            List<String> faults = Stream.concat(
+            List<String> problems = Stream.concat(
                             failsMore(own, rest).stream(),
                             Stream.of(Latency.TTFT, Latency.TPOT, Latency.E2EL)
                                     .flatMap(latency -> slower(latency, own, rest).stream()))
                     .toList();
-            if (!faults.isEmpty()) {
+            if (!problems.isEmpty()) {
                 String url = run.metadata().getOrDefault("endpoint.replica." + replica, "its address is not recorded");
                 findings.add(Finding.warning(
                         Finding.Kind.SLOW_REPLICA,
-                        "Replica " + replica + " (" + url + ") did worse than the rest: " + String.join("; ", faults)
+                        "Replica " + replica + " (" + url + ") did worse than the rest: " + String.join("; ", problems)
                                 + ". The run's own figures mix them."));
             }
         }
@@ -53,6 +56,9 @@ final class GatewayAudit {
 
     private static Optional<Finding> throttling(MeasuredRun run) {
         long throttled = run.window().sum(row -> row.throttled);
+        if (throttled <= 0) {
+            return Optional.empty();
+        }
         long retries = run.window().sum(row -> row.retries);
         Samples waits = OptionalFigures.retryAfter(run);
         String asked = waits.isEmpty()
@@ -63,16 +69,18 @@ final class GatewayAudit {
                 ? "None was retried (--retries, or Workload.retries), so the latencies are of the requests that were let in."
                 : Text.count(retries) + " went again, and their latencies count from the first attempt.";
         return Optional.of(Finding.warning(
-                        Finding.Kind.THROTTLED,
-                        Text.count(throttled) + " of "
-                                + Text.count(retries + run.successful() + run.failed(), "attempt")
-                                + " got 429, 503 or 529. "
-                                + asked
-                                + " " + effect))
-                .filter(finding -> throttled > 0);
+                Finding.Kind.THROTTLED,
+                Text.count(throttled) + " of "
+                        + Text.count(retries + run.successful() + run.failed(), "attempt")
+                        + " got 429, 503 or 529. "
+                        + asked
+                        + " " + effect));
     }
 
-    /** It is slower only if even the low end of its median's interval is above the high end of the others'. */
+    /**
+     * A replica counts as slower only if the confidence interval of its median lies wholly above that of the other
+     * replicas.
+     */
     private static Optional<String> slower(Latency latency, RunResult replica, RunResult rest) {
         Latencies own = latency.of(replica);
         Latencies others = latency.of(rest);
@@ -82,11 +90,13 @@ final class GatewayAudit {
         Duration low = own.percentile(50 - STANDARD_ERRORS * 50 / Math.sqrt((double) own.count()));
         Duration high = others.percentile(50 + STANDARD_ERRORS * 50 / Math.sqrt((double) others.count()));
         boolean isSlower = low.minus(high).compareTo(requireNonNull(MIN_DIFFERENCE.get(latency))) > 0
-                && own.median().toNanos() > SLOWER * others.median().toNanos();
+                && own.median().toNanos() > MIN_SLOWDOWN * others.median().toNanos();
+        if (!isSlower) {
+            return Optional.empty();
+        }
         return Optional.of("median " + latency.toString().toUpperCase(Locale.ROOT) + " "
-                        + Text.time(own.median().toNanos()) + " against "
-                        + Text.time(others.median().toNanos()))
-                .filter(text -> isSlower);
+                + Text.time(own.median().toNanos()) + " against "
+                + Text.time(others.median().toNanos()));
     }
 
     private static Optional<String> failsMore(RunResult replica, RunResult rest) {
@@ -94,7 +104,10 @@ final class GatewayAudit {
         int others = rest.requests().size();
         double pooled = (replica.failureRate() * own + rest.failureRate() * others) / (own + others);
         double error = Math.sqrt(pooled * (1 - pooled) * (1.0 / own + 1.0 / others));
-        return Optional.of(Text.percent(replica.failureRate()) + " failed against " + Text.percent(rest.failureRate()))
-                .filter(text -> replica.failureRate() - rest.failureRate() > STANDARD_ERRORS * error);
+        if (replica.failureRate() - rest.failureRate() > STANDARD_ERRORS * error) {
+            return Optional.of(
+                    Text.percent(replica.failureRate()) + " failed against " + Text.percent(rest.failureRate()));
+        }
+        return Optional.empty();
     }
 }

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.Set;
 
-/** Scores that are just their figures. */
+/** Implements {@link Scores} as a fixed map from metric to value, with no samples from which to compute more. */
 public record ListedScores(Map<Metric, Double> figures) implements Scores {
     public ListedScores {
         figures.forEach((metric, value) -> {

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A summary with no samples behind it. */
+/** Implements {@link Summary} for figures that have no samples, such as another tool's result or an accuracy check. */
 public record ListedSummary(Scores scores, RunPlan plan, Map<String, String> metadata, List<Finding> findings)
         implements Summary {
     public ListedSummary {

@@ -48,12 +48,15 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The one implementation of {@link RunResult}. Latencies are sorted on first use. */
+/**
+ * Implements {@link RunResult} by computing every figure from a run's {@link RunData}. Latencies, slices and the
+ * timeline are computed on first use.
+ */
 public final class MeasuredRun implements RunResult {
-    /** Its window is empty, since {@link #kept} has that. */
-    private final RunData head;
+    /** The run's data with an empty window. The real window is in {@link #sampleData}. */
+    private final RunData header;
 
-    private final Supplier<Kept> kept;
+    private final Supplier<SampleData> sampleData;
     private final long durationNanos;
     private final List<String> parts;
     private final boolean isLiveWindow;
@@ -64,16 +67,16 @@ public final class MeasuredRun implements RunResult {
     private final ServedWork served;
 
     private volatile @Nullable Scores scores;
-    private volatile @Nullable SteadyStateAnalysis course;
+    private volatile @Nullable SteadyStateAnalysis analysis;
 
-    /** The samples and what has been worked out from them, which is nearly all of a run's memory. */
-    private static final class Kept {
+    /** Holds the samples and what has been computed from them, which is nearly all of a run's memory. */
+    private static final class SampleData {
         final Window window;
         final Map<String, Samples> latencies = new ConcurrentHashMap<>();
         final Map<Slice, MeasuredRun> slices = new ConcurrentHashMap<>();
         volatile @Nullable List<TimelineSecond> timeline;
 
-        Kept(Window window) {
+        SampleData(Window window) {
             this.window = window;
         }
     }
@@ -83,9 +86,9 @@ public final class MeasuredRun implements RunResult {
     }
 
     private MeasuredRun(RunData data, boolean isLiveWindow) {
-        Kept samples = new Kept(data.window());
-        this.head = data.withWindow(Window.EMPTY);
-        this.kept = () -> samples;
+        SampleData samples = new SampleData(data.window());
+        this.header = data.withWindow(Window.EMPTY);
+        this.sampleData = () -> samples;
         this.durationNanos = data.window().durationNanos();
         this.parts = List.copyOf(data.window().parts().keySet());
         this.isLiveWindow = isLiveWindow;
@@ -102,9 +105,9 @@ public final class MeasuredRun implements RunResult {
                 data.served(), new ServedWork(successful, (double) inputTokens, (double) outputTokens));
     }
 
-    private MeasuredRun(MeasuredRun same, RunData head, Supplier<Kept> kept) {
-        this.head = head;
-        this.kept = kept;
+    private MeasuredRun(MeasuredRun same, RunData header, Supplier<SampleData> sampleData) {
+        this.header = header;
+        this.sampleData = sampleData;
         this.durationNanos = same.durationNanos;
         this.parts = same.parts;
         this.isLiveWindow = same.isLiveWindow;
@@ -113,46 +116,51 @@ public final class MeasuredRun implements RunResult {
         this.inputTokens = same.inputTokens;
         this.outputTokens = same.outputTokens;
         this.served = same.served;
-        this.course = same.course;
+        this.analysis = same.analysis;
     }
 
-    /** The same run with only its listed figures in memory. Its samples are read again when they are asked for. */
+    /**
+     * Returns the same run with only its listed figures in memory. Its samples are read again when they are asked for.
+     */
     public MeasuredRun shelved(Supplier<Window> reader, Interner names) {
-        RunData lean = head.withMetadata(names.texts(head.metadata()));
+        RunData interned = header.withMetadata(names.texts(header.metadata()));
         Map<Metric, Double> listed = names.figures(scores());
         steadyStateAnalysis();
-        MeasuredRun shelved = new MeasuredRun(this, lean, new SoftValue<>(() -> new Kept(reader.get())));
+        MeasuredRun shelved = new MeasuredRun(this, interned, new SoftValue<>(() -> new SampleData(reader.get())));
         shelved.scores = new RunScores(shelved, new ListedScores(listed));
         return shelved;
     }
 
-    /** With a count of GPUs that it did not record. */
+    /** Returns the same run with a GPU count that it did not record. */
     public MeasuredRun onGpus(int gpus) {
         return new MeasuredRun(
                 this,
-                head.plus(Map.of("server.gpus", Integer.toString(gpus)), Map.of(), List.of()),
-                new SoftValue<>(() -> new Kept(window())));
+                header.plus(Map.of("server.gpus", Integer.toString(gpus)), Map.of(), List.of()),
+                new SoftValue<>(() -> new SampleData(window())));
     }
 
-    /** With more metadata, on which no figure may depend. */
+    /** Returns the same run with more metadata. The scores are reused, so no figure may depend on that metadata. */
     public MeasuredRun marked(Map<String, String> metadata) {
-        MeasuredRun marked = new MeasuredRun(this, head.plus(metadata, Map.of(), List.of()), kept);
+        MeasuredRun marked = new MeasuredRun(this, header.plus(metadata, Map.of(), List.of()), sampleData);
         marked.scores = scores;
         return marked;
     }
 
-    /** What ended in a few seconds of a run that is going on. It is too short to have a course of its own. */
+    /**
+     * Wraps the requests that ended in a few seconds of a running test. Such a window is too short for steady-state
+     * analysis, so its scores list no slices.
+     */
     public static MeasuredRun ofWindow(RunData data) {
         return new MeasuredRun(data, true);
     }
 
     public RunData data() {
-        return head.withWindow(window());
+        return header.withWindow(window());
     }
 
-    /** Which of its run's requests these are; empty if they are all of them. */
+    /** Says which slice of a run this result is, or returns empty if it is the whole run. */
     public Optional<Slice> slice() {
-        return Optional.ofNullable(head.slice());
+        return Optional.ofNullable(header.slice());
     }
 
     private boolean isTimeSpan() {
@@ -161,7 +169,7 @@ public final class MeasuredRun implements RunResult {
 
     @Override
     public RunPlan plan() {
-        return head.plan();
+        return header.plan();
     }
 
     /** The most requests or conversations that were under way at once, or the number that were sent if all were due at the start. */
@@ -171,18 +179,18 @@ public final class MeasuredRun implements RunResult {
         }
         return turnFigures().conversations().isEmpty()
                 ? peakConcurrency()
-                : turnFigures().mostAtOnce().orElse(peakConcurrency());
+                : turnFigures().peakConversations().orElse(peakConcurrency());
     }
 
     public Window window() {
-        return kept.get().window;
+        return sampleData.get().window;
     }
 
     Stream<RequestRow> successes() {
         return window().rows().stream().filter(RequestRow::isSuccessful);
     }
 
-    /** Over the requests that succeeded. */
+    /** Sums a count over the requests that succeeded. */
     long sum(ToLongFunction<RequestRow> count) {
         return window().sum(row -> row.isSuccessful() ? count.applyAsLong(row) : 0);
     }
@@ -192,14 +200,14 @@ public final class MeasuredRun implements RunResult {
         return sum(row -> test.test(row) ? 1 : 0);
     }
 
-    /** Such as "3 of 40 replies". */
+    /** Returns a phrase such as "3 of 40 replies". */
     String shareOfReplies(long count) {
         return Text.count(count) + " of " + Text.count(successful) + " replies";
     }
 
     @Override
     public Instant startedAt() {
-        return head.startedAt();
+        return header.startedAt();
     }
 
     @Override
@@ -209,7 +217,7 @@ public final class MeasuredRun implements RunResult {
 
     @Override
     public boolean isComplete() {
-        return head.complete();
+        return header.complete();
     }
 
     @Override
@@ -231,8 +239,8 @@ public final class MeasuredRun implements RunResult {
     public Map<FailureKind, Integer> failures() {
         Totals totals = window().totals();
         return totals != null
-                ? mostFirst(totals.failures())
-                : tally(
+                ? mostFrequentFirst(totals.failures())
+                : countByFrequency(
                         window().rows().stream()
                                 .flatMap(row -> row.failure().stream())
                                 .map(Failure::kind),
@@ -241,7 +249,7 @@ public final class MeasuredRun implements RunResult {
 
     @Override
     public List<Finding> findings() {
-        return head.findings();
+        return header.findings();
     }
 
     @Override
@@ -274,7 +282,7 @@ public final class MeasuredRun implements RunResult {
         return rateOf(row -> limits.isMetBy(row) ? 1 : 0);
     }
 
-    /** So much a second, of a count that each successful request has. */
+    /** Returns the rate per second of a count that each successful request has. */
     double rateOf(ToLongFunction<RequestRow> count) {
         return perSecond(sum(count) * (served.requests() / Math.max(1, sum(row -> 1))));
     }
@@ -361,28 +369,31 @@ public final class MeasuredRun implements RunResult {
         return latencies(RequestLatency.E2EL_FROM_DUE);
     }
 
-    private Latencies latencies(RequestLatency span) {
+    private Latencies latencies(RequestLatency latency) {
         Totals totals = window().totals();
         return totals != null
-                ? totals.latency(span)
-                : kept.get().latencies.computeIfAbsent(span.key, key -> span.samplesOf(window().rows()));
+                ? totals.latency(latency)
+                : sampleData.get().latencies.computeIfAbsent(latency.key, key -> latency.samplesOf(window().rows()));
     }
 
     @Override
     public Map<String, Integer> finishReasons() {
-        return tally(
+        return countByFrequency(
                 successes().flatMap(row -> row.finishReason().stream()),
                 window().thinning().successes());
     }
 
-    /** Most frequent first, and then in order of appearance. */
-    static <K> Map<K, Integer> tally(Stream<K> keys, int weight) {
+    /**
+     * Counts each key, adding {@code weight} for each occurrence. The most frequent key comes first, and ties keep
+     * their order of appearance.
+     */
+    static <K> Map<K, Integer> countByFrequency(Stream<K> keys, int weight) {
         Map<K, Long> counts = new LinkedHashMap<>();
         keys.forEach(key -> counts.merge(key, (long) weight, Long::sum));
-        return mostFirst(counts);
+        return mostFrequentFirst(counts);
     }
 
-    private static <K> Map<K, Integer> mostFirst(Map<K, Long> counts) {
+    private static <K> Map<K, Integer> mostFrequentFirst(Map<K, Long> counts) {
         Map<K, Integer> sorted = new LinkedHashMap<>();
         counts.entrySet().stream()
                 .sorted(Map.Entry.<K, Long>comparingByValue().reversed())
@@ -397,7 +408,7 @@ public final class MeasuredRun implements RunResult {
 
     @Override
     public List<TimelineSecond> timeline() {
-        Kept samples = kept.get();
+        SampleData samples = sampleData.get();
         List<TimelineSecond> seconds = samples.timeline;
         if (seconds == null) {
             seconds = Timeline.of(samples.window);
@@ -408,7 +419,8 @@ public final class MeasuredRun implements RunResult {
 
     @Override
     public Latencies conversationTime() {
-        return kept.get()
+        return sampleData
+                .get()
                 .latencies
                 .computeIfAbsent(
                         "conversation", name -> Samples.of(name, turnFigures().conversationNanos()));
@@ -418,7 +430,7 @@ public final class MeasuredRun implements RunResult {
         boolean isOneTurn =
                 slice().filter(slice -> slice.kind() == Slice.Kind.TURN).isPresent();
         return TurnFigures.of(
-                window(), isOneTurn || isTimeSpan(), head.metadata().containsKey("shards"));
+                window(), isOneTurn || isTimeSpan(), header.metadata().containsKey("shards"));
     }
 
     @Override
@@ -447,60 +459,63 @@ public final class MeasuredRun implements RunResult {
                 parts().contains(name), "the part", name, parts().isEmpty() ? "a run of a mix" : "one of " + parts());
         return slice(
                 new Slice(Slice.Kind.PART, name),
-                () -> head.withWindow(window().ofPart(name))
+                () -> header.withWindow(window().ofPart(name))
                         .withPlan(plan().ofPart(name))
                         .withServed(null));
     }
 
     @Override
     public Optional<RunResult> steady() {
-        return steadyStateAnalysis().steady().map(span -> during(Slice.STEADY, span));
+        return steadyStateAnalysis().steady().map(range -> during(Slice.STEADY, range));
     }
 
     public SteadyStateAnalysis steadyStateAnalysis() {
-        SteadyStateAnalysis known = course;
+        SteadyStateAnalysis known = analysis;
         if (known == null) {
-            known = isTimeSpan() || !head.hasLevelLoad()
+            known = isTimeSpan() || !header.hasConstantLoad()
                     ? SteadyStateAnalysis.none("the load varied")
                     : SteadyStateAnalysis.of(window(), conversationTime().isEmpty() ? e2el() : conversationTime());
-            course = known;
+            analysis = known;
         }
         return known;
     }
 
     @Override
     public List<RunResult> stages() {
-        StageTimeline staging = staging();
-        return IntStream.rangeClosed(1, staging.stages().size())
-                .mapToObj(stage -> during(Slice.numbered(Slice.Kind.STAGE, stage), staging.stretchOf(stage)))
+        StageTimeline stageTimeline = stageTimeline();
+        return IntStream.rangeClosed(1, stageTimeline.stages().size())
+                .mapToObj(stage -> during(Slice.numbered(Slice.Kind.STAGE, stage), stageTimeline.rangeOf(stage)))
                 .toList();
     }
 
-    StageTimeline staging() {
-        return new StageTimeline(isTimeSpan() ? List.of() : head.stages());
+    StageTimeline stageTimeline() {
+        return new StageTimeline(isTimeSpan() ? List.of() : header.stages());
     }
 
-    /** A run that was stopped has no throughput for the time after that. */
+    /**
+     * Returns the slice for a time range. If the run was stopped within the range, throughputs are taken only up to the
+     * stop.
+     */
     private RunResult during(Slice slice, TimeRange planned) {
-        boolean wasCut =
-                !head.complete() && window().toNanos() > planned.fromNanos() && window().toNanos() < planned.toNanos();
-        TimeRange stretch = wasCut ? new TimeRange(planned.fromNanos(), window().toNanos()) : planned;
+        boolean wasCut = !header.complete()
+                && window().toNanos() > planned.fromNanos()
+                && window().toNanos() < planned.toNanos();
+        TimeRange range = wasCut ? new TimeRange(planned.fromNanos(), window().toNanos()) : planned;
         return slice(
-                slice,
-                () -> head.withWindow(window().during(stretch)).withServed(ServedWork.during(stretch, window())));
+                slice, () -> header.withWindow(window().during(range)).withServed(ServedWork.during(range, window())));
     }
 
     private RunResult sliceWhere(Slice slice, Predicate<RequestRow> isWanted) {
-        return slice(slice, () -> head.withWindow(window().where(isWanted)).withServed(null));
+        return slice(slice, () -> header.withWindow(window().where(isWanted)).withServed(null));
     }
 
     /** A slice keeps the whole run's findings, since they may bear on any of it, but not the scores that observers gave the whole. */
     private RunResult slice(Slice slice, Supplier<RunData> data) {
-        return kept.get().slices.computeIfAbsent(slice, key -> {
+        return sampleData.get().slices.computeIfAbsent(slice, key -> {
             MeasuredRun sliced = new MeasuredRun(
                     data.get().withSlice(slice).withObserved(Map.of()).withReadings(List.of()));
             if (window().thinning().successes() > 1) {
-                sliced.kept.get().timeline = Timeline.within(timeline(), sliced.window());
+                sliced.sampleData.get().timeline = Timeline.within(timeline(), sliced.window());
             }
             return sliced;
         });
@@ -511,13 +526,13 @@ public final class MeasuredRun implements RunResult {
         Scores known = scores;
         if (known == null) {
             known = new RunScores(
-                    this, turnFigures(), slice().isEmpty() && !isLiveWindow, ownFigures(), head.observed());
+                    this, turnFigures(), slice().isEmpty() && !isLiveWindow, ownFigures(), header.observed());
             scores = known;
         }
         return known;
     }
 
-    /** Those that the interface does not give. */
+    /** Returns the figures for which {@link RunResult} has no method. */
     private Map<Metric, Double> ownFigures() {
         Map<Metric, Double> figures = new LinkedHashMap<>();
         if (window().rows().stream().anyMatch(row -> row.inputs > 0)) {
@@ -528,7 +543,7 @@ public final class MeasuredRun implements RunResult {
         if (throttled > 0) {
             figures.put(Metric.THROTTLED, (double) throttled);
         }
-        List<StageTimeline.Recovery> recoveries = staging().recoveries(window());
+        List<StageTimeline.Recovery> recoveries = stageTimeline().recoveries(window());
         if (recoveries.stream().allMatch(recovery -> recovery.nanos().isPresent())) {
             recoveries.forEach(recovery ->
                     figures.merge(Metric.RECOVERY_TIME, recovery.nanos().getAsLong() / 1e9, Math::max));
@@ -536,7 +551,10 @@ public final class MeasuredRun implements RunResult {
         return figures;
     }
 
-    /** Each request is held to the limits of its own part. Empty unless every part has limits. */
+    /**
+     * Computes goodput, judging each request by the limits of its own part. It returns empty unless every part has
+     * limits.
+     */
     private OptionalDouble goodputByPlan() {
         Map<String, Goodput> byPart = new HashMap<>();
         for (Map.Entry<String, Settings> part : plan().workloads().entrySet()) {
@@ -554,7 +572,7 @@ public final class MeasuredRun implements RunResult {
 
     @Override
     public Map<String, String> metadata() {
-        return head.metadata();
+        return header.metadata();
     }
 
     @Override
@@ -564,6 +582,6 @@ public final class MeasuredRun implements RunResult {
 
     public String render(ResultTable table) {
         return table.render(
-                this, turnFigures(), window().sum(row -> row.retries), steadyStateAnalysis(), head.observed());
+                this, turnFigures(), window().sum(row -> row.retries), steadyStateAnalysis(), header.observed());
     }
 }

@@ -8,7 +8,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The figures that only some runs have, since they come of embedding, of replicas and adapters, or of a gateway's limits. */
+/**
+ * Reads the figures that only some runs have, because they come from embeddings, reasoning, replicas, adapters or a
+ * gateway's rate limits.
+ */
 public final class OptionalFigures {
     private OptionalFigures() {}
 
@@ -16,7 +19,7 @@ public final class OptionalFigures {
         return run.requests().stream().map(RequestRow.class::cast);
     }
 
-    /** Whether all of its requests were for embeddings or scores, which have no output. */
+    /** Whether all of the run's requests were for embeddings or scores, which have no output. */
     public static boolean isPooling(RunResult run) {
         return run.outputTokens() == 0 && !run.requests().isEmpty() && rows(run).allMatch(row -> row.inputs > 0);
     }
@@ -29,7 +32,7 @@ public final class OptionalFigures {
         return (long) run.scores().get(Metric.THROTTLED).orElse(0);
     }
 
-    /** What the replies of 429 and 503 asked for, as the longest of each request. */
+    /** Returns the longest Retry-After of each throttled request. */
     static Samples retryAfter(RunResult run) {
         return Samples.of(
                 "Retry-After",

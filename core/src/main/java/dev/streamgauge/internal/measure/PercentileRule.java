@@ -15,17 +15,18 @@ import java.util.stream.Stream;
 import org.apache.commons.statistics.distribution.BinomialDistribution;
 
 /**
- * MLPerf's rule for a limit on a percentile. It holds once a server that was only just at the limit would have had more slow
- * requests than were seen, 99 times in 100.
+ * Applies MLPerf's early-stopping rule, which says how many requests it takes to show that a latency percentile is
+ * within a limit. There are enough once a server that was exactly at the limit would, 99 times in 100, have had more
+ * slow requests than were seen.
  */
 public final class PercentileRule {
-    private static final double DOUBT = 0.01;
+    private static final double SIGNIFICANCE_LEVEL = 0.01;
 
     private PercentileRule() {}
 
     /** How many samples there are, how many of them are over the limit, and how many the rule asks for. */
     public record SampleCount(double percent, long samples, long over, long needed) {
-        /** Whether it would fall short even with none over the limit. */
+        /** Whether there would be too few samples even if none were over the limit. */
         public boolean isTooFewForAny() {
             return samples < PercentileRule.needed(percent, 0);
         }
@@ -41,7 +42,10 @@ public final class PercentileRule {
         }
     }
 
-    /** Empty unless the metric is a percentile below 100. Of an imported run, none is known to be over. */
+    /**
+     * Counts the samples of these runs, or returns empty unless the metric is a percentile below 100. An imported run
+     * has no samples, so none of its requests counts as over the limit.
+     */
     public static Optional<SampleCount> of(List<? extends Summary> runs, Metric metric, double limitMillis) {
         Optional<Slice> slice = Metrics.sliceOf(metric);
         if (slice.isPresent()) {
@@ -73,13 +77,14 @@ public final class PercentileRule {
                 : Optional.of(new SampleCount(percent, samples, over, needed(percent, over)));
     }
 
-    /** 459 for a p99 with none over the limit, and 662 with one. */
+    /** Returns how many samples the rule needs. For a p99 that is 459 with none over the limit, and 662 with one. */
     public static long needed(double percent, long over) {
         int tooFew = (int) Math.min(over, Integer.MAX_VALUE - 1);
         int enough = Integer.MAX_VALUE;
         while (enough - tooFew > 1) {
             int middle = tooFew + (enough - tooFew) / 2;
-            if (BinomialDistribution.of(middle, 1 - percent / 100).cumulativeProbability((int) over) <= DOUBT) {
+            if (BinomialDistribution.of(middle, 1 - percent / 100).cumulativeProbability((int) over)
+                    <= SIGNIFICANCE_LEVEL) {
                 enough = middle;
             } else {
                 tooFew = middle;

@@ -18,7 +18,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** Prints a result as vLLM does, so that scripts which read its table still work, and then what we add. */
+/**
+ * Formats a result as vLLM's benchmark does, so that scripts which read that table still work. Streamgauge's own
+ * figures and findings follow the table.
+ */
 public record ResultTable(List<Latency> metrics, List<Double> percentiles) {
     /** The latencies that vLLM's table can show, in its order. */
     public static final List<Latency> LATENCIES = List.of(Latency.TTFT, Latency.TPOT, Latency.ITL, Latency.E2EL);
@@ -36,7 +39,7 @@ public record ResultTable(List<Latency> metrics, List<Double> percentiles) {
             RunResult result,
             TurnFigures turns,
             long retries,
-            SteadyStateAnalysis course,
+            SteadyStateAnalysis analysis,
             Map<Metric, Double> observed) {
         List<String> lines = new ArrayList<>();
         lines.add(rule(" Serving Benchmark Result ", '='));
@@ -47,7 +50,7 @@ public record ResultTable(List<Latency> metrics, List<Double> percentiles) {
         }
         lines.add(rule("", '='));
         addExtras(result, BreakdownTables.totals(result, turns, retries), observed, lines);
-        BreakdownTables.tables(result, course).forEach(lines::add);
+        BreakdownTables.tables(result, analysis).forEach(lines::add);
         for (Finding finding : findings(result)) {
             lines.add(wrap(finding.toString()));
         }
@@ -121,7 +124,10 @@ public record ResultTable(List<Latency> metrics, List<Double> percentiles) {
         }
     }
 
-    /** The result judged its samples against p99; this table may show other percentiles. */
+    /**
+     * Returns the findings with the note on too few samples recomputed, because the run checked for p99 and this table
+     * may show other percentiles.
+     */
     public List<Finding> findings(RunResult result) {
         List<Finding> findings = new ArrayList<>(result.findings());
         findings.removeIf(finding -> finding.kind().equals(Finding.Kind.FEW_SAMPLES));

@@ -14,7 +14,10 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** What a run learns besides its measurements, with secrets taken out. Any thread may add to it. */
+/**
+ * Collects the metadata and findings of a run in progress, and knows the secrets that must be redacted from them. Any
+ * thread may add to it.
+ */
 public final class RunAnnotations {
     private static final int MAX_MESSAGE_LENGTH = 600;
 
@@ -25,14 +28,14 @@ public final class RunAnnotations {
     private final List<Supplier<Optional<Finding>>> findings = new ArrayList<>();
 
     private volatile Secrets secrets;
-    private volatile Supplier<List<String>> changing = List::of;
+    private volatile Supplier<List<String>> changingSecrets = List::of;
 
     public RunAnnotations(List<String> secretValues) {
         this.secretValues = new HashSet<>(secretValues);
         this.secrets = new Secrets(secretValues);
     }
 
-    /** A server that refuses a request may quote its body. */
+    /** Remembers the secrets in these body fields, because a server that refuses a request may quote its body. */
     public synchronized void hideSecretsIn(Map<String, @Nullable Object> bodyFields) {
         Secrets.redact(bodyFields, value -> {
             if (secretValues.size() < MAX_SECRETS && secretValues.add(value)) {
@@ -41,17 +44,20 @@ public final class RunAnnotations {
         });
     }
 
-    /** For secrets that come and go, such as keys that expire. */
+    /** Sets the source of secrets that change during the run, such as keys that expire. */
     public void alsoHide(Supplier<List<String>> values) {
-        changing = values;
+        changingSecrets = values;
     }
 
     private Secrets all() {
-        List<String> more = changing.get();
+        List<String> more = changingSecrets.get();
         return more.isEmpty() ? secrets : new Secrets(Copies.joined(secrets.values(), more));
     }
 
-    /** Makes other people's words safe to show and store. */
+    /**
+     * Redacts text from outside, such as a server's error message, and shortens it to one line that is safe to show and
+     * store.
+     */
     public String clean(String text) {
         return Text.oneLine(all().scrub(text), MAX_MESSAGE_LENGTH);
     }
@@ -60,7 +66,10 @@ public final class RunAnnotations {
         return all().scrub(text);
     }
 
-    /** For a model's own words, which a header's short value must not alter. */
+    /**
+     * Returns the secrets to redact from a model's output. Short ones are left out, so that a header's short value does
+     * not alter ordinary text.
+     */
     public Secrets longSecrets() {
         return all().longOnes();
     }
@@ -77,7 +86,7 @@ public final class RunAnnotations {
         add(Finding.warning(kind, message));
     }
 
-    /** For a finding that depends on how the run goes. */
+    /** Adds a finding that is computed when the findings are read, because it depends on how the run goes. */
     public synchronized void addLater(Supplier<Optional<Finding>> finding) {
         findings.add(finding);
     }

@@ -20,10 +20,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that a run stores. Every figure of a result is worked out from this.
+ * Holds everything that a result file stores about a run. {@link MeasuredRun} computes every figure from this data.
  *
  * @param observed the scores that observers added, which the samples do not give
- * @param slice which of its run's requests these are; null if they are all of them
+ * @param slice which slice of a run this is; null for the whole run
  * @param served the work that the throughputs are taken from; null if it is that of the successful requests
  */
 @RecordBuilder
@@ -48,12 +48,12 @@ public record RunData(
                 .toList();
     }
 
-    /** A whole run, of which nothing has been said yet. */
+    /** Makes the data of a whole run that has no metadata, observed scores or findings yet. */
     public static RunData of(Instant startedAt, boolean complete, Window window, RunPlan plan) {
         return new RunData(startedAt, complete, window, plan, Map.of(), Map.of(), List.of(), List.of(), null, null);
     }
 
-    /** The same measurements with more said about them. */
+    /** Returns the same measurements with more metadata, scores and findings. */
     public RunData plus(Map<String, String> moreMetadata, Map<Metric, Double> moreScores, List<Finding> moreFindings) {
         return withMetadata(Copies.joined(metadata, moreMetadata))
                 .withObserved(Copies.joined(observed, moreScores))
@@ -61,7 +61,7 @@ public record RunData(
     }
 
     /** Whether the load was meant to stay the same all through the run. */
-    boolean hasLevelLoad() {
+    boolean hasConstantLoad() {
         return plan.workloads().values().stream()
                 .noneMatch(part -> part.has(STAGES) || part.has(RAMP) || part.get(SELF_TIMED));
     }

@@ -6,7 +6,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the workload leads the {@link Audit} to expect of a run.
+ * Tells the {@link Audit} what a run's workload and API asked of the server, so that it knows what to expect of the
+ * replies.
  *
  * @param templated whether a chat template adds tokens that the planned lengths lack
  * @param body the fields that went in every request

@@ -17,7 +17,10 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** A run's own figures, and those that its observers added. */
+/**
+ * Implements {@link Scores} for a measured run. It lists the run's main figures and those that observers added, and
+ * computes other percentiles and slices on request.
+ */
 final class RunScores implements Scores {
 
     private final RunResult run;
@@ -51,7 +54,7 @@ final class RunScores implements Scores {
         if (!run.tpot().isEmpty() && !run.tpot().median().isZero()) {
             figures.put(Metric.TOKENS_PER_USER, 1e9 / run.tpot().median().toNanos());
         }
-        // Set by a launcher, or by whoever knows the size of an existing server.
+        // A launcher sets the GPU count, or the user states it for an existing server.
         String gpus = run.metadata().getOrDefault("server.gpus", "");
         if (gpus.matches("[1-9]\\d{0,8}") && !run.requests().isEmpty()) {
             figures.put(Metric.TOKENS_PER_GPU, run.totalThroughput() / Integer.parseInt(gpus));
@@ -89,7 +92,7 @@ final class RunScores implements Scores {
         this.listed = new ListedScores(figures);
     }
 
-    /** Each replica, each adapter, the steady state and each stage. */
+    /** Returns a slice for each replica, each adapter, the steady state and each stage. */
     private static List<Slice> listedSlices(RunResult run) {
         List<Slice> slices = new ArrayList<>();
         OptionalFigures.replicas(run).forEach(replica -> slices.add(Slice.numbered(Slice.Kind.REPLICA, replica)));
@@ -105,7 +108,7 @@ final class RunScores implements Scores {
         if (listed.metrics().contains(metric)) {
             return listed.get(metric);
         }
-        // It is listed only where it happened, but an objective on it must hold of every run.
+        // Throttling is listed only if it happened, but an objective on it needs a value from every run.
         if (metric.equals(Metric.THROTTLED) && (run.successful() > 0 || run.failed() > 0)) {
             return OptionalDouble.of(0);
         }

@@ -13,7 +13,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Adds to a finished run without losing its samples or replacing what they give. */
+/**
+ * Provides operations on finished results. Most return a copy with more metadata, scores or findings, which keeps the
+ * samples and never replaces a figure computed from them.
+ */
 public final class Summaries {
     private Summaries() {}
 
@@ -28,8 +31,9 @@ public final class Summaries {
         measured.forEach(added::remove);
         List<Finding> all = new ArrayList<>(findings);
         if (!measured.isEmpty()) {
-            String fault = "Scores for " + measured + " were left out, because the run measures those itself.";
-            all.add(Finding.warning(Finding.Kind.OBSERVER_FAILED, fault + " Name your own, starting with \"user.\"."));
+            String problem = "Scores for " + measured + " were left out, because the run measures those itself.";
+            all.add(Finding.warning(
+                    Finding.Kind.OBSERVER_FAILED, problem + " Name your own, starting with \"user.\"."));
         }
         return new MeasuredRun(data.plus(metadata, added, all));
     }
@@ -46,14 +50,17 @@ public final class Summaries {
                 Copies.joined(run.findings(), findings));
     }
 
-    /** The same figures under another plan, which must have been redacted. */
+    /** Returns the same figures with another plan, which must have been redacted. */
     public static Summary withPlan(Summary run, RunPlan plan) {
         return run instanceof MeasuredRun measured
                 ? new MeasuredRun(measured.data().withPlan(plan))
                 : new ListedSummary(run.scores(), plan, run.metadata(), run.findings());
     }
 
-    /** Succeeded or failed. A long run lists only a sample of them. */
+    /**
+     * Counts the requests that succeeded or failed. The list of requests would not do, because a long run keeps only a
+     * sample.
+     */
     public static long requestsOf(RunResult run) {
         return (long) run.successful() + run.failed();
     }
@@ -69,7 +76,10 @@ public final class Summaries {
         return finding.isWarning() ? Finding.warning(finding.kind(), message) : Finding.note(finding.kind(), message);
     }
 
-    /** What best says why a run was cut short or served nothing. Its first finding may be about something else. */
+    /**
+     * Returns the message that best explains why a run was cut short or served nothing. The run's first finding may be
+     * about something else.
+     */
     public static String causeOf(Summary run) {
         return Stream.of(Finding.Kind.SERVER_DIED, Finding.Kind.INCOMPLETE, Finding.Kind.FAILURES)
                 .flatMap(kind ->

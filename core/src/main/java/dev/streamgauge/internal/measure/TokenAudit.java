@@ -8,11 +8,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 
-/** Finds where a run's token events and its token counts disagree, and says what that does to its figures. */
+/**
+ * Finds where a run's token events and its token counts disagree, and reports how that affects the figures. It is part
+ * of the {@link Audit}.
+ */
 final class TokenAudit {
 
-    private static final int BUFFERED_MIN_EVENTS = 8;
-    private static final int CAUSES_LISTED = 3;
+    private static final int MIN_BUFFERED_EVENTS = 8;
+    private static final int MAX_CAUSES_LISTED = 3;
 
     private final MeasuredRun run;
     private final boolean streaming;
@@ -49,12 +52,12 @@ final class TokenAudit {
     private void unreconciled() {
         long count = run.count(row -> row.passedOver != null);
         if (count > 0) {
-            List<String> causes =
-                    MeasuredRun.tally(run.successes().map(row -> row.passedOver).filter(Objects::nonNull), 1)
-                            .keySet()
-                            .stream()
-                            .limit(CAUSES_LISTED)
-                            .toList();
+            List<String> causes = MeasuredRun.countByFrequency(
+                            run.successes().map(row -> row.passedOver).filter(Objects::nonNull), 1)
+                    .keySet()
+                    .stream()
+                    .limit(MAX_CAUSES_LISTED)
+                    .toList();
             warn(
                     Kind.UNRECONCILED_TOKENS,
                     run.shareOfReplies(count)
@@ -79,7 +82,7 @@ final class TokenAudit {
     }
 
     private void splitTokens() {
-        long count = run.count(row -> row.hasSpareEvents() && row.passedOver == null);
+        long count = run.count(row -> row.hasMoreEventsThanTokens() && row.passedOver == null);
         if (count > 0) {
             warn(
                     Kind.BUNDLED_EVENTS,
@@ -90,7 +93,7 @@ final class TokenAudit {
     }
 
     private void bufferedEvents() {
-        long together = run.count(row -> row.tokenEvents >= BUFFERED_MIN_EVENTS
+        long together = run.count(row -> row.tokenEvents >= MIN_BUFFERED_EVENTS
                 && row.lastTokenNanos - row.firstTokenNanos < row.tokenEvents * 50_000L
                 && (row.lastTokenNanos - row.firstTokenNanos) * 50 < row.e2elNanos());
         long whole = streaming ? run.count(row -> row.firstEventNanos == RequestRow.ABSENT) : 0;

@@ -14,18 +14,18 @@ import java.util.TreeMap;
 import java.util.function.ToIntFunction;
 import java.util.stream.LongStream;
 
-/** What a run's rows show of its conversations and of the prefix cache. */
+/** Computes a run's figures on conversations and on prefix cache hits from its rows, for its scores and its table. */
 record TurnFigures(List<RequestRow> rows, int weight, boolean cutsConversations, int countedPeak) {
 
     /**
-     * @param cutsConversations is for a turn or a stretch by itself, which shows no conversations
+     * @param cutsConversations whether the window is a single turn or a time range, and so holds no whole conversations
      * @param isSharded whether several clients sent the load
      */
     static TurnFigures of(Window window, boolean cutsConversations, boolean isSharded) {
-        RowSampling even = window.thinning().even();
-        List<RequestRow> whole = even.equals(window.thinning())
+        RowSampling uniform = window.thinning().uniform();
+        List<RequestRow> whole = uniform.equals(window.thinning())
                 ? window.rows()
-                : window.rows().stream().filter(even::keeps).toList();
+                : window.rows().stream().filter(uniform::keeps).toList();
         // Each client counts each part by itself, and peaks that may have come at different times cannot be added.
         Totals totals = window.totals();
         boolean isCounted = totals != null
@@ -38,7 +38,7 @@ record TurnFigures(List<RequestRow> rows, int weight, boolean cutsConversations,
                         == 1;
         return new TurnFigures(
                 whole,
-                even.successes(),
+                uniform.successes(),
                 cutsConversations,
                 totals != null && isCounted ? totals.peakConversations() : 0);
     }
@@ -51,7 +51,7 @@ record TurnFigures(List<RequestRow> rows, int weight, boolean cutsConversations,
         return weight * conversationNanos().count();
     }
 
-    /** Each conversation's turns that were sent. */
+    /** Returns the turns that were sent, grouped by conversation. */
     Collection<List<RequestRow>> conversations() {
         return rows.stream()
                 .filter(row -> row.turns > 0 && !cutsConversations)
@@ -59,7 +59,7 @@ record TurnFigures(List<RequestRow> rows, int weight, boolean cutsConversations,
                 .values();
     }
 
-    /** Of those whose every turn succeeded. */
+    /** Returns the duration of each conversation whose every turn succeeded. */
     LongStream conversationNanos() {
         return conversations().stream()
                 .filter(turns ->
@@ -68,8 +68,11 @@ record TurnFigures(List<RequestRow> rows, int weight, boolean cutsConversations,
                         turns.stream().mapToLong(row -> row.endNanos).max().orElseThrow() - turns.get(0).sentNanos);
     }
 
-    /** The most conversations that were under way at one instant. A sample cannot show it, so it is then empty unless it was counted. */
-    OptionalInt mostAtOnce() {
+    /**
+     * Returns the most conversations that were active at one instant. Sampled rows cannot show that peak, so it is then
+     * empty unless the run counted it.
+     */
+    OptionalInt peakConversations() {
         if (weight > 1) {
             return countedPeak > 0 ? OptionalInt.of(countedPeak) : OptionalInt.empty();
         }
@@ -78,13 +81,13 @@ record TurnFigures(List<RequestRow> rows, int weight, boolean cutsConversations,
             changes.merge(turns.get(0).sentNanos, 1, Integer::sum);
             changes.merge(turns.stream().mapToLong(row -> row.endNanos).max().orElseThrow(), -1, Integer::sum);
         }
-        int now = 0;
-        int most = 0;
+        int active = 0;
+        int peak = 0;
         for (int change : changes.values()) {
-            now += change;
-            most = Math.max(most, now);
+            active += change;
+            peak = Math.max(peak, active);
         }
-        return OptionalInt.of(most);
+        return OptionalInt.of(peak);
     }
 
     long unsentTurns() {
@@ -94,29 +97,37 @@ record TurnFigures(List<RequestRow> rows, int weight, boolean cutsConversations,
                         .sum();
     }
 
-    /** A share of the input tokens, as the rate that was reached is. Empty unless prompts were meant to share their starts. */
+    /**
+     * Returns the share of the input tokens that an unbounded prefix cache would hit, or empty unless prompts were
+     * meant to share prefixes.
+     */
     OptionalDouble idealHitRate() {
         return share(row -> Math.min(row.reusableTokens, row.inputTokens().orElse(0)), row -> row.reusableTokens);
     }
 
-    /** Empty also if no usage reported any. Some servers leave out a count of none. */
+    /**
+     * Returns the share of the input tokens that the server reported as cached. It is empty if there is no ideal rate
+     * or no usage had a count. A missing count is read as 0, because some servers omit it then.
+     */
     OptionalDouble hitRate() {
         return idealHitRate().isEmpty()
                 ? OptionalDouble.empty()
                 : share(row -> row.cachedTokens, row -> row.cachedTokens);
     }
 
-    private OptionalDouble share(ToIntFunction<RequestRow> part, ToIntFunction<RequestRow> sign) {
-        long parts = 0;
-        long wholes = 0;
+    private OptionalDouble share(ToIntFunction<RequestRow> part, ToIntFunction<RequestRow> reported) {
+        long tokens = 0;
+        long inputTokens = 0;
         boolean known = false;
         for (RequestRow row : rows) {
             if (row.isSuccessful()) {
-                known |= sign.applyAsInt(row) != RequestRow.ABSENT;
-                parts += Math.max(0, part.applyAsInt(row));
-                wholes += row.inputTokens().orElse(0);
+                known |= reported.applyAsInt(row) != RequestRow.ABSENT;
+                tokens += Math.max(0, part.applyAsInt(row));
+                inputTokens += row.inputTokens().orElse(0);
             }
         }
-        return known && wholes > 0 ? OptionalDouble.of(Math.min(1, parts / (double) wholes)) : OptionalDouble.empty();
+        return known && inputTokens > 0
+                ? OptionalDouble.of(Math.min(1, tokens / (double) inputTokens))
+                : OptionalDouble.empty();
     }
 }

@@ -1,4 +1,4 @@
-/** The figures, tables and findings that follow from a run's samples. Not API. */
+/** This package computes the figures, tables and findings of a result from a run's samples. It is not API. */
 @NullMarked
 package dev.streamgauge.internal.measure;
 

@@ -3,7 +3,7 @@ package dev.streamgauge.internal.samples;
 import dev.streamgauge.result.Failure;
 import dev.streamgauge.result.FailureKind;
 
-/** The one implementation of {@link Failure}. */
+/** Implements {@link Failure} for a failed {@link RequestRow}. */
 public record FailureRow(FailureKind kind, String message) implements Failure {
     @Override
     public String toString() {

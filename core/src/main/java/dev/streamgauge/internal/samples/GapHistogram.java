@@ -5,7 +5,10 @@ import org.HdrHistogram.Histogram;
 import org.HdrHistogram.PackedHistogram;
 import org.jspecify.annotations.Nullable;
 
-/** Inter-token gaps from 128 ns to a day, with their exact sum. One writer at a time. */
+/**
+ * Records the gaps between token events, from 128 ns to a day, with their exact sum. It is the source of a run's
+ * inter-token latency (ITL). Only one thread at a time may write to it.
+ */
 public final class GapHistogram {
     private static final long FINEST_NANOS = 128;
     private static final long MAX_NANOS = Duration.ofDays(1).toNanos();
@@ -18,17 +21,17 @@ public final class GapHistogram {
         histogram = new Histogram(FINEST_NANOS, MAX_NANOS, digits);
     }
 
-    /** To four significant digits, in some megabytes. */
+    /** Makes a histogram that keeps four significant digits, and takes a few megabytes. */
     static GapHistogram fine() {
         return new GapHistogram(DIGITS);
     }
 
-    /** To two, in some kilobytes. */
+    /** Makes a histogram that keeps two significant digits, and takes a few kilobytes. */
     static GapHistogram coarse() {
         return new GapHistogram(2);
     }
 
-    /** For the overflow of one very long reply. */
+    /** Makes a compact histogram for the gaps of one reply that has too many to list. */
     static PackedHistogram sparse() {
         return new PackedHistogram(FINEST_NANOS, MAX_NANOS, DIGITS);
     }

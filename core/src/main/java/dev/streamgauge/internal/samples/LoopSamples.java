@@ -7,18 +7,21 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers the samples of one event loop. Its lock is taken once a request, and by another thread only for a swap. */
+/**
+ * Gathers the samples of one event loop, and hands them over as windows. The loop takes the lock once a request, and
+ * another thread takes it only briefly to collect samples.
+ */
 public final class LoopSamples {
     private final GapHistogram gaps = GapHistogram.fine();
     private final Map<String, GapHistogram> gapsOfParts = new HashMap<>();
-    private Uncut uncut = new Uncut();
+    private OpenWindow current = new OpenWindow();
 
-    /** What has come since the last cut. */
-    private static final class Uncut {
+    /** Holds the samples that have been added since the last {@link #cut}. */
+    private static final class OpenWindow {
         final List<RequestRow> rows = new ArrayList<>();
         final GapHistogram gaps = GapHistogram.coarse();
         final PerSecond.Counter tokens = new PerSecond.Counter();
-        final Map<String, Uncut> parts = new HashMap<>();
+        final Map<String, OpenWindow> parts = new HashMap<>();
 
         Window window(long fromNanos, long toNanos) {
             Map<String, Window> ofParts = new TreeMap<>();
@@ -27,36 +30,39 @@ public final class LoopSamples {
         }
     }
 
-    /** {@code times} are those of its reply, and count only if it succeeded. */
+    /** Adds a request that has ended. The token times of its reply count only if the request succeeded. */
     public synchronized void add(RequestRow row, @Nullable TokenTimes times) {
-        uncut.rows.add(row);
-        Uncut part = row.part.isEmpty() ? null : uncut.parts.computeIfAbsent(row.part, name -> new Uncut());
+        current.rows.add(row);
+        OpenWindow part = row.part.isEmpty() ? null : current.parts.computeIfAbsent(row.part, name -> new OpenWindow());
         if (times != null && row.isSuccessful()) {
-            add(row, times, uncut, gaps);
+            add(row, times, current, gaps);
             if (part != null) {
                 add(row, times, part, gapsOfParts.computeIfAbsent(row.part, name -> GapHistogram.fine()));
             }
         }
     }
 
-    private static void add(RequestRow row, TokenTimes times, Uncut recent, GapHistogram allGaps) {
+    private static void add(RequestRow row, TokenTimes times, OpenWindow recent, GapHistogram allGaps) {
         times.addGapsTo(allGaps);
         times.addGapsTo(recent.gaps);
         times.spread(row, recent.tokens);
     }
 
-    /** Hands over what has ended since the last cut. Its gaps keep two digits, which makes it small and quick. */
+    /**
+     * Returns the requests that have ended since the last cut, and starts a new window. The window's gaps keep two
+     * digits, which makes it small and quick to build.
+     */
     public Window cut(long fromNanos, long toNanos) {
-        Uncut fresh = new Uncut();
-        Uncut taken;
+        OpenWindow fresh = new OpenWindow();
+        OpenWindow taken;
         synchronized (this) {
-            taken = uncut;
-            uncut = fresh;
+            taken = current;
+            current = fresh;
         }
         return taken.window(fromNanos, toNanos);
     }
 
-    /** A window of nothing but every gap so far, to four digits. */
+    /** Returns a window that holds only the gaps of the whole run so far, to four digits. */
     public synchronized Window gaps() {
         Map<String, Window> ofParts = new TreeMap<>();
         gapsOfParts.forEach((name, own) -> ofParts.put(name, only(own, Map.of())));

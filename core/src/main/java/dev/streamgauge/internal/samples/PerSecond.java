@@ -5,7 +5,10 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** A count for each second since a run's origin. Immutable. It holds only the seconds that it has counts for. */
+/**
+ * Holds a count, such as of output tokens, for each second since a run's origin. It is immutable, and stores only the
+ * range of seconds that have counts.
+ */
 public final class PerSecond {
     public static final PerSecond NONE = new PerSecond(0, new long[0]);
 
@@ -35,7 +38,7 @@ public final class PerSecond {
         return first;
     }
 
-    /** The second after its last. */
+    /** Returns the second that follows the last stored second. */
     public int end() {
         return first + counts.length;
     }
@@ -44,7 +47,7 @@ public final class PerSecond {
         return second < first || second >= end() ? 0 : counts[second - first];
     }
 
-    /** From one second until just before another. */
+    /** Sums the counts from the second {@code from} up to but not including {@code to}. */
     public long sum(int from, int to) {
         return IntStream.range(Math.max(from, first), Math.min(to, end()))
                 .mapToLong(this::get)
@@ -55,7 +58,7 @@ public final class PerSecond {
         return sum(first, end());
     }
 
-    /** From that second on. */
+    /** Returns the counts from the given second to the end. */
     public LongStream since(int from) {
         return IntStream.range(from, end()).mapToLong(this::get);
     }
@@ -65,7 +68,9 @@ public final class PerSecond {
                 from, IntStream.range(from, to).mapToLong(this::get).toArray());
     }
 
-    /** Takes counts in any order. One writer at a time. */
+    /**
+     * Builds a {@link PerSecond} from counts that are added in any order. Only one thread at a time may write to it.
+     */
     static final class Counter {
         private long[] counts = new long[0];
         private int offset;
@@ -74,7 +79,7 @@ public final class PerSecond {
 
         void add(int second, long count) {
             if (second < offset || second >= offset + counts.length) {
-                makeRoomFor(second);
+                growToInclude(second);
             }
             counts[second - offset] += count;
             first = Math.min(first, second);
@@ -95,16 +100,16 @@ public final class PerSecond {
             }
         }
 
-        private void makeRoomFor(int second) {
+        private void growToInclude(int second) {
             int from = Math.min(first, second);
-            int span = Math.max(end, second + 1) - from;
-            int wider = Math.max(0, from - span / 2);
-            long[] room = new long[2 * span + 8];
+            int length = Math.max(end, second + 1) - from;
+            int newOffset = Math.max(0, from - length / 2);
+            long[] grown = new long[2 * length + 8];
             if (end > 0) {
-                System.arraycopy(counts, first - offset, room, first - wider, end - first);
+                System.arraycopy(counts, first - offset, grown, first - newOffset, end - first);
             }
-            counts = room;
-            offset = wider;
+            counts = grown;
+            offset = newOffset;
         }
 
         PerSecond counted() {

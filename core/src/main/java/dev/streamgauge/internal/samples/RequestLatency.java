@@ -2,7 +2,10 @@ package dev.streamgauge.internal.samples;
 
 import java.util.List;
 
-/** The latencies of which a successful request has one sample at most. */
+/**
+ * Lists the latencies of which a successful request has at most one sample, and computes each from a
+ * {@link RequestRow}. ITL is not among them, because a request has many gaps.
+ */
 public enum RequestLatency {
     TTFT("ttft", "TTFT"),
     TPOT("tpot", "TPOT"),
@@ -13,7 +16,7 @@ public enum RequestLatency {
     TTFT_FROM_DUE("ttftFromDue", "TTFT from due"),
     E2EL_FROM_DUE("e2elFromDue", "E2EL from due");
 
-    /** Its name in a result file. */
+    /** The latency's key in a result file. */
     public final String key;
 
     public final String title;
@@ -23,7 +26,7 @@ public enum RequestLatency {
         this.title = title;
     }
 
-    /** {@link RequestRow#ABSENT} if the request has none. */
+    /** Returns this latency of the request, or {@link RequestRow#ABSENT} if the request has none. */
     public long nanosOf(RequestRow row) {
         if (!row.isSuccessful()) {
             return RequestRow.ABSENT;

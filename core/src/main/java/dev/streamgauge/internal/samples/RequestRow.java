@@ -12,37 +12,38 @@ import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One request, flat, so that a million of them fit in a small heap. Times are nanoseconds from the run's origin.
- * Whoever makes a row fills it in before a result takes it; after that it never changes.
+ * Holds the measurements of one request in flat fields, so that a million rows fit in a small heap. Times are
+ * nanoseconds from the run's origin. The code that makes a row fills it in before a result takes it, and after that the
+ * row never changes.
  */
 public final class RequestRow implements RequestResult {
-    /** For a time or a count that does not exist. */
+    /** Stands for a time or a count that does not exist. */
     public static final int ABSENT = -1;
 
     public static final int MAX_CHOICES = 16_384;
 
-    /** Empty unless the run is a mix. */
+    /** The name of the part of a mix that sent the request, or empty if the run is not a mix. */
     public String part = "";
 
-    /** The turns of one conversation share it. */
+    /** The request's position in its workload. The turns of one conversation share an index. */
     public int index;
 
-    /** From 1; 0 if it is no turn. */
+    /** The number of the turn, from 1, or 0 if the request is not a turn. */
     public int turn;
 
-    /** How many its conversation planned; 0 if it belongs to none. */
+    /** How many turns the conversation planned, or 0 if the request belongs to no conversation. */
     public int turns;
 
-    /** What an endless cache would hold of its prompt. */
+    /** How many tokens of the prompt an unbounded prefix cache would hold. */
     public int reusableTokens = ABSENT;
 
-    /** Of a trace's request: the tokens of the blocks that its hash ids name, taken as whole. */
+    /** For a trace's request, the tokens in the blocks that its hash ids name, counting each block as full. */
     public int blockTokens = ABSENT;
 
-    /** How many texts it had embedded or scored; 0 if it asked for a reply. */
+    /** How many texts the request had embedded or scored, or 0 if it asked for a reply. */
     public int inputs;
 
-    /** From 1; 0 if the run had one server. */
+    /** The number of the server that got the request, from 1, or 0 if the run had one server. */
     public int replica;
 
     public @Nullable String adapter;
@@ -51,18 +52,21 @@ public final class RequestRow implements RequestResult {
     /** How many choices it asked for. Its usage counts them all. */
     public int choices = 1;
 
-    /** If it opens a conversation: how many of its part's were then under way, itself included. It is not stored. */
+    /**
+     * If the request opens a conversation, how many conversations of its part were then active, including this one. It
+     * is not stored.
+     */
     public int conversationsAtStart;
 
     /** How many of its attempts got 429, 503 or 529. */
     public int throttled;
 
-    /** The longest wait that those asked for. */
+    /** The longest Retry-After among the throttled attempts. */
     public int retryAfterMillis = ABSENT;
 
     public int retries;
 
-    /** How often an HTTP/2 server passed it over. It is not stored. */
+    /** How often an HTTP/2 server refused the request's stream without processing it. It is not stored. */
     public int refusals;
 
     public long dueNanos = ABSENT;
@@ -79,16 +83,18 @@ public final class RequestRow implements RequestResult {
     public int outputTokens;
     public int tokenEvents;
 
-    /** Those of its output tokens that are reasoning which the server did not stream token by token. */
+    /** How many of the output tokens are reasoning that the server did not stream token by token. */
     public int hiddenReasoningTokens;
 
-    /** Those of its output tokens, besides the first, that were not made within {@link #decodeNanos}. */
+    /** How many of the output tokens, besides the first, were not generated within {@link #decodeNanos}. */
     public int untimedTokens;
 
     /** The time in which tokens were seen being made, summed over choices. If absent, it runs from the first token event to the last. */
     public long decodeNanos = ABSENT;
 
-    /** What its events leave unaccounted for in its usage, as a phrase; null if the two agree. */
+    /**
+     * A phrase that says which tokens of the usage the events do not account for, or null if events and usage agree.
+     */
     public @Nullable String passedOver;
 
     public boolean estimated;
@@ -101,7 +107,10 @@ public final class RequestRow implements RequestResult {
     public @Nullable FailureRow failure;
     public @Nullable String text;
 
-    /** The contents of JSON strings, joined. They become the text after the run, when decoding costs no measurement. */
+    /**
+     * The reply's text as joined JSON string contents, still escaped. It is decoded after the run, when decoding cannot
+     * disturb a measurement.
+     */
     public byte @Nullable [] escapedText;
 
     public long @Nullable [] gapNanos;
@@ -146,7 +155,7 @@ public final class RequestRow implements RequestResult {
         return duration(retryAfterMillis == ABSENT ? ABSENT : retryAfterMillis * 1_000_000L);
     }
 
-    /** Each API has its own word for it. */
+    /** Whether the reply ended at its token limit. Each API has its own finish reason for that. */
     public boolean endedAtLimit() {
         return "length".equals(finishReason)
                 || "max_tokens".equals(finishReason)
@@ -158,7 +167,7 @@ public final class RequestRow implements RequestResult {
         return "stop".equals(finishReason) || "end_turn".equals(finishReason) || "completed".equals(finishReason);
     }
 
-    /** The row of a later turn of the same conversation. */
+    /** Makes the row for a later turn of the same conversation. */
     public RequestRow following(int laterTurn, long laterDueNanos) {
         RequestRow next = new RequestRow();
         next.part = part;
@@ -171,7 +180,10 @@ public final class RequestRow implements RequestResult {
         return next;
     }
 
-    /** Whether a rate, a count and a cap count it: it is a request by itself, or it opens a conversation. */
+    /**
+     * Whether this is a single request or the first turn of a conversation. A workload's rate, count and cap count only
+     * these.
+     */
     public boolean isArrival() {
         return turns == 0 || turn == 1;
     }
@@ -223,17 +235,22 @@ public final class RequestRow implements RequestResult {
         }
     }
 
-    /** Allows for the odd token that is split, as around a tool call. */
+    /**
+     * Whether there are clearly more events than tokens. It allows for an occasional split token, as around a tool
+     * call.
+     */
     public static boolean areTooManyEvents(int events, int tokens) {
         return events > 1.1 * tokens + 1;
     }
 
-    /** When it was due, or else when it was sent. */
+    /** Returns when the request was due, or when it was sent if it had no due time. */
     public long beganNanos() {
         return dueNanos == ABSENT ? sentNanos : dueNanos;
     }
 
-    /** How long after it began it had its first token, or else its whole reply. */
+    /**
+     * Returns the time from {@link #beganNanos} to the first token, or to the end of a reply that had no token event.
+     */
     public long waitNanos() {
         return (firstTokenNanos == ABSENT ? endNanos : firstTokenNanos) - beganNanos();
     }
@@ -263,7 +280,10 @@ public final class RequestRow implements RequestResult {
                 (decodeNanos == ABSENT ? lastTokenNanos - firstTokenNanos : decodeNanos) / (double) timedTokens);
     }
 
-    /** The time per token if it is known, and otherwise a time that is no less: the mean gap between events, or E2EL over the tokens. */
+    /**
+     * Returns the TPOT if it is known. Otherwise it returns an upper bound: the mean gap between events, or E2EL
+     * divided by the tokens.
+     */
     public Optional<Duration> tpotOrUpperBound() {
         if (passedOver == null) {
             return tpot();
@@ -272,7 +292,10 @@ public final class RequestRow implements RequestResult {
                 tokenEvents < 2 ? e2elNanos() / outputTokens : (lastTokenNanos - firstTokenNanos) / (tokenEvents - 1));
     }
 
-    /** Of a reply with token events: from when it was making its output, which for hidden reasoning is taken to be the send. */
+    /**
+     * Returns when the server began generating a reply that has token events. Hidden reasoning is taken to begin at the
+     * send.
+     */
     public long outputBeganNanos() {
         return hiddenReasoningTokens > 0 ? sentNanos : firstTokenNanos;
     }
@@ -354,7 +377,7 @@ public final class RequestRow implements RequestResult {
     }
 
     /** Whether the reply came in clearly more events than its usage has tokens. */
-    public boolean hasSpareEvents() {
+    public boolean hasMoreEventsThanTokens() {
         return !estimated && areTooManyEvents(tokenEvents, outputTokens);
     }
 }

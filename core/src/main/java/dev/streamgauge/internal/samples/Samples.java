@@ -15,7 +15,10 @@ import org.HdrHistogram.Histogram;
 import org.HdrHistogram.HistogramIterationValue;
 import org.jspecify.annotations.Nullable;
 
-/** Latency samples as sorted values in nanoseconds, each with a count. */
+/**
+ * Implements {@link Latencies} as sorted values in nanoseconds, each with a count. It can therefore hold either exact
+ * samples or the buckets of a histogram.
+ */
 public final class Samples implements Latencies {
     private final String name;
     private final long[] values;
@@ -38,7 +41,7 @@ public final class Samples implements Latencies {
                 name, values, null, Arrays.stream(values).asDoubleStream().sum());
     }
 
-    /** Rounded values in rising order, with the exact sum of the samples that they stand for. */
+    /** Makes samples from rounded values in rising order, their counts, and the exact sum of the original samples. */
     public static Samples counted(String name, long[] values, long[] counts, double sumNanos) {
         long[] cumulative = counts.clone();
         for (int i = 1; i < cumulative.length; i++) {

@@ -5,7 +5,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
 
-/** Works out the seconds of a run from its requests. */
+/**
+ * Computes a run's timeline, which gives the requests, concurrency and output tokens of each second, from a
+ * {@link Window}.
+ */
 public final class Timeline {
     private Timeline() {}
 
@@ -19,7 +22,10 @@ public final class Timeline {
                 : of(totals, window.outputTokens());
     }
 
-    /** For some of a run's requests. A peak that is scaled up from a sample is held to what the whole run had in flight. */
+    /**
+     * Computes the timeline of a slice of a run. A peak that is scaled up from sampled rows is capped at the
+     * concurrency of the whole run.
+     */
     public static List<TimelineSecond> within(List<TimelineSecond> whole, Window slice) {
         return slice.totals() != null
                 ? of(slice)
@@ -30,7 +36,7 @@ public final class Timeline {
                         second -> second < whole.size() ? whole.get(second).peakConcurrency() : 0);
     }
 
-    /** Without every row, what was in flight is known only between two seconds. */
+    /** Computes the timeline from totals, which show the number in flight only at the boundaries between seconds. */
     private static List<TimelineSecond> of(Totals totals, PerSecond outputTokens) {
         List<TimelineSecond> timeline = new ArrayList<>();
         long inFlight = 0;
@@ -49,7 +55,7 @@ public final class Timeline {
     }
 
     private static List<TimelineSecond> of(
-            List<RequestRow> rows, RowSampling thinning, PerSecond outputTokens, IntUnaryOperator mostInFlight) {
+            List<RequestRow> rows, RowSampling sampling, PerSecond outputTokens, IntUnaryOperator maxInFlight) {
         long[] sends = rows.stream().mapToLong(row -> row.sentNanos).sorted().toArray();
         long[] ends = rows.stream().mapToLong(Timeline::endOf).sorted().toArray();
         int seconds =
@@ -57,7 +63,7 @@ public final class Timeline {
         int[] successful = new int[seconds];
         int[] failed = new int[seconds];
         rows.forEach(row ->
-                (row.isSuccessful() ? successful : failed)[PerSecond.secondOf(endOf(row))] += thinning.weightOf(row));
+                (row.isSuccessful() ? successful : failed)[PerSecond.secondOf(endOf(row))] += sampling.weightOf(row));
 
         List<TimelineSecond> timeline = new ArrayList<>(seconds);
         int sent = 0;
@@ -67,17 +73,17 @@ public final class Timeline {
             ended = countUpTo(ends, ended, second * 1_000_000_000L);
             int peak = sent - ended;
             while (sent < sends.length && PerSecond.secondOf(sends[sent]) == second) {
-                // A request that ends as another starts has made room for it.
+                // A request that ends just as another starts does not overlap it.
                 ended = countUpTo(ends, ended, sends[sent++]);
                 peak = Math.max(peak, sent - ended);
             }
-            int weight = thinning.successes();
+            int weight = sampling.successes();
             timeline.add(new Second(
                     second,
                     weight * (sent - sentBefore),
                     successful[second],
                     failed[second],
-                    weight == 1 ? peak : Math.min(weight * peak, mostInFlight.applyAsInt(second)),
+                    weight == 1 ? peak : Math.min(weight * peak, maxInFlight.applyAsInt(second)),
                     outputTokens.get(second)));
         }
         return List.copyOf(timeline);

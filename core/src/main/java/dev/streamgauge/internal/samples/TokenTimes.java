@@ -5,8 +5,8 @@ import org.HdrHistogram.PackedHistogram;
 import org.jspecify.annotations.Nullable;
 
 /**
- * When one reply's token events came. They are held here until the reply succeeds, since a failed request adds no
- * samples.
+ * Records when the token events of one reply arrived. The times stay here until the reply succeeds, because a failed
+ * request adds no samples to {@link LoopSamples}.
  */
 public final class TokenTimes {
     private static final long SECOND = 1_000_000_000;
@@ -28,13 +28,18 @@ public final class TokenTimes {
     private long last;
     private int events;
 
-    /** From the first event with no text on, times wait here until usage shows if it was a token. Such an event's is inverted. */
+    /**
+     * From the first event with no text on, times wait here until the usage shows whether that event was a token. The
+     * time of an empty event is stored as its bitwise complement.
+     */
     private long[] held = new long[0];
 
     private int heldEvents;
     private int heldEmpty;
 
-    /** Of a reply with several choices: when each one's latest event came, or -1. Gaps are taken within a choice. */
+    /**
+     * For a reply with several choices, the time of each choice's latest event, or -1. Gaps are taken within a choice.
+     */
     private long[] lastOfChoice = new long[0];
 
     private int choices;
@@ -90,7 +95,7 @@ public final class TokenTimes {
         return Math.max(1, choices);
     }
 
-    /** Records an event with no text, which may be a special token or only a sign of life. */
+    /** Records an event with no text, which may be a special token or only a keep-alive. */
     public void addEmpty(long nanos) {
         heldEmpty++;
         hold(~nanos);
@@ -107,8 +112,8 @@ public final class TokenTimes {
     }
 
     /**
-     * Where events carry several tokens, the usage cannot show whether an empty one was a token. One that came in far less time than a
-     * token takes was only a sign of life.
+     * Drops leading empty events that came in far less time than a token takes, since they were only keep-alives. It is
+     * needed where events carry several tokens, because the usage then cannot show whether an empty event was a token.
      */
     public void dropEarlyEmptyEvents(long sentNanos, int tokens) {
         if (events > 0 || heldEvents == heldEmpty || tokens <= 1.1 * heldEvents + 1) {
@@ -124,12 +129,15 @@ public final class TokenTimes {
         heldEmpty -= early;
     }
 
-    /** Of the latest gaps, once the events are settled; 0 if there is none. */
+    /** Returns the longest of the recent gaps, or 0 if there is none. Call it after {@link #settle}. */
     public long longestGapNanos() {
         return Arrays.stream(gaps, 0, listedGaps).max().orElse(0);
     }
 
-    /** Leaves out empty events, the earliest first, for as long as there are more events than this many tokens. */
+    /**
+     * Records the held events. It drops empty events, the earliest first, for as long as there are more events than
+     * this many tokens.
+     */
     public void settle(int tokens) {
         int surplus = events() - tokens;
         for (int i = 0; i < heldEvents; i++) {
@@ -155,7 +163,7 @@ public final class TokenTimes {
             return;
         }
         if (listedGaps == gaps.length) {
-            makeRoom();
+            growOrSpillGaps();
         }
         gaps[listedGaps++] = nanos;
     }
@@ -171,7 +179,7 @@ public final class TokenTimes {
         events++;
     }
 
-    private void makeRoom() {
+    private void growOrSpillGaps() {
         if (keepEveryGap || gaps.length < MAX_LISTED_GAPS) {
             gaps = Arrays.copyOf(gaps, gaps.length * 2);
             return;
@@ -203,7 +211,7 @@ public final class TokenTimes {
         return events() - heldEmpty;
     }
 
-    /** Call it once the events are settled. */
+    /** Copies the event count and the token times into the row. Call it after {@link #settle}. */
     public void describe(RequestRow row) {
         row.tokenEvents = events;
         if (events > 0) {

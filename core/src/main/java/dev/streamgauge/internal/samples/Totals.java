@@ -12,11 +12,11 @@ import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 
 /**
- * What is known of every request of a run that was too long to keep them all. Counts and means are exact, and other
+ * Summarises all requests of a run that was too long to keep a row for each. Counts and means are exact, and the other
  * statistics of a latency keep three digits.
  *
- * @param sent with {@code succeeded} and {@code failed}, requests by the second of their send or their end
- * @param peakConversations the most that one part had under way on one client; 0 if that is not known
+ * @param sent how many requests were sent in each second; {@code succeeded} and {@code failed} count those that ended
+ * @param peakConversations the most conversations that one part had active on one client; 0 if that is not known
  */
 public record Totals(
         long inputTokens,
@@ -49,24 +49,24 @@ public record Totals(
                 inputTokens,
                 outputTokens,
                 failures,
-                bySpan(span -> rounded(span, rows)),
+                byLatency(latency -> rounded(latency, rows)),
                 sent.counted(),
                 succeeded.counted(),
                 failed.counted(),
                 rows.stream().mapToInt(row -> row.conversationsAtStart).max().orElse(0));
     }
 
-    private static Samples rounded(RequestLatency span, List<RequestRow> rows) {
+    private static Samples rounded(RequestLatency latency, List<RequestRow> rows) {
         Histogram histogram = new Histogram(3);
         double sumNanos = 0;
         for (RequestRow row : rows) {
-            long nanos = span.nanosOf(row);
+            long nanos = latency.nanosOf(row);
             if (nanos >= 0) {
                 histogram.recordValue(nanos);
                 sumNanos += (double) nanos;
             }
         }
-        return Samples.counted(span.title, histogram, sumNanos);
+        return Samples.counted(latency.title, histogram, sumNanos);
     }
 
     static Totals merge(List<Totals> parts) {
@@ -76,22 +76,22 @@ public record Totals(
                 parts.stream().mapToLong(Totals::inputTokens).sum(),
                 parts.stream().mapToLong(Totals::outputTokens).sum(),
                 failures,
-                bySpan(span -> Samples.merge(
-                        span.title,
-                        parts.stream().map(part -> part.latency(span)).toList())),
+                byLatency(latency -> Samples.merge(
+                        latency.title,
+                        parts.stream().map(part -> part.latency(latency)).toList())),
                 PerSecond.merge(parts.stream().map(Totals::sent).toList()),
                 PerSecond.merge(parts.stream().map(Totals::succeeded).toList()),
                 PerSecond.merge(parts.stream().map(Totals::failed).toList()),
                 parts.stream().mapToInt(Totals::peakConversations).max().orElse(0));
     }
 
-    private static Map<RequestLatency, Samples> bySpan(Function<RequestLatency, Samples> samples) {
+    private static Map<RequestLatency, Samples> byLatency(Function<RequestLatency, Samples> samples) {
         Map<RequestLatency, Samples> all = new EnumMap<>(RequestLatency.class);
-        Stream.of(RequestLatency.values()).forEach(span -> all.put(span, samples.apply(span)));
+        Stream.of(RequestLatency.values()).forEach(latency -> all.put(latency, samples.apply(latency)));
         return all;
     }
 
-    public Samples latency(RequestLatency span) {
-        return requireNonNull(latencies.get(span));
+    public Samples latency(RequestLatency latency) {
+        return requireNonNull(latencies.get(latency));
     }
 }

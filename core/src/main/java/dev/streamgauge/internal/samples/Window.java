@@ -13,12 +13,14 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What was measured between two instants. Windows that count from one origin merge by their samples, so a run has the
- * same figures however it was divided among seconds, event loops or machines.
+ * Holds what was measured between two instants, which may be one second or a whole run. Windows with the same origin
+ * merge by their samples, so a run has the same figures however it was divided among seconds, event loops or machines.
  *
  * @param rows the requests that ended in it, in the workload's order, or those of them that {@code thinning} keeps
- * @param parts of a mix, by name. They hold only what rows do not: the gaps, the tokens of each second, and any totals
- * @param totals null unless rows have been left out, and for some of the requests only
+ * @param parts the windows of a mix's parts, by name. They hold only what rows do not: the gaps, the tokens of each
+ *     second, and any totals
+ * @param totals the totals of all requests if rows have been sampled; otherwise null, and also null for a filtered
+ *     window
  */
 public record Window(
         long fromNanos,
@@ -35,7 +37,7 @@ public record Window(
 
     public static final Window EMPTY = merge(List.of());
 
-    /** With every row. */
+    /** Makes a window that keeps every row. */
     public Window(long from, long to, List<RequestRow> rows, Samples itl, PerSecond tokens, Map<String, Window> parts) {
         this(from, to, rows, itl, tokens, parts, RowSampling.NONE, null);
     }
@@ -43,10 +45,10 @@ public record Window(
     public static Window merge(List<Window> given) {
         boolean hasTotals = given.stream().anyMatch(window -> window.totals != null);
         List<Window> all = hasTotals ? given.stream().map(Window::withTotals).toList() : given;
-        RowSampling thinning = all.stream().map(Window::thinning).reduce(RowSampling.NONE, RowSampling::with);
+        RowSampling sampling = all.stream().map(Window::thinning).reduce(RowSampling.NONE, RowSampling::with);
         List<RequestRow> rows = new ArrayList<>();
         all.forEach(window -> rows.addAll(window.rows));
-        rows.removeIf(row -> !thinning.keeps(row));
+        rows.removeIf(row -> !sampling.keeps(row));
         rows.sort(IN_ORDER);
         Map<String, Window> byName = new TreeMap<>();
         all.forEach(each -> each.parts.forEach((name, own) -> byName.merge(name, own, (a, b) -> merge(List.of(a, b)))));
@@ -57,7 +59,7 @@ public record Window(
                 Samples.merge("ITL", all.stream().map(Window::itl).toList()),
                 PerSecond.merge(all.stream().map(Window::outputTokens).toList()),
                 byName,
-                thinning,
+                sampling,
                 hasTotals
                         ? Totals.merge(all.stream()
                                 .map(window -> requireNonNull(window.totals))
@@ -78,24 +80,24 @@ public record Window(
         return new Window(fromNanos, toNanos, rows, itl, outputTokens, byName, thinning, Totals.of(rows));
     }
 
-    /** Keeps the totals of all rows, and about this many at most of those of each outcome. */
-    Window thinnedTo(int most) {
+    /** Keeps the totals of all rows, and a sample of at most about {@code maxRows} rows of each outcome. */
+    Window sampledTo(int maxRows) {
         Window whole = withTotals();
-        RowSampling thinner = thinning.leaving(most, rows);
-        List<RequestRow> kept = rows.stream().filter(thinner::keeps).toList();
-        return new Window(fromNanos, toNanos, kept, itl, outputTokens, whole.parts, thinner, whole.totals);
+        RowSampling sparser = thinning.limitedTo(maxRows, rows);
+        List<RequestRow> kept = rows.stream().filter(sparser::keeps).toList();
+        return new Window(fromNanos, toNanos, kept, itl, outputTokens, whole.parts, sparser, whole.totals);
     }
 
     public long durationNanos() {
         return toNanos - fromNanos;
     }
 
-    /** When its last request ended; 0 if it has none. */
+    /** Returns when the last request ended, or 0 if there is none. */
     public long lastEndNanos() {
         return rows.stream().mapToLong(row -> row.endNanos).max().orElse(0);
     }
 
-    /** Over all requests, by what each row stands for. */
+    /** Sums a count over all requests, weighting each row by the number of requests that it stands for. */
     public long sum(ToLongFunction<RequestRow> count) {
         long sum = 0;
         for (RequestRow row : rows) {
@@ -108,19 +110,19 @@ public record Window(
         return sum(row -> isCounted.test(row) ? 1 : 0);
     }
 
-    /** The same samples, with the throughputs taken over another span. */
+    /** Returns the same samples with another start and end, over which throughputs are then taken. */
     public Window spanning(long from, long to) {
         return new Window(from, to, rows, itl, outputTokens, parts, thinning, totals);
     }
 
-    /** With another record of the same gaps. */
+    /** Returns this window with the other's histograms of the same gaps, which may be more precise. */
     public Window withGapsOf(Window other) {
         Map<String, Window> byName = new TreeMap<>(parts);
         byName.replaceAll((name, own) -> own.withGapsOf(other.parts.getOrDefault(name, own)));
         return new Window(fromNanos, toNanos, rows, other.itl, outputTokens, byName, thinning, totals);
     }
 
-    /** Until its own last request ended. */
+    /** Returns the window of one part of a mix, which ends when that part's last request ended. */
     public Window ofPart(String name) {
         Window own = requireNonNull(parts.get(name));
         List<RequestRow> sent =
@@ -129,7 +131,10 @@ public record Window(
         return new Window(fromNanos, lastEnd, sent, own.itl, own.outputTokens, Map.of(), thinning, own.totals);
     }
 
-    /** Gaps are not kept with rows, so there are none, and each reply's tokens are spread evenly over its time. */
+    /**
+     * Returns a window of the matching requests. It has no gaps, because rows do not keep them, and each reply's tokens
+     * are spread evenly over the reply's time.
+     */
     public Window where(Predicate<RequestRow> isWanted) {
         List<RequestRow> sent = rows.stream().filter(isWanted).toList();
         PerSecond.Counter tokens = new PerSecond.Counter();
@@ -144,15 +149,21 @@ public record Window(
         return new Window(fromNanos, toNanos, sent, EMPTY.itl, tokens.counted(), Map.of(), thinning, null);
     }
 
-    /** The requests that began in a stretch, however late they ended, with the tokens that came in it. It has no gaps. */
-    public Window during(TimeRange stretch) {
-        List<RequestRow> begun = rows.stream().filter(stretch::holds).toList();
+    /**
+     * Returns a window of the requests that began in the range, however late they ended, and of the tokens that arrived
+     * in the range. It has no gaps.
+     */
+    public Window during(TimeRange range) {
+        List<RequestRow> begun = rows.stream().filter(range::contains).toList();
         PerSecond tokens = outputTokens.between(
-                PerSecond.secondOf(stretch.fromNanos()), PerSecond.secondOf(stretch.toNanos() - 1) + 1);
-        return new Window(stretch.fromNanos(), stretch.toNanos(), begun, EMPTY.itl, tokens, Map.of(), thinning, null);
+                PerSecond.secondOf(range.fromNanos()), PerSecond.secondOf(range.toNanos() - 1) + 1);
+        return new Window(range.fromNanos(), range.toNanos(), begun, EMPTY.itl, tokens, Map.of(), thinning, null);
     }
 
-    /** Replaces estimates of one token an event, in the rows and in the timeline. The rows must have kept their gaps. */
+    /**
+     * Replaces output lengths that were estimated as one token an event with these counts, in the rows and in the
+     * timeline. The rows must have kept their gaps.
+     */
     public Window recounted(Map<RequestRow, Integer> counts) {
         if (counts.isEmpty()) {
             return this;

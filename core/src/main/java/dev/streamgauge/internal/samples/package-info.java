@@ -1,4 +1,6 @@
-/** What is recorded of requests and their tokens, and the windows that hold it. Not API. */
+/**
+ * This package holds the raw measurements of requests and their tokens, and the windows that group them. It is not API.
+ */
 @NullMarked
 package dev.streamgauge.internal.samples;
 

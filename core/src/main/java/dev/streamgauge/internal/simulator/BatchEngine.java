@@ -4,7 +4,10 @@ import io.netty.channel.EventLoop;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
-/** Runs a {@link BatchScheduler} in real time. */
+/**
+ * Runs a {@link BatchScheduler} in real time on the simulator's event loop. It is the simulator's engine unless fixed
+ * timing is set.
+ */
 final class BatchEngine implements Consumer<Sequence> {
     private final EventLoop loop;
     private final BatchScheduler scheduler;
@@ -25,7 +28,7 @@ final class BatchEngine implements Consumer<Sequence> {
         }
     }
 
-    /** Each step ends a fixed time after the last was due, so that timer lateness does not add up. */
+    /** Each step ends a fixed time after the previous step was due, so that timer lateness does not add up. */
     @SuppressWarnings("FutureReturnValueIgnored")
     private void beginStep() {
         stepping = true;

@@ -5,7 +5,10 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 
-/** Continuous batching with chunked prefill, as arithmetic: it has no clock and no thread. */
+/**
+ * Models continuous batching with chunked prefill: it chooses each step's batch and computes how long the step takes.
+ * It has no clock and no thread, and {@link BatchEngine} drives it.
+ */
 public final class BatchScheduler {
     public record Costs(long baseNanos, long perSequenceNanos, long perPromptTokenNanos) {}
 
@@ -54,11 +57,11 @@ public final class BatchScheduler {
     long beginStep() {
         int decoding = generating.size();
         int promptTokens = 0;
-        long room = kvCacheTokens - heldTokens();
+        long freeKvTokens = kvCacheTokens - heldTokens();
         while (!waiting.isEmpty() && generating.size() < maxNumSeqs && decoding + promptTokens < maxNumBatchedTokens) {
             Sequence next = waiting.element();
-            room -= next.isFinished() ? 0 : next.contextTokens();
-            if (room < 0) {
+            freeKvTokens -= next.isFinished() ? 0 : next.contextTokens();
+            if (freeKvTokens < 0) {
                 break;
             }
             int taken = next.isFinished()
@@ -77,7 +80,7 @@ public final class BatchScheduler {
         return costs.baseNanos() + decoding * costs.perSequenceNanos() + promptTokens * costs.perPromptTokenNanos();
     }
 
-    /** Gives a token to each sequence in the batch, those whose prompts it finished included. */
+    /** Gives a token to each sequence in the batch, including the sequences whose prefill finished in this step. */
     void endStep() {
         generating.forEach(sequence -> sequence.generate(1));
         generating.removeIf(Sequence::isFinished);

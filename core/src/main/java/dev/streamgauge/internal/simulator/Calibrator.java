@@ -23,7 +23,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.DoubleFunction;
 
-/** Takes a {@link Calibration}, spending about this long on each of its runs. */
+/**
+ * Makes a {@link Calibration} by measuring this client against simulators in a second JVM. Its components are the
+ * durations of the warm-ups, the timed run and the flood of tokens.
+ */
 public record Calibrator(Duration warmup, Duration timed, Duration flood) {
     public static final Calibrator FULL =
             new Calibrator(Duration.ofSeconds(2), Duration.ofSeconds(6), Duration.ofSeconds(3));
@@ -36,14 +39,14 @@ public record Calibrator(Duration warmup, Duration timed, Duration flood) {
         Workload brief = Workload.of(Dataset.random(256, 4)).maxConcurrency(FLOOD_STREAMS);
         Workload lengthy = Workload.of(Dataset.random(16, FLOOD_TOKENS)).maxConcurrency(FLOOD_STREAMS);
         try (SimulatorProcess servers = SimulatorProcess.start()) {
-            // The simulator's JVM is cold too, and its delay would be counted as ours.
+            // The simulator's JVM is cold too, and its delay would be counted as the client's.
             measure(servers.flooding(), brief.duration(warmup));
             measure(servers.timed(), paced.duration(warmup));
             takeServerTtfts(servers.timed());
             RunResult result = measure(servers.timed(), paced.duration(timed));
-            Latencies truth = takeServerTtfts(servers.timed());
+            Latencies serverTtfts = takeServerTtfts(servers.timed());
             RunResult flooded = measure(servers.flooding(), lengthy.duration(flood));
-            return new Measured(streams, result, truth, flooded);
+            return new Measured(streams, result, serverTtfts, flooded);
         }
     }
 
@@ -89,14 +92,14 @@ public record Calibrator(Duration warmup, Duration timed, Duration flood) {
 
         @Override
         public String toString() {
-            boolean clientWasFull =
+            boolean clientWasSaturated =
                     Double.parseDouble(flooded.metadata().getOrDefault("client.loopCpuShare", "0")) > 0.9;
             return "This client against a simulated server, with " + Text.count(maxConcurrency, "stream") + " ("
                     + Text.count(timed.successful(), "request") + "):\n"
                     + "  TTFT error     " + errors(this::ttftError) + "\n"
                     + "  TPOT error     " + errors(this::tpotError) + "\n"
                     + "  Token ceiling  " + Text.count(Math.round(tokenCeiling() / 1000) * 1000) + " tokens/s"
-                    + (clientWasFull ? "" : " or more; the simulator or the machine ran out first") + "\n"
+                    + (clientWasSaturated ? "" : " or more; the simulator or the machine ran out first") + "\n"
                     + Text.join("", findings(), finding -> finding + "\n");
         }
 

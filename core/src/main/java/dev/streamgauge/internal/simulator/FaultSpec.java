@@ -2,7 +2,10 @@ package dev.streamgauge.internal.simulator;
 
 import java.util.Locale;
 
-/** A fault that strikes every {@code period}th completion request. */
+/**
+ * Describes a failure that the simulator injects into every {@code period}th completion request. It holds the state of
+ * a public {@code Fault}.
+ */
 public record FaultSpec(Kind kind, int status, int period) {
     public enum Kind {
         HTTP_STATUS,

@@ -4,7 +4,10 @@ import io.netty.channel.EventLoop;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
-/** Gives every request the same timing, whatever the load. */
+/**
+ * Generates the simulator's tokens with the same timing for every request, whatever the load. It replaces
+ * {@link BatchEngine} when fixed timing is set.
+ */
 public final class FixedEngine implements Consumer<Sequence> {
     public record Timing(long ttftNanos, long betweenTokensNanos) {}
 

@@ -3,23 +3,24 @@ package dev.streamgauge.internal.simulator;
 import static dev.streamgauge.internal.plan.SimulatorSettings.STREAM_INTERVAL;
 import static dev.streamgauge.internal.plan.SimulatorSettings.WITHOUT_USAGE;
 
-import dev.streamgauge.internal.Copies;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
-import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One completion on its way out: writes its tokens as the engine gives them and the socket takes them. */
+/**
+ * Sends the simulator's reply to one request. It writes tokens as the engine generates them and the socket accepts
+ * them, and injects any fault.
+ */
 @SuppressWarnings("FutureReturnValueIgnored")
 final class Generation implements Sequence {
     private static final int BATCH_BYTES = 60_000;
     private static final int TYPICAL_EVENT_BYTES = 256;
 
     private final Channel channel;
-    private final ParsedRequest order;
+    private final ParsedRequest request;
     private final ReplyFormat format;
     private final FaultSpec.@Nullable Kind fault;
     private final int streamInterval;
@@ -36,26 +37,26 @@ final class Generation implements Sequence {
 
     Generation(
             Channel channel,
-            ParsedRequest order,
+            ParsedRequest request,
             long number,
             long arrivedNanos,
             FaultSpec.@Nullable Kind fault,
             SimulatorSpec settings,
             Consumer<Generation> onEnd) {
         this.channel = channel;
-        this.order = order;
-        this.format = new ReplyFormat(order, number, !settings.get(WITHOUT_USAGE) && order.wantsUsage());
+        this.request = request;
+        this.format = new ReplyFormat(request, number, !settings.get(WITHOUT_USAGE) && request.wantsUsage());
         this.arrivedNanos = arrivedNanos;
         this.fault = fault;
         this.streamInterval = settings.get(STREAM_INTERVAL);
 
-        this.tokensToSend = fault == null ? order.outputTokens() : Math.max(1, order.outputTokens() / 2);
+        this.tokensToSend = fault == null ? request.outputTokens() : Math.max(1, request.outputTokens() / 2);
         this.onEnd = onEnd;
     }
 
     /** Like vLLM, it sends a stream's headers before the first token. */
     void start() {
-        if (order.streaming()) {
+        if (request.streaming()) {
             ByteBuf out = channel.alloc().directBuffer(TYPICAL_EVENT_BYTES);
             HttpWriter.startStream(out, format.script.contentType());
             channel.writeAndFlush(out, channel.voidPromise());
@@ -64,12 +65,12 @@ final class Generation implements Sequence {
 
     @Override
     public int promptTokens() {
-        return order.promptTokens() - Math.max(0, order.cachedTokens());
+        return request.promptTokens() - Math.max(0, request.cachedTokens());
     }
 
     @Override
     public long contextTokens() {
-        return order.contextTokens();
+        return request.contextTokens();
     }
 
     @Override
@@ -84,7 +85,7 @@ final class Generation implements Sequence {
         write();
     }
 
-    /** Writes one batch. The rest waits its turn, so that one flooding stream does not hold up the others. */
+    /** Writes one batch. The rest is scheduled for later, so that one flooding stream does not hold up the others. */
     void write() {
         if (writing || ended || !begun || !channel.isWritable() || (nextEventEnd() < 0 && generated < tokensToSend)) {
             return;
@@ -94,7 +95,7 @@ final class Generation implements Sequence {
                 .directBuffer((int) Math.min(2L * BATCH_BYTES, (generated - sent + 1L) * TYPICAL_EVENT_BYTES));
         if (sent == 0) {
             firstTokenNanos = System.nanoTime();
-            if (order.streaming()) {
+            if (request.streaming()) {
                 format.script.opening().forEach(event -> HttpWriter.event(out, event));
             }
         }
@@ -122,20 +123,20 @@ final class Generation implements Sequence {
     /** The token count at the end of the next event, or -1 if that event is not ready. */
     private int nextEventEnd() {
         int end = (int) Math.min(tokensToSend, sent == 0 ? 1 : (long) sent + streamInterval);
-        return order.streaming() && sent < end && end <= generated ? end : -1;
+        return request.streaming() && sent < end && end <= generated ? end : -1;
     }
 
     private void end(ByteBuf out) {
-        if (fault == FaultSpec.Kind.DISCONNECT || (fault == FaultSpec.Kind.TRUNCATED && !order.streaming())) {
+        if (fault == FaultSpec.Kind.DISCONNECT || (fault == FaultSpec.Kind.TRUNCATED && !request.streaming())) {
             // With no bytes at all, a client could not tell this from an idle connection closing, and would send again.
-            if (!order.streaming()) {
+            if (!request.streaming()) {
                 HttpWriter.startStream(out, format.script.contentType());
             }
             channel.writeAndFlush(out).addListener(ChannelFutureListener.CLOSE);
             return;
         }
         if (fault != FaultSpec.Kind.STALL) {
-            if (order.streaming()) {
+            if (request.streaming()) {
                 endStream(out);
             } else {
                 endWhole(out);
@@ -146,12 +147,12 @@ final class Generation implements Sequence {
     }
 
     private void endStream(ByteBuf out) {
-        List<String> events = fault == null
-                ? format.closing()
-                : fault == FaultSpec.Kind.TRUNCATED
-                        ? List.of()
-                        : Copies.joined(List.of(format.script.event(faultyJson())), format.script.afterError());
-        events.forEach(event -> HttpWriter.event(out, event));
+        if (fault == null) {
+            format.closing().forEach(event -> HttpWriter.event(out, event));
+        } else if (fault != FaultSpec.Kind.TRUNCATED) {
+            HttpWriter.event(out, format.script.event(faultyJson()));
+            format.script.afterError().forEach(event -> HttpWriter.event(out, event));
+        }
         HttpWriter.endStream(out);
     }
 
@@ -165,7 +166,7 @@ final class Generation implements Sequence {
                 : "{\"choices\":[{\"text\":\"cut";
     }
 
-    /** From the whole request being read to the first token being written. */
+    /** Returns the time from reading the whole request to writing the first token. */
     long ttftNanos() {
         return firstTokenNanos - arrivedNanos;
     }

@@ -7,7 +7,10 @@ import dev.streamgauge.internal.reading.SimulatorMark;
 import io.netty.buffer.ByteBuf;
 import io.netty.handler.codec.http.HttpResponseStatus;
 
-/** Frames replies by hand, so that the simulator can outrun a client and send what no encoder would. */
+/**
+ * Writes the simulator's HTTP responses without Netty's encoder, so that the simulator can outrun a client and can send
+ * malformed replies.
+ */
 final class HttpWriter {
     private static final String SERVER = "server: " + SimulatorMark.IN_THIS_PROCESS + "\r\n";
 

@@ -11,10 +11,11 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a request asks for.
+ * Holds what the simulator needs from a request's body, such as its model and its token counts, in the same form for
+ * every API.
  *
  * @param cachedTokens -1 if there is no prefix cache
- * @param inputs how many texts are to be embedded or scored, which takes the one step that a first token does
+ * @param inputs how many texts are to be embedded or scored, which takes one step, like generating a first token
  */
 record ParsedRequest(
         Protocol api,
@@ -26,8 +27,8 @@ record ParsedRequest(
         boolean streaming,
         boolean wantsUsage) {
     private static final int DEFAULT_OUTPUT_TOKENS = 16;
-    private static final int TOKENS_OF_AN_IMAGE = 256;
-    private static final List<String> FIELDS_WITH_WORDS = List.of("text", "content", "output");
+    private static final int TOKENS_PER_IMAGE = 256;
+    private static final List<String> TEXT_FIELDS = List.of("text", "content", "output");
 
     static ParsedRequest read(JsonFields body, Protocol api, String defaultModel, @Nullable PrefixCache cache)
             throws IOException {
@@ -37,15 +38,12 @@ record ParsedRequest(
         }
         boolean isOpenAi = api.equals(Protocols.CHAT) || api.equals(Protocols.COMPLETIONS);
         boolean streaming = body.has("stream") ? body.flag("stream") : api.equals(Protocols.OLLAMA);
-        String text = api.takesMessages()
-                ? conversation(body, api.equals(Protocols.RESPONSES) ? "input" : "messages")
-                : body.asMap().get("prompt") instanceof List<?> ids
-                        ? Text.join(" ", ids, String::valueOf)
-                        : body.text("prompt");
+        String text = promptText(body, api);
         JsonFields limits = api.equals(Protocols.OLLAMA) && body.has("options") ? body.object("options") : body;
-        String lengthField = !isOpenAi
-                ? api.lengthField()
-                : body.has("max_completion_tokens") ? "max_completion_tokens" : "max_tokens";
+        String lengthField = api.lengthField();
+        if (isOpenAi) {
+            lengthField = body.has("max_completion_tokens") ? "max_completion_tokens" : "max_tokens";
+        }
         int output =
                 limits.has(lengthField) ? (int) limits.whole(lengthField, 1, Integer.MAX_VALUE) : DEFAULT_OUTPUT_TOKENS;
         return new ParsedRequest(
@@ -59,6 +57,15 @@ record ParsedRequest(
                 !streaming
                         || !isOpenAi
                         || Boolean.TRUE.equals(Json.at(body.asMap(), "stream_options", "include_usage")));
+    }
+
+    private static String promptText(JsonFields body, Protocol api) throws IOException {
+        if (api.takesMessages()) {
+            return conversation(body, api.equals(Protocols.RESPONSES) ? "input" : "messages");
+        }
+        return body.asMap().get("prompt") instanceof List<?> ids
+                ? Text.join(" ", ids, String::valueOf)
+                : body.text("prompt");
     }
 
     private static ParsedRequest pooling(JsonFields body, Protocol api, String model) throws IOException {
@@ -97,11 +104,11 @@ record ParsedRequest(
         } else if (value instanceof List<?> parts) {
             parts.forEach(part -> addWords(part, text));
         } else if (value instanceof Map<?, ?> fields) {
-            FIELDS_WITH_WORDS.forEach(name -> addWords(fields.get(name), text));
+            TEXT_FIELDS.forEach(name -> addWords(fields.get(name), text));
             List<?> images = String.valueOf(fields.get("type")).contains("image")
                     ? List.of(fields)
                     : Json.listAt(fields, "images");
-            images.forEach(image -> text.append((image.hashCode() + " ").repeat(TOKENS_OF_AN_IMAGE)));
+            images.forEach(image -> text.append((image.hashCode() + " ").repeat(TOKENS_PER_IMAGE)));
         }
     }
 }

@@ -4,40 +4,48 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.function.IntUnaryOperator;
 
-/** The starts of recent requests, as a hash of each whole block and all before it. What was used longest ago goes first. */
+/**
+ * Simulates a server's prefix cache. It keeps a hash for each full block together with the blocks before it, and evicts
+ * the least recently used block first.
+ */
 final class PrefixCache {
     private static final int BLOCK_TOKENS = 16;
     private static final int DEFAULT_TOKENS = 4_000_000;
 
     private final Set<Long> blocks = new LinkedHashSet<>();
-    private final int mostBlocks;
+    private final int maxBlocks;
 
-    /** {@code tokens} is 0 for the usual size. */
+    /** {@code tokens} is 0 for the default size. */
     PrefixCache(int tokens) {
-        this.mostBlocks = (tokens == 0 ? DEFAULT_TOKENS : tokens) / BLOCK_TOKENS;
+        this.maxBlocks = (tokens == 0 ? DEFAULT_TOKENS : tokens) / BLOCK_TOKENS;
     }
 
-    /** Remembers a prompt with its reply, and returns how many of its tokens were known. The last is always worked out afresh. */
+    /**
+     * Remembers a prompt with its reply, and returns how many of the prompt's tokens were cached. The prompt's last
+     * token is always recomputed.
+     */
     int admit(int[] prompt, int replyTokens, IntUnaryOperator reply) {
-        long[] hashes = new long[(int) Math.min(mostBlocks, ((long) prompt.length + replyTokens) / BLOCK_TOKENS)];
+        long[] hashes = new long[(int) Math.min(maxBlocks, ((long) prompt.length + replyTokens) / BLOCK_TOKENS)];
         long hash = 0;
         for (int i = 0; i < hashes.length * BLOCK_TOKENS; i++) {
             hash = (hash + (i < prompt.length ? prompt[i] : reply.applyAsInt(i - prompt.length)) + 1)
                     * 0x9e3779b97f4a7c15L;
             hashes[i / BLOCK_TOKENS] = hash;
         }
-        int known = 0;
-        while (known < Math.min(hashes.length, (prompt.length - 1) / BLOCK_TOKENS) && blocks.contains(hashes[known])) {
-            known++;
+        int cachedBlocks = 0;
+        while (cachedBlocks < Math.min(hashes.length, (prompt.length - 1) / BLOCK_TOKENS)
+                && blocks.contains(hashes[cachedBlocks])) {
+            cachedBlocks++;
         }
-        // From the end, as in vLLM, so that a request's start outlives the rest of it, which is useless without it.
+        // As in vLLM, blocks are refreshed from last to first. A request's start is then evicted after its later
+        // blocks, which are useless without it.
         for (int block = hashes.length - 1; block >= 0; block--) {
             blocks.remove(hashes[block]);
             blocks.add(hashes[block]);
         }
-        while (blocks.size() > mostBlocks) {
+        while (blocks.size() > maxBlocks) {
             blocks.remove(blocks.iterator().next());
         }
-        return known * BLOCK_TOKENS;
+        return cachedBlocks * BLOCK_TOKENS;
     }
 }

@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The bytes of one reply. */
+/** Encodes the tokens of one simulated reply in the format of the request's API, for {@link Generation} to send. */
 final class ReplyFormat {
     private static final List<byte[]> TOKENS = IntStream.range(0, WordTokenizer.REPLY_CYCLE)
             .mapToObj(i -> (" " + WordTokenizer.word(WordTokenizer.idInReply(i))).getBytes(US_ASCII))
@@ -26,23 +26,28 @@ final class ReplyFormat {
     /** The text repeats after this many tokens. */
     static final int CYCLE = TOKENS.size();
 
-    /** A longer reply is never held whole. */
+    /** The text of a reply with more tokens than this is never built in memory. */
     static final int MAX_TOKENS_HELD = 1_000_000;
 
     final ReplyScript script;
 
-    private final ParsedRequest order;
+    private final ParsedRequest request;
     private final ReplyScript.Facts facts;
     private final byte[] beforeText;
     private final byte[] afterText;
     private final byte[] afterLastText;
     private byte @Nullable [] cycle;
 
-    ReplyFormat(ParsedRequest order, long number, boolean withUsage) {
-        this.order = order;
+    ReplyFormat(ParsedRequest request, long number, boolean withUsage) {
+        this.request = request;
         this.facts = new ReplyScript.Facts(
-                number, order.model(), order.promptTokens(), order.cachedTokens(), order.outputTokens(), withUsage);
-        this.script = ReplyScripts.of(order.api(), facts);
+                number,
+                request.model(),
+                request.promptTokens(),
+                request.cachedTokens(),
+                request.outputTokens(),
+                withUsage);
+        this.script = ReplyScripts.of(request.api(), facts);
         this.beforeText = script.beforeText().getBytes(UTF_8);
         this.afterText = script.afterText(false).getBytes(UTF_8);
         this.afterLastText = script.afterText(true).getBytes(UTF_8);
@@ -70,15 +75,17 @@ final class ReplyFormat {
     }
 
     List<String> closing() {
-        return script.closing(() -> order.outputTokens() > MAX_TOKENS_HELD ? "" : text());
+        return script.closing(() -> request.outputTokens() > MAX_TOKENS_HELD ? "" : text());
     }
 
     String whole() {
-        return order.api().generates() ? script.whole(text()) : ReplyScripts.pooled(order.api(), facts, order.inputs());
+        return request.api().generates()
+                ? script.whole(text())
+                : ReplyScripts.pooled(request.api(), facts, request.inputs());
     }
 
     private String text() {
-        return IntStream.range(0, order.outputTokens())
+        return IntStream.range(0, request.outputTokens())
                 .mapToObj(i -> new String(TOKENS.get(i % TOKENS.size()), US_ASCII))
                 .collect(Collectors.joining());
     }

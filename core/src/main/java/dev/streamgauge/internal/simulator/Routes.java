@@ -27,11 +27,14 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** What the simulator answers. Its one event loop owns it. */
+/**
+ * Handles the simulator's HTTP requests. It answers routes such as {@code /v1/models} at once, and passes completions
+ * to the engine. Only the simulator's event loop may use it.
+ */
 @SuppressWarnings("FutureReturnValueIgnored")
 final class Routes {
     private static final String DEFAULT_MODEL = "simulated";
-    private static final int TIMINGS_KEPT = 100_000;
+    private static final int MAX_TIMINGS = 100_000;
 
     private final SimulatorSpec settings;
     private final int contextTokens;
@@ -40,7 +43,7 @@ final class Routes {
     private final Consumer<Sequence> engine;
     private final Deque<Long> ttftNanos = new ArrayDeque<>();
     private final @Nullable PrefixCache cache;
-    private final SimulatorMetrics meters;
+    private final SimulatorMetrics metrics;
     private long completions;
 
     Routes(SimulatorSpec settings, EventLoop loop) {
@@ -49,14 +52,14 @@ final class Routes {
         this.faults = settings.faults();
         this.cache = settings.get(PREFIX_CACHING) ? new PrefixCache(settings.kvCacheTokens()) : null;
         this.model = settings.model() == null ? DEFAULT_MODEL : settings.model();
-        BatchScheduler batches = new BatchScheduler(
+        BatchScheduler scheduler = new BatchScheduler(
                 settings.costs(),
                 settings.get(MAX_SEQUENCES),
                 settings.get(MAX_BATCHED_TOKENS),
                 settings.kvCacheTokens());
-        this.meters = new SimulatorMetrics(batches, settings.kvCacheTokens());
+        this.metrics = new SimulatorMetrics(scheduler, settings.kvCacheTokens());
         FixedEngine.Timing fixed = settings.fixedTiming();
-        this.engine = fixed != null ? new FixedEngine(loop, fixed) : new BatchEngine(loop, batches);
+        this.engine = fixed != null ? new FixedEngine(loop, fixed) : new BatchEngine(loop, scheduler);
     }
 
     /** Returns the generation that will answer, or null if the request has been answered already. */
@@ -94,7 +97,7 @@ final class Routes {
                 answer(channel, 200, Json.toText(Map.of("object", "list", "data", List.of(modelCard()))));
             case "GET /metrics" -> {
                 ByteBuf out = channel.alloc().directBuffer();
-                HttpWriter.whole(out, 200, "text/plain; version=0.0.4", meters.page());
+                HttpWriter.whole(out, 200, "text/plain; version=0.0.4", metrics.page());
                 channel.writeAndFlush(out, channel.voidPromise());
             }
             case "POST /tokenize" -> {
@@ -125,29 +128,32 @@ final class Routes {
     }
 
     private @Nullable Generation complete(
-            Channel channel, ParsedRequest order, long arrivedNanos, Runnable onAnswered) {
+            Channel channel, ParsedRequest request, long arrivedNanos, Runnable onAnswered) {
         long number = ++completions;
         FaultSpec fault = faults.stream()
                 .filter(each -> number % each.period() == 0)
                 .findFirst()
                 .orElse(null);
-        long context = order.contextTokens();
-        if (settings.model() != null && !settings.model().equals(order.model())) {
-            refuse(channel, 404, "The model `" + order.model() + "` does not exist.");
+        long context = request.contextTokens();
+        if (settings.model() != null && !settings.model().equals(request.model())) {
+            refuse(channel, 404, "The model `" + request.model() + "` does not exist.");
         } else if (contextTokens > 0 && context > contextTokens) {
             String need = "The request needs a context of " + context + " tokens";
             refuse(channel, 400, need + ", and the maximum context length is " + contextTokens);
-        } else if (!order.streaming() && order.outputTokens() > ReplyFormat.MAX_TOKENS_HELD) {
-            refuse(channel, 400, "A reply of " + order.outputTokens() + " tokens is too long to send whole; stream it");
+        } else if (!request.streaming() && request.outputTokens() > ReplyFormat.MAX_TOKENS_HELD) {
+            refuse(
+                    channel,
+                    400,
+                    "A reply of " + request.outputTokens() + " tokens is too long to send whole; stream it");
         } else if (fault != null && fault.kind() == FaultSpec.Kind.HTTP_STATUS) {
             refuse(channel, fault.status(), "A simulated fault");
         } else if (fault != null && fault.kind() == FaultSpec.Kind.EMPTY) {
             answer(channel, 200, "");
         } else {
             Generation generation = new Generation(
-                    channel, order, number, arrivedNanos, fault == null ? null : fault.kind(), settings, ended -> {
+                    channel, request, number, arrivedNanos, fault == null ? null : fault.kind(), settings, ended -> {
                         recordTiming(ended);
-                        meters.answered(order);
+                        metrics.answered(request);
                         onAnswered.run();
                     });
             generation.start();
@@ -158,7 +164,7 @@ final class Routes {
     }
 
     private void recordTiming(Generation ended) {
-        if (ttftNanos.size() == TIMINGS_KEPT) {
+        if (ttftNanos.size() == MAX_TIMINGS) {
             ttftNanos.remove();
         }
         ttftNanos.add(ended.ttftNanos());

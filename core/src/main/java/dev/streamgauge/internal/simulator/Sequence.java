@@ -1,18 +1,18 @@
 package dev.streamgauge.internal.simulator;
 
-/** One request, as an engine sees it. */
+/** Represents one request to the simulator's engines, which schedule it and generate its tokens. */
 interface Sequence {
-    /** Those that need prefill. */
+    /** Returns how many of the prompt's tokens need prefill. */
     int promptTokens();
 
-    /** The room that it takes in the KV cache while it runs. */
+    /** Returns how many tokens of the KV cache the sequence occupies while it runs. */
     default long contextTokens() {
         return promptTokens();
     }
 
-    /** Gives it this many more tokens, or as many as it still wants. */
+    /** Generates this many more tokens, or as many as the sequence still needs. */
     void generate(int tokens);
 
-    /** Whether it has all its tokens or has been dropped. */
+    /** Whether the sequence has all its tokens or has been dropped. */
     boolean isFinished();
 }

@@ -2,31 +2,33 @@ package dev.streamgauge.internal.simulator;
 
 import dev.streamgauge.internal.Text;
 
-/** The simulator's Prometheus page, under vLLM's names. */
+/** Counts the simulator's work, and formats its Prometheus page with vLLM's metric names. */
 final class SimulatorMetrics {
-    private final BatchScheduler batches;
+    private final BatchScheduler scheduler;
     private final int kvCacheTokens;
     private long inputTokens;
     private long outputTokens;
     private long queriedTokens;
     private long cachedTokens;
 
-    SimulatorMetrics(BatchScheduler batches, int kvCacheTokens) {
-        this.batches = batches;
+    SimulatorMetrics(BatchScheduler scheduler, int kvCacheTokens) {
+        this.scheduler = scheduler;
         this.kvCacheTokens = kvCacheTokens;
     }
 
-    void answered(ParsedRequest order) {
-        inputTokens += order.promptTokens();
-        outputTokens += order.outputTokens();
-        queriedTokens += order.cachedTokens() < 0 ? 0 : order.promptTokens();
-        cachedTokens += Math.max(0, order.cachedTokens());
+    void answered(ParsedRequest request) {
+        inputTokens += request.promptTokens();
+        outputTokens += request.outputTokens();
+        queriedTokens += request.cachedTokens() < 0 ? 0 : request.promptTokens();
+        cachedTokens += Math.max(0, request.cachedTokens());
     }
 
     String page() {
-        return line("num_requests_running", batches.running())
-                + line("num_requests_waiting", batches.waiting())
-                + (kvCacheTokens == 0 ? "" : line("kv_cache_usage_perc", batches.heldTokens() / (double) kvCacheTokens))
+        return line("num_requests_running", scheduler.running())
+                + line("num_requests_waiting", scheduler.waiting())
+                + (kvCacheTokens == 0
+                        ? ""
+                        : line("kv_cache_usage_perc", scheduler.heldTokens() / (double) kvCacheTokens))
                 + line("prompt_tokens_total", (double) inputTokens)
                 + line("generation_tokens_total", (double) outputTokens)
                 + line("prefix_cache_queries_total", (double) queriedTokens)

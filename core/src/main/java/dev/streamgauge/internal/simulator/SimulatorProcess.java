@@ -23,7 +23,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Calibration's two simulators, in a JVM of their own that ends when this one closes its input or dies. */
+/**
+ * Runs the two simulators that {@link Calibrator} measures, in a second JVM. That JVM ends when this one closes its
+ * standard input or dies.
+ */
 final class SimulatorProcess implements AutoCloseable {
     static final Duration BETWEEN_TOKENS = Duration.ofMillis(10);
 

@@ -32,7 +32,9 @@ import java.net.InetSocketAddress;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** The simulator's socket. One thread serves every connection and runs the engine, so nothing needs a lock. */
+/**
+ * Starts the simulator's HTTP server. One thread serves every connection and runs the engine, so nothing needs a lock.
+ */
 @SuppressWarnings("FutureReturnValueIgnored")
 public final class SimulatorServer {
     private static final int MAX_REQUEST_BYTES = 256 << 20;
@@ -52,7 +54,8 @@ public final class SimulatorServer {
                 .childHandler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {
-                        channel.pipeline().addLast(new HttpRequestDecoder(), new Aggregator(), new Client(routes));
+                        channel.pipeline()
+                                .addLast(new HttpRequestDecoder(), new Aggregator(), new ConnectionHandler(routes));
                     }
                 })
                 .bind(new InetSocketAddress(settings.get(SIMULATOR_HOST), settings.port()))
@@ -70,7 +73,7 @@ public final class SimulatorServer {
         String url = "http://" + NetUtil.toSocketAddressString(host.getHostAddress(), address.getPort());
         Endpoint endpoint = Specs.wrap(Specs.of(Endpoint.of(url)).withLaunch(settings.planned()), Endpoint.class);
         return RunningServer.of(settings.apiKey() == null ? endpoint : endpoint.apiKey(settings.apiKey()), () -> {
-            // First, or Netty logs a stack trace for a connection that arrives as the loop ends.
+            // Close the listener first, or Netty logs a stack trace for a connection that arrives as the loop ends.
             bound.channel().close().awaitUninterruptibly(10, TimeUnit.SECONDS);
             Transport.shutDown(loop);
         });
@@ -91,11 +94,11 @@ public final class SimulatorServer {
         }
     }
 
-    private static final class Client extends SimpleChannelInboundHandler<FullHttpRequest> {
+    private static final class ConnectionHandler extends SimpleChannelInboundHandler<FullHttpRequest> {
         private final Routes routes;
         private @Nullable Generation current;
 
-        Client(Routes routes) {
+        ConnectionHandler(Routes routes) {
             this.routes = routes;
         }
 
@@ -127,7 +130,7 @@ public final class SimulatorServer {
             }
         }
 
-        /** A client that goes away is no fault of ours; closing drops its sequence from the batch. */
+        /** A client that disconnects is not an error. Closing the channel drops its sequence from the batch. */
         @Override
         public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
             context.close();

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a {@code Simulator} holds: the values of {@link SimulatorSettings}. */
+/** Holds the state of a public {@code Simulator}, which is the values of {@link SimulatorSettings}. */
 public record SimulatorSpec(Settings settings) implements LaunchSettings.Source {
     public SimulatorSpec {
         if (settings.has(FIXED_TTFT) != settings.has(FIXED_ITL)) {
@@ -45,7 +45,7 @@ public record SimulatorSpec(Settings settings) implements LaunchSettings.Source 
         return settings.find(SIMULATOR_API_KEY).orElse(null);
     }
 
-    /** 0 for no limit on what runs at once. */
+    /** Returns the size of the KV cache, or 0 if it does not limit how many requests run at once. */
     int kvCacheTokens() {
         return settings.find(KV_CACHE_TOKENS).orElse(0);
     }
@@ -57,7 +57,7 @@ public record SimulatorSpec(Settings settings) implements LaunchSettings.Source 
                 get(PREFILL_TIME_PER_TOKEN).toNanos());
     }
 
-    /** It replaces the batching model, unless it is null. */
+    /** Returns the fixed timing that replaces the batching model, or null if none is set. */
     FixedEngine.@Nullable Timing fixedTiming() {
         return settings.has(FIXED_TTFT)
                 ? new FixedEngine.Timing(
@@ -69,7 +69,7 @@ public record SimulatorSpec(Settings settings) implements LaunchSettings.Source 
         return get(FAULTS).stream().map(FaultSpec::parse).toList();
     }
 
-    /** The longest request that it takes; 0 for no limit. */
+    /** Returns the most tokens that a request's prompt and output may have together, or 0 for no limit. */
     int contextTokens() {
         return Stream.of(CONTEXT_LENGTH, KV_CACHE_TOKENS)
                 .flatMap(limit -> settings.find(limit).stream())

@@ -2,7 +2,7 @@ package dev.streamgauge.internal.simulator;
 
 import java.util.regex.Pattern;
 
-/** The simulator's tokenizer: a token is a word, and each id has a made-up word of three syllables. */
+/** Tokenizes text for the simulator. A token is a word, and each id stands for a made-up word of three syllables. */
 final class WordTokenizer {
     private static final String CONSONANTS = "bklmrst";
     private static final String VOWELS = "aeiou";

@@ -12,7 +12,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A base URL, taken apart. {@link URI} would refuse the underscores that container names have. */
+/**
+ * Holds the parts of the URL of a server or a proxy. It parses the URL itself, because {@link URI} refuses the
+ * underscores that container names have.
+ */
 public record Address(boolean tls, @Nullable String userInfo, String host, int port, String path) {
     private static final Pattern URL_PARTS =
             Pattern.compile("(?i)(https?)://(?:([^/]*)@)?(\\[[0-9a-f:.]+]|[\\w.-]+)(?::(\\d{1,5}))?(/[!-~&&[^?#]]*)?");
@@ -20,7 +23,11 @@ public record Address(boolean tls, @Nullable String userInfo, String host, int p
     public static Address parse(String setting, String url) {
         Matcher parts = URL_PARTS.matcher(url.strip());
         boolean tls = parts.matches() && parts.group(1).equalsIgnoreCase("https");
-        int port = !parts.matches() ? 0 : parts.group(4) != null ? Integer.parseInt(parts.group(4)) : tls ? 443 : 80;
+        int port = 0;
+        if (parts.matches()) {
+            int defaultPort = tls ? 443 : 80;
+            port = parts.group(4) != null ? Integer.parseInt(parts.group(4)) : defaultPort;
+        }
         if (port < 1 || port > 65_535) {
             String shown = url.replaceFirst("(?s)^(\\w+://)?.*@", "$1").replaceFirst("\\?.*", "?...");
             throw new IllegalArgumentException(
@@ -39,7 +46,7 @@ public record Address(boolean tls, @Nullable String userInfo, String host, int p
         return (tls ? "https://" : "http://") + authority();
     }
 
-    /** Without an IPv6 address's brackets. */
+    /** Returns the host without the brackets of an IPv6 address. */
     public String bareHost() {
         return host.startsWith("[") ? host.substring(1, host.length() - 1) : host;
     }

@@ -16,9 +16,12 @@ import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.Optional;
 
-/** The source of a workload's sessions, with what is known of it before any is drawn. */
+/**
+ * Describes a workload's source of requests, conversations or trace records, with what is known about it before any is
+ * drawn. Every public {@code Dataset} and {@code Trace} has an implementation behind it.
+ */
 public interface DatasetSpec {
-    /** What the load starts as one, and what its count, rate and cap therefore count. */
+    /** The unit that a load starts, and that its count, rate and cap therefore count. */
     enum Session {
         REQUEST("request"),
         CONVERSATION("conversation"),
@@ -32,10 +35,10 @@ public interface DatasetSpec {
         }
     }
 
-    /** Wraps a dataset that the user wrote, and unwraps one of ours. */
+    /** Wraps a dataset that the user wrote, and unwraps a built-in dataset. */
     static DatasetSpec of(Dataset dataset) {
-        Object inside = dataset instanceof SpecHolder<?> front ? Specs.of(front) : dataset;
-        return inside instanceof DatasetSpec ours ? ours : new UsersOwn(dataset);
+        Object inside = dataset instanceof SpecHolder<?> holder ? Specs.of(holder) : dataset;
+        return inside instanceof DatasetSpec builtIn ? builtIn : new UserDataset(dataset);
     }
 
     /** The values of {@link DatasetSettings} that make this dataset. */
@@ -66,7 +69,7 @@ public interface DatasetSpec {
         return 1000;
     }
 
-    /** Whether its prompts are meant to share their starts, so that a prefix cache's hits are no fault. */
+    /** Whether its prompts are meant to share their starts, so that a prefix cache's hits are expected. */
     default boolean reusesPrefixes() {
         return session() != Session.REQUEST;
     }
@@ -76,7 +79,7 @@ public interface DatasetSpec {
         return false;
     }
 
-    /** Tells its contents from those of another file or list. */
+    /** Returns a digest that identifies the contents of its file or list. */
     default Optional<String> digest() {
         return Optional.empty();
     }
@@ -86,7 +89,7 @@ public interface DatasetSpec {
         return false;
     }
 
-    /** In tokens, with any shared prefix counted in the input. */
+    /** Bounds the lengths in tokens. Any shared prefix counts as input. */
     record Lengths(int minInput, int maxInput, int minOutput, int maxOutput) {
         public boolean vary() {
             return minInput < maxInput || minOutput < maxOutput;
@@ -109,7 +112,7 @@ public interface DatasetSpec {
         }
     }
 
-    record UsersOwn(Dataset dataset) implements Requests {
+    record UserDataset(Dataset dataset) implements Requests {
         @Override
         public Settings settings() {
             return Settings.of(DATASET, DatasetKind.OWN).with(DATASET_DESCRIPTION, dataset.description());

@@ -22,13 +22,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an {@code Endpoint} holds.
+ * Holds the state of a public {@code Endpoint}, and derives from it the paths and headers that requests use.
  *
- * @param route replaces the protocol's usual one
- * @param isServedName whether {@code model} is only what the server calls its model, and so is never looked up on the Hub
+ * @param route replaces the protocol's default route
+ * @param isServedName whether {@code model} is only what the server calls its model, and so is never looked up on the
+ *     Hub
  * @param headers by lower-case name
  * @param hidden the secrets that a launched server was given, and so might echo
- * @param keyHeader where the API key goes as well
+ * @param keyHeader a second header that also carries the API key
  * @param replicas the servers besides the one at {@code address}
  * @param gpus 0 unless the user states how many the server has
  * @param launch the settings with which Streamgauge started the server; null if it did not
@@ -74,7 +75,7 @@ public record EndpointSpec(
                 .withRenewedKey(null);
     }
 
-    /** One for each server, this one's first. */
+    /** Returns an endpoint for each server, starting with this endpoint and followed by its replicas. */
     public List<EndpointSpec> servers() {
         return Stream.concat(Stream.of(this), replicas.stream().map(this::ofReplica))
                 .toList();
@@ -104,8 +105,8 @@ public record EndpointSpec(
     }
 
     /** The path that takes the load, with any query. Base URLs are written both with and without their /v1. */
-    public String loadPath(String usualRoute) {
-        String tail = Objects.requireNonNullElse(route, usualRoute);
+    public String loadPath(String defaultRoute) {
+        String tail = Objects.requireNonNullElse(route, defaultRoute);
         String base = address.path();
         return (tail.startsWith("/v1/") || (route == null && tail.startsWith("/api/"))
                         ? base.replaceFirst("/v1$", "")
@@ -122,22 +123,28 @@ public record EndpointSpec(
                 + URLEncoder.encode(name, UTF_8).replace("+", "%20").replace("%2F", "/") + query();
     }
 
-    /** With the name by which the server knows its model. */
+    /** Returns this endpoint with the name by which the server knows its model. */
     public EndpointSpec serving(String servedName) {
         return withModel(servedName).withIsServedName(true);
     }
 
-    /** A gateway that wants a query on one route, such as an API version, wants it on the rest. */
+    /**
+     * Returns the query of the user's route. A gateway that needs a query on one route, such as an API version, needs
+     * it on the other routes too.
+     */
     private String query() {
         return Objects.toString(route, "").replaceFirst("[^?]*", "");
     }
 
-    /** A route beside /v1, such as /tokenize. */
+    /** Returns the path of a route that is not under /v1, such as /tokenize. */
     public String sidePath(String name) {
         return apiRoot().replaceFirst("/v1$", "") + name;
     }
 
-    /** A route of the user's may show that a gateway keeps the whole API under another prefix. */
+    /**
+     * Returns the path under which the API's routes lie. A route that the user set may show that a gateway keeps the
+     * whole API under another prefix.
+     */
     private String apiRoot() {
         String path = loadPath("/v1/completions").replaceFirst("\\?.*", "");
         String root = path.replaceFirst("/((chat/)?completions|responses|messages|embeddings|rerank)/?$", "");
@@ -175,7 +182,9 @@ public record EndpointSpec(
     public List<String> secretValues() {
         List<String> values = new ArrayList<>(headers.values());
         values.addAll(hidden);
-        values.addAll(renewedKey == null ? List.of() : renewedKey.recent());
+        if (renewedKey != null) {
+            values.addAll(renewedKey.recent());
+        }
         Stream.concat(Stream.of(address, proxy), replicas.stream())
                 .filter(Objects::nonNull)
                 .flatMap(Address::secrets)
@@ -187,7 +196,7 @@ public record EndpointSpec(
         return values;
     }
 
-    /** A record's own would show the headers. */
+    /** The generated {@code toString} would show the headers, which may hold secrets. */
     @Override
     public String toString() {
         return address.toString();

@@ -4,7 +4,7 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Certificates or keys on disk.
+ * Names the files of an endpoint's TLS trust store or client certificate.
  *
  * @param privateKey the PEM file of the key that goes with a certificate
  * @param password of a PKCS #12 or JKS store; null if the file is PEM

@@ -4,7 +4,10 @@ import dev.streamgauge.internal.Text;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** Recognises a server's refusal of a body field that Streamgauge adds by itself, as hosted APIs refuse those that only engines know. */
+/**
+ * Recognises a server's refusal of a body field that Streamgauge adds by itself, and says how to remove that field.
+ * Hosted APIs often refuse fields that only inference engines know.
+ */
 public final class RefusedFields {
 
     private static final Pattern OUR_FIELD = Pattern.compile(
@@ -12,7 +15,10 @@ public final class RefusedFields {
 
     private RefusedFields() {}
 
-    /** A sentence, with a space before it, on how to leave out the fields that a failure's message names; empty if it names none. */
+    /**
+     * Returns a sentence, with a leading space, on how to leave out the fields that a failure's message names. It
+     * returns an empty string if the message names none.
+     */
     public static String adviceOn(String failureMessage) {
         if (!failureMessage.matches("(?s)HTTP (400|422).*")) {
             return "";

@@ -7,7 +7,10 @@ import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** An API key that expires, and is asked for again at intervals. Event loops only read the last one, and never wait for the next. */
+/**
+ * Holds an API key that expires, and asks the user's supplier for a new key at intervals. Event loops only read the
+ * latest key, and never wait for a renewal.
+ */
 public final class RenewedKey {
     private static final int KEYS_REMEMBERED = 256;
 
@@ -21,7 +24,7 @@ public final class RenewedKey {
         this.interval = interval;
     }
 
-    /** Calls the user's code if the key is due, and throws whatever that does. */
+    /** Calls the user's code if the key is due, and throws whatever that code throws. */
     public synchronized void renewIfDue() {
         if (untilDue().isZero()) {
             long asked = System.nanoTime();
@@ -40,7 +43,10 @@ public final class RenewedKey {
         return recent.isEmpty() || left.isNegative() ? Duration.ZERO : left;
     }
 
-    /** The latest first. A server may echo one that has since been replaced. The list is a new one after each renewal. */
+    /**
+     * Returns the recent keys, the latest first, because a server may echo a key that has since been replaced. Each
+     * renewal makes a new list.
+     */
     public List<String> recent() {
         return recent;
     }

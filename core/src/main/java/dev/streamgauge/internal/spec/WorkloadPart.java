@@ -20,7 +20,8 @@ import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One stream of sessions, with its own count, rate and cap. A mix has several parts, and any other workload has one.
+ * Holds one stream of a workload's requests or conversations, with its own dataset, count, rate and cap. A mix has
+ * several parts, and any other workload has one.
  *
  * @param name empty unless it is a part of a mix
  * @param settings the values of {@link WorkloadSettings}
@@ -53,29 +54,32 @@ public record WorkloadPart(
                 .plus(arrivals.settings()));
     }
 
-    /** How long it sends for, which stages decide if it has any; null if only a count ends it. */
+    /** Returns how long the part sends, which its stages decide if it has any, or null if only a count ends it. */
     public @Nullable Duration duration() {
         return settings.has(STAGES)
                 ? arrivals().lengthOfStages()
                 : find(DURATION).orElse(null);
     }
 
-    /** 0 if there is no cap. */
+    /** Returns the concurrency cap, or 0 if there is none. */
     public int maxConcurrency() {
         return find(MAX_CONCURRENCY).orElse(0);
     }
 
-    /** The context length that the user stated; 0 to go by the server's. */
+    /** The context length that the user stated; 0 to use the server's. */
     public int maxModelLen() {
         return find(MAX_MODEL_LEN).orElse(0);
     }
 
-    /** The fields that go in every request, over the protocol's own. */
+    /** The fields that go in every request, replacing the protocol's own. */
     public Map<String, @Nullable Object> body() {
         return get(EXTRA_BODY);
     }
 
-    /** The field {@code stream} is the same thing as {@link WorkloadSettings#WITHOUT_STREAMING}, and so sets that. */
+    /**
+     * Sets a body field. The field {@code stream} sets {@link WorkloadSettings#WITHOUT_STREAMING}, since the two
+     * control the same thing.
+     */
     public WorkloadPart withBodyField(String field, @Nullable Object value) {
         if (field.equals("stream") && value instanceof Boolean streaming) {
             return with(WITHOUT_STREAMING, !streaming);
@@ -120,7 +124,10 @@ public record WorkloadPart(
         return stated;
     }
 
-    /** What a plan records of it. A count that was left to the dataset is filled in, so that stating the same count changes nothing. */
+    /**
+     * Returns the settings that a plan records for this part. A count that was left to the dataset is filled in, so
+     * that stating the same count changes nothing.
+     */
     public Settings planned() {
         Settings planned = dataset.settings()
                 .withIfGiven(DATASET_DIGEST, dataset.digest().orElse(null))

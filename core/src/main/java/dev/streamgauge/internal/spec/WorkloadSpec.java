@@ -13,7 +13,7 @@ import java.util.OptionalInt;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
-/** What a {@code Workload} holds: the parts of a mix, or else one part with an empty name. */
+/** Holds the state of a public {@code Workload}, which is either the parts of a mix or one part with an empty name. */
 public record WorkloadSpec(List<WorkloadPart> parts) {
     public static WorkloadSpec of(WorkloadPart only) {
         return new WorkloadSpec(List.of(only));
@@ -46,7 +46,7 @@ public record WorkloadSpec(List<WorkloadPart> parts) {
         return parts.stream().map(WorkloadPart::dataset).anyMatch(test);
     }
 
-    /** How many sessions all parts measure together; empty if that is not known of one of them. */
+    /** How many sessions all parts measure together; empty if the count of any part is unknown. */
     public OptionalInt count() {
         long sum = parts.stream()
                 .mapToLong(part -> part.count().orElse(Integer.MAX_VALUE))
@@ -65,7 +65,7 @@ public record WorkloadSpec(List<WorkloadPart> parts) {
         }
     }
 
-    /** A plan that has this workload, and as yet no server and no settings of the client. */
+    /** Returns a plan with this workload, to which the server and the client's settings have yet to be added. */
     public RunPlan plan() {
         Map<String, Settings> planned = new LinkedHashMap<>();
         parts.forEach(part -> planned.put(part.name(), part.planned()));

@@ -9,13 +9,14 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
- * Finds a queue that only grows. It goes by the wait for the first token, which is level on a healthy server however long
- * the prompts are; the number in flight rises at first on any.
+ * Detects that a server's queue kept growing during a run. It tests the wait for the first token, which stays level on
+ * a healthy server however long the prompts are. The number of requests in flight would not do, because it rises at
+ * first on any server.
  */
 public final class Overload {
     private static final int GROUPS = 6;
     private static final int RISES = 4;
-    private static final int MIN_IN_A_GROUP = 5;
+    private static final int MIN_GROUP_SIZE = 5;
     private static final double MIN_WAIT_NANOS = 1e9;
 
     /** Seconds of wait gained each second, which is also the share by which the load exceeds what is served. */
@@ -31,14 +32,17 @@ public final class Overload {
                                 + ". These latencies depend on how long the run lasted; lower the rate."));
     }
 
-    /** Describes the growth, if the requests came due over at least so long. */
-    public static Optional<String> growthIn(List<RequestRow> rows, long leastNanos) {
+    /**
+     * Describes the queue's growth. It returns empty if the queue did not grow, or if the due times cover less than the
+     * given duration.
+     */
+    public static Optional<String> growthIn(List<RequestRow> rows, long minDurationNanos) {
         List<RequestRow> paced = rows.stream()
                 .filter(row -> row.isSuccessful() && row.isArrival() && row.dueNanos != RequestRow.ABSENT)
                 .sorted(Comparator.comparingLong(row -> row.dueNanos))
                 .toList();
         int size = paced.size();
-        if (size < GROUPS * MIN_IN_A_GROUP || paced.get(size - 1).dueNanos - paced.get(0).dueNanos < leastNanos) {
+        if (size < GROUPS * MIN_GROUP_SIZE || paced.get(size - 1).dueNanos - paced.get(0).dueNanos < minDurationNanos) {
             return Optional.empty();
         }
         double[] dues = new double[GROUPS];
@@ -52,14 +56,16 @@ public final class Overload {
         int last = GROUPS - 1;
         int base = last - RISES;
         double meanRise = (waits[last] - waits[base]) / RISES;
-        // A queue that levels off is only long.
+        // A queue that levels off is long, but does not show overload.
         boolean grows = IntStream.range(base, last)
                         .allMatch(i -> waits[i + 1] - waits[i] > MIN_GROWTH * (dues[i + 1] - dues[i]))
                 && waits[last] - waits[last - 1] > meanRise / 3
                 && waits[last] >= Math.max(MIN_WAIT_NANOS, 2 * waits[0]);
+        if (!grows) {
+            return Optional.empty();
+        }
         return Optional.of("its queue only grew, and the wait for a first token rose from "
-                        + Text.time(Math.round(waits[0])) + " at " + Text.clock(Math.round(dues[0])) + " to "
-                        + Text.time(Math.round(waits[last])) + " at " + Text.clock(Math.round(dues[last])))
-                .filter(growth -> grows);
+                + Text.time(Math.round(waits[0])) + " at " + Text.clock(Math.round(dues[0])) + " to "
+                + Text.time(Math.round(waits[last])) + " at " + Text.clock(Math.round(dues[last])));
     }
 }

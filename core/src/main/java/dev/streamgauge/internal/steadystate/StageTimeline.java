@@ -13,20 +13,23 @@ import java.util.OptionalLong;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 
-/** The stages of a run's load, laid out in its time, and what the server made of them. */
+/**
+ * Places the stages of a run's load on the run's clock. It finds the stages that overloaded the server, and how long
+ * the server took to recover from each spike.
+ */
 public record StageTimeline(List<Stage> stages) {
-    private static final int LOOKED_AHEAD = 10;
-    private static final int MAX_SLOW_AHEAD = 2;
+    private static final int LOOKAHEAD_REQUESTS = 10;
+    private static final int MAX_SLOW_IN_LOOKAHEAD = 2;
     private static final double ALLOWANCE = 1.1;
-    private static final double DEFAULT_PERCENTILE = 95;
+    private static final double BASELINE_PERCENTILE = 95;
     private static final long MIN_WAIT_ALLOWANCE_NANOS = 5_000_000;
     private static final long MIN_TPOT_ALLOWANCE_NANOS = 500_000;
 
     /** A spike is a stage, counted from 1, whose rate is above that of both its neighbours. */
     public record Recovery(int spike, OptionalLong nanos) {}
 
-    /** Counted from 1. */
-    public TimeRange stretchOf(int stage) {
+    /** Returns the time range of a stage, counted from 1. */
+    public TimeRange rangeOf(int stage) {
         long end = stages.stream()
                 .limit(stage)
                 .mapToLong(each -> each.length().toNanos())
@@ -53,7 +56,7 @@ public record StageTimeline(List<Stage> stages) {
         return findings;
     }
 
-    /** Of each spike that was sent, and had requests before and after it. */
+    /** Returns the recovery from each spike that had requests before and after it. */
     public List<Recovery> recoveries(Window window) {
         List<Recovery> recoveries = new ArrayList<>();
         for (int stage = 2; stage < stages.size(); stage++) {
@@ -66,7 +69,7 @@ public record StageTimeline(List<Stage> stages) {
                 List<RequestRow> after = begunIn(stage + 1, window);
                 if (!before.isEmpty() && !after.isEmpty()) {
                     recoveries.add(new Recovery(
-                            stage, recovery(before, after, stretchOf(stage).toNanos())));
+                            stage, recovery(before, after, rangeOf(stage).toNanos())));
                 }
             }
         }
@@ -75,30 +78,35 @@ public record StageTimeline(List<Stage> stages) {
 
     private List<RequestRow> begunIn(int stage, Window window) {
         return window.rows().stream()
-                .filter(stretchOf(stage)::holds)
+                .filter(rangeOf(stage)::contains)
                 .sorted(Comparator.comparingLong(RequestRow::beganNanos))
                 .toList();
     }
 
-    /** Until the last slow request before a run of requests that are served as they were before the spike. */
+    /**
+     * Returns the time from the spike's end to the last slow request that precedes a series served as fast as before
+     * the spike. It returns empty if there is no such series.
+     */
     private static OptionalLong recovery(List<RequestRow> before, List<RequestRow> after, long spikeEndNanos) {
-        long mostWait = limit(before, RequestRow::waitNanos, MIN_WAIT_ALLOWANCE_NANOS);
-        long mostTpot = limit(before, RequestRow::tpotNanos, MIN_TPOT_ALLOWANCE_NANOS);
+        long maxWait = limit(before, RequestRow::waitNanos, MIN_WAIT_ALLOWANCE_NANOS);
+        long maxTpot = limit(before, RequestRow::tpotNanos, MIN_TPOT_ALLOWANCE_NANOS);
         Predicate<RequestRow> isSlow =
-                row -> !row.isSuccessful() || row.waitNanos() > mostWait || row.tpotNanos() > mostTpot;
-        int ahead = Math.min(LOOKED_AHEAD, after.size());
+                row -> !row.isSuccessful() || row.waitNanos() > maxWait || row.tpotNanos() > maxTpot;
+        int ahead = Math.min(LOOKAHEAD_REQUESTS, after.size());
         for (int i = 0; i + ahead <= after.size(); i++) {
             if (!isSlow.test(after.get(i))
-                    && after.subList(i, i + ahead).stream().filter(isSlow).count() <= MAX_SLOW_AHEAD) {
+                    && after.subList(i, i + ahead).stream().filter(isSlow).count() <= MAX_SLOW_IN_LOOKAHEAD) {
                 return OptionalLong.of(i == 0 ? 0 : after.get(i - 1).beganNanos() - spikeEndNanos);
             }
         }
         return OptionalLong.empty();
     }
 
-    private static long limit(List<RequestRow> rows, ToLongFunction<RequestRow> nanos, long leastAllowance) {
-        Samples usual = Samples.of("latency", rows.stream().mapToLong(nanos));
-        long high = usual.isEmpty() ? 0 : usual.percentile(DEFAULT_PERCENTILE).toNanos();
-        return Math.max(Math.round(ALLOWANCE * high), high + leastAllowance);
+    private static long limit(List<RequestRow> rows, ToLongFunction<RequestRow> nanos, long minAllowance) {
+        Samples baseline = Samples.of("latency", rows.stream().mapToLong(nanos));
+        long high = baseline.isEmpty()
+                ? 0
+                : baseline.percentile(BASELINE_PERCENTILE).toNanos();
+        return Math.max(Math.round(ALLOWANCE * high), high + minAllowance);
     }
 }

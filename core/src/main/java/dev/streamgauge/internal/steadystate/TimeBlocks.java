@@ -9,20 +9,20 @@ import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 
 /**
- * A stretch of a run, cut into blocks of whole seconds. Neighbouring requests wait in the same queue, so a test on them
- * would find trends in noise; tests are made on the means of blocks.
+ * Divides a period of a run into blocks of whole seconds, whose means {@link Trend} tests. Neighbouring requests wait
+ * in the same queue, so a test on single requests would find trends in noise.
  */
 record TimeBlocks(Window window, int firstSecond, int secondsEach, int count) {
-    private static final int MAXIMUM = 48;
+    private static final int MAX_BLOCKS = 48;
     private static final int MIN_REQUESTS_EACH = 5;
 
-    /** A block is at least half as long as a usual request. What is left over at the end is in none. */
-    static TimeBlocks of(Window window, int firstSecond, int endSecond, long usualNanos) {
+    /** A block is at least half as long as the median request. Any seconds left over at the end belong to no block. */
+    static TimeBlocks of(Window window, int firstSecond, int endSecond, long medianNanos) {
         double seconds = endSecond - firstSecond;
-        TimeRange stretch = new TimeRange(nanos(firstSecond), nanos(endSecond));
-        long requests = window.rows().stream().filter(stretch::holds).count();
-        double filled = MIN_REQUESTS_EACH * seconds / Math.max(1, requests);
-        int each = (int) Math.ceil(Math.max(seconds / MAXIMUM, Math.max(filled, usualNanos / 2e9)));
+        TimeRange range = new TimeRange(nanos(firstSecond), nanos(endSecond));
+        long requests = window.rows().stream().filter(range::contains).count();
+        double secondsToFill = MIN_REQUESTS_EACH * seconds / Math.max(1, requests);
+        int each = (int) Math.ceil(Math.max(seconds / MAX_BLOCKS, Math.max(secondsToFill, medianNanos / 2e9)));
         return new TimeBlocks(window, firstSecond, each, (int) seconds / each);
     }
 
@@ -30,8 +30,8 @@ record TimeBlocks(Window window, int firstSecond, int secondsEach, int count) {
         return seconds * 1_000_000_000L;
     }
 
-    TimeBlocks without(int first) {
-        return new TimeBlocks(window, startOf(first), secondsEach, count - first);
+    TimeBlocks skip(int blocks) {
+        return new TimeBlocks(window, startOf(blocks), secondsEach, count - blocks);
     }
 
     int startOf(int block) {

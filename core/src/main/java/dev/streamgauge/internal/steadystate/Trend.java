@@ -6,7 +6,8 @@ import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
 /**
- * What a series of block means does over a run. The values are logarithms, so that a difference is a ratio.
+ * Classifies a series of block means as flat, drifting or stepping, for {@link SteadyStateAnalysis}. The values are
+ * logarithms, so that a difference is a ratio.
  *
  * @param from the level at the start, or before a step
  * @param to the level at the end, or after a step
@@ -17,21 +18,24 @@ record Trend(Shape shape, double from, double to, int stepAt) {
 
     private static final double MIN_DRIFT = Math.log(1.05);
     private static final double MIN_STEP = Math.log(1.10);
-    private static final int MIN_BESIDE_A_STEP = 3;
+    private static final int MIN_BLOCKS_PER_SIDE = 3;
 
     /** By chance, about one flat series in three hundred is this many standard errors from no trend. */
     private static final double DRIFT_ERRORS = 3;
 
-    /** The order of the blocks must show the trend too, so that it does not rest on a few of them. */
+    /** The Mann-Kendall rank test must show the trend too, so that the trend does not rest on a few blocks. */
     private static final double RANK_ERRORS = 2.5;
 
-    /** Every block is tried as the place of a step, so chance has more tries. */
+    /** A step needs more standard errors than a drift, because every block is tried as its position. */
     private static final double STEP_ERRORS = 6;
 
-    /** A step must leave clearly less unexplained than a line does. */
-    private static final double STEP_ADVANTAGE = 0.7;
+    /** A step must fit the series clearly better than a line does. */
+    private static final double MAX_STEP_RESIDUAL_RATIO = 0.7;
 
-    /** A smooth curve's residuals follow one another closely too, and must not hide it. */
+    /**
+     * The autocorrelation is capped, because the residuals of a smooth curve are correlated too and would hide its
+     * trend.
+     */
     private static final double MAX_CORRELATION = 0.65;
 
     enum Shape {
@@ -42,46 +46,49 @@ record Trend(Shape shape, double from, double to, int stepAt) {
 
     /** Blocks that have no value are NaN. */
     static Trend of(double[] blocks) {
-        int[] places = IntStream.range(0, blocks.length)
+        int[] positions = IntStream.range(0, blocks.length)
                 .filter(i -> Double.isFinite(blocks[i]))
                 .toArray();
-        double[] values = IntStream.of(places).mapToDouble(i -> blocks[i]).toArray();
+        double[] values = IntStream.of(positions).mapToDouble(i -> blocks[i]).toArray();
         int count = values.length;
         if (count < MIN_BLOCKS) {
             return new Trend(Shape.FLAT, 0, 0, 0);
         }
-        double slope = medianSlope(places, values);
-        double[] level = IntStream.range(0, count)
-                .mapToDouble(i -> values[i] - slope * places[i])
+        double slope = medianSlope(positions, values);
+        double[] intercepts = IntStream.range(0, count)
+                .mapToDouble(i -> values[i] - slope * positions[i])
                 .toArray();
-        double[] offLine = aroundMedian(level).toArray();
-        int split = IntStream.rangeClosed(MIN_BESIDE_A_STEP, count - MIN_BESIDE_A_STEP)
+        double[] lineResiduals = aroundMedian(intercepts).toArray();
+        int split = IntStream.rangeClosed(MIN_BLOCKS_PER_SIDE, count - MIN_BLOCKS_PER_SIDE)
                 .boxed()
-                .min(Comparator.comparingDouble(at -> size(offStep(values, at))))
+                .min(Comparator.comparingDouble(at -> meanAbsolute(stepResiduals(values, at))))
                 .orElseThrow();
-        double[] offStep = offStep(values, split);
+        double[] stepResiduals = stepResiduals(values, split);
         double before = median(Arrays.copyOfRange(values, 0, split));
         double after = median(Arrays.copyOfRange(values, split, count));
-        double stepError = spread(offStep) * Math.sqrt(inflation(offStep) * (1.0 / split + 1.0 / (count - split)));
-        if (size(offStep) < STEP_ADVANTAGE * size(offLine)
+        double stepError = standardDeviation(stepResiduals)
+                * Math.sqrt(varianceInflation(stepResiduals) * (1.0 / split + 1.0 / (count - split)));
+        if (meanAbsolute(stepResiduals) < MAX_STEP_RESIDUAL_RATIO * meanAbsolute(lineResiduals)
                 && Math.abs(after - before) >= Math.max(MIN_STEP, STEP_ERRORS * stepError)) {
-            return new Trend(Shape.STEP, before, after, places[split]);
+            return new Trend(Shape.STEP, before, after, positions[split]);
         }
-        double start = median(level) - slope / 2;
+        double start = median(intercepts) - slope / 2;
         double change = slope * blocks.length;
-        double slopeError = spread(offLine) * Math.sqrt(inflation(offLine) * 12 / (count - 2)) / blocks.length;
+        double slopeError = standardDeviation(lineResiduals)
+                * Math.sqrt(varianceInflation(lineResiduals) * 12 / (count - 2))
+                / blocks.length;
         boolean drifts = Math.abs(change) >= MIN_DRIFT
                 && Math.abs(slope) >= DRIFT_ERRORS * slopeError
                 && Math.abs(mannKendall(values)) >= RANK_ERRORS;
         return new Trend(drifts ? Shape.DRIFT : Shape.FLAT, start, start + change, 0);
     }
 
-    /** Theil and Sen's, which a few wild blocks do not move. */
-    private static double medianSlope(int[] places, double[] values) {
+    /** Returns the Theil-Sen slope, which a few outlying blocks do not move. */
+    private static double medianSlope(int[] positions, double[] values) {
         DoubleStream.Builder slopes = DoubleStream.builder();
         for (int later = 1; later < values.length; later++) {
             for (int earlier = 0; earlier < later; earlier++) {
-                slopes.add((values[later] - values[earlier]) / (places[later] - places[earlier]));
+                slopes.add((values[later] - values[earlier]) / (positions[later] - positions[earlier]));
             }
         }
         return median(slopes.build().toArray());
@@ -100,7 +107,7 @@ record Trend(Shape shape, double from, double to, int stepAt) {
     }
 
     /** How much the variance of a mean grows because neighbouring blocks are alike. */
-    private static double inflation(double[] residuals) {
+    private static double varianceInflation(double[] residuals) {
         double products = IntStream.range(1, residuals.length)
                 .mapToDouble(i -> residuals[i] * residuals[i - 1])
                 .sum();
@@ -111,7 +118,7 @@ record Trend(Shape shape, double from, double to, int stepAt) {
         return (1 + bounded) / (1 - bounded);
     }
 
-    private static double[] offStep(double[] values, int at) {
+    private static double[] stepResiduals(double[] values, int at) {
         return DoubleStream.concat(
                         aroundMedian(Arrays.copyOfRange(values, 0, at)),
                         aroundMedian(Arrays.copyOfRange(values, at, values.length)))
@@ -123,25 +130,25 @@ record Trend(Shape shape, double from, double to, int stepAt) {
         return DoubleStream.of(values).map(value -> value - median);
     }
 
-    private static double size(double[] residuals) {
+    private static double meanAbsolute(double[] residuals) {
         return DoubleStream.of(residuals).map(Math::abs).average().orElse(0);
     }
 
-    /** The standard deviation of normal noise with this mean deviation. */
-    private static double spread(double[] residuals) {
-        return Math.sqrt(Math.PI / 2) * size(residuals);
+    /** Estimates the standard deviation from the mean absolute residual, assuming normal noise. */
+    private static double standardDeviation(double[] residuals) {
+        return Math.sqrt(Math.PI / 2) * meanAbsolute(residuals);
     }
 
     /** How many blocks at the start are clearly above the second half of a series, as in a cold start. */
-    static int highAtFirst(double[] blocks) {
+    static int coldStartBlocks(double[] blocks) {
         double[] late = Arrays.stream(blocks, blocks.length / 2, blocks.length)
                 .filter(Double::isFinite)
                 .toArray();
         if (late.length < 2) {
             return 0;
         }
-        double limit =
-                median(late) + Math.max(MIN_DRIFT, 2 * spread(aroundMedian(late).toArray()));
+        double limit = median(late)
+                + Math.max(MIN_DRIFT, 2 * standardDeviation(aroundMedian(late).toArray()));
         int cold = 0;
         int high = 0;
         int known = 0;

@@ -1,4 +1,7 @@
-/** How a run went over time: its steady state, drift, stalls, overload and recovery. */
+/**
+ * This package analyses how a run behaved over time, to find its steady state and any drift, stalls, overload and
+ * recovery.
+ */
 @NullMarked
 package dev.streamgauge.internal.steadystate;
 

@@ -40,12 +40,15 @@ import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/** A file to which a run appends each window as a line of JSON, after a first line that describes the run. */
+/**
+ * Appends each window of a running test to a file, so that the measurements survive if the process is killed. The first
+ * line describes the run, and each later line is one window in JSON.
+ */
 public record Journal(Path file) implements Observer, JitWarmable {
     public static final String KIND = "streamgauge-journal";
     public static final String ENDING = ".journal";
 
-    /** Where the run that will be saved in this file keeps its journal. */
+    /** Returns the journal's path for a run whose result will be saved in this file. */
     public static Path beside(Path result) {
         return result.resolveSibling(String.valueOf(result.getFileName()).replaceFirst("\\.json$", "") + ENDING);
     }
@@ -59,7 +62,10 @@ public record Journal(Path file) implements Observer, JitWarmable {
         return journal.resolveSibling(FilenameUtils.removeExtension(String.valueOf(journal.getFileName())) + ".json");
     }
 
-    /** Once the result is saved. A journal that stays does no harm, since readers pass over one that has a result. */
+    /**
+     * Deletes the journal of a result that has been saved. A failure does no harm, since readers ignore a journal that
+     * has a result.
+     */
     public static void discard(Path result) {
         FileUtils.deleteQuietly(beside(result).toFile());
     }
@@ -94,7 +100,7 @@ public record Journal(Path file) implements Observer, JitWarmable {
         private final Observation run;
         private @Nullable JsonGenerator json;
         private boolean hasFailed;
-        private boolean isDescribed;
+        private boolean hasHeader;
 
         Appender(Path file, Observation run) {
             this.file = file;
@@ -121,10 +127,10 @@ public record Journal(Path file) implements Observer, JitWarmable {
             }
 
             try {
-                if (!isDescribed) {
-                    isDescribed = true;
-                    // The journal now keeps the name of its result from other runs, and a kill should leave nothing
-                    // else.
+                if (!hasHeader) {
+                    hasHeader = true;
+                    // The journal now reserves the result's name against other runs. Release the claim on that name, so
+                    // that a kill leaves only the journal behind.
                     AtomicFile.unclaim(resultOf(file));
                     Json.write(
                             json,
@@ -157,7 +163,7 @@ public record Journal(Path file) implements Observer, JitWarmable {
             if (json != null) {
                 IOUtils.closeQuietly((Closeable) json.getOutputTarget());
             }
-            if (!isDescribed && Files.isRegularFile(file) && file.toFile().length() == 0) {
+            if (!hasHeader && Files.isRegularFile(file) && file.toFile().length() == 0) {
                 FileUtils.deleteQuietly(file.toFile());
             }
         }
@@ -166,7 +172,7 @@ public record Journal(Path file) implements Observer, JitWarmable {
     /** Reads the windows that follow the first line, up to one that is cut short. */
     static RunData read(WindowReader first, JsonParser parser) throws IOException {
         first.fields().checkVersion(StoredFormat.VERSION);
-        WindowAccumulator keeper = new WindowAccumulator();
+        WindowAccumulator accumulator = new WindowAccumulator();
         Set<Finding> findings = new LinkedHashSet<>();
         List<MetricSample> readings = new ArrayList<>();
         long toNanos = 0;
@@ -174,7 +180,7 @@ public record Journal(Path file) implements Observer, JitWarmable {
             for (int line = 2; parser.nextToken() == JsonToken.START_OBJECT; line++) {
                 WindowReader reader = WindowReader.of(parser, "line " + line, StoredFormat.VERSION);
                 toNanos = reader.fields().whole("toNanos", toNanos, WindowReader.MAX_NANOS);
-                keeper.add(reader.window(toNanos));
+                accumulator.add(reader.window(toNanos));
                 findings.addAll(SummaryFile.findings(reader.fields()));
                 readings.addAll(reader.readings());
             }
@@ -186,7 +192,7 @@ public record Journal(Path file) implements Observer, JitWarmable {
                 "The run did not end cleanly. This is its journal, which holds the requests that ended in its first "
                         + Text.time(toNanos)
                         + ", with ITL to two digits. The slowest requests are the likeliest to be missing."));
-        Window all = keeper.all();
+        Window all = accumulator.all();
         Window spanned = all.spanning(0, Math.max(toNanos, all.toNanos()));
         RunData run = RunData.of(first.startedAt(), false, spanned, StoredFormat.planIn(first.fields()))
                 .plus(first.fields().texts("metadata"), Map.of(), List.copyOf(findings))

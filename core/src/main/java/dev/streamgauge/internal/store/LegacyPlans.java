@@ -29,13 +29,13 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes a plan from the metadata of a file in format 1 or 2, which described a run in words. No other class knows those words. They can
- * never change, since the files that hold them cannot.
+ * Reconstructs a plan from the metadata of a stored file in format 1 or 2, which described a run in phrases. No other
+ * class knows those phrases, and they must never change, because existing files hold them.
  */
 final class LegacyPlans {
     private static final String NUMBER = "(\\d[\\d.]*)";
     private static final String LENGTH = "(\\d+(?:\\.\\.\\d+)?)";
-    private static final String SPREAD = "((?:[a-z]+:)?[\\d.:]+)";
+    private static final String DISTRIBUTION = "((?:[a-z]+:)?[\\d.:]+)";
     private static final int DIGEST_LENGTH = 16;
 
     /** The keys whose values are already written as the setting takes them. */
@@ -87,12 +87,12 @@ final class LegacyPlans {
             new Phrase(LENGTH + " images? of .+", IMAGES),
             new Phrase("in file order", IN_FILE_ORDER),
             new Phrase("chat template", CHAT_TEMPLATE),
-            new Phrase("conversations of " + SPREAD + " turns", TURNS),
+            new Phrase("conversations of " + DISTRIBUTION + " turns", TURNS),
             new Phrase("conversations", MULTI_TURN),
             new Phrase("with at least (\\d+)", MIN_TURNS),
-            new Phrase(SPREAD + " in after the first", LATER_INPUT_LENGTH),
-            new Phrase(SPREAD + " out a turn", TURN_OUTPUT_LENGTH),
-            new Phrase("thinking for " + SPREAD + " ms", THINK_MILLIS),
+            new Phrase(DISTRIBUTION + " in after the first", LATER_INPUT_LENGTH),
+            new Phrase(DISTRIBUTION + " out a turn", TURN_OUTPUT_LENGTH),
+            new Phrase("thinking for " + DISTRIBUTION + " ms", THINK_MILLIS),
             new Phrase("a system prompt of (\\d+)", SYSTEM_TOKENS),
             new Phrase("(recorded) replies", REPLIES),
             new Phrase("tool result (.+)", TOOL_RESULT),
@@ -115,7 +115,10 @@ final class LegacyPlans {
 
     private final Map<String, String> metadata;
 
-    /** A mix had one digest, which was those of its parts in a row. This is what the parts read so far have left of it. */
+    /**
+     * A mix stored the digests of its parts as one joined string. This field holds the digests of the parts not yet
+     * read.
+     */
     private String digests;
 
     private LegacyPlans(Map<String, String> metadata) {
@@ -151,7 +154,9 @@ final class LegacyPlans {
             part = with(part, key.getValue(), metadata.get(prefix + key.getKey()));
         }
         // The stages gave the run its duration, which was recorded as well.
-        part = part.has(STAGES) ? part.without(DURATION) : part;
+        if (part.has(STAGES)) {
+            part = part.without(DURATION);
+        }
         String rate = metadata.getOrDefault(prefix + "rate", "");
         for (String phrase : rate.replace("Poisson", "burstiness 1")
                 .replace("constant", "burstiness inf")
@@ -180,7 +185,10 @@ final class LegacyPlans {
         return withTasks(withDigest(part));
     }
 
-    /** A description that none of our datasets would have given is that of the user's own. */
+    /**
+     * Parses a dataset's description. One that no built-in dataset would have written belongs to a dataset that the
+     * user wrote.
+     */
     private static Settings dataset(@Nullable String description) {
         if (description == null) {
             return Settings.NONE;
@@ -232,10 +240,10 @@ final class LegacyPlans {
     }
 
     private Settings withDigest(Settings part) {
-        boolean hasOne = part.find(DATASET)
+        boolean hasDigest = part.find(DATASET)
                 .filter(kind -> kind != DatasetKind.RANDOM && kind != DatasetKind.OWN)
                 .isPresent();
-        if (!hasOne || digests.length() < DIGEST_LENGTH) {
+        if (!hasDigest || digests.length() < DIGEST_LENGTH) {
             return part;
         }
         String own = digests.substring(0, DIGEST_LENGTH);
@@ -253,7 +261,10 @@ final class LegacyPlans {
         return tasks.isEmpty() ? part : part.with(TASKS, tasks);
     }
 
-    /** Only the command of a launch was recorded, and nothing of the simulator. Neither can be started again from that. */
+    /**
+     * Only the command of a launch was recorded, and nothing of the simulator. That is too little to start either
+     * server again.
+     */
     private Settings server(boolean isSimulated) {
         if (isSimulated || metadata.containsKey("server.command")) {
             Map<String, String> launch = new TreeMap<>(metadata);

@@ -16,7 +16,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 
-/** Reads a result file, or the journal of a run that did not get to write one. */
+/**
+ * Reads a result file for {@code RunResult.load}. It also reads the journal of a run that ended before it could save
+ * its result.
+ */
 public final class RunFileReader {
     private RunFileReader() {}
 
@@ -24,7 +27,7 @@ public final class RunFileReader {
         try (InputStream in = InputFiles.open(file);
                 JsonParser parser = Json.FACTORY.createParser(in)) {
             if (parser.nextToken() != JsonToken.START_OBJECT) {
-                throw notOurs();
+                throw notAResultFile();
             }
             WindowReader first = WindowReader.of(parser, "the top level", StoredFormat.VERSION);
             return new MeasuredRun(
@@ -39,7 +42,7 @@ public final class RunFileReader {
     private static RunData result(WindowReader reader, JsonParser parser) throws IOException {
         JsonFields top = reader.fields();
         if (!RunFileWriter.KIND.equals(top.value("kind")) || !top.has("schemaVersion")) {
-            throw notOurs();
+            throw notAResultFile();
         }
         if (parser.nextToken() != null) {
             throw new JsonParseException(parser, "more follows the result; a file holds one run");
@@ -61,7 +64,10 @@ public final class RunFileReader {
                 top.has("served") ? served(top.object("served")) : null);
     }
 
-    /** Formats 1 and 2 did not store it. A merged run of theirs that kept every row counted from its first send. */
+    /**
+     * Formats 1 and 2 did not store the start of the window. In those formats, a merged run that kept every row counted
+     * from its first send.
+     */
     private static long fromNanos(JsonFields top, Window window) throws IOException {
         if (top.has("fromNanos")) {
             return top.whole("fromNanos", 0, WindowReader.MAX_NANOS);
@@ -85,7 +91,7 @@ public final class RunFileReader {
         return new ServedWork(stored.number("requests"), stored.number("inputTokens"), stored.number("outputTokens"));
     }
 
-    private static IOException notOurs() {
+    private static IOException notAResultFile() {
         return new IOException("it has no \"kind\": \"" + RunFileWriter.KIND
                 + "\" and \"schemaVersion\". Use a file from RunResult.save or --out");
     }

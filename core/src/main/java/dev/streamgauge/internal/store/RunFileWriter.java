@@ -11,7 +11,10 @@ import dev.streamgauge.internal.metric.Slice;
 import java.io.IOException;
 import java.nio.file.Path;
 
-/** Writes the result file, whose format docs/result-format.md describes. */
+/**
+ * Writes a run and its samples to a result file, for {@code RunResult.save}. The format is described in
+ * docs/result-format.md.
+ */
 public final class RunFileWriter {
     public static final String KIND = "streamgauge-run";
 
@@ -34,7 +37,8 @@ public final class RunFileWriter {
                 writer.field("plan", data.plan().fields());
                 writeSlice(data, writer);
                 writer.field("metadata", data.metadata());
-                // These are for people and jq. A reader works them out again from the rows.
+                // The figures are written for people and for tools such as jq. Streamgauge recomputes them from the
+                // rows.
                 writer.field("figures", Summaries.figures(run.scores()));
                 writer.field("observed", SummaryFile.scoresAsJson(data.observed()));
                 writer.field("findings", SummaryFile.findingsAsJson(data.findings()));

@@ -19,11 +19,17 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 
-/** Joins the parts of one load that counted from one origin. Samples are joined, and every figure is worked out afresh. */
+/**
+ * Merges the results of the shards of one load, which must count time from the same origin. It joins their samples and
+ * recomputes every figure.
+ */
 public final class RunMerge {
     private RunMerge() {}
 
-    /** {@code parts} are by the name that their findings get, and {@code more} is what is known of the whole. */
+    /**
+     * The keys of {@code parts} are the names that prefix each shard's findings. {@code more} holds findings about the
+     * whole load.
+     */
     public static RunResult of(Map<String, RunResult> parts, Map<String, String> metadata, List<Finding> more) {
         Collection<RunResult> runs = parts.values();
         Window all = Window.merge(
@@ -52,7 +58,10 @@ public final class RunMerge {
         return Audit.byPart(run, Protocols::factsOf);
     }
 
-    /** What only a part can know, such as that its client fell behind. What its samples show is found again in the whole. */
+    /**
+     * Returns the findings that only a shard can know, such as that its client fell behind. Findings that follow from
+     * samples are left out, because the audit of the merged run finds them again.
+     */
     private static List<Finding> ownFindings(Map<String, RunResult> parts) {
         List<Finding> own = new ArrayList<>();
         for (Map.Entry<String, RunResult> part : parts.entrySet()) {

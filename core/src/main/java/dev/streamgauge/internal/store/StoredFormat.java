@@ -5,7 +5,7 @@ import dev.streamgauge.internal.plan.RunPlan;
 import java.io.IOException;
 import java.util.List;
 
-/** The version of every file that Streamgauge stores, and the reading of the plan in a file of any version. */
+/** Defines the format version of every file that Streamgauge stores, and reads the plan from a file of any version. */
 public final class StoredFormat {
     public static final int VERSION = 3;
 

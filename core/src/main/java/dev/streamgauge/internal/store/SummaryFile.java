@@ -25,14 +25,20 @@ import java.util.TreeSet;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The file of a {@link Summary}, and the parts that the result file shares with it. */
+/**
+ * Reads and writes the file of a {@link Summary} that has no samples. Result files use its JSON for scores and findings
+ * too.
+ */
 public final class SummaryFile {
     public static final String KIND = "streamgauge-summary";
 
     /** The metadata key that lists the settings that had no effect on the engine's version or card. */
     public static final String DROPPED_KEY = "server.dropped";
 
-    /** The first release recorded a dropped setting only in a finding. Its wording is fixed, as its files are. */
+    /**
+     * The first release recorded a dropped setting only in a finding. This pattern must keep matching the wording in
+     * those files.
+     */
     private static final Pattern DROPPED_IN_RELEASE_1 = Pattern.compile("(?s)^Dropped (.+?), (?:which|because) .*");
 
     private SummaryFile() {}
@@ -47,7 +53,10 @@ public final class SummaryFile {
         Json.save(file, fields);
     }
 
-    /** Reads no further than the kind, which we write first. A fault is left for the reader to report. */
+    /**
+     * Returns the file's kind, or null if it cannot be read. It reads no further than that field, which Streamgauge
+     * writes first, and leaves any error for the file's reader to report.
+     */
     public static @Nullable String kindOf(Path file) {
         try (InputStream in = InputFiles.open(file);
                 JsonParser parser = Json.FACTORY.createParser(in)) {
@@ -106,7 +115,7 @@ public final class SummaryFile {
                 : Metric.lowerIsBetter(name, score.text("unit"));
     }
 
-    /** With the key that files of the first release lack. */
+    /** Reads the metadata, and adds {@link #DROPPED_KEY} where a file of the first release lacks it. */
     static Map<String, String> metadata(JsonFields top) throws IOException {
         List<String> dropped = findings(top).stream()
                 .filter(finding -> finding.kind().equals(Finding.Kind.TRANSLATED))

@@ -30,14 +30,17 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads an object that holds a window, a request at a time. Unknown fields are ignored, so that later versions can add some. */
+/**
+ * Reads a {@link Window} from a result file or a journal line, parsing one request at a time to save memory. It ignores
+ * unknown fields, so that later versions can add some.
+ */
 record WindowReader(JsonFields fields, List<RequestRow> rows) {
     /** No run lasts a year, and the timeline has an entry for each second. */
     static final long MAX_NANOS = Duration.ofDays(366).toNanos();
 
     private static final int LAST_SECOND = PerSecond.secondOf(MAX_NANOS);
 
-    /** The parser is at the start of the object. */
+    /** Reads one JSON object. The parser must be at the start of that object. */
     static WindowReader of(JsonParser parser, String place, int newestVersion) throws IOException {
         Map<String, @Nullable Object> values = new HashMap<>();
         JsonFields fields = new JsonFields(place, values);
@@ -52,7 +55,7 @@ record WindowReader(JsonFields fields, List<RequestRow> rows) {
             } else {
                 values.put(name, Json.read(parser));
             }
-            // Checked as soon as known, since a later format's rows would give a misleading error.
+            // The version is checked as soon as it is known, since a later format's rows would give a misleading error.
             if (fields.has("schemaVersion")) {
                 fields.checkVersion(newestVersion);
             }
@@ -81,7 +84,7 @@ record WindowReader(JsonFields fields, List<RequestRow> rows) {
             throws IOException {
         JsonFields timeline = holder.object("timeline");
         int first = (int) Math.max(0, optional(timeline, "firstSecond", 0, LAST_SECOND));
-        RowSampling thinning = holder.has("oneIn")
+        RowSampling sampling = holder.has("oneIn")
                 ? new RowSampling(
                         powerOfTwo(holder.object("oneIn"), "successes"), powerOfTwo(holder.object("oneIn"), "failures"))
                 : RowSampling.NONE;
@@ -92,7 +95,7 @@ record WindowReader(JsonFields fields, List<RequestRow> rows) {
                 samples(holder.object("itl"), "ITL"),
                 PerSecond.from(first, timeline.wholes("outputTokens")),
                 parts,
-                thinning,
+                sampling,
                 holder.has("totals") ? totals(holder.object("totals")) : null);
     }
 
@@ -110,8 +113,8 @@ record WindowReader(JsonFields fields, List<RequestRow> rows) {
             failures.put(FailureKind.named(kind), fields.object("failures").whole(kind, 1, Integer.MAX_VALUE));
         }
         Map<RequestLatency, Samples> latencies = new EnumMap<>(RequestLatency.class);
-        for (RequestLatency span : RequestLatency.values()) {
-            latencies.put(span, samples(fields.object(span.key), span.title));
+        for (RequestLatency latency : RequestLatency.values()) {
+            latencies.put(latency, samples(fields.object(latency.key), latency.title));
         }
         return new Totals(
                 fields.whole("inputTokens", 0, Long.MAX_VALUE),

@@ -19,22 +19,25 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes the fields that hold a window.
+ * Writes a {@link Window} as fields of a JSON object, for both result files and journals.
  *
- * @param isForJournal whether its timeline may begin late, and its rows go without their text and gaps
+ * @param isForJournal whether the timeline may begin after second 0, and rows are written without their text and gaps
  */
 record WindowWriter(JsonGenerator json, boolean isForJournal) {
-    /** A journal gives way to an event loop that shares its core, but only for so long, since a busy one would starve it. */
+    /**
+     * The journal's thread yields to an event loop that shares its core, but only for this long, since a busy loop
+     * would starve the journal.
+     */
     private static final long MAX_YIELDING_NANOS = 100_000_000;
 
     @SuppressWarnings("ThreadPriorityCheck") // The yield only shortens a wait, and nothing depends on it.
     void write(Window window, List<MetricSample> readings) throws IOException {
-        writeBesideRows(window);
+        writeAggregates(window);
         if (!window.parts().isEmpty()) {
             json.writeObjectFieldStart("parts");
             for (Map.Entry<String, Window> part : window.parts().entrySet()) {
                 json.writeObjectFieldStart(part.getKey());
-                writeBesideRows(part.getValue());
+                writeAggregates(part.getValue());
                 json.writeEndObject();
             }
             json.writeEndObject();
@@ -70,7 +73,7 @@ record WindowWriter(JsonGenerator json, boolean isForJournal) {
         json.writeEndArray();
     }
 
-    private void writeBesideRows(Window window) throws IOException {
+    private void writeAggregates(Window window) throws IOException {
         writeSamples("itl", window.itl());
         int first = isForJournal ? window.outputTokens().first() : 0;
         json.writeObjectFieldStart("timeline");
@@ -86,8 +89,8 @@ record WindowWriter(JsonGenerator json, boolean isForJournal) {
             Json.Fields failures = Json.object();
             totals.failures().forEach((kind, count) -> failures.with(kind.name(), count));
             field("failures", failures);
-            for (RequestLatency span : RequestLatency.values()) {
-                writeSamples(span.key, totals.latency(span));
+            for (RequestLatency latency : RequestLatency.values()) {
+                writeSamples(latency.key, totals.latency(latency));
             }
             numbers("sent", totals.sent().since(0));
             numbers("succeeded", totals.succeeded().since(0));
@@ -160,7 +163,7 @@ record WindowWriter(JsonGenerator json, boolean isForJournal) {
         json.writeEndObject();
     }
 
-    /** It is left out if it is 0. */
+    /** Writes a count, unless the count is 0. */
     private void count(String name, int value) throws IOException {
         number(name, value == 0 ? RequestRow.ABSENT : value);
     }

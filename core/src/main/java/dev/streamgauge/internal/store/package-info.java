@@ -1,4 +1,4 @@
-/** Our own files: results, summaries, and the folders of sweeps. Not API. */
+/** This package reads and writes Streamgauge's own files: results, summaries and journals. It is not API. */
 @NullMarked
 package dev.streamgauge.internal.store;
 

@@ -10,10 +10,12 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The requests of one agent and its sub-agents, on one clock.
+ * Holds the recorded requests of one agent and its sub-agents, timed on one clock. {@link ReplayItems} turns a session
+ * into the steps of a replay.
  *
- * @param chains the agent's own first. Within one, each request waits for the reply before it
- * @param sharesBlocks whether its ids mean the same in other sessions
+ * @param chains one for the agent, followed by one for each sub-agent. Within a chain, each request waits for the reply
+ *     before it
+ * @param sharesBlocks whether its block ids mean the same in other sessions
  * @param startNanos when it began on the trace's clock; {@link #NO_CLOCK} if the trace has none that its sessions share
  */
 record AgentSession(List<Chain> chains, boolean sharesBlocks, long startNanos) {
@@ -22,32 +24,35 @@ record AgentSession(List<Chain> chains, boolean sharesBlocks, long startNanos) {
     /** {@code isAwaited} says whether the agent's next request waits for this chain's last reply. */
     record Chain(List<TraceRow> rows, boolean isAwaited) {}
 
-    /** A file's sessions, one at a time, and in the order of their starts if they have a clock. */
+    /** Reads a file's sessions one at a time, in the order of their starts if they share a clock. */
     interface Source extends Closeable {
-        /** Null at the end. */
+        /** Returns the next session, or null at the end of the file. */
         @Nullable
         AgentSession next() throws IOException;
     }
 
-    private record Placed(TraceRow row, int chain) {}
+    private record ChainRow(TraceRow row, int chain) {}
 
-    /** Empty if none of its requests can be sent. */
+    /**
+     * Orders the requests by time, and works out which replies each must wait for. The list is empty if no request can
+     * be sent.
+     */
     List<ReplayItem.Step> steps(Predicate<TraceRow> canBeSent, TraceSelection selection, SeenBlocks seen) {
-        List<Placed> order = new ArrayList<>();
-        int[] unplaced = new int[chains.size()];
+        List<ChainRow> byTime = new ArrayList<>();
+        int[] remaining = new int[chains.size()];
         for (int chain = 0; chain < chains.size(); chain++) {
             for (TraceRow row :
                     chains.get(chain).rows().stream().filter(canBeSent).toList()) {
-                order.add(new Placed(row, chain));
-                unplaced[chain]++;
+                byTime.add(new ChainRow(row, chain));
+                remaining[chain]++;
             }
         }
-        order.sort(Comparator.comparingLong(placed -> placed.row().nanos()));
+        byTime.sort(Comparator.comparingLong(each -> each.row().nanos()));
         int[] latest = new int[chains.size()];
         Arrays.fill(latest, -1);
         List<Integer> finishedSubAgents = new ArrayList<>();
         List<ReplayItem.Step> steps = new ArrayList<>();
-        for (Placed next : order) {
+        for (ChainRow next : byTime) {
             int chain = next.chain();
             List<Integer> after = new ArrayList<>();
             if (!steps.isEmpty()) {
@@ -59,7 +64,7 @@ record AgentSession(List<Chain> chains, boolean sharesBlocks, long startNanos) {
                         .filter(step -> !after.contains(step))
                         .toList());
                 finishedSubAgents.clear();
-            } else if (--unplaced[chain] == 0 && chains.get(chain).isAwaited()) {
+            } else if (--remaining[chain] == 0 && chains.get(chain).isAwaited()) {
                 finishedSubAgents.add(steps.size());
             }
             latest[chain] = steps.size();
@@ -68,7 +73,10 @@ record AgentSession(List<Chain> chains, boolean sharesBlocks, long startNanos) {
         return steps;
     }
 
-    /** Where a reply's length in time was not recorded, neither was the think time, so the gap between sends is kept. */
+    /**
+     * Makes one step. If the duration of an awaited reply was not recorded, the think time is unknown too, so the step
+     * keeps the recorded gap between the sends.
+     */
     private static ReplayItem.Step step(
             TraceRow row,
             List<Integer> after,

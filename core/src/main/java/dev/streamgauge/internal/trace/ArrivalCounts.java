@@ -6,7 +6,10 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
-/** How many requests came when, in bins that start at a millisecond and widen so that memory does not grow with rows. */
+/**
+ * Counts a trace's requests by arrival time, to describe its traffic and to find its busiest period. Bins start one
+ * millisecond wide and double as needed, so memory does not grow with the number of rows.
+ */
 public final class ArrivalCounts {
     private static final int MAX_BINS = 1 << 17;
 
@@ -23,27 +26,32 @@ public final class ArrivalCounts {
         }
     }
 
-    /** By the time at which each bin starts. */
+    /** Returns the counts by the start time of their bins. */
     public NavigableMap<Long, Long> byTime() {
         NavigableMap<Long, Long> counts = new TreeMap<>();
         bins.forEach((bin, count) -> counts.put(bin * widthNanos, count[0]));
         return counts;
     }
 
-    /** The start of the earliest stretch of this length that has the most requests, between two times. */
+    /**
+     * Returns the start of the period of this length, between two times, that has the most requests. The earliest
+     * period wins a tie.
+     */
     long busiest(long lengthNanos, long from, long to) {
         List<Map.Entry<Long, Long>> within =
                 List.copyOf(byTime().subMap(from - from % widthNanos, to).entrySet());
         long best = from;
-        long most = 0;
+        long maxCount = 0;
         long count = 0;
         int end = 0;
         for (Map.Entry<Long, Long> first : within) {
             for (; end < within.size() && within.get(end).getKey() - first.getKey() < lengthNanos; end++) {
                 count += within.get(end).getValue();
             }
-            best = count > most ? first.getKey() : best;
-            most = Math.max(most, count);
+            if (count > maxCount) {
+                best = first.getKey();
+                maxCount = count;
+            }
             count -= first.getValue();
         }
         return Math.max(from, best);

@@ -19,14 +19,17 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Azure's three traces, BurstGPT's, and any other whose columns the user names, as published or as a spreadsheet saved them. Columns are found by name. */
+/**
+ * Reads a CSV trace: one of Azure's three, BurstGPT's, or any other whose columns the user names. It finds columns by
+ * name, and accepts a file either as published or as a spreadsheet saved it.
+ */
 final class CsvTrace {
     private static final int MAX_ROW_LENGTH = 1 << 20;
     private static final Pattern SPACES = Pattern.compile("^\\h+|\\h+$");
     private static final Pattern GROUPED = Pattern.compile("[1-9]\\d{0,2}([.,'’\\h])\\d{3}(\\1\\d{3})*");
     private static final Pattern WHOLE = Pattern.compile("\\+?(\\d{1,9})([.,]0+)?");
     private static final Pattern DECIMAL = Pattern.compile("\\d{1,19}([.,]\\d{1,20})?([eE][-+]?\\d{1,2})?");
-    private static final int ROWS_LOOKED_AT = 1_000;
+    private static final int MAX_ROWS_SCANNED = 1_000;
     private static final long MILLISECOND = 1_000_000;
     private static final long SECOND = 1_000_000_000;
     private static final Map<String, Long> UNITS_IN_NAMES =
@@ -50,7 +53,7 @@ final class CsvTrace {
     private final List<String> names;
     private boolean dayFirst;
 
-    /** Of a time that is a plain number; 0 until it is known. */
+    /** The unit of a time that is a plain number, or 0 until the unit is known. */
     private long unitNanos;
 
     private CsvTrace(Path file, char separator, int headerLine, List<String> header, JsonLayout layout) {
@@ -75,14 +78,17 @@ final class CsvTrace {
     }
 
     /** A published trace's own column is taken unless the user has named another. */
-    private int column(String key, String usualKey, String published) {
-        return key.equals(usualKey) && names.contains(published)
+    private int column(String key, String defaultKey, String published) {
+        return key.equals(defaultKey) && names.contains(published)
                 ? names.indexOf(published)
                 : names.indexOf(plainName(key));
     }
 
-    /** These would change what is sent, and are read only from JSON lines. */
-    private void requireNoPrefixes(JsonLayout layout) throws IOException {
+    /**
+     * Refuses duplicate columns, and also hash ids, sessions and delays, which would change what is sent but are read
+     * only from JSON lines.
+     */
+    private void requireSupportedColumns(JsonLayout layout) throws IOException {
         for (int column : List.of(time, input, output)) {
             if (names.lastIndexOf(names.get(column)) != column) {
                 throw new IOException(
@@ -102,12 +108,15 @@ final class CsvTrace {
         }
     }
 
-    /** Beside whole numbers, a time such as 1,500 may have a thousands separator or decimals, unless another time shows which. */
+    /**
+     * Refuses ambiguous times. Among whole numbers, a time such as 1,500 may have a thousands separator or a decimal
+     * mark, unless another time shows which.
+     */
     private void requireNoGroupedTimes() throws IOException {
         IOException ambiguous = null;
         boolean hasWhole = false;
         try (Records records = new Records()) {
-            for (int read = 0; read < ROWS_LOOKED_AT && records.advance(); read++) {
+            for (int read = 0; read < MAX_ROWS_SCANNED && records.advance(); read++) {
                 String cell = records.cell(time);
                 if (cell.matches("\\d+")) {
                     hasWhole = true;
@@ -124,8 +133,11 @@ final class CsvTrace {
         }
     }
 
-    /** The unit that the column's name ends in; or else seconds, but milliseconds for Mooncake's columns with whole numbers that are no Unix times. */
-    private long ownUnit() throws IOException {
+    /**
+     * Returns the unit that the time column's name ends in. Without one the unit is seconds, except that it is
+     * milliseconds if the columns are Mooncake's and the times are whole numbers but not Unix times.
+     */
+    private long detectUnit() throws IOException {
         String words = header.get(time).replaceAll("(?<=[a-z])(?=[A-Z])", " ").toLowerCase(Locale.ROOT);
         for (Map.Entry<String, Long> unit : UNITS_IN_NAMES.entrySet()) {
             if (words.matches("(.*[^a-z])?(" + unit.getKey() + ")\\W*")) {
@@ -139,7 +151,7 @@ final class CsvTrace {
             return SECOND;
         }
         try (Records records = new Records()) {
-            for (int read = 0; read < ROWS_LOOKED_AT && records.advance(); read++) {
+            for (int read = 0; read < MAX_ROWS_SCANNED && records.advance(); read++) {
                 if (!records.cell(time).matches("\\d+([.,]0*)?")
                         || (read == 0 && records.cell(time).matches("1\\d{9}([.,]0*)?"))) {
                     return SECOND;
@@ -149,7 +161,7 @@ final class CsvTrace {
         }
     }
 
-    /** Empty if no line of the file's start is a header that we know. */
+    /** Looks for a known header among the file's first lines, and returns empty if there is none. */
     static Optional<CsvTrace> find(Path file, String start, JsonLayout layout) throws IOException {
         List<String> lines = start.lines().limit(100).toList();
         for (int line = 0; line < lines.size(); line++) {
@@ -161,10 +173,12 @@ final class CsvTrace {
                         List.of(lines.get(line).split(Pattern.quote("" + separator), -1)),
                         layout);
                 if (trace.time >= 0 && trace.input >= 0 && trace.output >= 0) {
-                    trace.requireNoPrefixes(layout);
+                    trace.requireSupportedColumns(layout);
                     trace.dayFirst = trace.isDayFirst();
                     trace.requireNoGroupedTimes();
-                    trace.unitNanos = trace.unitNanos > 0 ? trace.unitNanos : trace.ownUnit();
+                    if (trace.unitNanos <= 0) {
+                        trace.unitNanos = trace.detectUnit();
+                    }
                     return Optional.of(trace);
                 }
             }
@@ -173,36 +187,39 @@ final class CsvTrace {
     }
 
     String name() {
-        String unit = unitNanos == SECOND
-                ? "seconds"
-                : unitNanos == MILLISECOND ? "milliseconds" : "units of " + Text.plain(unitNanos / 1e9) + " s";
+        String unit = Timestamps.unitName(unitNanos);
         if (!isAzure && !isBurstGpt) {
             return "CSV, with any plain number for a time in " + unit;
         }
-        String name = isBurstGpt ? "BurstGPT" : images < 0 ? "Azure" : "Azure multimodal";
+        String azureName = images < 0 ? "Azure" : "Azure multimodal";
+        String name = isBurstGpt ? "BurstGPT" : azureName;
         return unitNanos == SECOND ? name : name + ", with times in " + unit;
     }
 
-    /** Reads on only while the dates could be either way round. If they are all the same, the order makes no difference. */
+    /**
+     * Whether dates put the day before the month. It reads rows until a date shows the order. If all dates are the
+     * same, the order makes no difference.
+     */
     private boolean isDayFirst() throws IOException {
         try (Records records = new Records()) {
             List<Integer> first = null;
-            IOException doubt = null;
+            IOException ambiguous = null;
             while (records.advance()) {
                 List<Integer> date =
                         Timestamps.unorderedDate(records.cell(time)).orElse(null);
                 if (date == null || date.get(0) > 12 || date.get(1) > 12) {
                     return date != null && date.get(0) > 12;
                 }
-                first = first == null ? date : first;
-                doubt = doubt != null || first.equals(date)
-                        ? doubt
-                        : records.wrong(
-                                time,
-                                "a date that shows which is the day and which the month; save them like 2024-05-10");
+                if (first == null) {
+                    first = date;
+                }
+                if (ambiguous == null && !first.equals(date)) {
+                    ambiguous = records.wrong(
+                            time, "a date that shows which is the day and which the month; save them like 2024-05-10");
+                }
             }
-            if (doubt != null) {
-                throw doubt;
+            if (ambiguous != null) {
+                throw ambiguous;
             }
             return false;
         }
@@ -247,7 +264,9 @@ final class CsvTrace {
             }
         }
 
-        /** Not a blank row, a total that someone added, or the header again as when files are joined. */
+        /**
+         * Returns false for a blank row, a row of totals that someone added, or a repeated header from joining files.
+         */
         private boolean isRequest() {
             String first = cell(time);
             if (!first.isEmpty() && Character.isDigit(first.charAt(0))) {
@@ -281,12 +300,7 @@ final class CsvTrace {
             if (nanos != Timestamps.UNREADABLE) {
                 return nanos;
             }
-            boolean isGrouped = text.length() > 4 && text.charAt(text.length() - 4) == ',' && separator == ',';
-            double number = isDigits(text)
-                    ? Double.parseDouble(text)
-                    : isGrouped && GROUPED.matcher(text).matches()
-                            ? Double.parseDouble(text.replace(",", ""))
-                            : DECIMAL.matcher(text).matches() ? Double.parseDouble(text.replace(',', '.')) : Double.NaN;
+            double number = parseNumber(text);
             if (!(number * unitNanos < 4e18)) {
                 throw wrong(
                         time,
@@ -296,6 +310,18 @@ final class CsvTrace {
                     * (isAzure && number > FIRST_SERIAL_DAY && number < LAST_SERIAL_DAY
                             ? 86_400e9
                             : (double) unitNanos));
+        }
+
+        /** Returns NaN if the text is not a number. */
+        private double parseNumber(String text) {
+            if (isDigits(text)) {
+                return Double.parseDouble(text);
+            }
+            boolean isGrouped = text.length() > 4 && text.charAt(text.length() - 4) == ',' && separator == ',';
+            if (isGrouped && GROUPED.matcher(text).matches()) {
+                return Double.parseDouble(text.replace(",", ""));
+            }
+            return DECIMAL.matcher(text).matches() ? Double.parseDouble(text.replace(',', '.')) : Double.NaN;
         }
 
         private int count(int column) throws IOException {
@@ -308,7 +334,11 @@ final class CsvTrace {
                             column,
                             "a number that cannot be read two ways; save it with no thousands separator or decimals");
                 }
-                text = isGrouped ? text.replaceAll("\\D", "") : whole.matches() ? whole.group(1) : "";
+                if (isGrouped) {
+                    text = text.replaceAll("\\D", "");
+                } else {
+                    text = whole.matches() ? whole.group(1) : "";
+                }
             }
             if (!isDigits(text) || Integer.parseInt(text) > TraceRow.MAX_INPUT_TOKENS) {
                 throw wrong(column, "a whole number from 0 to " + TraceRow.MAX_INPUT_TOKENS);

@@ -3,9 +3,11 @@ package dev.streamgauge.internal.trace;
 import io.soabase.recordbuilder.core.RecordBuilder;
 
 /**
- * How to read a trace of JSON lines. A size or a unit of 0 is worked out from the file.
+ * Holds the user's settings for reading a trace: its keys or column names, its block size and its unit of time. A size
+ * or a unit of 0 is detected from the file.
  *
- * @param asVllm whether it was named as vLLM's {@code timed_trace}, whose defaults are then checked against the file
+ * @param asVllm whether the trace was named as vLLM's {@code timed_trace}, whose defaults are then checked against the
+ *     file
  */
 @RecordBuilder
 public record JsonLayout(

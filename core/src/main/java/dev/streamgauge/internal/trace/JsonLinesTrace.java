@@ -10,27 +10,30 @@ import java.util.stream.IntStream;
 import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Mooncake's and Bailian's traces, and others of their shape. Neither states its block size or its unit of time. */
+/**
+ * Reads a JSON-lines trace in the format of Mooncake or Bailian. Neither format states its block size or its unit of
+ * time, so this class detects both from the first rows.
+ */
 final class JsonLinesTrace {
-    private static final int ROWS_LOOKED_AT = 1_000;
+    private static final int MAX_ROWS_SCANNED = 1_000;
     private static final int MOONCAKE_BLOCK = 512;
 
-    /** Bailian's, and so vLLM's default. */
+    /** This is Bailian's block size, which is also vLLM's default. */
     private static final int BAILIAN_BLOCK = 16;
 
     private static final long MILLISECOND = 1_000_000;
     private static final long SECOND = 1_000_000_000;
 
-    /** Other tools' names for a session and a think time. */
-    private static final List<String> KEYS_NOT_READ = List.of("conversation_id", "session", "delay_ms", "think_time");
+    /** Other tools use these keys for a session and a think time. They are ignored, with a warning. */
+    private static final List<String> IGNORED_KEYS = List.of("conversation_id", "session", "delay_ms", "think_time");
 
     private final Path file;
     private final JsonLayout layout;
     private final int[] blockTokens;
     private final long unitNanos;
 
-    /** Where the settings, or vLLM's defaults, contradict the file. */
-    private final List<String> doubts = new ArrayList<>();
+    /** Each warning says where the settings, or vLLM's defaults, contradict the file. */
+    private final List<String> warnings = new ArrayList<>();
 
     private boolean isBailian;
     private boolean hasFractions;
@@ -38,10 +41,15 @@ final class JsonLinesTrace {
     private boolean hasSessions;
     private boolean namesIds;
 
-    /** Whether the first time is one of this century in Unix seconds, which as milliseconds would be a start after 11 days or more. */
+    /**
+     * Whether the first time looks like Unix seconds of this century. Read as milliseconds, it would mean that the
+     * trace starts after 11 days or more.
+     */
     private boolean startsAtUnixTime;
 
-    /** The sizes of block with which each row's ids cover its prompt, to within one block. */
+    /**
+     * This field and the next bound the block sizes with which each row's ids cover its prompt, to within one block.
+     */
     private long smallestBlock = 1;
 
     private long largestBlock = Long.MAX_VALUE;
@@ -49,15 +57,15 @@ final class JsonLinesTrace {
     JsonLinesTrace(Path file, JsonLayout layout) throws IOException {
         this.file = file;
         this.layout = layout;
-        lookAtFirstRows();
-        int ownBlock = IntStream.concat(
+        scanFirstRows();
+        int detectedBlock = IntStream.concat(
                         IntStream.of(isBailian || layout.asVllm() ? BAILIAN_BLOCK : MOONCAKE_BLOCK, MOONCAKE_BLOCK),
                         IntStream.iterate(1 << 16, size -> size > 0, size -> size / 2))
                 .filter(this::fits)
                 .findFirst()
                 .orElse(fits(smallestBlock) ? (int) smallestBlock : MOONCAKE_BLOCK);
-        boolean isMooncake = !startsAtUnixTime && !isBailian && hasIds && ownBlock == MOONCAKE_BLOCK;
-        long ownUnit =
+        boolean isMooncake = !startsAtUnixTime && !isBailian && hasIds && detectedBlock == MOONCAKE_BLOCK;
+        long detectedUnit =
                 !startsAtUnixTime && (isMooncake || hasSessions || !(isBailian || hasFractions || layout.asVllm()))
                         ? MILLISECOND
                         : SECOND;
@@ -65,39 +73,41 @@ final class JsonLinesTrace {
             throw new IOException("none of its first rows has the key " + layout.idsKey()
                     + " that was given for the hash ids; name the key that they have");
         }
-        this.blockTokens = new int[] {layout.blockTokens() > 0 ? layout.blockTokens() : ownBlock};
-        this.unitNanos = layout.unitNanos() > 0 ? layout.unitNanos() : ownUnit;
+        this.blockTokens = new int[] {layout.blockTokens() > 0 ? layout.blockTokens() : detectedBlock};
+        this.unitNanos = layout.unitNanos() > 0 ? layout.unitNanos() : detectedUnit;
         if (!fits(blockTokens[0])) {
-            doubts.add("Blocks of " + blockTokens[0] + " tokens do not fit the trace's lengths and hash ids"
-                    + (fits(ownBlock) ? ", as " + ownBlock + " would" : "")
+            warnings.add("Blocks of " + blockTokens[0] + " tokens do not fit the trace's lengths and hash ids"
+                    + (fits(detectedBlock) ? ", as " + detectedBlock + " would" : "")
                     + ", so its prefix reuse is not the recorded one.");
-        } else if (layout.asVllm() && layout.blockTokens() == 0 && ownBlock != BAILIAN_BLOCK) {
-            doubts.add("The trace has blocks of " + ownBlock + " tokens, and that size was used. vLLM's default"
+        } else if (layout.asVllm() && layout.blockTokens() == 0 && detectedBlock != BAILIAN_BLOCK) {
+            warnings.add("The trace has blocks of " + detectedBlock + " tokens, and that size was used. vLLM's default"
                     + " --timed-trace-chunk-hash-size of 16 contradicts it, and would send other prompts.");
         }
         if (isMooncake && unitNanos != MILLISECOND) {
-            doubts.add("The trace looks like Mooncake's, whose times are in milliseconds, but its unit was given as "
+            warnings.add("The trace looks like Mooncake's, whose times are in milliseconds, but its unit was given as "
                     + Text.plain(unitNanos / 1e9) + " s.");
         } else if (isMooncake && layout.asVllm() && layout.unitNanos() == 0) {
-            doubts.add("The trace looks like Mooncake's, so its times were read as milliseconds. vLLM's default"
+            warnings.add("The trace looks like Mooncake's, so its times were read as milliseconds. vLLM's default"
                     + " --timed-trace-sec-multiplier of 1 contradicts it, and would send 1,000 times slower.");
         }
     }
 
-    private void lookAtFirstRows() throws IOException {
+    private void scanFirstRows() throws IOException {
         try (JsonRecords records = new JsonRecords(file, layout.idsKey())) {
             JsonFields record = records.next();
-            for (int read = 0; record != null && read < ROWS_LOOKED_AT; read++, record = records.next()) {
+            for (int read = 0; record != null && read < MAX_ROWS_SCANNED; read++, record = records.next()) {
                 isBailian |= record.names("chat_id");
                 namesIds |= record.names(layout.idsKey());
                 startsAtUnixTime |= read == 0
                         && record.value(layout.timeKey()) instanceof Number time
                         && time.doubleValue() >= 1e9
                         && time.doubleValue() < 2e9;
-                for (String key : KEYS_NOT_READ.stream().filter(record::has).toList()) {
-                    String doubt = "The trace's key " + key
+                for (String key : IGNORED_KEYS.stream().filter(record::has).toList()) {
+                    String warning = "The trace's key " + key
                             + " is not read. Turns are joined by session_id, and wait for their delay.";
-                    doubts.addAll(doubts.contains(doubt) ? List.of() : List.of(doubt));
+                    if (!warnings.contains(warning)) {
+                        warnings.add(warning);
+                    }
                 }
                 hasSessions |= isTurn(record);
                 hasFractions |=
@@ -107,26 +117,28 @@ final class JsonLinesTrace {
                 if (blocks > 0 && input > 0) {
                     hasIds = true;
                     smallestBlock = Math.max(smallestBlock, input / (blocks + 1L) + 1);
-                    largestBlock = blocks == 1 ? largestBlock : Math.min(largestBlock, (input - 1) / (blocks - 1L));
+                    if (blocks > 1) {
+                        largestBlock = Math.min(largestBlock, (input - 1) / (blocks - 1L));
+                    }
                 }
             }
         }
     }
 
-    /** Bailian's rows are whole prompts that stand alone, whatever else they say. */
+    /** Whether the row is a turn of a session. Bailian's rows never are, because each holds a whole prompt. */
     private boolean isTurn(JsonFields record) {
         return !isBailian
                 && (record.has(MooncakeSessions.SESSION_KEY)
                         || (record.has(MooncakeSessions.DELAY_KEY) && !record.has(layout.timeKey())));
     }
 
-    TraceReading reading() throws IOException {
+    TraceFormat format() throws IOException {
         if (!hasSessions) {
-            // Mooncake numbers prefixes, and Bailian hashes each block alone. Nothing says which another trace does.
-            return new TraceReading(name(), doubts, !isBailian && blockTokens[0] == MOONCAKE_BLOCK, this::open, null);
+            // Mooncake numbers prefixes, and Bailian hashes each block alone. Other traces do not say which they do.
+            return new TraceFormat(name(), warnings, !isBailian && blockTokens[0] == MOONCAKE_BLOCK, this::open, null);
         }
         IOSupplier<MooncakeSessions> sessions = () -> new MooncakeSessions(file, layout, blockTokens[0], unitNanos);
-        return new TraceReading(name() + sessions.get().turnsRead(), doubts, false, null, sessions::get);
+        return new TraceFormat(name() + sessions.get().describeTurns(), warnings, false, null, sessions::get);
     }
 
     private boolean fits(long size) {
@@ -135,9 +147,7 @@ final class JsonLinesTrace {
 
     private String name() {
         return (isBailian ? "Bailian" : "Mooncake") + ", with times in "
-                + (unitNanos == MILLISECOND
-                        ? "milliseconds"
-                        : unitNanos == SECOND ? "seconds" : "units of " + Text.plain(unitNanos / 1e9) + " s")
+                + Timestamps.unitName(unitNanos)
                 + (hasIds ? " and blocks of " + blockTokens[0] + " tokens" : "");
     }
 
@@ -150,7 +160,7 @@ final class JsonLinesTrace {
                 if (record != null && isTurn(record)) {
                     throw record.wrong(
                             MooncakeSessions.SESSION_KEY,
-                            "a time and no session, as in the first " + Text.count(ROWS_LOOKED_AT)
+                            "a time and no session, as in the first " + Text.count(MAX_ROWS_SCANNED)
                                     + " rows; give one of those a session_id too");
                 }
                 return record == null

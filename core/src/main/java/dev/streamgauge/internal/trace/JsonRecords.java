@@ -10,7 +10,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/** The objects of a JSON trace, each with its line, and the fields that the formats have in common. */
+/**
+ * Reads the objects of a JSON trace one at a time, each with its line number for error messages. It also parses the
+ * times, token counts and hash ids that all JSON formats have.
+ */
 final class JsonRecords implements Closeable {
     private final JsonParser parser;
     private final String idsKey;
@@ -21,7 +24,7 @@ final class JsonRecords implements Closeable {
         this.idsKey = idsKey;
     }
 
-    /** Null at the end. */
+    /** Returns the next object, or null at the end of the file. */
     @Nullable
     JsonFields next() throws IOException {
         return Json.nextRecord(parser)
@@ -29,7 +32,7 @@ final class JsonRecords implements Closeable {
                 : null;
     }
 
-    /** A date with a time, or a number of these units. */
+    /** Reads a field that holds either a date with a time, or a number in the given unit. */
     long nanos(JsonFields record, String key, long unitNanos) throws IOException {
         long written =
                 record.value(key) instanceof String text ? timestamps.nanosOf(text.strip()) : Timestamps.UNREADABLE;

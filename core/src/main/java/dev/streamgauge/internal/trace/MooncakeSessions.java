@@ -15,8 +15,9 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * AIPerf's form of a Mooncake trace, in which the rows that share a {@code session_id} are the turns of a conversation. A later turn's
- * row gives only what it adds to the history, and says when it is due by a time or by a {@code delay} after the reply before it.
+ * Reads AIPerf's form of a Mooncake trace, in which the rows that share a {@code session_id} are the turns of a
+ * conversation. A later turn's row gives only what it adds to the history, and says when it is due by a time or by a
+ * {@code delay} after the reply before it.
  */
 final class MooncakeSessions implements AgentSession.Source {
 
@@ -28,8 +29,8 @@ final class MooncakeSessions implements AgentSession.Source {
     private final long earliestStart;
     private boolean hasWholePrompts;
 
-    /** The ids of the blocks that no hash id covers count down from here, apart from the trace's own. */
-    private long nextOwnId = Long.MIN_VALUE / 2;
+    /** Blocks that no hash id covers get ids that count down from here, far from the trace's own ids. */
+    private long nextSyntheticId = Long.MIN_VALUE / 2;
 
     /** A time or a delay that the row does not give is -1. */
     @SuppressWarnings("ArrayRecordComponent") // Nothing compares two.
@@ -37,7 +38,7 @@ final class MooncakeSessions implements AgentSession.Source {
 
     private record Session(long startNanos, List<Turn> turns) {}
 
-    /** A session's rows may lie anywhere in the file, so all are held. */
+    /** A session's rows may lie anywhere in the file, so all rows are held in memory. */
     MooncakeSessions(Path file, JsonLayout layout, int blockTokens, long unitNanos) throws IOException {
         this.blockTokens = blockTokens;
         Map<String, Session> byId = new HashMap<>();
@@ -108,8 +109,8 @@ final class MooncakeSessions implements AgentSession.Source {
                 && Arrays.equals(before.ids(), 0, whole, turn.ids(), 0, whole);
     }
 
-    /** How its later turns were read, to follow the name of its format. */
-    String turnsRead() {
+    /** Returns a phrase, to follow the format's name, that says how later turns were read. */
+    String describeTurns() {
         return hasWholePrompts
                 ? ", in sessions whose rows are whole prompts, since their hash ids repeat the turn before"
                 : ", in sessions whose later rows add to the history";
@@ -130,10 +131,12 @@ final class MooncakeSessions implements AgentSession.Source {
             if (i > 0) {
                 nanos = turn.nanos() >= 0 ? Math.max(nanos, turn.nanos()) : nanos + Math.max(0, turn.delayNanos());
             }
-            prompt = hasWholePrompts ? new Prompt() : prompt;
+            if (hasWholePrompts) {
+                prompt = new Prompt();
+            }
             prompt.add(turn.ids(), turn.inputTokens());
-            // A delay counts from the end of the reply, and a time from the send, as if the reply's length were not
-            // known.
+            // A delay counts from the end of the reply. A time counts from the send, as if the reply's duration were
+            // unknown.
             long replyNanos = i + 1 < turns.size() && turns.get(i + 1).nanos() >= 0 ? -1 : 0;
             rows.add(new TraceRow(nanos, replyNanos, prompt.tokens, turn.outputTokens(), 0, 0, prompt.blocks()));
             prompt.add(new long[0], turn.outputTokens());
@@ -141,7 +144,7 @@ final class MooncakeSessions implements AgentSession.Source {
         return new AgentSession(List.of(new AgentSession.Chain(rows, true)), true, startOf(session));
     }
 
-    /** A session's history so far, in which each reply is a block of its recorded length. */
+    /** Holds a session's history so far, in which each reply is a block of its recorded length. */
     private final class Prompt {
         private final List<Long> ids = new ArrayList<>();
         private final List<Integer> sizes = new ArrayList<>();
@@ -156,7 +159,7 @@ final class MooncakeSessions implements AgentSession.Source {
             for (int i = 0; left > 0; i++) {
                 boolean isHashed = i < hashIds.length;
                 int size = isHashed ? Math.min(left, blockTokens) : left;
-                ids.add(isHashed ? hashIds[i] : nextOwnId--);
+                ids.add(isHashed ? hashIds[i] : nextSyntheticId--);
                 sizes.add(size);
                 left -= size;
             }

@@ -3,21 +3,24 @@ package dev.streamgauge.internal.trace;
 import java.util.List;
 
 /**
- * What a replay starts as one: a request by itself, or a session.
+ * Describes one arrival in a trace replay, which is either a single request or a whole session. {@link ReplayItems}
+ * reads these items from a trace.
  *
- * @param dueNanos from the start of the replay; -1 for a session of a trace with no common clock, which starts when there is room for it
- * @param scope blocks are the same only within one scope; 0 is the whole trace
- * @param steps in the order in which they were recorded. Only the first waits for no other
+ * @param dueNanos from the start of the replay; -1 for a session of a trace with no common clock, which starts when the
+ *     concurrency cap allows
+ * @param scope the namespace of its block ids, since equal ids mean equal tokens only within one; 0 is the whole trace
+ * @param steps in the order in which they were recorded. Every step but the first waits for an earlier step
  */
 public record ReplayItem(boolean isSession, long dueNanos, long scope, List<Step> steps) {
 
     /**
-     * One request.
+     * Describes one request of the item.
      *
-     * @param reusableTokens of its leading blocks that an earlier request had
-     * @param blockTokens of all its blocks, taken as whole
-     * @param after the earlier steps whose replies it waits for, the one before it in its own thread first
-     * @param waitNanos from the end of the last of those, or from the first one's send if {@code waitsFromSend}
+     * @param reusableTokens the tokens in its leading blocks that an earlier request also had
+     * @param blockTokens the tokens in all its blocks, counting each block as full
+     * @param after the earlier steps whose replies it waits for, starting with the previous step of its own chain
+     * @param waitNanos the wait from the end of the last awaited reply, or from the send of the first awaited step if
+     *     {@code waitsFromSend}
      */
     public record Step(
             TraceRow row,

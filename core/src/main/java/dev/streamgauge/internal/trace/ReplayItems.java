@@ -12,14 +12,17 @@ import java.util.stream.Collectors;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/** A trace in the order and at the times of a replay. It is read as it is needed, by one thread at a time. */
+/**
+ * Reads a trace as the items of a replay: sorted by time, limited to the selected window and scaled to the replay's
+ * speed. It reads the file on demand, and only one thread at a time may use it.
+ */
 public final class ReplayItems implements AutoCloseable {
 
     private final TraceFile file;
     private final TraceSelection selection;
     private final int contextTokens;
-    private final TraceIndex survey;
-    private final SkippedRecords leftOut = new SkippedRecords();
+    private final TraceIndex index;
+    private final SkippedRecords skipped = new SkippedRecords();
     private final SeenBlocks seen;
     private final @Nullable TraceRowReader rows;
     private final AgentSession.@Nullable Source sessions;
@@ -29,7 +32,7 @@ public final class ReplayItems implements AutoCloseable {
     private long elapsedNanos;
     private long sessionsRead;
 
-    /** Of the rows that have been read; the thread that makes a result reads them too. */
+    /** These two count the tokens of the rows read so far. The thread that assembles the result reads them too. */
     private final LongAdder tokens = new LongAdder();
 
     private final LongAdder tokensTooLong = new LongAdder();
@@ -39,36 +42,35 @@ public final class ReplayItems implements AutoCloseable {
         this.selection = selection;
         this.contextTokens = contextTokens;
         try {
-            this.survey = TraceIndex.of(file);
-            TraceReading reading = survey.reading();
-            this.seen = new SeenBlocks(reading.idsStandForPrefixes());
-            if (!survey.hasClock() && selection.hasWindow()) {
+            this.index = TraceIndex.of(file);
+            TraceFormat format = index.format();
+            this.seen = new SeenBlocks(format.idsStandForPrefixes());
+            if (!index.hasClock() && selection.hasWindow()) {
                 throw new IOException(
                         "its sessions have no common clock, so no window can be chosen; use a count or a duration");
             }
             chooseWindow();
-            this.sessions =
-                    reading.sessions() == null ? null : reading.sessions().get();
-            TraceRowReader written =
-                    reading.rows() == null ? null : reading.rows().get();
-            this.rows = written == null || survey.isSorted()
-                    ? written
-                    : SortedRows.of(written, row -> row.nanos() >= fromNanos && row.nanos() < toNanos);
+            this.sessions = format.sessions() == null ? null : format.sessions().get();
+            TraceRowReader inFileOrder =
+                    format.rows() == null ? null : format.rows().get();
+            this.rows = inFileOrder == null || index.isSorted()
+                    ? inFileOrder
+                    : SortedRows.of(inFileOrder, row -> row.nanos() >= fromNanos && row.nanos() < toNanos);
         } catch (IOException e) {
-            throw file.fault(e);
+            throw file.readFailure(e);
         }
     }
 
     private void chooseWindow() throws IOException {
-        long span = survey.lastNanos() - survey.firstNanos();
-        if (selection.fromNanos() > span) {
-            throw new IOException("it ends after " + Text.time(span) + ", and the window starts at "
+        long traceNanos = index.lastNanos() - index.firstNanos();
+        if (selection.fromNanos() > traceNanos) {
+            throw new IOException("it ends after " + Text.time(traceNanos) + ", and the window starts at "
                     + Text.time(selection.fromNanos()));
         }
-        fromNanos = survey.firstNanos() + selection.fromNanos();
-        toNanos = survey.firstNanos() + Math.min(selection.toNanos(), span + 1);
+        fromNanos = index.firstNanos() + selection.fromNanos();
+        toNanos = index.firstNanos() + Math.min(selection.toNanos(), traceNanos + 1);
         if (selection.busiestNanos() > 0) {
-            fromNanos = survey.arrivals().busiest(selection.busiestNanos(), fromNanos, toNanos);
+            fromNanos = index.arrivals().busiest(selection.busiestNanos(), fromNanos, toNanos);
             toNanos = Math.min(toNanos, fromNanos + selection.busiestNanos());
         }
     }
@@ -77,7 +79,7 @@ public final class ReplayItems implements AutoCloseable {
         try {
             return sessions != null ? nextSession(sessions) : nextRequest(requireNonNull(rows));
         } catch (IOException e) {
-            throw file.fault(e);
+            throw file.readFailure(e);
         }
     }
 
@@ -85,7 +87,7 @@ public final class ReplayItems implements AutoCloseable {
         for (TraceRow row = sorted.next(); row != null && row.nanos() < toNanos; row = sorted.next()) {
             if (row.nanos() >= fromNanos && canBeSent(row)) {
 
-                leftOut.add(row.images(), "image", "(the prompts are text, of the recorded length)");
+                skipped.add(row.images(), "image", "(the prompts are text, of the recorded length)");
                 TraceRow.Blocks blocks = row.blocks();
                 ReplayItem.Step step = new ReplayItem.Step(
                         row,
@@ -100,7 +102,7 @@ public final class ReplayItems implements AutoCloseable {
         return Optional.empty();
     }
 
-    /** When to start what the trace started at this time. It must be called in the trace's order. */
+    /** Converts a recorded start time to a due time in the replay. It must be called in the trace's order. */
     private long dueNanos(long recordedNanos) {
         elapsedNanos += previousNanos < 0 ? 0 : selection.capped(recordedNanos - previousNanos);
         previousNanos = recordedNanos;
@@ -116,7 +118,7 @@ public final class ReplayItems implements AutoCloseable {
             List<ReplayItem.Step> steps =
                     session.steps(this::canBeSent, selection, session.sharesBlocks() ? seen : new SeenBlocks(true));
             if (!steps.isEmpty()) {
-                long due = survey.hasClock() ? dueNanos(session.startNanos()) : -1;
+                long due = index.hasClock() ? dueNanos(session.startNanos()) : -1;
                 return Optional.of(new ReplayItem(true, due, session.sharesBlocks() ? 0 : sessionsRead, steps));
             }
         }
@@ -125,38 +127,40 @@ public final class ReplayItems implements AutoCloseable {
 
     private boolean canBeSent(TraceRow row) {
         if (row.outputTokens() == 0 || row.inputTokens() == 0) {
-            leftOut.add(1, "row", row.outputTokens() == 0 ? "with no output" : "with no input");
+            skipped.add(1, "row", row.outputTokens() == 0 ? "with no output" : "with no input");
             return false;
         }
         tokens.add(row.inputTokens() + row.outputTokens());
         if (contextTokens > 0 && row.inputTokens() + row.outputTokens() > contextTokens) {
             tokensTooLong.add(row.inputTokens() + row.outputTokens());
-            leftOut.add(1, "row", "too long for the context of " + Text.count(contextTokens, "token"));
+            skipped.add(1, "row", "too long for the context of " + Text.count(contextTokens, "token"));
             return false;
         }
         return true;
     }
 
-    /** Such as "Mooncake, with times in milliseconds and blocks of 512 tokens". */
+    /** Describes the format, such as "Mooncake, with times in milliseconds and blocks of 512 tokens". */
     public String format() {
-        return survey.reading().format();
+        return index.format().description();
     }
 
-    /** Where the settings contradict the file. */
+    /** Returns a warning for each way in which the settings contradict the file. */
     public List<String> doubts() {
-        return survey.reading().doubts();
+        return index.format().warnings();
     }
 
-    /** Which stretch was found to be the busiest; empty if none was asked for. */
+    /** Returns a sentence that says where the busiest period starts, or empty if that period was not asked for. */
     public Optional<String> busiest() {
+        if (selection.busiestNanos() <= 0) {
+            return Optional.empty();
+        }
         return Optional.of(
-                        "The busiest stretch starts " + Text.time(fromNanos - survey.firstNanos()) + " into the trace.")
-                .filter(words -> selection.busiestNanos() > 0);
+                "The busiest stretch starts " + Text.time(fromNanos - index.firstNanos()) + " into the trace.");
     }
 
     /** False for a trace of sessions that does not say when each began. */
     public boolean hasClock() {
-        return survey.hasClock();
+        return index.hasClock();
     }
 
     /** The share of the tokens read so far that are in rows too long for the context. */
@@ -164,9 +168,9 @@ public final class ReplayItems implements AutoCloseable {
         return tokensTooLong.sum() / (double) Math.max(1, tokens.sum());
     }
 
-    /** Of what has been read so far; empty if nothing was. */
+    /** Returns a sentence that lists what has been skipped so far, or empty if nothing has. */
     public Optional<String> leftOut() {
-        String parts = leftOut.parts().collect(Collectors.joining("; "));
+        String parts = skipped.parts().collect(Collectors.joining("; "));
         return parts.isEmpty()
                 ? Optional.empty()
                 : Optional.of("Left out of " + file.path().getFileName() + ": " + parts + ".");

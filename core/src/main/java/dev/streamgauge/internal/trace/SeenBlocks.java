@@ -4,15 +4,21 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 
-/** The prefixes that an endless cache would hold. A cache has a block only after the same blocks as before. */
+/**
+ * Tracks the prompt prefixes that an unbounded prefix cache would hold, which gives a trace's ideal hit rate. A block
+ * is a hit only if it follows the same blocks as when it was seen before.
+ */
 final class SeenBlocks {
 
     private final boolean idsStandForPrefixes;
 
-    /** Such ids are numbered densely, so 64 neighbours share one entry. */
-    private final Map<Long, long[]> words = new HashMap<>();
+    /**
+     * A sparse bit set of the ids seen, if ids stand for prefixes. Such ids are numbered densely, so 64 neighbours
+     * share one entry.
+     */
+    private final Map<Long, long[]> idBits = new HashMap<>();
 
-    /** Otherwise each prefix has a hash, in a table with open addressing in which 0 is an empty place. */
+    /** For other ids, the hash of each prefix is kept in this open-addressing table, in which 0 marks an empty slot. */
     private long[] hashes = new long[16];
 
     private int hashCount;
@@ -34,7 +40,9 @@ final class SeenBlocks {
                 prefix = chained(prefix, ids[i]);
                 isNew = addHash(prefix);
             }
-            leading += leading == i && !isNew ? 1 : 0;
+            if (leading == i && !isNew) {
+                leading++;
+            }
         }
         return leading;
     }
@@ -46,7 +54,7 @@ final class SeenBlocks {
     }
 
     private boolean addId(long id) {
-        long[] word = words.computeIfAbsent(id >>> 6, key -> new long[1]);
+        long[] word = idBits.computeIfAbsent(id >>> 6, key -> new long[1]);
         boolean isNew = (word[0] & 1L << id) == 0;
         word[0] |= 1L << id;
         return isNew;
@@ -59,12 +67,12 @@ final class SeenBlocks {
             hashCount = 0;
             Arrays.stream(full).filter(each -> each != 0).forEach(this::addHash);
         }
-        int place = (int) (hash >>> 1) & (hashes.length - 1);
-        while (hashes[place] != 0 && hashes[place] != hash) {
-            place = (place + 1) & (hashes.length - 1);
+        int slot = (int) (hash >>> 1) & (hashes.length - 1);
+        while (hashes[slot] != 0 && hashes[slot] != hash) {
+            slot = (slot + 1) & (hashes.length - 1);
         }
-        boolean isNew = hashes[place] == 0;
-        hashes[place] = hash;
+        boolean isNew = hashes[slot] == 0;
+        hashes[slot] = hash;
         hashCount += isNew ? 1 : 0;
         return isNew;
     }

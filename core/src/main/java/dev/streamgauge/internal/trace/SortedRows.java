@@ -20,44 +20,47 @@ import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Sorts rows by time in bounded memory: sorted stretches go to temporary files, which are merged as they are read. */
+/**
+ * Sorts the rows of an unsorted trace by time with an external merge sort, so that memory stays bounded. Sorted chunks
+ * go to temporary files, which are merged as they are read.
+ */
 final class SortedRows implements TraceRowReader {
-    private static final long STRETCH_BYTES = 32 << 20;
+    private static final long CHUNK_BYTES = 32 << 20;
     private static final int ROW_BYTES = 96;
     private static final int BUFFER_BYTES = 1 << 14;
 
     private final List<FileChannel> files = new ArrayList<>();
 
-    /** Rows of one time keep the file's order. */
+    /** Holds the next row of each chunk. Rows with the same time keep the file's order. */
     private final PriorityQueue<Head> heads = new PriorityQueue<>(
-            Comparator.<Head>comparingLong(head -> head.row().nanos()).thenComparingInt(Head::stretch));
+            Comparator.<Head>comparingLong(head -> head.row().nanos()).thenComparingInt(Head::chunk));
 
-    private record Head(TraceRow row, int stretch, IOSupplier<@Nullable TraceRow> rest) {}
+    private record Head(TraceRow row, int chunk, IOSupplier<@Nullable TraceRow> rest) {}
 
     private SortedRows() {}
 
     static TraceRowReader of(TraceRowReader unsorted, Predicate<TraceRow> isWanted) throws IOException {
-        return of(unsorted, isWanted, STRETCH_BYTES);
+        return of(unsorted, isWanted, CHUNK_BYTES);
     }
 
-    static TraceRowReader of(TraceRowReader unsorted, Predicate<TraceRow> isWanted, long stretchBytes)
+    static TraceRowReader of(TraceRowReader unsorted, Predicate<TraceRow> isWanted, long chunkBytes)
             throws IOException {
         SortedRows sorted = new SortedRows();
         try (unsorted) {
-            List<TraceRow> stretch = new ArrayList<>();
+            List<TraceRow> chunk = new ArrayList<>();
             long bytes = 0;
             for (TraceRow row = unsorted.next(); row != null; row = unsorted.next()) {
                 if (isWanted.test(row)) {
-                    stretch.add(row);
+                    chunk.add(row);
                     bytes += ROW_BYTES + 8L * row.blocks().ids().length;
                 }
-                if (bytes > stretchBytes) {
-                    sorted.addToDisk(stretch);
+                if (bytes > chunkBytes) {
+                    sorted.addToDisk(chunk);
                     bytes = 0;
                 }
             }
-            stretch.sort(Comparator.comparingLong(TraceRow::nanos));
-            Iterator<TraceRow> last = stretch.iterator();
+            chunk.sort(Comparator.comparingLong(TraceRow::nanos));
+            Iterator<TraceRow> last = chunk.iterator();
             sorted.advance(sorted.files.size(), () -> last.hasNext() ? last.next() : null);
             return sorted;
         } catch (IOException | RuntimeException e) {
@@ -67,8 +70,8 @@ final class SortedRows implements TraceRowReader {
     }
 
     /** On Linux the file is unlinked at once, so not even a kill leaves it behind. */
-    private void addToDisk(List<TraceRow> stretch) throws IOException {
-        stretch.sort(Comparator.comparingLong(TraceRow::nanos));
+    private void addToDisk(List<TraceRow> chunk) throws IOException {
+        chunk.sort(Comparator.comparingLong(TraceRow::nanos));
         FileChannel file = FileChannel.open(
                 Files.createTempFile("streamgauge-trace", ""),
                 StandardOpenOption.READ,
@@ -77,16 +80,16 @@ final class SortedRows implements TraceRowReader {
         files.add(file);
         DataOutputStream out =
                 new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file), BUFFER_BYTES));
-        for (TraceRow row : stretch) {
+        for (TraceRow row : chunk) {
             write(row, out);
         }
         out.flush();
         DataInputStream in =
                 new DataInputStream(new BufferedInputStream(Channels.newInputStream(file.position(0)), BUFFER_BYTES));
-        int[] sizes = stretch.get(0).blocks().sizes();
-        AtomicInteger left = new AtomicInteger(stretch.size());
+        int[] sizes = chunk.get(0).blocks().sizes();
+        AtomicInteger left = new AtomicInteger(chunk.size());
         advance(files.size() - 1, () -> left.getAndDecrement() > 0 ? read(in, sizes) : null);
-        stretch.clear();
+        chunk.clear();
     }
 
     private static void write(TraceRow row, DataOutputStream out) throws IOException {
@@ -99,7 +102,7 @@ final class SortedRows implements TraceRowReader {
         }
     }
 
-    /** All of a file's blocks have one size. */
+    /** The block size is not stored with the row, because all blocks of a trace file have the same size. */
     private static TraceRow read(DataInputStream in, int[] sizes) throws IOException {
         long nanos = in.readLong();
         long lengths = in.readLong();
@@ -118,10 +121,10 @@ final class SortedRows implements TraceRowReader {
                 new TraceRow.Blocks(ids, sizes));
     }
 
-    private void advance(int stretch, IOSupplier<@Nullable TraceRow> rest) throws IOException {
+    private void advance(int chunk, IOSupplier<@Nullable TraceRow> rest) throws IOException {
         TraceRow row = rest.get();
         if (row != null) {
-            heads.add(new Head(row, stretch, rest));
+            heads.add(new Head(row, chunk, rest));
         }
     }
 
@@ -131,7 +134,7 @@ final class SortedRows implements TraceRowReader {
         if (head == null) {
             return null;
         }
-        advance(head.stretch(), head.rest());
+        advance(head.chunk(), head.rest());
         return head.row();
     }
 

@@ -1,5 +1,6 @@
 package dev.streamgauge.internal.trace;
 
+import dev.streamgauge.internal.Text;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.util.List;
@@ -10,8 +11,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Reads dates with times, as traces and spreadsheets spell them. A trace has millions in one unknown spelling, which
- * {@code DateTimeFormatter} would take over a minute to try.
+ * Parses dates with times, as traces and spreadsheets write them. A trace has millions in one unknown format, and
+ * trying formats with {@code DateTimeFormatter} would take over a minute.
  */
 final class Timestamps {
     static final long UNREADABLE = Long.MIN_VALUE;
@@ -35,7 +36,15 @@ final class Timestamps {
         this.dayFirst = dayFirst;
     }
 
-    /** The date of a timestamp, if day and month could be either way round in it. */
+    /** Names a unit of time for the description of a trace's format. */
+    static String unitName(long unitNanos) {
+        if (unitNanos == SECOND) {
+            return "seconds";
+        }
+        return unitNanos == SECOND / 1000 ? "milliseconds" : "units of " + Text.plain(unitNanos / 1e9) + " s";
+    }
+
+    /** Returns the three numbers of a timestamp's date if its day and month could be in either order. */
     static Optional<List<Integer>> unorderedDate(String text) {
         Matcher date = YEAR_LAST.matcher(text);
         return date.lookingAt() && !date.group(2).equals(".")
@@ -44,7 +53,7 @@ final class Timestamps {
                 : Optional.empty();
     }
 
-    /** Since 1970, in UTC unless the text has an offset. */
+    /** Returns the nanoseconds since 1970, or {@link #UNREADABLE}. The time is in UTC unless the text has an offset. */
     long nanosOf(String text) {
         int colon = text.indexOf(':');
         if (colon < 0 || !isDigit(text, colon - 1) || !isDigit(text, colon + 1) || !isDigit(text, colon + 2)) {
@@ -71,7 +80,9 @@ final class Timestamps {
         if (lastDay == UNREADABLE || hour > 23 || minute > 59 || nanos >= 61 * SECOND || !readSuffix(text, at)) {
             return UNREADABLE;
         }
-        hour = halfOfDay.isEmpty() ? hour : hour % 12 + (halfOfDay.equals("pm") ? 12 : 0);
+        if (!halfOfDay.isEmpty()) {
+            hour = hour % 12 + (halfOfDay.equals("pm") ? 12 : 0);
+        }
         return (lastDay * 86_400 + hour * 3600L + minute * 60L - offsetSeconds) * SECOND + nanos;
     }
 

@@ -18,11 +18,13 @@ import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.IOSupplier;
 
-/** A trace on disk, whose format is found from its content. */
+/**
+ * Detects the format of a trace file, or of a folder of them, from its content, and chooses the reader for that format.
+ */
 public record TraceFile(Path path, JsonLayout layout) {
     private static final int START_CHARACTERS = 1 << 16;
 
-    /** Whether it looks like a trace at all, and not like a dataset of prompts. */
+    /** Whether the file looks like a trace rather than a dataset of prompts. */
     public boolean isTrace() throws IOException {
         if (Files.isDirectory(path) || !isJson(start())) {
             return true;
@@ -31,15 +33,15 @@ public record TraceFile(Path path, JsonLayout layout) {
         return Stream.of("requests", "timing_events", layout.inputKey()).anyMatch(first::names);
     }
 
-    TraceReading reading() throws IOException {
+    TraceFormat format() throws IOException {
         if (Files.isDirectory(path)) {
             List<Path> files = filesIn(path);
             return ofAgents("Weka", () -> new WekaSessions(files, true));
         }
         String start = start();
         if (!isJson(start)) {
-            CsvTrace csv = CsvTrace.find(path, start, layout).orElseThrow(TraceFile::unknown);
-            return new TraceReading(csv.name(), List.of(), true, csv::open, null);
+            CsvTrace csv = CsvTrace.find(path, start, layout).orElseThrow(TraceFile::unknownFormat);
+            return new TraceFormat(csv.name(), List.of(), true, csv::open, null);
         }
         JsonFields first = firstRecord();
         if (first.names("requests")) {
@@ -49,17 +51,17 @@ public record TraceFile(Path path, JsonLayout layout) {
             return ofAgents(new TraceLabSessions(path).name(), () -> new TraceLabSessions(path));
         }
         if (!layout.asVllm() && Stream.of(layout.timeKey(), layout.inputKey()).noneMatch(first::names)) {
-            throw unknown();
+            throw unknownFormat();
         }
-        return new JsonLinesTrace(path, layout).reading();
+        return new JsonLinesTrace(path, layout).format();
     }
 
-    private TraceReading ofAgents(String format, IOSupplier<AgentSession.Source> sessions) throws IOException {
+    private TraceFormat ofAgents(String description, IOSupplier<AgentSession.Source> sessions) throws IOException {
         if (!layout.withAsVllm(false).equals(JsonLayout.DEFAULTS)) {
             throw new IOException(
                     "it is an agent trace, whose format fixes its keys, its unit of time and its blocks; leave out the --timed-trace-* settings");
         }
-        return new TraceReading(format, List.of(), true, null, sessions);
+        return new TraceFormat(description, List.of(), true, null, sessions);
     }
 
     private String start() throws IOException {
@@ -78,11 +80,11 @@ public record TraceFile(Path path, JsonLayout layout) {
 
     private JsonFields firstRecord() throws IOException {
         try (JsonRecords records = new JsonRecords(path, layout.idsKey())) {
-            return Optional.ofNullable(records.next()).orElseThrow(TraceFile::unknown);
+            return Optional.ofNullable(records.next()).orElseThrow(TraceFile::unknownFormat);
         }
     }
 
-    private static IOException unknown() {
+    private static IOException unknownFormat() {
         return new IOException(
                 "its format is not known. Expected CSV with TIMESTAMP, ContextTokens and GeneratedTokens (Azure) or"
                         + " Timestamp, Request tokens and Response tokens (BurstGPT); or JSON with timestamp, input_length and"
@@ -103,7 +105,7 @@ public record TraceFile(Path path, JsonLayout layout) {
         }
     }
 
-    /** Changes when the content does, so that what was learned from it can be kept. */
+    /** Returns a key that changes when the content does, under which {@link TraceIndex} caches its result. */
     Object version() throws IOException {
         List<Object> version = new ArrayList<>(List.of(this));
         for (Path file : Files.isDirectory(path) ? filesIn(path) : List.of(path)) {
@@ -112,7 +114,7 @@ public record TraceFile(Path path, JsonLayout layout) {
         return version;
     }
 
-    WorkloadException fault(IOException cause) {
+    WorkloadException readFailure(IOException cause) {
         String problem = cause instanceof EOFException ? "the file is cut short" : Json.problem(cause);
         return new WorkloadException("Cannot read the trace " + path + ": " + problem, cause);
     }

@@ -10,40 +10,41 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * What one pass over a trace shows. It checks every row before anything is sent, and is made once however many runs a
- * sweep has. A session counts by its start, which is {@link AgentSession#NO_CLOCK} where sessions have no common clock.
+ * Holds what one pass over a trace finds: its format, its time range, whether it is sorted, and its arrival counts. The
+ * pass checks every row before anything is sent, and its result is cached for all runs of a sweep. A session counts by
+ * its start, which is {@link AgentSession#NO_CLOCK} where sessions have no common clock.
  */
-record TraceIndex(TraceReading reading, long firstNanos, long lastNanos, boolean isSorted, ArrivalCounts arrivals) {
-    private static final Map<Object, SoftReference<TraceIndex>> KNOWN = new ConcurrentHashMap<>();
+record TraceIndex(TraceFormat format, long firstNanos, long lastNanos, boolean isSorted, ArrivalCounts arrivals) {
+    private static final Map<Object, SoftReference<TraceIndex>> CACHE = new ConcurrentHashMap<>();
 
     static TraceIndex of(TraceFile file) throws IOException {
         Object version = file.version();
-        TraceIndex survey =
-                Optional.ofNullable(KNOWN.get(version)).map(SoftReference::get).orElse(null);
-        if (survey == null) {
-            survey = make(file.reading());
-            KNOWN.put(version, new SoftReference<>(survey));
+        TraceIndex index =
+                Optional.ofNullable(CACHE.get(version)).map(SoftReference::get).orElse(null);
+        if (index == null) {
+            index = scan(file.format());
+            CACHE.put(version, new SoftReference<>(index));
         }
-        return survey;
+        return index;
     }
 
     boolean hasClock() {
         return firstNanos != AgentSession.NO_CLOCK;
     }
 
-    private static TraceIndex make(TraceReading reading) throws IOException {
+    private static TraceIndex scan(TraceFormat format) throws IOException {
         ArrivalCounts arrivals = new ArrivalCounts();
         LongSummaryStatistics times = new LongSummaryStatistics();
         boolean isSorted = true;
-        if (reading.sessions() != null) {
-            try (AgentSession.Source sessions = reading.sessions().get()) {
+        if (format.sessions() != null) {
+            try (AgentSession.Source sessions = format.sessions().get()) {
                 for (AgentSession session = sessions.next(); session != null; session = sessions.next()) {
                     times.accept(session.startNanos());
                     arrivals.add(Math.max(0, session.startNanos()));
                 }
             }
         } else {
-            try (TraceRowReader rows = requireNonNull(reading.rows()).get()) {
+            try (TraceRowReader rows = requireNonNull(format.rows()).get()) {
                 for (TraceRow row = rows.next(); row != null; row = rows.next()) {
                     isSorted &= row.nanos() >= times.getMax();
                     times.accept(row.nanos());
@@ -54,6 +55,6 @@ record TraceIndex(TraceReading reading, long firstNanos, long lastNanos, boolean
         if (times.getCount() == 0) {
             throw new IOException("it has no requests");
         }
-        return new TraceIndex(reading, times.getMin(), times.getMax(), isSorted, arrivals);
+        return new TraceIndex(format, times.getMin(), times.getMax(), isSorted, arrivals);
     }
 }

@@ -16,7 +16,10 @@ import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** TraceLab's agent traces: a line a round, with how much of its prompt was cached in place of hash ids. */
+/**
+ * Reads TraceLab's agent traces. Each line is one round of a session, and says how much of its prompt was cached in
+ * place of giving hash ids.
+ */
 final class TraceLabSessions implements AgentSession.Source {
     private static final Set<String> INPUT_EVENTS = Set.of("user_message", "tool_result");
 
@@ -28,7 +31,7 @@ final class TraceLabSessions implements AgentSession.Source {
     private record Round(
             long index, long sentNanos, long endNanos, int inputTokens, int cachedTokens, int outputTokens) {}
 
-    /** A session's rounds may lie anywhere in the file, so a few numbers of each are held. */
+    /** A session's rounds may lie anywhere in the file, so a few numbers of every round are held in memory. */
     TraceLabSessions(Path file) throws IOException {
         Map<String, List<Round>> bySession = new LinkedHashMap<>();
         try (JsonRecords records = new JsonRecords(file, "hash_ids")) {
@@ -51,7 +54,7 @@ final class TraceLabSessions implements AgentSession.Source {
                 .iterator();
     }
 
-    /** Empty if none of its events has a time. */
+    /** Returns when a session began, or empty if none of its events has a time. */
     private static OptionalLong startOf(List<Round> rounds) {
         return rounds.stream()
                 .mapToLong(Round::sentNanos)
@@ -69,7 +72,12 @@ final class TraceLabSessions implements AgentSession.Source {
                         .accept(records.nanos(event, "timestamp", 1_000_000_000));
             }
         }
-        long sent = inputs.getCount() > 0 ? inputs.getMax() : outputs.getCount() > 0 ? outputs.getMin() : -1;
+        long sent = -1;
+        if (inputs.getCount() > 0) {
+            sent = inputs.getMax();
+        } else if (outputs.getCount() > 0) {
+            sent = outputs.getMin();
+        }
         return new Round(
                 record.whole("round_index", 0, Integer.MAX_VALUE),
                 sent,
@@ -97,7 +105,7 @@ final class TraceLabSessions implements AgentSession.Source {
         long sent = start;
         for (Round round : rounds) {
             sent = Math.max(sent, round.sentNanos());
-            blocks = following(blocks, round, rows.size());
+            blocks = blocksOf(blocks, round, rows.size());
             rows.add(new TraceRow(
                     sent,
                     Math.max(0, round.endNanos() - sent),
@@ -110,8 +118,11 @@ final class TraceLabSessions implements AgentSession.Source {
         return new AgentSession(List.of(new AgentSession.Chain(rows, true)), false, start);
     }
 
-    /** The cached start of the prompt before, whose last block may be cut short, and then one new block. */
-    private static TraceRow.Blocks following(TraceRow.Blocks before, Round round, long id) {
+    /**
+     * Returns a round's blocks. They are the cached start of the previous prompt, whose last block may be cut short,
+     * and then one new block.
+     */
+    private static TraceRow.Blocks blocksOf(TraceRow.Blocks before, Round round, long id) {
         long[] ids = Arrays.copyOf(before.ids(), before.ids().length + 1);
         int[] sizes = new int[ids.length];
         int wanted = Math.min(round.cachedTokens(), round.inputTokens());

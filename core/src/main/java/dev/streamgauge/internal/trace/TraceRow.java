@@ -3,7 +3,7 @@ package dev.streamgauge.internal.trace;
 import java.util.Arrays;
 
 /**
- * One recorded request.
+ * Holds the time, the lengths and the prompt blocks of one recorded request, whatever the format of its trace.
  *
  * @param nanos when it was sent, from any origin
  * @param replyNanos how long its reply took; -1 if that was not recorded
@@ -14,8 +14,8 @@ public record TraceRow(
     static final int MAX_INPUT_TOKENS = 100_000_000;
 
     /**
-     * The start of a prompt, as blocks that hold the same tokens wherever their ids appear. Any tokens beyond them are the
-     * prompt's alone.
+     * Describes the start of a prompt as blocks, which hold the same tokens wherever their ids appear. Any tokens
+     * beyond the blocks are unique to the prompt.
      *
      * @param sizes one for each id, or one for all
      */

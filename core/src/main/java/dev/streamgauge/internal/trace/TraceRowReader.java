@@ -4,9 +4,9 @@ import java.io.Closeable;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** A trace's independent requests, one at a time. */
+/** Reads the requests of a trace that has no sessions, one at a time. */
 interface TraceRowReader extends Closeable {
-    /** Null at the end. A bad row is refused with its line. */
+    /** Returns the next row, or null at the end. The exception for a bad row names its line. */
     @Nullable
     TraceRow next() throws IOException;
 }

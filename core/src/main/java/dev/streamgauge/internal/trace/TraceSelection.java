@@ -1,9 +1,10 @@
 package dev.streamgauge.internal.trace;
 
 /**
- * Which of a trace's requests to send, and how fast. Times are the trace's own, from its first request.
+ * Says which of a trace's requests a replay sends, and how fast. Its times are on the trace's clock, counted from the
+ * first request.
  *
- * @param busiestNanos 0 for the whole window
+ * @param busiestNanos the length of the busiest period to select; 0 for the whole window
  */
 public record TraceSelection(double speed, long fromNanos, long toNanos, long busiestNanos, long maxGapNanos) {
 
@@ -11,7 +12,7 @@ public record TraceSelection(double speed, long fromNanos, long toNanos, long bu
         return fromNanos > 0 || toNanos < Long.MAX_VALUE || busiestNanos > 0;
     }
 
-    /** A recorded gap, capped but still at the trace's own speed. */
+    /** Limits a recorded gap to the maximum, without applying the replay's speed. */
     long capped(long gapNanos) {
         return Math.max(0, Math.min(gapNanos, maxGapNanos));
     }

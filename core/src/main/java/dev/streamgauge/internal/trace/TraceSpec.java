@@ -17,7 +17,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 
-/** What a {@code Trace} holds. A trace's prompts are written block by block, and never become requests. */
+/**
+ * Holds the settings of a public {@code Trace}, and opens the trace for a replay. A trace's prompts are written block
+ * by block, and never become {@code Request} objects.
+ */
 public record TraceSpec(Settings settings) implements DatasetSpec {
     public TraceSpec {
         if (settings.has(TRACE_TO) && settings.get(TRACE_TO).compareTo(settings.get(TRACE_FROM)) <= 0) {
@@ -78,9 +81,9 @@ public record TraceSpec(Settings settings) implements DatasetSpec {
 
     @Override
     public int defaultCount() {
-        try (ReplayItems plays = open(0)) {
+        try (ReplayItems items = open(0)) {
             int count = 0;
-            while (count < Integer.MAX_VALUE && plays.next().isPresent()) {
+            while (count < Integer.MAX_VALUE && items.next().isPresent()) {
                 count++;
             }
             return Math.max(1, count);

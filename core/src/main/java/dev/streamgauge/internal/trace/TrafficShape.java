@@ -9,14 +9,17 @@ import java.util.OptionalDouble;
 import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 
-/** What a trace or a dataset would send, gathered in memory that grows only with the number of distinct hash ids. */
+/**
+ * Gathers statistics on the lengths, turns, arrivals and prefix reuse of a trace or a dataset, to describe it without
+ * sending it. Its memory grows only with the number of distinct hash ids.
+ */
 public final class TrafficShape {
     private static final int DIGITS = 5;
 
     public final Histogram inputTokens = new Histogram(DIGITS);
     public final Histogram outputTokens = new Histogram(DIGITS);
 
-    /** One value for each conversation. */
+    /** Records the number of turns of each conversation. */
     public final Histogram turns = new Histogram(DIGITS);
 
     /** When each request would be sent, if every reply took as long as it was recorded to. Empty for a dataset. */
@@ -28,7 +31,7 @@ public final class TrafficShape {
     public long totalInput;
     public long totalOutput;
 
-    /** From the first request to the last; -1 for a dataset, which has no times. */
+    /** The time from the first request to the last, or -1 for a dataset, which has no times. */
     public long spanNanos = -1;
 
     /** False for a dataset, and for a trace whose sessions all start at once because it does not say when they began. */
@@ -41,46 +44,49 @@ public final class TrafficShape {
 
     public static TrafficShape of(TraceSpec trace) {
         TrafficShape shape = new TrafficShape();
-        try (ReplayItems plays = trace.open(0)) {
-            for (Optional<ReplayItem> play = plays.next(); play.isPresent(); play = plays.next()) {
-                shape.add(play.get(), trace.selection());
+        try (ReplayItems items = trace.open(0)) {
+            for (Optional<ReplayItem> item = items.next(); item.isPresent(); item = items.next()) {
+                shape.add(item.get(), trace.selection());
             }
-            shape.format = plays.format();
-            shape.hasClock = plays.hasClock();
+            shape.format = items.format();
+            shape.hasClock = items.hasClock();
             if (!shape.hasClock) {
                 shape.notes.add(
                         "The trace does not say when its sessions began, so its rate is that of starting them all at once.");
             }
-            shape.doubts.addAll(plays.doubts());
-            Stream.of(plays.busiest(), plays.leftOut())
+            shape.doubts.addAll(items.doubts());
+            Stream.of(items.busiest(), items.leftOut())
                     .flatMap(Optional::stream)
                     .forEach(shape.notes::add);
         }
         return shape;
     }
 
-    private void add(ReplayItem play, TraceSelection selection) {
-        long[] sent = new long[play.steps().size()];
+    private void add(ReplayItem item, TraceSelection selection) {
+        long[] sent = new long[item.steps().size()];
         for (int i = 0; i < sent.length; i++) {
-            ReplayItem.Step step = play.steps().get(i);
+            ReplayItem.Step step = item.steps().get(i);
             long since = 0;
             for (int earlier : step.waitsFromSend() ? step.after().subList(0, 1) : step.after()) {
                 long reply = step.waitsFromSend()
                         ? 0
-                        : play.steps().get(earlier).row().replyNanos();
+                        : item.steps().get(earlier).row().replyNanos();
                 since = Math.max(since, sent[earlier] + selection.replayed(reply));
             }
-            sent[i] = Math.max(0, play.dueNanos()) + since + step.waitNanos();
+            sent[i] = Math.max(0, item.dueNanos()) + since + step.waitNanos();
             arrivals.add(sent[i]);
             spanNanos = Math.max(spanNanos, sent[i]);
             add(step.row().inputTokens(), step.row().outputTokens(), step.reusableTokens(), step.blockTokens());
         }
-        if (play.isSession()) {
+        if (item.isSession()) {
             turns.recordValue(sent.length);
         }
     }
 
-    /** Each record with all of its turns, as a conversation with live replies of the recorded lengths would send them. */
+    /**
+     * Measures conversations as they would be sent with all of their turns, if the live replies had the recorded
+     * lengths.
+     */
     public static TrafficShape of(String format, Iterator<Conversation> conversations) {
         TrafficShape shape = new TrafficShape();
         shape.format = format;
@@ -110,7 +116,10 @@ public final class TrafficShape {
         return inputTokens.getTotalCount();
     }
 
-    /** A share of the input tokens, as a server's own rate is. Empty if nothing says which prompts share a start. */
+    /**
+     * Returns the share of the input tokens that an unbounded prefix cache would hit, or empty if nothing says which
+     * prompts share a prefix.
+     */
     public OptionalDouble idealHitRate() {
         return hasBlocks ? OptionalDouble.of(reusableTokens / (double) totalInput) : OptionalDouble.empty();
     }

@@ -11,7 +11,7 @@ import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Weka's agent traces: an object a session, with sub-agents among its requests. */
+/** Reads Weka's agent traces. Each JSON object is one session, and sub-agents are nested among its requests. */
 final class WekaSessions implements AgentSession.Source {
     private static final long SECOND = 1_000_000_000;
     private static final int DEFAULT_BLOCK = 64;

@@ -1,4 +1,7 @@
-/** Recorded traffic: one class a format, and the sorting, windows and timing that turn any of them into a replay. */
+/**
+ * This package reads recorded traffic, with one class for each format. It sorts, selects and times the requests to turn
+ * any trace into a replay.
+ */
 @NullMarked
 package dev.streamgauge.internal.trace;
 
