@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.function.IOConsumer;
 
-/** Writes a file so that a reader sees the old contents or the new, never a part. */
+/** Writes a file so that a reader sees either the old contents or the new ones, and never a partly written file. */
 public final class AtomicFile {
     private AtomicFile() {}
 
@@ -26,7 +26,7 @@ public final class AtomicFile {
         write(file, out -> out.write(text.getBytes(UTF_8)));
     }
 
-    /** {@code contents} may close the stream. */
+    /** Writes to a temporary file and renames it. {@code contents} may close the stream that it is given. */
     public static void write(Path file, IOConsumer<OutputStream> contents) throws IOException {
         Path target = Files.exists(file) ? file.toRealPath() : file.toAbsolutePath();
         if (Files.exists(target) && !Files.isRegularFile(target)) {
@@ -37,50 +37,53 @@ public final class AtomicFile {
             return;
         }
         Path folder = Folders.create(requireNonNull(target.getParent()));
-        Path draft = folder.resolve("." + UUID.randomUUID() + ".part");
+        Path temporary = folder.resolve("." + UUID.randomUUID() + ".part");
         try {
-            try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(draft), 1 << 16)) {
+            try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(temporary), 1 << 16)) {
                 contents.accept(out);
             }
-            // A FileChannel would refuse on an interrupted thread, which is how a cancelled run comes back.
-            try (RandomAccessFile written = new RandomAccessFile(draft.toFile(), "rw")) {
+            // A FileChannel fails on an interrupted thread, and a cancelled run returns on such a thread.
+            try (RandomAccessFile written = new RandomAccessFile(temporary.toFile(), "rw")) {
                 written.getFD().sync();
             }
-            Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+            Files.move(temporary, target, StandardCopyOption.ATOMIC_MOVE);
             // The new name must be on the disk before the caller deletes what the file replaces, such as a journal.
             Folders.sync(folder);
         } finally {
-            Files.deleteIfExists(draft);
-            Files.deleteIfExists(claimOn(target));
+            Files.deleteIfExists(temporary);
+            Files.deleteIfExists(claimFileOf(target));
         }
     }
 
-    /** Reserves a name until it is written, with nothing there that could be read as a result. False if it is taken. */
+    /**
+     * Reserves a file name until the file is written, without creating anything that could be read as a result. Returns
+     * false if the name is taken.
+     */
     public static boolean claim(Path file) throws IOException {
-        boolean claimed = claimOn(file).toFile().createNewFile();
+        boolean claimed = claimFileOf(file).toFile().createNewFile();
         if (claimed && Files.exists(file)) {
-            Files.delete(claimOn(file));
+            Files.delete(claimFileOf(file));
             return false;
         }
         return claimed;
     }
 
-    /** For a name that something else now holds. */
+    /** Releases the reservation that {@link #claim} made, once something else holds the name. */
     public static void unclaim(Path file) {
-        FileUtils.deleteQuietly(claimOn(file).toFile());
+        FileUtils.deleteQuietly(claimFileOf(file).toFile());
     }
 
-    private static Path claimOn(Path file) {
+    private static Path claimFileOf(Path file) {
         return file.resolveSibling(
                 "." + UUID.nameUUIDFromBytes(String.valueOf(file.getFileName()).getBytes(UTF_8)) + ".part");
     }
 
-    /** Removes what writers that were killed have left, if it has lain untouched for this long. */
+    /** Deletes the temporary files that killed writers left behind, if they have not been modified for {@code age}. */
     public static void removeDrafts(Path folder, Duration age) {
         File[] drafts =
                 folder.toFile().listFiles((parent, name) -> name.matches("\\.\\p{XDigit}{8}(-\\p{XDigit}+){4}\\.part"));
         Stream.of(Objects.requireNonNullElse(drafts, new File[0]))
-                .filter(draft -> draft.lastModified() <= System.currentTimeMillis() - age.toMillis())
+                .filter(temporary -> temporary.lastModified() <= System.currentTimeMillis() - age.toMillis())
                 .forEach(File::delete);
     }
 }

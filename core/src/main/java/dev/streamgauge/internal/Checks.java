@@ -3,16 +3,19 @@ package dev.streamgauge.internal;
 import java.time.Duration;
 import java.util.Locale;
 
-/** Argument checks whose messages name the setting, the value and what is allowed. */
+/** Validates the arguments of builders and settings. Each error names the setting, the value and what is allowed. */
 public final class Checks {
-    /** Longer waits are cut to this, so that sums of nanoseconds cannot overflow. */
-    private static final Duration FOREVER = Duration.ofDays(3650);
+    /** Longer durations are reduced to this one, so that sums of nanoseconds cannot overflow. */
+    private static final Duration MAX_DURATION = Duration.ofDays(3650);
 
     private Checks() {}
 
-    /** Returns the value if the condition holds. {@code fix} follows the word "use". */
-    public static <T> T require(boolean holds, String setting, T value, String fix) {
-        if (!holds) {
+    /**
+     * Returns the value if the condition holds, and otherwise throws. In the message, {@code fix} follows the word
+     * "use".
+     */
+    public static <T> T require(boolean condition, String setting, T value, String fix) {
+        if (!condition) {
             throw new IllegalArgumentException(setting + " is " + value + "; use " + fix);
         }
         return value;
@@ -45,7 +48,7 @@ public final class Checks {
 
     public static Duration notNegative(String setting, Duration value) {
         require(!value.isNegative(), setting, value, "a time of zero or more");
-        return value.compareTo(FOREVER) > 0 ? FOREVER : value;
+        return value.compareTo(MAX_DURATION) > 0 ? MAX_DURATION : value;
     }
 
     public static String notBlank(String setting, String value) {
@@ -55,7 +58,10 @@ public final class Checks {
         return value;
     }
 
-    /** In lower case. A bad name is not shown whole, because it is often a name and a secret run together. */
+    /**
+     * Returns the name in lower case. The error shows only the start of an invalid name, because such a name is often a
+     * header name and a secret run together.
+     */
     public static String headerName(String name) {
         String token = name.replaceAll("(?s)[^\\w!#$%&'*+.^`|~-].*", "");
         if (name.isEmpty() || !token.equals(name)) {
@@ -69,7 +75,7 @@ public final class Checks {
         return lower;
     }
 
-    /** The value is never shown, because it may be a secret. */
+    /** Rejects control characters. The error never shows the value, because it may be a secret. */
     public static String headerValue(String setting, String value) {
         if (value.chars().anyMatch(c -> (c < ' ' && c != '\t') || c == 0x7f)) {
             throw new IllegalArgumentException(setting + " holds a line break or control character; remove it");

@@ -17,7 +17,10 @@ import java.util.stream.Collector;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Unmodifiable copies of collections with something added. Unlike the JDK's own, they keep their order and allow null values. */
+/**
+ * Makes unmodifiable copies of lists and maps, usually with something added. Unlike the JDK's copies, these keep their
+ * order and allow null values.
+ */
 public final class Copies {
     private Copies() {}
 
@@ -38,20 +41,24 @@ public final class Copies {
         return joined(entries, Map.of());
     }
 
-    /** For a user's map: in its own order if it has one, and otherwise by key, since Map.of's differs in each JVM. */
+    /**
+     * Copies a user's map, in its own order if it has one and otherwise sorted by key. The order of {@code Map.of}
+     * cannot be kept, because it differs in each JVM.
+     */
     public static <K, V extends @Nullable Object> Map<K, V> inStableOrder(Map<K, V> entries) {
         Map<K, V> copy = new LinkedHashMap<>();
-        (entries instanceof EnumMap
-                        ? entries.entrySet()
-                        : inStableOrder(entries.entrySet(), entry -> String.valueOf(entry.getKey())))
-                .forEach(entry -> copy.put(entry.getKey(), entry.getValue()));
+        Collection<Map.Entry<K, V>> ordered = entries instanceof EnumMap
+                ? entries.entrySet()
+                : inStableOrder(entries.entrySet(), entry -> String.valueOf(entry.getKey()));
+        ordered.forEach(entry -> copy.put(entry.getKey(), entry.getValue()));
         return Collections.unmodifiableMap(copy);
     }
 
     static <T> Collection<T> inStableOrder(Collection<T> items, Function<T, String> sortKey) {
-        return items instanceof EnumSet
-                        || !(items instanceof Set)
-                        || items.spliterator().hasCharacteristics(Spliterator.ORDERED)
+        boolean hasOwnOrder = items instanceof EnumSet
+                || !(items instanceof Set)
+                || items.spliterator().hasCharacteristics(Spliterator.ORDERED);
+        return hasOwnOrder
                 ? items
                 : items.stream().sorted(Comparator.comparing(sortKey)).toList();
     }
@@ -66,12 +73,12 @@ public final class Copies {
         return Collections.unmodifiableMap(both);
     }
 
-    /** Groups in the order in which their first items came. */
+    /** Collects items into groups, which are ordered by when their first items appeared. */
     public static <T, K> Collector<T, ?, Map<K, List<T>>> groupedBy(Function<? super T, ? extends K> key) {
         return Collectors.groupingBy(key, LinkedHashMap::new, Collectors.toList());
     }
 
-    /** Each of the earlier combinations with each value of one more variable. */
+    /** Extends a cross product: returns each of the earlier combinations with each value of one more variable. */
     public static List<Map<String, String>> combined(
             List<Map<String, String>> earlier, String name, List<String> values) {
         return earlier.stream()
@@ -79,7 +86,9 @@ public final class Copies {
                 .toList();
     }
 
-    /** The keys that have another value in one map than in the other, or none. */
+    /**
+     * Returns the keys whose values differ between the two maps, including the keys that only one map has a value for.
+     */
     public static <K> List<K> differingKeys(Map<K, ?> first, Map<K, ?> second) {
         return joined(first.keySet(), second.keySet()).stream()
                 .distinct()

@@ -6,7 +6,7 @@ import org.apache.commons.codec.digest.DigestUtils;
 public final class Digests {
     private Digests() {}
 
-    /** Sixteen hex digits that follow from the text. */
+    /** Returns the first sixteen hex digits of the text's SHA-256 hash. */
     public static String of(String text) {
         return DigestUtils.sha256Hex(text).substring(0, 16);
     }

@@ -5,7 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.apache.commons.io.function.IOConsumer;
 
-/** The last resort for a result that its own folder would not take. */
+/** Saves a result in the temporary folder, as a last resort when it cannot be written to its own folder. */
 public final class FallbackSave {
     private FallbackSave() {}
 

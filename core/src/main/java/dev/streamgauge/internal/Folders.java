@@ -6,11 +6,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 
-/** Where Streamgauge keeps what it can make again. */
+/** Finds Streamgauge's cache folder, and creates and syncs folders. */
 public final class Folders {
     private Folders() {}
 
-    /** The user's cache, which other programs share. */
+    /** Returns the user's cache folder, which other programs share. */
     public static Path userCache(Map<String, String> environment) {
         String given = environment.getOrDefault("XDG_CACHE_HOME", "");
         return given.isBlank()
@@ -22,14 +22,16 @@ public final class Folders {
         return userCache(environment).resolve("streamgauge");
     }
 
-    /** Makes a folder if it is missing. {@code createDirectories} alone refuses a link to one on older JDKs. */
+    /**
+     * Creates a folder if it is missing. On older JDKs, {@code createDirectories} alone fails on a link to a folder.
+     */
     public static Path create(Path folder) throws IOException {
         return Files.isDirectory(folder) ? folder : Files.createDirectories(folder);
     }
 
-    /** Has the system write a file's contents, or a folder's list of names, to the disk. Some systems cannot, and then nothing happens. */
+    /** Flushes a file's contents, or a folder's list of names, to the disk. It does nothing on systems that cannot. */
     public static void sync(Path fileOrFolder) {
-        // A channel refuses an interrupted thread, which is how a cancelled run comes back.
+        // A FileChannel fails on an interrupted thread, and a cancelled run returns on such a thread.
         boolean interrupted = Thread.interrupted();
         try (FileChannel channel = FileChannel.open(fileOrFolder)) {
             channel.force(true);

@@ -9,22 +9,22 @@ import java.util.function.Function;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.input.CharSequenceReader;
 
 /**
- * Where a secret stands in one word of a command, or in a text. Each is found by the form around it, such as a URL, JSON or an
- * assignment, so that it is whole whatever characters it holds.
+ * The position of a secret in a text or in one word of a command, so that the secret can be redacted. A secret is
+ * recognized by the syntax around it, such as a URL, JSON or an assignment, so all of it is found whatever characters
+ * it holds.
  *
- * @param name what the secret is called there
+ * @param name the flag, variable, field or parameter that holds the secret
  */
 public record FoundSecret(String name, int start, int end) {
     private static final String URL_CREDENTIALS = "URL_CREDENTIALS";
     private static final Pattern CREDENTIALS_IN_TEXT = Pattern.compile("://([^/\\s]+)@");
 
-    /** A word that is a URL may have anything in its password. What follows the colon is not a port. */
-    private static final Pattern CREDENTIALS_OF_WORD =
+    /** When a whole word is a URL, its password may hold any character. A port after the colon is not a password. */
+    private static final Pattern CREDENTIALS_IN_URL_WORD =
             Pattern.compile("(?:[\\w.-]++=){0,2}\\w++://([^/:@\\[]*+:(?!\\d++(?:/|$)).*|[^/\\n]+)@");
 
     private static final Pattern QUERY = Pattern.compile("(?:://|(?<![^\\s='\"])/)[^\\s?]*+\\??+(\\S*+)");
@@ -37,10 +37,10 @@ public record FoundSecret(String name, int start, int end) {
             "\"((?:[^\"\\\\]++|\\\\.)++)\"|'([^']++)'|((?:(?i:bearer|basic|token) )?\\S+?)(?=[,&][\\w.-]++=|\\s|$)");
     private static final Pattern REST_OF_LINE = Pattern.compile("\"((?:[^\"\\\\]++|\\\\.)++)\"|(.++)");
 
-    /** A switch or a count is no secret, whatever it is called. */
-    private static final Pattern NO_SECRET = Pattern.compile("(?i)\\d{0,3}|true|false|null|none");
+    /** A boolean or a small count is not a secret, whatever its name is. */
+    private static final Pattern NOT_A_SECRET = Pattern.compile("(?i)\\d{0,3}|true|false|null|none");
 
-    /** In a JSON schema, this describes a property and is not its value. */
+    /** In a JSON schema, such a type describes a property and is not the property's value. */
     static final Pattern SCHEMA_TYPE = Pattern.compile("string|integer|number|boolean|array|object");
 
     private static final Pattern SCHEMA = Pattern.compile("\\{\\s*+\"type\"\\s*+:\\s*+\"(" + SCHEMA_TYPE + ")\"");
@@ -49,37 +49,43 @@ public record FoundSecret(String name, int start, int end) {
         return text.substring(start, end);
     }
 
-    /** The secrets of each word of a command. */
+    /** Returns a list of secrets for each word of a command. */
     public static List<List<FoundSecret>> inCommand(List<String> words) {
         List<List<FoundSecret>> all = new ArrayList<>();
         String flag = "";
-        for (int i = 0, values = 0; i < words.size(); i++) {
+        int values = 0;
+        for (int i = 0; i < words.size(); i++) {
             String word = words.get(i);
             boolean awaitsSecret = values == 0 && takesSecret(flag);
             // A key may start with a dash.
             boolean isFlag = word.matches(
                     awaitsSecret ? "(?s)--[a-z][a-z_-]*(=.*)?|-[a-z]{1,3}" : "(?s)--?[a-zA-Z][\\w.-]*([= ].*)?");
-            int start = !isFlag
-                    ? 0
-                    : word.matches("(?s)[\\w.-]+[= ].*") ? word.split("[= ]", 2)[0].length() + 1 : word.length();
-            flag = isFlag ? word.split("[= ]", 2)[0].replaceFirst("^-+", "").replace('_', '-') : flag;
-            values = (isFlag ? 0 : values) + (start < word.length() || !isFlag ? 1 : 0);
-            // vLLM takes several keys.
+            int start = 0;
+            if (isFlag) {
+                String name = word.split("[= ]", 2)[0];
+                start = word.matches("(?s)[\\w.-]+[= ].*") ? name.length() + 1 : word.length();
+                flag = name.replaceFirst("^-+", "").replace('_', '-');
+                values = 0;
+            }
+            if (!isFlag || start < word.length()) {
+                values++;
+            }
+            // The --api-key flag of "vllm serve" takes several keys.
             boolean isSecret =
                     takesSecret(flag) && (values == 1 || (flag.equals("api-key") && words.contains("serve")));
             int equals = word.indexOf('=', start);
             String key = equals < 0 ? "" : word.substring(start, equals);
             if (isSecret) {
-                all.add(kept(word, Stream.of(new FoundSecret(flag, start, word.length()))));
+                all.add(merged(word, Stream.of(new FoundSecret(flag, start, word.length()))));
             } else if (flag.equals("header") && start < word.length()) {
-                // No header's value is shown, whatever it is called.
+                // The value of every header is hidden, whatever the header's name is.
                 int separator = word.replace(':', '=').indexOf('=', start);
                 all.add(List.of(new FoundSecret(
                         separator < 0 ? flag : word.substring(start, separator),
                         Math.max(start, separator + 1),
                         word.length())));
             } else if (flag.matches("e|env|metadata") && SecretNames.isSecret(key)) {
-                all.add(kept(word, Stream.of(new FoundSecret(key, equals + 1, word.length()))));
+                all.add(merged(word, Stream.of(new FoundSecret(key, equals + 1, word.length()))));
             } else {
                 all.add(in(word));
             }
@@ -91,24 +97,26 @@ public record FoundSecret(String name, int start, int end) {
         return SecretNames.isSecret(flag) && !flag.matches(".*-(file|refresh|env)|client-key");
     }
 
-    /** In order, and without those that lie within another. */
+    /** Returns the secrets in a text, in order. Secrets that overlap are merged. */
     public static List<FoundSecret> in(String text) {
         List<FoundSecret> found = new ArrayList<>(credentialsIn(text));
-        QUERY.matcher(text)
-                .results()
-                .forEach(query -> PARAMETER
-                        .matcher(text)
-                        .region(query.start(1), query.end(1))
-                        .results()
-                        .filter(parameter -> SecretNames.isSecretInQuery(parameter.group(1)))
-                        .forEach(parameter ->
-                                found.add(new FoundSecret(parameter.group(1), parameter.start(2), parameter.end(2)))));
+        for (Matcher query = QUERY.matcher(text); query.find(); ) {
+            Matcher parameter = PARAMETER.matcher(text).region(query.start(1), query.end(1));
+            while (parameter.find()) {
+                if (SecretNames.isSecretInQuery(parameter.group(1))) {
+                    found.add(new FoundSecret(parameter.group(1), parameter.start(2), parameter.end(2)));
+                }
+            }
+        }
         addValues(JSON_FIELD.matcher(text), field -> jsonValue(field.group(2), text, field.end()), found);
         addValues(NAME.matcher(text), name -> namedValue(name, text), found);
-        return kept(text, found.stream());
+        return merged(text, found.stream());
     }
 
-    /** For each match whose second group is a secret's name. One that lies within the value before it needs no search of its own. */
+    /**
+     * Adds the value of each match whose second group is the name of a secret. A match that lies within the previous
+     * value is skipped.
+     */
     private static void addValues(
             Matcher names, Function<MatchResult, List<FoundSecret>> valueOf, List<FoundSecret> found) {
         for (int covered = 0; names.find(); ) {
@@ -122,7 +130,7 @@ public record FoundSecret(String name, int start, int end) {
     }
 
     static List<FoundSecret> credentialsIn(String text) {
-        Matcher whole = CREDENTIALS_OF_WORD.matcher(text);
+        Matcher whole = CREDENTIALS_IN_URL_WORD.matcher(text);
         return (whole.lookingAt()
                         ? Stream.of(whole.toMatchResult())
                         : CREDENTIALS_IN_TEXT.matcher(text).results())
@@ -146,7 +154,10 @@ public record FoundSecret(String name, int start, int end) {
         }
     }
 
-    /** A variable or a flag that starts a word takes the rest of it, and a key of YAML or a header the rest of its line. */
+    /**
+     * Finds the value after a secret's name. An upper-case variable that starts a word takes the rest of the word, and
+     * a YAML key or a header takes the rest of its line.
+     */
     private static List<FoundSecret> namedValue(MatchResult name, String text) {
         boolean isFlag = !name.group(1).isEmpty();
         String separator = name.group(3).strip();
@@ -155,12 +166,14 @@ public record FoundSecret(String name, int start, int end) {
             before--;
         }
         boolean startsLine = before == 0 || text.charAt(before - 1) == '\n';
-        if (isFlag
-                ? !takesSecret(name.group(2).replace('_', '-'))
-                : separator.isEmpty()
-                        || (separator.equals(":") && !startsLine && !SecretNames.isSurelySecret(name.group(2)))) {
+        boolean introducesSecret = isFlag
+                ? takesSecret(name.group(2).replace('_', '-'))
+                : !separator.isEmpty()
+                        && (!separator.equals(":") || startsLine || SecretNames.isSurelySecret(name.group(2)));
+        if (!introducesSecret) {
             return List.of();
-        } else if (separator.equals("=")
+        }
+        if (separator.equals("=")
                 && name.start() == 0
                 && name.group(2).matches("[A-Z\\d_]+")
                 && !text.matches("(?s)\\S+ +([\\w./-]+|[A-Z][A-Z\\d_]*=\\S*)( .*)?")) {
@@ -169,35 +182,40 @@ public record FoundSecret(String name, int start, int end) {
         return valueAt(name.group(2), separator.equals(":") && startsLine ? REST_OF_LINE : VALUE, text, name.end());
     }
 
-    /** The first group of the pattern that matches here. */
+    /**
+     * Matches the pattern at {@code start}, and returns the first group that took part in the match, if there is one.
+     */
     private static List<FoundSecret> valueAt(String name, Pattern value, String text, int start) {
         Matcher match = value.matcher(text).region(start, text.length());
-        return IntStream.rangeClosed(1, match.lookingAt() ? match.groupCount() : 0)
-                .filter(group -> match.start(group) >= 0)
-                .limit(1)
-                .mapToObj(group -> new FoundSecret(name, match.start(group), match.end(group)))
-                .toList();
+        if (match.lookingAt()) {
+            for (int group = 1; group <= match.groupCount(); group++) {
+                if (match.start(group) >= 0) {
+                    return List.of(new FoundSecret(name, match.start(group), match.end(group)));
+                }
+            }
+        }
+        return List.of();
     }
 
-    /** Those that overlap become one. */
-    private static List<FoundSecret> kept(String text, Stream<FoundSecret> found) {
-        List<FoundSecret> kept = new ArrayList<>();
-        found.filter(secret -> !NO_SECRET.matcher(secret.valueIn(text)).matches())
+    /** Drops the values that cannot be secrets, sorts the rest, and merges those that overlap. */
+    private static List<FoundSecret> merged(String text, Stream<FoundSecret> found) {
+        List<FoundSecret> merged = new ArrayList<>();
+        found.filter(secret -> !NOT_A_SECRET.matcher(secret.valueIn(text)).matches())
                 .sorted(Comparator.comparingInt(FoundSecret::start))
                 .forEach(secret -> {
-                    FoundSecret last = kept.isEmpty() ? null : kept.get(kept.size() - 1);
+                    FoundSecret last = merged.isEmpty() ? null : merged.get(merged.size() - 1);
                     if (last == null || secret.start >= last.end) {
-                        kept.add(secret);
+                        merged.add(secret);
                     } else {
-                        kept.set(
-                                kept.size() - 1,
+                        merged.set(
+                                merged.size() - 1,
                                 new FoundSecret(last.name, last.start, Math.max(last.end, secret.end)));
                     }
                 });
-        return kept;
+        return merged;
     }
 
-    /** The text with a mark in place of each of these, which are in order. */
+    /** Returns the text with {@code mark} in place of each secret. The secrets must be in order. */
     public static String replaced(String text, List<FoundSecret> secrets, String mark) {
         StringBuilder shown = new StringBuilder();
         int at = 0;

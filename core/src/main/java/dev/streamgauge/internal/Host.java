@@ -8,18 +8,18 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** This machine's name, found without asking DNS, and its processor. */
+/** Finds this machine's name and processor model, for a result's metadata. It makes no DNS query. */
 public final class Host {
     private Host() {}
 
-    /** Under Slurm, the name that the cluster knows it by. */
+    /** Returns the host name. Under Slurm, that is the name by which the cluster knows the node. */
     public static Optional<String> name() {
         return Stream.of(System.getenv("SLURMD_NODENAME"), kernelName(), System.getenv("HOSTNAME"))
                 .filter(name -> name != null && !name.isBlank())
                 .findFirst();
     }
 
-    /** Empty anywhere but on Linux. */
+    /** Returns the processor's model name, which is known only on Linux. */
     public static Optional<String> processor() {
         try (Stream<String> lines = Files.lines(Path.of("/proc/cpuinfo"))) {
             return lines.filter(line -> line.startsWith("model name"))

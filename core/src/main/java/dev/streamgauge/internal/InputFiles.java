@@ -24,13 +24,13 @@ import org.apache.commons.io.function.Uncheck;
 import org.apache.commons.io.input.BOMInputStream;
 import org.jspecify.annotations.Nullable;
 
-/** Opens files that may be compressed, whatever their names say. */
+/** Opens and reads input files. It detects compression from a file's contents and not from its name. */
 public final class InputFiles {
     private static final Set<String> COMPRESSIONS = Set.of("gz", "bzip2", "xz", "zstd");
 
     private InputFiles() {}
 
-    /** For a JSON parser, which finds the encoding itself. */
+    /** Returns the decompressed bytes. They suit a JSON parser, which detects the encoding itself. */
     public static InputStream open(Path file) throws IOException {
         if (Files.isDirectory(file)) {
             throw new IOException("this is a folder; name a file in it");
@@ -65,12 +65,15 @@ public final class InputFiles {
                 new InputStreamReader(in, Charsets.toCharset(in.getBOMCharsetName(), UTF_8)), 1 << 16);
     }
 
-    /** A text from our own jars. */
+    /** Reads a text resource from Streamgauge's own jars. */
     public static String resource(Class<?> beside, String name) {
         return Uncheck.get(() -> IOUtils.toString(requireNonNull(beside.getResource(name), name), UTF_8));
     }
 
-    /** A whole small file. {@code Files.readString} would refuse on an interrupted thread, which still has to clean up. */
+    /**
+     * Reads a whole small file. {@code Files.readString} would fail on an interrupted thread, and such a thread still
+     * has to clean up.
+     */
     public static String text(Path file, Charset charset) throws IOException {
         try (InputStream in = new FileInputStream(file.toFile())) {
             return new String(in.readAllBytes(), charset);

@@ -27,7 +27,7 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** JSON as plain values: maps, lists, strings, numbers, booleans and null. */
+/** Reads and writes JSON as plain Java values: maps, lists, strings, numbers, booleans and null. */
 public final class Json {
     /** Reading a string takes up to six bytes a character. */
     private static final int MAX_STRING_LENGTH =
@@ -44,7 +44,7 @@ public final class Json {
                     .maxStringLength(Integer.MAX_VALUE)
                     .build())
             .build();
-    private static final Pattern JACKSON_ASIDE = Pattern.compile(
+    private static final Pattern JACKSON_ADVICE = Pattern.compile(
             " \\((start marker at|for \\w+ starting at) .*|: enable `.*|, from `[^`]*`", Pattern.DOTALL);
 
     private static final Pattern BYTE_ORDER_MARK = Pattern.compile("\\b0xfeff\\b|\ufeff");
@@ -75,17 +75,19 @@ public final class Json {
         return read(parser, null);
     }
 
-    /** The same, but each list under that key becomes a {@code long[]}. */
+    /**
+     * Reads the value at the parser's current token, and turns each list under {@code idsKey} into a {@code long[]}.
+     */
     public static @Nullable Object read(JsonParser parser, @Nullable String idsKey) throws IOException {
         try {
             return new JsonTree(parser, idsKey).read();
         } catch (StreamConstraintsException e) {
-            // It comes without a place.
+            // Jackson gives this exception no line or column, so it is wrapped in one that has them.
             throw new JsonParseException(parser, e.getOriginalMessage(), e);
         }
     }
 
-    /** What stood between the quotes of a valid JSON string, as text. */
+    /** Decodes the bytes that stood between the quotes of a valid JSON string. */
     public static String unescaped(byte[] contents) {
 
         try (JsonParser parser = UNLIMITED.createParser('"' + new String(contents, UTF_8) + '"')) {
@@ -96,7 +98,10 @@ public final class Json {
         }
     }
 
-    /** Moves to the next of a file's records, which stand in one array or follow one another. False at the end. */
+    /**
+     * Moves to a file's next record, and returns false at the end. The records may be in one array or follow one
+     * another.
+     */
     public static boolean nextRecord(JsonParser parser) throws IOException {
         while (true) {
             boolean atRoot = parser.getParsingContext().inRoot();
@@ -107,7 +112,7 @@ public final class Json {
         }
     }
 
-    /** Follows field names and list positions; null if the path leads nowhere. */
+    /** Follows a path of field names and list indexes. Returns null if there is no value at that path. */
     public static @Nullable Object at(@Nullable Object root, Object... path) {
         Object value = root;
         for (Object step : path) {
@@ -122,7 +127,7 @@ public final class Json {
         return value;
     }
 
-    /** The same for a list; empty if there is none there. */
+    /** Returns the list at the path, or an empty list if there is none. */
     public static List<?> listAt(@Nullable Object root, Object... path) {
         return at(root, path) instanceof List<?> items ? items : List.of();
     }
@@ -154,12 +159,12 @@ public final class Json {
         return toText(value, json -> json);
     }
 
-    /** The start of a stored file, which says what it is. */
+    /** Returns an object with the fields that start every stored file: its kind and its schema version. */
     public static Fields document(String kind, int schemaVersion) {
         return object().with("kind", kind).with("schemaVersion", schemaVersion);
     }
 
-    /** An empty object, whose fields keep the order in which they are added. */
+    /** Returns an empty object, whose fields keep the order in which they are added. */
     public static Fields object() {
         return new Fields();
     }
@@ -173,14 +178,16 @@ public final class Json {
         }
     }
 
-    /** A copy of an object with one value set, in which dots in the key lead into nested objects. */
+    /** Returns a copy of an object with one value set. Dots in the key lead into nested objects. */
     public static Fields withNested(@Nullable Object existing, String dottedKey, @Nullable Object value) {
         Fields copy = copyOf(existing);
         String[] path = dottedKey.split("\\.", 2);
         return copy.with(path[0], path.length == 1 ? value : withNested(copy.get(path[0]), path[1], value));
     }
 
-    /** A copy of a value in which every text has been changed, however deep it lies. Keys stay as they are. */
+    /**
+     * Returns a copy of a value with {@code change} applied to every string in it, at any depth. Keys are not changed.
+     */
     public static @Nullable Object withTexts(@Nullable Object value, UnaryOperator<String> change) {
         if (value instanceof Map) {
             Fields copy = copyOf(value);
@@ -193,7 +200,7 @@ public final class Json {
         return value instanceof String text ? change.apply(text) : value;
     }
 
-    /** Empty if the value is no object. */
+    /** Returns a shallow copy of an object, or an empty object if the value is not an object. */
     public static Fields copyOf(@Nullable Object value) {
         Fields copy = object();
         if (value instanceof Map<?, ?> fields) {
@@ -206,7 +213,7 @@ public final class Json {
         AtomicFile.writeText(file, toText(value) + "\n");
     }
 
-    /** Indented, and in ASCII so that no terminal's encoding can spoil it. */
+    /** Returns indented JSON. It is pure ASCII, so that a terminal's encoding cannot corrupt it. */
     public static String toIndentedText(Object value) {
         return toText(value, json -> json.useDefaultPrettyPrinter().setHighestNonEscapedChar(127)) + "\n";
     }
@@ -221,7 +228,7 @@ public final class Json {
         return text.toString();
     }
 
-    /** A deep, unmodifiable copy of a user's value, refused unless JSON can hold it. */
+    /** Returns a deep, unmodifiable copy of a user's value. It throws if JSON cannot represent the value. */
     public static @Nullable Object frozen(String setting, @Nullable Object value) {
         if (value instanceof Map<?, ?> map) {
             Fields copy = copyOf(Copies.inStableOrder(map));
@@ -245,27 +252,29 @@ public final class Json {
                 + "; use a string, finite number, boolean, null, List or Map");
     }
 
-    /** "line 3, column 7: Unexpected character ...", without Jackson's advice to programmers. */
+    /**
+     * Describes a read error as "line 3, column 7: Unexpected character ...", without Jackson's advice to programmers.
+     */
     public static String problem(IOException error) {
         JsonLocation place = error instanceof JsonProcessingException syntax ? syntax.getLocation() : null;
         return (place == null ? "" : "line " + place.getLineNr() + ", column " + place.getColumnNr() + ": ")
                 + problemAlone(error);
     }
 
-    /** The same without the place. */
+    /** Describes a read error as {@link #problem} does, but without the line and column. */
     public static String problemAlone(IOException error) {
         if (!(error instanceof JsonProcessingException syntax)) {
             return Text.reason(error);
         }
         String what =
-                Text.oneLine(JACKSON_ASIDE.matcher(syntax.getOriginalMessage()).replaceAll(""), 200);
+                Text.oneLine(JACKSON_ADVICE.matcher(syntax.getOriginalMessage()).replaceAll(""), 200);
         if (BYTE_ORDER_MARK.matcher(what).find()) {
             return "a byte-order mark stands here, as when files that each have one are joined; remove it";
         }
         return what.startsWith("Invalid UTF-8") ? what + "; the text must be in UTF-8" : what;
     }
 
-    /** A short rendering of a value for an error message. */
+    /** Returns a short rendering of a value for an error message. */
     public static String excerpt(@Nullable Object value) {
         return Text.oneLine(toText(value), 60);
     }

@@ -12,9 +12,9 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Typed access to the fields of one JSON object in a file, with errors that say where it is. */
+/** Reads the fields of one JSON object from a file as typed values. Each error says where in the file the object is. */
 public final class JsonFields {
-    /** Without a comma, or a dot that may be a thousands separator. */
+    /** Matches a number that has no comma, and no dot that could be a thousands separator. */
     private static final Pattern PLAIN_NUMBER =
             Pattern.compile("\\s*-?(?![1-9]\\d{0,2}\\.\\d{3}\\s*$)\\d{1,18}(\\.\\d{1,18})?\\s*");
 
@@ -29,12 +29,14 @@ public final class JsonFields {
         this.fields = map;
     }
 
-    /** A record in the same place that has only these fields. */
+    /** Returns an object that has only the given fields, and whose errors name the same place as this one's. */
     public JsonFields holding(Map<String, @Nullable Object> others) throws IOException {
         return new JsonFields(place, others);
     }
 
-    /** The same record, in which a field that has only its other name is found under this one. */
+    /**
+     * Returns this object with the field {@code otherName} renamed to {@code name}, unless it already has {@code name}.
+     */
     public JsonFields withAlias(String name, String otherName) throws IOException {
         if (has(name) || !has(otherName)) {
             return this;
@@ -54,7 +56,7 @@ public final class JsonFields {
         return new JsonFields(file.toString(), value);
     }
 
-    /** Checks that this is one of our files, in a version that we read. */
+    /** Checks that this is a Streamgauge file of the given kind, in a version that this release can read. */
     public JsonFields ofKind(String kind, int newestVersion) throws IOException {
         if (!kind.equals(fields.get("kind"))) {
             throw wrong("kind", "\"" + kind + "\"");
@@ -69,7 +71,7 @@ public final class JsonFields {
         }
     }
 
-    /** An object whose values are all strings. */
+    /** Reads an object whose values are all strings. */
     public Map<String, String> texts(String name) throws IOException {
         JsonFields inner = object(name);
         Map<String, String> texts = new LinkedHashMap<>();
@@ -83,7 +85,7 @@ public final class JsonFields {
         return value(name) != null;
     }
 
-    /** Whether the field is there, even as a null. */
+    /** Returns whether the field is present, even if its value is null. */
     public boolean names(String name) {
         return fields.containsKey(keyFor(name));
     }
@@ -92,24 +94,27 @@ public final class JsonFields {
         return fields.get(keyFor(name));
     }
 
-    /** A key in other letter case stands for it, unless there are two such. */
+    /**
+     * Returns the key for a name. A key that differs only in letter case also matches, unless there are several such
+     * keys.
+     */
     private Object keyFor(String name) {
         if (fields.containsKey(name)) {
             return name;
         }
         // A stream would cost more than parsing, since each of millions of stored rows lacks a dozen optional keys.
-        Object alike = name;
+        Object match = name;
         int matches = 0;
         for (Object key : fields.keySet()) {
             if (name.equalsIgnoreCase(key.toString())) {
-                alike = key;
+                match = key;
                 matches++;
             }
         }
-        return matches == 1 ? alike : name;
+        return matches == 1 ? match : name;
     }
 
-    /** Spreadsheets and some exporters put numbers in quotes. */
+    /** Converts a quoted number to a number, because spreadsheets and some exporters put numbers in quotes. */
     private static @Nullable Object unquoted(@Nullable Object value) {
         return value instanceof String text && PLAIN_NUMBER.matcher(text).matches()
                 ? new BigDecimal(text.strip())
@@ -162,7 +167,7 @@ public final class JsonFields {
         throw wrong(name, value, "a whole number from " + minimum + (maximum < Long.MAX_VALUE ? " to " + maximum : ""));
     }
 
-    /** A list of whole numbers, none negative. */
+    /** Reads a list of whole numbers, none of which may be negative. */
     public long[] wholes(String name) throws IOException {
         List<?> items = list(name);
         long[] values = new long[items.size()];

@@ -14,12 +14,15 @@ import java.util.stream.LongStream;
 import org.apache.commons.codec.digest.MurmurHash3;
 import org.jspecify.annotations.Nullable;
 
-/** Builds one JSON value, and stops before a small compressed file can fill the heap. */
+/**
+ * Builds one JSON value for {@link Json}. It limits the value's size, so that a small compressed file cannot fill the
+ * heap.
+ */
 final class JsonTree {
     private static final long MAX_BYTES =
             Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 3);
 
-    // About what each takes on the heap.
+    // These are estimates of the heap that each kind of value takes.
     private static final int NUMBER_BYTES = 24;
     private static final int TEXT_BYTES = 48;
     private static final int CONTAINER_BYTES = 96;
@@ -28,7 +31,7 @@ final class JsonTree {
     private final @Nullable String idsKey;
     private long bytes;
 
-    /** A list under {@code idsKey} is read as a {@code long[]}, since a trace has them by the million. */
+    /** A list under {@code idsKey} is read as a {@code long[]}, because a trace has millions of such ids. */
     JsonTree(JsonParser parser, @Nullable String idsKey) {
         this.parser = parser;
         this.idsKey = idsKey;
@@ -41,7 +44,7 @@ final class JsonTree {
             throw new JsonParseException(parser, "a JSON value is missing");
         }
         int scalarBytes = token == JsonToken.VALUE_STRING ? TEXT_BYTES + 2 * parser.getTextLength() : NUMBER_BYTES;
-        spend(token.isStructStart() ? CONTAINER_BYTES : scalarBytes);
+        addBytes(token.isStructStart() ? CONTAINER_BYTES : scalarBytes);
         return switch (token) {
             case START_OBJECT -> readObject();
             case START_ARRAY -> readArray();
@@ -57,7 +60,7 @@ final class JsonTree {
         Map<String, @Nullable Object> fields = new LinkedHashMap<>();
         while (parser.nextToken() == JsonToken.FIELD_NAME) {
             String name = parser.currentName();
-            spend(TEXT_BYTES + name.length());
+            addBytes(TEXT_BYTES + name.length());
             boolean isIds = parser.nextToken() == JsonToken.START_ARRAY && name.equalsIgnoreCase(idsKey);
             fields.put(name, isIds ? readIds() : read());
         }
@@ -75,7 +78,7 @@ final class JsonTree {
     private long[] readIds() throws IOException {
         LongStream.Builder ids = LongStream.builder();
         for (JsonToken token = parser.nextToken(); token != JsonToken.END_ARRAY; token = parser.nextToken()) {
-            spend(Long.BYTES);
+            addBytes(Long.BYTES);
             if (token == JsonToken.VALUE_NUMBER_INT) {
                 ids.add(parser.getNumberValue().longValue());
             } else if (token == JsonToken.VALUE_STRING || token == JsonToken.VALUE_NUMBER_FLOAT) {
@@ -88,7 +91,7 @@ final class JsonTree {
         return ids.build().toArray();
     }
 
-    private void spend(int more) throws IOException {
+    private void addBytes(int more) throws IOException {
         bytes += more;
         if (bytes > MAX_BYTES) {
             String limit = "the limit is 64 MiB, or a third of a small heap";

@@ -13,14 +13,17 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps keys and header values out of messages and results. */
+/**
+ * Keeps API keys, header values and other secrets out of messages and results. An instance removes a known set of
+ * values, and the static methods find secrets by their names and syntax.
+ */
 public final class Secrets {
     public static final String REDACTED = "<redacted>";
 
     /** Shorter values, such as a header's "1", would blank out ordinary words and figures. */
-    private static final int SHORTEST = 4;
+    private static final int MIN_LENGTH = 4;
 
-    private static final int SHORTEST_LONG = 8;
+    private static final int MIN_LONG_LENGTH = 8;
 
     private final List<String> values;
 
@@ -28,19 +31,19 @@ public final class Secrets {
         // A server may echo the credential of "Bearer abc" without its scheme, and may quote it as JSON or in a URL.
         this.values = values.stream()
                 .flatMap(value -> Stream.of(value, value.substring(value.lastIndexOf(' ') + 1)))
-                .filter(value -> value.length() >= SHORTEST)
-                .flatMap(value ->
-                        Stream.of(value, inJson(value), inJson(inJson(value)), URLEncoder.encode(value, UTF_8)))
+                .filter(value -> value.length() >= MIN_LENGTH)
+                .flatMap(value -> Stream.of(
+                        value, jsonEscaped(value), jsonEscaped(jsonEscaped(value)), URLEncoder.encode(value, UTF_8)))
                 .distinct()
                 .sorted(Comparator.comparingInt(String::length).reversed())
                 .toList();
     }
 
-    private static String inJson(String value) {
+    private static String jsonEscaped(String value) {
         return value.replace("\\", "\\\\").replace("\"", "\\\"");
     }
 
-    /** These and the values of an environment's secret-looking variables. */
+    /** Returns these secrets together with the values of the environment variables whose names look secret. */
     public Secrets plus(Map<String, String> environment) {
         Stream<String> more = environment.entrySet().stream()
                 .filter(variable -> isSecretName(variable.getKey()))
@@ -49,10 +52,11 @@ public final class Secrets {
                 .toList());
     }
 
-    /** Those too long to be a word or a figure by chance. */
+    /** Returns only the secrets that are too long to match a word or a number by chance. */
     public Secrets longOnes() {
-        return new Secrets(
-                values.stream().filter(value -> value.length() >= SHORTEST_LONG).toList());
+        return new Secrets(values.stream()
+                .filter(value -> value.length() >= MIN_LONG_LENGTH)
+                .toList());
     }
 
     public List<String> values() {
@@ -67,7 +71,9 @@ public final class Secrets {
         return clean;
     }
 
-    /** For a message of unknown origin: without this JVM's secret variables, or credentials in a URL. */
+    /**
+     * Removes the values of this JVM's secret variables, and the credentials in URLs, from a message of unknown origin.
+     */
     public static String redactText(String message) {
         return new Secrets(List.of()).plus(System.getenv()).scrub(withoutUrlCredentials(message));
     }
@@ -81,13 +87,13 @@ public final class Secrets {
                 "");
     }
 
-    /** For text that may hold a command, a URL or JSON. */
+    /** Removes the secrets from a text that may hold a command, a URL or JSON. */
     public static String withoutInline(String text) {
         String plain = withoutUrlCredentials(text);
         return FoundSecret.replaced(plain, FoundSecret.in(plain), REDACTED);
     }
 
-    /** A command with a mark in place of each secret, wherever in the command it is repeated. */
+    /** Returns a command with each secret redacted, including wherever the secret is repeated in the command. */
     public static List<String> redacted(List<String> command) {
         List<List<FoundSecret>> found = FoundSecret.inCommand(command);
         Secrets repeated = new Secrets(IntStream.range(0, command.size())
@@ -100,7 +106,7 @@ public final class Secrets {
                 .toList();
     }
 
-    /** The same for words that follow a subcommand, on which it depends whether a flag takes several secrets. */
+    /** Redacts the words that follow a subcommand. The subcommand decides whether a flag takes several secrets. */
     public static List<String> redactedAfter(String subcommand, List<String> words) {
         return redacted(Copies.joined(List.of(subcommand), words)).subList(1, words.size() + 1);
     }
@@ -109,7 +115,9 @@ public final class Secrets {
         return SecretNames.isSecret(name);
     }
 
-    /** A switch is no secret, whatever it is called, and hiding it would make two settings look like one. */
+    /**
+     * A boolean is not a secret, whatever its name is, and hiding it would make two different settings look the same.
+     */
     public static boolean isSecret(String name, @Nullable Object value) {
         boolean isSchema = Json.at(value, "type") instanceof String type
                 && FoundSecret.SCHEMA_TYPE.matcher(type).matches();
@@ -120,7 +128,9 @@ public final class Secrets {
         return isSecret(name, value) ? REDACTED : withoutInline(value);
     }
 
-    /** A copy of a JSON value without the contents of secret-looking fields, which go to {@code found}. */
+    /**
+     * Returns a copy of a JSON value with secret-looking fields redacted. Their contents are passed to {@code found}.
+     */
     public static @Nullable Object redact(@Nullable Object json, Consumer<String> found) {
         if (json instanceof List<?> items) {
             return items.stream().map(item -> redact(item, found)).toList();
@@ -141,19 +151,26 @@ public final class Secrets {
         return copy;
     }
 
-    /** A copy of a JSON value without secret-looking fields, and without the secrets in any command, URL or JSON that its texts hold. */
+    /**
+     * Returns a copy of a JSON value with secret-looking fields redacted, and also the secrets in any command, URL or
+     * JSON that its strings hold.
+     */
     public static @Nullable Object redactThroughout(@Nullable Object json) {
-        return Json.withTexts(redact(json, secret -> {}), Secrets::withMarks);
+        return Json.withTexts(redact(json, secret -> {}), Secrets::withInlineRedacted);
     }
 
-    private static String withMarks(String text) {
+    private static String withInlineRedacted(String text) {
         String plain = FoundSecret.replaced(text, FoundSecret.credentialsIn(text), REDACTED);
         return FoundSecret.replaced(plain, FoundSecret.in(plain), REDACTED);
     }
 
     private static Stream<String> textsIn(@Nullable Object json) {
-        Collection<?> items =
-                json instanceof Map<?, ?> fields ? fields.values() : json instanceof List<?> list ? list : null;
-        return items == null ? Stream.of(String.valueOf(json)) : items.stream().flatMap(Secrets::textsIn);
+        if (json instanceof Map<?, ?> fields) {
+            return fields.values().stream().flatMap(Secrets::textsIn);
+        }
+        if (json instanceof List<?> items) {
+            return items.stream().flatMap(Secrets::textsIn);
+        }
+        return Stream.of(String.valueOf(json));
     }
 }

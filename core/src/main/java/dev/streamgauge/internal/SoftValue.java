@@ -4,22 +4,25 @@ import java.lang.ref.SoftReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A value that is made when it is asked for, and that the collector may take back when memory is short. */
+/**
+ * Computes a value on first use and caches it. The garbage collector may drop the value when memory is short, and it is
+ * then computed again.
+ */
 public final class SoftValue<T> implements Supplier<T> {
-    private final Supplier<T> maker;
+    private final Supplier<T> factory;
     private SoftReference<@Nullable T> value = new SoftReference<>(null);
 
-    public SoftValue(Supplier<T> maker) {
-        this.maker = maker;
+    public SoftValue(Supplier<T> factory) {
+        this.factory = factory;
     }
 
     @Override
     public synchronized T get() {
-        T known = value.get();
-        if (known == null) {
-            known = maker.get();
-            value = new SoftReference<>(known);
+        T cached = value.get();
+        if (cached == null) {
+            cached = factory.get();
+            value = new SoftReference<>(cached);
         }
-        return known;
+        return cached;
     }
 }

@@ -3,8 +3,8 @@ package dev.streamgauge.internal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A public class that keeps its whole state in one immutable record, its spec. The class checks arguments and documents
- * them, and the work is done elsewhere, on the spec. This base class is not API.
+ * The base of each public API class that keeps its whole state in one immutable record, called its spec. The API class
+ * checks and documents arguments, and internal code does the work on the spec. This base class is not API.
  */
 public abstract class SpecHolder<S> {
     final S spec;

@@ -3,8 +3,8 @@ package dev.streamgauge.internal;
 import java.lang.reflect.Constructor;
 
 /**
- * The one bridge between a public API class and the spec that it holds. A public accessor or constructor would be API for
- * ever, and Java has no other visibility that reaches from one package into another.
+ * Converts between a public API class and the spec that it holds. It exists because a public accessor or constructor
+ * would become API for ever, and Java has no other visibility that reaches from one package into another.
  */
 public final class Specs {
     private Specs() {}

@@ -9,7 +9,10 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
-/** The caller's wish to end a run early, made by completing a stage or by interrupting the thread that runs it. */
+/**
+ * Signals that a run, or one of its background threads, should end early. A caller raises it directly, by completing a
+ * stage, or by interrupting the thread that checks it.
+ */
 public final class StopSignal {
     private static final String CANCELLED = "it was cancelled";
 
@@ -33,7 +36,7 @@ public final class StopSignal {
         raised.thenRun(action);
     }
 
-    /** Words that follow "because". */
+    /** Returns why the signal was raised, as words that can follow "because". */
     public String reason() {
         return raised.getNow(CANCELLED);
     }
@@ -42,7 +45,10 @@ public final class StopSignal {
         return raised.isDone() || Thread.currentThread().isInterrupted();
     }
 
-    /** Unwinds the preparations for a run, which have nothing to save. */
+    /**
+     * Throws {@link CancellationException} if the signal is raised. This ends the preparations for a run, which have
+     * nothing to save.
+     */
     public void check() {
         if (isRaised()) {
             throw new CancellationException();
@@ -65,7 +71,10 @@ public final class StopSignal {
         check();
     }
 
-    /** Returns early on an interrupt, which stays set. */
+    /**
+     * Waits for the work, and returns whether it is done. An interrupt ends the wait early, and the interrupt flag
+     * stays set.
+     */
     public static boolean isDoneWithin(CompletableFuture<?> work, long nanos) {
         try {
             work.get(nanos, TimeUnit.NANOSECONDS);

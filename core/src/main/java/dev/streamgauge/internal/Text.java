@@ -12,7 +12,7 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** Formats figures and other people's text for messages, the same in every locale. */
+/** Formats numbers, times and text from other programs for messages. The output is the same in every locale. */
 public final class Text {
     private static final Pattern CONTROLS = Pattern.compile("[\\p{Cc}\\s]+");
 
@@ -22,7 +22,7 @@ public final class Text {
         return String.format(Locale.ROOT, "%,d", value);
     }
 
-    /** "1 request", "2 requests". */
+    /** Returns a count with its noun, such as "1 request" or "2 requests". */
     public static String count(long value, String noun) {
         return count(value) + " " + noun + (value == 1 ? "" : "s");
     }
@@ -32,12 +32,15 @@ public final class Text {
         return new BigDecimal(value).setScale(places, RoundingMode.HALF_EVEN).toPlainString();
     }
 
-    /** Two decimals, or three significant digits of a figure below 1. */
+    /** Formats a value with two decimals, or with three significant digits if it is below 1. */
     public static String figure(double value) {
         return decimals(value, placesOf(value));
     }
 
-    /** A mean and its error, both cut where the error has two digits. The mean keeps two of its own. */
+    /**
+     * Formats a mean and its error, both rounded to the error's second significant digit. The mean keeps at least two
+     * significant digits of its own.
+     */
     public static String withError(double mean, double error) {
         int places = Math.min(
                 placesOf(mean),
@@ -53,13 +56,13 @@ public final class Text {
         return value == 0 ? 6 : 1 - (int) Math.floor(Math.log10(Math.abs(value)));
     }
 
-    /** A share as a signed percentage, such as -1.3%. */
+    /** Formats a fraction as a signed percentage, such as -1.3%. */
     public static String change(double share) {
         String percent = decimals(100 * share, 1) + "%";
         return percent.startsWith("-") ? percent : "+" + percent;
     }
 
-    /** The shortest form, with no exponent: 99, 99.9. */
+    /** Formats a value in its shortest form with no exponent, such as 99 or 99.9. */
     public static String plain(double value) {
         return Double.isInfinite(value)
                 ? "inf"
@@ -78,13 +81,13 @@ public final class Text {
         return items.stream().map(words).collect(Collectors.joining(separator));
     }
 
-    /** One line with no control characters, so that a server's words cannot steer a terminal. */
+    /** Returns the text as one line with no control characters, so that a server's text cannot control a terminal. */
     public static String oneLine(String text, int maxLength) {
         String line = CONTROLS.matcher(text).replaceAll(" ").strip();
         return line.length() <= maxLength ? line : line.substring(0, maxLength) + "...";
     }
 
-    /** The first group of each match. */
+    /** Returns the first group of each match. */
     public static List<String> found(Pattern pattern, String text) {
         return pattern.matcher(text).results().map(match -> match.group(1)).toList();
     }
@@ -93,7 +96,7 @@ public final class Text {
         return text.lines().findFirst().orElse("");
     }
 
-    /** Why something failed, never blank. */
+    /** Returns why something failed. The result is never blank. */
     public static String reason(Throwable error) {
         if (error instanceof NoSuchFileException) {
             return "no such file or folder";
@@ -111,7 +114,7 @@ public final class Text {
         return message;
     }
 
-    /** A time since a run began, such as "45 s" or "0:12:05". */
+    /** Formats the time since a run began, such as "45 s" or "0:12:05". */
     public static String clock(long nanos) {
         long seconds = Math.round(nanos / 1e9);
         return seconds < 120

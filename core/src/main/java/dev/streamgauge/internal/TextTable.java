@@ -5,7 +5,7 @@ import java.util.StringJoiner;
 import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 
-/** Lines up cells for a terminal. */
+/** Aligns the cells of a table in columns, for output to a terminal. */
 public final class TextTable {
     private TextTable() {}
 
@@ -17,7 +17,8 @@ public final class TextTable {
             for (List<String> row : rows) {
                 width = Math.max(width, row.get(column).length());
             }
-            format.add(width == 0 ? "%s" : (isLeftAligned.test(column) ? "%-" : "%") + width + "s");
+            String alignment = isLeftAligned.test(column) ? "%-" : "%";
+            format.add(width == 0 ? "%s" : alignment + width + "s");
         }
         return rows.stream()
                 .map(row -> format.toString().formatted(row.toArray()).stripTrailing());

@@ -6,7 +6,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
-/** Starts the helpers of a run, none of which may keep a user's JVM alive. */
+/** Starts background threads. They are all daemons, so that none can keep a user's JVM alive. */
 public final class Threads {
     private Threads() {}
 
@@ -16,7 +16,7 @@ public final class Threads {
         return thread;
     }
 
-    /** Repeats a task on a thread of its own, with a pause before each time, until {@link #finish} is called. */
+    /** Repeats a task on a thread of its own, with a pause before each execution, until {@link #finish} is called. */
     @SuppressWarnings("FutureReturnValueIgnored") // Shutting the executor down is what ends the task.
     public static ExecutorService repeat(String name, Duration pause, Runnable task) {
         ScheduledExecutorService executor = Executors.newSingleThreadScheduledExecutor(work -> daemon(name, work));
@@ -24,7 +24,10 @@ public final class Threads {
         return executor;
     }
 
-    /** Stops the repeats, and waits for one that is under way so that its results can be read. An earlier interrupt does not end the wait. */
+    /**
+     * Stops a repeated task, and waits for an execution that is under way so that its results can be read. An earlier
+     * interrupt does not end the wait.
+     */
     public static void finish(ExecutorService repeats) {
         repeats.shutdown();
         boolean wasInterrupted = Thread.interrupted();

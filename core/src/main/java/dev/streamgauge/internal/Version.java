@@ -1,6 +1,6 @@
 package dev.streamgauge.internal;
 
-/** The version of this build. */
+/** Reads the version of this build from a resource in the jar. */
 public final class Version {
     private Version() {}
 

@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
-/** Waiting that an interrupt cannot cut short, because cleaning up must finish. The interrupt stays set. */
+/** Waits in a way that an interrupt cannot cut short, for clean-up that must finish. The interrupt flag stays set. */
 public final class Waits {
     private static final long FIRST_PAUSE_NANOS = 2_000_000;
     private static final long MAX_PAUSE_NANOS = 100_000_000;

@@ -11,21 +11,27 @@ import dev.streamgauge.workload.WorkloadException;
 import java.util.Map;
 import java.util.Optional;
 
-/** Works out the body fields that send a request to a LoRA adapter. An engine that takes any model's name would otherwise serve the base model. */
+/**
+ * Works out the body fields that send a request to a LoRA adapter on a given engine. With the wrong fields, an engine
+ * that accepts any model name would silently serve the base model.
+ */
 public final class AdapterFields {
 
     private AdapterFields() {}
 
-    /** Refuses an adapter that the server does not have, or that this API cannot choose on it. */
-    public static Map<String, Object> of(String adapter, ServerInfo server, Protocol api, RunAnnotations notes) {
+    /**
+     * Returns the fields for an adapter. It throws if the server lacks the adapter, or if this API cannot choose an
+     * adapter on that server.
+     */
+    public static Map<String, Object> of(String adapter, ServerInfo server, Protocol api, RunAnnotations annotations) {
         Optional<KnownServer> engine = server.engine();
         boolean isCompletion = api.equals(Protocols.COMPLETIONS) || api.equals(Protocols.CHAT);
         String cannot = engine.map(known -> known.title).orElse("") + " cannot choose the adapter \"" + adapter + "\" ";
         String otherApi =
                 cannot + "on the " + api.name() + " API, and would serve the base model; use completions or chat";
-        return switch (engine.map(known -> known.adapterSpelling).orElse(AdapterSpelling.AS_MODEL)) {
+        return switch (engine.map(known -> known.adapterNaming).orElse(AdapterNaming.AS_MODEL)) {
             case AS_MODEL -> {
-                checkListed(adapter, server, notes);
+                checkListed(adapter, server, annotations);
                 yield Map.of("model", adapter);
             }
             case AFTER_MODEL -> {
@@ -58,16 +64,16 @@ public final class AdapterFields {
         };
     }
 
-    private static void checkListed(String adapter, ServerInfo server, RunAnnotations notes) {
+    private static void checkListed(String adapter, ServerInfo server, RunAnnotations annotations) {
         if (server.owner().equals("vllm")) {
             requireListed(adapter, server);
         } else if (!server.isSimulator() && server.listed().isEmpty()) {
-            notes.warn(
+            annotations.warn(
                     Finding.Kind.SETUP,
                     "The server's models were not read, so the adapter \"" + adapter
                             + "\" is sent as the model, as vLLM takes it. SGLang and TensorRT-LLM would then serve the base model.");
         } else if (!server.isSimulator() && !server.listed().contains(adapter)) {
-            notes.warn(
+            annotations.warn(
                     Finding.Kind.SETUP,
                     "The server does not list the adapter \"" + adapter
                             + "\". If it accepts any model's name, that adapter's figures are the base model's.");

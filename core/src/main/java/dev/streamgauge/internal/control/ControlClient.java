@@ -48,7 +48,10 @@ import java.util.function.Supplier;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
-/** Unmeasured calls, one at a time, over the same proxy and TLS as the load but on a thread of their own. */
+/**
+ * Makes the HTTP calls that are not measured, such as checks, tokenizing and metrics scrapes. It makes one call at a
+ * time, with the same proxy and TLS as the load but on a thread of its own.
+ */
 @SuppressWarnings("FutureReturnValueIgnored")
 public final class ControlClient implements AutoCloseable {
     private static final int MAX_REPLY_BYTES =
@@ -63,7 +66,7 @@ public final class ControlClient implements AutoCloseable {
     private List<Connector> candidates = List.of();
 
     public record Reply(HttpResponseStatus status, @Nullable String server, String body) {
-        /** Null unless the status is 200 and the body is JSON. */
+        /** Returns the parsed body, or null unless the status is 200 and the body is JSON. */
         @Nullable
         public Object json() {
             try {
@@ -79,7 +82,7 @@ public final class ControlClient implements AutoCloseable {
         }
     }
 
-    /** The server took the connection and did not answer in time, or answered without end. */
+    /** Thrown when the server accepted the connection but did not answer in time, or sent a reply that is too long. */
     static final class NoReply extends IOException {
         private static final long serialVersionUID = 1;
 
@@ -103,7 +106,10 @@ public final class ControlClient implements AutoCloseable {
         return send(() -> heads.post(path, json.length), json, timeout);
     }
 
-    /** The address that takes connections; "localhost" often has two, of which a server listens on one. */
+    /**
+     * Returns the connector for the address that accepts connections. "localhost" often has two addresses, of which a
+     * server listens on one.
+     */
     public Connector connector() throws IOException {
         if (candidates.size() != 1) {
             candidates = resolve();
@@ -114,7 +120,7 @@ public final class ControlClient implements AutoCloseable {
         return candidates.get(0);
     }
 
-    /** Those that the server's name has, of the same kind as the one that is used. */
+    /** Returns the addresses of the server's name that are in the same family, IPv4 or IPv6, as the address in use. */
     public List<InetAddress> addresses() throws IOException {
         InetAddress used = connector().host();
         return resolved.stream()
@@ -177,8 +183,9 @@ public final class ControlClient implements AutoCloseable {
                 candidates = List.of(connector);
                 return call;
             } catch (ExecutionException e) {
-                firstFailure =
-                        firstFailure == null || e.getCause() instanceof SSLException ? asIoException(e) : firstFailure;
+                if (firstFailure == null || e.getCause() instanceof SSLException) {
+                    firstFailure = asIoException(e);
+                }
             }
         }
         throw requireNonNull(firstFailure);
@@ -288,7 +295,7 @@ public final class ControlClient implements AutoCloseable {
         }
 
         @Override
-        public void lost(String how, boolean isUntouched) {
+        public void lost(String how, boolean isUnprocessed) {
             reply.completeExceptionally(new IOException(how));
         }
     }

@@ -3,8 +3,11 @@ package dev.streamgauge.internal.control;
 import dev.streamgauge.internal.measure.RunData;
 import java.io.IOException;
 
-/** An observer whose work on each window is warmed up with the client, so that compiling it does not fall in a run. */
+/**
+ * An observer that takes part in the client's JIT warm-up, so that the code which it runs for each window is not
+ * compiled during a measurement.
+ */
 public interface JitWarmable {
-    /** Does that work on a window of the warm-up, and keeps nothing. */
+    /** Does the observer's usual work on a window from the warm-up, and keeps nothing. */
     void rehearse(RunData sample) throws IOException;
 }

@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Keeps an endpoint's expiring key fresh for the length of a run, on a thread of its own. */
+/** Renews an endpoint's expiring API key for the length of a run, on a thread of its own. */
 public final class KeyRenewal implements AutoCloseable {
     private static final Duration PAUSE_AFTER_A_FAILURE = Duration.ofSeconds(1);
 
@@ -22,23 +22,29 @@ public final class KeyRenewal implements AutoCloseable {
     private final AtomicInteger failures = new AtomicInteger();
     private volatile String lastFailure = "";
 
-    /** It does nothing for a key that is never renewed. */
-    public KeyRenewal(EndpointSpec endpoint, RunAnnotations notes) {
+    /** Starts the renewals. It does nothing if the endpoint's key does not expire. */
+    public KeyRenewal(EndpointSpec endpoint, RunAnnotations annotations) {
         RenewedKey key = endpoint.renewedKey();
         if (key != null) {
-            notes.alsoHide(key::recent);
+            annotations.alsoHide(key::recent);
             require(endpoint);
-            notes.addLater(() -> Optional.of(failures.get())
-                    .filter(count -> count > 0)
-                    .map(count -> Finding.warning(
-                            Finding.Kind.SETUP,
-                            "The API key could not be renewed " + Text.count(count, "time")
-                                    + ", so an older one was sent: " + notes.clean(lastFailure))));
+            annotations.addLater(() -> failureWarning(annotations));
             Threads.start("streamgauge-key", () -> keepFresh(key));
         }
     }
 
-    /** For calls outside a run too, which have no such thread. It refuses only if there is no key at all. */
+    private Optional<Finding> failureWarning(RunAnnotations annotations) {
+        int count = failures.get();
+        if (count == 0) {
+            return Optional.empty();
+        }
+        return Optional.of(Finding.warning(
+                Finding.Kind.SETUP,
+                "The API key could not be renewed " + Text.count(count, "time") + ", so an older one was sent: "
+                        + annotations.clean(lastFailure)));
+    }
+
+    /** Renews the key if it is due, also for calls outside a run. It throws only if there is no key at all. */
     static void require(EndpointSpec endpoint) {
         RenewedKey key = endpoint.renewedKey();
         try {

@@ -3,25 +3,28 @@ package dev.streamgauge.internal.control;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The engines that serve their model under whatever name is asked for, and what the client must know of each, whoever started it. */
+/**
+ * Lists the engines that serve their model under whatever name a request gives. Each constant holds what the client
+ * must know about that engine, whoever started the server.
+ */
 public enum KnownServer {
-    SGLANG("SGLang", "sglang", AdapterSpelling.AFTER_MODEL, 2),
-    TENSORRT_LLM("TensorRT-LLM", "tensorrt_llm", AdapterSpelling.LORA_REQUEST, 0),
-    LLAMA_CPP("llama.cpp", "llamacpp", AdapterSpelling.NONE, 0);
+    SGLANG("SGLang", "sglang", AdapterNaming.AFTER_MODEL, 2),
+    TENSORRT_LLM("TensorRT-LLM", "tensorrt_llm", AdapterNaming.LORA_REQUEST, 0),
+    LLAMA_CPP("llama.cpp", "llamacpp", AdapterNaming.NONE, 0);
 
     final String title;
-    final AdapterSpelling adapterSpelling;
+    final AdapterNaming adapterNaming;
 
-    /** The {@code owned_by} that it gives in {@code /v1/models}. */
+    /** The {@code owned_by} value that the engine gives in {@code /v1/models}. */
     public final String owner;
 
-    /** The tokens of its context that some of its releases keep from requests. */
+    /** The number of context tokens that some releases of the engine reserve, so that requests cannot use them. */
     public final int spareContext;
 
-    KnownServer(String title, String owner, AdapterSpelling adapterSpelling, int spareContext) {
+    KnownServer(String title, String owner, AdapterNaming adapterNaming, int spareContext) {
         this.title = title;
         this.owner = owner;
-        this.adapterSpelling = adapterSpelling;
+        this.adapterNaming = adapterNaming;
         this.spareContext = spareContext;
     }
 

@@ -24,7 +24,6 @@ import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,7 +32,10 @@ import java.util.stream.Collectors;
 import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 
-/** Finds what would make every request fail, before any is sent. It asks for no completion unless told to wait. */
+/**
+ * Checks a server before a run, to find problems that would make every request fail. It sends a test request only if it
+ * is told to wait until the server is ready.
+ */
 public final class Preflight {
     private static final Duration MODELS_TIMEOUT = Duration.ofSeconds(10);
     private static final Duration RETRY_PAUSE = Duration.ofMillis(500);
@@ -44,13 +46,13 @@ public final class Preflight {
     private final EndpointSpec endpoint;
     private final ControlClient control;
     private final StopSignal stop;
-    private final RunAnnotations notes;
+    private final RunAnnotations annotations;
 
-    public Preflight(EndpointSpec endpoint, ControlClient control, StopSignal stop, RunAnnotations notes) {
+    public Preflight(EndpointSpec endpoint, ControlClient control, StopSignal stop, RunAnnotations annotations) {
         this.endpoint = endpoint;
         this.control = control;
         this.stop = stop;
-        this.notes = notes;
+        this.annotations = annotations;
     }
 
     public ServerInfo check(WorkloadPart workload, Duration readyTimeout) {
@@ -63,8 +65,8 @@ public final class Preflight {
                     return server;
                 }
                 long leftNanos = Math.max(giveUpAt - System.nanoTime(), RETRY_PAUSE.toNanos());
-                complete(server.model(), workload, Duration.ofNanos(leftNanos));
-                // The list may have filled in while the test request waited.
+                sendTestRequest(server.model(), workload, Duration.ofNanos(leftNanos));
+                // The list of models may have been filled in while the test request waited.
                 return server.header() == null && server.maxModelLen() == 0 ? inspect(true) : server;
             } catch (EndpointRefusal e) {
                 if (!e.unavailable || readyTimeout.isZero()) {
@@ -112,7 +114,7 @@ public final class Preflight {
     }
 
     private ServerInfo describe(Object entry, List<?> listed, @Nullable String serverHeader) {
-        // An adapter's entry has no context length, and its base model's has.
+        // An adapter's entry has no context length, so the length comes from its base model's entry.
         Object base = listed.stream()
                 .filter(other -> idOf(other).equals(Json.at(entry, "parent")))
                 .<Object>map(other -> other)
@@ -136,13 +138,19 @@ public final class Preflight {
                 : List.of();
     }
 
-    /** For another program that is to call the server: the entry of {@code /v1/models} for its model, or else the first. */
+    /**
+     * Returns the entry of {@code /v1/models} for the endpoint's model, or else the first entry. It is used to set up
+     * another program that will call the server.
+     */
     public static Map<?, ?> listedModel(EndpointSpec endpoint) throws IOException {
         try (ControlClient control = new ControlClient(endpoint, new StopSignal())) {
-            return modelsIn(control.get(endpoint.modelsPath(), Duration.ofSeconds(30))).stream()
-                    .min(Comparator.comparing(entry -> !idOf(entry).equals(endpoint.model())))
-                    .map(entry -> (Map<?, ?>) entry)
-                    .orElse(Map.of());
+            List<?> listed = modelsIn(control.get(endpoint.modelsPath(), Duration.ofSeconds(30)));
+            for (Object entry : listed) {
+                if (idOf(entry).equals(endpoint.model())) {
+                    return (Map<?, ?>) entry;
+                }
+            }
+            return listed.isEmpty() ? Map.of() : (Map<?, ?>) listed.get(0);
         } catch (EndpointRefusal e) {
             throw new IOException(e.getMessage(), e);
         }
@@ -150,7 +158,7 @@ public final class Preflight {
 
     private Object choose(List<?> listed) {
         for (Object entry : listed) {
-            // Ollama lists a model that was named with no tag under its default one.
+            // Ollama lists a model that was named with no tag under its default tag.
             if (endpoint.model() == null
                     || endpoint.model().equals(idOf(entry))
                     || idOf(entry).equals(endpoint.model() + ":latest")) {
@@ -165,10 +173,10 @@ public final class Preflight {
         }
         String names = listed.stream().limit(10).map(Preflight::idOf).collect(Collectors.joining(", "))
                 + (listed.size() > 10 ? " and more" : "");
-        Object only = listed.get(0);
-        String owner = String.valueOf(Json.at(only, "owned_by"));
+        Object first = listed.get(0);
+        String owner = String.valueOf(Json.at(first, "owned_by"));
         boolean simulator = owner.equals(SimulatorMark.ANY_MODEL_OWNER);
-        if (listed.size() > 1 || !(simulator || engineOf(only).isPresent())) {
+        if (listed.size() > 1 || !(simulator || engineOf(first).isPresent())) {
             Object unlisted = askByName();
             if (unlisted != null) {
                 return unlisted;
@@ -179,17 +187,17 @@ public final class Preflight {
                             + ". Use one of those (--served-model-name, or Endpoint.model), or skip this check (--skip-checks, or LoadTest.skipChecks)");
         }
         if (!simulator) {
-            notes.warn(
+            annotations.warn(
                     Finding.Kind.SETUP,
-                    "The server accepts any model name, so these figures are for " + notes.clean(names)
+                    "The server accepts any model name, so these figures are for " + annotations.clean(names)
                             + ", which it lists, and may not be for " + endpoint.model() + ".");
         }
-        return only;
+        return first;
     }
 
     private static boolean namesAdaptersAfterModel(Object entry) {
         return engineOf(entry)
-                .filter(engine -> engine.adapterSpelling == AdapterSpelling.AFTER_MODEL)
+                .filter(engine -> engine.adapterNaming == AdapterNaming.AFTER_MODEL)
                 .isPresent();
     }
 
@@ -202,7 +210,10 @@ public final class Preflight {
         }
     }
 
-    /** A hosted API lists its models a page at a time, and leaves out aliases. Null if the server does not know the name either. */
+    /**
+     * Asks for the model's own entry, because a hosted API lists its models a page at a time and leaves out aliases.
+     * Returns null if the server does not know the name.
+     */
     private @Nullable Object askByName() {
         try {
             Object entry = control.get(endpoint.modelPath(requireNonNull(endpoint.model())), MODELS_TIMEOUT)
@@ -213,7 +224,7 @@ public final class Preflight {
         }
     }
 
-    /** Only those that serve their model under any name say which they are. */
+    /** Returns the engine that owns an entry, if it is one that serves its model under any name. */
     private static Optional<KnownServer> engineOf(Object entry) {
         return KnownServer.ownedBy(String.valueOf(Json.at(entry, "owned_by")));
     }
@@ -222,16 +233,16 @@ public final class Preflight {
         return String.valueOf(Json.at(entry, "id"));
     }
 
-    private void complete(String model, WorkloadPart workload, Duration timeout) {
+    private void sendTestRequest(String model, WorkloadPart workload, Duration timeout) {
         Protocol protocol = Protocols.of(workload);
-        Request hello = Request.ofText("Hello", protocol.leastOutputTokens());
-        Map<String, ?> body = protocol.inOwnForm(
+        Request hello = Request.ofText("Hello", protocol.minOutputTokens());
+        Map<String, ?> body = protocol.toNativeFormat(
                 Json.copyOf(protocol.body(model, hello)), WorkloadPart.removedFields(workload.body()));
         try {
             ControlClient.Reply reply = control.post(endpoint.loadPath(protocol.route()), body, timeout);
             requireAccess(reply);
             if (reply.status().code() != 200) {
-                // Waiting will not change what a server makes of the request itself.
+                // Waiting will not help if the server rejects the request itself.
                 boolean isBadRequest =
                         reply.status().code() == 400 || reply.status().code() == 422;
                 throw refusal(
@@ -259,10 +270,13 @@ public final class Preflight {
         }
     }
 
-    /** A name is resolved once, so a service that is spread by DNS is measured on one of its servers. */
+    /**
+     * Warns if the server's name has several addresses. A name is resolved once, so a service that is balanced by DNS
+     * is measured on only one of its servers.
+     */
     public void noteUnusedAddresses(InetAddress used, List<InetAddress> all) {
         if (all.size() > 1 && endpoint.proxy() == null) {
-            notes.warn(
+            annotations.warn(
                     Finding.Kind.SETUP,
                     endpoint.address().host() + " has " + all.size() + " addresses ("
                             + Text.oneLine(Text.join(", ", all, InetAddress::getHostAddress), 200)
@@ -299,10 +313,13 @@ public final class Preflight {
     }
 
     private EndpointRefusal refusal(boolean unavailable, String message) {
-        return new EndpointRefusal(unavailable, notes.clean(message));
+        return new EndpointRefusal(unavailable, annotations.clean(message));
     }
 
-    /** The JVM has already raised its soft limit as far as it may. */
+    /**
+     * Throws if the open-file limit is too low for this many connections. The JVM has already raised its soft limit as
+     * far as it may.
+     */
     public static void requireOpenFiles(int connections, ServerInfo server) {
         if (!(ManagementFactory.getOperatingSystemMXBean()
                 instanceof com.sun.management.UnixOperatingSystemMXBean system)) {

@@ -6,14 +6,14 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the checks learned of a server, or of all the replicas of one.
+ * Holds what {@link Preflight} learned about a server, or about all of its replicas.
  *
  * @param modelRoot where the server says that the model came from
- * @param maxModelLen 0 if not known
+ * @param maxModelLen the context length; 0 if not known
  * @param vocabularySize 0 if not known
- * @param header its {@code Server} header
+ * @param header the server's {@code Server} header
  * @param owner the model's {@code owned_by}, by which engines name themselves; empty if not known
- * @param listed every name in its list of models; empty if that was not read
+ * @param listed every name in the server's list of models; empty if the list was not read
  */
 public record ServerInfo(
         String model,
@@ -24,7 +24,7 @@ public record ServerInfo(
         String owner,
         List<String> listed) {
 
-    /** For a server of which nothing is known but the name that the user gave its model. */
+    /** Describes a server of which nothing is known except the model name that the user gave. */
     public static ServerInfo named(String model) {
         return new ServerInfo(model, null, 0, 0, null, "", List.of());
     }
@@ -33,17 +33,19 @@ public record ServerInfo(
         return SimulatorMark.isOn(header);
     }
 
-    /** Empty unless it is an engine that serves its model under any name. */
+    /** Returns the engine, if it is one that serves its model under any name. */
     Optional<KnownServer> engine() {
         return KnownServer.ownedBy(owner);
     }
 
-    /** The tokens of its context that some releases of its engine keep from requests. */
+    /** Returns the number of context tokens that some releases of this engine reserve. */
     public int spareContext() {
         return engine().map(known -> known.spareContext).orElse(0);
     }
 
-    /** What holds of this server and a replica too: the shorter context, and the names that both list. */
+    /**
+     * Returns what is true of both this server and a replica: the shorter context, and the model names that both list.
+     */
     public ServerInfo sharedWith(ServerInfo replica) {
         int context = maxModelLen == 0 || replica.maxModelLen == 0
                 ? Math.max(maxModelLen, replica.maxModelLen)

@@ -19,27 +19,31 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The server's own tokenizer and chat template. Each call carries the field names of vLLM, SGLang and llama.cpp. */
+/**
+ * Tokenizes text and applies the chat template by calling the server's own routes. Each call carries the field names of
+ * vLLM, SGLang and llama.cpp together, so that it works on all three.
+ */
 public final class ServerTokenizer implements Tokenizer {
     private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(5);
     private static final Duration TIMEOUT = Duration.ofMinutes(1);
-    /** Few servers give their vocabulary's size, and none in use has fewer ids than this. */
+    /** Few servers report their vocabulary's size, and no vocabulary in use has fewer ids than this. */
     private static final int SAFE_VOCABULARY = 16_000;
 
     private final ControlClient control;
     private final EndpointSpec endpoint;
     private final ServerInfo server;
-    private final RunAnnotations notes;
+    private final RunAnnotations annotations;
     private @Nullable Boolean hasTemplateRoute;
 
-    public ServerTokenizer(ControlClient control, EndpointSpec endpoint, ServerInfo server, RunAnnotations notes) {
+    public ServerTokenizer(
+            ControlClient control, EndpointSpec endpoint, ServerInfo server, RunAnnotations annotations) {
         this.control = control;
         this.endpoint = endpoint;
         this.server = server;
-        this.notes = notes;
+        this.annotations = annotations;
     }
 
-    /** Why the server cannot do this job; empty if it can. */
+    /** Returns why the server cannot act as a tokenizer, or nothing if it can. */
     Optional<String> problem() {
         try {
             int[] ids = tokenize("the", false, PROBE_TIMEOUT);
@@ -72,14 +76,14 @@ public final class ServerTokenizer implements Tokenizer {
     }
 
     /**
-     * False for a server that has no {@code /tokenize}, as TensorRT-LLM has none that takes messages. Its chat route applies the same
-     * template, so requests can go there instead, unless the user has named the route.
+     * Returns false if the server has no {@code /tokenize} that takes messages, as is the case for TensorRT-LLM. Its
+     * chat route applies the same template, so requests can go there instead, unless the user has named the route.
      */
     public synchronized boolean appliesChatTemplate(Request sample) {
         if (hasTemplateRoute == null) {
             hasTemplateRoute = endpoint.route() != null || !isMissing("/tokenize", sample);
             if (!hasTemplateRoute) {
-                notes.add(
+                annotations.add(
                         Finding.note(
                                 Finding.Kind.SETUP,
                                 "The server has no /tokenize with which to apply its chat template, so the prompts that need the template went to its chat route."));
@@ -96,7 +100,7 @@ public final class ServerTokenizer implements Tokenizer {
                     .code();
             return status == 404 || status == 405;
         } catch (IOException e) {
-            // The call that follows reports it.
+            // The call that follows will report this error.
             return false;
         }
     }
@@ -106,7 +110,8 @@ public final class ServerTokenizer implements Tokenizer {
     }
 
     /**
-     * A conversation as a completions prompt. It goes as token ids, because as text it would get a second start token.
+     * Converts a conversation to a completions prompt. The prompt is sent as token ids, because as text it would get a
+     * second start token.
      */
     public Request applyChatTemplate(Request request, @Nullable Object templateArguments) {
         Object messages = messagesOf(request);
@@ -150,7 +155,7 @@ public final class ServerTokenizer implements Tokenizer {
             ControlClient.Reply reply = control.post(endpoint.sidePath(route), body, timeout);
             Object json = reply.json();
             if (json == null) {
-                throw new IOException(Text.oneLine(notes.clean(reply.toString()), 160));
+                throw new IOException(Text.oneLine(annotations.clean(reply.toString()), 160));
             }
             return json;
         } catch (IOException e) {

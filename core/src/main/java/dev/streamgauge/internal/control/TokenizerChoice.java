@@ -22,19 +22,25 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds a run's tokenizer on first use: the one named, else the model's, else the server's, else none. */
+/**
+ * Finds a run's tokenizer on first use. It tries the tokenizer that the user named, then the model's, and then the
+ * server's, and may find none.
+ */
 public final class TokenizerChoice {
-    /** A sweep makes many runs, and loading takes about a second. */
+    /** Loaded tokenizers are cached, because a sweep makes many runs and loading takes about a second. */
     private static final Map<String, SoftReference<Tokenizer>> LOADED = new ConcurrentHashMap<>();
 
     private final WorkloadPart workload;
     private final List<String> modelNames;
 
-    /** The one of those names that the user typed as the model's. A name that a server reported may be private. */
+    /**
+     * The model name that the user typed, which is the only name that may be looked up on the Hugging Face Hub. A name
+     * that a server reported may be private.
+     */
     private final @Nullable String typedName;
 
     private final ServerTokenizer server;
-    private final RunAnnotations notes;
+    private final RunAnnotations annotations;
     private @Nullable Tokenizer chosen;
     private boolean searched;
 
@@ -43,7 +49,7 @@ public final class TokenizerChoice {
             EndpointSpec endpoint,
             ServerInfo info,
             ServerTokenizer server,
-            RunAnnotations notes) {
+            RunAnnotations annotations) {
         this.workload = workload;
         // The simulator counts with its own tokenizer whatever model is named, and must need no network.
         this.modelNames = info.isSimulator()
@@ -55,7 +61,7 @@ public final class TokenizerChoice {
         this.typedName =
                 endpoint.modelSource() != null || endpoint.isServedName() ? endpoint.modelSource() : endpoint.model();
         this.server = server;
-        this.notes = notes;
+        this.annotations = annotations;
         if (workload.settings().has(TOKENIZER)) {
             get();
         }
@@ -65,7 +71,7 @@ public final class TokenizerChoice {
         if (!searched) {
             searched = true;
             chosen = search();
-            notes.put("tokenizer", chosen == null ? "none" : chosen.name());
+            annotations.put("tokenizer", chosen == null ? "none" : chosen.name());
         }
         return Optional.ofNullable(chosen);
     }
@@ -90,16 +96,16 @@ public final class TokenizerChoice {
             return server;
         }
         problems.add(problem.get());
-        notes.warn(
+        annotations.warn(
                 Finding.Kind.NO_TOKENIZER,
                 "With no tokenizer, random completions go as token ids from a low range, random"
                         + " chats as common words, and a file's lengths are guessed. Name one (--tokenizer, or Workload.tokenizer). "
-                        + notes.clean(String.join("; ", problems)) + ".");
+                        + annotations.clean(String.join("; ", problems)) + ".");
         return null;
     }
 
     private static Tokenizer load(String name, boolean mayAskHub) {
-        // A file may be rewritten between runs.
+        // The key has the file's time and size, because a file may be rewritten between runs.
         File file = new File(name, "tokenizer.json").isFile() ? new File(name, "tokenizer.json") : new File(name);
         String key = name + "@" + file.lastModified() + "/" + file.length();
         Tokenizer tokenizer = Optional.ofNullable(LOADED.get(key))

@@ -16,9 +16,15 @@ import java.security.cert.CertificateException;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Carries one request at a time to one server, and sees it to its end. It belongs to one loop, and only that loop's thread touches it. */
+/**
+ * Sends one request at a time to one server, and follows it until it succeeds, fails or times out. Subclasses do the
+ * I/O over HTTP/1.1 or HTTP/2. A connection belongs to one event loop, and only that loop's thread uses it.
+ */
 public abstract class Connection {
-    /** A close later than this is the server dropping the request, not an idle timer that crossed our write. */
+    /**
+     * A connection that closes this soon after a write may have been closed by the server's idle timer, so the request
+     * is sent again. A later close means that the server dropped the request.
+     */
     private static final long RESEND_WINDOW_NANOS = 1_000_000_000;
 
     private static final long WAIT_AFTER_DONE_NANOS = 200_000_000;
@@ -26,37 +32,40 @@ public abstract class Connection {
     private static final int MAX_REFUSALS = 10;
     private static final Pattern SYSCALL = Pattern.compile("^\\w+\\(.*?\\) failed( with error\\(-?\\d+\\))?: ");
 
-    /** The event loop's share of a run, which opens connections and gives them requests. */
+    /** The event loop that opens connections, gives them requests, and is told what becomes of them. */
     public interface Owner {
         EventLoop executor();
 
-        /** The time since the run's origin. */
+        /** Returns the time since the run's origin. */
         long nowNanos();
 
-        /** A connection that was opened ahead of need is ready, or has failed. */
+        /** Called when a connection that was opened in advance is ready, or has failed. */
         void spareOpened(Connection connection, boolean usable);
 
-        /** Those of its server, and of its part of a mix. */
+        /** Returns the writer of request heads for the row's server and its part of a mix. */
         RequestHeads headsFor(RequestRow row);
 
-        /** Returns whether it has taken a request that was throttled, to send it again later. */
+        /** Offers a throttled request for a retry, and returns whether the loop will send it again later. */
         boolean retriesLater(Connection connection, Exchange exchange, int retryAfterMillis);
 
-        /** The server closed an idle connection just as this request was written, so it needs another. */
+        /**
+         * Sends a request again on a new connection, because the server closed the old one or refused the request
+         * without processing it.
+         */
         void resend(Exchange exchange);
 
-        /** A reply has ended, well or badly, and its row is complete. */
+        /** Called when a reply has succeeded or failed, and its row is complete. */
         void ended(Connection connection, RequestRow row, boolean simulated);
 
         void closed(Connection connection);
 
-        /** Makes the record of a failure, with secrets taken out of the server's words. */
+        /** Creates the record of a failure, with secrets removed from the server's message. */
         FailureRow failure(FailureKind kind, String message);
 
-        /** The server marked the end of a stream, and then did not end the reply. */
+        /** Called when the server marked the end of a stream, and then did not end the HTTP reply. */
         void replyLeftOpen();
 
-        /** Our own code threw. */
+        /** Called when Streamgauge's own code threw an exception. */
         void crashed(Throwable cause);
     }
 
@@ -76,18 +85,18 @@ public abstract class Connection {
 
     abstract void connect(Promise<@Nullable Void> connected);
 
-    /** Does all that can be done before the clock starts, and returns the write itself. */
+    /** Does all the work that can be done before the request's clock starts, and returns the write itself. */
     abstract Runnable prepare(RequestHeads.Head head, Exchange exchange);
 
-    /** Whether another request can follow the reply that has just ended. */
+    /** Returns whether another request can follow the reply that has just ended. */
     abstract boolean isReusable();
 
     abstract void disconnect();
 
-    /** Called just before a request fails for want of a reply. */
+    /** Called just before a request fails with a timeout. */
     void timedOut() {}
 
-    /** Connects, with a request whose clock is already running or with none. */
+    /** Connects, and then sends {@code first} if it is not null. That request's clock is already running. */
     public void open(@Nullable Exchange first) {
         if (first != null) {
             begin(first, false);
@@ -115,10 +124,13 @@ public abstract class Connection {
             prepare(current).run();
         } else {
             String reason = describe(error);
-            boolean ourLimit =
+            boolean isClientLimit =
                     reason.contains("Too many open files") || reason.contains("Cannot assign requested address");
             String advice = "this client ran out of sockets (" + reason + "); raise ulimit -n or cap the concurrency";
-            fail(ourLimit ? FailureKind.CLIENT : FailureKind.CONNECT, ourLimit ? advice : reason, loop.nowNanos());
+            fail(
+                    isClientLimit ? FailureKind.CLIENT : FailureKind.CONNECT,
+                    isClientLimit ? advice : reason,
+                    loop.nowNanos());
         }
     }
 
@@ -127,7 +139,9 @@ public abstract class Connection {
         begin(exchange, true);
         Runnable write = prepare(exchange);
         writtenNanos = loop.nowNanos();
-        exchange.row().sentNanos = exchange.row().retries == 0 ? writtenNanos : exchange.row().sentNanos;
+        if (exchange.row().retries == 0) {
+            exchange.row().sentNanos = writtenNanos;
+        }
         write.run();
     }
 
@@ -145,7 +159,7 @@ public abstract class Connection {
         return current != null;
     }
 
-    /** The server has said that it did nothing with the request, so another connection can take it. */
+    /** Handles a request that the server says it did not process, by sending it again on another connection. */
     final void refused(String how) {
         Exchange exchange = current;
         if (exchange == null || ++exchange.row().refusals > MAX_REFUSALS) {
@@ -158,7 +172,7 @@ public abstract class Connection {
     }
 
     final void lost(String how) {
-        // Until it is ready, the connector reports what went wrong.
+        // Until the connection is ready, the connector reports what went wrong.
         if (closed || !ready) {
             return;
         }
@@ -185,18 +199,18 @@ public abstract class Connection {
         if (current == null) {
             return;
         }
-        long quiet = nanos - reader.lastEventNanos();
+        long silentNanos = nanos - reader.lastEventNanos();
         if (reader.isDone()) {
-            if (quiet > WAIT_AFTER_DONE_NANOS) {
+            if (silentNanos > WAIT_AFTER_DONE_NANOS) {
                 loop.replyLeftOpen();
                 lost("the server kept the reply open after its closing event");
             }
         } else if (reader.hasErrorStatus()) {
-            if (quiet > WAIT_FOR_ERROR_BODY_NANOS) {
+            if (silentNanos > WAIT_FOR_ERROR_BODY_NANOS) {
                 fail(reader.statusFailure(), nanos);
             }
         } else if (reader.tokenEvents() > 0) {
-            if (quiet > idleNanos) {
+            if (silentNanos > idleNanos) {
                 timeOut("the stream was silent for the idle timeout", idleNanos, nanos);
             }
         } else if (nanos - current.row().sentNanos > firstTokenNanos) {
@@ -247,7 +261,10 @@ public abstract class Connection {
         loop.ended(this, row, reader.isSimulated());
     }
 
-    /** Whether it is idle, and its server has since gone or stopped taking requests on it. */
+    /**
+     * Returns whether this idle connection can no longer be used, because its server has gone or stopped taking
+     * requests on it.
+     */
     public boolean isStale() {
         return false;
     }
@@ -264,7 +281,7 @@ public abstract class Connection {
         }
     }
 
-    /** The operating system's words, without the name of the call that got them. */
+    /** Returns the operating system's description of an error, without the name of the system call. */
     public static String describe(Throwable error) {
         // BoringSSL's own message for a certificate that is refused says only that there was a problem.
         boolean isWrapper = error instanceof ChannelException || error.getCause() instanceof CertificateException;

@@ -32,10 +32,13 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Opens connections to one resolved address, through any proxy and TLS. */
+/** Opens connections to one resolved address of a server, through a proxy and with TLS if the endpoint has them. */
 @SuppressWarnings("FutureReturnValueIgnored")
 public final class Connector {
-    /** Checking a certificate takes milliseconds, which on a loop would be added to other streams' clocks. */
+    /**
+     * Runs the slow steps of TLS handshakes. Checking a certificate takes milliseconds, which on an event loop would be
+     * added to the latencies of other streams.
+     */
     private static final Executor HANDSHAKES = new ThreadPoolExecutor(
             0,
             1,
@@ -57,7 +60,7 @@ public final class Connector {
                 (int) Math.min(Integer.MAX_VALUE, endpoint.connectTimeout().toMillis() + 1);
     }
 
-    /** One for each address that the host has. Names are resolved here, once, and never on an event loop. */
+    /** Returns a connector for each address of the host. Names are resolved here, once, and never on an event loop. */
     public static List<Connector> resolve(EndpointSpec endpoint) throws UnknownHostException {
         if (endpoint.http2()
                 && Connector.class.getResource("/io/netty/handler/codec/http2/Http2Stream.class") == null) {
@@ -84,8 +87,8 @@ public final class Connector {
     }
 
     /**
-     * Connects a new channel whose pipeline ends with what reads replies; TLS goes in just before {@code reader}.
-     * Call it on the loop.
+     * Connects a new channel, whose pipeline must already have the handler that reads replies. TLS is inserted just
+     * before that {@code reader}. It must be called on the event loop.
      *
      * @param ready completed when a request can be written; on failure the caller closes the channel
      */
@@ -102,7 +105,7 @@ public final class Connector {
                 : channel.connect(address);
         connected.addListener(outcome -> {
             if (outcome.cause() instanceof ProxyConnectException refusal) {
-                // Netty's message starts with the addresses, which the caller's already has.
+                // Netty's message starts with the addresses, which the caller's message already has.
                 ready.tryFailure(new IOException(
                         "the proxy refused a tunnel: " + Text.reason(refusal).replaceFirst(".* => \\S+, ", "")));
             } else if (!outcome.isSuccess()) {
@@ -140,11 +143,11 @@ public final class Connector {
         SslHandler handler =
                 requireNonNull(tls).newHandler(channel.alloc(), server.bareHost(), server.port(), HANDSHAKES);
         handler.setHandshakeTimeoutMillis(timeoutMillis);
-        handler.handshakeFuture().addListener(shaken -> {
-            if (shaken.isSuccess()) {
+        handler.handshakeFuture().addListener(outcome -> {
+            if (outcome.isSuccess()) {
                 ready.trySuccess(null);
             } else {
-                ready.tryFailure(shaken.cause());
+                ready.tryFailure(outcome.cause());
             }
         });
         channel.pipeline().addBefore(channel.pipeline().context(reader).name(), null, handler);

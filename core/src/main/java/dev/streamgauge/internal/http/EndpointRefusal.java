@@ -1,6 +1,9 @@
 package dev.streamgauge.internal.http;
 
-/** Every request would fail, so none is sent. {@code LoadTest} reports it as an {@code EndpointException}. */
+/**
+ * Thrown before a run when every request would fail, so that none is sent. {@code LoadTest} reports it as an
+ * {@code EndpointException}.
+ */
 public final class EndpointRefusal extends RuntimeException {
     private static final long serialVersionUID = 1;
 

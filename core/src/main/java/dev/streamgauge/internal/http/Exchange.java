@@ -11,10 +11,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * A request that is ready to write, and the row that will record its reply.
  *
- * @param route its API's usual one
- * @param headers those of this request alone
- * @param body in pieces that other requests may share
- * @param answer where to keep what the reply says; null if nothing needs it
+ * @param route the usual route of the request's API
+ * @param headers the headers that only this request has
+ * @param body the body, in pieces that other requests may share
+ * @param answer where to keep the reply's text and tool calls; null if nothing needs them
  */
 public record Exchange(
         String route,
@@ -22,7 +22,7 @@ public record Exchange(
         List<byte[]> body,
         RequestRow row,
         @Nullable AssistantReply answer) {
-    /** The body, after these bytes. */
+    /** Returns a buffer that holds {@code head} and then the body. */
     ByteBuf toBuffer(ByteBufAllocator allocator, byte[] head) {
         ByteBuf wire = allocator
                 .directBuffer(Math.addExact(head.length, lengthOf(body)))

@@ -12,7 +12,7 @@ import io.netty.util.concurrent.Promise;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** A socket of its own. */
+/** A {@link Connection} that speaks HTTP/1.1 over a socket of its own. */
 @SuppressWarnings("FutureReturnValueIgnored")
 public final class Http1Connection extends Connection {
     private final Connector connector;
@@ -35,7 +35,7 @@ public final class Http1Connection extends Connection {
         } else {
             socket.config().setRecvByteBufAllocator(readBuffer);
         }
-        Reads reads = new Reads();
+        ReadHandler reads = new ReadHandler();
         socket.pipeline().addLast(reads);
         connector.connect(loop.executor(), socket, reads, connected);
     }
@@ -59,14 +59,14 @@ public final class Http1Connection extends Connection {
         }
     }
 
-    private final class Reads extends ChannelInboundHandlerAdapter {
+    private final class ReadHandler extends ChannelInboundHandlerAdapter {
         @Override
         public void channelRead(ChannelHandlerContext context, Object message) {
             long nanos = tlsClock != null ? tlsClock.lastReadNanos() : loop.nowNanos();
             ByteBuf read = (ByteBuf) message;
             try {
                 if (!isBusy()) {
-                    // An idle connection has nothing to say but goodbye, such as a 408.
+                    // A server writes to an idle connection only to close it, as with a 408.
                     lost("the server wrote to an idle connection");
                 } else if (reader.read(readBuffer.bytesOf(read), 0, read.readableBytes(), nanos)) {
                     finish(nanos);
@@ -78,7 +78,7 @@ public final class Http1Connection extends Connection {
             }
         }
 
-        /** Nothing lies beyond this handler, and passing the call on costs a cache miss for each read. */
+        /** No handler follows this one, and passing the call on costs a cache miss for each read. */
         @Override
         public void channelReadComplete(ChannelHandlerContext context) {}
 

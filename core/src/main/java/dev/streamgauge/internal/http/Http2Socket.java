@@ -38,19 +38,27 @@ import java.util.function.LongSupplier;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
-/** One HTTP/2 connection, on Netty's codec, and the streams that are open on it. Only its event loop touches it. */
+/**
+ * Manages one HTTP/2 connection and the streams that are open on it, using Netty's codec. Only its event loop uses it.
+ */
 @SuppressWarnings("FutureReturnValueIgnored")
 public final class Http2Socket {
-    /** So wide that flow control never holds a token back. What arrives is used up at once, so it costs no memory. */
+    /**
+     * The window is so large that flow control never delays a token. Data is consumed as it arrives, so the window
+     * costs no memory.
+     */
     private static final int WINDOW_BYTES = 1 << 30;
 
-    /** Streams on one socket wait for each other's bytes, so a server that allows more gets more sockets. */
+    /**
+     * Streams on one socket wait for each other's bytes, so more sockets are opened even if the server allows more
+     * streams.
+     */
     private static final int MAX_STREAMS = 100;
 
-    private static final Set<String> HEADERS_OF_HTTP_1 =
+    private static final Set<String> HTTP_1_ONLY_HEADERS =
             Set.of("host", "connection", "keep-alive", "transfer-encoding", "upgrade");
 
-    /** Takes one reply. It gets no call after its end, its loss or its cancellation. */
+    /** Receives one reply. It gets no more calls after the reply has ended, been lost or been cancelled. */
     public interface Receiver {
         void head(HttpResponse head);
 
@@ -58,8 +66,10 @@ public final class Http2Socket {
 
         void end();
 
-        /** {@code isUntouched} says that the server did nothing with the request. */
-        void lost(String how, boolean isUntouched);
+        /**
+         * {@code isUnprocessed} is true if the server did not process the request, so that it is safe to send again.
+         */
+        void lost(String how, boolean isUnprocessed);
     }
 
     private final Connector connector;
@@ -72,7 +82,10 @@ public final class Http2Socket {
     private String whyClosed = "the connection closed";
     private boolean retired;
 
-    /** Starts to connect. Call it on the loop. {@code onCrash} takes what a receiver throws. */
+    /**
+     * Starts to connect, and must be called on the event loop. {@code onCrash} is given any exception that a receiver
+     * throws.
+     */
     public Http2Socket(Connector connector, EventLoop loop, LongSupplier nanoClock, Consumer<Throwable> onCrash) {
         this.connector = connector;
         this.onCrash = onCrash;
@@ -81,7 +94,7 @@ public final class Http2Socket {
         this.codec = new Http2ConnectionHandlerBuilder()
                 .server(false)
                 .gracefulShutdownTimeoutMillis(0)
-                .frameListener(new Frames())
+                .frameListener(new FrameListener())
                 .initialSettings(new Http2Settings()
                         .pushEnabled(false)
                         .initialWindowSize(WINDOW_BYTES)
@@ -98,14 +111,14 @@ public final class Http2Socket {
                                 && stream.id() > connection.local().lastStreamKnownByPeer());
             }
         });
-        ChannelHandler last = new Faults();
+        ChannelHandler last = new ErrorHandler();
         channel.pipeline().addLast(last);
         Promise<@Nullable Void> connected = loop.newPromise();
         connected.addListener(outcome -> {
             if (outcome.cause() != null) {
                 ready.tryFailure(outcome.cause());
             } else {
-                greet(last);
+                startHttp2(last);
             }
         });
         ready.addListener(outcome -> {
@@ -116,7 +129,7 @@ public final class Http2Socket {
         connector.connect(loop, channel, last, connected);
     }
 
-    private void greet(ChannelHandler last) {
+    private void startHttp2(ChannelHandler last) {
         SslHandler tls = channel.pipeline().get(SslHandler.class);
         if (tls != null && !ApplicationProtocolNames.HTTP_2.equals(tls.applicationProtocol())) {
             ready.tryFailure(new NotHttp2());
@@ -129,19 +142,22 @@ public final class Http2Socket {
         ready.addListener(settled -> timer.cancel(false));
     }
 
-    /** Completed once the server's settings have come. */
+    /** Returns a promise that is completed once the server's settings have arrived. */
     public Promise<@Nullable Void> ready() {
         return ready;
     }
 
-    /** How many requests it may carry at once. Until the server has said, that is taken to be the most. */
+    /**
+     * Returns how many requests this socket may carry at once. Until the server's settings arrive, it assumes the
+     * maximum.
+     */
     int capacity() {
         return ready.isSuccess()
                 ? Math.max(1, Math.min(MAX_STREAMS, codec.connection().local().maxActiveStreams()))
                 : MAX_STREAMS;
     }
 
-    /** Whether it takes new requests, or will once it is ready. */
+    /** Returns whether this socket takes new requests, or will once it is ready. */
     boolean isUsable() {
         if (retired) {
             return false;
@@ -152,7 +168,9 @@ public final class Http2Socket {
                         && !codec.connection().goAwayReceived());
     }
 
-    /** Gives it no more requests. Those that it has go on, and it is closed after the last. */
+    /**
+     * Stops this socket from taking new requests. Its current requests continue, and it is closed after the last one.
+     */
     void retire() {
         retired = true;
     }
@@ -165,7 +183,7 @@ public final class Http2Socket {
         return channel.alloc();
     }
 
-    /** Returns the stream's id. The receiver is never called before this has returned. */
+    /** Sends a request and returns its stream's id. The receiver is never called before this method has returned. */
     public int send(RequestHeads.Head head, ByteBuf body, Receiver receiver) {
         int id = codec.connection().local().incrementAndGetNextStreamId();
         if (!isUsable() || !codec.connection().local().canOpenStream()) {
@@ -180,7 +198,7 @@ public final class Http2Socket {
                 .authority(head.headers().get("host"))
                 .path(head.target());
         head.headers().forEach((name, value) -> {
-            if (!HEADERS_OF_HTTP_1.contains(name)) {
+            if (!HTTP_1_ONLY_HEADERS.contains(name)) {
                 headers.add(name, new AsciiString(value, UTF_8));
             }
         });
@@ -214,15 +232,18 @@ public final class Http2Socket {
         }
     }
 
-    private void lose(int id, String how, boolean isUntouched) {
+    private void lose(int id, String how, boolean isUnprocessed) {
         Receiver receiver = streams.remove(id);
         if (receiver != null) {
-            later(() -> receiver.lost(how, isUntouched));
+            runLater(() -> receiver.lost(how, isUnprocessed));
         }
     }
 
-    /** The codec counts a stream until its listener has returned, so the next request could not yet take its place. */
-    private void later(Runnable call) {
+    /**
+     * Queues a call on the event loop. The codec counts a stream as open until its listener has returned, so a request
+     * that was sent from the listener could not yet take the stream's place.
+     */
+    private void runLater(Runnable call) {
         channel.eventLoop().execute(() -> {
             try {
                 call.run();
@@ -232,7 +253,7 @@ public final class Http2Socket {
         });
     }
 
-    private final class Frames extends Http2FrameAdapter {
+    private final class FrameListener extends Http2FrameAdapter {
         @Override
         public void onSettingsRead(ChannelHandlerContext context, Http2Settings settings) throws Http2Exception {
             if (!ready.isDone()) {
@@ -240,7 +261,7 @@ public final class Http2Socket {
                         .local()
                         .flowController()
                         .incrementWindowSize(codec.connection().connectionStream(), WINDOW_BYTES);
-                later(() -> ready.trySuccess(null));
+                runLater(() -> ready.trySuccess(null));
             }
         }
 
@@ -256,7 +277,7 @@ public final class Http2Socket {
                 boolean isLast)
                 throws Http2Exception {
             Receiver receiver = streams.get(id);
-            // Trailers have no status, and one of 100 to 199 comes before the real one.
+            // Trailers have no status, and a status of 100 to 199 comes before the real one.
             if (receiver != null
                     && headers.status() != null
                     && !headers.status().toString().startsWith("1")) {
@@ -279,7 +300,7 @@ public final class Http2Socket {
         private void endIf(boolean isLast, int id) {
             Receiver receiver = isLast ? streams.remove(id) : null;
             if (receiver != null) {
-                later(receiver::end);
+                runLater(receiver::end);
             }
         }
 
@@ -293,7 +314,7 @@ public final class Http2Socket {
         }
     }
 
-    private final class Faults extends ChannelInboundHandlerAdapter {
+    private final class ErrorHandler extends ChannelInboundHandlerAdapter {
         @Override
         public void channelInactive(ChannelHandlerContext context) {
             if (context.pipeline().context(codec) != null) {

@@ -2,7 +2,7 @@ package dev.streamgauge.internal.http;
 
 import java.io.IOException;
 
-/** The server took the connection, and did not answer as HTTP/2 requires. */
+/** Thrown when a server accepted the connection, but did not answer as HTTP/2 requires. */
 public final class NotHttp2 extends IOException {
     private static final long serialVersionUID = 1;
 

@@ -6,7 +6,9 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import java.util.function.LongSupplier;
 
-/** Reads the clock for each read of a socket, ahead of decryption and framing. */
+/**
+ * A Netty handler that records the time of each socket read, before TLS decryption and HTTP/2 framing add their delay.
+ */
 final class ReadClock extends ChannelInboundHandlerAdapter {
     private final LongSupplier clock;
     private long nanos;
@@ -15,7 +17,10 @@ final class ReadClock extends ChannelInboundHandlerAdapter {
         this.clock = clock;
     }
 
-    /** What follows keeps a part of a record or frame for the next read, so these reads cannot share a buffer. */
+    /**
+     * Adds a clock to a socket's pipeline. The handlers after it keep a partial record or frame for the next read, so
+     * this socket cannot use the {@link SharedReadBuffer}.
+     */
     static ReadClock addTo(Channel socket, LongSupplier clock) {
         ReadClock first = new ReadClock(clock);
         socket.config()

@@ -9,14 +9,16 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** Writes the heads of the requests to one server. Only one thread at a time may use it. */
+/**
+ * Builds the head of each request to one server: its method, target and headers. Only one thread at a time may use it.
+ */
 public final class RequestHeads {
     private final EndpointSpec endpoint;
     private final String targetPrefix;
     private final Map<String, String> fixed = new LinkedHashMap<>();
     private final Map<String, String> paths = new HashMap<>();
 
-    /** What a request says before its body. The headers are by lower-case name. */
+    /** The part of a request that comes before its body. The headers are keyed by lower-case name. */
     public record Head(String method, String target, Map<String, String> headers) {
         public byte[] asHttp1() {
             StringBuilder text = new StringBuilder(256)

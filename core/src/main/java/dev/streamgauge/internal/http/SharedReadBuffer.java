@@ -6,7 +6,10 @@ import io.netty.buffer.Unpooled;
 import io.netty.channel.DefaultMaxMessagesRecvByteBufAllocator;
 import java.nio.ByteBuffer;
 
-/** One buffer for every read of a loop's plain connections. Each read is used up before the next, so none is kept. */
+/**
+ * Provides the one buffer into which all of an event loop's plain HTTP/1.1 connections read. It can be shared because
+ * each read is consumed before the next one starts.
+ */
 public final class SharedReadBuffer extends DefaultMaxMessagesRecvByteBufAllocator {
     private static final int BYTES = 128 << 10;
 
@@ -14,7 +17,8 @@ public final class SharedReadBuffer extends DefaultMaxMessagesRecvByteBufAllocat
     private ByteBuffer copy = ByteBuffer.allocate(BYTES);
 
     public SharedReadBuffer() {
-        // One read a connection for each pass, so that a flooding stream cannot delay the clocks of the others.
+        // Each connection gets one read in each pass, so that a flooding stream cannot delay the timestamps of the
+        // others.
         super(1);
     }
 
@@ -34,7 +38,10 @@ public final class SharedReadBuffer extends DefaultMaxMessagesRecvByteBufAllocat
         };
     }
 
-    /** The bytes of a read, from position 0. C1 reads an array so much faster than native memory that one copy pays. */
+    /**
+     * Copies a read into an array, from position 0. Code compiled by C1 reads an array so much faster than native
+     * memory that the copy is worth its cost.
+     */
     ByteBuffer bytesOf(ByteBuf read) {
         int length = read.readableBytes();
         if (length > copy.capacity()) {

@@ -9,7 +9,10 @@ import io.netty.handler.codec.http.HttpResponse;
 import io.netty.util.concurrent.Promise;
 import org.jspecify.annotations.Nullable;
 
-/** A place on a socket that is shared with others, where each request is a new stream. */
+/**
+ * A {@link Connection} that speaks HTTP/2. It holds one slot on a shared {@link Http2Socket}, and sends each request
+ * there as a new stream.
+ */
 public final class StreamSlot extends Connection {
     private static final byte[] NO_HEAD = new byte[0];
 
@@ -43,9 +46,9 @@ public final class StreamSlot extends Connection {
     @Override
     Runnable prepare(RequestHeads.Head head, Exchange exchange) {
         Stream next = new Stream(requireNonNull(socket));
-        ByteBuf body = exchange.toBuffer(next.on.allocator(), NO_HEAD);
+        ByteBuf body = exchange.toBuffer(next.streamSocket.allocator(), NO_HEAD);
         stream = next;
-        return () -> next.id = next.on.send(head, body, next);
+        return () -> next.id = next.streamSocket.send(head, body, next);
     }
 
     @Override
@@ -53,13 +56,15 @@ public final class StreamSlot extends Connection {
         return stream == null && socket != null && socket.isUsable();
     }
 
-    /** A socket's end reaches only the slots that have a stream on it. */
+    /** When a socket closes, only the slots that have a stream on it are told, so an idle slot must check. */
     @Override
     public boolean isStale() {
         return !isReusable();
     }
 
-    /** The whole socket may have gone silent, and would then fail every request that it was given. */
+    /**
+     * Retires the socket. The whole socket may have gone silent, and would then fail every request that it was given.
+     */
     @Override
     void timedOut() {
         if (socket != null) {
@@ -70,7 +75,7 @@ public final class StreamSlot extends Connection {
     @Override
     void disconnect() {
         if (stream != null) {
-            stream.on.cancel(stream.id);
+            stream.streamSocket.cancel(stream.id);
             stream = null;
         }
         if (socket != null) {
@@ -79,47 +84,47 @@ public final class StreamSlot extends Connection {
     }
 
     private final class Stream implements Http2Socket.Receiver {
-        final Http2Socket on;
+        final Http2Socket streamSocket;
         int id;
 
-        Stream(Http2Socket on) {
-            this.on = on;
+        Stream(Http2Socket streamSocket) {
+            this.streamSocket = streamSocket;
         }
 
         @Override
         public void head(HttpResponse head) {
             try {
-                reader.readHead(head, on.lastReadNanos());
+                reader.readHead(head, streamSocket.lastReadNanos());
             } catch (BadReply e) {
-                fail(e, on.lastReadNanos());
+                fail(e, streamSocket.lastReadNanos());
             }
         }
 
         @Override
         public void data(ByteBuf bytes) {
             try {
-                reader.readBody(readBuffer.bytesOf(bytes), 0, bytes.readableBytes(), on.lastReadNanos());
+                reader.readBody(readBuffer.bytesOf(bytes), 0, bytes.readableBytes(), streamSocket.lastReadNanos());
             } catch (BadReply e) {
-                fail(e, on.lastReadNanos());
+                fail(e, streamSocket.lastReadNanos());
             }
         }
 
         @Override
         public void end() {
-            if (takeTurn()) {
+            if (detach()) {
                 try {
                     reader.readEnd();
-                    finish(on.lastReadNanos());
+                    finish(streamSocket.lastReadNanos());
                 } catch (BadReply e) {
-                    fail(e, on.lastReadNanos());
+                    fail(e, streamSocket.lastReadNanos());
                 }
             }
         }
 
         @Override
-        public void lost(String how, boolean isUntouched) {
-            if (takeTurn()) {
-                if (isUntouched) {
+        public void lost(String how, boolean isUnprocessed) {
+            if (detach()) {
+                if (isUnprocessed) {
                     refused(how);
                 } else {
                     StreamSlot.this.lost(how);
@@ -127,10 +132,15 @@ public final class StreamSlot extends Connection {
             }
         }
 
-        /** A stream's last call is queued, and a timeout or a stop may have ended its request meanwhile. */
-        private boolean takeTurn() {
+        /**
+         * Detaches this stream from the slot, and returns whether it was still the current stream. A stream's last call
+         * is queued, and a timeout or a stop may have ended its request meanwhile.
+         */
+        private boolean detach() {
             boolean isCurrent = this.equals(stream);
-            stream = isCurrent ? null : stream;
+            if (isCurrent) {
+                stream = null;
+            }
             return isCurrent;
         }
     }

@@ -14,14 +14,17 @@ import java.security.cert.X509Certificate;
 import java.util.HexFormat;
 import java.util.stream.Stream;
 
-/** A self-signed certificate that no one is meant to trust. The JDK has no public way to make one, so its DER is written here. */
+/**
+ * A self-signed certificate for the TLS server of the JIT warm-up, which nobody is meant to trust. The JDK has no
+ * public way to create one, so its DER encoding is written here.
+ */
 record ThrowawayCertificate(PrivateKey key, X509Certificate certificate) {
     private static final int SEQUENCE = 0x30;
     private static final int BIT_STRING = 0x03;
     private static final byte[] SERIAL_NUMBER_1 = HexFormat.of().parseHex("020101");
     private static final byte[] ECDSA_WITH_SHA256 = HexFormat.of().parseHex("300a06082a8648ce3d040302");
 
-    /** CN=warm-up. */
+    /** The name "CN=warm-up". */
     private static final byte[] NAME = HexFormat.of().parseHex("30123110300e06035504030c077761726d2d7570");
 
     private static final byte[] VALIDITY = "\060\036\027\r250101000000Z\027\r491231000000Z".getBytes(US_ASCII);

@@ -23,7 +23,10 @@ import javax.net.ssl.SSLException;
 import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Builds TLS settings, on BoringSSL where netty-tcnative is there and may be loaded, and otherwise on the JDK's own. */
+/**
+ * Builds the TLS contexts of the client and of the JIT warm-up's server. It uses BoringSSL if netty-tcnative is present
+ * and may be loaded, and otherwise the JDK's own TLS.
+ */
 public final class TlsContexts {
     private static final SslProvider PROVIDER =
             Transport.mayLoadNativeCode() && OpenSsl.isAvailable() ? SslProvider.OPENSSL : SslProvider.JDK;
@@ -34,13 +37,13 @@ public final class TlsContexts {
         return PROVIDER == SslProvider.JDK ? "JDK" : OpenSsl.versionString();
     }
 
-    /** For the warm-up's own server, with a key that is made now and is never stored. */
+    /** Returns a context for the JIT warm-up's server, with a key that is generated now and is never stored. */
     public static SslContext forLoopbackServer(boolean http2) throws IOException {
         try {
             ThrowawayCertificate made = ThrowawayCertificate.make();
             return SslContextBuilder.forServer(made.key(), made.certificate())
                     .sslProvider(PROVIDER)
-                    .applicationProtocolConfig(offering(http2))
+                    .applicationProtocolConfig(alpnConfig(http2))
                     .build();
         } catch (GeneralSecurityException e) {
             throw new IOException(Text.reason(e), e);
@@ -50,7 +53,7 @@ public final class TlsContexts {
     public static SslContext forEndpoint(EndpointSpec endpoint) {
         SslContextBuilder tls = SslContextBuilder.forClient()
                 .sslProvider(PROVIDER)
-                .applicationProtocolConfig(offering(endpoint.http2()));
+                .applicationProtocolConfig(alpnConfig(endpoint.http2()));
         try {
             tls.endpointIdentificationAlgorithm(endpoint.insecure() ? null : "HTTPS");
         } catch (NoSuchMethodError e) {
@@ -65,7 +68,7 @@ public final class TlsContexts {
         }
         Optional.ofNullable(endpoint.clientCertificate())
                 .or(TlsContexts::keyStoreOfJvm)
-                .ifPresent(file -> present(tls, file));
+                .ifPresent(file -> useClientCertificate(tls, file));
         try {
             return tls.build();
         } catch (SSLException e) {
@@ -76,7 +79,7 @@ public final class TlsContexts {
         }
     }
 
-    private static @Nullable ApplicationProtocolConfig offering(boolean http2) {
+    private static @Nullable ApplicationProtocolConfig alpnConfig(boolean http2) {
         return !http2
                 ? null
                 : new ApplicationProtocolConfig(
@@ -87,7 +90,10 @@ public final class TlsContexts {
                         ApplicationProtocolNames.HTTP_1_1);
     }
 
-    /** The JDK finds its trust store by itself, but reads this one only for its own default context. */
+    /**
+     * Returns the key store that the JVM's system properties name. The JDK finds its trust store by itself, but reads
+     * the key store only for its own default context.
+     */
     private static Optional<KeyFile> keyStoreOfJvm() {
         return Optional.ofNullable(System.getProperty("javax.net.ssl.keyStore"))
                 .filter(name -> !name.isEmpty() && !name.equals("NONE"))
@@ -114,7 +120,7 @@ public final class TlsContexts {
         }
     }
 
-    private static void present(SslContextBuilder tls, KeyFile file) {
+    private static void useClientCertificate(SslContextBuilder tls, KeyFile file) {
         try {
             if (file.privateKey() != null) {
                 tls.keyManager(contents(file.path()), contents(file.privateKey()));

@@ -14,13 +14,16 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Epoll where it may be loaded, and NIO elsewhere. */
+/** Creates Netty's event loops and channels. It uses epoll where native code may be loaded, and NIO elsewhere. */
 public final class Transport {
     private static final boolean EPOLL = mayLoadNativeCode() && Epoll.isAvailable();
 
     private Transport() {}
 
-    /** From JDK 24, loading it without {@code --enable-native-access} prints warnings, and is to be refused. */
+    /**
+     * From JDK 24, loading native code without {@code --enable-native-access} prints warnings, and a later JDK will
+     * refuse it.
+     */
     static boolean mayLoadNativeCode() {
         try {
             return Runtime.version().feature() < 24
@@ -34,7 +37,7 @@ public final class Transport {
         return EPOLL ? "epoll" : "nio";
     }
 
-    /** Daemon threads, so that a forgotten close cannot keep a JVM alive. */
+    /** Creates event loops on daemon threads, so that a forgotten close cannot keep a JVM alive. */
     @SuppressWarnings("deprecation") // What replaces these groups is not in Netty 4.1, which Spring Boot 3 forces.
     public static EventLoopGroup loops(String threadName, int count) {
         requireRecentNetty(HttpResponseDecoder.class.getPackage().getImplementationVersion());
@@ -44,7 +47,10 @@ public final class Transport {
                 : new io.netty.channel.nio.NioEventLoopGroup(count, threads);
     }
 
-    /** A host's BOM may force any Netty on us. In a merged jar the version is that jar's own, or null, and tells nothing. */
+    /**
+     * Refuses a Netty that is too old, since the host application's BOM may force any version. In a merged jar the
+     * version is null or is that jar's own, and says nothing about Netty.
+     */
     static void requireRecentNetty(@Nullable String version) {
         if (version != null && version.matches("4\\.1\\.(10\\d|\\d\\d?)\\.Final")) {
             throw new IllegalStateException("Streamgauge needs Netty 4.1.110 or later, and " + version

@@ -15,10 +15,13 @@ import java.util.concurrent.ExecutorService;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** Reads a server's Prometheus page before, during and after a run. Gauges give their peaks or means, and counters their growth. */
+/**
+ * Scrapes a server's Prometheus page before, during and after a run, and adds what it finds to the result. It reports
+ * the peak or the mean of each gauge, and the increase of each counter.
+ */
 public record MetricsMonitor(String route) implements BuiltInObserver {
     private static final Duration TIMEOUT = Duration.ofSeconds(5);
-    private static final Duration PAUSE = Duration.ofSeconds(1);
+    private static final Duration SCRAPE_INTERVAL = Duration.ofSeconds(1);
 
     @Override
     public Consumer<RunResult> begin(Observation run) {
@@ -32,10 +35,10 @@ public record MetricsMonitor(String route) implements BuiltInObserver {
         Map<ServerMetric, DoubleSummaryStatistics> acceptance = Map.of(
                 ServerMetric.ACCEPTANCE_LENGTH, new DoubleSummaryStatistics(),
                 ServerMetric.ACCEPTANCE_RATE, new DoubleSummaryStatistics());
-        // These are 0 on a server that does not speculate, and on a rank that is idle.
-        Consumer<PrometheusPage> readAcceptance = page -> acceptance.forEach((figure, readings) -> page.first(figure)
+        // These gauges are 0 on a server without speculative decoding, and on a rank that is idle.
+        Consumer<PrometheusPage> readAcceptance = page -> acceptance.forEach((metric, values) -> page.first(metric)
                 .filter(gauge -> gauge.getMax() > 0)
-                .ifPresent(gauge -> readings.accept(gauge.getMin() > 0 ? gauge.getAverage() : gauge.getMax())));
+                .ifPresent(gauge -> values.accept(gauge.getMin() > 0 ? gauge.getAverage() : gauge.getMax())));
         MetricSample.Taker overTime = run instanceof MetricSample.Taker taker ? taker : (metric, value) -> {};
         Consumer<PrometheusPage> readGauges = page -> {
             readAcceptance.accept(page);
@@ -48,8 +51,8 @@ public record MetricsMonitor(String route) implements BuiltInObserver {
                 overTime.reading(Metric.PEAK_KV_CACHE_USE, gauge.getMax());
             });
         };
-        ExecutorService poller =
-                Threads.repeat("streamgauge-metrics", PAUSE, () -> scrape(run).ifPresent(readGauges));
+        ExecutorService poller = Threads.repeat(
+                "streamgauge-metrics", SCRAPE_INTERVAL, () -> scrape(run).ifPresent(readGauges));
         return result -> {
             Threads.finish(poller);
             if (queue.getCount() > 0) {
@@ -60,24 +63,24 @@ public record MetricsMonitor(String route) implements BuiltInObserver {
             }
             scrape(run).ifPresent(after -> {
                 readAcceptance.accept(after);
-                Growth growth = new Growth(before, after);
-                growth.report(result, run);
-                growth.reportAcceptance(acceptance, run);
+                CounterIncrease increase = new CounterIncrease(before, after);
+                increase.report(result, run);
+                increase.reportAcceptance(acceptance, run);
             });
         };
     }
 
     private Optional<PrometheusPage> scrape(Observation run) {
         try {
-            return Optional.of(PrometheusPage.parse(run.get(route, TIMEOUT)))
-                    .filter(page -> !page.samples().isEmpty());
+            PrometheusPage page = PrometheusPage.parse(run.get(route, TIMEOUT));
+            return page.samples().isEmpty() ? Optional.empty() : Optional.of(page);
         } catch (IOException e) {
             return Optional.empty();
         }
     }
 
-    /** What the counters gained over a run. */
-    private record Growth(PrometheusPage before, PrometheusPage after) {
+    /** The increase of the counters over a run. */
+    private record CounterIncrease(PrometheusPage before, PrometheusPage after) {
         void report(RunResult result, Observation run) {
             of(ServerMetric.INPUT_TOKENS).ifPresent(tokens -> run.metadata("server.inputTokens", Text.plain(tokens)));
             of(ServerMetric.OUTPUT_TOKENS).ifPresent(tokens -> {
@@ -92,9 +95,9 @@ public record MetricsMonitor(String route) implements BuiltInObserver {
             });
             ratio(ServerMetric.CACHE_HITS, ServerMetric.CACHE_QUERIES).ifPresent(share -> {
                 run.score(Metric.PREFIX_CACHE_HIT_RATE, share);
-                boolean isMeant =
+                boolean isIntended =
                         result.scores().get(Metric.IDEAL_CACHE_HIT_RATE).isPresent();
-                if (share >= 0.05 && !isMeant && !result.has(Finding.Kind.PREFIX_CACHE)) {
+                if (share >= 0.05 && !isIntended && !result.has(Finding.Kind.PREFIX_CACHE)) {
                     String message =
                             "The server's metrics show " + Text.percent(share) + " of the input coming from its"
                                     + " prefix cache. That shortens TTFT. Unless you meant prompts to share a start, use a random seed.";
@@ -112,10 +115,13 @@ public record MetricsMonitor(String route) implements BuiltInObserver {
             });
         }
 
-        /** Counters are exact, and a gauge shows only the latest steps, so its mean is for engines that have no better. */
+        /**
+         * Reports how many speculative tokens were accepted. Counters are exact, and a gauge shows only the latest
+         * steps, so a gauge's mean is used only if the engine has no counters.
+         */
         void reportAcceptance(Map<ServerMetric, DoubleSummaryStatistics> gauges, Observation run) {
-            Function<ServerMetric, Optional<Double>> mean = figure -> Optional.ofNullable(gauges.get(figure))
-                    .filter(readings -> readings.getCount() > 0)
+            Function<ServerMetric, Optional<Double>> mean = metric -> Optional.ofNullable(gauges.get(metric))
+                    .filter(values -> values.getCount() > 0)
                     .map(DoubleSummaryStatistics::getAverage);
             ratio(ServerMetric.ACCEPTED_TOKENS, ServerMetric.DRAFT_TOKENS)
                     .or(() -> mean.apply(ServerMetric.ACCEPTANCE_RATE))
@@ -127,11 +133,14 @@ public record MetricsMonitor(String route) implements BuiltInObserver {
                     .ifPresent(length -> run.score(Metric.ACCEPTANCE_LENGTH, length));
         }
 
-        /** A counter may not appear until it first counts. One that fell belongs to a server that restarted. */
-        private Optional<Double> of(ServerMetric figure) {
-            return after.nameOf(figure)
-                    .map(name -> after.select(name, figure).getSum()
-                            - before.select(name, figure).getSum())
+        /**
+         * Returns a counter's increase. A counter may be missing until it first counts. If a counter fell, the server
+         * restarted, and the result is empty.
+         */
+        private Optional<Double> of(ServerMetric metric) {
+            return after.nameOf(metric)
+                    .map(name -> after.select(name, metric).getSum()
+                            - before.select(name, metric).getSum())
                     .filter(gain -> gain >= 0);
         }
 

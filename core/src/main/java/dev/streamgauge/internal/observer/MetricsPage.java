@@ -26,11 +26,14 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
-/** Adds windows up into the series of a Prometheus page. One thread at a time. */
+/**
+ * Accumulates a run's one-second windows into the counters, gauges and histograms that {@link MetricsServer} serves.
+ * Only one thread at a time may use it.
+ */
 final class MetricsPage {
     private static final String PREFIX = "streamgauge_";
 
-    /** Four to a power of ten, from a millisecond to 1,000 seconds. */
+    /** The histogram has four bounds for each power of ten, from a millisecond to 1,000 seconds. */
     private static final double[] BOUNDS_SECONDS = DoubleStream.concat(
                     IntStream.rangeClosed(-4, 1)
                             .boxed()

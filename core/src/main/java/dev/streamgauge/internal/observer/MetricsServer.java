@@ -18,7 +18,10 @@ import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.commons.io.IOUtils;
 
-/** Serves a {@link MetricsPage}, and stays until its last totals have been scraped. */
+/**
+ * Serves a run's live metrics over HTTP for Prometheus to scrape. When it is closed, it waits for a regular scraper to
+ * collect the last totals.
+ */
 public final class MetricsServer {
     private static final Duration MAX_WAIT = Duration.ofMinutes(1);
     private static final Duration TIME_TO_SEND = Duration.ofMillis(250);
@@ -55,10 +58,10 @@ public final class MetricsServer {
     }
 
     /** The first scrapes load classes for a tenth of a second, which must not fall in a measurement. */
-    private void warmUp(InetAddress own) {
+    private void warmUp(InetAddress host) {
         try {
             for (int i = 0; i < WARMUP_SCRAPES; i++) {
-                URI uri = new URI("http", null, own.getHostAddress(), port(), "/metrics", null, null);
+                URI uri = new URI("http", null, host.getHostAddress(), port(), "/metrics", null, null);
                 IOUtils.toByteArray(uri.toURL().openConnection(Proxy.NO_PROXY));
             }
         } catch (IOException | URISyntaxException e) {
@@ -91,16 +94,19 @@ public final class MetricsServer {
         return !isUnread;
     }
 
-    /** One scrape shows no interval, and may have been a person's. */
-    private synchronized Duration patience() {
+    /**
+     * Returns how long to wait for one more scrape. A single earlier scrape shows no interval, and may have come from a
+     * person, so it causes no wait.
+     */
+    private synchronized Duration finalScrapeWait() {
         long untilOverdue = scrapes < 2 ? 0 : scrapedAtNanos + 2 * intervalNanos - System.nanoTime();
         return Duration.ofNanos(Math.max(0, Math.min(MAX_WAIT.toNanos(), untilOverdue)));
     }
 
     public void close() {
         if (closed.compareAndSet(false, true)) {
-            Duration patience = patience();
-            if (!patience.isZero() && Waits.until(this::isRead, patience)) {
+            Duration finalScrapeWait = finalScrapeWait();
+            if (!finalScrapeWait.isZero() && Waits.until(this::isRead, finalScrapeWait)) {
                 Waits.sleep(TIME_TO_SEND);
             }
             http.stop();

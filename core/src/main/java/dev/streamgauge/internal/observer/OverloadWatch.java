@@ -15,15 +15,18 @@ import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Watches one run's windows, and fails a stage with the reason once the server's queue only grows. */
+/**
+ * Watches a run's windows for a server whose queue only grows. It then completes {@link #overloaded} exceptionally, so
+ * that a run which stops on that stage ends with the reason.
+ */
 public final class OverloadWatch implements Observer {
     private static final long MIN_NANOS = Duration.ofSeconds(20).toNanos();
-    private static final int ROWS_OF_A_WINDOW = 10;
+    private static final int ROWS_PER_WINDOW = 10;
     private static final int MAX_ROWS = 3_000;
 
     private final CompletableFuture<Boolean> overloaded = new CompletableFuture<>();
     private final Deque<RequestRow> recent = new ArrayDeque<>();
-    private @Nullable String seen;
+    private @Nullable String evidence;
 
     public CompletionStage<?> overloaded() {
         return overloaded;
@@ -33,7 +36,7 @@ public final class OverloadWatch implements Observer {
     public Consumer<RunResult> begin(Observation run) {
         run.eachWindow(window -> {
             List<RequestRow> rows = ((MeasuredRun) window).window().rows();
-            for (int i = 0; i < rows.size(); i += 1 + (rows.size() - 1) / ROWS_OF_A_WINDOW) {
+            for (int i = 0; i < rows.size(); i += 1 + (rows.size() - 1) / ROWS_PER_WINDOW) {
                 recent.add(rows.get(i));
             }
             while (recent.size() > MAX_ROWS) {
@@ -41,14 +44,14 @@ public final class OverloadWatch implements Observer {
             }
             Overload.growthIn(List.copyOf(recent), MIN_NANOS).ifPresent(growth -> {
                 if (overloaded.completeExceptionally(new IllegalStateException("the server was overloaded"))) {
-                    seen = growth;
+                    evidence = growth;
                 }
             });
         });
-        // The audit sees all of the run, and usually says the same.
+        // The audit sees the whole run, and usually reports the overload itself.
         return result -> {
-            if (seen != null && !result.has(Finding.Kind.OVERLOADED)) {
-                run.finding(Finding.warning(Finding.Kind.OVERLOADED, "The server was overloaded: " + seen + "."));
+            if (evidence != null && !result.has(Finding.Kind.OVERLOADED)) {
+                run.finding(Finding.warning(Finding.Kind.OVERLOADED, "The server was overloaded: " + evidence + "."));
             }
             if (result.successful() > 1 && result.achievedRate().isEmpty()) {
                 run.finding(Finding.note(

@@ -9,7 +9,10 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The samples on a Prometheus text page, by name. A name has one for each set of labels. */
+/**
+ * Parses a server's Prometheus text page for {@link MetricsMonitor}, and holds its samples by name. A name has one
+ * sample for each set of labels.
+ */
 record PrometheusPage(Map<String, List<Sample>> samples) {
     record Sample(String labels, double value) {}
 
@@ -17,7 +20,9 @@ record PrometheusPage(Map<String, List<Sample>> samples) {
             Pattern.compile("\\s*(-?\\d+(?:\\.\\d*)?(?:[eE][-+]?\\d{1,2})?)(?:\\s+-?\\d+)?\\s*");
     private static final Pattern NAME = Pattern.compile("\\s*([A-Za-z_:][\\w:]*)");
 
-    /** The ranks that these labels tell apart serve the same requests, and each of SGLang's counts them all. */
+    /**
+     * Ranks that differ only in these labels serve the same requests, and in SGLang each such rank counts all of them.
+     */
     private static final Pattern SHARED_RANK = Pattern.compile("(?<=[{,])(tp|pp|moe_ep|attn_cp)_rank=\"\\d+\"");
 
     /** SGLang gives its queue as a total, with an empty priority, and again for each priority. */
@@ -40,23 +45,26 @@ record PrometheusPage(Map<String, List<Sample>> samples) {
         return new PrometheusPage(samples);
     }
 
-    /** By the first of the figure's names that the page has, since engines and their versions differ. */
-    Optional<DoubleSummaryStatistics> first(ServerMetric figure) {
-        return nameOf(figure).map(name -> select(name, figure));
+    /**
+     * Returns the values under the first of the metric's names that the page has. Engines and their versions use
+     * different names.
+     */
+    Optional<DoubleSummaryStatistics> first(ServerMetric metric) {
+        return nameOf(metric).map(name -> select(name, metric));
     }
 
-    Optional<String> nameOf(ServerMetric figure) {
-        return figure.names().stream()
-                .filter(name -> select(name, figure).getCount() > 0)
+    Optional<String> nameOf(ServerMetric metric) {
+        return metric.names().stream()
+                .filter(name -> select(name, metric).getCount() > 0)
                 .findFirst();
     }
 
-    /** One value for each group of ranks that serves requests of its own. */
-    DoubleSummaryStatistics select(String nameAndLabel, ServerMetric figure) {
+    /** Summarizes one value for each group of ranks that serves requests of its own. */
+    DoubleSummaryStatistics select(String nameAndLabel, ServerMetric metric) {
         String[] parts = nameAndLabel.split("[{}]", -1);
         Map<String, Double> byGroup = new HashMap<>();
         for (Sample sample : samples.getOrDefault(parts[0], List.of())) {
-            boolean isRepeated = figure == ServerMetric.QUEUE
+            boolean isRepeated = metric == ServerMetric.QUEUE
                     && ONE_PRIORITY.matcher(sample.labels()).find();
             if (!isRepeated && (parts.length == 1 || sample.labels().contains(parts[1]))) {
                 byGroup.merge(SHARED_RANK.matcher(sample.labels()).replaceAll(""), sample.value(), Math::max);

@@ -3,8 +3,9 @@ package dev.streamgauge.internal.observer;
 import java.util.List;
 
 /**
- * What is read from a server's Prometheus page. The first four are gauges, and the rest are counters. Each has the names that vLLM, SGLang,
- * TensorRT-LLM and llama.cpp give it, since a server that is already running may be any of them.
+ * Lists the metrics that are read from a server's Prometheus page. The first four are gauges, and the rest are
+ * counters. Each has the names that vLLM, SGLang, TensorRT-LLM and llama.cpp give it, because a server that is already
+ * running may be any of them.
  */
 public enum ServerMetric {
     QUEUE("vllm:num_requests_waiting sglang:num_queue_reqs trtllm_num_requests_waiting llamacpp:requests_deferred"),
@@ -20,7 +21,7 @@ public enum ServerMetric {
     OUTPUT_TOKENS("vllm:generation_tokens_total sglang:generation_tokens_total trtllm_generation_tokens_total"
             + " llamacpp:tokens_predicted_total"),
     PREEMPTIONS("vllm:num_preemptions_total sglang:num_retracted_requests_total"),
-    /** Drafts that were checked, by an engine that does not count the tokens accepted from them. */
+    /** The number of drafts that were verified, for an engine that does not count the tokens accepted from them. */
     VERIFICATIONS("sglang:spec_verify_calls_total"),
     /** TensorRT-LLM does not count drafts, but every draft has a first token. */
     DRAFTS("vllm:spec_decode_num_drafts_total trtllm_spec_decode_drafted_tokens_total{token_position=\"0\"}"),

@@ -1,4 +1,7 @@
-/** The observers that need only a server's address: its metrics page, live metrics and the watch for overload. Not API. */
+/**
+ * Holds the built-in observers that need only a server's address. They scrape its metrics, reset its prefix cache,
+ * serve live metrics and watch for overload. This package is not API.
+ */
 @NullMarked
 package dev.streamgauge.internal.observer;
 

@@ -6,7 +6,10 @@ import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The events of the Messages API, and its whole replies. The names of a delta's fields say what it holds. */
+/**
+ * Interprets the events and the unstreamed replies of Anthropic's Messages API. The names of a delta's fields say what
+ * kind of output it holds.
+ */
 final class AnthropicEvents implements EventParser.Dialect {
     private static final List<String> TYPES = List.of("content_block_delta", "message_stop", "error");
     private static final List<String> COMMON_REASONS = List.of("max_tokens", "end_turn", "tool_use");
@@ -72,15 +75,24 @@ final class AnthropicEvents implements EventParser.Dialect {
         }
     }
 
-    /** The opening event's count of output is a placeholder. {@code input_tokens} leaves out what the cache had a part in. */
+    /**
+     * Reads the usage. The opening event's output count is a placeholder, so {@code countsOutput} is false for it.
+     * {@code input_tokens} leaves out the tokens that were read from the cache or written to it.
+     */
     private static void readUsage(EventParser json, Event event, boolean countsOutput) throws IOException {
         for (String name = json.firstField(); name != null; name = json.nextField()) {
-            switch (name.equals("output_tokens") && !countsOutput ? "" : name) {
+            switch (name) {
                 case "input_tokens" -> event.uncachedTokens = json.readCount(VariableValues.Role.FIXED);
                 case "cache_creation_input_tokens" ->
                     event.cacheWriteTokens = json.readCount(VariableValues.Role.FIXED);
                 case "cache_read_input_tokens" -> event.cachedTokens = json.readCount(VariableValues.Role.FIXED);
-                case "output_tokens" -> event.outputTokens = json.readCount(VariableValues.Role.OUTPUT_TOKENS);
+                case "output_tokens" -> {
+                    if (countsOutput) {
+                        event.outputTokens = json.readCount(VariableValues.Role.OUTPUT_TOKENS);
+                    } else {
+                        json.skipValue();
+                    }
+                }
                 case "thinking_tokens" ->
                     event.reasoningTokens = json.readOptionalCount(VariableValues.Role.REASONING_TOKENS);
                 case "output_tokens_details" -> readUsage(json, event, false);

@@ -9,12 +9,12 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Anthropic's Messages API. */
+/** Writes requests for Anthropic's Messages API, by translating them from OpenAI's chat format. */
 final class AnthropicMessages extends TranslatedChat {
     private static final AnthropicEvents EVENTS = new AnthropicEvents();
 
     /** The API requires a limit, which a recorded request may lack. */
-    private static final int DEFAULT_LIMIT = 4096;
+    private static final int DEFAULT_MAX_TOKENS = 4096;
 
     @Override
     public String name() {
@@ -63,7 +63,7 @@ final class AnthropicMessages extends TranslatedChat {
 
     @Override
     void translate(Json.Fields body) {
-        body.putIfAbsent(lengthField(), DEFAULT_LIMIT);
+        body.putIfAbsent(lengthField(), DEFAULT_MAX_TOKENS);
         if (Objects.equals(body.remove("ignore_eos"), true)) {
             body.putIfAbsent("min_tokens", body.get(lengthField()));
         }
@@ -158,14 +158,16 @@ final class AnthropicMessages extends TranslatedChat {
     }
 
     private static Json.Fields block(@Nullable Object part) {
-        return Image.in(part)
-                .map(image -> image.mediaType().isEmpty()
-                        ? Json.object().with("type", "url").with("url", image.url())
-                        : Json.object()
-                                .with("type", "base64")
-                                .with("media_type", image.mediaType())
-                                .with("data", image.base64()))
-                .map(source -> Json.object().with("type", "image").with("source", source))
-                .orElseGet(() -> Json.copyOf(part));
+        Image image = Image.in(part).orElse(null);
+        if (image == null) {
+            return Json.copyOf(part);
+        }
+        Json.Fields source = image.mediaType().isEmpty()
+                ? Json.object().with("type", "url").with("url", image.url())
+                : Json.object()
+                        .with("type", "base64")
+                        .with("media_type", image.mediaType())
+                        .with("data", image.base64());
+        return Json.object().with("type", "image").with("source", source);
     }
 }

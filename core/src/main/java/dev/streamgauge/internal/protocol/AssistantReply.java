@@ -8,11 +8,14 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What a reply said, kept for the next turn of its conversation. Only the reply's own event loop touches it. */
+/**
+ * Collects the text and the tool calls of one reply, so that the next turn of its conversation can send them back. Only
+ * the reply's own event loop uses it.
+ */
 public final class AssistantReply {
     private final List<Call> calls = new ArrayList<>();
     private final Map<Integer, Call> latestAtIndex = new HashMap<>();
-    private boolean isOneOfSeveral;
+    private boolean hasSeveralChoices;
     private byte[] escapedText = new byte[0];
 
     /** One call of a tool, whose parts may come in many events. */
@@ -22,7 +25,7 @@ public final class AssistantReply {
         final StringBuilder arguments = new StringBuilder();
     }
 
-    /** Without reasoning, as it stood between the quotes of its JSON strings. */
+    /** Returns the answer without its reasoning, still escaped as it was in the reply's JSON strings. */
     public byte[] escapedText() {
         return escapedText;
     }
@@ -31,16 +34,19 @@ public final class AssistantReply {
         escapedText = text;
     }
 
-    /** Says that the reply has several choices, of which the first is the answer. */
-    public void setOneOfSeveral(boolean isOneOfSeveral) {
-        this.isOneOfSeveral = isOneOfSeveral;
+    /** Sets whether the reply has several choices. If so, the first choice is the answer. */
+    public void setSeveralChoices(boolean hasSeveralChoices) {
+        this.hasSeveralChoices = hasSeveralChoices;
     }
 
-    boolean isOneOfSeveral() {
-        return isOneOfSeveral;
+    boolean hasSeveralChoices() {
+        return hasSeveralChoices;
     }
 
-    /** Takes a part of a tool call. Parts are joined by their index, and whatever is null or of the wrong type is absent. */
+    /**
+     * Adds a part of a tool call. Parts are joined by their index. A value that is null or of the wrong type is treated
+     * as absent.
+     */
     void addToolCall(@Nullable Object index, @Nullable Object id, @Nullable Object name, @Nullable Object arguments) {
         String ownId = id instanceof String given ? given : "";
         Call call = index instanceof Integer stated ? latestAtIndex.get(stated) : latest();
@@ -59,8 +65,9 @@ public final class AssistantReply {
     }
 
     /**
-     * Some servers give every call the index 0, so a call is also new if it has a name and another id. Where there are no ids,
-     * it is new if it has a name and arguments though the earlier call's arguments were already whole.
+     * Returns whether a part starts a new call. Some servers give every call the index 0, so a part also starts a call
+     * if it has a name and a different id. Where there are no ids, it starts a call if it has a name and arguments
+     * although the earlier call's arguments are already complete.
      */
     private static boolean startsAnother(
             Call earlier, String id, @Nullable Object name, @Nullable Object arguments, boolean hasIndex) {
@@ -69,32 +76,38 @@ public final class AssistantReply {
             return !id.equals(earlier.id) && (isNamed || !hasIndex);
         }
         boolean opensArguments = arguments instanceof Map || (arguments instanceof String text && text.startsWith("{"));
-        return isNamed && opensArguments && isWholeJson(earlier.arguments.toString());
+        return isNamed && opensArguments && isCompleteJson(earlier.arguments.toString());
     }
 
     private static void add(Call call, String id, @Nullable Object name, @Nullable Object arguments) {
-        call.id = call.id.isEmpty() ? id : call.id;
+        if (call.id.isEmpty()) {
+            call.id = id;
+        }
         // Some gateways repeat the name in every event.
         if (name instanceof String part && !part.equals(call.name)) {
             call.name += part;
         }
-        call.arguments.append(
-                arguments == null ? "" : arguments instanceof String text ? text : Json.toText(arguments));
+        if (arguments != null) {
+            call.arguments.append(arguments instanceof String text ? text : Json.toText(arguments));
+        }
     }
 
-    /** Takes a call that comes in one piece. */
+    /** Adds a call that came in one piece. */
     void addWholeToolCall(@Nullable Object id, @Nullable Object name, @Nullable Object arguments) {
         Call call = new Call();
         calls.add(call);
         add(call, id instanceof String given ? given : "", name, arguments);
     }
 
-    /** As an assistant's message holds them. A call that came with no id is named after its turn. */
+    /**
+     * Returns the calls as an assistant message in OpenAI's format holds them. A call that came with no id gets an id
+     * that is made from its turn.
+     */
     public List<Json.Fields> toolCalls(int turn) {
         List<Json.Fields> fields = new ArrayList<>();
         for (Call call : calls) {
             // Servers parse the arguments in a history, and refuse those that the token limit cut off.
-            String arguments = isWholeJson(call.arguments.toString()) ? call.arguments.toString() : "{}";
+            String arguments = isCompleteJson(call.arguments.toString()) ? call.arguments.toString() : "{}";
             fields.add(Json.object()
                     .with("id", call.id.isEmpty() ? "call_" + turn + "_" + fields.size() : call.id)
                     .with("type", "function")
@@ -103,7 +116,7 @@ public final class AssistantReply {
         return fields;
     }
 
-    private static boolean isWholeJson(String text) {
+    private static boolean isCompleteJson(String text) {
         try {
             Json.parse(text);
             return true;

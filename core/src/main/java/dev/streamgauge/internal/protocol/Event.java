@@ -4,11 +4,14 @@ import dev.streamgauge.internal.samples.RequestRow;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
-/** What one event, or one whole reply, said. A loop fills the same one each time. */
+/**
+ * Holds what {@link EventParser} found in one event, or in one unstreamed reply. An event loop reuses one instance for
+ * every event.
+ */
 public final class Event {
-    /** Whether it has a place for output, even an empty one. */
+    /** Whether the event has a field for output, even an empty one. */
     public boolean hasChoice;
-    /** Whether it names the speaker, as the event that opens a chat reply does. */
+    /** Whether the event names a role, as the event that opens a chat reply does. */
     public boolean hasRole;
 
     public boolean hasAnswer;
@@ -16,25 +19,27 @@ public final class Event {
     public boolean hasToolCall;
     public boolean hasError;
 
-    /** Whether it shows that the model reasons, without holding any of the reasoning's text. */
+    /** Whether the event shows that the model is reasoning, without holding any of the reasoning's text. */
     public boolean withholdsReasoning;
 
-    /** Whether its reasoning is a summary, whose words are not the tokens that the model generated. */
+    /** Whether the event's reasoning is a summary, whose words are not the tokens that the model generated. */
     public boolean summarizesReasoning;
 
-    /** The field with the most text among those that stand where output does and that the dialect does not know. */
+    /** Among the fields that the dialect does not know and that stand where output does, the one with the most text. */
     public @Nullable String unknownField;
 
-    /** How many characters of text those fields hold together. */
+    /** How many characters of text the unknown fields hold together. */
     public int unknownCharacters;
 
-    /** Of a request for several choices: the indexes of those that gained output, gained an empty text, or ended. */
+    /**
+     * In a request for several choices, the indexes of the choices that gained output, gained an empty text, or ended.
+     */
     public final BitSet choicesWithOutput = new BitSet();
 
     public final BitSet emptyChoices = new BitSet();
     public final BitSet finishedChoices = new BitSet();
 
-    /** Whether it is the event that closes the reply. */
+    /** Whether this is the event that closes the reply. */
     public boolean isLast;
 
     public @Nullable String finishReason;
@@ -46,15 +51,17 @@ public final class Event {
     /** The part of the output that the server counts as reasoning. */
     public int reasoningTokens;
 
-    /** Of an API that gives the input in parts: what was neither read from its cache nor written to it. */
+    /**
+     * For an API that reports the input in parts, the tokens that were neither read from its cache nor written to it.
+     */
     public int uncachedTokens;
 
     public int cacheWriteTokens;
 
-    /** Filled in only if the parser was asked to locate them. */
+    /** The positions of the output, and of the other variable values too if the parser was asked to locate them. */
     public final VariableValues values = new VariableValues();
 
-    /** How many counts it held that were not null. */
+    /** How many token counts the event held that were not null. */
     int counts;
 
     void clear() {
@@ -83,12 +90,15 @@ public final class Event {
         values.clear();
     }
 
-    /** Whether another event that differs only in its {@link #values} would mean just one more token, and its counts. */
+    /**
+     * Returns whether another event that differs only in its {@link #values} would mean just one more token and its
+     * counts. Only such an event can be a template for the fast path.
+     */
     public boolean isPlainToken() {
         return (hasAnswer || hasReasoning) && finishReason == null && !hasError && !isLast && counts == countsKnown();
     }
 
-    /** Fewer than it held if one was given twice. */
+    /** Returns how many distinct token counts the event gave. That is fewer than it held if a count was given twice. */
     public int countsKnown() {
         return (inputTokens == RequestRow.ABSENT ? 0 : 1)
                 + (outputTokens == RequestRow.ABSENT ? 0 : 1)

@@ -13,35 +13,38 @@ import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads an event's JSON with Jackson, in place and without making strings. It gives a {@link Dialect} the tokens, and
- * the dialect says what they mean. One parser serves a whole event loop.
+ * Parses an event's JSON with Jackson, in place and without allocating strings. A {@link Dialect} reads the JSON tokens
+ * through this parser and decides what they mean. One parser serves a whole event loop.
  */
 public final class EventParser {
 
     /**
-     * What one API's events mean. It runs for every event that is parsed, so it should allocate nothing. It must
-     * read values through this parser alone, which learns from that which of them may vary.
+     * Interprets the events of one API. It runs for every event that is parsed, so it should allocate nothing. It must
+     * read values only through this parser, because that is how the parser learns which values may vary.
      */
     public interface Dialect {
         /** Reads the rest of an object whose opening brace has been read, and fills in the event. */
         void read(EventParser json, Event event) throws IOException;
 
-        /** Whether this data is not JSON, but a marker that ends the stream. */
+        /** Returns whether this data is not JSON, but a marker that ends the stream. */
         default boolean isEndMarker(ByteBuffer bytes, int from, int to) {
             return false;
         }
 
-        /** Whether a stream is cut short without its closing event, even after a finish reason. */
+        /** Returns whether a stream that lacks its closing event is truncated, even if it had a finish reason. */
         default boolean needsClosingEvent() {
             return true;
         }
 
-        /** Whether each line is an event, in place of server-sent events. */
+        /** Returns whether the API sends one event on each line, and not server-sent events. */
         default boolean isJsonLines() {
             return false;
         }
 
-        /** Takes the parts of tool calls from an event, or a whole reply, in which {@link #read} found some. */
+        /**
+         * Adds the parts of tool calls to {@code answer}, from an event or a whole reply in which {@link #read} found
+         * some.
+         */
         void addToolCalls(@Nullable Object event, AssistantReply answer);
     }
 
@@ -51,10 +54,10 @@ public final class EventParser {
     private boolean locating;
     private boolean separatesChoices;
 
-    /** How many characters the strings in the value that was last skipped had. */
+    /** The total length of the strings in the value that was last skipped. */
     private int skippedCharacters;
 
-    /** Of the current token, among the event's keys, strings and numbers. */
+    /** The index of the current token among the event's keys, strings and numbers. */
     private int ordinal;
 
     public EventParser(Dialect dialect) {
@@ -99,7 +102,10 @@ public final class EventParser {
         }
     }
 
-    /** Whether there was any output; some gateways send a list of parts in place of a string. */
+    /**
+     * Reads the current value as answer text, and returns whether it held any output. Some gateways send a list of
+     * parts in place of a string.
+     */
     boolean readText() throws IOException {
         return readOutput(VariableValues.Role.TEXT);
     }
@@ -116,37 +122,37 @@ public final class EventParser {
         return separatesChoices;
     }
 
-    /** Skips a field that stands where output does, and notes in the event how much text it held. */
+    /** Skips an unknown field that stands where output does, and records in the event how much text the field held. */
     void skipUnknown(String field) throws IOException {
         skipValue();
-        noteUnknown(field, skippedCharacters);
+        recordUnknown(field, skippedCharacters);
     }
 
-    void noteUnknown(String field, int characters) {
+    void recordUnknown(String field, int characters) {
         if (characters > event.unknownCharacters / 2) {
             event.unknownField = field;
         }
         event.unknownCharacters += characters;
     }
 
-    /** The length of the current value if it is a string, and otherwise 0. */
+    /** Returns the length of the current value if it is a string, and otherwise 0. */
     int textLength() throws IOException {
         return parser.currentToken() == JsonToken.VALUE_STRING ? parser.getTextLength() : 0;
     }
 
-    /** The current value as a new string, which is for rare events only. */
+    /** Returns the current value as a new string. It allocates, so it is for rare events only. */
     String text() throws IOException {
-        note(VariableValues.Role.FIXED);
+        recordValue(VariableValues.Role.FIXED);
         return parser.getText();
     }
 
-    /** Whether the current value is a string with this ending. */
+    /** Returns whether the current value is a string with this ending. */
     boolean endsWith(String ending) throws IOException {
-        note(VariableValues.Role.FIXED);
+        recordValue(VariableValues.Role.FIXED);
         return hasEnding(ending);
     }
 
-    /** The one of these that the current string is, or else an empty one. */
+    /** Returns the name that equals the current string, or an empty string if none does. */
     String readOneOf(List<String> names) throws IOException {
         for (int i = 0; i < names.size(); i++) {
             if (isText(names.get(i))) {
@@ -157,13 +163,16 @@ public final class EventParser {
         return "";
     }
 
-    /** Enters the current value as {@link #nextField} does. One that is no object is skipped, and has no fields. */
+    /**
+     * Enters the current object and moves to its first field, as {@link #nextField} does. A value that is not an object
+     * is skipped, and null is returned.
+     */
     @Nullable
     String firstField() throws IOException {
         return enters(JsonToken.START_OBJECT) ? nextField() : null;
     }
 
-    /** The same for a list. */
+    /** Enters the current list, and returns whether it has a first item. A value that is not a list is skipped. */
     boolean firstItem() throws IOException {
         return enters(JsonToken.START_ARRAY) && nextItem();
     }
@@ -205,27 +214,27 @@ public final class EventParser {
         if (parser.getTextLength() == 0) {
             return false;
         }
-        note(role);
+        recordValue(role);
         return true;
     }
 
-    /** The usual reasons are matched in place, because making a string for each reply would cost time. */
-    void readFinishReason(List<String> usual) throws IOException {
-        note(VariableValues.Role.FIXED);
+    /** The common reasons are matched in place, because allocating a string for each reply would cost time. */
+    void readFinishReason(List<String> common) throws IOException {
+        recordValue(VariableValues.Role.FIXED);
         if (parser.currentToken() != JsonToken.VALUE_STRING || parser.getTextLength() == 0) {
             skipValue();
             return;
         }
-        for (int i = 0; i < usual.size(); i++) {
-            if (isText(usual.get(i))) {
-                event.finishReason = usual.get(i);
+        for (int i = 0; i < common.size(); i++) {
+            if (isText(common.get(i))) {
+                event.finishReason = common.get(i);
                 return;
             }
         }
         event.finishReason = Text.oneLine(parser.getText(), 40).intern();
     }
 
-    /** {@code role} says which of the event's counts the caller puts it in. */
+    /** Reads a token count. {@code role} says which of the event's counts the caller stores it in. */
     int readCount(VariableValues.Role role) throws IOException {
         if (parser.currentToken() == JsonToken.VALUE_NULL) {
             return RequestRow.ABSENT;
@@ -234,50 +243,58 @@ public final class EventParser {
             throw new IOException(parser.currentName() + " is not a count");
         }
         event.counts++;
-        note(role);
+        recordValue(role);
         return parser.getIntValue();
     }
 
-    /** The same for a number that a reply can do without, so that an odd value is absent and not an error. */
+    /**
+     * Reads a token count that a reply can do without, so an invalid value is treated as absent and not as an error.
+     */
     int readOptionalCount(VariableValues.Role role) throws IOException {
         if (parser.currentToken() == JsonToken.VALUE_NUMBER_INT
                 && parser.getNumberType() == JsonParser.NumberType.INT
                 && parser.getIntValue() >= 0) {
             return readCount(role);
         }
-        note(VariableValues.Role.FIXED);
+        recordValue(VariableValues.Role.FIXED);
         skipValue();
         return RequestRow.ABSENT;
     }
 
-    /** Returns whether it was a list or object with something in it. */
+    /** Skips the current value, and returns whether it was a list or an object with something in it. */
     boolean skipValue() throws IOException {
         int tokens = 0;
         skippedCharacters = 0;
-        noteSkipped(parser.currentToken());
+        recordSkipped(parser.currentToken());
         for (int depth = parser.currentToken().isStructStart() ? 1 : 0; depth > 0; tokens++) {
             JsonToken token = next();
-            noteSkipped(token);
-            depth += token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
+            recordSkipped(token);
+            if (token.isStructStart()) {
+                depth++;
+            } else if (token.isStructEnd()) {
+                depth--;
+            }
         }
         return tokens > 1;
     }
 
-    private void noteSkipped(JsonToken token) throws IOException {
+    private void recordSkipped(JsonToken token) throws IOException {
         skippedCharacters += textLength();
-        if (locating) {
-            note(
-                    token == JsonToken.FIELD_NAME
-                            ? VariableValues.Role.ANY_KEY
-                            : token == JsonToken.VALUE_STRING
-                                    ? VariableValues.Role.ANY_STRING
-                                    : VariableValues.Role.ANY_NUMBER);
+        if (!locating) {
+            return;
+        }
+        if (token == JsonToken.FIELD_NAME) {
+            recordValue(VariableValues.Role.ANY_KEY);
+        } else if (token == JsonToken.VALUE_STRING) {
+            recordValue(VariableValues.Role.ANY_STRING);
+        } else {
+            recordValue(VariableValues.Role.ANY_NUMBER);
         }
     }
 
-    private void note(VariableValues.Role role) {
+    private void recordValue(VariableValues.Role role) {
         if ((locating || role.isOutput()) && isCounted(parser.currentToken())) {
-            event.values.note(ordinal, role);
+            event.values.add(ordinal, role);
         }
     }
 
@@ -286,7 +303,7 @@ public final class EventParser {
     }
 
     boolean isText(String expected) throws IOException {
-        note(VariableValues.Role.FIXED);
+        recordValue(VariableValues.Role.FIXED);
         return parser.currentToken() == JsonToken.VALUE_STRING
                 && parser.getTextLength() == expected.length()
                 && hasEnding(expected);

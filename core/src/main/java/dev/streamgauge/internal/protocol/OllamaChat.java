@@ -7,11 +7,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** Ollama's own route for chats. */
+/** Writes requests for Ollama's native chat API, by translating them from OpenAI's chat format. */
 final class OllamaChat extends TranslatedChat {
     private static final OllamaEvents EVENTS = new OllamaEvents();
 
-    /** Ollama silently ignores these anywhere but under {@code options}. */
+    /** Ollama silently ignores these fields unless they are inside {@code options}. */
     private static final List<String> OPTIONS = List.of(
             "num_predict",
             "num_ctx",
@@ -83,18 +83,18 @@ final class OllamaChat extends TranslatedChat {
 
     @Override
     public List<Json.Fields> history(Json.Fields message) {
-        Json.Fields own = Json.copyOf(message);
-        own.remove("tool_calls");
-        own.put("content", Conversation.textOf(own));
+        Json.Fields translated = Json.copyOf(message);
+        translated.remove("tool_calls");
+        translated.put("content", Conversation.textOf(translated));
         List<String> images = Json.listAt(message, "content").stream()
                 .flatMap(part -> Image.in(part).stream())
-                .map(OllamaChat::bytesOf)
+                .map(OllamaChat::base64Of)
                 .toList();
         if (!images.isEmpty()) {
-            own.put("images", images);
+            translated.put("images", images);
         }
         if (!Json.listAt(message, "tool_calls").isEmpty()) {
-            own.put(
+            translated.put(
                     "tool_calls",
                     Json.listAt(message, "tool_calls").stream()
                             .map(call -> Json.object()
@@ -105,10 +105,10 @@ final class OllamaChat extends TranslatedChat {
                                                     .with("arguments", argumentsOf(call))))
                             .toList());
         }
-        return List.of(own);
+        return List.of(translated);
     }
 
-    private static String bytesOf(Image image) {
+    private static String base64Of(Image image) {
         if (image.mediaType().isEmpty()) {
             throw new WorkloadException(
                     "A request gives an image by its address, and Ollama fetches none; put the image in a data: URL");

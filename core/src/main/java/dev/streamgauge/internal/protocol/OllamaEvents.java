@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The lines of Ollama's stream. Its whole reply is one such line. */
+/** Interprets the JSON lines that Ollama's chat API streams. An unstreamed reply is one such line. */
 final class OllamaEvents implements EventParser.Dialect {
     private static final List<String> COMMON_REASONS = List.of("length", "stop");
 

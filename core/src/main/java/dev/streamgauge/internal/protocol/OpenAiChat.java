@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** OpenAI's route for a list of messages. */
+/** Writes requests for OpenAI's chat completions API, which takes a list of messages. */
 final class OpenAiChat extends OpenAiProtocol {
     @Override
     public String name() {

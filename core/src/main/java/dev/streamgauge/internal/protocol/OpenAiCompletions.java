@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** OpenAI's route for a plain prompt, as text or as token ids. */
+/** Writes requests for OpenAI's completions API, which takes a plain prompt as text or as token ids. */
 final class OpenAiCompletions extends OpenAiProtocol {
     @Override
     public String name() {

@@ -10,7 +10,10 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The events of OpenAI's completions and chat routes, and their whole replies, as engines and gateways write them. */
+/**
+ * Interprets the events and the unstreamed replies of OpenAI's completions and chat APIs, including the variations that
+ * engines and gateways send.
+ */
 final class OpenAiEvents implements EventParser.Dialect {
     private static final byte[] DONE = "[DONE]".getBytes(US_ASCII);
     private static final List<String> COMMON_FINISH_REASONS = List.of("length", "stop", "tool_calls");
@@ -35,7 +38,7 @@ final class OpenAiEvents implements EventParser.Dialect {
     @Override
     public void addToolCalls(@Nullable Object event, AssistantReply answer) {
         for (Object choice : Json.listAt(event, "choices")) {
-            if (!answer.isOneOfSeveral() || !(Json.at(choice, "index") instanceof Integer index && index > 0)) {
+            if (!answer.hasSeveralChoices() || !(Json.at(choice, "index") instanceof Integer index && index > 0)) {
                 addToolCallsOf(choice, answer);
             }
         }
@@ -77,7 +80,10 @@ final class OpenAiEvents implements EventParser.Dialect {
         }
     }
 
-    /** Reads a choice as if the event had no other, to see what that one gained. Only the first choice's text is kept. */
+    /**
+     * Reads a choice as if the event had no other, to see what this choice gained. Only the first choice's text is
+     * kept.
+     */
     private static void readOneOfSeveralChoices(EventParser json, Event event) throws IOException {
         boolean hadAnswer = event.hasAnswer;
         boolean hadReasoning = event.hasReasoning;
@@ -97,15 +103,17 @@ final class OpenAiEvents implements EventParser.Dialect {
             event.finishedChoices.set(index);
         }
         if (index > 0) {
-            event.values.recast(valuesBefore, VariableValues.Role.ARGUMENTS);
+            event.values.changeOutputRole(valuesBefore, VariableValues.Role.ARGUMENTS);
         }
 
         event.hasAnswer |= hadAnswer;
         event.hasReasoning |= hadReasoning;
-        event.finishReason = event.finishReason == null ? earlierReason : event.finishReason;
+        if (event.finishReason == null) {
+            event.finishReason = earlierReason;
+        }
     }
 
-    /** Returns its index, which is 0 unless the request asked for several choices. */
+    /** Reads a choice and returns its index, which is 0 unless the request asked for several choices. */
     private static int readChoice(EventParser json, Event event) throws IOException {
         if (json.current() != JsonToken.START_OBJECT) {
             throw new IOException("a choice is not a JSON object");
@@ -189,7 +197,10 @@ final class OpenAiEvents implements EventParser.Dialect {
         return hasText;
     }
 
-    /** Reads content that is a list of parts, as Mistral's is, in which a part of thinking holds parts of its own. */
+    /**
+     * Reads content that is a list of parts, as Mistral sends. A part that holds thinking has a list of parts of its
+     * own.
+     */
     private static void readParts(EventParser json, Event event, boolean isThinking) throws IOException {
         for (boolean more = json.firstItem(); more; more = json.nextItem()) {
             if (json.current() == JsonToken.VALUE_STRING) {

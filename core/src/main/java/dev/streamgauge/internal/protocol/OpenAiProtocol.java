@@ -3,7 +3,7 @@ package dev.streamgauge.internal.protocol;
 import dev.streamgauge.internal.Copies;
 import java.util.Map;
 
-/** What OpenAI's two completion routes share: how a stream is asked for, and the shape of its events. */
+/** The base of OpenAI's completions and chat APIs, which ask for a stream in the same way and send the same events. */
 abstract class OpenAiProtocol implements Protocol {
     static final OpenAiEvents EVENTS = new OpenAiEvents();
 

@@ -6,7 +6,10 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** OpenAI's Responses API. The server is asked to store nothing, so each turn carries its history. */
+/**
+ * Writes requests for OpenAI's Responses API, by translating them from the chat format. The server is asked to store
+ * nothing, so each turn carries its whole history.
+ */
 final class OpenAiResponses extends TranslatedChat {
     private static final ResponsesEvents EVENTS = new ResponsesEvents();
 
@@ -36,7 +39,7 @@ final class OpenAiResponses extends TranslatedChat {
     }
 
     @Override
-    public int leastOutputTokens() {
+    public int minOutputTokens() {
         return 16;
     }
 

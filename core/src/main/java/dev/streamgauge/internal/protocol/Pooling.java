@@ -11,11 +11,14 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** An API that scores or embeds a batch of inputs, in one whole reply. */
+/**
+ * Writes requests for the pooling APIs, which embed or rerank a batch of inputs and generate no text. Their replies are
+ * not streamed.
+ */
 public abstract class Pooling implements Protocol {
     private Pooling() {}
 
-    /** How many of a dataset's prompts a request takes besides its inputs. */
+    /** Returns how many of a dataset's prompts a request takes before its inputs. Reranking takes one as its query. */
     public abstract int leadingPrompts();
 
     public abstract Json.Fields body(String model, List<Request> prompts);
@@ -46,12 +49,12 @@ public abstract class Pooling implements Protocol {
     }
 
     @Override
-    public Json.Fields inOwnForm(Json.Fields body) {
+    public Json.Fields toNativeFormat(Json.Fields body) {
         body.keySet().removeAll(Set.of("ignore_eos", lengthField()));
         return body;
     }
 
-    /** Its replies have no events, but a reader is always given a dialect. */
+    /** These replies have no events, but a reader always needs a dialect. */
     @Override
     public EventParser.Dialect dialect() {
         return OpenAiProtocol.EVENTS;

@@ -8,76 +8,94 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One API that servers speak. To add one, implement this and list it in {@code Protocols}. */
+/**
+ * Describes one API that servers speak: its route, how its requests are written and how its replies are read. To add an
+ * API, implement this interface and list it in {@link Protocols}.
+ */
 public interface Protocol {
-    /** As plans record it, under the key {@code api}. */
+    /** Returns the name that plans record under the key {@code api}. */
     String name();
 
-    /** What {@code --backend} may call it, the usual name first. */
+    /** Returns the names that {@code --backend} accepts for this API, with the usual name first. */
     List<String> backends();
 
-    /** Where requests go unless the endpoint says otherwise. */
+    /** Returns the path to which requests go unless the endpoint gives another. */
     String route();
 
-    /** Whether the server applies its chat template. If not, messages are templated before they are sent. */
+    /** Returns whether the server applies its chat template. If not, messages are templated before they are sent. */
     boolean takesMessages();
 
-    /** The field of the body that limits the reply's length. */
+    /** Returns the field of the body that limits the reply's length. */
     String lengthField();
 
-    /** The fields that say what to generate, in the order in which they are written. */
+    /** Returns the fields that say what to generate, in the order in which they are written. */
     Map<String, @Nullable Object> body(String model, Request request);
 
-    /** The fields that ask for a stream with token counts, or for one whole reply. */
+    /** Returns the fields that ask for a stream with token counts, or for one whole reply. */
     Map<String, Object> streamingFields(boolean streaming);
 
-    /** What the events of a reply mean. APIs whose events are alike share one, so that the JIT's warm-up serves them all. */
+    /**
+     * Returns the reader of this API's events. APIs with the same events share a dialect, so that one JIT warm-up
+     * serves them all.
+     */
     EventParser.Dialect dialect();
 
-    /** The least token limit that all of its servers take. */
-    default int leastOutputTokens() {
+    /** Returns the lowest output token limit that all servers of this API accept. */
+    default int minOutputTokens() {
         return 1;
     }
 
-    /** Whether it writes replies. If not, it is a {@link Pooling}. */
+    /** Returns whether this API generates text. If not, it is a {@link Pooling} API. */
     default boolean generates() {
         return true;
     }
 
-    /** The last step in making a body. Datasets and users write fields as OpenAI's chat route has them, and this respells those. */
-    default Json.Fields inOwnForm(Json.Fields body) {
+    /**
+     * Translates a body to this API's own format, as the last step in making it. Datasets and users write fields in the
+     * format of OpenAI's chat API.
+     */
+    default Json.Fields toNativeFormat(Json.Fields body) {
         return body;
     }
 
-    /** The same, without the fields that the user has set to null, whether they are ours, the user's or the translation's. */
-    default Json.Fields inOwnForm(Json.Fields body, Collection<String> removed) {
+    /**
+     * Translates a body, and leaves out the fields that the user has set to null. They are left out whether
+     * Streamgauge, the user or the translation added them.
+     */
+    default Json.Fields toNativeFormat(Json.Fields body, Collection<String> removed) {
         body.keySet().removeAll(removed);
-        Json.Fields own = inOwnForm(body);
-        own.keySet().removeAll(removed);
-        return own;
+        Json.Fields translated = toNativeFormat(body);
+        translated.keySet().removeAll(removed);
+        return translated;
     }
 
-    /** What stands in this API's history for one of OpenAI's chat messages. */
+    /** Translates one of OpenAI's chat messages to the items that represent it in this API's history. */
     default List<Json.Fields> history(Json.Fields message) {
         return List.of(message);
     }
 
-    /** If not, {@link #inOwnForm} moves a history's opening system messages to a field of their own. */
+    /**
+     * Returns whether a history may hold system messages. If not, {@link #toNativeFormat} moves the opening system
+     * messages to a field of their own.
+     */
     default boolean takesSystemMessages() {
         return true;
     }
 
-    /** Those that its servers require, by lower-case name. */
+    /** Returns the headers that this API's servers require, by lower-case name. */
     default Map<String, String> headers() {
         return Map.of();
     }
 
-    /** Where some of its servers look for the API key, in place of {@code Authorization}. */
+    /** Returns the header in which some of this API's servers expect the API key, in place of {@code Authorization}. */
     default Optional<String> keyHeader() {
         return Optional.empty();
     }
 
-    /** Which of its servers cannot be made to generate past an end-of-sequence token, as a sentence; empty if all can. */
+    /**
+     * Returns a sentence that says which of this API's servers cannot be made to generate past an end-of-sequence
+     * token. It is empty if all of them can.
+     */
     default String endOfSequenceCaveat() {
         return "";
     }

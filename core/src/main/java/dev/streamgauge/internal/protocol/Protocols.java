@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Every API that is spoken. */
+/** Lists every {@link Protocol} that Streamgauge supports, and finds one by its name, backend, route or workload. */
 public final class Protocols {
     public static final Protocol COMPLETIONS = new OpenAiCompletions();
     public static final Protocol CHAT = new OpenAiChat();
@@ -37,7 +37,7 @@ public final class Protocols {
         return find(part.get(API)).orElseThrow();
     }
 
-    /** What the audit is to expect of one part of a run. */
+    /** Returns what the audit should expect of one part of a run. */
     public static RunFacts factsOf(RunPlan plan, String partName) {
         Settings part = plan.workloadOf(partName);
         Protocol api = of(part);
@@ -73,14 +73,17 @@ public final class Protocols {
         return ALL.stream().filter(protocol -> protocol.name().equals(name)).findFirst();
     }
 
-    /** By each name that {@code --backend} takes. */
+    /** Returns the protocols, keyed by each name that {@code --backend} accepts. */
     public static Map<String, Protocol> byBackend() {
         Map<String, Protocol> named = new LinkedHashMap<>();
         ALL.forEach(protocol -> protocol.backends().forEach(backend -> named.put(backend, protocol)));
         return named;
     }
 
-    /** The one whose route a path ends as. Gateways change what comes before, the version included. */
+    /**
+     * Finds the protocol whose route matches the end of a path. Gateways change the start of a path, including the
+     * version.
+     */
     public static Optional<Protocol> servedAt(String path) {
         return ALL.stream()
                 .filter(protocol -> path.endsWith(protocol.route().replaceFirst("^/v1", "")))

@@ -6,8 +6,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The events of the Responses API, and its whole replies. Only deltas are tokens: the events that close an item or the
- * reply repeat all of its text. A server may write an event's type after its delta, so a delta's role is settled last.
+ * Interprets the events and the unstreamed replies of OpenAI's Responses API. Only deltas are tokens, because the
+ * events that close an item or the reply repeat all of its text. A server may write an event's type after its delta, so
+ * the delta's role is decided last.
  */
 final class ResponsesEvents implements EventParser.Dialect {
     private static final List<String> TYPES = List.of(
@@ -50,19 +51,19 @@ final class ResponsesEvents implements EventParser.Dialect {
             }
         }
         if (hasDelta && !TYPES.contains(type)) {
-            json.noteUnknown(type.isEmpty() ? "delta" : type, deltaCharacters);
+            json.recordUnknown(type.isEmpty() ? "delta" : type, deltaCharacters);
         }
-        settle(type, hasDelta, event);
+        applyType(type, hasDelta, event);
     }
 
-    /** Empty for a type that is not known, unless it is a kind of delta. */
+    /** Returns the event's type. It is empty for an unknown type, unless that type is a kind of delta. */
     private static String readType(EventParser json) throws IOException {
         boolean isDelta = json.endsWith(".delta");
         String known = json.readOneOf(TYPES);
         return known.isEmpty() && isDelta ? json.text() : known;
     }
 
-    private static void settle(String type, boolean hasDelta, Event event) {
+    private static void applyType(String type, boolean hasDelta, Event event) {
         event.hasToolCall &= type.equals("response.output_item.added") || event.hasAnswer;
         switch (type) {
             case "response.output_text.delta", "response.refusal.delta" -> {
@@ -74,17 +75,21 @@ final class ResponsesEvents implements EventParser.Dialect {
                     "response.reasoning_summary_text.delta" -> {
                 event.summarizesReasoning = type.equals("response.reasoning_summary_text.delta");
                 event.hasReasoning |= hasDelta;
-                event.values.recast(0, VariableValues.Role.REASONING);
+                event.values.changeOutputRole(0, VariableValues.Role.REASONING);
             }
             case "response.function_call_arguments.delta", "response.custom_tool_call_input.delta" -> {
                 event.hasAnswer |= hasDelta;
                 event.hasToolCall = hasDelta;
-                event.values.recast(0, VariableValues.Role.ARGUMENTS);
+                event.values.changeOutputRole(0, VariableValues.Role.ARGUMENTS);
             }
             case "response.completed", "response.incomplete" -> event.isLast = true;
             case "response.failed", "error" -> event.hasError = true;
-            // Another kind of delta, such as audio's, is no text of the reply.
-            default -> event.values.recast(hasDelta ? 0 : event.values.count(), VariableValues.Role.FIXED);
+            default -> {
+                // Another kind of delta, such as audio, is not text of the reply.
+                if (hasDelta) {
+                    event.values.changeOutputRole(0, VariableValues.Role.FIXED);
+                }
+            }
         }
     }
 
@@ -95,7 +100,9 @@ final class ResponsesEvents implements EventParser.Dialect {
             case "status" -> {
                 String status = json.readOneOf(STATUSES);
                 event.hasError |= status.equals("failed") || status.equals("cancelled");
-                event.finishReason = event.finishReason == null && !status.isEmpty() ? status : event.finishReason;
+                if (event.finishReason == null && !status.isEmpty()) {
+                    event.finishReason = status;
+                }
             }
             case "incomplete_details" -> {
                 for (String inner = json.firstField(); inner != null; inner = json.nextField()) {
@@ -150,7 +157,7 @@ final class ResponsesEvents implements EventParser.Dialect {
             }
             if (type.equals("reasoning")) {
                 event.hasReasoning |= hasText;
-                event.values.recast(valuesBefore, VariableValues.Role.REASONING);
+                event.values.changeOutputRole(valuesBefore, VariableValues.Role.REASONING);
             } else {
                 event.hasToolCall |= !type.isEmpty();
                 event.hasAnswer |= hasText || event.hasToolCall;

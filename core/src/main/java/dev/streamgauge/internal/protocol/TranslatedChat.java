@@ -12,11 +12,11 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** An API for chats whose bodies are first written as OpenAI's, and then translated. */
+/** The base of the chat APIs whose request bodies are first written in OpenAI's chat format and then translated. */
 abstract class TranslatedChat implements Protocol {
     private static final Pattern DATA_URL = Pattern.compile("data:([^;,]+);base64,");
 
-    /** An image in a message. Its media type is empty if it is given by address. */
+    /** An image in a message. Its media type is empty unless its URL is a {@code data:} URL. */
     record Image(String url, String mediaType, String base64) {
         static Optional<Image> in(@Nullable Object part) {
             if (!(Json.at(part, "image_url", "url") instanceof String url)) {
@@ -49,7 +49,7 @@ abstract class TranslatedChat implements Protocol {
     }
 
     @Override
-    public final Json.Fields inOwnForm(Json.Fields body) {
+    public final Json.Fields toNativeFormat(Json.Fields body) {
         for (String name : List.of("max_completion_tokens", "max_tokens")) {
             Object limit = name.equals(lengthField()) ? null : body.remove(name);
             if (limit != null) {
@@ -58,7 +58,7 @@ abstract class TranslatedChat implements Protocol {
         }
         translate(body);
         if (body.get("messages") instanceof List<?> messages) {
-            // What is no object is the gap that a conversation fills later.
+            // An item that is not an object is the placeholder that a conversation fills in later.
             body.put(
                     "messages",
                     messages.stream()
@@ -71,7 +71,7 @@ abstract class TranslatedChat implements Protocol {
         return body;
     }
 
-    /** Respells all but the messages and the limit on the length. */
+    /** Translates every field except the messages and the output token limit. */
     abstract void translate(Json.Fields body);
 
     String historyField() {
@@ -108,7 +108,9 @@ abstract class TranslatedChat implements Protocol {
         return message.get("content") != null && !"".equals(message.get("content"));
     }
 
-    /** OpenAI has a call's arguments as text, and others as an object. */
+    /**
+     * Returns a tool call's arguments as an object. OpenAI has them as text, and the other APIs have them as an object.
+     */
     static Json.Fields argumentsOf(@Nullable Object call) {
         Object given = Json.at(call, "function", "arguments");
         try {

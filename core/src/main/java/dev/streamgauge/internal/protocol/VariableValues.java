@@ -4,27 +4,30 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /**
- * The strings and numbers of one event that could be otherwise without changing what kind of event it is, and where they
- * lie. A dialect marks them just by reading or skipping them, so the fast path needs no knowledge of any API.
+ * Lists the strings and numbers of one event that could change without changing what kind of event it is, with their
+ * positions. A dialect marks them just by reading or skipping them, so the fast path needs no knowledge of any API.
  */
 public final class VariableValues {
-    /** Beyond this, only texts are noted. */
-    private static final int MAX_NOTED = 512;
+    /** Beyond this many values, only output is recorded. */
+    private static final int MAX_VALUES = 512;
 
-    /** What may stand in a value's place. */
+    /** Says what another event may have in a value's place. */
     public enum Role {
-        /** Only the same bytes, since the dialect looked at them. */
+        /** Only the same bytes, because the dialect looked at them. */
         FIXED,
-        /** Any string of output but an empty one. */
+        /** Any non-empty string of answer text. */
         TEXT,
-        /** The same, of reasoning. */
+        /** Any non-empty string of reasoning. */
         REASONING,
-        /** The same, of output that is no part of a reply's text: a tool call's arguments, or a choice after the first. */
+        /**
+         * Any non-empty output that is not part of the reply's text: a tool call's arguments, or a choice after the
+         * first.
+         */
         ARGUMENTS,
         ANY_STRING,
         ANY_KEY,
         ANY_NUMBER,
-        /** One or more, at the start of a list. */
+        /** One or more numbers at the start of a list. */
         ANY_NUMBERS,
         INPUT_TOKENS,
         OUTPUT_TOKENS,
@@ -38,7 +41,10 @@ public final class VariableValues {
 
     private Role[] roles = new Role[16];
 
-    /** Which of the event's keys, strings and numbers each one is, and later where it starts. */
+    /**
+     * Each value's index among the event's keys, strings and numbers, until {@link #locate} replaces it with the
+     * value's start.
+     */
     private int[] starts = new int[16];
 
     private int[] ends = new int[16];
@@ -52,7 +58,7 @@ public final class VariableValues {
         return roles[value];
     }
 
-    /** A position in the buffer that was parsed. A string's quotes are left out. */
+    /** Returns where a value starts in the buffer that was parsed. A string's quotes are left out. */
     public int start(int value) {
         return starts[value];
     }
@@ -61,7 +67,7 @@ public final class VariableValues {
         return ends[value];
     }
 
-    /** How many bytes the output takes as it stands in the JSON. */
+    /** Returns how many bytes the output takes in the JSON, with its escapes. */
     public int outputBytes() {
         int bytes = 0;
         for (int value = 0; value < count; value++) {
@@ -74,9 +80,9 @@ public final class VariableValues {
         count = 0;
     }
 
-    /** The first role that a value gets is the one that it keeps. */
-    void note(int ordinal, Role role) {
-        if ((count > 0 && starts[count - 1] == ordinal) || (count >= MAX_NOTED && !role.isOutput())) {
+    /** Records a value. If the value is recorded twice, it keeps its first role. */
+    void add(int ordinal, Role role) {
+        if ((count > 0 && starts[count - 1] == ordinal) || (count >= MAX_VALUES && !role.isOutput())) {
             return;
         }
         if (count == roles.length) {
@@ -88,20 +94,22 @@ public final class VariableValues {
         starts[count++] = ordinal;
     }
 
-    /** Gives another role to the output that has been noted since there were {@code from} values. */
-    void recast(int from, Role role) {
+    /** Gives another role to each output value from the index {@code from} on. */
+    void changeOutputRole(int from, Role role) {
         for (int value = from; value < count; value++) {
-            roles[value] = roles[value].isOutput() ? role : roles[value];
+            if (roles[value].isOutput()) {
+                roles[value] = role;
+            }
         }
     }
 
-    /** Finds the noted values in JSON that Jackson has accepted, so that nothing needs checking. */
+    /** Finds the positions of the recorded values. Jackson has already accepted the JSON, so nothing needs checking. */
     void locate(ByteBuffer json, int from) {
-        int noted = count;
+        int added = count;
         count = 0;
         int at = from;
         int ordinal = 0;
-        for (int next = 0; next < noted; ordinal++) {
+        for (int next = 0; next < added; ordinal++) {
             byte first = json.get(at);
             while (first != '"' && first != '-' && (first < '0' || first > '9')) {
                 first = json.get(++at);
@@ -110,12 +118,12 @@ public final class VariableValues {
             int end = first == '"' ? endOfString(json, start) : endOfNumber(json, start);
             at = first == '"' ? end + 1 : end;
             if (ordinal == starts[next]) {
-                place(json, roles[next++], start, end);
+                setBounds(json, roles[next++], start, end);
             }
         }
     }
 
-    private void place(ByteBuffer json, Role role, int start, int end) {
+    private void setBounds(ByteBuffer json, Role role, int start, int end) {
         boolean isNumber = role == Role.ANY_NUMBER;
         if (isNumber && count > 0 && roles[count - 1] == Role.ANY_NUMBERS && isComma(json, ends[count - 1], start)) {
             ends[count - 1] = end;

@@ -1,4 +1,7 @@
-/** The APIs that servers speak: how each writes a request, and what its events mean. Not API. */
+/**
+ * Describes the APIs that servers speak: how a request is written for each, and what its events mean. This package is
+ * not API.
+ */
 @NullMarked
 package dev.streamgauge.internal.protocol;
 

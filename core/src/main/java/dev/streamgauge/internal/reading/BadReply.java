@@ -2,7 +2,10 @@ package dev.streamgauge.internal.reading;
 
 import dev.streamgauge.result.FailureKind;
 
-/** Ends the reading of a reply that has failed. It has no stack trace, since the fault is not in our code. */
+/**
+ * Thrown while a reply is read, to say that the request has failed and why. It has no stack trace, because the fault is
+ * not in Streamgauge's code.
+ */
 public final class BadReply extends Exception {
     private static final long serialVersionUID = 1;
 

@@ -7,22 +7,25 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.stream.IntStream;
 
-/** A reusable byte array with a buffer over it. */
+/**
+ * A growable, reusable byte array in which the readers collect parts of a reply. A large array counts against the run's
+ * {@link ReplyMemoryBudget}.
+ */
 final class Bytes {
     private static final byte[] NONE = new byte[0];
-    private static final int KEPT_CAPACITY = 8192;
+    private static final int MAX_RETAINED_CAPACITY = 8192;
 
     private static final int[] HEX_DIGITS = IntStream.range(0, 256)
             .map(c -> HexFormat.isHexDigit(c) ? HexFormat.fromHexDigit(c) : -1)
             .toArray();
 
-    private final ReplyMemoryBudget room;
+    private final ReplyMemoryBudget budget;
     private byte[] array = NONE;
     private ByteBuffer buffer = ByteBuffer.wrap(NONE);
     private int length;
 
-    Bytes(ReplyMemoryBudget room) {
-        this.room = room;
+    Bytes(ReplyMemoryBudget budget) {
+        this.budget = budget;
     }
 
     int length() {
@@ -33,7 +36,7 @@ final class Bytes {
         return array;
     }
 
-    /** Positioned over the contents. */
+    /** Returns a buffer whose position and limit span the contents. */
     ByteBuffer buffer() {
         return buffer.limit(length).position(0);
     }
@@ -55,7 +58,7 @@ final class Bytes {
         length += to - from;
     }
 
-    void cutTo(int shorter) {
+    void truncate(int shorter) {
         length = shorter;
     }
 
@@ -63,25 +66,25 @@ final class Bytes {
         length = 0;
     }
 
-    /** Also lets go of a large array, which thousands of connections must not each keep. */
+    /** Clears the contents and drops a large array, because thousands of connections must not each keep one. */
     void release() {
         length = 0;
-        if (array.length > KEPT_CAPACITY) {
-            room.giveBack(counted(array.length));
+        if (array.length > MAX_RETAINED_CAPACITY) {
+            budget.release(budgetedBytes(array.length));
             array = NONE;
             buffer = ByteBuffer.wrap(NONE);
         }
     }
 
-    private static int counted(int capacity) {
-        return capacity > KEPT_CAPACITY ? capacity : 0;
+    private static int budgetedBytes(int capacity) {
+        return capacity > MAX_RETAINED_CAPACITY ? capacity : 0;
     }
 
     private void reserve(int more) throws BadReply {
         if (length + more > array.length) {
             int capacity = Math.max(length + more, Math.max(256, array.length * 2));
-            if (capacity > KEPT_CAPACITY) {
-                room.take(capacity - counted(array.length));
+            if (capacity > MAX_RETAINED_CAPACITY) {
+                budget.acquire(capacity - budgetedBytes(array.length));
             }
             array = Arrays.copyOf(array, capacity);
             buffer = ByteBuffer.wrap(array);
@@ -93,12 +96,12 @@ final class Bytes {
     }
 
     static String text(ByteBuffer source, int from, int to) {
-        byte[] copy = new byte[Math.min(to - from, KEPT_CAPACITY)];
+        byte[] copy = new byte[Math.min(to - from, MAX_RETAINED_CAPACITY)];
         source.get(from, copy);
         return new String(copy, UTF_8);
     }
 
-    /** -1 if it is not one. */
+    /** Returns the value of a hex digit, or -1 if the byte is not a hex digit. */
     static int hexDigit(byte value) {
         return HEX_DIGITS[value & 0xff];
     }

@@ -1,8 +1,9 @@
 package dev.streamgauge.internal.reading;
 
 /**
- * Tests eight bytes at a time, as a big-endian word. A mask has the top bit of each byte that passes. Reading a buffer
- * is a call that C1 does not inline, so one read for eight bytes is several times faster than one for each.
+ * Searches eight bytes at a time, which are read as one big-endian {@code long}. A search returns a mask that has the
+ * top bit set in each byte that matches. The C1 compiler does not inline a read from a buffer, so one read for eight
+ * bytes is several times faster than one read for each byte.
  */
 final class EightBytes {
     private static final long ONES = 0x0101010101010101L;
@@ -15,14 +16,9 @@ final class EightBytes {
         return ~(((difference & LOW_BITS) + LOW_BITS) | difference | LOW_BITS);
     }
 
-    /** Control characters, and bytes outside ASCII. */
-    static long notPrintable(long word) {
-        return (word | ~((word & LOW_BITS) + (0x80 - ' ') * ONES)) & ~LOW_BITS;
-    }
-
-    /** How many bytes come before the first in the mask; 8 if it has none. */
+    /** Returns how many bytes come before the first match in the mask, or 8 if there is no match. */
     static int before(long mask) {
-        // Counted by spreading the first mark to the right, since C1 has no instruction for leading zeros.
+        // The first match is smeared to the right and then counted, because C1 has no instruction for leading zeros.
         long spread = mask | mask >>> 8;
         spread |= spread >>> 16;
         spread |= spread >>> 32;

@@ -7,9 +7,15 @@ import java.io.IOException;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Finds a server's own words in the shapes that engines give their errors. */
+/**
+ * Extracts the message from a server's error body, in each of the JSON shapes that engines use. It also recognizes the
+ * errors which say that a request exceeded the context length.
+ */
 public final class ErrorBodies {
-    /** The words of vLLM, SGLang, llama.cpp, TensorRT-LLM, Ollama, OpenAI and Anthropic, which have no code in common for it. */
+    /**
+     * Matches how vLLM, SGLang, llama.cpp, TensorRT-LLM, Ollama, OpenAI and Anthropic report a context overflow. They
+     * have no error code in common for it.
+     */
     private static final Pattern OVERFLOW = Pattern.compile(
             "(?i)maximum (context|model|allowed) length|model's context length|exceed_context_size|context_length_exceeded"
                     + "|exceeds? (the available context size|max_seq_len)|prompt is too long|exceeds the context length"
@@ -21,7 +27,7 @@ public final class ErrorBodies {
         return OVERFLOW.matcher(body).find();
     }
 
-    /** For an error that came inside a reply with status 200. */
+    /** Returns the failure for an error that came inside a reply with status 200. */
     static BadReply failure(String data) {
         return new BadReply(
                 isOverflow(data) ? FailureKind.CONTEXT_OVERFLOW : FailureKind.SERVER_ERROR,
@@ -42,7 +48,7 @@ public final class ErrorBodies {
         }
     }
 
-    /** "404 Not Found: The model does not exist". */
+    /** Describes an error reply, such as "HTTP 404 Not Found: The model does not exist". */
     public static String describe(HttpResponseStatus status, String body) {
         String words = message(body);
         return ("HTTP " + status).strip() + (words.isEmpty() ? "" : ": " + words);

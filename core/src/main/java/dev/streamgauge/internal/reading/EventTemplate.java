@@ -8,8 +8,9 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The last token event that Jackson accepted, with a hole for its text and for each other value that has been seen to
- * vary. An event with the same bytes around valid values means the same, so it needs no parsing.
+ * The fast path of {@link ReplyReader}. It holds the last token event that Jackson parsed, with a hole for the event's
+ * text and for each other value that has been seen to vary. An event that has the same bytes around valid values has
+ * the same meaning, so it does not need to be parsed.
  */
 final class EventTemplate {
     /**
@@ -22,10 +23,13 @@ final class EventTemplate {
     private static final int SPARE_BYTES = 32;
     private static final int MAX_COUNT_DIGITS = 9;
 
-    /** The longest event that is learned or matched. */
+    /** Events longer than this are neither learned nor matched. */
     private static final int MAX_BYTES = 8192;
 
-    /** What the last match held; {@link RequestRow#ABSENT} for a count that is no hole, and so is as it was learned. */
+    /**
+     * The token counts in the last match. A count is {@link RequestRow#ABSENT} if it is not a hole, because it then has
+     * the same value as in the learned event.
+     */
     int inputTokens;
 
     int outputTokens;
@@ -38,11 +42,11 @@ final class EventTemplate {
     /** Whether the learned event, and so each match, holds reasoning and no answer. */
     boolean isReasoning;
 
-    private byte[] lesson = new byte[0];
+    private byte[] learned = new byte[0];
     private int length;
     private int parsedSinceMatch;
 
-    /** Of the lesson's values. Which of them vary is remembered from one reply to the next. */
+    /** The role of each value in the learned event. Which values vary is remembered from one reply to the next. */
     private Role[] roles = new Role[0];
 
     private int[] bounds = new int[0];
@@ -60,7 +64,7 @@ final class EventTemplate {
         length = 0;
     }
 
-    /** Counts a miss, so it must be asked exactly once for each event that goes to Jackson. */
+    /** Also counts a miss, so it must be called exactly once for each event that goes to Jackson. */
     boolean isWorthLearning(int bytes) {
         return (++parsedSinceMatch <= MISSES_BEFORE_BACKING_OFF || parsedSinceMatch % EVENTS_BETWEEN_RETRIES == 0)
                 && bytes <= MAX_BYTES;
@@ -79,7 +83,7 @@ final class EventTemplate {
             int end = values.end(value) - from;
             varies[value] |= length > 0
                     && !Arrays.equals(
-                            bytes, from + start, from + end, lesson, bounds[2 * value], bounds[2 * value + 1]);
+                            bytes, from + start, from + end, learned, bounds[2 * value], bounds[2 * value + 1]);
             bounds[2 * value] = start;
             bounds[2 * value + 1] = end;
             if (varies[value] || roles[value].isOutput()) {
@@ -89,8 +93,10 @@ final class EventTemplate {
             }
         }
         length = to - from;
-        lesson = lesson.length < length ? new byte[length + SPARE_BYTES] : lesson;
-        System.arraycopy(bytes, from, lesson, 0, length);
+        if (learned.length < length) {
+            learned = new byte[length + SPARE_BYTES];
+        }
+        System.arraycopy(bytes, from, learned, 0, length);
     }
 
     private boolean hasRolesOf(VariableValues values) {
@@ -111,7 +117,10 @@ final class EventTemplate {
         forget();
     }
 
-    /** Where the matching event at {@code from} ends, or -1. Its text, still escaped, is added to {@code kept}. */
+    /**
+     * Returns where the event at {@code from} ends if it matches the template, or else -1. The text of a matching event
+     * is added to {@code kept}, still escaped.
+     */
     int match(byte[] bytes, int from, int limit, @Nullable KeptText kept) throws BadReply {
         if (length == 0) {
             return -1;
@@ -129,25 +138,29 @@ final class EventTemplate {
         int literal = 0;
         for (int hole = 0; hole < holes && at >= 0; hole++) {
             at = endOfLiteral(bytes, at, to, literal, holeBounds[2 * hole]);
-            at = at < 0 ? -1 : endOfValue(holeRoles[hole], bytes, at, to, kept);
+            if (at >= 0) {
+                at = endOfValue(holeRoles[hole], bytes, at, to, kept);
+            }
             literal = holeBounds[2 * hole + 1];
         }
-        at = at < 0 ? -1 : endOfLiteral(bytes, at, to, literal, length);
+        if (at >= 0) {
+            at = endOfLiteral(bytes, at, to, literal, length);
+        }
         if (at >= 0) {
             parsedSinceMatch = 0;
         } else if (kept != null) {
-            kept.cutToMark();
+            kept.resetToMark();
         }
         return at;
     }
 
     private int endOfLiteral(byte[] bytes, int at, int to, int literalFrom, int literalTo) {
         int end = at + literalTo - literalFrom;
-        return end <= to && Arrays.equals(bytes, at, end, lesson, literalFrom, literalTo) ? end : -1;
+        return end <= to && Arrays.equals(bytes, at, end, learned, literalFrom, literalTo) ? end : -1;
     }
 
     private int endOfValue(Role role, byte[] bytes, int at, int to, @Nullable KeptText kept) throws BadReply {
-        if (role == Role.TEXT || role == Role.REASONING || role == Role.ARGUMENTS) {
+        if (role.isOutput()) {
             int end = JsonScan.endOfString(bytes, at, to, true);
             if (kept != null && end > at) {
                 kept.append(role, bytes, at, end);
@@ -166,15 +179,20 @@ final class EventTemplate {
     }
 
     private int endOfCount(Role role, byte[] bytes, int at, int to) {
-        int end = JsonScan.endOfWhole(bytes, at, to);
+        int end = JsonScan.endOfUnsignedInteger(bytes, at, to);
         int count = 0;
         for (int digit = at; digit < end; digit++) {
             count = 10 * count + bytes[digit] - '0';
         }
-        inputTokens = role == Role.INPUT_TOKENS ? count : inputTokens;
-        outputTokens = role == Role.OUTPUT_TOKENS ? count : outputTokens;
-        cachedTokens = role == Role.CACHED_TOKENS ? count : cachedTokens;
-        reasoningTokens = role == Role.REASONING_TOKENS ? count : reasoningTokens;
+        if (role == Role.INPUT_TOKENS) {
+            inputTokens = count;
+        } else if (role == Role.OUTPUT_TOKENS) {
+            outputTokens = count;
+        } else if (role == Role.CACHED_TOKENS) {
+            cachedTokens = count;
+        } else if (role == Role.REASONING_TOKENS) {
+            reasoningTokens = count;
+        }
         return end - at > MAX_COUNT_DIGITS ? -1 : end;
     }
 }

@@ -9,7 +9,10 @@ import io.netty.handler.codec.http.HttpResponseDecoder;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Netty's parser for a reply's status line and headers. One serves a whole loop, since it is given whole heads. */
+/**
+ * Parses the head of an HTTP/1.1 reply, which is its status line and headers, with Netty's decoder. One instance serves
+ * a whole event loop, because it is only given complete heads.
+ */
 public final class HeadDecoder extends HttpResponseDecoder {
     public static final int MAX_BYTES = 64 << 10;
 
@@ -25,7 +28,7 @@ public final class HeadDecoder extends HttpResponseDecoder {
         try {
             return config.setStrictLineParsing(false);
         } catch (NoSuchMethodError olderNetty) {
-            // Spring Boot 3.3 forces one that has no such setting, and takes a bare line feed anyway.
+            // Spring Boot 3.3 forces a Netty version that lacks this setting, and accepts a bare line feed anyway.
             return config;
         }
     }

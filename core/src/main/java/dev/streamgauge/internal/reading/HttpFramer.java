@@ -5,8 +5,8 @@ import io.netty.handler.codec.http.HttpUtil;
 import java.nio.ByteBuffer;
 
 /**
- * Finds the body of an HTTP/1.1 reply in place. Netty's codec would make objects for each chunk, and a chunk is
- * usually one event.
+ * Splits an HTTP/1.1 reply into its head and the pieces of its body for {@link ReplyReader}, without copying the body.
+ * Netty's codec would allocate objects for each chunk, and a chunk is usually one event.
  */
 final class HttpFramer {
     interface Sink {
@@ -31,7 +31,7 @@ final class HttpFramer {
 
     private final HeadDecoder decoder;
     private final Sink sink;
-    // A head has a small limit of its own.
+    // The head is outside the run's memory budget, because it has a small limit of its own.
     private final Bytes head = new Bytes(new ReplyMemoryBudget(Long.MAX_VALUE));
     private State state = State.HEAD;
     private long remaining;
@@ -54,7 +54,7 @@ final class HttpFramer {
         return state == State.ENDED;
     }
 
-    /** Whether a close now is how this body ends, and not a cut. */
+    /** Returns whether this body ends when the connection closes, so that a close does not mean truncation. */
     boolean endsAtClose() {
         return state == State.BODY_UNTIL_CLOSE;
     }
@@ -115,7 +115,10 @@ final class HttpFramer {
         return next > 0 ? from + next : readChunkEndByByte(bytes, from, to);
     }
 
-    /** The usual CRLF, up to four digits and CRLF, from one load. Returns their length, or 0 for anything else. */
+    /**
+     * Reads the usual boundary between chunks from one load: CRLF, up to four hex digits and CRLF. Returns the
+     * boundary's length, or 0 if the bytes are anything else.
+     */
     private int takeChunkBoundary(long word) {
         if (word >>> 48 != CRLF) {
             return 0;
@@ -154,7 +157,7 @@ final class HttpFramer {
             return readHead(bytes, from, to);
         }
         if (state == State.ENDED) {
-            // Nothing was asked for, so the next reply could not be told from these bytes.
+            // These bytes follow the reply and answer no request, so the next reply could not be told apart from them.
             reusable = false;
             return to;
         }
@@ -210,8 +213,13 @@ final class HttpFramer {
             state = State.CHUNK_SIZE;
         } else {
             long length = HttpUtil.getContentLength(response, -1L);
-            state = length < 0 ? State.BODY_UNTIL_CLOSE : length == 0 ? State.ENDED : State.SIZED_BODY;
-            remaining = length < 0 ? Long.MAX_VALUE : length;
+            if (length < 0) {
+                state = State.BODY_UNTIL_CLOSE;
+                remaining = Long.MAX_VALUE;
+            } else {
+                state = length == 0 ? State.ENDED : State.SIZED_BODY;
+                remaining = length;
+            }
         }
         sink.head(response);
     }

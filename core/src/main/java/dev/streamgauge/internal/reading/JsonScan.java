@@ -1,13 +1,16 @@
 package dev.streamgauge.internal.reading;
 
-/** Finds the end of one strictly valid JSON value in an array, or gives -1. What is only doubtful is left to Jackson. */
+/**
+ * Finds the end of one JSON string or number in a byte array, for {@link EventTemplate}. Each method returns -1 unless
+ * the value is strictly valid, which leaves doubtful values to Jackson.
+ */
 final class JsonScan {
     private static final int MAX_NUMBER_LENGTH = 40;
 
     private JsonScan() {}
 
-    /** The position of the closing quote. */
-    static int endOfString(byte[] bytes, int from, int to, boolean allowsCodeEscapes) {
+    /** Returns the position of the closing quote. */
+    static int endOfString(byte[] bytes, int from, int to, boolean allowsUnicodeEscapes) {
         int at = from;
         while (at < to) {
             byte next = bytes[at];
@@ -15,7 +18,7 @@ final class JsonScan {
                 return at;
             }
             int length = next >= ' ' && next != '\\' ? 1 : specialLength(bytes, at, to);
-            if (length == 0 || (length == 6 && !allowsCodeEscapes)) {
+            if (length == 0 || (length == 6 && !allowsUnicodeEscapes)) {
                 return -1;
             }
             at += length;
@@ -23,21 +26,36 @@ final class JsonScan {
         return -1;
     }
 
-    /** The length of an escape or a multi-byte character; 0 if it is not one. */
+    /** Returns the length of the escape or multi-byte character at {@code at}, or 0 if there is no valid one. */
     private static int specialLength(byte[] bytes, int at, int to) {
-        // A closing quote, a brace and a blank line follow any valid one, so this rejects nothing that could match.
+        // In a valid event, a closing quote, a brace and a blank line follow, so this rejects nothing that could match.
         if (to - at < 6) {
             return 0;
         }
         int first = bytes[at] & 0xff;
         int second = bytes[at + 1] & 0xff;
-        if (first == '\\') {
-            return second == 'u' ? unicodeEscapeLength(bytes, at) : "\"\\/bfnrt".indexOf(second) >= 0 ? 2 : 0;
+        if (first == '\\' && second == 'u') {
+            return unicodeEscapeLength(bytes, at);
         }
-        // RFC 3629's table, which rules out overlong forms and surrogates.
-        int length = first < 0xc2 || first > 0xf4 ? 0 : first < 0xe0 ? 2 : first < 0xf0 ? 3 : 4;
-        int lowest = first == 0xe0 ? 0xa0 : first == 0xf0 ? 0x90 : 0x80;
-        int highest = first == 0xed ? 0x9f : first == 0xf4 ? 0x8f : 0xbf;
+        if (first == '\\') {
+            return "\"\\/bfnrt".indexOf(second) >= 0 ? 2 : 0;
+        }
+        // These ranges are from the table in RFC 3629, which rules out overlong forms and surrogates.
+        if (first < 0xc2 || first > 0xf4) {
+            return 0;
+        }
+        int length = 2;
+        int lowest = 0x80;
+        int highest = 0xbf;
+        if (first >= 0xf0) {
+            length = 4;
+            lowest = first == 0xf0 ? 0x90 : 0x80;
+            highest = first == 0xf4 ? 0x8f : 0xbf;
+        } else if (first >= 0xe0) {
+            length = 3;
+            lowest = first == 0xe0 ? 0xa0 : 0x80;
+            highest = first == 0xed ? 0x9f : 0xbf;
+        }
         boolean valid = second >= lowest && second <= highest;
         for (int i = 2; i < length; i++) {
             valid &= (bytes[at + i] & 0xc0) == 0x80;
@@ -54,7 +72,7 @@ final class JsonScan {
         return 6;
     }
 
-    /** Numbers with commas between them. */
+    /** Returns the end of a sequence of numbers that are separated by commas. */
     static int endOfNumbers(byte[] bytes, int from, int to) {
         int end = endOfNumber(bytes, from, to);
         while (end >= 0 && end + 1 < to && bytes[end] == ',') {
@@ -68,7 +86,7 @@ final class JsonScan {
     }
 
     static int endOfNumber(byte[] bytes, int from, int to) {
-        int at = endOfWhole(bytes, from < to && bytes[from] == '-' ? from + 1 : from, to);
+        int at = endOfUnsignedInteger(bytes, from < to && bytes[from] == '-' ? from + 1 : from, to);
         if (at >= 0 && at < to && bytes[at] == '.') {
             at = endOfDigits(bytes, at + 1, to);
         }
@@ -78,8 +96,8 @@ final class JsonScan {
         return at - from > MAX_NUMBER_LENGTH ? -1 : at;
     }
 
-    /** Digits with no sign, and no zero in front of another. */
-    static int endOfWhole(byte[] bytes, int from, int to) {
+    /** Returns the end of an integer that has no sign and no leading zero. */
+    static int endOfUnsignedInteger(byte[] bytes, int from, int to) {
         return from < to && bytes[from] == '0' ? from + 1 : endOfDigits(bytes, from, to);
     }
 

@@ -6,7 +6,10 @@ import dev.streamgauge.internal.samples.RequestRow;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** A reply's output as it stood in the JSON, for whoever wants it: all of it for the result, and the answer for a later turn. */
+/**
+ * Collects a reply's output text, still JSON-escaped. It keeps all of the text if the result is to have details, and
+ * the answer without its reasoning if a later turn of a conversation needs it.
+ */
 final class KeptText {
     private final @Nullable Bytes all;
     private final Bytes answer;
@@ -14,12 +17,12 @@ final class KeptText {
     private int allAtMark;
     private int answerAtMark;
 
-    KeptText(ReplyMemoryBudget room, boolean keepsAll) {
-        this.all = keepsAll ? new Bytes(room) : null;
-        this.answer = new Bytes(room);
+    KeptText(ReplyMemoryBudget budget, boolean keepsAll) {
+        this.all = keepsAll ? new Bytes(budget) : null;
+        this.answer = new Bytes(budget);
     }
 
-    /** Returns whether anything of this reply is to be kept. */
+    /** Starts a new reply, and returns whether any of its text is to be kept. */
     boolean start(boolean wantsAnswer) {
         keepsAnswer = wantsAnswer;
         answer.clear();
@@ -38,26 +41,28 @@ final class KeptText {
         }
     }
 
-    /** An event's text is copied before the rest of it is known to match. */
+    /**
+     * Remembers the current lengths, because an event's text is copied before the rest of the event is known to match.
+     */
     void mark() {
         allAtMark = all == null ? 0 : all.length();
         answerAtMark = answer.length();
     }
 
-    void cutToMark() {
-        answer.cutTo(answerAtMark);
+    void resetToMark() {
+        answer.truncate(answerAtMark);
         if (all != null) {
-            all.cutTo(allAtMark);
+            all.truncate(allAtMark);
         }
     }
 
-    void handOver(RequestRow row, @Nullable AssistantReply wanted) {
+    void copyInto(RequestRow row, @Nullable AssistantReply reply) {
         if (all != null) {
             row.escapedText = Arrays.copyOf(all.array(), all.length());
             all.release();
         }
-        if (wanted != null) {
-            wanted.setEscapedText(Arrays.copyOf(answer.array(), answer.length()));
+        if (reply != null) {
+            reply.setEscapedText(Arrays.copyOf(answer.array(), answer.length()));
             answer.release();
         }
     }

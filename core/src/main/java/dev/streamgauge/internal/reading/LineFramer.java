@@ -2,14 +2,17 @@ package dev.streamgauge.internal.reading;
 
 import java.nio.ByteBuffer;
 
-/** Finds the events of a stream that has one on each line. Only a line that straddles two reads or chunks is copied. */
+/**
+ * Splits a reply's body into events for an API that sends one JSON object on each line, as Ollama does. Only a line
+ * that straddles two reads or chunks is copied.
+ */
 final class LineFramer {
     private final SseFramer.Sink sink;
     private final Bytes partial;
 
-    LineFramer(SseFramer.Sink sink, ReplyMemoryBudget room) {
+    LineFramer(SseFramer.Sink sink, ReplyMemoryBudget budget) {
         this.sink = sink;
-        this.partial = new Bytes(room);
+        this.partial = new Bytes(budget);
     }
 
     void reset() {
@@ -41,7 +44,7 @@ final class LineFramer {
         return end;
     }
 
-    /** Takes a last line that lacks its line break. */
+    /** Delivers the buffered line. At the end of a reply, that is a last line which lacks its line break. */
     void end() throws BadReply {
         ByteBuffer line = partial.buffer();
         int length = partial.length();

@@ -10,7 +10,10 @@ import dev.streamgauge.result.FailureKind;
 import java.io.IOException;
 import org.apache.commons.io.function.Uncheck;
 
-/** Counts the embeddings or scores of one reply as its bytes come, and keeps none of them. */
+/**
+ * Reads one reply of an embedding or reranking API as its bytes arrive. It counts the embeddings or scores, and keeps
+ * none of them.
+ */
 final class PooledReply {
     private static final long MAX_BYTES = 1L << 30;
     private static final int MAX_VALUE_BYTES = 4 << 20;
@@ -21,12 +24,12 @@ final class PooledReply {
     private long bytesAtLastToken;
     private int depth;
 
-    /** The depth of the results while they are being read, and otherwise 0. */
+    /** The depth of the list of results while that list is being read, and otherwise 0. */
     private int resultsDepth;
 
     private String topField = "";
     private int results;
-    private boolean isWhole;
+    private boolean isComplete;
     private boolean hasError;
     private int promptTokens = RequestRow.ABSENT;
     private int totalTokens = RequestRow.ABSENT;
@@ -38,7 +41,7 @@ final class PooledReply {
             ((ByteArrayFeeder) parser.getNonBlockingInputFeeder()).feedInput(source, from, to);
             for (JsonToken token = parser.nextToken(); token != JsonToken.NOT_AVAILABLE; token = parser.nextToken()) {
                 bytesAtLastToken = bytes;
-                take(token);
+                readToken(token);
             }
         } catch (IOException e) {
             throw BadReply.malformed("the reply holds bad JSON (" + Json.problemAlone(e) + ")");
@@ -49,27 +52,39 @@ final class PooledReply {
         }
     }
 
-    private void take(JsonToken token) throws IOException {
-        if (isWhole) {
+    private void readToken(JsonToken token) throws IOException {
+        if (isComplete) {
             throw new IOException("more follows the JSON value");
         }
         if (token.isStructEnd()) {
-            resultsDepth = depth-- == resultsDepth ? 0 : resultsDepth;
-            isWhole = depth == 0;
+            if (depth == resultsDepth) {
+                resultsDepth = 0;
+            }
+            depth--;
+            isComplete = depth == 0;
             return;
         }
         if (depth <= 2) {
-            takeOuter(token);
+            readOuterToken(token);
         }
-        depth += token.isStructStart() ? 1 : 0;
+        if (token.isStructStart()) {
+            depth++;
+        }
     }
 
-    /** SGLang's reranker answers with a bare list, and the others with an object around one. */
-    private void takeOuter(JsonToken token) throws IOException {
+    /**
+     * Reads a token in the top two levels. SGLang's reranker answers with a bare list, and the other servers answer
+     * with an object around a list.
+     */
+    private void readOuterToken(JsonToken token) throws IOException {
         if (resultsDepth > 0) {
-            results += depth == resultsDepth ? 1 : 0;
+            if (depth == resultsDepth) {
+                results++;
+            }
         } else if (token == JsonToken.FIELD_NAME) {
-            topField = depth == 1 ? parser.currentName() : topField;
+            if (depth == 1) {
+                topField = parser.currentName();
+            }
         } else if (token == JsonToken.START_ARRAY && (depth == 0 || (depth == 1 && topField.matches("data|results")))) {
             resultsDepth = depth + 1;
             areEmbeddings = topField.equals("data");
@@ -78,18 +93,23 @@ final class PooledReply {
                     ? token != JsonToken.VALUE_NULL && token != JsonToken.VALUE_FALSE
                     : topField.equals("object") && parser.getText().equals("error");
         } else if (topField.equals("usage") && token == JsonToken.VALUE_NUMBER_INT && parser.getIntValue() >= 0) {
-            promptTokens = "prompt_tokens".equals(parser.currentName()) ? parser.getIntValue() : promptTokens;
-            totalTokens = "total_tokens".equals(parser.currentName()) ? parser.getIntValue() : totalTokens;
+            if ("prompt_tokens".equals(parser.currentName())) {
+                promptTokens = parser.getIntValue();
+            } else if ("total_tokens".equals(parser.currentName())) {
+                totalTokens = parser.getIntValue();
+            }
         }
     }
 
-    /** Returns only if the reply succeeded. {@code start} is its first bytes. */
-    void judge(RequestRow row, String start) throws BadReply {
+    /**
+     * Records the input tokens, and throws unless the reply succeeded. {@code start} is the start of the reply's body.
+     */
+    void checkOutcome(RequestRow row, String start) throws BadReply {
         row.reportedInputTokens = promptTokens == RequestRow.ABSENT ? totalTokens : promptTokens;
         if (hasError) {
             throw ErrorBodies.failure(start);
         }
-        if (!isWhole) {
+        if (!isComplete) {
             throw new BadReply(
                     FailureKind.TRUNCATED, "the reply ended inside its JSON, after " + Text.count(results, "result"));
         }
@@ -98,7 +118,7 @@ final class PooledReply {
                     FailureKind.EMPTY,
                     "the reply had status 200 and no result; it starts: " + Text.oneLine(start, 200));
         }
-        // A reranker may be asked for only the best few.
+        // Only embeddings must match the inputs in number, because a reranker may be asked for only the best few.
         if (areEmbeddings && results < row.inputs) {
             throw new BadReply(
                     FailureKind.TRUNCATED,

@@ -6,22 +6,25 @@ import dev.streamgauge.internal.protocol.EventParser;
 import java.util.HashMap;
 import java.util.Map;
 
-/** What all of one loop's readers share, since only one of them works at a time. */
+/**
+ * Holds the parsers that all of one event loop's {@link ReplyReader}s share. They can be shared because only one reader
+ * works at a time.
+ */
 public final class ReaderResources {
-    final HeadDecoder heads = new HeadDecoder();
+    final HeadDecoder headDecoder = new HeadDecoder();
     private final Map<String, EventParser> parsers = new HashMap<>();
 
-    /** Without it Jackson reads every event, which is what the fast path is tested and measured against. */
-    final boolean learns;
+    /** If false, Jackson parses every event. The fast path is tested and measured against that mode. */
+    final boolean usesFastPath;
 
-    /** The dialects are by the part of a mix, which is empty in any other run. */
+    /** The dialects are keyed by the name of the part of a mix. The name is empty in a run that is not a mix. */
     public ReaderResources(Map<String, EventParser.Dialect> dialects) {
         this(dialects, true);
     }
 
-    ReaderResources(Map<String, EventParser.Dialect> dialects, boolean learns) {
+    ReaderResources(Map<String, EventParser.Dialect> dialects, boolean usesFastPath) {
         dialects.forEach((part, dialect) -> parsers.put(part, new EventParser(dialect)));
-        this.learns = learns;
+        this.usesFastPath = usesFastPath;
     }
 
     EventParser parserFor(String part) {

@@ -3,30 +3,33 @@ package dev.streamgauge.internal.reading;
 import dev.streamgauge.result.FailureKind;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Bounds what one run's unfinished events and replies hold together, so that many endless ones cannot fill the heap. */
+/**
+ * Limits the total memory that one run's unfinished events and replies hold, so that many endless replies cannot fill
+ * the heap.
+ */
 public final class ReplyMemoryBudget {
-    private final long mostBytes;
+    private final long maxBytes;
     private final AtomicLong heldBytes = new AtomicLong();
 
     public ReplyMemoryBudget() {
         this(Runtime.getRuntime().maxMemory() / 3);
     }
 
-    public ReplyMemoryBudget(long mostBytes) {
-        this.mostBytes = mostBytes;
+    public ReplyMemoryBudget(long maxBytes) {
+        this.maxBytes = maxBytes;
     }
 
-    void take(int bytes) throws BadReply {
-        if (heldBytes.addAndGet(bytes) > mostBytes) {
-            giveBack(bytes);
+    void acquire(int bytes) throws BadReply {
+        if (heldBytes.addAndGet(bytes) > maxBytes) {
+            release(bytes);
             throw new BadReply(
                     FailureKind.CLIENT,
-                    "unfinished events and replies passed " + (mostBytes >> 20)
+                    "unfinished events and replies passed " + (maxBytes >> 20)
                             + " MiB together, a third of this client's heap; the server may be sending without end. If it is not, raise -Xmx");
         }
     }
 
-    void giveBack(int bytes) {
+    void release(int bytes) {
         heldBytes.addAndGet(-bytes);
     }
 }

@@ -19,18 +19,19 @@ import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns the bytes of one reply after another into rows, and decides what succeeded. It is given the time of each read
- * and has no clock or socket of its own.
+ * Reads the replies on one connection, one after another. It records each reply's timings and token counts in a
+ * {@link RequestRow}, and decides whether the reply succeeded. It is given the time of each read, and has no clock or
+ * socket of its own.
  */
 public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
 
     private static final int MAX_WHOLE_BODY_BYTES = 64 << 20;
     private static final int MAX_ERROR_BODY_BYTES = 8 << 10;
-    private static final int MAX_EVENTS_A_TOKEN = 8;
+    private static final int MAX_EVENTS_PER_TOKEN = 8;
     private static final int EXCERPT_BYTES = 200;
 
     private enum Body {
-        UNSEEN,
+        NOT_STARTED,
         EVENTS,
         LINES,
         WHOLE_JSON,
@@ -38,24 +39,24 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
         ERROR
     }
 
-    private final ReaderResources kit;
+    private final ReaderResources resources;
     private final HttpFramer http;
     private final SseFramer sse;
     private final LineFramer lines;
     private final EventTemplate template = new EventTemplate();
-    private final boolean learns;
+    private final boolean usesFastPath;
     private final TokenTimes tokens;
-    private final LoopSamples tally;
+    private final LoopSamples samples;
     private final Bytes collected;
-    private final KeptText keeper;
+    private final KeptText keptText;
     private final ReplyUsage usage = new ReplyUsage();
     private final TokenReconciliation reconciliation = new TokenReconciliation();
 
-    /** Of a request for several choices: those that have had output and no finish reason yet. */
+    /** In a request for several choices, the indexes of the choices that have had output but no finish reason yet. */
     private final BitSet openChoices = new BitSet();
 
-    /** The keeper, if anything of this reply is to be kept. */
-    private @Nullable KeptText text;
+    /** The same object as {@link #keptText} if any text of this reply is to be kept, and otherwise null. */
+    private @Nullable KeptText activeKeptText;
 
     private @Nullable AssistantReply answer;
     private EventParser parser;
@@ -66,7 +67,7 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
 
     private RequestRow row = new RequestRow();
     private HttpResponseStatus status = HttpResponseStatus.OK;
-    private Body body = Body.UNSEEN;
+    private Body body = Body.NOT_STARTED;
     private long nowNanos;
     private long lastEventNanos;
 
@@ -75,82 +76,85 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
     private boolean done;
     private boolean simulated;
 
-    public ReplyReader(ReaderResources kit, ReplyMemoryBudget room, LoopSamples tally, boolean keepDetails) {
-        this.tally = tally;
-        this.sse = new SseFramer(this, room);
-        this.collected = new Bytes(room);
-        this.lines = new LineFramer(this, room);
-        this.kit = kit;
-        this.parser = kit.anyParser();
-        this.learns = kit.learns;
+    public ReplyReader(ReaderResources resources, ReplyMemoryBudget budget, LoopSamples samples, boolean keepDetails) {
+        this.samples = samples;
+        this.sse = new SseFramer(this, budget);
+        this.collected = new Bytes(budget);
+        this.lines = new LineFramer(this, budget);
+        this.resources = resources;
+        this.parser = resources.anyParser();
+        this.usesFastPath = resources.usesFastPath;
 
-        this.http = new HttpFramer(kit.heads, this);
+        this.http = new HttpFramer(resources.headDecoder, this);
         this.tokens = new TokenTimes(keepDetails);
-        this.keeper = new KeptText(room, keepDetails);
+        this.keptText = new KeptText(budget, keepDetails);
     }
 
-    public void start(RequestRow next, @Nullable AssistantReply wanted) {
-        parser = kit.parserFor(next.part);
+    public void start(RequestRow next, @Nullable AssistantReply reply) {
+        parser = resources.parserFor(next.part);
         usage.reset();
         reconciliation.reset();
         openChoices.clear();
         row = next;
-        answer = wanted;
-        if (wanted != null) {
-            wanted.setOneOfSeveral(next.choices > 1);
+        answer = reply;
+        if (reply != null) {
+            reply.setSeveralChoices(next.choices > 1);
         }
         toolCallBytes = 0;
         http.reset();
         template.reset();
         tokens.reset();
-        text = keeper.start(wanted != null) ? keeper : null;
+        activeKeptText = keptText.start(reply != null) ? keptText : null;
 
-        body = Body.UNSEEN;
+        body = Body.NOT_STARTED;
         hasBytes = false;
         hasOutput = false;
         done = false;
     }
 
-    /** Takes one read, in a buffer over a whole array; returns whether the reply is whole and has succeeded. */
+    /**
+     * Reads the bytes of one socket read, and returns whether the reply is complete and has succeeded. The buffer must
+     * wrap a whole array.
+     */
     public boolean read(ByteBuffer bytes, int from, int to, long nanos) throws BadReply {
         nowNanos = nanos;
         hasBytes = true;
         http.read(bytes, from, to);
         if (http.hasEnded()) {
-            judge(null);
+            checkOutcome(null);
         }
         return http.hasEnded();
     }
 
-    /** Takes the head of a reply that HTTP/2 has already framed. */
+    /** Reads the head of a reply that HTTP/2 has already framed. */
     public void readHead(HttpResponse head, long nanos) throws BadReply {
         nowNanos = nanos;
         hasBytes = true;
         head(head);
     }
 
-    /** Takes a piece of such a reply's body. */
+    /** Reads a piece of the body of an HTTP/2 reply. */
     public void readBody(ByteBuffer bytes, int from, int to, long nanos) throws BadReply {
         nowNanos = nanos;
         body(bytes, from, to);
     }
 
-    /** Takes such a reply's end, and returns only if it succeeded. */
+    /** Ends an HTTP/2 reply, and throws unless the reply succeeded. */
     public void readEnd() throws BadReply {
-        judge(null);
+        checkOutcome(null);
     }
 
-    /** Judges a reply whose connection has gone, and returns only if it succeeded. */
+    /** Ends a reply whose connection has closed, and throws unless the reply succeeded. */
     public void closed(String how, long nanos) throws BadReply {
         nowNanos = nanos;
         if (!hasBytes) {
             throw new BadReply(
                     FailureKind.NO_REPLY, how + " after " + Text.time(nanos - row.sentNanos) + ", with no reply");
         }
-        judge(http.endsAtClose() ? null : how);
+        checkOutcome(http.endsAtClose() ? null : how);
     }
 
-    /** Completes the row, whose failure is already set if it has one. */
+    /** Completes the row and adds it to the samples. If the request failed, the row's failure must already be set. */
     public void finish(long nanos) {
         row.endNanos = nanos;
         release();
@@ -168,18 +172,18 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
             row.hiddenReasoningTokens =
                     tokens.events() == 0 ? 0 : reconciliation.hiddenReasoningTokens(usage, tokens.eventsWithText());
             tokens.dropEarlyEmptyEvents(row.sentNanos, reported);
-            tokens.settle(reconciliation.roomForEvents(row));
+            tokens.settle(reconciliation.maxTokenEvents(row));
             tokens.describe(row);
             if (row.isSuccessful()) {
                 reconciliation.reconcile(row, usage, tokens);
             }
         }
-        keeper.handOver(row, answer);
+        keptText.copyInto(row, answer);
         answer = null;
-        tally.add(row, tokens);
+        samples.add(row, tokens);
     }
 
-    /** Lets go of what was held of the reply, and leaves the row as it is. */
+    /** Frees the buffers that hold parts of the reply, and leaves the row as it is. */
     public void release() {
         sse.reset();
         lines.reset();
@@ -192,12 +196,15 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
         return body == Body.ERROR && (status.code() == 429 || status.code() == 503 || status.code() == 529);
     }
 
-    /** Of a throttled request; {@link RequestRow#ABSENT} if the server did not say. */
+    /** Returns how long a throttled request should wait, or {@link RequestRow#ABSENT} if the server did not say. */
     public int retryAfterMillis() {
         return retryAfterMillis;
     }
 
-    /** A gateway may cut a token into a few events, so more events than tokens is not enough: something else must agree with them. */
+    /**
+     * Returns whether the server's usage counts too few output tokens. A gateway may split a token into a few events,
+     * so more events than tokens is not proof: the token limit or a very high ratio must confirm it.
+     */
     private boolean isUsageTooLow(int reported) {
         int events = tokens.eventsWithText();
         long limit = (long) row.maxOutputTokens * tokens.choices();
@@ -205,7 +212,7 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
                 && RequestRow.areTooManyEvents(events, reported)
                 && (row.endedAtLimit()
                         || Math.abs(events - limit) <= 1
-                        || events > (long) MAX_EVENTS_A_TOKEN * reported);
+                        || events > (long) MAX_EVENTS_PER_TOKEN * reported);
     }
 
     public boolean hasBytes() {
@@ -266,7 +273,10 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
         }
     }
 
-    /** It goes by the first byte, since content types are often wrong, and gateways answer a streaming request with plain JSON. */
+    /**
+     * Chooses the body's format by its first byte, because content types are often wrong, and gateways may answer a
+     * streaming request with plain JSON.
+     */
     private void startBody(ByteBuffer bytes, int first, int to) throws BadReply {
         if (first == to) {
             return;
@@ -284,7 +294,7 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
     }
 
     private void otherBody(ByteBuffer bytes, int from, int to) throws BadReply {
-        if (body == Body.UNSEEN) {
+        if (body == Body.NOT_STARTED) {
             startBody(bytes, SseFramer.skipBlanks(bytes, from, to), to);
             return;
         }
@@ -304,7 +314,7 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
 
     @Override
     public int takeFamiliar(ByteBuffer bytes, int from, int to) throws BadReply {
-        int end = template.match(arrayOf(bytes), from, to, text);
+        int end = template.match(arrayOf(bytes), from, to, activeKeptText);
         if (end >= 0) {
             lastEventNanos = nowNanos;
             tokens.add(nowNanos);
@@ -331,12 +341,12 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
         }
         // The fast path does not tell choices apart.
         boolean learning =
-                learns && row.choices == 1 && eventFrom >= 0 && template.isWorthLearning(eventTo - eventFrom);
+                usesFastPath && row.choices == 1 && eventFrom >= 0 && template.isWorthLearning(eventTo - eventFrom);
         Event event = parse(bytes, from, to, learning);
         done = event.isLast;
         reconciliation.add(event, tokens.events() == 0);
         if (isFirst && done && body == Body.LINES) {
-            // One line that is also the last is a reply that was not streamed.
+            // A first line that is also the last line means that the reply was not streamed.
             row.firstEventNanos = RequestRow.ABSENT;
         } else if (row.choices > 1) {
             addChoices(event);
@@ -347,20 +357,24 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
             reconciliation.addEmptyEvent();
         }
 
-        absorb(event, bytes, from, to);
+        recordEvent(event, bytes, from, to);
         if (event.hasAnswer && tokens.events() == 1) {
             reconciliation.countAtFirstEvent(event.outputTokens);
         }
-        // A conversation needs the parts of a tool call, which the fast path would pass over.
+        // A conversation needs the parts of a tool call, which the fast path would skip.
         if (learning && event.isPlainToken() && !(event.hasToolCall && answer != null)) {
             template.learn(arrayOf(bytes), eventFrom, eventTo, event);
         } else if (event.countsKnown() > 0 || done) {
-            // A count that is no hole in the template would now have to be set back.
+            // A match reports only the counts that are holes, so it could not restore a fixed count that this event
+            // replaced.
             template.forget();
         }
     }
 
-    /** An empty text counts as a token only in a choice that is under way. */
+    /**
+     * Records an event of a reply with several choices. An empty text counts as a token only in a choice that is under
+     * way.
+     */
     private void addChoices(Event event) {
         event.emptyChoices.and(openChoices);
         if (!event.emptyChoices.isEmpty()) {
@@ -384,9 +398,9 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
     private Event parse(ByteBuffer bytes, int from, int to, boolean learning) throws BadReply {
         try {
             Event event = parser.parse(bytes, from, to, learning, row.choices > 1);
-            for (int value = 0; text != null && value < event.values.count(); value++) {
+            for (int value = 0; activeKeptText != null && value < event.values.count(); value++) {
                 if (event.values.role(value).isOutput()) {
-                    text.append(
+                    activeKeptText.append(
                             event.values.role(value),
                             arrayOf(bytes),
                             event.values.start(value),
@@ -407,20 +421,22 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
         }
     }
 
-    /** An empty text in mid-stream may be a special token; an empty opener or finish marker is not. */
+    /** An empty text in mid-stream may be a special token, but an empty opening or finishing event is not a token. */
     private boolean mayBeToken(Event event) {
         boolean opener = event.hasRole && tokens.events() == 0;
         boolean finished = event.finishReason != null || row.finishReason != null;
         return event.hasChoice && !opener && !finished;
     }
 
-    private void absorb(Event event, ByteBuffer bytes, int from, int to) throws BadReply {
+    private void recordEvent(Event event, ByteBuffer bytes, int from, int to) throws BadReply {
         if (event.hasAnswer && row.firstAnswerNanos == RequestRow.ABSENT) {
             row.firstAnswerNanos = nowNanos;
         }
         hasOutput |= event.hasAnswer || event.hasReasoning;
         row.reasoned |= event.hasReasoning;
-        row.finishReason = event.finishReason == null ? row.finishReason : event.finishReason;
+        if (event.finishReason != null) {
+            row.finishReason = event.finishReason;
+        }
         usage.add(event);
         if (event.hasError) {
             error(Bytes.text(bytes, from, to));
@@ -436,7 +452,10 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
         throw ErrorBodies.failure(data);
     }
 
-    /** Before any event it may be a page in place of a stream, which is reported with its start once it ends. */
+    /**
+     * Garbage before the first event is allowed, because the body may be a web page and not a stream. Such a reply is
+     * reported with its first bytes once it ends.
+     */
     @Override
     public void garbage(String line) throws BadReply {
         if (!done && row.firstEventNanos != RequestRow.ABSENT) {
@@ -444,28 +463,31 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
         }
     }
 
-    /** Returns only if the reply succeeded. {@code cut} says how the connection went, if the body did not end first. */
-    private void judge(@Nullable String cut) throws BadReply {
+    /**
+     * Throws unless the reply succeeded. {@code disconnect} says how the connection was lost, or is null if the body
+     * ended first.
+     */
+    private void checkOutcome(@Nullable String disconnect) throws BadReply {
         if (body == Body.ERROR) {
             throw statusFailure();
         }
         if (pooled != null) {
-            pooled.judge(row, collected.text());
+            pooled.checkOutcome(row, collected.text());
             return;
         }
-        if (body == Body.WHOLE_JSON && cut == null) {
+        if (body == Body.WHOLE_JSON && disconnect == null) {
             ByteBuffer whole = collected.buffer();
             int end = SseFramer.trimEnd(whole, 0, collected.length());
-            absorb(parse(whole, 0, end, false), whole, 0, end);
+            recordEvent(parse(whole, 0, end, false), whole, 0, end);
             done = true;
         } else if (body == Body.EVENTS || body == Body.LINES) {
-            takeUnendedEvent();
+            readUnterminatedEvent();
         }
         boolean needsClosing = parser.dialect().needsClosingEvent();
         boolean finished = done || (row.finishReason != null && openChoices.isEmpty() && !needsClosing);
-        if (!finished && (cut != null || tokens.events() > 0 || row.finishReason != null)) {
+        if (!finished && (disconnect != null || tokens.events() > 0 || row.finishReason != null)) {
             throw truncated(
-                    cut == null ? "the stream ended" : cut,
+                    disconnect == null ? "the stream ended" : disconnect,
                     needsClosing ? ", with no closing event" : ", with no finish reason or [DONE]");
         }
         // An end-of-sequence token alone has no text, but the server counts it.
@@ -478,12 +500,12 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
         }
     }
 
-    private void takeUnendedEvent() throws BadReply {
+    private void readUnterminatedEvent() throws BadReply {
         try {
             sse.end();
             lines.end();
         } catch (BadReply e) {
-            // Half an event is a cut stream, not bad JSON.
+            // Half an event means a truncated stream, and not bad JSON.
             throw e.kind().equals(FailureKind.MALFORMED) ? truncated("the stream ended inside an event,", "") : e;
         }
     }
@@ -493,9 +515,12 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
     }
 
     public BadReply statusFailure() {
-        FailureKind kind = status.code() == 429
-                ? FailureKind.RATE_LIMITED
-                : ErrorBodies.isOverflow(collected.text()) ? FailureKind.CONTEXT_OVERFLOW : FailureKind.HTTP_STATUS;
+        FailureKind kind = FailureKind.HTTP_STATUS;
+        if (status.code() == 429) {
+            kind = FailureKind.RATE_LIMITED;
+        } else if (ErrorBodies.isOverflow(collected.text())) {
+            kind = FailureKind.CONTEXT_OVERFLOW;
+        }
         return new BadReply(kind, ErrorBodies.describe(status, collected.text()));
     }
 }

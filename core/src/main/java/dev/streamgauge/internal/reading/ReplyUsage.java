@@ -4,8 +4,8 @@ import dev.streamgauge.internal.protocol.Event;
 import dev.streamgauge.internal.samples.RequestRow;
 
 /**
- * The token counts that one reply's events have given so far. A later count replaces an earlier one, but a zero does not,
- * since gateways fill in with zeros what they do not know.
+ * Holds the token counts that one reply's events have reported so far. A later count replaces an earlier one, but a
+ * zero does not, because gateways report zero for the counts that they do not know.
  */
 final class ReplyUsage {
 
@@ -14,7 +14,9 @@ final class ReplyUsage {
     private int cachedTokens;
     private int reasoningTokens;
 
-    /** Of an API that gives the input in parts: what was neither read from its cache nor written to it. */
+    /**
+     * For an API that reports the input in parts, the tokens that were neither read from its cache nor written to it.
+     */
     private int uncachedTokens;
 
     private int cacheWriteTokens;
@@ -29,10 +31,10 @@ final class ReplyUsage {
     }
 
     void add(int input, int output, int cached, int reasoning) {
-        inputTokens = later(inputTokens, input);
-        outputTokens = later(outputTokens, output);
-        cachedTokens = later(cachedTokens, cached);
-        reasoningTokens = later(reasoningTokens, reasoning);
+        inputTokens = updated(inputTokens, input);
+        outputTokens = updated(outputTokens, output);
+        cachedTokens = updated(cachedTokens, cached);
+        reasoningTokens = updated(reasoningTokens, reasoning);
     }
 
     void add(Event event) {
@@ -41,15 +43,19 @@ final class ReplyUsage {
         if (event.uncachedTokens > 0 || (event.uncachedTokens == 0 && isUndiminished)) {
             // The server has counted the input anew, so a zero in one of its parts is a real count.
             uncachedTokens = event.uncachedTokens;
-            cachedTokens = event.cachedTokens == RequestRow.ABSENT ? cachedTokens : event.cachedTokens;
-            cacheWriteTokens = event.cacheWriteTokens == RequestRow.ABSENT ? cacheWriteTokens : event.cacheWriteTokens;
+            if (event.cachedTokens != RequestRow.ABSENT) {
+                cachedTokens = event.cachedTokens;
+            }
+            if (event.cacheWriteTokens != RequestRow.ABSENT) {
+                cacheWriteTokens = event.cacheWriteTokens;
+            }
         }
-        uncachedTokens = later(uncachedTokens, event.uncachedTokens);
-        cacheWriteTokens = later(cacheWriteTokens, event.cacheWriteTokens);
+        uncachedTokens = updated(uncachedTokens, event.uncachedTokens);
+        cacheWriteTokens = updated(cacheWriteTokens, event.cacheWriteTokens);
         add(event.inputTokens, event.outputTokens, event.cachedTokens, event.reasoningTokens);
     }
 
-    private static int later(int earlier, int given) {
+    private static int updated(int earlier, int given) {
         return given > 0 || earlier == RequestRow.ABSENT ? given : earlier;
     }
 
@@ -66,7 +72,9 @@ final class ReplyUsage {
         return reasoningTokens;
     }
 
-    /** No prompt has zero tokens, so such a count is absent. */
+    /**
+     * Copies the input counts to the row. No prompt has zero tokens, so an input count of zero is treated as absent.
+     */
     void describeInput(RequestRow row) {
         int input =
                 uncachedTokens == RequestRow.ABSENT ? inputTokens : sum(uncachedTokens, cachedTokens, cacheWriteTokens);

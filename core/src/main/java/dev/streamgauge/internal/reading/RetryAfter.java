@@ -6,11 +6,14 @@ import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaders;
 import java.util.Date;
 
-/** How long a server that turned a request away asked its client to wait. */
+/** Reads from a throttled reply's headers how long the server asks the client to wait before it retries. */
 final class RetryAfter {
     private RetryAfter() {}
 
-    /** {@link RequestRow#ABSENT} if it did not say. Azure and OpenAI add a finer header to the standard one. */
+    /**
+     * Returns {@link RequestRow#ABSENT} if the server did not say. Azure and OpenAI send a header in milliseconds
+     * besides the standard one.
+     */
     static int millisIn(HttpHeaders headers) {
         String millis = headers.get("retry-after-ms", "").strip();
         String standard = headers.get(HttpHeaderNames.RETRY_AFTER, "").strip();
@@ -22,17 +25,13 @@ final class RetryAfter {
             return (int) (1000 * Double.parseDouble(standard));
         }
         Date until = DateFormatter.parseHttpDate(standard);
+        if (until == null) {
+            return RequestRow.ABSENT;
+        }
         // The server's own date is used where there is one, since the two clocks may differ.
         Date now = DateFormatter.parseHttpDate(headers.get(HttpHeaderNames.DATE, ""));
-        return until == null
-                ? RequestRow.ABSENT
-                : (int) Math.min(
-                        Integer.MAX_VALUE,
-                        Math.max(
-                                0,
-                                until.toInstant().toEpochMilli()
-                                        - (now == null
-                                                ? System.currentTimeMillis()
-                                                : now.toInstant().toEpochMilli())));
+        long nowMillis =
+                now == null ? System.currentTimeMillis() : now.toInstant().toEpochMilli();
+        return (int) Math.min(Integer.MAX_VALUE, Math.max(0, until.toInstant().toEpochMilli() - nowMillis));
     }
 }

@@ -2,11 +2,14 @@ package dev.streamgauge.internal.reading;
 
 import org.jspecify.annotations.Nullable;
 
-/** The {@code Server} header by which a result knows to call itself simulated, whoever started the simulator. */
+/**
+ * Defines the {@code Server} header that the simulator sends. The client marks a result as simulated when it sees this
+ * header, whoever started the simulator.
+ */
 public final class SimulatorMark {
     private static final String PRODUCT = "streamgauge-simulator/";
 
-    /** The simulator in this JVM, whose sockets count against our own open-file limit. */
+    /** The header of a simulator in this JVM, whose sockets count against the client's own open-file limit. */
     public static final String IN_THIS_PROCESS =
             PRODUCT + ProcessHandle.current().pid();
 

@@ -4,7 +4,10 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.nio.ByteBuffer;
 
-/** Finds server-sent events in place. Only an event that straddles two reads or chunks is copied. */
+/**
+ * Splits a reply's body into server-sent events (SSE) for {@link ReplyReader}. Only an event that straddles two reads
+ * or chunks is copied.
+ */
 final class SseFramer {
     static final int MAX_EVENT_BYTES = 16 << 20;
     private static final byte[] DATA = "data:".getBytes(US_ASCII);
@@ -15,18 +18,21 @@ final class SseFramer {
     private static final byte[] BYTE_ORDER_MARK = {(byte) 0xef, (byte) 0xbb, (byte) 0xbf};
 
     interface Sink {
-        /** Takes the event at {@code from} if it is known by sight; returns where it ends, or -1. */
+        /**
+         * Consumes the event at {@code from} if it matches the {@link EventTemplate}. Returns where it ends, or else
+         * -1.
+         */
         int takeFamiliar(ByteBuffer bytes, int from, int to) throws BadReply;
 
         /**
-         * An event's data, trimmed. The event around it runs from {@code eventFrom}, which is -1 if lines were joined
-         * or one was garbage.
+         * Receives an event's data, trimmed. The whole event runs from {@code eventFrom} to {@code eventTo}.
+         * {@code eventFrom} is -1 if several data lines were joined, or if one of the event's lines was garbage.
          */
         void data(ByteBuffer bytes, int from, int to, int eventFrom, int eventTo) throws BadReply;
 
         void error(String data) throws BadReply;
 
-        /** A line that is no field or comment, and may have swallowed an event. */
+        /** Receives a line that is neither a field nor a comment. Such a line may have swallowed an event. */
         void garbage(String line) throws BadReply;
     }
 
@@ -37,9 +43,9 @@ final class SseFramer {
     private boolean atLineStart = true;
     private boolean afterCarriageReturn;
 
-    SseFramer(Sink sink, ReplyMemoryBudget room) {
-        this.partial = new Bytes(room);
-        this.joined = new Bytes(room);
+    SseFramer(Sink sink, ReplyMemoryBudget budget) {
+        this.partial = new Bytes(budget);
+        this.joined = new Bytes(budget);
         this.sink = sink;
     }
 
@@ -59,7 +65,7 @@ final class SseFramer {
         }
     }
 
-    /** Takes a last event that lacks its blank line. */
+    /** Delivers a last event that lacks its blank line. */
     void end() throws BadReply {
         if (hasPartial) {
             dispatchPartial();
@@ -94,7 +100,10 @@ final class SseFramer {
         }
     }
 
-    /** Lines end in LF, CR or both. If a read splits the last pair, its LF makes an empty event, which is harmless. */
+    /**
+     * Returns where the event ends, or -1. Lines end in LF, CR or both. If a read splits the last CRLF, its LF makes an
+     * empty event, which is harmless.
+     */
     private int findEnd(ByteBuffer bytes, int from, int to) {
         for (int at = from; at < to; at++) {
             if (!atLineStart) {
@@ -120,7 +129,7 @@ final class SseFramer {
         int dataTo = 0;
         int dataLines = 0;
         boolean isError = false;
-        boolean isTidy = true;
+        boolean isWellFormed = true;
         int line = startsWith(bytes, from, to, BYTE_ORDER_MARK) ? from + BYTE_ORDER_MARK.length : from;
         while (line < to) {
             int end = lineEnd(bytes, line, to);
@@ -142,10 +151,10 @@ final class SseFramer {
                 }
                 isError = startsWith(bytes, name, end, ERROR_NAME);
             } else if (startsWith(bytes, line, end, ERROR)) {
-                // How llama.cpp reported a failure until late 2025.
+                // This is how llama.cpp reported a failure until late 2025.
                 sink.error(Bytes.text(bytes, line + ERROR.length, end));
             } else if (line < end && isGarbage(bytes, line, end)) {
-                isTidy = false;
+                isWellFormed = false;
                 sink.garbage(Bytes.text(bytes, line, end));
             }
             line = end + 1;
@@ -155,11 +164,14 @@ final class SseFramer {
         } else if (dataLines > 1) {
             deliver(joined.buffer(), 0, joined.length(), -1, -1);
         } else {
-            deliver(bytes, dataFrom, dataTo, isTidy ? from : -1, to);
+            deliver(bytes, dataFrom, dataTo, isWellFormed ? from : -1, to);
         }
     }
 
-    /** Unknown fields are allowed, so this goes by the name: it must be one word, and not run into a {@code data}. */
+    /**
+     * Unknown fields are allowed, so a line is garbage only if its field name is not one word, or has run into a
+     * following {@code data:}.
+     */
     private static boolean isGarbage(ByteBuffer bytes, int from, int to) {
         int at = from;
         while (at < to && isNameByte(bytes.get(at))) {

@@ -7,8 +7,9 @@ import dev.streamgauge.internal.samples.TokenTimes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds what one reply's events carried against what its usage counts, so that a time per token divides only by tokens that
- * were seen being made. Where the two cannot be reconciled, the row says what was passed over, and has no time per token.
+ * Compares the output in one reply's events with the token counts in its usage, so that the time per output token
+ * divides only by tokens that were streamed. If the two cannot be reconciled, the row says which output was not timed,
+ * and has no time per token.
  */
 final class TokenReconciliation {
 
@@ -18,13 +19,13 @@ final class TokenReconciliation {
     /** A server's parser reads about this many tokens of a tool call before it sends the call's first event. */
     private static final int TOOL_CALL_OPENING_TOKENS = 16;
 
-    /** How much more its events may carry than the answer's do, before reasoning is taken to be a summary. */
+    /** Reasoning is taken to be a summary if it has this many times more tokens per event than the answer has. */
     private static final int SUMMARY_FACTOR = 2;
 
-    /** Fewer hidden tokens than this leave no pause that stands out from a server's usual ones. */
-    private static final int MIN_IN_A_PAUSE = 8;
+    /** Fewer hidden tokens than this cause no pause that stands out from a server's usual gaps. */
+    private static final int MIN_HIDDEN_TOKENS_FOR_A_PAUSE = 8;
 
-    /** What a running usage said with the first token event; 0 or less if there was none. */
+    /** The output count that a running usage reported with the first token event; 0 or less if there was none. */
     private int tokensAtFirstEvent;
 
     private int reasoningEvents;
@@ -38,7 +39,7 @@ final class TokenReconciliation {
     private boolean withholdsReasoning;
     private boolean summarizesReasoning;
 
-    /** Of the text in unknown fields that came before the first token event. */
+    /** The unknown field that held most of the text before the first token event. */
     private @Nullable String unknownField;
 
     private long unknownCharacters;
@@ -56,7 +57,7 @@ final class TokenReconciliation {
         unknownCharacters = 0;
     }
 
-    /** Takes an event that Jackson has read. {@code isBeforeTokens} is true until a token event has come. */
+    /** Adds an event that Jackson has parsed. {@code isBeforeTokens} is true until a token event has come. */
     void add(Event event, boolean isBeforeTokens) {
         withholdsReasoning |= event.withholdsReasoning;
         summarizesReasoning |= event.summarizesReasoning;
@@ -66,7 +67,9 @@ final class TokenReconciliation {
             opensWithToolCall |= isBeforeTokens && event.hasToolCall;
             addOutput(!event.hasAnswer, Math.max(1, event.choicesWithOutput.cardinality()), bytes);
         } else if (isBeforeTokens && event.unknownField != null) {
-            unknownField = event.unknownCharacters > unknownCharacters / 2 ? event.unknownField : unknownField;
+            if (event.unknownCharacters > unknownCharacters / 2) {
+                unknownField = event.unknownField;
+            }
             unknownCharacters += event.unknownCharacters;
         }
     }
@@ -88,7 +91,7 @@ final class TokenReconciliation {
         hasUnmeasuredOutput = true;
     }
 
-    /** How many of the usage's tokens are reasoning that was not streamed token by token. */
+    /** Returns how many of the usage's tokens are reasoning that was not streamed token by token. */
     int hiddenReasoningTokens(ReplyUsage usage, int eventsWithText) {
         int reasoning = usage.reasoningTokens();
         int beforeFirstEvent = tokensAtFirstEvent - 1;
@@ -102,8 +105,8 @@ final class TokenReconciliation {
         }
         int answerTokens = usage.outputTokens() - reasoning;
         int answerEvents = eventsWithText - reasoningEvents;
-        // More events than that mean that the reasoning came as part of the text, or that the output count leaves it
-        // out.
+        // If the answer has more events than tokens, either the reasoning came as part of the text, or the output count
+        // leaves the reasoning out.
         if (reasoning <= 0 || answerEvents > answerTokens) {
             return 0;
         }
@@ -115,14 +118,17 @@ final class TokenReconciliation {
         return reasoningEvents == 0 || isSummary ? reasoning : 0;
     }
 
-    /** The most token events that a reply can have had, given what it hid. */
-    int roomForEvents(RequestRow row) {
+    /** Returns the most token events that the reply can have had, given its hidden reasoning. */
+    int maxTokenEvents(RequestRow row) {
         return row.hiddenReasoningTokens == 0
                 ? row.outputTokens
                 : row.outputTokens - row.hiddenReasoningTokens + reasoningEvents;
     }
 
-    /** Says in a row, whose usage is believed and whose events are settled, which tokens its time per token covers. */
+    /**
+     * Records in the row which tokens its time per token covers. The row must already have its final token events, and
+     * an output count that came from the usage.
+     */
     void reconcile(RequestRow row, ReplyUsage usage, TokenTimes times) {
         int choices = times.choices();
         boolean timesAnswerAlone = row.hiddenReasoningTokens > 0 && reasoningEvents > 0;
@@ -148,10 +154,13 @@ final class TokenReconciliation {
         }
     }
 
-    /** Whether the hidden tokens cannot all have come before the answer, and a pause within it is long enough for half of them. */
+    /**
+     * Returns whether the model reasoned in the middle of its answer: the hidden tokens cannot all have come before the
+     * answer, and a pause within the answer is long enough for half of them.
+     */
     private static boolean pausesToReason(RequestRow row, TokenTimes times) {
         int answerTokens = row.outputTokens - row.hiddenReasoningTokens;
-        if (row.hiddenReasoningTokens < MIN_IN_A_PAUSE || row.tokenEvents < 3 || times.choices() > 1) {
+        if (row.hiddenReasoningTokens < MIN_HIDDEN_TOKENS_FOR_A_PAUSE || row.tokenEvents < 3 || times.choices() > 1) {
             return false;
         }
         long pause = times.longestGapNanos();
@@ -160,7 +169,7 @@ final class TokenReconciliation {
         return row.firstTokenNanos - row.sentNanos < thinking && 2 * pause > thinking;
     }
 
-    /** Null if the events account for the tokens. */
+    /** Describes the output that was counted but not timed. Returns null if the events account for the tokens. */
     private @Nullable String passedOver(RequestRow row, ReplyUsage usage, int tokens, int events) {
         if (reasoningEvents > 0 && RequestRow.areTooManyEvents(events, tokens)) {
             return "reasoning that the usage seems to leave out";

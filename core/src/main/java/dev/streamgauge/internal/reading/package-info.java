@@ -1,4 +1,7 @@
-/** Reads replies from their bytes: framing, the fast path, and what counts as success. It has no socket or clock. Not API. */
+/**
+ * Reads replies from their bytes: it finds the events, times the tokens and decides whether a request succeeded. It has
+ * no socket or clock of its own, and is not API.
+ */
 @NullMarked
 package dev.streamgauge.internal.reading;
 

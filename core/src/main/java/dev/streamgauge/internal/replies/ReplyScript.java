@@ -4,10 +4,13 @@ import dev.streamgauge.internal.Json;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** One reply in one API, as the texts of its stream with their framing. */
+/**
+ * Gives the text that a server writes for one reply in one API, including the framing of its events. The simulator and
+ * the client's JIT warm-up send this text.
+ */
 public interface ReplyScript {
     /**
-     * What a reply has to say of itself.
+     * The values that a reply reports about itself.
      *
      * @param cachedTokens -1 if there is no prefix cache
      */
@@ -17,18 +20,18 @@ public interface ReplyScript {
         }
     }
 
-    /** The events before the first token. */
+    /** Returns the events that come before the first token. */
     List<String> opening();
 
-    /** A token's event, up to its text. */
+    /** Returns the part of a token's event that comes before the token's text. */
     String beforeText();
 
     String afterText(boolean isLast);
 
-    /** The events after the last token. Some APIs repeat the text there. */
+    /** Returns the events that come after the last token. Some APIs repeat the whole text in them. */
     List<String> closing(Supplier<String> text);
 
-    /** The JSON of a reply that is not streamed. */
+    /** Returns the JSON of a reply that is not streamed. */
     String whole(String text);
 
     /** Frames any JSON as an event. */
@@ -36,7 +39,7 @@ public interface ReplyScript {
         return "data: " + json + "\n\n";
     }
 
-    /** What follows an error in mid-stream. */
+    /** Returns the events that follow an error in mid-stream. */
     default List<String> afterError() {
         return List.of();
     }

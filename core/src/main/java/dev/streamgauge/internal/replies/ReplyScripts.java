@@ -8,7 +8,10 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** The replies of each API that writes any, in the shapes of vLLM and Ollama. */
+/**
+ * Creates the {@link ReplyScript} for each API that generates text, and the whole replies of the embedding and
+ * reranking APIs. The replies have the same shapes as those of vLLM and Ollama.
+ */
 public final class ReplyScripts {
     private static final int EMBEDDING_LENGTH = 64;
 
@@ -26,22 +29,23 @@ public final class ReplyScripts {
                 : new OpenAi(facts, api.takesMessages(), Instant.now().getEpochSecond());
     }
 
-    private static String named(String type, String fields) {
+    private static String namedEvent(String type, String fields) {
         return "event: " + type + "\ndata: {\"type\":\"" + type + "\"" + fields + "}\n\n";
     }
 
     private record OpenAi(Facts facts, boolean chat, long created) implements ReplyScript {
         private String start(boolean streaming) {
-            String object = !chat ? "text_completion" : streaming ? "chat.completion.chunk" : "chat.completion";
+            String chatObject = streaming ? "chat.completion.chunk" : "chat.completion";
+            String object = chat ? chatObject : "text_completion";
             return "{\"id\":\"sim-" + facts.number() + "\",\"object\":\"" + object + "\",\"created\":" + created
                     + ",\"model\":" + facts.quotedModel() + ",\"choices\":[";
         }
 
         @Override
         public List<String> opening() {
-            String speaker =
+            String roleChoice =
                     "{\"index\":0,\"delta\":{\"role\":\"assistant\",\"content\":\"\"},\"logprobs\":null,\"finish_reason\":null}]}";
-            return chat ? List.of(event(start(true) + speaker)) : List.of();
+            return chat ? List.of(event(start(true) + roleChoice)) : List.of();
         }
 
         @Override
@@ -101,10 +105,10 @@ public final class ReplyScripts {
         @Override
         public List<String> opening() {
             return List.of(
-                    named(
+                    namedEvent(
                             "response.created",
                             ",\"response\":" + start() + ",\"status\":\"in_progress\",\"output\":[]}"),
-                    named("response.output_item.added", ",\"output_index\":0,\"item\":" + item("")));
+                    namedEvent("response.output_item.added", ",\"output_index\":0,\"item\":" + item("")));
         }
 
         @Override
@@ -121,8 +125,8 @@ public final class ReplyScripts {
         public List<String> closing(Supplier<String> text) {
             String all = text.get();
             return List.of(
-                    named("response.output_item.done", ",\"output_index\":0,\"item\":" + item(all)),
-                    named("response.incomplete", ",\"response\":" + whole(all)));
+                    namedEvent("response.output_item.done", ",\"output_index\":0,\"item\":" + item(all)),
+                    namedEvent("response.incomplete", ",\"response\":" + whole(all)));
         }
 
         @Override
@@ -150,8 +154,9 @@ public final class ReplyScripts {
         @Override
         public List<String> opening() {
             return List.of(
-                    named("message_start", ",\"message\":" + message(",\"content\":[]", 0)),
-                    named("content_block_start", ",\"index\":0,\"content_block\":{\"type\":\"text\",\"text\":\"\"}"));
+                    namedEvent("message_start", ",\"message\":" + message(",\"content\":[]", 0)),
+                    namedEvent(
+                            "content_block_start", ",\"index\":0,\"content_block\":{\"type\":\"text\",\"text\":\"\"}"));
         }
 
         @Override
@@ -168,9 +173,9 @@ public final class ReplyScripts {
         public List<String> closing(Supplier<String> text) {
             String usage = facts.withUsage() ? ",\"usage\":{\"output_tokens\":" + facts.outputTokens() + "}" : "";
             return List.of(
-                    named("content_block_stop", ",\"index\":0"),
-                    named("message_delta", ",\"delta\":{\"stop_reason\":\"max_tokens\"}" + usage),
-                    named("message_stop", ""));
+                    namedEvent("content_block_stop", ",\"index\":0"),
+                    namedEvent("message_delta", ",\"delta\":{\"stop_reason\":\"max_tokens\"}" + usage),
+                    namedEvent("message_stop", ""));
         }
 
         @Override
@@ -222,7 +227,7 @@ public final class ReplyScripts {
         }
     }
 
-    /** The whole reply of an API that embeds or scores these many inputs. */
+    /** Returns the whole reply of an API that embeds or scores the given number of inputs. */
     public static String pooled(Protocol api, ReplyScript.Facts facts, int inputs) {
         boolean embeds = api.equals(Protocols.EMBEDDINGS);
         String result = embeds

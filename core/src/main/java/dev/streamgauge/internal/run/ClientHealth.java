@@ -10,9 +10,12 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ToLongFunction;
 
-/** Judges whether the client itself was the bottleneck. */
-record ClientHealth(List<LoopFigures> loops, long gcPauseNanos, long compilingNanos, int timesFeedEmpty) {
-    /** Shorter than this in all, and a delay is noise whatever its share of a brief run. */
+/**
+ * Judges whether the client itself was the bottleneck of a phase, from its event loops, garbage collector and JIT
+ * compiler. It adds the measurements and any warning to the result.
+ */
+record ClientHealth(List<LoopFigures> loops, long gcPauseNanos, long compilingNanos, int timesQueueEmpty) {
+    /** A total delay shorter than this is noise, whatever its share of a brief run. */
     private static final long NOTICEABLE_NANOS = 100_000_000;
 
     private static final double BUSY_SHARE = 0.9;
@@ -23,7 +26,10 @@ record ClientHealth(List<LoopFigures> loops, long gcPauseNanos, long compilingNa
 
     record LoopFigures(long elapsedNanos, long cpuNanos, long runQueueNanos, long stalledNanos, long worstLagNanos) {}
 
-    /** Concurrent collectors list their cycles too, which do not stop the loops. */
+    /**
+     * Returns the total pause time. Concurrent collectors also list their cycles, which are left out because they do
+     * not stop the loops.
+     */
     static long gcPauseNanosSoFar() {
         return ManagementFactory.getGarbageCollectorMXBeans().stream()
                 .filter(collector -> !collector.getName().contains("Cycles"))
@@ -31,25 +37,32 @@ record ClientHealth(List<LoopFigures> loops, long gcPauseNanos, long compilingNa
                 .sum();
     }
 
-    void describe(RunAnnotations notes) {
-        notes.put("client.eventLoops", Integer.toString(loops.size()));
-        notes.put("client.loopCpuShare", Text.decimals(share(LoopFigures::cpuNanos), 3));
-        notes.put("client.loopWaitingForCpuShare", Text.decimals(share(LoopFigures::runQueueNanos), 3));
-        notes.put("client.loopStalledShare", Text.decimals(share(LoopFigures::stalledNanos), 3));
-        notes.put("client.worstLoopLagMillis", Text.decimals(worst(LoopFigures::worstLagNanos) / 1e6, 1));
-        notes.put("client.gcPauseMillis", Text.decimals(gcPauseNanos / 1e6, 0));
-        notes.put("client.compilingMillis", Text.decimals(compilingNanos / 1e6, 0));
-        finding().ifPresent(notes::add);
-        compilerFinding().filter(note -> JitCompiler.isOptimizing()).ifPresent(notes::add);
+    void describe(RunAnnotations annotations) {
+        annotations.put("client.eventLoops", Integer.toString(loops.size()));
+        annotations.put("client.loopCpuShare", Text.decimals(share(LoopFigures::cpuNanos), 3));
+        annotations.put("client.loopWaitingForCpuShare", Text.decimals(share(LoopFigures::runQueueNanos), 3));
+        annotations.put("client.loopStalledShare", Text.decimals(share(LoopFigures::stalledNanos), 3));
+        annotations.put("client.worstLoopLagMillis", Text.decimals(worst(LoopFigures::worstLagNanos) / 1e6, 1));
+        annotations.put("client.gcPauseMillis", Text.decimals(gcPauseNanos / 1e6, 0));
+        annotations.put("client.compilingMillis", Text.decimals(compilingNanos / 1e6, 0));
+        finding().ifPresent(annotations::add);
+        if (JitCompiler.isOptimizing()) {
+            compilerFinding().ifPresent(annotations::add);
+        }
     }
 
-    /** Only a note, since on a core of its own the compiler costs little, and a loop that waits for one is a warning. */
+    /**
+     * A busy compiler is only a note, because it costs little on a core of its own. A loop that has to wait for a core
+     * gets a warning from {@link #finding}.
+     */
     Optional<Finding> compilerFinding() {
+        if (!exceeds(loop -> compilingNanos, COMPILING_SHARE)) {
+            return Optional.empty();
+        }
         String message =
                 "The JIT compiler worked for " + Text.time(compilingNanos) + " during this run, which can add to its"
                         + " latencies. Measure a later iteration, or start the JVM with -XX:TieredStopAtLevel=1.";
-        return Optional.of(Finding.note(Finding.Kind.JIT_BUSY, message))
-                .filter(note -> exceeds(loop -> compilingNanos, COMPILING_SHARE));
+        return Optional.of(Finding.note(Finding.Kind.JIT_BUSY, message));
     }
 
     Optional<Finding> finding() {
@@ -69,7 +82,7 @@ record ClientHealth(List<LoopFigures> loops, long gcPauseNanos, long compilingNa
         if (exceeds(loop -> gcPauseNanos, GC_SHARE)) {
             signs.add("garbage collection paused it for " + Text.time(gcPauseNanos));
         }
-        if (timesFeedEmpty > 0) {
+        if (timesQueueEmpty > 0) {
             signs.add("prompts could not be made as fast as they were needed");
         }
         String message = "This client fell behind, so its own delay is in the figures: " + String.join("; ", signs)

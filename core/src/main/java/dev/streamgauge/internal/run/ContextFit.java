@@ -3,6 +3,7 @@ package dev.streamgauge.internal.run;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.control.ServerInfo;
 import dev.streamgauge.internal.measure.RunAnnotations;
+import dev.streamgauge.internal.protocol.Protocol;
 import dev.streamgauge.internal.protocol.Protocols;
 import dev.streamgauge.internal.samples.RequestRow;
 import dev.streamgauge.internal.spec.DatasetSpec.Lengths;
@@ -16,11 +17,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 
-/** Finds requests that a server's context cannot hold, before any time is spent on them. */
+/** Checks that a workload's requests fit in a server's context length, before any time is spent on sending them. */
 public final class ContextFit {
     private ContextFit() {}
 
-    /** Goes by the workload's lengths, so it needs no server. Empty if they fit, or if either is not known yet. */
+    /**
+     * Returns why the workload does not fit. It uses the workload's stated lengths, so it needs no server. The result
+     * is empty if the requests fit, or if their lengths or the context length are not known yet.
+     */
     public static Optional<String> problem(WorkloadSpec workload, OptionalInt contextLength) {
         return workload.parts().stream()
                 .flatMap(part -> problem(part, contextLength).stream())
@@ -39,7 +43,7 @@ public final class ContextFit {
                         + contextLength.getAsInt() + ". Use shorter lengths, or give the server a longer context");
     }
 
-    /** The same for an engine's further limit. */
+    /** Returns why the workload does not fit an engine's limit other than the context length. */
     public static Optional<String> problem(WorkloadSpec workload, RequestLimit limit) {
         return workload.parts().stream()
                 .flatMap(part -> problem(part, limit).stream())
@@ -57,8 +61,11 @@ public final class ContextFit {
     }
 
     private static long longestOutput(WorkloadPart workload, Lengths lengths) {
-        Object limit = workload.body().get(Protocols.of(workload).lengthField());
-        return !Protocols.of(workload).generates() ? 0 : limit instanceof Integer given ? given : lengths.maxOutput();
+        Protocol api = Protocols.of(workload);
+        if (!api.generates()) {
+            return 0;
+        }
+        return workload.body().get(api.lengthField()) instanceof Integer given ? given : lengths.maxOutput();
     }
 
     public static void require(Object subject, WorkloadSpec workload, Optional<RequestLimit> limit) {
@@ -75,8 +82,9 @@ public final class ContextFit {
         });
     }
 
-    /** Goes by the requests that have been made, and by what the server says of itself. */
-    static void require(WorkloadPart workload, List<RequestRow> requests, ServerInfo server, RunAnnotations notes) {
+    /** Checks the requests that have been made against the context length that the server reports. */
+    static void require(
+            WorkloadPart workload, List<RequestRow> requests, ServerInfo server, RunAnnotations annotations) {
         int maxModelLen = server.maxModelLen();
         RequestRow longest = requests.stream()
                 .max(Comparator.comparingLong(ContextFit::tokensOf))
@@ -94,7 +102,7 @@ public final class ContextFit {
                     + (varied ? hint : ""));
         }
         if (tokensOf(longest) > maxModelLen - server.spareContext()) {
-            notes.add(Finding.note(
+            annotations.add(Finding.note(
                     Finding.Kind.SETUP,
                     "The longest request comes within " + Text.count(server.spareContext(), "token")
                             + " of the server's context."

@@ -27,7 +27,10 @@ import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Plays the warm-up's replies over HTTP/2, an event a frame. */
+/**
+ * The server that the JIT warm-up uses over HTTP/2. It sends scripted replies on loopback, with one event in each
+ * frame.
+ */
 @SuppressWarnings("FutureReturnValueIgnored")
 final class Http2WarmupServer implements WarmupPeer {
     private final EventLoopGroup loop = Transport.loops("streamgauge-warm-up", 1);
@@ -53,7 +56,7 @@ final class Http2WarmupServer implements WarmupPeer {
                                         Http2FrameCodecBuilder.forServer()
                                                 .gracefulShutdownTimeoutMillis(0)
                                                 .build(),
-                                        new Player());
+                                        new ReplyWriter());
                     }
                 })
                 .bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
@@ -73,7 +76,7 @@ final class Http2WarmupServer implements WarmupPeer {
         Transport.shutDown(loop);
     }
 
-    private final class Player extends SimpleChannelInboundHandler<Http2DataFrame> {
+    private final class ReplyWriter extends SimpleChannelInboundHandler<Http2DataFrame> {
         @Override
         protected void channelRead0(ChannelHandlerContext context, Http2DataFrame body) {
             context.write(new DefaultHttp2WindowUpdateFrame(body.initialFlowControlledBytes()).stream(body.stream()));

@@ -4,11 +4,11 @@ import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.concurrent.TimeUnit;
 
-/** What the JVM says of its compiler. */
+/** Reads the state of the JVM's JIT compiler, for the JIT warm-up and for {@link ClientHealth}. */
 final class JitCompiler {
     private JitCompiler() {}
 
-    /** The time that it has spent, with any wait for a core; 0 if the JVM does not say. */
+    /** Returns the total compilation time, including any wait for a core, or 0 if the JVM does not report it. */
     static long nanosSoFar() {
         CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
         return compiler != null && compiler.isCompilationTimeMonitoringSupported()
@@ -16,7 +16,7 @@ final class JitCompiler {
                 : 0;
     }
 
-    /** Whether it goes on from C1 to C2, as it does unless a flag stops it. */
+    /** Returns whether the JVM goes on from C1 to C2, as it does unless a flag stops it. */
     static boolean isOptimizing() {
         return !System.getProperty("java.vm.info", "").matches(".*(emulated-client|interpreted).*")
                 && ManagementFactory.getRuntimeMXBean().getInputArguments().stream()

@@ -33,6 +33,7 @@ import dev.streamgauge.internal.supply.SessionQueue;
 import dev.streamgauge.internal.supply.SessionTemplate;
 import io.netty.handler.ssl.SslContext;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,13 +43,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
- * Runs the client against a private loopback socket until the JIT has compiled it, since a cold JVM adds tens of
- * milliseconds to TTFT. The rounds take every usual branch, because compiled code is thrown away at the first branch
- * that it has not seen.
+ * Runs the client against a private loopback server until the JIT has compiled the client, because a cold JVM adds tens
+ * of milliseconds to the time to first token. The rounds take every usual branch, because compiled code is thrown away
+ * at the first branch that it has not seen.
  */
 final class JvmWarmup {
     private static final long ROUND_DEADLINE_NANOS = 10_000_000_000L;
@@ -64,18 +63,18 @@ final class JvmWarmup {
     private static final int HEAVY_STREAMS = 512;
     private static final int HEAVY_RATE = 2000;
 
-    /** How far each variant of the code has been warmed: true for in full. */
+    /** Holds each variant that has been warmed up. The value is true if the variant had all of the rounds. */
     private static final Map<Variant, Boolean> WARMED = new HashMap<>();
 
-    /** What decides which code a run uses. */
+    /** The settings that decide which code a run uses. */
     private record Variant(
             EventParser.Dialect dialect,
             boolean generates,
             boolean tls,
             boolean http2,
             boolean keepDetails,
-            boolean talks,
-            boolean rehearses) {}
+            boolean hasConversations,
+            boolean warmsObservers) {}
 
     private record Round(int requests, int cap, int spares, Arrivals arrivals) {}
 
@@ -137,18 +136,19 @@ final class JvmWarmup {
             Connector connector =
                     new Connector(endpoint, server.address(), variant.tls() ? TlsContexts.forEndpoint(endpoint) : null);
             WorkloadPart unnamed = part.withName("").with(HEADERS, Map.of());
-            LoadSpec alike = LoadSpec.of(endpoint, WorkloadSpec.of(unnamed)).with(KEEP_DETAILS, variant.keepDetails());
+            LoadSpec warmupTest =
+                    LoadSpec.of(endpoint, WorkloadSpec.of(unnamed)).with(KEEP_DETAILS, variant.keepDetails());
             for (Round round : ROUNDS.subList(0, inFull ? ROUNDS.size() : LIGHT_ROUNDS)) {
-                Phase.Outcome played = play(round, alike, connector, stop);
+                Phase.Outcome outcome = runRound(round, warmupTest, connector, stop);
                 for (JitWarmable observer : observers) {
-                    observer.rehearse(RunData.of(played.startedAt(), false, played.window(), RunPlan.UNKNOWN));
+                    observer.rehearse(RunData.of(outcome.startedAt(), false, outcome.window(), RunPlan.UNKNOWN));
                 }
             }
             // A start that was agreed with other clients cannot wait.
             if (test.workload().parts().stream().anyMatch(JvmWarmup::isHeavy)
                     && test.start() == null
                     && JitCompiler.isOptimizing()) {
-                settle(round -> play(round, alike, connector, stop));
+                runUntilCompilerIsQuiet(round -> runRound(round, warmupTest, connector, stop));
             }
         } catch (IOException e) {
             String fault = "Cannot open a loopback socket to warm the client up, so early latencies may read high: ";
@@ -172,7 +172,7 @@ final class JvmWarmup {
                         : workload.maxConcurrency() > 0 && workload.maxConcurrency() <= LIGHT_LOAD);
     }
 
-    /** Only such a load fills enough of a core for the compiler's share of it to be worth a long wait. */
+    /** Only a heavy load uses so much of a core that it is worth a long wait for the compiler to finish. */
     private static boolean isHeavy(WorkloadPart workload) {
         return !isLight(workload)
                 && (workload.arrivals().isPaced()
@@ -181,47 +181,47 @@ final class JvmWarmup {
     }
 
     /** C2 goes on compiling for many seconds after the first rounds, and on a shared core that time would be measured. */
-    private static void settle(Consumer<Round> player) {
+    private static void runUntilCompilerIsQuiet(Consumer<Round> runner) {
         long begun = System.nanoTime();
         for (boolean quiet = false; !quiet && System.nanoTime() - begun < MAX_SETTLING_NANOS; ) {
             long start = System.nanoTime();
             long compiled = JitCompiler.nanosSoFar();
-            ROUNDS.subList(LIGHT_ROUNDS, ROUNDS.size()).forEach(player);
+            ROUNDS.subList(LIGHT_ROUNDS, ROUNDS.size()).forEach(runner);
             quiet = JitCompiler.nanosSoFar() - compiled < QUIET_SHARE * (System.nanoTime() - start);
         }
     }
 
-    /** Single requests of a few sizes, and a short conversation if the run has any. */
+    /** Returns single requests of a few sizes, and a short conversation if the run has conversations. */
     private static List<SessionTemplate> samples(LoadSpec test) {
         Protocol api = Protocols.of(test.workload().first());
-        Stream<SessionTemplate> requests = IntStream.of(200, 200, 1500, 200, 200, 7000, 200)
-                .mapToObj(bytes ->
-                        new OneRequest("/", List.of(WarmupServer.body(bytes)), 1, 1, 1, api.generates() ? 0 : 1, null));
-        Stream<SessionTemplate> conversation = !(test.workload().first().dataset() instanceof ConversationSpec spec)
-                ? Stream.empty()
-                : Stream.of(new ChatScript(
-                        Conversation.sample(),
-                        new ChatScript.Rules(spec, api, Integer.MAX_VALUE),
-                        new RequestEncoder(
-                                test.workload().first().with(EXTRA_BODY, Map.of()), "warm-up", null, Map.of())));
-        return Stream.concat(requests, conversation).toList();
+        List<SessionTemplate> samples = new ArrayList<>();
+        for (int bytes : List.of(200, 200, 1500, 200, 200, 7000, 200)) {
+            samples.add(new OneRequest("/", List.of(WarmupServer.body(bytes)), 1, 1, 1, api.generates() ? 0 : 1, null));
+        }
+        if (test.workload().first().dataset() instanceof ConversationSpec spec) {
+            samples.add(new ChatScript(
+                    Conversation.sample(),
+                    new ChatScript.Rules(spec, api, Integer.MAX_VALUE),
+                    new RequestEncoder(test.workload().first().with(EXTRA_BODY, Map.of()), "warm-up", null, Map.of())));
+        }
+        return samples;
     }
 
-    private static Phase.Outcome play(Round round, LoadSpec test, Connector connector, StopSignal stop) {
-        List<SessionTemplate> sizes = samples(test);
+    private static Phase.Outcome runRound(Round round, LoadSpec test, Connector connector, StopSignal stop) {
+        List<SessionTemplate> sessions = samples(test);
         AtomicInteger turn = new AtomicInteger();
         OptionalInt count = OptionalInt.of(round.requests());
         SessionQueue.Schedule schedule =
                 new SessionQueue.Schedule(count, round.arrivals(), null, 0, Shard.WHOLE, round.cap(), "", 1);
-        SessionQueue feed =
-                new SessionQueue(() -> Optional.of(sizes.get(turn.getAndIncrement() % sizes.size())), schedule);
-        feed.fill(stop);
+        SessionQueue queue =
+                new SessionQueue(() -> Optional.of(sessions.get(turn.getAndIncrement() % sessions.size())), schedule);
+        queue.fill(stop);
         int slots = round.arrivals().isPaced() ? round.cap() : round.spares();
         PhasePlan plan = new PhasePlan(
                 test,
                 List.of(connector),
                 true,
-                new LoadSupply(feed),
+                new LoadSupply(queue),
                 slots,
                 round.spares(),
                 1,

@@ -16,7 +16,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Tells the progress listener and the observers how a phase is going. */
+/** Reports a running phase's progress to the user's listener, and its one-second windows to the observers. */
 final class LiveView implements Phase.Watcher {
     private static final int RECENT_WINDOWS = 10;
     private static final int MAX_RECENT_ROWS = 20_000;
@@ -27,7 +27,7 @@ final class LiveView implements Phase.Watcher {
     private final boolean isWarmup;
     private final OptionalInt total;
     private final Deque<Window> recent = new ArrayDeque<>();
-    private Supplier<Optional<RunResult>> lately = Optional::empty;
+    private Supplier<Optional<RunResult>> recentResult = Optional::empty;
 
     private record Snapshot(
             boolean isWarmup,
@@ -36,11 +36,11 @@ final class LiveView implements Phase.Watcher {
             int inFlight,
             OptionalInt total,
             Duration elapsed,
-            Supplier<Optional<RunResult>> lately)
+            Supplier<Optional<RunResult>> recentResult)
             implements Progress {
         @Override
         public Optional<RunResult> recent() {
-            return lately.get();
+            return recentResult.get();
         }
     }
 
@@ -59,27 +59,26 @@ final class LiveView implements Phase.Watcher {
 
     @Override
     public void progress(int succeeded, int failed, int inFlight, long elapsedNanos) {
-        listener.accept(
-                new Snapshot(isWarmup, succeeded, failed, inFlight, total, Duration.ofNanos(elapsedNanos), lately));
+        listener.accept(new Snapshot(
+                isWarmup, succeeded, failed, inFlight, total, Duration.ofNanos(elapsedNanos), recentResult));
     }
 
     @Override
     public void window(Instant startedAt, Recorder.Cut cut, boolean simulated) {
         recent.add(cut.window());
-        while (recent.size() > 1
-                && (recent.size() > RECENT_WINDOWS
-                        || recent.stream()
-                                        .mapToInt(window -> window.rows().size())
-                                        .sum()
-                                > MAX_RECENT_ROWS)) {
+        while (recent.size() > 1 && (recent.size() > RECENT_WINDOWS || recentRows() > MAX_RECENT_ROWS)) {
             recent.remove();
         }
         List<Window> shown = List.copyOf(recent);
-        // They are joined only if somebody asks.
-        lately = () -> Optional.of(
+        // The windows are merged only if the listener asks for them.
+        recentResult = () -> Optional.of(
                 MeasuredRun.ofWindow(results.ofWindow(startedAt, Window.merge(shown), Map.of(), simulated)));
         if (observations != null) {
             observations.window(results.ofWindow(startedAt, cut.window(), cut.client(), simulated));
         }
+    }
+
+    private int recentRows() {
+        return recent.stream().mapToInt(window -> window.rows().size()).sum();
     }
 }

@@ -35,10 +35,13 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** One event loop's share of a run: its connections, its slots under the cap, and what they measure. */
+/**
+ * Runs one event loop's share of a phase. It takes due requests from the {@link RequestSupply} while it has free slots,
+ * sends them on its own connections, handles retries and timeouts, and collects the measurements.
+ */
 @SuppressWarnings("FutureReturnValueIgnored")
 final class LoadLoop implements Connection.Owner {
-    /** Reads are served between batches, so that a wave of sends does not delay the clocks of replies. */
+    /** Reads are served between batches, so that a wave of sends does not delay the timestamps of replies. */
     private static final int SENDS_PER_BATCH = 8;
 
     private static final int CONNECTS_AT_ONCE = 64;
@@ -48,7 +51,7 @@ final class LoadLoop implements Connection.Owner {
     private static final int FIRST_RETRY_MILLIS = 500;
     private static final int MAX_DOUBLINGS = 6;
 
-    /** A server that asks for a longer wait has ended its quota, and the request fails at once. */
+    /** If a server asks for a longer wait, the quota is taken to be used up, and the request fails at once. */
     private static final int MAX_RETRY_WAIT_MILLIS = 300_000;
 
     private final SharedByLoops shared;
@@ -57,9 +60,9 @@ final class LoadLoop implements Connection.Owner {
     private final PhasePlan plan;
     private final EventLoop executor;
     private final int slots;
-    private final LoopSamples tally = new LoopSamples();
+    private final LoopSamples samples = new LoopSamples();
     private final LoopHealth health = new LoopHealth();
-    private final ReaderResources kit;
+    private final ReaderResources resources;
     private final SharedReadBuffer readBuffer = new SharedReadBuffer();
     private final List<ServerPool> pools = new ArrayList<>();
     private final Map<Connection, ServerPool> connections = new LinkedHashMap<>();
@@ -77,8 +80,8 @@ final class LoadLoop implements Connection.Owner {
 
     private int ticks;
 
-    /** The watching thread counts it up, and each tick clears it. */
-    private final AtomicInteger silentRounds = new AtomicInteger();
+    /** The phase's thread increments this at each check for a hung loop, and each tick resets it. */
+    private final AtomicInteger checksSinceTick = new AtomicInteger();
 
     private boolean started;
     private boolean sending;
@@ -93,7 +96,7 @@ final class LoadLoop implements Connection.Owner {
                 .workload()
                 .parts()
                 .forEach(part -> dialects.put(part.name(), Protocols.of(part).dialect()));
-        this.kit = new ReaderResources(dialects);
+        this.resources = new ReaderResources(dialects);
         this.ids = new RequestIds(plan.test(), plan.isWarmup());
         this.plan = plan;
         this.executor = executor;
@@ -105,7 +108,10 @@ final class LoadLoop implements Connection.Owner {
         }
     }
 
-    /** Opens connections ahead of the run. The first failure ends that; requests will then report it themselves. */
+    /**
+     * Opens connections ahead of the run. It stops at the first failure, which the requests will then report
+     * themselves.
+     */
     CompletableFuture<Boolean> connect(int count) {
         executor.execute(() -> {
             sparesWanted = count;
@@ -138,8 +144,8 @@ final class LoadLoop implements Connection.Owner {
     }
 
     private void open(ServerPool pool, @Nullable Exchange first) {
-        ReplyReader reader =
-                new ReplyReader(kit, shared.replyRoom, tally, plan.test().get(KEEP_DETAILS));
+        ReplyReader reader = new ReplyReader(
+                resources, shared.replyBudget, samples, plan.test().get(KEEP_DETAILS));
         Connection connection = pool.create(reader, readBuffer);
         connections.put(connection, pool);
         connection.open(first);
@@ -165,14 +171,14 @@ final class LoadLoop implements Connection.Owner {
         return drained;
     }
 
-    /** From any thread: something may be due. */
+    /** Tells this loop that a request may be due. Any thread may call it. */
     void wake() {
         if (sendQueued.compareAndSet(false, true)) {
             executor.execute(queuedSend);
         }
     }
 
-    boolean hasRoom() {
+    boolean hasFreeSlot() {
         return inFlight.get() < slots;
     }
 
@@ -185,7 +191,7 @@ final class LoadLoop implements Connection.Owner {
         send(SENDS_PER_BATCH);
     }
 
-    private void send(int most) {
+    private void send(int maxRequests) {
         // A send that fails at once leads back here, and another loop may wake this one before it has its origin.
         if (sending || !started || drained.isDone()) {
             return;
@@ -193,7 +199,7 @@ final class LoadLoop implements Connection.Owner {
         sending = true;
         try {
             int sent = 0;
-            while (sent < most && sendNext()) {
+            while (sent < maxRequests && sendNext()) {
                 sent++;
             }
             if (supply.hasDue(nowNanos())) {
@@ -209,7 +215,7 @@ final class LoadLoop implements Connection.Owner {
     }
 
     private void sendRestLater() {
-        if (!hasRoom()) {
+        if (!hasFreeSlot()) {
             wakeAnother.run();
         } else if (sendQueued.compareAndSet(false, true)) {
             // Netty runs a scheduled task after the next reads, but a submitted one before them.
@@ -218,7 +224,7 @@ final class LoadLoop implements Connection.Owner {
     }
 
     private boolean sendNext() {
-        Exchange exchange = hasRoom() ? supply.take(nowNanos()) : null;
+        Exchange exchange = hasFreeSlot() ? supply.take(nowNanos()) : null;
         if (exchange == null) {
             return false;
         }
@@ -236,7 +242,9 @@ final class LoadLoop implements Connection.Owner {
         if (connection != null) {
             connection.send(exchange);
         } else {
-            row.sentNanos = row.retries == 0 ? nowNanos() : row.sentNanos;
+            if (row.retries == 0) {
+                row.sentNanos = nowNanos();
+            }
             open(poolOf(row), exchange);
         }
     }
@@ -291,10 +299,10 @@ final class LoadLoop implements Connection.Owner {
         requireNonNull(connections.remove(connection)).forget(connection);
     }
 
-    /** Equal failures share one object, since a bad run has them by the million. */
+    /** Equal failures share one object, because a bad run can have millions of them. */
     @Override
     public FailureRow failure(FailureKind kind, String message) {
-        FailureRow failure = new FailureRow(kind, plan.notes().clean(message));
+        FailureRow failure = new FailureRow(kind, plan.annotations().clean(message));
         if (failures.size() < MAX_DISTINCT_FAILURES) {
             failures.putIfAbsent(failure, failure);
         }
@@ -307,7 +315,7 @@ final class LoadLoop implements Connection.Owner {
         }
     }
 
-    /** Netty would keep a task's exception to itself. */
+    /** Wraps a task so that its exception is reported, because Netty would swallow it. */
     private Runnable reportingCrashes(Runnable task) {
         return () -> {
             try {
@@ -318,9 +326,9 @@ final class LoadLoop implements Connection.Owner {
         };
     }
 
-    /** Counts one more round of watching. */
-    int roundsWithoutATick() {
-        return drained.isDone() ? 0 : silentRounds.incrementAndGet();
+    /** Counts one more check for a hung loop, and returns how many there have been since the last tick. */
+    int checksWithoutATick() {
+        return drained.isDone() ? 0 : checksSinceTick.incrementAndGet();
     }
 
     private void tick() {
@@ -329,7 +337,7 @@ final class LoadLoop implements Connection.Owner {
         }
         long now = nowNanos();
         health.tick(now);
-        silentRounds.set(0);
+        checksSinceTick.set(0);
         scheduleTick();
         if (++ticks % TICKS_PER_TIMEOUT_CHECK == 0) {
             long firstToken = plan.test().get(FIRST_TOKEN_TIMEOUT).toNanos();
@@ -341,7 +349,7 @@ final class LoadLoop implements Connection.Owner {
         sendBatch();
     }
 
-    /** From any thread, once the supply is closed: fails what is in flight and ends this loop's share. */
+    /** Fails the requests in flight and ends this loop's work. Any thread may call it, once the supply is closed. */
     void stop(String why) {
         executor.execute(() -> {
             sparesWanted = 0;
@@ -349,10 +357,10 @@ final class LoadLoop implements Connection.Owner {
             List.copyOf(connections.keySet())
                     .forEach(connection ->
                             reportingCrashes(() -> connection.abandon(why)).run());
-            // These keep the failure of their last attempt.
+            // Requests that were waiting for a retry keep the failure of their last attempt.
             for (RequestRow row : awaitingRetry) {
                 row.endNanos = nowNanos();
-                tally.add(row, null);
+                samples.add(row, null);
                 ended(row);
             }
             awaitingRetry.clear();
@@ -373,7 +381,7 @@ final class LoadLoop implements Connection.Owner {
             String message =
                     "The server kept replies open after their closing event. Each held its slot for about a quarter of a"
                             + " second more and cost its connection, which lowers throughput under a concurrency cap.";
-            plan.notes().warn(Finding.Kind.SETUP, message);
+            plan.annotations().warn(Finding.Kind.SETUP, message);
         }
     }
 
@@ -396,8 +404,8 @@ final class LoadLoop implements Connection.Owner {
         return executor;
     }
 
-    LoopSamples tally() {
-        return tally;
+    LoopSamples samples() {
+        return samples;
     }
 
     LoopHealth health() {

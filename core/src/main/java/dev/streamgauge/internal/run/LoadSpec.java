@@ -30,12 +30,12 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a {@code LoadTest} holds.
+ * The immutable state of a {@code LoadTest}: the endpoint, the workload, the client's settings and the callbacks.
  *
  * @param settings the values of {@link ClientSettings}
  * @param start asked for the instant of the first measured request once the run is prepared and warmed up. It may wait
  *     for other clients. If that instant has passed, the run throws {@link IllegalStateException}.
- * @param facts entries for the result's metadata that are no part of its plan, such as the command that was typed
+ * @param facts entries for the result's metadata that are not part of its plan, such as the command that was typed
  */
 @RecordBuilder
 @RecordBuilder.Options(useUnmodifiableCollections = true)
@@ -82,12 +82,12 @@ public record LoadSpec(
         return get(OWN_CODE).contains(what) ? this : with(OWN_CODE, Copies.plus(get(OWN_CODE), what));
     }
 
-    /** It still holds any secrets. */
+    /** Returns the run's plan, which still holds any secrets. */
     public RunPlan plan() {
         return workload.plan().withServer(endpoint.planned()).withClient(settings);
     }
 
-    /** The part of the workload's requests, warm-ups and cap that this client sends. */
+    /** Returns the share of the workload's requests, warm-ups and cap that this client sends. */
     public Shard shard() {
         return get(SHARD);
     }
@@ -96,7 +96,7 @@ public record LoadSpec(
         return settings.find(DEADLINE).map(Duration::toNanos).orElse(Long.MAX_VALUE);
     }
 
-    /** With the headers of that part and of its API. */
+    /** Returns the endpoint with the headers of the given part and of that part's API. */
     EndpointSpec endpointFor(WorkloadPart part) {
         return endpointFor(endpoint, part);
     }

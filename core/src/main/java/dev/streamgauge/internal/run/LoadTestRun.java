@@ -33,7 +33,10 @@ import java.util.function.Supplier;
 import java.util.function.ToIntBiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** One call of {@code LoadTest.run}, from the checks to the result. */
+/**
+ * Carries out one call of {@code LoadTest.run}. It checks the servers, prepares the requests, runs the warm-up and the
+ * measurement, and returns the result.
+ */
 public final class LoadTestRun {
 
     private static final int MAX_DEFAULT_LOOPS = 8;
@@ -44,7 +47,7 @@ public final class LoadTestRun {
 
     private final RunPlan plan;
     private final StopSignal stop = new StopSignal();
-    private final RunAnnotations notes;
+    private final RunAnnotations annotations;
     private final ResultAssembler results;
     private final List<PreparedPart> parts = new ArrayList<>();
     private final List<Connector> servers = new ArrayList<>();
@@ -58,23 +61,23 @@ public final class LoadTestRun {
         workload.requireShardable(test.shard().count());
         Protocols.requireSuited(workload);
         this.plan = test.plan();
-        this.notes = new RunAnnotations(workload.parts().stream()
+        this.annotations = new RunAnnotations(workload.parts().stream()
                 .flatMap(part -> test.endpointFor(part).secretValues().stream())
                 .toList());
-        workload.parts().forEach(part -> notes.hideSecretsIn(part.body()));
-        this.results = new ResultAssembler(test, plan, endpoint, notes);
+        workload.parts().forEach(part -> annotations.hideSecretsIn(part.body()));
+        this.results = new ResultAssembler(test, plan, endpoint, annotations);
     }
 
     public RunResult run() {
         test.stopOn().forEach(stop::raiseOn);
-        KeyRenewal renewal = new KeyRenewal(endpoint, notes);
+        KeyRenewal renewal = new KeyRenewal(endpoint, annotations);
         try (renewal;
                 ControlClient control = new ControlClient(endpoint, stop)) {
             ServerInfo server = check(endpoint, control);
             for (EndpointSpec replica :
                     endpoint.servers().subList(1, endpoint.servers().size())) {
-                try (ControlClient own = new ControlClient(replica, stop)) {
-                    ServerInfo other = check(replica.withModel(server.model()), own);
+                try (ControlClient replicaControl = new ControlClient(replica, stop)) {
+                    ServerInfo other = check(replica.withModel(server.model()), replicaControl);
                     if (!other.owner().equals(server.owner())
                             && workload.parts().stream()
                                     .anyMatch(part -> part.settings().has(ADAPTERS))) {
@@ -99,7 +102,7 @@ public final class LoadTestRun {
 
     /** Checks one server, and keeps the address at which it answered. */
     private ServerInfo check(EndpointSpec server, ControlClient control) {
-        Preflight preflight = new Preflight(server, control, stop, notes);
+        Preflight preflight = new Preflight(server, control, stop, annotations);
         ServerInfo found = test.get(SKIP_CHECKS)
                 ? preflight.unchecked("the checks are skipped", false)
                 : preflight.check(workload.first(), test.get(READY_TIMEOUT));
@@ -113,11 +116,11 @@ public final class LoadTestRun {
     }
 
     private RunResult measure(ControlClient control, ServerInfo server) {
-        PreparedPart.Setting setting = new PreparedPart.Setting(test, control, server, stop, notes);
-        JvmWarmup.during(() -> prepareParts(setting), test, stop);
+        PreparedPart.RunContext context = new PreparedPart.RunContext(test, control, server, stop, annotations);
+        JvmWarmup.during(() -> prepareParts(context), test, stop);
         long deadlineNanos = test.deadlineNanos();
         Map<PreparedPart, SessionQueue> warmups = new LinkedHashMap<>();
-        parts.forEach(part -> part.warmup().ifPresent(feed -> warmups.put(part, feed)));
+        parts.forEach(part -> part.warmup().ifPresent(queue -> warmups.put(part, queue)));
         if (!warmups.isEmpty()) {
             Phase.Outcome warmed = execute(warmups, null, true, deadlineNanos);
             results.describeWarmup(warmed);
@@ -141,8 +144,8 @@ public final class LoadTestRun {
         });
     }
 
-    private void prepareParts(PreparedPart.Setting setting) {
-        workload.parts().forEach(part -> parts.add(new PreparedPart(part, plan.seedOf(part.name()), setting)));
+    private void prepareParts(PreparedPart.RunContext context) {
+        workload.parts().forEach(part -> parts.add(new PreparedPart(part, plan.seedOf(part.name()), context)));
         parts.forEach(PreparedPart::prepare);
     }
 
@@ -150,7 +153,7 @@ public final class LoadTestRun {
         if (test.observers().isEmpty()) {
             return measurement.get();
         }
-        // An interrupt has done its work by now, and must not fail the observers' calls.
+        // An interrupt has already stopped the run, and must not also fail the observers' calls.
         if (Thread.interrupted()) {
             stop.raise();
             try {
@@ -159,7 +162,7 @@ public final class LoadTestRun {
                 Thread.currentThread().interrupt();
             }
         }
-        try (Observations observations = new Observations(test.endpoint(), endpoint, notes)) {
+        try (Observations observations = new Observations(test.endpoint(), endpoint, annotations)) {
             observations.begin(test.observers());
             observing = observations;
             RunResult result;
@@ -178,37 +181,46 @@ public final class LoadTestRun {
     }
 
     private Phase.Outcome execute(
-            Map<PreparedPart, SessionQueue> feeds, @Nullable StartTime start, boolean warmup, long deadlineNanos) {
+            Map<PreparedPart, SessionQueue> queues, @Nullable StartTime start, boolean warmup, long deadlineNanos) {
         boolean isCounted =
                 (warmup || workload.count().isPresent()) && parts.stream().allMatch(PreparedPart::countsRequests);
-        OptionalInt total = isCounted ? OptionalInt.of(sum(feeds, (part, feed) -> feed.size())) : OptionalInt.empty();
-        PhasePlan phase = phaseOf(feeds, warmup);
+        OptionalInt total =
+                isCounted ? OptionalInt.of(sum(queues, (part, queue) -> queue.size())) : OptionalInt.empty();
+        PhasePlan phase = phaseOf(queues, warmup);
         stop.check();
         LiveView view = new LiveView(test, results, observing, warmup, total);
-        // The listener's first call loads its classes, and this collection spares the run one for our preparations.
+        // The listener's first call loads its classes. Collecting the garbage of the preparations now saves a pause
+        // during the run.
         view.progress(0, 0, 0, 0);
         System.gc();
         return Phase.execute(phase, start, stop, deadlineNanos, view);
     }
 
-    private PhasePlan phaseOf(Map<PreparedPart, SessionQueue> feeds, boolean isWarmup) {
-        int byMachine =
+    private PhasePlan phaseOf(Map<PreparedPart, SessionQueue> queues, boolean isWarmup) {
+        int defaultLoops =
                 Math.max(1, Math.min(MAX_DEFAULT_LOOPS, Runtime.getRuntime().availableProcessors() / 2));
-        int loops =
-                Math.min(test.settings().find(EVENT_LOOPS).orElse(byMachine), sum(feeds, PreparedPart::mostInFlight));
+        int loops = Math.min(
+                test.settings().find(EVENT_LOOPS).orElse(defaultLoops), sum(queues, PreparedPart::maxInFlight));
         boolean isUnlimited =
-                feeds.entrySet().stream().anyMatch(each -> each.getKey().slots(each.getValue()) == 0);
+                queues.entrySet().stream().anyMatch(each -> each.getKey().slots(each.getValue()) == 0);
         Map<String, RequestSupply> supplies = new LinkedHashMap<>();
-        feeds.forEach((part, feed) -> supplies.put(part.workload.name(), new LoadSupply(feed)));
+        queues.forEach((part, queue) -> supplies.put(part.workload.name(), new LoadSupply(queue)));
         RequestSupply supply =
                 supplies.size() == 1 ? supplies.values().iterator().next() : new MixSupply(supplies);
-        int slots = isUnlimited ? 0 : sum(feeds, PreparedPart::slots);
+        int slots = isUnlimited ? 0 : sum(queues, PreparedPart::slots);
         return new PhasePlan(
-                test, servers, isWarmup, supply, slots, sum(feeds, PreparedPart::spareConnections), loops, notes);
+                test,
+                servers,
+                isWarmup,
+                supply,
+                slots,
+                sum(queues, PreparedPart::spareConnections),
+                loops,
+                annotations);
     }
 
-    private static int sum(Map<PreparedPart, SessionQueue> feeds, ToIntBiFunction<PreparedPart, SessionQueue> count) {
-        long sum = feeds.entrySet().stream()
+    private static int sum(Map<PreparedPart, SessionQueue> queues, ToIntBiFunction<PreparedPart, SessionQueue> count) {
+        long sum = queues.entrySet().stream()
                 .mapToLong(each -> count.applyAsInt(each.getKey(), each.getValue()))
                 .sum();
         return (int) Math.min(Integer.MAX_VALUE, sum);

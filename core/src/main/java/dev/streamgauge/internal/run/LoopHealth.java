@@ -7,7 +7,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Whether one loop had the CPU that it needed. Only that loop writes it, and the watching thread reads what is volatile. */
+/**
+ * Measures whether one event loop had the CPU that it needed, for {@link ClientHealth}. Only that loop writes to it,
+ * and the phase's thread reads the thread-safe fields while the loop runs.
+ */
 final class LoopHealth {
     static final long TICK_NANOS = 10_000_000;
     /** Less lag than this is timer rounding and ordinary scheduling. */
@@ -59,7 +62,7 @@ final class LoopHealth {
         return stalledNanos.get();
     }
 
-    /** From any thread; 0 where the JVM does not say. */
+    /** Returns the loop's CPU time, or 0 if the JVM does not report it. Any thread may call it. */
     long cpuNanosSoFar() {
         ThreadMXBean threads = ManagementFactory.getThreadMXBean();
         return threadId > 0 && threads.isThreadCpuTimeSupported() ? Math.max(0, threads.getThreadCpuTime(threadId)) : 0;
@@ -70,7 +73,7 @@ final class LoopHealth {
         return threads.isCurrentThreadCpuTimeSupported() ? threads.getCurrentThreadCpuTime() : 0;
     }
 
-    /** How long this thread has been ready to run with no core to run on; 0 where Linux does not say. */
+    /** Returns how long this thread has been runnable but waiting for a core, or 0 if the system does not report it. */
     private static long threadRunQueueNanos() {
         try {
             return Long.parseLong(Files.readString(SCHEDULER_STATISTICS).split(" ", -1)[1]);

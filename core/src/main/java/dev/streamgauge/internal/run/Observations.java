@@ -32,31 +32,34 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 
-/** Calls a run's observers, and keeps their faults from costing the result. */
+/**
+ * Calls a run's observers, and collects the metadata, scores and findings that they add. An observer that throws causes
+ * a warning, and does not lose the result.
+ */
 final class Observations implements Observer.Observation, MetricSample.Taker, AutoCloseable {
     private final Endpoint endpoint;
     private final EndpointSpec settings;
-    private final RunAnnotations runNotes;
+    private final RunAnnotations annotations;
     private final ControlClient control;
-    private final Deque<Consumer<RunResult>> endings = new ArrayDeque<>();
+    private final Deque<Consumer<RunResult>> endCallbacks = new ArrayDeque<>();
     private final Map<String, String> metadata = new LinkedHashMap<>();
     private final Map<Metric, Double> scores = new LinkedHashMap<>();
     private final List<Finding> findings = new ArrayList<>();
     private final List<Consumer<RunResult>> listeners = new CopyOnWriteArrayList<>();
     private final Map<Metric, Double> latest = new LinkedHashMap<>();
-    private final List<MetricSample> readings = new ArrayList<>();
+    private final List<MetricSample> samples = new ArrayList<>();
 
-    /** {@code settings} has the workload's headers too, which observers are not shown. */
-    Observations(EndpointSpec endpoint, EndpointSpec settings, RunAnnotations runNotes) {
+    /** {@code settings} also has the workload's headers, which observers are not shown. */
+    Observations(EndpointSpec endpoint, EndpointSpec settings, RunAnnotations annotations) {
         this.endpoint = Specs.wrap(endpoint, Endpoint.class);
         this.settings = settings;
-        this.runNotes = runNotes;
-        // A signal of its own, because a cancelled run is still observed.
+        this.annotations = annotations;
+        // The client has a stop signal of its own, because a cancelled run is still observed.
         this.control = new ControlClient(settings, new StopSignal());
     }
 
     void begin(List<Observer> observers) {
-        observers.forEach(observer -> guarded(() -> endings.push(observer.begin(this))));
+        observers.forEach(observer -> guarded(() -> endCallbacks.push(observer.begin(this))));
     }
 
     void window(RunData measured) {
@@ -67,7 +70,7 @@ final class Observations implements Observer.Observation, MetricSample.Taker, Au
                     .map(each -> new MetricSample(each.getKey(), second, each.getValue()))
                     .toList();
             latest.clear();
-            readings.addAll(taken);
+            samples.addAll(taken);
             data = measured.plus(metadata, Map.of(), List.of()).withReadings(taken);
         }
         RunResult window = listeners.isEmpty() ? null : MeasuredRun.ofWindow(data);
@@ -78,22 +81,25 @@ final class Observations implements Observer.Observation, MetricSample.Taker, Au
 
     RunResult end(RunResult result) {
         boolean interrupted = Thread.interrupted();
-        while (!endings.isEmpty()) {
-            guarded(() -> endings.pop().accept(result));
+        while (!endCallbacks.isEmpty()) {
+            guarded(() -> endCallbacks.pop().accept(result));
         }
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
         synchronized (this) {
             boolean added = !metadata.isEmpty() || !scores.isEmpty() || !findings.isEmpty();
-            RunResult told = added ? Summaries.plus(result, metadata, scores, findings) : result;
-            return readings.isEmpty()
-                    ? told
-                    : new MeasuredRun(((MeasuredRun) told).data().withReadings(readings));
+            RunResult extended = added ? Summaries.plus(result, metadata, scores, findings) : result;
+            return samples.isEmpty()
+                    ? extended
+                    : new MeasuredRun(((MeasuredRun) extended).data().withReadings(samples));
         }
     }
 
-    /** Anything at all is caught, since a missing class or a checked exception from Kotlin must not cost the run either. */
+    /**
+     * Runs an observer's code, and returns whether it succeeded. Every {@link Throwable} is caught, because a missing
+     * class or a checked exception from Kotlin must not lose the run either.
+     */
     private boolean guarded(Runnable call) {
         try {
             call.run();
@@ -125,8 +131,8 @@ final class Observations implements Observer.Observation, MetricSample.Taker, Au
         List<EndpointSpec> servers = settings.servers();
         IOException firstFailure = null;
         for (EndpointSpec server : servers) {
-            try (ControlClient own = new ControlClient(server, new StopSignal())) {
-                bodyOf(route, own.post(server.sidePath(route), body, timeout));
+            try (ControlClient serverControl = new ControlClient(server, new StopSignal())) {
+                bodyOf(route, serverControl.post(server.sidePath(route), body, timeout));
             } catch (IOException e) {
                 if (firstFailure == null) {
                     firstFailure = servers.size() == 1
@@ -142,14 +148,14 @@ final class Observations implements Observer.Observation, MetricSample.Taker, Au
 
     private String bodyOf(String route, ControlClient.Reply reply) throws IOException {
         if (reply.status().code() != 200) {
-            throw new IOException(route + " gave " + runNotes.clean(reply.toString()));
+            throw new IOException(route + " gave " + annotations.clean(reply.toString()));
         }
         return reply.body();
     }
 
     @Override
     public synchronized void metadata(String key, String value) {
-        metadata.put(key, Secrets.shown(key, runNotes.scrub(value)));
+        metadata.put(key, Secrets.shown(key, annotations.scrub(value)));
     }
 
     @Override
@@ -159,7 +165,7 @@ final class Observations implements Observer.Observation, MetricSample.Taker, Au
 
     @Override
     public synchronized void finding(Finding finding) {
-        findings.add(Summaries.reworded(finding, runNotes.scrub(finding.message())));
+        findings.add(Summaries.reworded(finding, annotations.scrub(finding.message())));
     }
 
     @Override

@@ -17,15 +17,18 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Drives one phase from the calling thread: connects, starts the loops and the pacer, waits, and merges. */
+/**
+ * Runs one phase of a load test, either the warm-up or the measurement, from the calling thread. It connects, starts
+ * the event loops and the pacer, watches them until they finish, and merges their measurements.
+ */
 final class Phase {
     private static final long PROGRESS_NANOS = 200_000_000;
-    /** A loop ticks every 10 ms. One that has not for this many rounds of watching, half a minute, is hung. */
-    private static final int SILENT_ROUNDS = 150;
+    /** A loop ticks every 10 ms. A loop that has not ticked for this many checks, which is half a minute, is hung. */
+    private static final int MAX_CHECKS_WITHOUT_A_TICK = 150;
 
     private static final long STOP_WAIT_SECONDS = 5;
 
-    /** What a phase measured. {@code stoppedBecause} is null if it ran to its end. */
+    /** What a phase measured. {@code stoppedBecause} is null if the phase ran to its end. */
     record Outcome(
             Instant startedAt,
             Window window,
@@ -36,13 +39,13 @@ final class Phase {
     interface Watcher {
         void progress(int succeeded, int failed, int inFlight, long elapsedNanos);
 
-        /** Once a second, and once more at the end. It must not throw. */
+        /** Called once a second, and once more at the end. It must not throw. */
         default void window(Instant startedAt, Recorder.Cut cut, boolean simulated) {}
     }
 
     private final PhasePlan plan;
     private final List<LoadLoop> loops = new ArrayList<>();
-    private final StopSignal helpersStop = new StopSignal();
+    private final StopSignal backgroundStop = new StopSignal();
     private final AtomicInteger nextToWake = new AtomicInteger();
 
     private final SharedByLoops shared = new SharedByLoops();
@@ -53,17 +56,17 @@ final class Phase {
 
     /** The deadline counts from the first send. */
     static Outcome execute(
-            PhasePlan plan, @Nullable StartTime agreed, StopSignal stop, long deadlineNanos, Watcher watcher) {
+            PhasePlan plan, @Nullable StartTime agreedStart, StopSignal stop, long deadlineNanos, Watcher watcher) {
         Phase phase = new Phase(plan);
         EventLoopGroup group = Transport.loops("streamgauge-loop", plan.loops());
         try {
             phase.connect(group, stop);
-            if (agreed != null) {
-                agreed.requireInTime();
+            if (agreedStart != null) {
+                agreedStart.requireInTime();
             }
-            return phase.drive(agreed, stop, deadlineNanos, watcher);
+            return phase.drive(agreedStart, stop, deadlineNanos, watcher);
         } finally {
-            phase.helpersStop.raise();
+            phase.backgroundStop.raise();
             Transport.shutDown(group);
         }
     }
@@ -71,7 +74,7 @@ final class Phase {
     private void connect(EventLoopGroup group, StopSignal stop) {
         for (int i = 0; i < plan.loops(); i++) {
             int slots = plan.slots() == 0 ? Integer.MAX_VALUE : share(plan.slots(), i);
-            loops.add(new LoadLoop(plan, shared, group.next(), slots, this::wakeLoopWithRoom));
+            loops.add(new LoadLoop(plan, shared, group.next(), slots, this::wakeLoopWithFreeSlot));
         }
         CompletableFuture<?> connected = allLoops(i -> loops.get(i).connect(share(plan.spareConnections(), i)));
         while (!StopSignal.isDoneWithin(connected, PROGRESS_NANOS)) {
@@ -79,20 +82,20 @@ final class Phase {
         }
     }
 
-    private Outcome drive(@Nullable StartTime agreed, StopSignal stop, long deadlineNanos, Watcher watcher) {
+    private Outcome drive(@Nullable StartTime agreedStart, StopSignal stop, long deadlineNanos, Watcher watcher) {
         CompletableFuture<Long> started = new CompletableFuture<>();
-        plan.supply().startHelpers(started, this::wakeLoopWithRoom, helpersStop);
+        plan.supply().startBackgroundThreads(started, this::wakeLoopWithFreeSlot, backgroundStop);
         long compiledBefore = JitCompiler.nanosSoFar();
         long gcBefore = ClientHealth.gcPauseNanosSoFar();
         Recorder recorder = new Recorder(loops);
-        // Parts of one load count from the agreed instant, so that their times and seconds line up.
-        long lateNanos = agreed == null ? 0 : agreed.await();
-        Instant startedAt = agreed == null ? Instant.now() : agreed.instant();
-        long origin = agreed == null ? System.nanoTime() : agreed.nanoTime();
+        // The shards of one load count from the agreed instant, so that their times and seconds line up.
+        long lateNanos = agreedStart == null ? 0 : agreedStart.await();
+        Instant startedAt = agreedStart == null ? Instant.now() : agreedStart.instant();
+        long origin = agreedStart == null ? System.nanoTime() : agreedStart.nanoTime();
         CompletableFuture<?> drained = allLoops(i -> loops.get(i).start(origin));
         started.complete(origin);
-        if (agreed != null) {
-            plan.notes().put("start.lateMillis", Text.decimals(lateNanos / 1e6, 3));
+        if (agreedStart != null) {
+            plan.annotations().put("start.lateMillis", Text.decimals(lateNanos / 1e6, 3));
         }
 
         String stoppedBecause = null;
@@ -110,7 +113,9 @@ final class Phase {
             stoppedBecause += ", and an event loop hung, so the requests that it had in flight are missing";
         }
         // A loop may have crashed since it was last watched.
-        stoppedBecause = stoppedBecause == null ? crash() : stoppedBecause;
+        if (stoppedBecause == null) {
+            stoppedBecause = crash();
+        }
         long elapsed = System.nanoTime() - origin;
         ClientHealth health = new ClientHealth(
                 loops.stream().map(loop -> loop.health().figures()).toList(),
@@ -132,7 +137,7 @@ final class Phase {
         if (shared.crash != null) {
             return crash();
         }
-        if (loops.stream().anyMatch(loop -> loop.roundsWithoutATick() >= SILENT_ROUNDS)) {
+        if (loops.stream().anyMatch(loop -> loop.checksWithoutATick() >= MAX_CHECKS_WITHOUT_A_TICK)) {
             return "the client stopped responding";
         }
         if (stop.isRaised()) {
@@ -152,10 +157,11 @@ final class Phase {
 
     private @Nullable String crash() {
         Throwable fault = shared.crash;
-        if (fault != null) {
-            System.getLogger(Phase.class.getName()).log(System.Logger.Level.DEBUG, "An event loop failed", fault);
+        if (fault == null) {
+            return null;
         }
-        return fault == null ? null : "the client failed: " + fault;
+        System.getLogger(Phase.class.getName()).log(System.Logger.Level.DEBUG, "An event loop failed", fault);
+        return "the client failed: " + fault;
     }
 
     /** Returns false if a loop does not stop. */
@@ -168,14 +174,14 @@ final class Phase {
                 .join();
     }
 
-    private void wakeLoopWithRoom() {
+    private void wakeLoopWithFreeSlot() {
         for (int tried = 0; tried < loops.size(); tried++) {
             LoadLoop loop = loops.get(Math.floorMod(nextToWake.getAndIncrement(), loops.size()));
-            if (loop.hasRoom()) {
+            if (loop.hasFreeSlot()) {
                 try {
                     loop.wake();
                 } catch (RejectedExecutionException runIsOver) {
-                    helpersStop.raise();
+                    backgroundStop.raise();
                 }
                 return;
             }

@@ -6,10 +6,10 @@ import dev.streamgauge.internal.supply.RequestSupply;
 import java.util.List;
 
 /**
- * One phase of a load test, ready to go: the warm-up or the measurement.
+ * Holds everything that {@link Phase} needs to run the warm-up or the measurement of a load test.
  *
  * @param slots the most requests in flight; 0 for no limit
- * @param spareConnections how many to open before the clock starts
+ * @param spareConnections how many connections to open before the clock starts
  */
 record PhasePlan(
         LoadSpec test,
@@ -19,4 +19,4 @@ record PhasePlan(
         int slots,
         int spareConnections,
         int loops,
-        RunAnnotations notes) {}
+        RunAnnotations annotations) {}

@@ -30,7 +30,10 @@ import java.util.OptionalInt;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One workload of a run, or one part of a mix, with its first requests made and checked. */
+/**
+ * Prepares one workload of a run, or one part of a mix, for {@link LoadTestRun}. It makes and checks the first requests
+ * of each phase, and works out how many connections and slots they need.
+ */
 final class PreparedPart {
     private static final double UNCAPPED_SPARE_SECONDS = 0.25;
     private static final int MAX_SPARES_FOR_A_RATE = 512;
@@ -39,49 +42,51 @@ final class PreparedPart {
     final WorkloadPart workload;
     final TokenizerChoice tokenizer;
 
-    private final Setting run;
+    private final RunContext run;
     private final long seed;
     private final int cap;
-    private final RequestFactory maker;
-    private final List<SessionQueue> feeds = new ArrayList<>();
+    private final RequestFactory factory;
+    private final List<SessionQueue> queues = new ArrayList<>();
     private @Nullable RequestSource source;
     private @Nullable SessionQueue warmup;
     private @Nullable SessionQueue measured;
 
-    /** What the parts of one run share. */
-    record Setting(LoadSpec test, ControlClient control, ServerInfo server, StopSignal stop, RunAnnotations notes) {}
+    /** Holds what the parts of one run share. */
+    record RunContext(
+            LoadSpec test, ControlClient control, ServerInfo server, StopSignal stop, RunAnnotations annotations) {}
 
-    PreparedPart(WorkloadPart workload, long seed, Setting run) {
+    PreparedPart(WorkloadPart workload, long seed, RunContext run) {
         this.workload = workload;
         this.seed = seed;
         this.run = run;
         this.cap = run.test().shard().shareOf(workload.maxConcurrency());
         EndpointSpec endpoint = run.test().endpointFor(workload);
-        ServerTokenizer serverTokenizer = new ServerTokenizer(run.control(), endpoint, run.server(), run.notes());
-        this.tokenizer = new TokenizerChoice(workload, endpoint, run.server(), serverTokenizer, run.notes());
+        ServerTokenizer serverTokenizer = new ServerTokenizer(run.control(), endpoint, run.server(), run.annotations());
+        this.tokenizer = new TokenizerChoice(workload, endpoint, run.server(), serverTokenizer, run.annotations());
         int context = workload.maxModelLen() > 0
                 ? workload.maxModelLen()
                 : run.server().maxModelLen() - run.server().spareContext();
 
-        this.maker = new RequestFactory(
-                workload, run.server(), tokenizer, serverTokenizer, Math.max(0, context), run.notes());
+        this.factory = new RequestFactory(
+                workload, run.server(), tokenizer, serverTokenizer, Math.max(0, context), run.annotations());
     }
 
     /** Makes what can be made before the warm-up. */
     void prepare() {
-        source = new RequestSource(workload, seed, maker, true);
+        source = new RequestSource(workload, seed, factory, true);
         if (run.test().shard().shareOf(workload.get(WARMUPS)) > 0) {
             // A trace is measured from its first row, so its warm-ups are the same rows with other tokens.
-            RequestSource own =
-                    isTrace() ? new RequestSource(workload, Seeds.derive(seed, "warm-up"), maker, false) : source;
-            warmup = feed(
-                    own.from(0, run.test().shard()),
+            RequestSource warmupSource =
+                    isTrace() ? new RequestSource(workload, Seeds.derive(seed, "warm-up"), factory, false) : source;
+            warmup = createQueue(
+                    warmupSource.from(0, run.test().shard()),
                     OptionalInt.of(workload.get(WARMUPS)),
                     Arrivals.UNLIMITED,
                     null,
                     "warm-up");
         }
-        // The two phases draw on one source in turn, so the second can be made early only if the first is whole.
+        // The two phases draw from one source in turn, so the measured requests can be made early only if all of the
+        // warm-ups have been made.
         if (warmup == null || warmup.isExhausted()) {
             measured();
         }
@@ -103,20 +108,20 @@ final class PreparedPart {
         if (measured == null) {
             Supplier<Optional<SessionTemplate>> requests =
                     requireNonNull(source).from(usedByWarmups(), run.test().shard());
-            measured = feed(requests, workload.count(), workload.arrivals(), workload.duration(), "arrivals");
+            measured = createQueue(requests, workload.count(), workload.arrivals(), workload.duration(), "arrivals");
         }
         return measured;
     }
 
     /** Makes a phase's first requests, and checks that the server and this machine can take them. */
-    private SessionQueue feed(
+    private SessionQueue createQueue(
             Supplier<Optional<SessionTemplate>> requests,
             OptionalInt count,
             Arrivals arrivals,
             @Nullable Duration duration,
             String purpose) {
         LoadSpec test = run.test();
-        SessionQueue feed = new SessionQueue(
+        SessionQueue queue = new SessionQueue(
                 requests,
                 new SessionQueue.Schedule(
                         count,
@@ -127,53 +132,61 @@ final class PreparedPart {
                         cap,
                         workload.name(),
                         test.workload().parts().size()));
-        // Making requests ahead takes no longer than the run may. A paced duration needs them all, so that is no limit.
+        // Making requests in advance may take no longer than the run itself. A paced run needs all of its requests, so
+        // its duration sets no limit.
         long limit = Math.min(
                 test.deadlineNanos(), duration == null || arrivals.isPaced() ? Long.MAX_VALUE : duration.toNanos());
-        feeds.add(feed);
+        queues.add(queue);
         if (limit == Long.MAX_VALUE) {
-            feed.fill(run.stop());
+            queue.fill(run.stop());
         } else {
-            feed.fillWithin(Math.max(MIN_PREPARATION_NANOS, limit), run.stop());
+            queue.fillWithin(Math.max(MIN_PREPARATION_NANOS, limit), run.stop());
         }
-        if (feed.size() == 0) {
+        if (queue.size() == 0) {
             throw new WorkloadException(
                     isTrace()
                             ? "The trace has nothing for shard " + test.shard() + " to send; use fewer shards"
                             : "The " + workload.get(WARMUPS)
                                     + " warm-ups use up the dataset, and it may not repeat; use fewer");
         }
-        ContextFit.require(workload, feed.waiting(), run.server(), run.notes());
-        Preflight.requireOpenFiles(spareConnections(feed), run.server());
-        return feed;
-    }
-
-    /** With a rate and no cap, the need depends on the server; a few cover the start, and the rest open as needed. */
-    int spareConnections(SessionQueue feed) {
-        Arrivals arrivals = feed.schedule().arrivals();
-        int forRate = (int) Math.min(MAX_SPARES_FOR_A_RATE, Math.ceil(arrivals.start() * UNCAPPED_SPARE_SECONDS));
-        int uncapped = arrivals.isPaced() ? forRate : Integer.MAX_VALUE;
-        return Math.min(cap > 0 ? cap : uncapped, feed.size());
+        ContextFit.require(workload, queue.waiting(), run.server(), run.annotations());
+        Preflight.requireOpenFiles(spareConnections(queue), run.server());
+        return queue;
     }
 
     /**
-     * The most requests in flight; 0 for no limit. An agent's sub-agents run side by side in its one slot. Unpaced, a loop
-     * with more slots than spare connections would open new ones while another loop's sat idle.
+     * Returns how many connections to open in advance. With a rate and no cap, the need depends on the server, so a few
+     * cover the start and the rest are opened as needed.
      */
-    int slots(SessionQueue feed) {
-        return isTrace() ? 0 : feed.schedule().arrivals().isPaced() ? cap : spareConnections(feed);
+    int spareConnections(SessionQueue queue) {
+        Arrivals arrivals = queue.schedule().arrivals();
+        int forRate = (int) Math.min(MAX_SPARES_FOR_A_RATE, Math.ceil(arrivals.start() * UNCAPPED_SPARE_SECONDS));
+        int uncapped = arrivals.isPaced() ? forRate : Integer.MAX_VALUE;
+        return Math.min(cap > 0 ? cap : uncapped, queue.size());
     }
 
-    int mostInFlight(SessionQueue feed) {
-        return cap > 0 ? Math.min(cap, feed.size()) : feed.size();
+    /**
+     * Returns the most requests in flight, or 0 for no limit. A trace has no limit, because an agent's sub-agents run
+     * side by side in its one slot. An unpaced load has as many slots as spare connections, because a loop with more
+     * slots would open new connections while another loop's sat idle.
+     */
+    int slots(SessionQueue queue) {
+        if (isTrace()) {
+            return 0;
+        }
+        return queue.schedule().arrivals().isPaced() ? cap : spareConnections(queue);
     }
 
-    /** Whether what it counts is single requests. */
+    int maxInFlight(SessionQueue queue) {
+        return cap > 0 ? Math.min(cap, queue.size()) : queue.size();
+    }
+
+    /** Returns whether the workload's count is of single requests, and not of conversations or trace records. */
     boolean countsRequests() {
         return workload.dataset().session() == DatasetSpec.Session.REQUEST;
     }
 
-    /** Such as "12 of 100 requests". */
+    /** Describes how much was sent, such as "12 of 100 requests". */
     String sent() {
         OptionalInt planned =
                 workload.count().stream().map(run.test().shard()::shareOf).findFirst();
@@ -183,15 +196,15 @@ final class PreparedPart {
                 + (workload.name().isEmpty() ? "" : " of " + workload.name());
     }
 
-    /** What there is to say of how its sending ended. */
+    /** Adds the findings about how the sending ended: repeated prompts, a dataset that ran out, or a missed rate. */
     void describeEnd(boolean wasStopped) {
-        SessionQueue feed = measured();
-        long startedByAll = (long) run.test().shard().count() * feed.taken();
-        requireNonNull(source).repeatsAmong(usedByWarmups() + startedByAll).ifPresent(run.notes()::add);
-        if (!wasStopped && feed.ranOut() && (!isTrace() || workload.count().isPresent())) {
-            run.notes().add(Finding.note(Finding.Kind.DATASET, "The dataset ran out after " + sent() + "."));
-        } else if (!wasStopped && feed.wasCutShort() && feed.wasPaced()) {
-            run.notes()
+        SessionQueue queue = measured();
+        long startedByAll = (long) run.test().shard().count() * queue.taken();
+        requireNonNull(source).repeatsAmong(usedByWarmups() + startedByAll).ifPresent(run.annotations()::add);
+        if (!wasStopped && queue.ranOut() && (!isTrace() || workload.count().isPresent())) {
+            run.annotations().add(Finding.note(Finding.Kind.DATASET, "The dataset ran out after " + sent() + "."));
+        } else if (!wasStopped && queue.wasCutShort() && queue.wasPaced()) {
+            run.annotations()
                     .warn(
                             Finding.Kind.RATE_MISSED,
                             "Only " + sent() + " that were due had been sent when the duration ended.");
@@ -199,7 +212,7 @@ final class PreparedPart {
     }
 
     void close() {
-        feeds.forEach(SessionQueue::close);
-        maker.close();
+        queues.forEach(SessionQueue::close);
+        factory.close();
     }
 }

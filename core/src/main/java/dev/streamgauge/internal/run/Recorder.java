@@ -10,16 +10,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.ToLongFunction;
 
-/** Takes what the loops have measured once a second, on the watching thread, and keeps it. */
+/**
+ * Collects a window of measurements from the event loops once a second, on the phase's thread. It accumulates the
+ * windows for the phase's result.
+ */
 final class Recorder {
     private static final long WINDOW_NANOS = 1_000_000_000;
 
     private final List<LoadLoop> loops;
-    private final WindowAccumulator keeper = new WindowAccumulator();
+    private final WindowAccumulator accumulator = new WindowAccumulator();
     private Map<Metric, Double> healthSoFar;
     private long cutNanos;
 
-    /** A window, and what the client did in it. */
+    /** A window, and the client's own metrics over the same time. */
     record Cut(Window window, Map<Metric, Double> client) {}
 
     Recorder(List<LoadLoop> loops) {
@@ -33,10 +36,10 @@ final class Recorder {
 
     Cut cut(long elapsedNanos) {
         Window window = Window.merge(loops.stream()
-                .map(loop -> loop.tally().cut(cutNanos, elapsedNanos))
+                .map(loop -> loop.samples().cut(cutNanos, elapsedNanos))
                 .toList());
         cutNanos = elapsedNanos;
-        keeper.add(window);
+        accumulator.add(window);
         Map<Metric, Double> before = healthSoFar;
         healthSoFar = health();
         Map<Metric, Double> client = new LinkedHashMap<>(healthSoFar);
@@ -60,11 +63,12 @@ final class Recorder {
         return loops.stream().map(LoadLoop::health).mapToLong(nanos).average().orElse(0) / 1e9;
     }
 
-    /** Every window that was cut, with the loops' finer record of the gaps. */
+    /** Returns all of the windows together, with the loops' finer record of the gaps between tokens. */
     Window all() {
-        Window all = keeper.all()
+        Window all = accumulator
+                .all()
                 .withGapsOf(Window.merge(
-                        loops.stream().map(loop -> loop.tally().gaps()).toList()));
+                        loops.stream().map(loop -> loop.samples().gaps()).toList()));
         all.rows().forEach(RequestRow::decodeText);
         return all;
     }

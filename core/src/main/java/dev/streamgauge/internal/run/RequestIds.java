@@ -9,7 +9,10 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Names each request of a phase, so that it can be found in a server's log. No two of one sweep point get the same name. */
+/**
+ * Gives each request of a phase an id, so that the request can be found in a server's log. No two requests of one sweep
+ * point get the same id.
+ */
 final class RequestIds {
     private final Map<String, String> prefixByPart = new HashMap<>();
 

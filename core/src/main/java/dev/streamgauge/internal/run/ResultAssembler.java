@@ -31,7 +31,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
 
-/** Puts a run's measurements together with how they were made and what to make of them. */
+/** Builds a run's result from its measurements, its metadata and its findings, and has the result audited. */
 final class ResultAssembler {
     private static final Finding SIMULATED = Finding.note(
             Finding.Kind.SIMULATED,
@@ -39,57 +39,57 @@ final class ResultAssembler {
 
     private final LoadSpec test;
     private final RunPlan plan;
-    private final RunAnnotations notes;
+    private final RunAnnotations annotations;
 
-    ResultAssembler(LoadSpec test, RunPlan plan, EndpointSpec endpoint, RunAnnotations notes) {
+    ResultAssembler(LoadSpec test, RunPlan plan, EndpointSpec endpoint, RunAnnotations annotations) {
         this.test = test;
         this.plan = plan.redacted();
-        this.notes = notes;
-        PlanText.metadata(this.plan).forEach(notes::put);
+        this.annotations = annotations;
+        PlanText.metadata(this.plan).forEach(annotations::put);
         if (endpoint.gpus() > 0) {
-            notes.put("server.gpus", Integer.toString(endpoint.gpus()));
+            annotations.put("server.gpus", Integer.toString(endpoint.gpus()));
         }
         String path = endpoint.loadPath(Protocols.of(test.workload().first()).route());
-        notes.put("endpoint.url", endpoint.address().origin() + path.replaceFirst("\\?.*", ""));
+        annotations.put("endpoint.url", endpoint.address().origin() + path.replaceFirst("\\?.*", ""));
         if (!endpoint.headers().isEmpty()) {
-            notes.put(
+            annotations.put(
                     "endpoint.headerNames", String.join(", ", endpoint.headers().keySet()));
         }
         if (!endpoint.replicas().isEmpty()) {
             List<EndpointSpec> servers = endpoint.servers();
             IntStream.range(0, servers.size())
-                    .forEach(i -> notes.put(
+                    .forEach(i -> annotations.put(
                             "endpoint.replica." + (i + 1),
                             servers.get(i).address().toString()));
         }
         if (endpoint.http2()) {
-            notes.put("client.http", "2");
+            annotations.put("client.http", "2");
         }
         if (endpoint.proxy() != null) {
-            notes.put("endpoint.proxy", endpoint.proxy().toString());
+            annotations.put("endpoint.proxy", endpoint.proxy().toString());
         }
         if (endpoint.model() != null) {
-            notes.put("endpoint.model", endpoint.model());
+            annotations.put("endpoint.model", endpoint.model());
         }
-        Host.name().ifPresent(name -> notes.put("host", name));
-        notes.put("client.version", Version.current());
-        notes.put("client.java", Runtime.version().toString());
-        notes.put("client.system", System.getProperty("os.name") + " " + System.getProperty("os.arch"));
-        notes.put("client.cores", Integer.toString(Runtime.getRuntime().availableProcessors()));
-        Host.processor().ifPresent(name -> notes.put("client.cpu", name));
-        notes.put("client.transport", Transport.name());
+        Host.name().ifPresent(name -> annotations.put("host", name));
+        annotations.put("client.version", Version.current());
+        annotations.put("client.java", Runtime.version().toString());
+        annotations.put("client.system", System.getProperty("os.name") + " " + System.getProperty("os.arch"));
+        annotations.put("client.cores", Integer.toString(Runtime.getRuntime().availableProcessors()));
+        Host.processor().ifPresent(name -> annotations.put("client.cpu", name));
+        annotations.put("client.transport", Transport.name());
         if (endpoint.address().tls()) {
-            notes.put("client.tls", TlsContexts.name());
+            annotations.put("client.tls", TlsContexts.name());
         }
     }
 
     void describe(ServerInfo server) {
-        notes.put("endpoint.model", server.model());
+        annotations.put("endpoint.model", server.model());
         if (server.maxModelLen() > 0) {
-            notes.put("endpoint.maxModelLen", Integer.toString(server.maxModelLen()));
+            annotations.put("endpoint.maxModelLen", Integer.toString(server.maxModelLen()));
         }
         if (server.isSimulator()) {
-            notes.add(SIMULATED);
+            annotations.add(SIMULATED);
         }
     }
 
@@ -99,26 +99,27 @@ final class ResultAssembler {
                 rows.stream().filter(row -> !row.isSuccessful()).toList();
         if (!failed.isEmpty() && warmup.stoppedBecause() == null) {
             String share = Text.count(failed.size()) + " of " + Text.count(rows.size(), "warm-up request");
-            notes.warn(
+            annotations.warn(
                     Finding.Kind.SETUP,
                     share + " failed, so the server may still have been cold. The first: " + failed.get(0).failure);
         }
     }
 
-    /** A window of a run that is going on. It is not audited. */
+    /** Returns the data of one window of a run that is still going on. A window is not audited. */
     RunData ofWindow(Instant startedAt, Window window, Map<Metric, Double> client, boolean simulated) {
         return RunData.of(startedAt, false, window, plan)
                 .plus(metadata(), client, simulated ? List.of(SIMULATED) : List.of());
     }
 
     RunResult unstarted(String because) {
-        notes.warn(Finding.Kind.INCOMPLETE, "This run measured nothing, because " + notes.clean(because) + ".");
+        annotations.warn(
+                Finding.Kind.INCOMPLETE, "This run measured nothing, because " + annotations.clean(because) + ".");
         return assemble(Instant.now(), false, Window.EMPTY);
     }
 
     void describeTokenizerCalls(int duringRun) {
         if (duringRun > 0) {
-            notes.warn(
+            annotations.warn(
                     Finding.Kind.SETUP,
                     "Prompts made during the run needed " + Text.count(duringRun, "call")
                             + " to the server's tokenizer, which added to its load. Name a tokenizer and use the chat route, or set a number of requests.");
@@ -133,25 +134,28 @@ final class ResultAssembler {
                     Objects.requireNonNullElse(outcome.stoppedBecause(), "the duration ended before the first send"));
         }
         if (outcome.stoppedBecause() != null) {
-            notes.warn(
+            annotations.warn(
                     Finding.Kind.INCOMPLETE,
                     "The run is incomplete: it stopped after sending " + sent + ", because "
-                            + notes.clean(outcome.stoppedBecause())
+                            + annotations.clean(outcome.stoppedBecause())
                             + ". The slowest requests are the likeliest to be missing.");
         }
         parts.forEach(part -> part.describeEnd(outcome.stoppedBecause() != null));
         if (outcome.simulated()) {
-            notes.add(SIMULATED);
+            annotations.add(SIMULATED);
         }
-        outcome.health().describe(notes);
-        // The totals of a long run have been taken, and a sample could not correct them.
+        outcome.health().describe(annotations);
+        // A long run keeps only a sample of its rows, and recounting the sample could not correct the totals.
         Window window = outcome.window().totals() != null
                 ? outcome.window()
                 : outcome.window().recounted(tokenCounts(rows, parts.get(0).tokenizer));
         return assemble(outcome.startedAt(), outcome.stoppedBecause() == null, window);
     }
 
-    /** Counts the replies that came with no usage. Whole texts are tokenized, never single events, whose pieces would not add up. */
+    /**
+     * Counts the tokens of the replies that came with no usage. It tokenizes whole texts, because the counts of single
+     * events would not add up.
+     */
     private Map<RequestRow, Integer> tokenCounts(List<RequestRow> rows, TokenizerChoice choice) {
         Map<RequestRow, Integer> counts = new HashMap<>();
         try {
@@ -163,21 +167,26 @@ final class ResultAssembler {
                 }
             }
         } catch (Throwable e) {
-            notes.warn(
+            annotations.warn(
                     Finding.Kind.ESTIMATED_TOKENS,
-                    "Some replies could not be tokenized and count one token an event: " + notes.clean(Text.reason(e)));
+                    "Some replies could not be tokenized and count one token an event: "
+                            + annotations.clean(Text.reason(e)));
         }
         return counts;
     }
 
     private RunResult assemble(Instant startedAt, boolean complete, Window window) {
-        Secrets echoed = notes.longSecrets();
-        window.rows().forEach(row -> row.text = row.text == null ? null : echoed.scrub(row.text));
-        RunData data = RunData.of(startedAt, complete, window, plan).plus(metadata(), Map.of(), notes.findings());
+        Secrets echoed = annotations.longSecrets();
+        for (RequestRow row : window.rows()) {
+            if (row.text != null) {
+                row.text = echoed.scrub(row.text);
+            }
+        }
+        RunData data = RunData.of(startedAt, complete, window, plan).plus(metadata(), Map.of(), annotations.findings());
         return new MeasuredRun(data.plus(Map.of(), Map.of(), Audit.byPart(data, Protocols::factsOf)));
     }
 
     private Map<String, String> metadata() {
-        return Copies.joined(Copies.joined(notes.metadata(), test.facts()), test.get(METADATA));
+        return Copies.joined(Copies.joined(annotations.metadata(), test.facts()), test.get(METADATA));
     }
 }

@@ -20,7 +20,7 @@ import java.util.Map;
 import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
-/** One event loop's connections to one server. */
+/** Creates one event loop's connections to one server, and keeps the idle ones for reuse. */
 final class ServerPool {
     private final Connector connector;
     private final Connection.Owner loop;
@@ -37,8 +37,9 @@ final class ServerPool {
     }
 
     /**
-     * Which of several servers takes this request, from 0. Every run of that many requests has one on each, so they get
-     * equal shares. Where each run starts is scrambled, so that no server keeps in step with anything else that takes turns.
+     * Returns the index of the server that takes this request. Each block of {@code servers} consecutive requests has
+     * one request on each server, so the servers get equal shares. The first server of each block is pseudo-random, so
+     * that no server keeps in step with anything else that takes turns.
      */
     static int serverOf(RequestRow row, int servers) {
         return Math.floorMod(row.index + (long) new SplittableRandom(row.index / servers).nextInt(servers), servers);
@@ -54,7 +55,10 @@ final class ServerPool {
         return requireNonNull(headsByPart.get(row.part));
     }
 
-    /** Oldest first: a server with a thread a connection is not yet reading the later ones. */
+    /**
+     * Adds a connection that was opened in advance. The oldest is used first, because a server with a thread for each
+     * connection is not yet reading the later ones.
+     */
     void addSpare(Connection connection) {
         idle.addLast(connection);
     }

@@ -5,9 +5,12 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** The little that a phase's event loops share. Everything else that they measure is their own until they have drained. */
+/**
+ * Holds the little state that a phase's event loops share, such as the progress counts. Each loop keeps all of its
+ * other measurements to itself.
+ */
 final class SharedByLoops {
-    final ReplyMemoryBudget replyRoom = new ReplyMemoryBudget();
+    final ReplyMemoryBudget replyBudget = new ReplyMemoryBudget();
     final AtomicInteger succeeded = new AtomicInteger();
     final AtomicInteger failed = new AtomicInteger();
     final AtomicBoolean sawReplyLeftOpen = new AtomicBoolean();
@@ -15,6 +18,6 @@ final class SharedByLoops {
     /** Whether any reply came from the simulator. */
     volatile boolean simulated;
 
-    /** What our own code threw on a loop. */
+    /** The exception that Streamgauge's own code threw on a loop, if there was one. */
     volatile @Nullable Throwable crash;
 }

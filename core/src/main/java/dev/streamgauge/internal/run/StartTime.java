@@ -7,17 +7,17 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.concurrent.locks.LockSupport;
 
-/** An instant that several clients have agreed to start at, on this JVM's own clock. */
+/** An instant at which several clients have agreed to start, with the matching value of this JVM's {@code nanoTime}. */
 record StartTime(Instant instant, long nanoTime) {
-    /** Long enough to collect garbage and connect, and too short for a server to close the idle connections. */
-    private static final Duration GETTING_READY = Duration.ofSeconds(2);
+    /** This is long enough to collect garbage and connect, and too short for a server to close the idle connections. */
+    private static final Duration LEAD_TIME = Duration.ofSeconds(2);
 
-    private static final Duration LATEST = Duration.ofSeconds(1);
+    private static final Duration MAX_LATENESS = Duration.ofSeconds(1);
 
-    /** Returns shortly before the instant. */
+    /** Waits until shortly before the instant. It throws if the instant has already passed. */
     static StartTime approach(Instant instant, StopSignal stop) {
         requireInTime(instant, Duration.ZERO);
-        while (Duration.between(Instant.now(), instant).compareTo(GETTING_READY) > 0) {
+        while (Duration.between(Instant.now(), instant).compareTo(LEAD_TIME) > 0) {
             stop.sleep(Duration.ofMillis(50));
             stop.check();
         }
@@ -33,12 +33,12 @@ record StartTime(Instant instant, long nanoTime) {
         }
     }
 
-    /** Connecting may have taken too long. */
+    /** Throws if the start is too far in the past, as it is when connecting took too long. */
     void requireInTime() {
-        requireInTime(instant, LATEST);
+        requireInTime(instant, MAX_LATENESS);
     }
 
-    /** Waits out the last moments, and returns how late this thread woke. */
+    /** Waits until the start, and returns how late this thread woke. */
     long await() {
         for (long wait = nanoTime - System.nanoTime(); wait > 0; wait = nanoTime - System.nanoTime()) {
             LockSupport.parkNanos(wait);

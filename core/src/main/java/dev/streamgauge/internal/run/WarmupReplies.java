@@ -13,7 +13,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Replies in the styles of the engines, and the writes that a server would make of them. */
+/**
+ * Generates the replies that the JIT warm-up's servers send. They imitate the styles of several engines, and the ways
+ * in which a server splits a reply into writes.
+ */
 final class WarmupReplies {
     private static final List<String> TEXTS =
             List.of(" the", " quick", ",", " \\\"é", " fox", "\\n", " jumps", " 语", "\\u00e9", " over");
@@ -22,22 +25,23 @@ final class WarmupReplies {
 
     private WarmupReplies() {}
 
-    /** The events of each reply, with their framing. */
+    /** Returns the events of each reply, with their framing. */
     static List<List<String>> in(Protocol api) {
-        boolean isOpenAi = api.dialect().equals(Protocols.CHAT.dialect());
-        return IntStream.range(0, 24)
-                .mapToObj(variant -> {
-                    ReplyScript.Facts facts =
-                            new ReplyScript.Facts(variant, "org/model", 1024, variant % 3 - 1, tokensIn(variant), true);
-                    return !api.generates()
-                            ? List.of(ReplyScripts.pooled(api, facts, 1 + variant % 4))
-                            : isOpenAi
-                                    ? events(variant).stream()
-                                            .map(event -> "data: " + event + "\n\n")
-                                            .toList()
-                                    : events(variant, ReplyScripts.of(api, facts));
-                })
-                .toList();
+        return IntStream.range(0, 24).mapToObj(variant -> reply(api, variant)).toList();
+    }
+
+    private static List<String> reply(Protocol api, int variant) {
+        ReplyScript.Facts facts =
+                new ReplyScript.Facts(variant, "org/model", 1024, variant % 3 - 1, tokensIn(variant), true);
+        if (!api.generates()) {
+            return List.of(ReplyScripts.pooled(api, facts, 1 + variant % 4));
+        }
+        if (api.dialect().equals(Protocols.CHAT.dialect())) {
+            return openAiEvents(variant).stream()
+                    .map(event -> "data: " + event + "\n\n")
+                    .toList();
+        }
+        return events(variant, ReplyScripts.of(api, facts));
     }
 
     static List<List<byte[]>> asHttp1(List<List<String>> replies) {
@@ -50,7 +54,7 @@ final class WarmupReplies {
         return variant == 0 ? 150 : 10;
     }
 
-    /** Some have a counter or a time in each event. */
+    /** Returns the events of a scripted reply. Some variants have a counter or a time in each event. */
     private static List<String> events(int variant, ReplyScript script) {
         List<String> events = new ArrayList<>(script.opening());
         for (int i = 0; i < tokensIn(variant); i++) {
@@ -63,7 +67,7 @@ final class WarmupReplies {
         return Copies.joined(events, script.closing(() -> String.join("", TEXTS).repeat(1 + variant)));
     }
 
-    private static List<String> events(int variant) {
+    private static List<String> openAiEvents(int variant) {
         boolean chat = variant % 2 == 1;
         String start = "{\"id\":\"cmpl-" + Integer.toHexString(variant * 0x1234567) + "\",\"object\":\""
                 + (chat ? "chat.completion.chunk" : "text_completion") + "\",\"created\":1798177411,\"model\":\""
@@ -75,12 +79,13 @@ final class WarmupReplies {
                     + "{\"index\":0,\"delta\":{\"role\":\"assistant\",\"content\":\"\"},\"finish_reason\":null}" + end);
         }
         int tokens = tokensIn(variant);
+        String lastFinish = variant % 5 == 0 ? "\"stop\"" : "\"length\"";
         for (int i = 0; i < tokens; i++) {
             String text = "\"" + (i == 4 && variant == 6 ? "" : TEXTS.get((i + variant) % TEXTS.size())) + "\"";
             String output = chat
                     ? "\"delta\":{\"" + (variant == 5 && i < 5 ? "reasoning" : "content") + "\":" + text + "}"
                     : "\"text\":" + text;
-            String finish = i < tokens - 1 ? "null" : variant % 5 == 0 ? "\"stop\"" : "\"length\"";
+            String finish = i < tokens - 1 ? "null" : lastFinish;
             events.add(start + "{\"index\":0," + output + ",\"logprobs\":null,\"finish_reason\":" + finish
                     + ",\"stop_reason\":null}" + (variant % 8 < 6 ? end : varyingEnd(variant, i)));
         }
@@ -89,7 +94,9 @@ final class WarmupReplies {
         return events;
     }
 
-    /** Running usage, or padding, log probabilities and a counter. */
+    /**
+     * Returns the end of an event whose values vary: a running usage, or else padding, log probabilities and a counter.
+     */
     private static String varyingEnd(int variant, int token) {
         return variant % 2 == 0
                 ? "],\"usage\":{\"prompt_tokens\":1024,\"total_tokens\":" + (1025 + token) + ",\"completion_tokens\":"

@@ -19,21 +19,24 @@ import java.util.concurrent.locks.LockSupport;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Plays scripted replies on loopback. It uses plain NIO, so that Netty's code is compiled for the client's use alone. */
+/**
+ * The server that the JIT warm-up uses over HTTP/1.1. It sends scripted replies on loopback with plain NIO, so that
+ * Netty's code is compiled for the client's use alone.
+ */
 final class WarmupServer implements WarmupPeer {
     private static final byte LAST_BYTE = '}';
 
     private final List<List<byte[]>> scripts;
     private final ByteBuffer buffer = ByteBuffer.allocateDirect(64 << 10);
-    private final Deque<Playback> playing = new ArrayDeque<>();
+    private final Deque<PendingReply> pending = new ArrayDeque<>();
     private final Selector selector = Selector.open();
     private final java.nio.channels.ServerSocketChannel listener = java.nio.channels.ServerSocketChannel.open();
     private final Thread thread = new Thread(this::serve, "streamgauge-warm-up");
-    private final ByteBuffer sealed = ByteBuffer.allocateDirect(64 << 10);
+    private final ByteBuffer encrypted = ByteBuffer.allocateDirect(64 << 10);
     private final @Nullable SslContext tls;
     private int served;
 
-    private record Playback(WarmupSocket socket, Iterator<byte[]> writes) {}
+    private record PendingReply(WarmupSocket socket, Iterator<byte[]> writes) {}
 
     WarmupServer(List<List<String>> replies, @Nullable SslContext tls) throws IOException {
         this.scripts = WarmupReplies.asHttp1(replies);
@@ -45,7 +48,7 @@ final class WarmupServer implements WarmupPeer {
         thread.start();
     }
 
-    /** A request body whose end this server can see without parsing. */
+    /** Returns a request body whose end this server can see without parsing. */
     static byte[] body(int bytes) {
         return ("{" + " ".repeat(bytes) + (char) LAST_BYTE).getBytes(US_ASCII);
     }
@@ -59,13 +62,13 @@ final class WarmupServer implements WarmupPeer {
         try (selector;
                 listener) {
             while (!thread.isInterrupted()) {
-                if (playing.isEmpty()) {
+                if (pending.isEmpty()) {
                     selector.select(this::handle);
                 } else {
                     selector.selectNow(this::handle);
                 }
-                for (int left = playing.size(); left > 0; left--) {
-                    writeNext(playing.remove());
+                for (int left = pending.size(); left > 0; left--) {
+                    writeNext(pending.remove());
                 }
                 // On one core, this lets the client read events singly, as it will from a real server.
                 LockSupport.parkNanos(1);
@@ -85,7 +88,7 @@ final class WarmupServer implements WarmupPeer {
                 if (read < 0) {
                     socket.close();
                 } else if (read > 0 && buffer.get(read - 1) == LAST_BYTE) {
-                    playing.add(new Playback(
+                    pending.add(new PendingReply(
                             socket, scripts.get(served++ % scripts.size()).iterator()));
                 }
             } else {
@@ -98,7 +101,7 @@ final class WarmupServer implements WarmupPeer {
                                     new WarmupSocket(
                                             socket,
                                             tls == null ? null : tls.newEngine(ByteBufAllocator.DEFAULT),
-                                            sealed));
+                                            encrypted));
                 }
             }
         } catch (IOException e) {
@@ -106,14 +109,14 @@ final class WarmupServer implements WarmupPeer {
         }
     }
 
-    private void writeNext(Playback playback) {
+    private void writeNext(PendingReply reply) {
         try {
-            playback.socket().write(buffer.clear().put(playback.writes().next()).flip());
-            if (playback.writes().hasNext()) {
-                playing.add(playback);
+            reply.socket().write(buffer.clear().put(reply.writes().next()).flip());
+            if (reply.writes().hasNext()) {
+                pending.add(reply);
             }
         } catch (IOException e) {
-            playback.socket().close();
+            reply.socket().close();
         }
     }
 

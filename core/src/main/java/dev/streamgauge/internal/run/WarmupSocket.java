@@ -9,24 +9,27 @@ import javax.net.ssl.SSLEngineResult;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/** One connection to the warm-up's server, plain or through TLS. A write returns when all of it has gone. */
+/**
+ * Reads and writes one connection of {@link WarmupServer}, with or without TLS. A write returns only when all of its
+ * bytes have been sent.
+ */
 final class WarmupSocket {
     private static final int BYTES = 40 << 10;
 
     private final SocketChannel socket;
     private final @Nullable SSLEngine tls;
 
-    /** What has arrived of a record. */
+    /** The bytes of a TLS record that has only partly arrived. */
     private final ByteBuffer partial;
 
-    private final ByteBuffer sealed;
+    private final ByteBuffer encrypted;
 
-    /** {@code sealed} is for any connection's next write. */
-    WarmupSocket(SocketChannel socket, @Nullable SSLEngine tls, ByteBuffer sealed) {
+    /** {@code encrypted} is a scratch buffer for writes, which all of the server's connections share. */
+    WarmupSocket(SocketChannel socket, @Nullable SSLEngine tls, ByteBuffer encrypted) {
         this.socket = socket;
         this.tls = tls;
         this.partial = ByteBuffer.allocate(tls == null ? 0 : BYTES);
-        this.sealed = sealed;
+        this.encrypted = encrypted;
     }
 
     /** Returns how many bytes of a request it put in the buffer, or -1 if the client has gone. */
@@ -52,7 +55,7 @@ final class WarmupSocket {
             if (engine.getHandshakeStatus() == SSLEngineResult.HandshakeStatus.NEED_TASK) {
                 engine.getDelegatedTask().run();
             } else if (engine.getHandshakeStatus() == SSLEngineResult.HandshakeStatus.NEED_WRAP) {
-                seal(engine, ByteBuffer.allocate(0));
+                encryptAndSend(engine, ByteBuffer.allocate(0));
             } else {
                 break;
             }
@@ -64,16 +67,16 @@ final class WarmupSocket {
         while (bytes.hasRemaining()) {
             if (tls == null) {
                 socket.write(bytes);
-            } else if (seal(tls, bytes) == SSLEngineResult.Status.CLOSED) {
+            } else if (encryptAndSend(tls, bytes) == SSLEngineResult.Status.CLOSED) {
                 throw new ClosedChannelException();
             }
         }
     }
 
-    private SSLEngineResult.Status seal(SSLEngine engine, ByteBuffer bytes) throws IOException {
-        SSLEngineResult.Status status = engine.wrap(bytes, sealed.clear()).getStatus();
-        for (sealed.flip(); sealed.hasRemaining(); ) {
-            socket.write(sealed);
+    private SSLEngineResult.Status encryptAndSend(SSLEngine engine, ByteBuffer bytes) throws IOException {
+        SSLEngineResult.Status status = engine.wrap(bytes, encrypted.clear()).getStatus();
+        for (encrypted.flip(); encrypted.hasRemaining(); ) {
+            socket.write(encrypted);
         }
         return status;
     }

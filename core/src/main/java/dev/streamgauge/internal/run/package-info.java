@@ -1,4 +1,7 @@
-/** One load test: what supplies its requests, their pacing, and the event loops that send them. Not API. */
+/**
+ * Runs one load test: it warms up the JVM, drives the event loops that send the requests, and assembles the result. It
+ * is not API.
+ */
 @NullMarked
 package dev.streamgauge.internal.run;
 

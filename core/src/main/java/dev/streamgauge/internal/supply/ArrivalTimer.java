@@ -5,14 +5,17 @@ import java.util.PriorityQueue;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** The times at which requests fall due. A parked thread wakes closer to one than Netty's timer, which rounds to milliseconds on NIO. */
+/**
+ * Wakes an event loop at the times when requests are due. It runs on a parked thread, which wakes closer to the due
+ * time than Netty's timer, because that timer rounds to milliseconds on NIO.
+ */
 final class ArrivalTimer {
     private final PriorityQueue<Long> times = new PriorityQueue<>();
-    private volatile @Nullable Thread ringer;
+    private volatile @Nullable Thread thread;
 
-    void set(long dueNanos) {
+    void schedule(long dueNanos) {
         if (isNewEarliest(dueNanos)) {
-            LockSupport.unpark(ringer);
+            LockSupport.unpark(thread);
         }
     }
 
@@ -21,10 +24,10 @@ final class ArrivalTimer {
         return times.element() == dueNanos;
     }
 
-    /** Calls {@code wake} at each time, until the signal is raised. */
-    void ring(long origin, Runnable wake, StopSignal stop) {
-        ringer = Thread.currentThread();
-        stop.whenRaised(() -> LockSupport.unpark(ringer));
+    /** Calls {@code wake} at each due time, until the signal is raised. */
+    void run(long origin, Runnable wake, StopSignal stop) {
+        thread = Thread.currentThread();
+        stop.whenRaised(() -> LockSupport.unpark(thread));
         while (!stop.isRaised()) {
             long wait = takeOrWait(System.nanoTime() - origin);
             if (wait > 0) {
@@ -35,7 +38,7 @@ final class ArrivalTimer {
         }
     }
 
-    /** How long it is until the earliest, which is taken off if it has come. */
+    /** Returns how long it is until the earliest due time, and removes that time if it has come. */
     private synchronized long takeOrWait(long nowNanos) {
         long wait = times.isEmpty() ? Long.MAX_VALUE / 4 : times.element() - nowNanos;
         if (wait <= 0) {

@@ -5,19 +5,22 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** JSON that is cut in two around a string, so that what goes there later is never encoded again. */
+/**
+ * Holds encoded JSON that is cut in two around a placeholder. A prompt or a history is later sent between the two
+ * halves, so the JSON around it is never encoded again.
+ */
 @SuppressWarnings("ArrayRecordComponent") // The bytes go to the socket as they are, and nothing compares two of these.
 record BodyTemplate(byte[] before, byte[] after) {
-    /** The string that stands for what is to come. */
-    static final String MARK = "streamgauge-gap-7c1f5e0b9a3d4268";
+    /** The string that marks where the JSON is to be cut. */
+    static final String PLACEHOLDER = "streamgauge-gap-7c1f5e0b9a3d4268";
 
-    /** The mark's quotes are cut out with it. */
+    /** Cuts the JSON at the placeholder, if it has one. The placeholder's quotes are cut out with it. */
     static Optional<BodyTemplate> in(byte[] json) {
-        int at = new String(json, ISO_8859_1).indexOf('"' + MARK + '"');
+        int at = new String(json, ISO_8859_1).indexOf('"' + PLACEHOLDER + '"');
         return at < 0
                 ? Optional.empty()
                 : Optional.of(new BodyTemplate(
-                        Arrays.copyOf(json, at), Arrays.copyOfRange(json, at + MARK.length() + 2, json.length)));
+                        Arrays.copyOf(json, at), Arrays.copyOfRange(json, at + PLACEHOLDER.length() + 2, json.length)));
     }
 
     int length() {

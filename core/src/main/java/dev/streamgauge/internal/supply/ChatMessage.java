@@ -12,15 +12,19 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One message of a history, as the pieces of its JSON, so that it is encoded once however many turns repeat it.
+ * Holds one message of a conversation as pieces of encoded JSON, so that the message is encoded once however many turns
+ * repeat it.
  *
- * @param text its words, as a JSON string
+ * @param text the message's text, as a JSON string
  */
 @SuppressWarnings("ArrayRecordComponent") // The bytes go to the socket as they are, and nothing compares two of these.
 record ChatMessage(List<byte[]> pieces, byte[] text, boolean isFromTool) {
     private static final byte[] QUOTE = {'"'};
 
-    /** Through a generator of bytes, which escapes half a surrogate pair where a string's encoding would lose it. */
+    /**
+     * Encodes a value with a byte generator, which escapes half a surrogate pair. Encoding a JSON string as UTF-8 would
+     * lose it.
+     */
     static byte[] json(@Nullable Object value) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (JsonGenerator json = Json.FACTORY.createGenerator(bytes)) {
@@ -33,10 +37,10 @@ record ChatMessage(List<byte[]> pieces, byte[] text, boolean isFromTool) {
 
     static ChatMessage of(Protocol api, Json.Fields message) {
         boolean isFromTool = "tool".equals(message.get("role"));
-        if (message.get("content") instanceof String words && !words.isEmpty()) {
-            byte[] text = json(words);
-            BodyTemplate gap = around(api, Json.copyOf(message));
-            return new ChatMessage(List.of(gap.before(), text, gap.after()), text, isFromTool);
+        if (message.get("content") instanceof String content && !content.isEmpty()) {
+            byte[] text = json(content);
+            BodyTemplate template = around(api, Json.copyOf(message));
+            return new ChatMessage(List.of(template.before(), text, template.after()), text, isFromTool);
         }
         return new ChatMessage(
                 List.of(items(api, message)),
@@ -45,17 +49,18 @@ record ChatMessage(List<byte[]> pieces, byte[] text, boolean isFromTool) {
     }
 
     static ChatMessage toolResult(Protocol api, @Nullable Object callId, byte[] text) {
-        BodyTemplate gap = around(api, Json.object().with("role", "tool").with("tool_call_id", callId));
-        return new ChatMessage(List.of(gap.before(), text, gap.after()), text, true);
+        BodyTemplate template = around(api, Json.object().with("role", "tool").with("tool_call_id", callId));
+        return new ChatMessage(List.of(template.before(), text, template.after()), text, true);
     }
 
     static BodyTemplate aroundReply(Protocol api) {
         return around(api, Json.object().with("role", "assistant"));
     }
 
-    /** A live reply, whose text is never decoded. */
-    static ChatMessage reply(BodyTemplate gap, byte[] escapedText) {
-        return new ChatMessage(List.of(gap.before(), QUOTE, escapedText, QUOTE, gap.after()), escapedText, false);
+    /** Returns the message for a reply that the server generated. The reply's text is never decoded. */
+    static ChatMessage reply(BodyTemplate template, byte[] escapedText) {
+        return new ChatMessage(
+                List.of(template.before(), QUOTE, escapedText, QUOTE, template.after()), escapedText, false);
     }
 
     static ChatMessage reply(Protocol api, byte[] escapedText, List<Json.Fields> toolCalls) {
@@ -65,11 +70,14 @@ record ChatMessage(List<byte[]> pieces, byte[] text, boolean isFromTool) {
     }
 
     private static BodyTemplate around(Protocol api, Json.Fields message) {
-        return BodyTemplate.in(items(api, message.with("content", BodyTemplate.MARK)))
+        return BodyTemplate.in(items(api, message.with("content", BodyTemplate.PLACEHOLDER)))
                 .orElseThrow();
     }
 
-    /** One message may be several items of a history. The brackets of their list are left off. */
+    /**
+     * Encodes the items that represent a message in the API's history, without the brackets of their list. One message
+     * may become several items.
+     */
     private static byte[] items(Protocol api, Json.Fields message) {
         byte[] list = json(api.history(message));
         return Arrays.copyOfRange(list, 1, list.length - 1);

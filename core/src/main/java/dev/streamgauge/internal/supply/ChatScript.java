@@ -24,14 +24,20 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A conversation, with everything encoded that is known before its replies. */
+/**
+ * The {@link SessionTemplate} of a multi-turn conversation. It encodes in advance everything that is known before the
+ * replies arrive, and builds each later turn from the history so far.
+ */
 public final class ChatScript implements SessionTemplate {
-    /** For the tokens that a chat template puts around a turn, and those that a reply gains when it is tokenized again. */
+    /**
+     * This margin covers the tokens that a chat template puts around a turn, and those that a reply gains when it is
+     * tokenized again.
+     */
     private static final int SPARE_TOKENS = 32;
 
     private static final int BYTES_PER_PIECE = 32;
     private static final byte[] COMMA = {','};
-    private static final byte[] PLAIN_RESULT = ChatMessage.json("ok");
+    private static final byte[] DEFAULT_TOOL_RESULT = ChatMessage.json("ok");
 
     private final Rules rules;
     private final RequestEncoder encoder;
@@ -40,7 +46,7 @@ public final class ChatScript implements SessionTemplate {
     private final boolean isMeasured;
     private final List<Turn> turns;
 
-    /** What all of a run's conversations have in common, with counts of what the overflow policy did. */
+    /** Holds the settings that all of a run's conversations share, and counts what the overflow policy did to them. */
     public static final class Rules {
         private final boolean sendsHistory;
         private final boolean usesRecordedReplies;
@@ -65,31 +71,34 @@ public final class ChatScript implements SessionTemplate {
         }
 
         Optional<Finding> finding() {
-            List<String> done = List.of(
-                    stopped.get() > 0 ? Text.count(stopped.get(), "conversation") + " stopped early" : "",
-                    shortened.get() > 0
-                            ? Text.count(shortened.get(), "turn") + " went without the oldest history"
-                            : "");
-            String message = String.join(
-                    ", and ", done.stream().filter(part -> !part.isEmpty()).toList());
+            List<String> actions = new ArrayList<>();
+            if (stopped.get() > 0) {
+                actions.add(Text.count(stopped.get(), "conversation") + " stopped early");
+            }
+            if (shortened.get() > 0) {
+                actions.add(Text.count(shortened.get(), "turn") + " went without the oldest history");
+            }
+            if (actions.isEmpty()) {
+                return Optional.empty();
+            }
             return Optional.of(Finding.note(
-                            Finding.Kind.DATASET,
-                            "To fit the context of " + Text.count(contextTokens, "token") + ", " + message + "."))
-                    .filter(note -> !message.isEmpty());
+                    Finding.Kind.DATASET,
+                    "To fit the context of " + Text.count(contextTokens, "token") + ", "
+                            + String.join(", and ", actions) + "."));
         }
     }
 
     private record Turn(
-            List<ChatMessage> said,
-            int saidTokens,
+            List<ChatMessage> input,
+            int inputTokens,
             RequestEncoder.Frame frame,
             List<ChatMessage> recorded,
             int recordedTokens,
             long thinkNanos,
             int repeatedTokens) {}
 
-    /** A turn that is over: what was said and the reply. */
-    private record Round(List<ChatMessage> messages, int tokens) {}
+    /** A turn that is over, with the messages that were sent and the reply. */
+    private record CompletedTurn(List<ChatMessage> messages, int tokens) {}
 
     public ChatScript(Conversation planned, Rules rules, RequestEncoder encoder) {
         this.rules = rules;
@@ -112,7 +121,10 @@ public final class ChatScript implements SessionTemplate {
                 .toList();
     }
 
-    /** A live reply may call no tool, and a server refuses a result that answers no call. So a recorded result is the user's. */
+    /**
+     * Encodes messages. A live reply may call no tool, and a server refuses a tool result that answers no call. So a
+     * recorded tool result is sent as a user message, unless the replies are recorded too.
+     */
     private List<ChatMessage> encoded(Conversation.Messages messages) {
         return messages.list().stream()
                 .map(message -> ChatMessage.of(
@@ -128,11 +140,12 @@ public final class ChatScript implements SessionTemplate {
         return Stream.concat(
                                 opening.stream(),
                                 turns.stream()
-                                        .flatMap(turn -> Stream.concat(turn.said().stream(), turn.recorded().stream())))
+                                        .flatMap(
+                                                turn -> Stream.concat(turn.input().stream(), turn.recorded().stream())))
                         .mapToLong(message -> Exchange.lengthOf(message.pieces()) + 6L * BYTES_PER_PIECE)
                         .sum()
                 + turns.stream()
-                        .mapToLong(turn -> turn.frame().gap().length() + 4L * BYTES_PER_PIECE)
+                        .mapToLong(turn -> turn.frame().template().length() + 4L * BYTES_PER_PIECE)
                         .sum();
     }
 
@@ -142,7 +155,7 @@ public final class ChatScript implements SessionTemplate {
         first.turn = 1;
         first.adapter = encoder.adapter;
         first.turns = turns.size();
-        first.plannedInputTokens = isMeasured ? openingTokens + turn.saidTokens() : RequestRow.ABSENT;
+        first.plannedInputTokens = isMeasured ? openingTokens + turn.inputTokens() : RequestRow.ABSENT;
         first.maxOutputTokens = turn.frame().maxOutputTokens();
         first.choices = turn.frame().choices();
         first.reusableTokens = turn.repeatedTokens();
@@ -150,20 +163,20 @@ public final class ChatScript implements SessionTemplate {
 
     @Override
     public ActiveSession begin(RequestRow first, long runSeed) {
-        return new Chat(first, encoder.sessionHeader(runSeed, first.index));
+        return new ActiveChat(first, encoder.sessionHeader(runSeed, first.index));
     }
 
-    private final class Chat implements ActiveSession {
+    private final class ActiveChat implements ActiveSession {
         private final RequestRow firstRow;
         private final Map<String, String> header;
-        private final Deque<Round> history = new ArrayDeque<>();
-        private List<ChatMessage> said = turns.get(0).said();
+        private final Deque<CompletedTurn> history = new ArrayDeque<>();
+        private List<ChatMessage> input = turns.get(0).input();
         private @Nullable AssistantReply answer;
 
-        /** Of the prompt in flight, for a server that gives no usage. */
-        private int promptTokens = openingTokens + turns.get(0).saidTokens();
+        /** The length of the prompt in flight, which is used if the server reports no usage. */
+        private int promptTokens = openingTokens + turns.get(0).inputTokens();
 
-        Chat(RequestRow firstRow, Map<String, String> header) {
+        ActiveChat(RequestRow firstRow, Map<String, String> header) {
             this.firstRow = firstRow;
             this.header = header;
         }
@@ -182,10 +195,10 @@ public final class ChatScript implements SessionTemplate {
             RequestRow row = ended.following(ended.turn + 1, ended.endNanos + next.thinkNanos());
             row.maxOutputTokens = next.frame().maxOutputTokens();
             if (rules.sendsHistory) {
-                remember(ended, row);
+                addToHistory(ended, row);
             } else {
-                said = next.said();
-                promptTokens = openingTokens + next.saidTokens();
+                input = next.input();
+                promptTokens = openingTokens + next.inputTokens();
                 row.reusableTokens = next.repeatedTokens();
             }
             if (!makeFit(row)) {
@@ -197,76 +210,83 @@ public final class ChatScript implements SessionTemplate {
             return List.of(exchange(row));
         }
 
-        private void remember(RequestRow ended, RequestRow row) {
+        private void addToHistory(RequestRow ended, RequestRow row) {
             Turn last = turns.get(ended.turn - 1);
             Turn next = turns.get(ended.turn);
             AssistantReply live = answer;
             List<Json.Fields> calls = live == null ? List.of() : live.toolCalls(ended.turn);
-            List<ChatMessage> reply = live == null
-                    ? last.recorded()
-                    : List.of(
-                            calls.isEmpty()
-                                    ? ChatMessage.reply(rules.aroundReply, live.escapedText())
-                                    : ChatMessage.reply(rules.api, live.escapedText(), calls));
+            List<ChatMessage> reply;
+            if (live == null) {
+                reply = last.recorded();
+            } else if (calls.isEmpty()) {
+                reply = List.of(ChatMessage.reply(rules.aroundReply, live.escapedText()));
+            } else {
+                reply = List.of(ChatMessage.reply(rules.api, live.escapedText(), calls));
+            }
             int replyTokens = live == null ? last.recordedTokens() : tokensOf(live, ended, !calls.isEmpty());
             int before = ended.reportedInputTokens == RequestRow.ABSENT ? promptTokens : ended.reportedInputTokens;
-            history.add(new Round(Copies.joined(said, reply), last.saidTokens() + replyTokens));
-            said = calls.isEmpty() ? next.said() : results(calls, next.said());
-            promptTokens = (int) Math.min(Integer.MAX_VALUE, (long) before + replyTokens + next.saidTokens());
-            // The server cached the reply as it made it, which helps only if that is what comes back.
+            history.add(new CompletedTurn(Copies.joined(input, reply), last.inputTokens() + replyTokens));
+            input = calls.isEmpty() ? next.input() : toolResults(calls, next.input());
+            promptTokens = (int) Math.min(Integer.MAX_VALUE, (long) before + replyTokens + next.inputTokens());
+            // The server cached the reply as it generated it, which helps only if the same tokens are sent back.
             row.reusableTokens =
                     live == null || ended.reasoned || ended.hiddenReasoningTokens > 0 ? before : before + replyTokens;
         }
 
-        /** Usage counts reasoning and every choice too, and no answer has more tokens than bytes. */
+        /**
+         * Estimates the tokens of an answer. The usage also counts reasoning and every choice, and no answer has more
+         * tokens than bytes.
+         */
         private static int tokensOf(AssistantReply answer, RequestRow reply, boolean callsTools) {
             int tokens = (reply.outputTokens - reply.hiddenReasoningTokens) / reply.choices;
             boolean countsMore = reply.reasoned || reply.passedOver != null;
             return countsMore && !callsTools ? Math.min(tokens, answer.escapedText().length) : tokens;
         }
 
-        private List<ChatMessage> results(List<Json.Fields> calls, List<ChatMessage> replaced) {
-            List<ChatMessage> results = new ArrayList<>();
+        private List<ChatMessage> toolResults(List<Json.Fields> calls, List<ChatMessage> replaced) {
+            List<ChatMessage> toolResults = new ArrayList<>();
             for (int i = 0; i < calls.size(); i++) {
-                byte[] own = i < replaced.size() ? replaced.get(i).text() : PLAIN_RESULT;
-                results.add(ChatMessage.toolResult(
+                byte[] own = i < replaced.size() ? replaced.get(i).text() : DEFAULT_TOOL_RESULT;
+                toolResults.add(ChatMessage.toolResult(
                         rules.api, calls.get(i).get("id"), Objects.requireNonNullElse(rules.toolResult, own)));
             }
-            return results;
+            return toolResults;
         }
 
-        /** Returns whether the turn is to be sent. */
+        /** Applies the overflow policy, and returns whether the turn is to be sent. */
         private boolean makeFit(RequestRow row) {
-            long room = (long) rules.contextTokens - row.maxOutputTokens - SPARE_TOKENS;
-            if (rules.overflow.equals("fail") || promptTokens <= room) {
+            long maxPromptTokens = (long) rules.contextTokens - row.maxOutputTokens - SPARE_TOKENS;
+            if (rules.overflow.equals("fail") || promptTokens <= maxPromptTokens) {
                 return true;
             }
             if (rules.overflow.equals("stop")) {
                 return false;
             }
-            // A tool's result cannot outlive the call that it answers.
+            // A tool's result must be dropped together with the call that it answers.
             while (!history.isEmpty()
-                    && (promptTokens > room
+                    && (promptTokens > maxPromptTokens
                             || history.element().messages().get(0).isFromTool())) {
                 promptTokens -= history.remove().tokens();
             }
             row.reusableTokens = openingTokens;
-            boolean fits =
-                    promptTokens <= room && !(history.isEmpty() && said.get(0).isFromTool());
-            rules.shortened.addAndGet(fits ? 1 : 0);
+            boolean fits = promptTokens <= maxPromptTokens
+                    && !(history.isEmpty() && input.get(0).isFromTool());
+            if (fits) {
+                rules.shortened.incrementAndGet();
+            }
             return fits;
         }
 
         private Exchange exchange(RequestRow row) {
             RequestEncoder.Frame frame = turns.get(row.turn - 1).frame();
             List<byte[]> wire = new ArrayList<>(8 * history.size() + 16);
-            wire.add(frame.gap().before());
+            wire.add(frame.template().before());
             add(opening, wire);
-            history.forEach(round -> add(round.messages(), wire));
-            add(said, wire);
-            wire.set(wire.size() - 1, frame.gap().after());
-            boolean feedsBack = row.turn < turns.size() && !rules.usesRecordedReplies && rules.sendsHistory;
-            answer = feedsBack ? new AssistantReply() : null;
+            history.forEach(completed -> add(completed.messages(), wire));
+            add(input, wire);
+            wire.set(wire.size() - 1, frame.template().after());
+            boolean keepsReply = row.turn < turns.size() && !rules.usesRecordedReplies && rules.sendsHistory;
+            answer = keepsReply ? new AssistantReply() : null;
             return new Exchange(rules.api.route(), header, wire, row, answer);
         }
 

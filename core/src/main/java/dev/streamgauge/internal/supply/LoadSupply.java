@@ -8,45 +8,46 @@ import dev.streamgauge.internal.http.Exchange;
 import dev.streamgauge.internal.samples.RequestRow;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
-import java.util.List;
 import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Supplies one workload: starts what its feed gives while there is room under the cap, and sends later turns as they fall
- * due. A conversation keeps its slot from its first request to its last reply.
+ * Supplies the requests of one workload to the event loops. It starts sessions from a {@link SessionQueue} while the
+ * concurrency cap allows, and gives out their later turns as those fall due. A conversation keeps its slot from its
+ * first request to its last reply.
  */
 public final class LoadSupply implements RequestSupply {
-    private final SessionQueue feed;
+    private final SessionQueue queue;
     private final int cap;
     private final long runSeed;
     private final PriorityQueue<Exchange> laterTurns =
             new PriorityQueue<>(Comparator.comparingLong(turn -> turn.row().dueNanos));
-    private final IdentityHashMap<RequestRow, Active> owners = new IdentityHashMap<>();
-    private int active;
+    private final IdentityHashMap<RequestRow, SessionState> owners = new IdentityHashMap<>();
+    private int activeSessions;
     private int activeConversations;
     private boolean closed;
 
-    private static final class Active {
-        final SessionTemplate.ActiveSession talk;
+    private static final class SessionState {
+        final SessionTemplate.ActiveSession session;
 
-        /** Its requests that are in flight or waiting. Sub-agents make that more than one. */
+        /** How many of the session's requests are in flight or waiting. With sub-agents there can be more than one. */
         int pending = 1;
 
         boolean failed;
 
-        Active(SessionTemplate.ActiveSession talk) {
-            this.talk = talk;
+        SessionState(SessionTemplate.ActiveSession session) {
+            this.session = session;
         }
     }
 
-    public LoadSupply(SessionQueue feed) {
-        this.feed = feed;
-        this.cap =
-                feed.schedule().cap() == 0 ? Integer.MAX_VALUE : feed.schedule().cap();
-        this.runSeed = feed.schedule().seed();
+    public LoadSupply(SessionQueue queue) {
+        this.queue = queue;
+        this.cap = queue.schedule().cap() == 0
+                ? Integer.MAX_VALUE
+                : queue.schedule().cap();
+        this.runSeed = queue.schedule().seed();
     }
 
     @Override
@@ -54,27 +55,27 @@ public final class LoadSupply implements RequestSupply {
         if (hasLaterTurnDue(nowNanos)) {
             return laterTurns.remove();
         }
-        SessionQueue.Ready next = active < cap ? feed.take(nowNanos) : null;
+        SessionQueue.Ready next = activeSessions < cap ? queue.take(nowNanos) : null;
         if (next == null) {
             return null;
         }
-        SessionTemplate.ActiveSession talk = next.outgoing().begin(next.row(), runSeed);
-        active++;
+        SessionTemplate.ActiveSession session = next.template().begin(next.row(), runSeed);
+        activeSessions++;
         if (next.row().turns > 0) {
             next.row().conversationsAtStart = ++activeConversations;
         }
-        owners.put(next.row(), new Active(talk));
-        return talk.first();
+        owners.put(next.row(), new SessionState(session));
+        return session.first();
     }
 
     @Override
     public synchronized boolean hasDue(long nowNanos) {
-        // The feed is asked even when the cap is full, since that is how it learns that its duration has ended.
-        return hasLaterTurnDue(nowNanos) || (feed.hasDue(nowNanos) && active < cap);
+        // The queue is asked even when the cap is reached, because that is how it learns that its duration has ended.
+        return hasLaterTurnDue(nowNanos) || (queue.hasDue(nowNanos) && activeSessions < cap);
     }
 
     private boolean hasLaterTurnDue(long nowNanos) {
-        if (nowNanos >= feed.sendUntilNanos()) {
+        if (nowNanos >= queue.sendUntilNanos()) {
             dropLaterTurns();
         }
         return !laterTurns.isEmpty() && laterTurns.element().row().dueNanos <= nowNanos;
@@ -82,8 +83,8 @@ public final class LoadSupply implements RequestSupply {
 
     @Override
     public synchronized void ended(RequestRow row) {
-        feed.ended(row);
-        Active owner = requireNonNull(owners.remove(row));
+        queue.ended(row);
+        SessionState owner = requireNonNull(owners.remove(row));
         owner.pending--;
         owner.failed |= row.failure != null;
         if (owner.failed && owner.pending > 0) {
@@ -91,29 +92,33 @@ public final class LoadSupply implements RequestSupply {
             laterTurns.removeIf(turn -> owners.remove(turn.row(), owner));
             owner.pending -= waiting - laterTurns.size();
         }
-        for (Exchange turn : owner.failed || closed ? List.<Exchange>of() : owner.talk.after(row)) {
-            owner.pending++;
-            owners.put(turn.row(), owner);
-            laterTurns.add(turn);
-            if (turn.row().dueNanos > row.endNanos) {
-                feed.alarms().set(turn.row().dueNanos);
+        if (!owner.failed && !closed) {
+            for (Exchange turn : owner.session.after(row)) {
+                owner.pending++;
+                owners.put(turn.row(), owner);
+                laterTurns.add(turn);
+                if (turn.row().dueNanos > row.endNanos) {
+                    queue.timer().schedule(turn.row().dueNanos);
+                }
             }
         }
         if (owner.pending == 0) {
-            active--;
-            activeConversations -= row.turns > 0 ? 1 : 0;
+            activeSessions--;
+            if (row.turns > 0) {
+                activeConversations--;
+            }
         }
     }
 
     @Override
     public synchronized boolean isDrained() {
-        return feed.isDrained() && (closed || active == 0);
+        return queue.isDrained() && (closed || activeSessions == 0);
     }
 
     @Override
     public synchronized void close() {
         dropLaterTurns();
-        feed.close();
+        queue.close();
     }
 
     private void dropLaterTurns() {
@@ -122,18 +127,18 @@ public final class LoadSupply implements RequestSupply {
     }
 
     @Override
-    public void startHelpers(CompletableFuture<Long> origin, Runnable wake, StopSignal stop) {
-        Threads.start("streamgauge-feed", () -> feed.keepFilled(stop));
-        Threads.start("streamgauge-pacer", () -> feed.alarms().ring(origin.join(), wake, stop));
+    public void startBackgroundThreads(CompletableFuture<Long> origin, Runnable wake, StopSignal stop) {
+        Threads.start("streamgauge-feed", () -> queue.keepFilled(stop));
+        Threads.start("streamgauge-pacer", () -> queue.timer().run(origin.join(), wake, stop));
     }
 
     @Override
     public int timesEmpty() {
-        return feed.timesEmpty();
+        return queue.timesEmpty();
     }
 
     @Override
     public Optional<Throwable> failure() {
-        return feed.failure();
+        return queue.failure();
     }
 }

@@ -12,7 +12,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** Supplies several workloads at once. They take turns, so that a backlog in one delays no other. */
+/**
+ * Supplies the requests of a mix of workloads to the event loops. The workloads take turns, so that a backlog in one
+ * does not delay the others.
+ */
 public final class MixSupply implements RequestSupply {
     private final Map<String, RequestSupply> byName;
     private final List<RequestSupply> parts;
@@ -58,8 +61,8 @@ public final class MixSupply implements RequestSupply {
     }
 
     @Override
-    public void startHelpers(CompletableFuture<Long> origin, Runnable wake, StopSignal stop) {
-        parts.forEach(part -> part.startHelpers(origin, wake, stop));
+    public void startBackgroundThreads(CompletableFuture<Long> origin, Runnable wake, StopSignal stop) {
+        parts.forEach(part -> part.startBackgroundThreads(origin, wake, stop));
     }
 
     @Override

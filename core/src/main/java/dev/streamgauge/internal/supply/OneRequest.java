@@ -7,10 +7,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A request that nothing follows.
+ * The {@link SessionTemplate} of a single request, which has no later turns.
  *
  * @param plannedInputTokens {@link RequestRow#ABSENT} if not known
- * @param inputs how many texts it has embedded or scored; 0 if it asks for a reply
+ * @param inputs how many texts the request embeds or scores; 0 if it asks for generated text
  */
 public record OneRequest(
         String route,

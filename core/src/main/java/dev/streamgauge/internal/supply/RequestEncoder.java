@@ -19,11 +19,14 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns requests to one model or adapter into the bytes of their bodies, ahead of their clocks. */
+/**
+ * Encodes requests to one model or adapter as the bytes of their bodies. This is done before a request is due, so that
+ * encoding is not measured.
+ */
 public final class RequestEncoder {
     final Protocol protocol;
 
-    /** Null if it is for the model itself. */
+    /** The LoRA adapter, or null if the requests go to the model itself. */
     final @Nullable String adapter;
 
     private final WorkloadPart workload;
@@ -32,10 +35,10 @@ public final class RequestEncoder {
     private boolean hasResponsesBody;
     private boolean hasOtherBody;
 
-    /** A body without the JSON value of its prompt. */
-    record Frame(BodyTemplate gap, int maxOutputTokens, int choices) {}
+    /** An encoded body that lacks only the JSON value of its prompt. */
+    record Frame(BodyTemplate template, int maxOutputTokens, int choices) {}
 
-    /** {@code adapterFields} are those by which a body chooses the adapter. */
+    /** {@code adapterFields} are the fields by which a body chooses the adapter. */
     public RequestEncoder(
             WorkloadPart workload, String model, @Nullable String adapter, Map<String, Object> adapterFields) {
         this.workload = workload;
@@ -43,18 +46,18 @@ public final class RequestEncoder {
         this.adapter = adapter;
         this.model = model;
         this.adapterFields = adapterFields;
-        for (String field : adapterFields.keySet().stream()
-                .filter(workload.body()::containsKey)
-                .toList()) {
-            throw new WorkloadException("The extra body sets " + field
-                    + ", by which each request names its adapter; leave out that field, or the adapters");
+        for (String field : adapterFields.keySet()) {
+            if (workload.body().containsKey(field)) {
+                throw new WorkloadException("The extra body sets " + field
+                        + ", by which each request names its adapter; leave out that field, or the adapters");
+            }
         }
     }
 
     /** Messages that reach the completions API without having been templated go to the chat route. */
     OneRequest encode(Request request) {
         Protocol api = apiFor(request);
-        Json.Fields fields = request.isBody() ? ownFields(api, request) : fields(api, request);
+        Json.Fields fields = request.isBody() ? wholeBodyFields(api, request) : fields(api, request);
         int limit = limitIn(fields, api, request);
         return new OneRequest(
                 api.route(),
@@ -66,7 +69,10 @@ public final class RequestEncoder {
                 adapter);
     }
 
-    /** A whole body goes to the one of OpenAI's routes that it was written for, unless the workload has another API. */
+    /**
+     * Chooses the API for a request. A whole body goes to the OpenAI route that it was written for, unless the workload
+     * has another API.
+     */
     private Protocol apiFor(Request request) {
         if (!request.isBody()) {
             return protocol.equals(Protocols.COMPLETIONS) && request.messages().isPresent() ? Protocols.CHAT : protocol;
@@ -94,7 +100,10 @@ public final class RequestEncoder {
         return protocol;
     }
 
-    /** A run reads its replies as one API's, so the others would be translated and not sent as they are. */
+    /**
+     * A run reads all of its replies as one API's, so bodies of the other kind would be translated and not sent as they
+     * are.
+     */
     private void requireOneKindOfBody() {
         if (hasResponsesBody && hasOtherBody) {
             throw new WorkloadException(
@@ -123,13 +132,13 @@ public final class RequestEncoder {
                 adapter);
     }
 
-    /** For a prompt that is text or token ids. */
+    /** Encodes a body with a placeholder for a prompt that is text or token ids. */
     Frame aroundPrompt(int outputTokens) {
-        Request request = Request.ofText(BodyTemplate.MARK, outputTokens);
+        Request request = Request.ofText(BodyTemplate.PLACEHOLDER, outputTokens);
         return frame(fields(protocol, request), request);
     }
 
-    /** For the messages that follow those given. */
+    /** Encodes a body with a placeholder for the messages that follow {@code first}. */
     Frame aroundMessages(int outputTokens, List<Json.Fields> first, Map<String, @Nullable Object> moreFields) {
         Request request = Request.ofText("", outputTokens);
         Json.Fields fields = fields(protocol, request);
@@ -137,7 +146,7 @@ public final class RequestEncoder {
         return frame(
                 fields.with(
                         "messages",
-                        Stream.concat(first.stream(), Stream.of(BodyTemplate.MARK))
+                        Stream.concat(first.stream(), Stream.of(BodyTemplate.PLACEHOLDER))
                                 .toList()),
                 request);
     }
@@ -153,7 +162,7 @@ public final class RequestEncoder {
                 choicesIn(fields, protocol));
     }
 
-    /** The header that names one conversation. */
+    /** Returns the header that identifies one conversation. */
     Map<String, String> sessionHeader(long runSeed, int conversation) {
         return Map.of(workload.get(SESSION_HEADER), new UUID(runSeed, conversation).toString());
     }
@@ -167,7 +176,7 @@ public final class RequestEncoder {
         return fields;
     }
 
-    private Json.Fields ownFields(Protocol api, Request request) {
+    private Json.Fields wholeBodyFields(Protocol api, Request request) {
         Json.Fields fields = Json.copyOf(request.extraBody());
         fields.remove("stream_options");
         fields.put("model", model);
@@ -179,14 +188,17 @@ public final class RequestEncoder {
 
     /** A null in {@code settings} removes its field. A whole request keeps its own nulls, since it is sent as it is. */
     private static byte[] write(Protocol api, Json.Fields fields, Map<String, @Nullable Object> settings) {
-        return ChatMessage.json(api.inOwnForm(fields, WorkloadPart.removedFields(settings)));
+        return ChatMessage.json(api.toNativeFormat(fields, WorkloadPart.removedFields(settings)));
     }
 
     private static int limitIn(Json.Fields fields, Protocol api, Request request) {
         return fields.get(api.lengthField()) instanceof Integer given && given > 0 ? given : request.maxOutputTokens();
     }
 
-    /** Only OpenAI's two completion routes make several choices: {@code n} of them for each prompt in a list. */
+    /**
+     * Returns how many choices a body asks for. Only OpenAI's completions and chat APIs generate several: {@code n} for
+     * each prompt in a list.
+     */
     private static int choicesIn(Json.Fields fields, Protocol api) {
         if (!api.equals(Protocols.CHAT) && !api.equals(Protocols.COMPLETIONS)) {
             return 1;

@@ -40,9 +40,12 @@ import java.util.stream.Stream;
 import org.apache.commons.rng.UniformRandomProvider;
 import org.jspecify.annotations.Nullable;
 
-/** Makes what one workload sends from its dataset, whichever kind that is. */
+/**
+ * Turns a workload's dataset into {@link SessionTemplate}s. It handles every kind of dataset: single requests, batches
+ * to embed or rerank, conversations and traces.
+ */
 public final class RequestFactory {
-    /** A random dataset never ends, so one whose requests are all too long must be given up on. */
+    /** A random dataset never ends, so a pass gives up after this many requests in a row were too long. */
     private static final int MAX_TOO_LONG_IN_A_ROW = 10_000;
     /** The rows that do not fit a context are the longest, so even a few of them are much of the work. */
     private static final double NOTABLE_SHARE_OF_TOKENS = 0.01;
@@ -51,8 +54,8 @@ public final class RequestFactory {
     private final Protocol api;
     private final List<RequestEncoder> encoders;
     private final TokenizerChoice tokenizer;
-    private final ServerTokenizer templates;
-    private final RunAnnotations notes;
+    private final ServerTokenizer serverTokenizer;
+    private final RunAnnotations annotations;
     private final int contextTokens;
     private final List<ReplayItems> opened = new CopyOnWriteArrayList<>();
 
@@ -61,9 +64,9 @@ public final class RequestFactory {
             WorkloadPart workload,
             ServerInfo server,
             TokenizerChoice tokenizer,
-            ServerTokenizer templates,
+            ServerTokenizer serverTokenizer,
             int contextTokens,
-            RunAnnotations notes) {
+            RunAnnotations annotations) {
         this.workload = workload;
         this.api = Protocols.of(workload);
         List<String> adapters = workload.get(ADAPTERS);
@@ -71,46 +74,46 @@ public final class RequestFactory {
                 ? List.of(new RequestEncoder(workload, server.model(), null, Map.of()))
                 : adapters.stream()
                         .map(name -> new RequestEncoder(
-                                workload, server.model(), name, AdapterFields.of(name, server, api, notes)))
+                                workload, server.model(), name, AdapterFields.of(name, server, api, annotations)))
                         .toList();
         this.tokenizer = tokenizer;
-        this.templates = templates;
+        this.serverTokenizer = serverTokenizer;
         this.contextTokens = contextTokens;
-        this.notes = notes;
+        this.annotations = annotations;
     }
 
-    /** One pass over the dataset. Only the pass that {@code takesNotes} adds to the findings. */
-    Iterator<? extends SessionTemplate> pass(long seed, boolean takesNotes) {
-        Dataset.Context context = new Context(seed, takesNotes);
+    /** Starts one pass over the dataset. Only a pass with {@code reportsFindings} adds to the run's findings. */
+    Iterator<? extends SessionTemplate> pass(long seed, boolean reportsFindings) {
+        Dataset.Context context = new Context(seed, reportsFindings);
         Supplier<RequestEncoder> encoder = encodersIn(seed);
         if (workload.dataset() instanceof ConversationSpec spec) {
             return conversations(spec, context, encoder);
         }
         if (workload.dataset() instanceof TraceSpec trace) {
-            return replay(trace, context, encoder, takesNotes);
+            return replay(trace, context, encoder, reportsFindings);
         }
         Iterator<Request> requests = ((DatasetSpec.Requests) workload.dataset()).requests(context);
         return api instanceof Pooling pooling
                 ? batches(pooling, requests, encoder)
-                : singly(requests, context, encoder);
+                : singleRequests(requests, context, encoder);
     }
 
-    /** Gives the encoder of each next request or conversation. */
+    /** Returns a supplier that chooses the encoder, and so the adapter, for each request or conversation in turn. */
     private Supplier<RequestEncoder> encodersIn(long seed) {
         UniformRandomProvider random = Seeds.generator(Seeds.derive(seed, "adapters"));
         AtomicLong turn = new AtomicLong();
-        boolean isInTurn = workload.get(ADAPTER_ASSIGNMENT).equals("round-robin");
+        boolean isRoundRobin = workload.get(ADAPTER_ASSIGNMENT).equals("round-robin");
         return () -> encoders.get(
-                isInTurn ? (int) (turn.getAndIncrement() % encoders.size()) : random.nextInt(encoders.size()));
+                isRoundRobin ? (int) (turn.getAndIncrement() % encoders.size()) : random.nextInt(encoders.size()));
     }
 
     /** The last batch of a dataset may be short. */
     private Iterator<OneRequest> batches(Pooling pooling, Iterator<Request> prompts, Supplier<RequestEncoder> encoder) {
-        return until(() -> {
+        return untilEmpty(() -> {
             List<Request> batch = new ArrayList<>();
-            while (batch.size() < promptsInARequest() && prompts.hasNext()) {
+            while (batch.size() < promptsPerRequest() && prompts.hasNext()) {
                 Request next = prompts.next();
-                notes.hideSecretsIn(next.extraBody());
+                annotations.hideSecretsIn(next.extraBody());
                 batch.add(next);
             }
             return batch.size() > pooling.leadingPrompts()
@@ -119,18 +122,18 @@ public final class RequestFactory {
         });
     }
 
-    private int promptsInARequest() {
+    private int promptsPerRequest() {
         return api instanceof Pooling pooling ? workload.get(BATCH_SIZE) + pooling.leadingPrompts() : 1;
     }
 
-    private Iterator<OneRequest> singly(
+    private Iterator<OneRequest> singleRequests(
             Iterator<Request> requests, Dataset.Context context, Supplier<RequestEncoder> encoder) {
         AtomicLong tooLong = new AtomicLong();
         context.note(() -> tooLong.get() == 0
                 ? ""
                 : "Left out: " + Text.count(tooLong.get(), "request") + " too long for the context of "
                         + Text.count(contextTokens, "token") + ".");
-        return until(() -> {
+        return untilEmpty(() -> {
             for (int tried = 0; tried < MAX_TOO_LONG_IN_A_ROW && requests.hasNext(); tried++) {
                 OneRequest next = encoder.get().encode(templated(requests.next()));
                 if (workload.maxModelLen() == 0
@@ -144,11 +147,12 @@ public final class RequestFactory {
     }
 
     private Request templated(Request request) {
-        notes.hideSecretsIn(request.extraBody());
-        if (api.takesMessages() || request.messages().isEmpty() || !templates.appliesChatTemplate(request)) {
+        annotations.hideSecretsIn(request.extraBody());
+        if (api.takesMessages() || request.messages().isEmpty() || !serverTokenizer.appliesChatTemplate(request)) {
             return request;
         }
-        Request templated = templates.applyChatTemplate(request, workload.body().get("chat_template_kwargs"));
+        Request templated =
+                serverTokenizer.applyChatTemplate(request, workload.body().get("chat_template_kwargs"));
         for (Map.Entry<String, @Nullable Object> field : request.extraBody().entrySet()) {
             templated = templated.extraBody(field.getKey(), field.getValue());
         }
@@ -163,40 +167,43 @@ public final class RequestFactory {
                             + " State it (--max-model-len, or Workload.maxModelLen)");
         }
         ChatScript.Rules rules = new ChatScript.Rules(spec, api, contextTokens);
-        notes.addLater(rules::finding);
+        annotations.addLater(rules::finding);
         Iterator<Conversation> planned = ConversationFactory.of(spec, context);
-        return until(() -> {
-            Optional<Conversation> next = planned.hasNext() ? Optional.of(planned.next()) : Optional.empty();
-            next.ifPresent(conversation -> notes.hideSecretsIn(conversation.fields()));
-            return next.map(conversation -> new ChatScript(conversation, rules, encoder.get()));
+        return untilEmpty(() -> {
+            if (!planned.hasNext()) {
+                return Optional.empty();
+            }
+            Conversation next = planned.next();
+            annotations.hideSecretsIn(next.fields());
+            return Optional.of(new ChatScript(next, rules, encoder.get()));
         });
     }
 
     private Iterator<TraceScript> replay(
-            TraceSpec trace, Dataset.Context context, Supplier<RequestEncoder> encoder, boolean takesNotes) {
-        ReplayItems plays = trace.open(contextTokens);
-        opened.add(plays);
-        if (takesNotes) {
-            plays.doubts().forEach(doubt -> notes.warn(Finding.Kind.DATASET, doubt));
+            TraceSpec trace, Dataset.Context context, Supplier<RequestEncoder> encoder, boolean reportsFindings) {
+        ReplayItems items = trace.open(contextTokens);
+        opened.add(items);
+        if (reportsFindings) {
+            items.doubts().forEach(warning -> annotations.warn(Finding.Kind.DATASET, warning));
         }
-        context.note(() -> "The trace was read as " + plays.format() + "."
-                + plays.busiest().map(" "::concat).orElse(""));
-        if (takesNotes) {
-            notes.addLater(() -> plays.leftOut().map(rows -> leftOutFinding(rows, plays.shareTooLong())));
+        context.note(() -> "The trace was read as " + items.format() + "."
+                + items.busiest().map(" "::concat).orElse(""));
+        if (reportsFindings) {
+            annotations.addLater(() -> items.leftOut().map(rows -> leftOutFinding(rows, items.shareTooLong())));
         }
         BlockWriter writer = new BlockWriter(context);
-        UniformRandomProvider ownTokens = Seeds.generator(Seeds.derive(context.seed(), "own tokens"));
-        Iterator<TraceScript> scripts = until(() ->
-                plays.next().map(play -> new TraceScript(play, writer, encoder.get(), context.seed(), ownTokens)));
+        UniformRandomProvider uniqueSeeds = Seeds.generator(Seeds.derive(context.seed(), "own tokens"));
+        Iterator<TraceScript> scripts = untilEmpty(() ->
+                items.next().map(item -> new TraceScript(item, writer, encoder.get(), context.seed(), uniqueSeeds)));
         if (!scripts.hasNext()) {
             throw new WorkloadException(trace.path() + " has no request that can be sent. "
-                    + plays.leftOut().orElse("Choose another window."));
+                    + items.leftOut().orElse("Choose another window."));
         }
         return scripts;
     }
 
-    /** What the supplier gives before it is first empty. Nothing is asked for early. */
-    private static <T> Iterator<T> until(Supplier<Optional<T>> next) {
+    /** Iterates over what the supplier gives until it is first empty. No item is asked for before it is needed. */
+    private static <T> Iterator<T> untilEmpty(Supplier<Optional<T>> next) {
         return Stream.generate(next)
                 .takeWhile(Optional::isPresent)
                 .map(Optional::orElseThrow)
@@ -207,7 +214,10 @@ public final class RequestFactory {
         opened.forEach(ReplayItems::close);
     }
 
-    /** It is asked for once the run has been measured, which a fault in it must not undo. */
+    /**
+     * Returns the text of a dataset's note. The note is made after the run was measured, so an exception in it must not
+     * lose the result.
+     */
     private static String textOf(Supplier<String> note) {
         try {
             return Objects.requireNonNullElse(note.get(), "");
@@ -218,11 +228,11 @@ public final class RequestFactory {
 
     private final class Context implements Dataset.Context {
         private final long seed;
-        private final boolean takesNotes;
+        private final boolean reportsFindings;
 
-        Context(long seed, boolean takesNotes) {
+        Context(long seed, boolean reportsFindings) {
             this.seed = seed;
-            this.takesNotes = takesNotes;
+            this.reportsFindings = reportsFindings;
         }
 
         @Override
@@ -232,10 +242,12 @@ public final class RequestFactory {
 
         @Override
         public OptionalInt count() {
-            return workload.count().stream()
-                    .map(count -> (int)
-                            Math.min(Integer.MAX_VALUE, ((long) count + workload.get(WARMUPS)) * promptsInARequest()))
-                    .findFirst();
+            OptionalInt measured = workload.count();
+            if (measured.isEmpty()) {
+                return measured;
+            }
+            long requests = (long) measured.getAsInt() + workload.get(WARMUPS);
+            return OptionalInt.of((int) Math.min(Integer.MAX_VALUE, requests * promptsPerRequest()));
         }
 
         @Override
@@ -250,15 +262,19 @@ public final class RequestFactory {
 
         @Override
         public void note(Supplier<String> message) {
-            if (takesNotes) {
-                notes.addLater(() -> Optional.of(textOf(message))
-                        .filter(text -> !text.isEmpty())
-                        .map(text -> Finding.note(Finding.Kind.DATASET, text)));
+            if (reportsFindings) {
+                annotations.addLater(() -> {
+                    String text = textOf(message);
+                    return text.isEmpty() ? Optional.empty() : Optional.of(Finding.note(Finding.Kind.DATASET, text));
+                });
             }
         }
     }
 
-    /** It is a warning if so much did not fit the context that the replay is other traffic. */
+    /**
+     * Reports the trace rows that were left out. It is a warning if so much did not fit the context that the replay no
+     * longer represents the trace.
+     */
     private static Finding leftOutFinding(String rows, double shareTooLong) {
         return shareTooLong < NOTABLE_SHARE_OF_TOKENS
                 ? Finding.note(Finding.Kind.DATASET, rows)

@@ -14,26 +14,28 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 
-/** Draws a run's requests from its dataset, warm-ups first, and starts the dataset over if it runs out. */
+/**
+ * Draws a run's requests from its {@link RequestFactory}, warm-ups first, and starts the dataset over if it runs out.
+ */
 public final class RequestSource {
     /** A dataset this small is replayed from memory; a larger one is read again. */
-    private static final long REMEMBERED_BYTES = 16 << 20;
+    private static final long MAX_CACHED_BYTES = 16 << 20;
 
     private final WorkloadPart workload;
-    private final RequestFactory maker;
+    private final RequestFactory factory;
     private final long seed;
-    private final List<SessionTemplate> remembered = new ArrayList<>();
+    private final List<SessionTemplate> cached = new ArrayList<>();
     private final AtomicLong firstPassSize = new AtomicLong();
     private final AtomicLong repeats = new AtomicLong();
     private Iterator<? extends SessionTemplate> requests;
     private long firstPassBytes;
     private long drawn;
 
-    public RequestSource(WorkloadPart workload, long seed, RequestFactory maker, boolean takesNotes) {
+    public RequestSource(WorkloadPart workload, long seed, RequestFactory factory, boolean reportsFindings) {
         this.workload = workload;
         this.seed = seed;
-        this.maker = maker;
-        this.requests = maker.pass(seed, takesNotes);
+        this.factory = factory;
+        this.requests = factory.pass(seed, reportsFindings);
         if (!requests.hasNext()) {
             throw new WorkloadException("The dataset (" + workload.dataset().description() + ") gave no requests"
                     + (workload.maxModelLen() > 0 ? " that fit a context of " + workload.maxModelLen() : "")
@@ -41,7 +43,10 @@ public final class RequestSource {
         }
     }
 
-    /** One shard's requests among those from a position on. The others' are made too, since each follows from the last. */
+    /**
+     * Returns one shard's requests from the position {@code start} on. The other shards' requests are made too, because
+     * each request depends on those before it.
+     */
     public Supplier<Optional<SessionTemplate>> from(long start, Shard shard) {
         AtomicLong given = new AtomicLong();
         return () -> {
@@ -59,10 +64,10 @@ public final class RequestSource {
             SessionTemplate next = requests.next();
             firstPassSize.incrementAndGet();
             firstPassBytes += next.bytesHeld();
-            if (firstPassBytes <= REMEMBERED_BYTES) {
-                remembered.add(next);
+            if (firstPassBytes <= MAX_CACHED_BYTES) {
+                cached.add(next);
             } else {
-                remembered.clear();
+                cached.clear();
             }
             return Optional.of(next);
         }
@@ -70,16 +75,19 @@ public final class RequestSource {
             return Optional.empty();
         }
         long repeat = repeats.getAndIncrement();
-        if (!remembered.isEmpty()) {
-            return Optional.of(remembered.get((int) (repeat % remembered.size())));
+        if (!cached.isEmpty()) {
+            return Optional.of(cached.get((int) (repeat % cached.size())));
         }
         if (!requests.hasNext()) {
-            requests = maker.pass(seed, false);
+            requests = factory.pass(seed, false);
         }
         return Optional.of(requests.next());
     }
 
-    /** Requests are made ahead of need, so only the number sent shows whether any repeat reached the server. */
+    /**
+     * Warns if prompts were repeated. Requests are made in advance, so only the number sent shows whether a repeat
+     * reached the server.
+     */
     public Optional<Finding> repeatsAmong(long sent) {
         String message = "The dataset has "
                 + Text.count(firstPassSize.get(), "usable " + workload.dataset().session().noun)

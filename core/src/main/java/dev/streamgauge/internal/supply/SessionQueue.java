@@ -21,14 +21,15 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one workload starts, in a fixed order, each with the time at which it is due. All are made before the run if they fit in a share of the heap
- * and take no longer than the run may; otherwise a thread keeps the queue topped up.
+ * Queues the sessions that one workload will start, in a fixed order and each with its due time. A session is a single
+ * request, a conversation or an agent's session. All of them are made before the run if they fit in a share of the heap
+ * and take no longer to make than the run may last; otherwise a thread keeps the queue topped up.
  */
 public final class SessionQueue {
     private static final long BUDGET_BYTES =
             Math.min(1L << 30, Runtime.getRuntime().maxMemory() / 5);
 
-    /** A trace may be of any length, and its requests come no faster than it says. */
+    /** A trace gets a smaller budget, because it may be of any length and its requests come no faster than it says. */
     private static final long TRACE_BUDGET_BYTES = Math.min(96 << 20, BUDGET_BYTES);
 
     private static final int BYTES_PER_ENTRY = 300;
@@ -37,12 +38,12 @@ public final class SessionQueue {
     private static final long PAUSE_AFTER_FAILURES_NANOS = 100_000_000;
 
     /**
-     * How many requests to send, and when.
+     * Says how many requests to send, and when.
      *
-     * @param count of the whole load, of which the shard takes its share; empty if only the duration ends it
+     * @param count the size of the whole load, of which the shard takes its share; empty if only the duration ends it
      * @param cap this client's concurrency cap; 0 for none
-     * @param part its name in a mix, or else empty
-     * @param feeds how many share the heap
+     * @param part the workload's name in a mix, or else empty
+     * @param queues how many queues share the memory budget
      */
     public record Schedule(
             OptionalInt count,
@@ -52,11 +53,11 @@ public final class SessionQueue {
             Shard shard,
             int cap,
             String part,
-            int feeds) {
+            int queues) {
         /** The last request of a paced duration is due at its very end, and is always a little late. */
         private static final long PACED_GRACE_NANOS = 250_000_000;
 
-        private static final int OPEN_ENDED_AHEAD = 4096;
+        private static final int MAX_QUEUED_WITHOUT_COUNT = 4096;
 
         Optional<PrimitiveIterator.OfLong> dueTimes() {
             return arrivals.isDrawn()
@@ -71,25 +72,27 @@ public final class SessionQueue {
                     : duration.toNanos() + (arrivals.isPaced() ? PACED_GRACE_NANOS : 0);
         }
 
-        long mostAhead() {
-            return count.isPresent() || arrivals.isPaced() ? Integer.MAX_VALUE : Math.max(OPEN_ENDED_AHEAD, 4L * cap);
+        long maxQueued() {
+            return count.isPresent() || arrivals.isPaced()
+                    ? Integer.MAX_VALUE
+                    : Math.max(MAX_QUEUED_WITHOUT_COUNT, 4L * cap);
         }
     }
 
-    /** The row is that of its first request. */
-    record Ready(SessionTemplate outgoing, RequestRow row, long bytes) {}
+    /** A session that is ready to start, with the row of its first request. */
+    record Ready(SessionTemplate template, RequestRow row, long bytes) {}
 
     private final Supplier<Optional<SessionTemplate>> source;
-    private final ArrivalTimer alarms = new ArrivalTimer();
+    private final ArrivalTimer timer = new ArrivalTimer();
     private final int count;
     private final Schedule schedule;
     private final long sendUntilNanos;
     private final PrimitiveIterator.@Nullable OfLong dueNanos;
     private final Deque<Ready> ready = new ArrayDeque<>();
-    /** Held while a request is made, which the loops never wait for. */
-    private final Object making = new Object();
+    /** This lock is held while a request is made. The event loops never wait for it. */
+    private final Object producerLock = new Object();
 
-    private @Nullable Thread maker;
+    private @Nullable Thread producer;
     private long starvedSinceNanos = Long.MAX_VALUE;
     private long bytes;
     private long budgetBytes = BUDGET_BYTES;
@@ -120,7 +123,10 @@ public final class SessionQueue {
         }
     }
 
-    /** The same, but only for so long once it has the first. A dataset that blocks is left to a thread of its own. */
+    /**
+     * Makes the first request, and then more until the queue is full or the time limit passes. They are made on another
+     * thread, so that a dataset which blocks cannot hold up the caller.
+     */
     public void fillWithin(long limitNanos, StopSignal stop) {
         makeOne();
         StopSignal enough = new StopSignal();
@@ -139,7 +145,7 @@ public final class SessionQueue {
     }
 
     private void makeOne() {
-        synchronized (making) {
+        synchronized (producerLock) {
             if (beginMaking()) {
                 try {
                     add(source.get().orElse(null));
@@ -154,17 +160,22 @@ public final class SessionQueue {
     }
 
     private synchronized boolean beginMaking() {
-        maker = exhausted ? null : Thread.currentThread();
+        producer = exhausted ? null : Thread.currentThread();
         return !exhausted;
     }
 
     private synchronized void endMaking() {
-        maker = null;
+        producer = null;
     }
 
-    /** What the dataset throws once it has been closed is only its answer to the interrupt. */
+    /**
+     * Records a failure. An exception that the dataset throws after the queue was closed is only its response to the
+     * interrupt, and is ignored.
+     */
     private synchronized void fail(Throwable cause) {
-        failure = exhausted ? failure : cause;
+        if (!exhausted) {
+            failure = cause;
+        }
         exhausted = true;
     }
 
@@ -181,12 +192,12 @@ public final class SessionQueue {
             row.dueNanos = dueNanos == null ? recorded : dueNanos.nextLong();
             request.plan(row);
             starvedSinceNanos = Long.MAX_VALUE;
-            budgetBytes = (recorded == RequestRow.ABSENT ? BUDGET_BYTES : TRACE_BUDGET_BYTES) / schedule.feeds();
+            budgetBytes = (recorded == RequestRow.ABSENT ? BUDGET_BYTES : TRACE_BUDGET_BYTES) / schedule.queues();
             ready.add(new Ready(request, row, request.bytesHeld() + BYTES_PER_ENTRY));
             bytes += ready.getLast().bytes();
             if (row.dueNanos != RequestRow.ABSENT) {
                 paced = true;
-                alarms.set(row.dueNanos);
+                timer.schedule(row.dueNanos);
             }
         }
         ranOut |= request == null && !exhausted;
@@ -195,7 +206,7 @@ public final class SessionQueue {
 
     private synchronized boolean hasRoom(double share) {
         return !exhausted
-                && (ready.isEmpty() || (bytes < budgetBytes * share && ready.size() < schedule.mostAhead() * share));
+                && (ready.isEmpty() || (bytes < budgetBytes * share && ready.size() < schedule.maxQueued() * share));
     }
 
     /** Tops the queue up until it is exhausted or closed. A fault in the dataset ends the sending, not the run. */
@@ -209,7 +220,7 @@ public final class SessionQueue {
                 stop.sleep(Duration.ofMillis(5));
             }
         } catch (Throwable e) {
-            // The dataset's fault has been kept, and anything else is the end of the run.
+            // A failure of the dataset has already been recorded, and any other exception means that the run has ended.
             System.getLogger(SessionQueue.class.getName()).log(System.Logger.Level.DEBUG, "The feed has ended", e);
         }
     }
@@ -256,15 +267,15 @@ public final class SessionQueue {
         return schedule;
     }
 
-    ArrivalTimer alarms() {
-        return alarms;
+    ArrivalTimer timer() {
+        return timer;
     }
 
     long sendUntilNanos() {
         return sendUntilNanos;
     }
 
-    /** How many requests or conversations have been started. */
+    /** Returns how many requests or conversations have been started. */
     public synchronized int taken() {
         return taken;
     }
@@ -273,8 +284,8 @@ public final class SessionQueue {
         dropped |= !isDrained();
         exhausted = true;
         ready.clear();
-        if (maker != null) {
-            maker.interrupt();
+        if (producer != null) {
+            producer.interrupt();
         }
     }
 
@@ -282,17 +293,17 @@ public final class SessionQueue {
         return exhausted;
     }
 
-    /** Whether the source ended before the count, with everything that it gave sent. */
+    /** Returns whether the source ended before the count was reached, and everything that it gave was sent. */
     public synchronized boolean ranOut() {
         return ranOut && !dropped;
     }
 
-    /** Whether its requests had times at which they were due. */
+    /** Returns whether the requests had due times. */
     public synchronized boolean wasPaced() {
         return paced;
     }
 
-    /** Whether it was closed with requests still to send. */
+    /** Returns whether the queue was closed with requests still to send. */
     public synchronized boolean wasCutShort() {
         return dropped;
     }
@@ -301,7 +312,7 @@ public final class SessionQueue {
         return exhausted && ready.isEmpty();
     }
 
-    /** The number of requests that the run will have, as far as is known. */
+    /** Returns the number of requests that the run will have, as far as is known. */
     public synchronized int size() {
         return exhausted ? made : count;
     }

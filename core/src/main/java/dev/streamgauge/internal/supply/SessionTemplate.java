@@ -4,27 +4,30 @@ import dev.streamgauge.internal.http.Exchange;
 import dev.streamgauge.internal.samples.RequestRow;
 import java.util.List;
 
-/** What a load starts as one, made ahead of its clock: a request, a conversation or an agent's session. Immutable. */
+/**
+ * A unit of load that is encoded in advance and started as one: a single request, a conversation or an agent's session.
+ * It is immutable, so it can be started many times.
+ */
 public interface SessionTemplate {
-    /** About how much of the heap it takes. */
+    /** Returns an estimate of the heap that this template takes. */
     long bytesHeld();
 
-    /** When a trace says that it is due; {@link RequestRow#ABSENT} if none does. */
+    /** Returns the due time that a trace recorded, or {@link RequestRow#ABSENT} if there is none. */
     default long recordedNanos() {
         return RequestRow.ABSENT;
     }
 
-    /** Fills in what is planned of its first request. */
+    /** Fills in the planned values of the first request's row. */
     void plan(RequestRow first);
 
-    /** It is called on a loop, so it may only join bytes. The same one can be begun many times. */
+    /** Starts a session. It is called on an event loop, so it may only join bytes that are already encoded. */
     ActiveSession begin(RequestRow first, long runSeed);
 
-    /** One that has begun. Only one loop at a time calls it. */
+    /** A session that has started. Only one event loop at a time calls it. */
     interface ActiveSession {
         Exchange first();
 
-        /** The requests that this successful one sets off, each with the time at which it is due. */
+        /** Returns the requests that follow a successful one, each with the time at which it is due. */
         default List<Exchange> after(RequestRow ended) {
             return List.of();
         }

@@ -13,15 +13,18 @@ import java.util.List;
 import java.util.Map;
 import org.apache.commons.rng.UniformRandomProvider;
 
-/** A recorded request or an agent's session, with its prompts written. A session's requests share the bytes of their blocks. */
+/**
+ * The {@link SessionTemplate} of a request or an agent's session from a trace, with its prompts already generated. The
+ * requests of a session share the bytes of the prompt blocks that they have in common.
+ */
 final class TraceScript implements SessionTemplate {
     private static final int BYTES_PER_PIECE = 24;
 
-    private final ReplayItem play;
+    private final ReplayItem item;
     private final RequestEncoder encoder;
     private final List<List<byte[]>> bodies = new ArrayList<>();
 
-    /** For each step, those that wait for it. */
+    /** For each step, the indexes of the steps that wait for it. */
     private final List<List<Integer>> followers = new ArrayList<>();
 
     private final List<Integer> limits = new ArrayList<>();
@@ -30,37 +33,37 @@ final class TraceScript implements SessionTemplate {
 
     private record Block(long seed, int tokens, boolean isFirst) {}
 
-    /** {@code ownTokens} gives the seeds of what no other prompt has. */
+    /** {@code uniqueSeeds} gives the seeds for the tokens that a prompt shares with no other prompt. */
     TraceScript(
-            ReplayItem play,
+            ReplayItem item,
             BlockWriter writer,
             RequestEncoder encoder,
             long runSeed,
-            UniformRandomProvider ownTokens) {
-        this.play = play;
+            UniformRandomProvider uniqueSeeds) {
+        this.item = item;
         this.encoder = encoder;
-        long scopeSeed = play.scope() == 0 ? runSeed : Seeds.derive(runSeed, "session " + play.scope());
+        long scopeSeed = item.scope() == 0 ? runSeed : Seeds.derive(runSeed, "session " + item.scope());
         Map<Block, byte[]> written = new HashMap<>();
-        for (ReplayItem.Step step : play.steps()) {
+        for (ReplayItem.Step step : item.steps()) {
             RequestEncoder.Frame frame = encoder.aroundPrompt(step.row().outputTokens());
-            List<byte[]> body = new ArrayList<>(List.of(frame.gap().before(), writer.opening()));
-            for (Block block : blocksOf(step.row(), scopeSeed, ownTokens)) {
+            List<byte[]> body = new ArrayList<>(List.of(frame.template().before(), writer.opening()));
+            for (Block block : blocksOf(step.row(), scopeSeed, uniqueSeeds)) {
                 body.add(written.computeIfAbsent(block, it -> writer.block(it.seed(), it.tokens(), it.isFirst())));
             }
-            Collections.addAll(body, writer.closing(), frame.gap().after());
+            Collections.addAll(body, writer.closing(), frame.template().after());
             step.after().forEach(earlier -> followers.get(earlier).add(bodies.size()));
             followers.add(new ArrayList<>());
             bodies.add(body);
             limits.add(frame.maxOutputTokens());
             choices = frame.choices();
-            bytesHeld += 12L * body.size() + frame.gap().length() + 20 * BYTES_PER_PIECE;
+            bytesHeld += 12L * body.size() + frame.template().length() + 20 * BYTES_PER_PIECE;
         }
         bytesHeld += written.values().stream()
                 .mapToLong(bytes -> bytes.length + BYTES_PER_PIECE)
                 .sum();
     }
 
-    private static List<Block> blocksOf(TraceRow row, long scopeSeed, UniformRandomProvider ownTokens) {
+    private static List<Block> blocksOf(TraceRow row, long scopeSeed, UniformRandomProvider uniqueSeeds) {
         List<Block> blocks = new ArrayList<>();
         long[] ids = row.blocks().ids();
         int left = row.inputTokens();
@@ -69,7 +72,7 @@ final class TraceScript implements SessionTemplate {
             left -= blocks.get(i).tokens();
         }
         if (left > 0) {
-            blocks.add(new Block(ownTokens.nextLong(), left, blocks.isEmpty()));
+            blocks.add(new Block(uniqueSeeds.nextLong(), left, blocks.isEmpty()));
         }
         return blocks;
     }
@@ -81,20 +84,20 @@ final class TraceScript implements SessionTemplate {
 
     @Override
     public long recordedNanos() {
-        return play.dueNanos() < 0 ? RequestRow.ABSENT : play.dueNanos();
+        return item.dueNanos() < 0 ? RequestRow.ABSENT : item.dueNanos();
     }
 
     @Override
     public void plan(RequestRow first) {
-        first.turn = play.isSession() ? 1 : play.steps().get(0).row().turn();
-        first.turns = play.isSession() ? play.steps().size() : 0;
+        first.turn = item.isSession() ? 1 : item.steps().get(0).row().turn();
+        first.turns = item.isSession() ? item.steps().size() : 0;
         first.adapter = encoder.adapter;
         first.choices = choices;
         plan(0, first);
     }
 
     private void plan(int step, RequestRow row) {
-        ReplayItem.Step recorded = play.steps().get(step);
+        ReplayItem.Step recorded = item.steps().get(step);
         row.plannedInputTokens = recorded.row().inputTokens();
         row.maxOutputTokens = limits.get(step);
         if (recorded.blockTokens() > 0) {
@@ -105,7 +108,7 @@ final class TraceScript implements SessionTemplate {
 
     @Override
     public ActiveSession begin(RequestRow first, long runSeed) {
-        Map<String, String> header = play.isSession() ? encoder.sessionHeader(runSeed, first.index) : Map.of();
+        Map<String, String> header = item.isSession() ? encoder.sessionHeader(runSeed, first.index) : Map.of();
         RequestRow[] finished = new RequestRow[bodies.size()];
         return new ActiveSession() {
             @Override
@@ -115,11 +118,11 @@ final class TraceScript implements SessionTemplate {
 
             @Override
             public List<Exchange> after(RequestRow ended) {
-                int step = play.isSession() ? ended.turn - 1 : 0;
+                int step = item.isSession() ? ended.turn - 1 : 0;
                 finished[step] = ended;
                 List<Exchange> due = new ArrayList<>();
                 for (int follower : followers.get(step)) {
-                    ReplayItem.Step next = play.steps().get(follower);
+                    ReplayItem.Step next = item.steps().get(follower);
                     if (next.after().stream().allMatch(earlier -> finished[earlier] != null)) {
                         long since =
                                 next.waitsFromSend() ? finished[next.after().get(0)].sentNanos : ended.endNanos;

@@ -1,4 +1,7 @@
-/** What the event loops send and when: requests made ahead, conversations, recorded traffic and mixes of them. */
+/**
+ * Decides what the event loops send and when. It encodes requests, conversations and recorded traffic in advance, paces
+ * them, and mixes workloads.
+ */
 @NullMarked
 package dev.streamgauge.internal.supply;
 

@@ -16,14 +16,11 @@ class EightBytesTest {
             random.nextBytes(bytes);
             long word = ByteBuffer.wrap(bytes).getLong();
             long quotes = 0;
-            long unprintable = 0;
             for (byte each : bytes) {
                 quotes = quotes << 8 | (each == '"' ? 0x80 : 0);
-                unprintable = unprintable << 8 | (each < ' ' ? 0x80 : 0);
             }
 
             assertThat(EightBytes.equalTo(word, '"')).isEqualTo(quotes);
-            assertThat(EightBytes.notPrintable(word)).isEqualTo(unprintable);
         }
         assertThat(LongStream.of(0x80L << 56, 0x8080, 0).mapToInt(EightBytes::before))
                 .containsExactly(0, 6, 8);

@@ -1,7 +1,7 @@
 package dev.streamgauge.internal.control;
 
-/** How a request names the LoRA adapter that is to serve it. */
-public enum AdapterSpelling {
+/** Lists the ways in which engines expect a request to name the LoRA adapter that is to serve it. */
+public enum AdapterNaming {
     /** The adapter's name stands in place of the model's, as in vLLM. */
     AS_MODEL,
     /** The model is {@code base:adapter}, as in SGLang. */
