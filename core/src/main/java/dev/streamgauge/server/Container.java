@@ -7,16 +7,17 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * A Docker or Podman container on the host's network, with the platform's GPU flags. A local model, our own files and
- * the Hugging Face cache are mounted. Of this JVM's variables only {@code HF_TOKEN} and a few of its kin go in. Immutable.
+ * Runs an engine in a Docker or Podman container on the host's network, with the platform's GPU flags. A local model,
+ * the files that Streamgauge writes and the Hugging Face cache are mounted. Of this JVM's variables, only
+ * {@code HF_TOKEN} and a few other Hub and proxy variables are passed in. Immutable.
  */
 public final class Container extends Place {
 
-    private final ContainerLocation site;
+    private final ContainerLocation location;
 
-    Container(ContainerLocation site) {
-        super(site);
-        this.site = site;
+    Container(ContainerLocation location) {
+        super(location);
+        this.location = location;
     }
 
     /** Mounts a path at the same place inside. */
@@ -36,6 +37,6 @@ public final class Container extends Place {
                     "runArgs has --name or --detach, but the container must be ours to watch and stop; leave them out");
         }
         return new Container(new ContainerLocation(
-                site.runtime(), site.image(), Copies.joined(site.runArguments(), List.of(arguments))));
+                location.runtime(), location.image(), Copies.joined(location.runArguments(), List.of(arguments))));
     }
 }

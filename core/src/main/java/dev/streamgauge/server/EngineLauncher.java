@@ -23,8 +23,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The settings that every engine's launcher has. Immutable: each returns a copy and does no I/O. A module that adds an {@link Engine} extends
- * this. For any other program there is {@link ServerCommand}, and for any other way of starting a server, {@link Launcher}.
+ * Holds the settings that every engine's launcher has. It is immutable: each setting returns a copy and does no I/O. A
+ * module that adds an {@link Engine} extends this class. Use {@link ServerCommand} for any other program, and implement
+ * {@link Launcher} for any other way of starting a server.
  *
  * @param <S> the launcher's own type
  */
@@ -56,7 +57,9 @@ public abstract class EngineLauncher<S extends EngineLauncher<S>> extends SpecHo
         }
     }
 
-    /** Adds arguments as they are, one a word; no shell reads them. A host or port among them is honoured. */
+    /**
+     * Adds arguments as they are, one word in each string; no shell reads them. A host or port among them is honoured.
+     */
     public final S args(String... arguments) {
         return with(spec().plusArguments(List.of(arguments)));
     }
@@ -72,17 +75,17 @@ public abstract class EngineLauncher<S extends EngineLauncher<S>> extends SpecHo
         return with(spec().withRemovedVariables(Copies.plus(spec().removedVariables(), Checks.variableName(name))));
     }
 
-    /** The default, 127.0.0.1, keeps the server off the network. */
+    /** Sets the address to listen on. The default, 127.0.0.1, keeps the server off the network. */
     public final S host(String host) {
         return with(spec().with(LISTEN_HOST, host));
     }
 
-    /** The default is a free one. A start is refused if something already answers on this one. */
+    /** Sets the port to listen on; the default is a free port. A start is refused if the port is already in use. */
     public final S port(int port) {
         return with(spec().with(LISTEN_PORT, port));
     }
 
-    /** Chooses the GPUs. Without a platform none are checked or sampled. */
+    /** Chooses the GPUs. Without a platform, no GPUs are checked or sampled. */
     public final S on(Platform platform) {
         return with(spec().withPlatform(Specs.of(requireNonNull(platform, "platform"))));
     }
@@ -97,7 +100,7 @@ public abstract class EngineLauncher<S extends EngineLauncher<S>> extends SpecHo
         return with(spec().with(GPU_COUNT, count));
     }
 
-    /** For installing, and again for becoming ready. The default is 60 minutes. */
+    /** Limits the time for installing, and separately the time for becoming ready. The default is 60 minutes. */
     public final S startTimeout(Duration limit) {
         return with(spec().with(START_TIMEOUT, limit));
     }
@@ -123,14 +126,17 @@ public abstract class EngineLauncher<S extends EngineLauncher<S>> extends SpecHo
     }
 
     /**
-     * Gets a line at each step of starting, and every 15 seconds while loading. By default a runner prints them, or
-     * else they are logged at INFO.
+     * Sets a listener that gets a line at each step of starting, and every 15 seconds while the model loads. By default
+     * a runner prints the lines, or else they are logged at INFO.
      */
     public final S onProgress(Consumer<String> listener) {
         return with(spec().withProgress(requireNonNull(listener, "listener")));
     }
 
-    /** With no port set it shows the engine's usual one, and settings are respelled only for a stated or pinned version. */
+    /**
+     * Returns what {@link #start} would run. If no port is set, the plan shows the engine's default port. Settings are
+     * respelled only for a stated or pinned version.
+     */
     @Override
     public final LaunchPlan plan() {
         return new LaunchPlan(new CommandPlanner(spec()).command());

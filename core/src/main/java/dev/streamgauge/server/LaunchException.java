@@ -2,7 +2,7 @@ package dev.streamgauge.server;
 
 import org.jspecify.annotations.Nullable;
 
-/** A server did not start. Nothing is left running. */
+/** Signals that a server did not start. Nothing is left running. */
 public final class LaunchException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
@@ -23,7 +23,7 @@ public final class LaunchException extends RuntimeException {
         this.missing = missing;
     }
 
-    /** For a machine that lacks the engine or the GPUs. */
+    /** Creates the exception for a machine that lacks the engine or the GPUs. */
     public static LaunchException missing(String message) {
         return new LaunchException(message, null, true);
     }

@@ -10,13 +10,16 @@ import java.util.OptionalInt;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What a launcher would run, or did. Plans are equal if their commands, variables and files are. Immutable. */
+/**
+ * Describes the command that a launcher would run, or has run. Two plans are equal if their commands, variables and
+ * files are equal. Immutable.
+ */
 public final class LaunchPlan extends SpecHolder<Command> {
     LaunchPlan(Command command) {
         super(command);
     }
 
-    /** For your own launcher. {@code files} maps paths to their text. */
+    /** Creates a plan for your own launcher. {@code files} maps paths to their text. */
     public static LaunchPlan of(List<String> command, Map<String, String> environment, Map<String, String> files) {
         return new LaunchPlan(new Command(command, environment, files));
     }

@@ -6,15 +6,16 @@ import java.util.Map;
 @FunctionalInterface
 public interface Launcher {
     /**
-     * Returns once the server can take requests. Each call starts another.
+     * Starts a server, and returns once it can take requests. Each call starts another server.
      *
      * @throws LaunchException if it does not start, in which case nothing is left running
      */
     RunningServer start();
 
     /**
-     * What the plan does not show and a result depends on, such as the engine's version and the kind of GPU. A sweep
-     * refuses to reuse runs if this has changed. It may install and probe, but starts no server.
+     * Returns the facts that affect a result but are not in the plan, such as the engine's version and the GPU model. A
+     * sweep refuses to reuse runs if these have changed. This method may install and probe the engine, but starts no
+     * server.
      *
      * @throws LaunchException if the server could not start either
      */

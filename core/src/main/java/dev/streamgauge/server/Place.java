@@ -9,7 +9,10 @@ import dev.streamgauge.internal.deploy.UvLocation;
 import java.nio.file.Path;
 import java.util.List;
 
-/** Where an engine's program is. Immutable; users do not extend this. */
+/**
+ * Says where an engine is installed: on this machine, in a uv environment or in a container. Pass a place to
+ * {@link EngineLauncher#in}. It is immutable, and users do not extend it.
+ */
 public abstract class Place extends SpecHolder<InstallLocation> {
     private static final Place ON_PATH = new Program(InstallLocation.Installed.ON_PATH);
 

@@ -5,7 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.streamgauge.internal.SpecHolder;
 import dev.streamgauge.spi.GpuPlatform;
 
-/** The kind of GPU that a server runs on, and which ones. See {@code Rocm} and {@code Cuda}. A module that adds a platform extends this. */
+/**
+ * Says which kind of GPU a server runs on, and which devices it uses. Pass {@code Rocm} or {@code Cuda} to
+ * {@link EngineLauncher#on}. A module that adds a platform extends this class.
+ */
 public abstract class Platform extends SpecHolder<GpuPlatform> {
     /** Launches on that platform, with the cards that it has chosen. */
     protected Platform(GpuPlatform platform) {

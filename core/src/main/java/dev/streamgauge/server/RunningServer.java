@@ -24,7 +24,7 @@ public final class RunningServer implements AutoCloseable {
     private final Endpoint endpoint;
     private final Runnable stop;
 
-    /** Null for a user's own launcher, of whose server nothing more is known. */
+    /** Null if a user's own launcher started the server, in which case only the endpoint is known. */
     private final Startup.@Nullable Started started;
 
     private final AtomicInteger iterations = new AtomicInteger();
@@ -40,7 +40,9 @@ public final class RunningServer implements AutoCloseable {
         this.started = started;
     }
 
-    /** For your own launcher. {@code stop} runs once, and should return when the server is gone. */
+    /**
+     * Wraps a server that your own launcher started. {@code stop} runs once, and should return when the server is gone.
+     */
     public static RunningServer of(Endpoint endpoint, Runnable stop) {
         return new RunningServer(endpoint, stop, null);
     }
@@ -61,7 +63,7 @@ public final class RunningServer implements AutoCloseable {
                 .map(server -> new LaunchPlan(server.deployment().command()));
     }
 
-    /** It stays after the server has stopped. */
+    /** The server's log file, which is kept after the server has stopped. */
     public Optional<Path> logFile() {
         return Optional.ofNullable(started).map(server -> server.deployment().log());
     }
@@ -71,7 +73,7 @@ public final class RunningServer implements AutoCloseable {
         return Optional.ofNullable(started).map(server -> server.process().handle());
     }
 
-    /** What starting found. Every result from this server repeats them. */
+    /** The findings from starting the server. Every result from this server repeats them. */
     public List<Finding> findings() {
         return started == null ? List.of() : started.findings();
     }
@@ -81,7 +83,7 @@ public final class RunningServer implements AutoCloseable {
         return loadTest(workload).run();
     }
 
-    /** The next iteration, for settings such as a deadline to be added before it runs. */
+    /** Returns the next iteration without running it, so that you can add settings such as a deadline. */
     public LoadTest loadTest(Workload workload) {
         if (!isAlive()) {
             String state =
@@ -92,7 +94,7 @@ public final class RunningServer implements AutoCloseable {
         if (started == null) {
             return test;
         }
-        // Only now is the engine's version sure to be known.
+        // The limit can depend on the engine's version, which is certain to be known only after the start.
         ContextFit.require(
                 "The workload",
                 Specs.of(workload),
@@ -103,7 +105,9 @@ public final class RunningServer implements AutoCloseable {
         return test.stopOn(started.process().death());
     }
 
-    /** Returns when every process has ended and the GPUs' memory is free, or its wait is over. */
+    /**
+     * Stops the server. Returns when every process has ended and the GPUs' memory is free, or the wait has timed out.
+     */
     @Override
     public synchronized void close() {
         if (closed.compareAndSet(false, true)) {

@@ -12,8 +12,8 @@ public final class ServerMetrics {
     private ServerMetrics() {}
 
     /**
-     * Usually {@code /metrics}. For TensorRT-LLM use {@code /prometheus/metrics}, since reading its other page drains
-     * it.
+     * Returns an observer that reads this route, which is usually {@code /metrics}. For TensorRT-LLM use
+     * {@code /prometheus/metrics}, because reading its {@code /metrics} drains the engine's statistics.
      */
     public static Observer at(String route) {
         return new MetricsMonitor(route);

@@ -47,7 +47,7 @@ public final class Sglang extends EngineLauncher<Sglang> {
         return flag("--max-running-requests", Checks.atLeast("maxRunningRequests", requests, 1));
     }
 
-    /** SGLang calls this its radix cache. */
+    /** Turns the prefix cache on or off. SGLang calls it the radix cache. */
     public Sglang prefixCaching(boolean on) {
         return on
                 ? with(spec().editingFlags(flags -> flags.remove("--disable-radix-cache")))

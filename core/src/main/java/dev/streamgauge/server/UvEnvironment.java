@@ -6,22 +6,22 @@ import dev.streamgauge.internal.deploy.UvLocation;
 import java.util.List;
 
 /**
- * A Python environment that uv makes on first use and that is then kept, under a key made of every setting here. The
- * result records what was installed. Immutable.
+ * Runs an engine in a Python environment that uv creates on first use. The environment is cached under a key made of
+ * every setting here, and the result records what was installed. Immutable.
  */
 public final class UvEnvironment extends Place {
 
-    private final UvLocation site;
+    private final UvLocation uv;
 
-    UvEnvironment(UvLocation site) {
-        super(site);
-        this.site = site;
+    UvEnvironment(UvLocation uv) {
+        super(uv);
+        this.uv = uv;
     }
 
     /** A version such as {@code 3.12}, or an interpreter's path. */
     public UvEnvironment python(String version) {
         return new UvEnvironment(new UvLocation(
-                site.requirements(), List.of("--python", Checks.notBlank("python", version)), site.installArguments()));
+                uv.requirements(), List.of("--python", Checks.notBlank("python", version)), uv.installArguments()));
     }
 
     /** A page or folder of more wheels. */
@@ -32,6 +32,6 @@ public final class UvEnvironment extends Place {
     /** More arguments for {@code uv pip install}. */
     public UvEnvironment installArgs(String... arguments) {
         return new UvEnvironment(new UvLocation(
-                site.requirements(), site.venvArguments(), Copies.joined(site.installArguments(), List.of(arguments))));
+                uv.requirements(), uv.venvArguments(), Copies.joined(uv.installArguments(), List.of(arguments))));
     }
 }

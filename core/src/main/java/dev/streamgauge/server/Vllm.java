@@ -84,7 +84,7 @@ public final class Vllm extends EngineLauncher<Vllm> {
         return toggle("async-scheduling", on);
     }
 
-    /** Such as {@code ROCM_AITER_UNIFIED_ATTN}. */
+    /** {@code --attention-backend}, such as {@code ROCM_AITER_UNIFIED_ATTN}. */
     public Vllm attentionBackend(String name) {
         return flag("--attention-backend", Checks.notBlank("attentionBackend", name));
     }
@@ -102,11 +102,11 @@ public final class Vllm extends EngineLauncher<Vllm> {
     /** The whole of {@code --compilation-config}, as a JSON object. */
     public Vllm compilationConfig(String json) {
         CompilationConfig.parse(json);
-        return oneWord("--compilation-config", json);
+        return flagWithEquals("--compilation-config", json);
     }
 
     /**
-     * One key of it, in the dotted form: {@code -cc.pass_config.fuse_rope_kvcache=True}.
+     * Sets one key of the compilation config, in the dotted form: {@code -cc.pass_config.fuse_rope_kvcache=True}.
      *
      * @param value a string, number, boolean, {@code List} or {@code Map}
      */
@@ -114,10 +114,10 @@ public final class Vllm extends EngineLauncher<Vllm> {
         Checks.matching(
                 "the compilation option", dottedKey, "\\w+(\\.\\w+)*", "a key such as pass_config.fuse_rope_kvcache");
         Object plain = Json.frozen(dottedKey, value);
-        String text = plain instanceof Boolean on
-                ? (on ? "True" : "False")
-                : plain instanceof String word ? word : Json.toText(plain);
-        return oneWord("-cc." + dottedKey, text);
+        if (plain instanceof Boolean on) {
+            return flagWithEquals("-cc." + dottedKey, on ? "True" : "False");
+        }
+        return flagWithEquals("-cc." + dottedKey, plain instanceof String text ? text : Json.toText(plain));
     }
 
     /** States the version to spell settings for, such as {@code 0.17.0}, so that vLLM is not asked. */
@@ -135,7 +135,7 @@ public final class Vllm extends EngineLauncher<Vllm> {
         return with(spec().editingFlags(flags -> flags.remove(opposite))).flag((on ? "--" : "--no-") + name);
     }
 
-    private Vllm oneWord(String flag, String value) {
+    private Vllm flagWithEquals(String flag, String value) {
         return with(spec().editingFlags(flags -> flags.remove(flag))).args(flag + "=" + value);
     }
 }

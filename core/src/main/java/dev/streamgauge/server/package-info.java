@@ -1,4 +1,4 @@
-/** Starting and stopping servers. Start at {@link dev.streamgauge.server.Launcher}. */
+/** This package starts and stops inference servers. Start at {@link dev.streamgauge.server.Launcher}. */
 @NullMarked
 package dev.streamgauge.server;
 

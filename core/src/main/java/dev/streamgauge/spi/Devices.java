@@ -14,7 +14,10 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A choice of GPUs by number, and the arithmetic of the comma-separated masks that both platforms use. */
+/**
+ * Selects GPUs by number for a {@link GpuPlatform}. It also computes device masks, which are the comma-separated lists
+ * in variables such as {@code CUDA_VISIBLE_DEVICES}.
+ */
 public final class Devices {
     /** Whatever is already visible. */
     public static final Devices ALL = new Devices(List.of());
@@ -48,7 +51,7 @@ public final class Devices {
         return Text.join(",", numbers, String::valueOf);
     }
 
-    /** The mask that keeps all that another has left, which is numbered from 0. */
+    /** Returns the mask that selects every GPU of an allocation. Those GPUs are renumbered from 0. */
     public static String allOf(String allocation) {
         return new Devices(
                         IntStream.range(0, entries(allocation).size()).boxed().toList())
@@ -72,7 +75,8 @@ public final class Devices {
     }
 
     /**
-     * The cards that a mask leaves, in its order. Like the runtimes, it stops at the first number that names none.
+     * Returns the cards that a mask selects, in the mask's order. Like the GPU runtimes, this method stops at the first
+     * number that matches no card.
      *
      * @throws IOException for an entry that cannot be matched, such as a MIG slice
      */

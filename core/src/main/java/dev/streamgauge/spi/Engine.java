@@ -6,9 +6,10 @@ import java.util.OptionalInt;
 import java.util.regex.Pattern;
 
 /**
- * One kind of inference server. Implement it to add an engine, and give Java users a subclass of {@code EngineLauncher}. Recipes and
- * scripts know the engine too if its class is public, has a constructor with no parameters, and is listed in
- * {@code META-INF/services/dev.streamgauge.spi.Engine}. An implementation must be immutable.
+ * Describes one kind of inference server. Implement it to add an engine, and give Java users a subclass of
+ * {@code EngineLauncher}. Recipes and scripts know the engine too if its class is public, has a constructor with no
+ * parameters, and is listed in {@code META-INF/services/dev.streamgauge.spi.Engine}. An implementation must be
+ * immutable.
  */
 public interface Engine {
     /** What messages and results call it, such as {@code TensorRT-LLM}. */

@@ -6,7 +6,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One reading of one card. A figure that the tool did not give is NaN, and a name that it did not give is empty.
+ * Holds one sample of one GPU, as a {@link GpuReader} reports it. A number that the management tool did not give is
+ * NaN, and a name that it did not give is empty.
  *
  * @param index the tool's own number, which need not be the engine's
  * @param uuid as the platform's device masks spell it
@@ -26,7 +27,7 @@ public record Gpu(
         double usedMib,
         double busyPercent,
         double watts) {
-    /** What stays the same from one reading to the next. */
+    /** Returns a key that identifies this GPU from one sample to the next. */
     public String identity() {
         return pciAddress + "/" + uuid + (pciAddress.isEmpty() && uuid.isEmpty() ? index : "");
     }

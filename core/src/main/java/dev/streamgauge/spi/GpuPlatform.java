@@ -4,9 +4,10 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * One kind of GPU, and a choice of cards. Implement it to add a platform, and give Java users a subclass of {@code Platform}. Recipes know
- * the platform too if its class is public, has a constructor with no parameters, and is listed in
- * {@code META-INF/services/dev.streamgauge.spi.GpuPlatform}. An implementation must be immutable.
+ * Describes one kind of GPU and the devices chosen for a launch. Implement it to add a platform, and give Java users a
+ * subclass of {@code Platform}. Recipes know the platform too if its class is public, has a constructor with no
+ * parameters, and is listed in {@code META-INF/services/dev.streamgauge.spi.GpuPlatform}. An implementation must be
+ * immutable.
  */
 public interface GpuPlatform {
     /** What a recipe's {@code platform} calls it, such as {@code rocm}. */

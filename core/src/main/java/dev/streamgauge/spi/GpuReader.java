@@ -31,12 +31,12 @@ public interface GpuReader {
         return "";
     }
 
-    /** Who holds a card, for an error message; empty if the tool cannot say. */
+    /** Describes the processes that use a card, for an error message; empty if the tool cannot say. */
     default String users(Gpu gpu) {
         return "";
     }
 
-    /** What these cards draw together; NaN if one has no figure. */
+    /** The total power draw of these cards in watts; NaN if it is not known for one of them. */
     default double watts(List<Gpu> cards) {
         return cards.stream().mapToDouble(Gpu::watts).sum();
     }

@@ -3,7 +3,10 @@ package dev.streamgauge.spi;
 import java.nio.file.Path;
 import java.util.List;
 
-/** A profiler whose command goes in front of the engine's, and that writes its files as the engine's processes exit. */
+/**
+ * Describes a profiler, such as rocprofv3, whose command goes in front of the engine's command and which writes its
+ * files as the engine's processes exit. Pass an implementation to {@code Profiler.wrapping}.
+ */
 public interface WrappingProfiler {
     /** Names the folder of its files, so it should differ when the profiler's settings do. */
     String name();

@@ -1,4 +1,4 @@
-/** The interfaces through which a module of your own adds an engine, a GPU platform or a profiler. */
+/** This package has the interfaces through which a module of your own adds an engine, a GPU platform or a profiler. */
 @NullMarked
 package dev.streamgauge.spi;
 

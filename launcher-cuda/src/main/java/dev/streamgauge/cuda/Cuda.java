@@ -4,7 +4,7 @@ import dev.streamgauge.cuda.internal.CudaPlatform;
 import dev.streamgauge.server.Platform;
 import dev.streamgauge.spi.Devices;
 
-/** NVIDIA GPUs, for any engine: {@code Vllm.serve(model).on(Cuda.devices(0))}. Immutable. */
+/** Selects NVIDIA GPUs for any engine: {@code Vllm.serve(model).on(Cuda.devices(0))}. Immutable. */
 public final class Cuda extends Platform {
     private Cuda(CudaPlatform platform) {
         super(platform);
@@ -15,7 +15,7 @@ public final class Cuda extends Platform {
         return new Cuda(new CudaPlatform(Devices.of(numbers)));
     }
 
-    /** Whatever is visible; the engine takes the first that it needs. */
+    /** Uses all visible GPUs, of which the engine takes as many as it needs, starting with the first. */
     public static Cuda allDevices() {
         return new Cuda(new CudaPlatform());
     }

@@ -28,7 +28,10 @@ public final class TensorRtLlm extends EngineLauncher<TensorRtLlm> {
         return countOption("pipeline_parallel_size", stages);
     }
 
-    /** Experts are spread over the tensor-parallel GPUs, so this needs no more. */
+    /**
+     * The option {@code moe_expert_parallel_size}. Experts are spread over the tensor-parallel GPUs, so no more are
+     * needed.
+     */
     public TensorRtLlm expertParallelSize(int gpus) {
         return countOption("moe_expert_parallel_size", gpus);
     }
@@ -38,7 +41,7 @@ public final class TensorRtLlm extends EngineLauncher<TensorRtLlm> {
         return countOption("max_batch_size", requests);
     }
 
-    /** One step's token budget. */
+    /** The option {@code max_num_tokens}: the token budget of one scheduler step. */
     public TensorRtLlm maxNumTokens(int tokens) {
         return countOption("max_num_tokens", tokens);
     }
@@ -48,7 +51,7 @@ public final class TensorRtLlm extends EngineLauncher<TensorRtLlm> {
         return countOption("max_seq_len", tokens);
     }
 
-    /** Tokens in each event. */
+    /** The option {@code stream_interval}: the tokens in each streamed event. */
     public TensorRtLlm streamInterval(int tokens) {
         return countOption("stream_interval", tokens);
     }
@@ -58,12 +61,12 @@ public final class TensorRtLlm extends EngineLauncher<TensorRtLlm> {
         return option("kv_cache_config.dtype", type);
     }
 
-    /** The share of the memory left after loading. */
+    /** Gives the KV cache this share of the GPU memory that is free after the model has loaded. */
     public TensorRtLlm kvCacheMemoryFraction(double share) {
         return option("kv_cache_config.free_gpu_memory_fraction", share("kvCacheMemoryFraction", share));
     }
 
-    /** TensorRT-LLM calls this block reuse. */
+    /** Turns the prefix cache on or off. TensorRT-LLM calls this block reuse. */
     public TensorRtLlm prefixCaching(boolean on) {
         return option("kv_cache_config.enable_block_reuse", on);
     }
@@ -74,7 +77,7 @@ public final class TensorRtLlm extends EngineLauncher<TensorRtLlm> {
                 .countOption("cuda_graph_config.max_batch_size", maxBatchSize);
     }
 
-    /** Such as {@code TRTLLM} or {@code CUTLASS}. */
+    /** The option {@code moe_config.backend}, such as {@code TRTLLM} or {@code CUTLASS}. */
     public TensorRtLlm moeBackend(String name) {
         return option("moe_config.backend", name);
     }

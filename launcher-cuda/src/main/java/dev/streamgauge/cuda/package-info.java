@@ -1,4 +1,4 @@
-/** NVIDIA GPUs and TensorRT-LLM. Start at {@link dev.streamgauge.cuda.Cuda}. */
+/** This package adds NVIDIA GPUs and TensorRT-LLM. Start at {@link dev.streamgauge.cuda.Cuda}. */
 @NullMarked
 package dev.streamgauge.cuda;
 

@@ -4,8 +4,8 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /**
- * Which of AMD's AITER kernels to use. Immutable. Each setting states an intent: only those that you set are passed on,
- * spelled for the vLLM version that is found. SGLang has only the master switch.
+ * Selects which of AMD's AITER kernels an engine uses; pass it to {@link Rocm#aiter}. Only the switches that you set
+ * are passed on, spelled for the vLLM version that is found. SGLang has only the master switch. Immutable.
  */
 public final class Aiter {
     private static final String MASTER = "VLLM_ROCM_USE_AITER";

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * AMD GPUs under ROCm. Immutable.
+ * Selects AMD GPUs under ROCm for any engine. Immutable.
  *
  * <pre>{@code
  * Vllm.serve(model).on(Rocm.devices(7).aiter(Aiter.enabled().unifiedAttention(true)))
@@ -34,7 +34,7 @@ public final class Rocm extends Platform {
         return new Rocm(new RocmPlatform().withDevices(Devices.of(numbers)));
     }
 
-    /** Whatever is visible; the engine takes the first that it needs. */
+    /** Uses all visible GPUs, of which the engine takes as many as it needs, starting with the first. */
     public static Rocm allDevices() {
         return new Rocm(new RocmPlatform());
     }
@@ -59,7 +59,7 @@ public final class Rocm extends Platform {
         return variable("HSA_NO_SCRATCH_RECLAIM", "1");
     }
 
-    /** {@code NCCL_MIN_NCHANNELS}, RCCL's channel floor. */
+    /** {@code NCCL_MIN_NCHANNELS}: the minimum number of channels that RCCL uses. */
     public Rocm minRcclChannels(int channels) {
         if (channels < 1) {
             throw new IllegalArgumentException("minRcclChannels is " + channels + "; use 1 or more");

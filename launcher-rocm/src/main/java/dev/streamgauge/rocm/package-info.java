@@ -1,4 +1,4 @@
-/** AMD GPUs. Start at {@link dev.streamgauge.rocm.Rocm}. */
+/** This package adds AMD GPUs. Start at {@link dev.streamgauge.rocm.Rocm}. */
 @NullMarked
 package dev.streamgauge.rocm;
 

@@ -15,12 +15,13 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /**
- * A finished launch, which a {@code LaunchPlan} holds.
+ * Holds the finished command of one launch, with its environment, files and findings. A {@code LaunchPlan} is the
+ * public view of this record.
  *
  * @param removed inherited variables that the process does not get
- * @param setup commands that the place runs first, if it has not yet
- * @param dropped the settings that have no effect on this version or card
- * @param gpus 0 if the count is not known
+ * @param setup the commands that the install location runs first, unless it has already run them
+ * @param dropped the settings that have no effect on this engine version or GPU model
+ * @param gpus the number of GPUs that the server needs, or 0 if that is not known
  */
 public record Command(
         List<String> words,

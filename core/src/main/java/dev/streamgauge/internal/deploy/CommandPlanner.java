@@ -19,52 +19,53 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
-/** Composes an engine, a platform and a place into one command. It starts nothing. */
+/**
+ * Builds a server's command from the engine, GPU platform and install location of a {@link LaunchSpec}. Dry runs and
+ * real starts both use this class, which never starts the server itself.
+ */
 public final class CommandPlanner {
-    private final LaunchSpec settings;
+    private final LaunchSpec spec;
     private final EngineTraits traits;
     private final Map<String, String> inherited = System.getenv();
 
-    public CommandPlanner(LaunchSpec settings) {
-        this.settings = settings;
-        this.traits = settings.engine().traits();
+    public CommandPlanner(LaunchSpec spec) {
+        this.spec = spec;
+        this.traits = spec.engine().traits();
     }
 
     String host() {
-        return settings.find(LISTEN_HOST)
-                .or(() -> settings.flags().value("--host"))
-                .orElse("127.0.0.1");
+        return spec.find(LISTEN_HOST).or(() -> spec.flags().value("--host")).orElse("127.0.0.1");
     }
 
     OptionalInt givenPort() {
-        String typed = settings.find(LISTEN_PORT)
+        String typed = spec.find(LISTEN_PORT)
                 .map(String::valueOf)
-                .or(() -> settings.flags().value("--port"))
+                .or(() -> spec.flags().value("--port"))
                 .orElse("0");
         Checks.matching("--port", typed, "\\d{1,5}|\\{port}", "1 to 65535");
-        return typed.matches("0+|\\{port}")
-                ? OptionalInt.empty()
-                : OptionalInt.of(Checks.between("--port", Integer.parseInt(typed), 1, 65_535));
+        if (typed.matches("0+|\\{port}")) {
+            return OptionalInt.empty();
+        }
+        return OptionalInt.of(Checks.between("--port", Integer.parseInt(typed), 1, 65_535));
     }
 
-    /** The version that is known without running anything. */
+    /** Returns the engine version that the user stated or that the install location pins, without running anything. */
     public Optional<String> statedVersion() {
-        return settings.find(VERSION)
-                .or(() -> settings.location()
-                        .pinnedVersion(
-                                traits.pythonPackage().isEmpty()
-                                        ? traits.program().get(0)
-                                        : traits.pythonPackage()));
+        String packageName = traits.pythonPackage().isEmpty() ? traits.program().get(0) : traits.pythonPackage();
+        return spec.find(VERSION).or(() -> spec.location().pinnedVersion(packageName));
     }
 
-    /** What would be run, as far as is known without running anything. */
+    /** Returns the command that would run, as far as it can be known without running anything. */
     public Command command() {
-        return new Command(preview(), settings.engine());
+        return new Command(preview(), spec.engine());
     }
 
-    /** The same, given what has been found out since. An unknown version is null, and an unknown card has no name. */
+    /**
+     * Returns the command for a detected engine version and GPU model. Pass null for an unknown version, and an empty
+     * string for an unknown GPU model.
+     */
     public Command commandOn(@Nullable String version, String gpuModel) {
-        return new Command(preview(version, gpuModel), settings.engine());
+        return new Command(preview(version, gpuModel), spec.engine());
     }
 
     LaunchBuilder preview() {
@@ -72,42 +73,42 @@ public final class CommandPlanner {
     }
 
     private LaunchBuilder preview(@Nullable String version, String gpuModel) {
-        LaunchBuilder launch = asTyped(givenPort().orElse(traits.usualPort()));
+        LaunchBuilder launch = untranslated(givenPort().orElse(traits.usualPort()));
         launch.gpuModel = gpuModel;
         if (version != null) {
-            respell(launch, version);
+            translate(launch, version);
         }
-        settings.engine().review(launch);
-        settings.location().wrap(launch, settings.platform(), "streamgauge");
+        spec.engine().review(launch);
+        spec.location().wrap(launch, spec.platform(), "streamgauge");
         return launch;
     }
 
-    /** Before respelling and before the place. */
-    LaunchBuilder asTyped(int port) {
-        LaunchBuilder launch = new LaunchBuilder(settings.engine(), settings.model(), host(), port, inherited);
-        launch.arguments.words().addAll(settings.arguments());
-        launch.environment.putAll(settings.environment());
-        settings.removedVariables().forEach(launch::unset);
-        launch.wrapper.addAll(settings.wrapper());
-        launch.mounts.addAll(settings.mounts());
-        launch.options = settings.options();
-        launch.startTimeout = settings.get(START_TIMEOUT);
-        launch.flushTime = settings.flushesOnExit() ? settings.get(STOP_GRACE) : Duration.ZERO;
-        launch.portIsSet = settings.find(LISTEN_PORT).isPresent();
-        launch.inContainer = settings.location() instanceof ContainerLocation;
-        // What a program of the user's makes of its arguments is not known.
+    /** Builds the launch as the user configured it, before version translation and before the location wraps it. */
+    LaunchBuilder untranslated(int port) {
+        LaunchBuilder launch = new LaunchBuilder(spec.engine(), spec.model(), host(), port, inherited);
+        launch.arguments.words().addAll(spec.arguments());
+        launch.environment.putAll(spec.environment());
+        spec.removedVariables().forEach(launch::unset);
+        launch.wrapper.addAll(spec.wrapper());
+        launch.mounts.addAll(spec.mounts());
+        launch.options = spec.options();
+        launch.startTimeout = spec.get(START_TIMEOUT);
+        launch.flushTime = spec.flushesOnExit() ? spec.get(STOP_GRACE) : Duration.ZERO;
+        launch.portIsSet = spec.find(LISTEN_PORT).isPresent();
+        launch.inContainer = spec.location() instanceof ContainerLocation;
+        // A custom program may parse its arguments in any way, so only a known engine's arguments are checked.
         if (!traits.key().isEmpty()) {
-            launch.arguments.requireOneWordEach();
+            launch.arguments.requireSeparateValues();
         }
-        settings.engine().write(launch);
-        launch.gpus = settings.find(GPU_COUNT).orElseGet(() -> settings.engine().gpus(launch));
-        if (settings.platform() != null) {
-            putOn(settings.platform(), launch);
+        spec.engine().write(launch);
+        launch.gpus = spec.find(GPU_COUNT).orElseGet(() -> spec.engine().gpus(launch));
+        if (spec.platform() != null) {
+            applyPlatform(spec.platform(), launch);
         }
         return launch;
     }
 
-    private void putOn(GpuPlatform platform, LaunchBuilder launch) {
+    private void applyPlatform(GpuPlatform platform, LaunchBuilder launch) {
         if (!traits.requiredPlatform().isEmpty() && !traits.requiredPlatform().equals(platform.name())) {
             throw new IllegalArgumentException(traits.name() + " does not run on " + platform.name()
                     + "; use the platform " + traits.requiredPlatform());
@@ -128,26 +129,29 @@ public final class CommandPlanner {
         platform.setVariables(launch);
     }
 
-    void respell(LaunchBuilder launch, @Nullable String version) {
+    void translate(LaunchBuilder launch, @Nullable String version) {
         launch.version = version;
-        if (!settings.get(WITHOUT_TRANSLATION)) {
-            settings.engine().respell(launch);
+        if (!spec.get(WITHOUT_TRANSLATION)) {
+            spec.engine().translate(launch);
         }
     }
 
-    /** The engine's program asked only for its version, in the same place and on the same devices. */
-    LaunchBuilder versionProbe(String uniqueName, Map<String, String> place) {
-        LaunchBuilder launch = asTyped(traits.usualPort());
-        launch.place = place;
+    /** Builds a launch that only prints the engine's version, in the server's install location and on its devices. */
+    LaunchBuilder versionProbe(String uniqueName, Map<String, String> installMetadata) {
+        LaunchBuilder launch = untranslated(traits.usualPort());
+        launch.installMetadata = installMetadata;
         launch.program.subList(1, launch.program.size()).clear();
         launch.arguments.words().clear();
         launch.wrapper.clear();
         launch.arguments.words().addAll(traits.versionArguments());
-        settings.location().wrap(launch, settings.platform(), uniqueName);
+        spec.location().wrap(launch, spec.platform(), uniqueName);
         return launch;
     }
 
-    /** The cards that the server could see, busy or not. Empty if there is no platform, or no tool to ask. */
+    /**
+     * Returns the GPUs that the server could see, busy or not. The result is empty if there is no platform, or if its
+     * management tool fails.
+     */
     public Optional<List<Gpu>> visibleGpus() {
         Optional<GpuReader> reader = gpuReader();
         try {
@@ -159,9 +163,10 @@ public final class CommandPlanner {
         }
     }
 
-    /** Empty if there is no platform. */
+    /** Returns a reader for the server's GPUs, or nothing if the launch has no platform. */
     public Optional<GpuReader> gpuReader() {
-        return Optional.ofNullable(settings.platform())
-                .map(platform -> platform.gpuReader(asTyped(traits.usualPort()).processEnvironment()));
+        return Optional.ofNullable(spec.platform())
+                .map(platform ->
+                        platform.gpuReader(untranslated(traits.usualPort()).processEnvironment()));
     }
 }

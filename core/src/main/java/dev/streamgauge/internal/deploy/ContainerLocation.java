@@ -24,7 +24,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Inside a container of {@code runtime}, which is docker or podman, on the host's network. */
+/** Runs an engine inside a container that uses the host's network. The {@code runtime} is docker or podman. */
 public record ContainerLocation(String runtime, String image, List<String> runArguments) implements InstallLocation {
     private static final List<String> HUB_VARIABLES = List.of(
             "HF_TOKEN",
@@ -37,15 +37,18 @@ public record ContainerLocation(String runtime, String image, List<String> runAr
             "NO_PROXY",
             "no_proxy");
 
-    /** These describe this machine, and not the image. */
+    /** These variables hold paths of the host, so they are not passed into the container. */
     private static final List<String> HOST_VARIABLES =
             List.of("PATH", "HF_HOME", "HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE");
 
     private static final String IMAGE_KEY = "server.image";
     private static final String STARTUP_KEY = "server.imageStartupFile";
 
-    /** Prints the image's BASH_ENV, if it has one, and then its id. Its other variables may be secrets. */
-    private static final String FACTS =
+    /**
+     * This template prints the image's BASH_ENV, if it has one, and then the image's id. The other variables are left
+     * out because they may be secrets.
+     */
+    private static final String INSPECT_FORMAT =
             "{{range .Config.Env}}{{if eq (printf \"%.9s\" .) \"BASH_ENV=\"}}{{println .}}{{end}}{{end}}{{.Id}}";
 
     public ContainerLocation {
@@ -61,7 +64,10 @@ public record ContainerLocation(String runtime, String image, List<String> runAr
         return runtime.equals("podman");
     }
 
-    /** The names that it may have here, the likelier first. Podman cannot pull one that names no registry. */
+    /**
+     * Returns the names that the image may have on this machine, the more likely name first. Podman cannot pull an
+     * image whose name has no registry.
+     */
     private List<String> localNames() {
         return image.contains("/") ? Stream.of(nameToPull(), image).distinct().toList() : List.of(image);
     }
@@ -75,7 +81,7 @@ public record ContainerLocation(String runtime, String image, List<String> runAr
         HubCache hub = new HubCache(launch.processEnvironment());
         if (launch.variable("HF_TOKEN_PATH").isPresent() && Files.isRegularFile(hub.tokenFile())) {
             launch.mounts.add(hub.tokenFile());
-            // In the container a tilde would stand for another home.
+            // A tilde in the path would expand to a different home folder inside the container.
             if (!launch.variable("HF_TOKEN_PATH").get().equals(hub.tokenFile().toString())) {
                 launch.environment.put("HF_TOKEN_PATH", hub.tokenFile().toString());
             }
@@ -89,7 +95,7 @@ public record ContainerLocation(String runtime, String image, List<String> runAr
         run.addAll(List.of("-v", volume(hub.home(), "/root/.cache/huggingface")));
         hub.movedModels().ifPresent(cache -> run.addAll(List.of("-v", volume(cache, "/root/.cache/huggingface/hub"))));
         Mounts.of(launch, runArguments).forEach(path -> run.addAll(List.of("-v", volume(path, path.toString()))));
-        // By name, so that no value shows in a process listing.
+        // Variables are passed by name, so that their values do not show in a process listing.
         Stream.concat(
                         launch.environment.keySet().stream(),
                         HUB_VARIABLES.stream()
@@ -98,7 +104,7 @@ public record ContainerLocation(String runtime, String image, List<String> runAr
                 .distinct()
                 .forEach(name -> run.addAll(List.of("-e", name)));
         if (!launch.flushTime.isZero()) {
-            // By this variable the processes that must each get TERM are found inside the container.
+            // This variable marks the processes inside the container that must each be sent TERM.
             run.addAll(List.of("-e", ProcessTree.MARKER_NAME));
         }
         run.addAll(runArguments);
@@ -107,7 +113,8 @@ public record ContainerLocation(String runtime, String image, List<String> runAr
         if (needsShell(launch)) {
             launch.program.addAll(0, List.of("bash", "-c", "exec \"$@\"", "bash"));
         }
-        String name = launch.place.getOrDefault(IMAGE_KEY, localNames().get(0));
+        String name =
+                launch.installMetadata.getOrDefault(IMAGE_KEY, localNames().get(0));
         run.addAll(List.of("--entrypoint", launch.program.remove(0), name));
         launch.program.addAll(0, run);
         launch.container = List.of(runtime, uniqueName);
@@ -117,43 +124,44 @@ public record ContainerLocation(String runtime, String image, List<String> runAr
     private boolean needsShell(LaunchBuilder launch) {
         return launch.engine.needsShellStartup()
                 || image.startsWith("nvcr.io/")
-                || launch.place.containsKey(STARTUP_KEY)
+                || launch.installMetadata.containsKey(STARTUP_KEY)
                 || launch.environment.containsKey("BASH_ENV");
     }
 
     @Override
-    public Map<String, String> prepare(LaunchBuilder launch, Steps steps) throws IOException {
-        // Docker would make it as root, and Podman would refuse.
+    public Map<String, String> prepare(LaunchBuilder launch, CommandRunner runner) throws IOException {
+        // Create the cache folders first. Docker would create a missing mount as root, and Podman would refuse it.
         HubCache hub = new HubCache(launch.processEnvironment());
         Folders.create(hub.home());
         Folders.create(hub.movedModels().orElse(hub.home()));
-        Optional<Map<String, String>> found = findImage(steps);
+        Optional<Map<String, String>> found = findImage(runner);
         if (found.isPresent()) {
             return found.get();
         }
-        steps.run(List.of(runtime, "pull", nameToPull()));
-        return inspect(localNames().get(0), steps);
+        runner.run(List.of(runtime, "pull", nameToPull()));
+        return inspect(localNames().get(0), runner);
     }
 
-    /** What to record of the image, if it is on this machine. */
-    public Optional<Map<String, String>> findImage(Steps steps) {
+    /** Returns the image's metadata for the result, if the image is already on this machine. */
+    public Optional<Map<String, String>> findImage(CommandRunner runner) {
         for (String name : localNames()) {
             try {
-                return Optional.of(inspect(name, steps));
+                return Optional.of(inspect(name, runner));
             } catch (IOException notPulledYet) {
-                // It may be here under its other name.
+                // The image may be stored under its other name.
             }
         }
         return Optional.empty();
     }
 
-    private Map<String, String> inspect(String name, Steps steps) throws IOException {
-        String output = steps.run(List.of(runtime, "image", "inspect", "--format", FACTS, name));
-        Map<String, String> facts = new LinkedHashMap<>(Map.of(IMAGE_KEY, name));
+    private Map<String, String> inspect(String name, CommandRunner runner) throws IOException {
+        String output = runner.run(List.of(runtime, "image", "inspect", "--format", INSPECT_FORMAT, name));
+        List<String> lines = output.strip().lines().toList();
+        Map<String, String> metadata = new LinkedHashMap<>(Map.of(IMAGE_KEY, name));
         // A tag can move, so the id is what says whether two runs had the same image.
-        facts.put("server.imageId", output.strip().lines().reduce("", (earlier, later) -> later));
-        Text.found(Pattern.compile("(?m)^BASH_ENV=(.+)"), output).forEach(file -> facts.put(STARTUP_KEY, file));
-        return facts;
+        metadata.put("server.imageId", lines.isEmpty() ? "" : lines.get(lines.size() - 1));
+        Text.found(Pattern.compile("(?m)^BASH_ENV=(.+)"), output).forEach(file -> metadata.put(STARTUP_KEY, file));
+        return metadata;
     }
 
     public static String volume(Path path, String pathInside) {

@@ -10,52 +10,54 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a launcher has started, as typed facts. The words that a result records are made from these last.
+ * Holds what is known about a server or program that a launcher has started. The metadata strings of a result are
+ * derived from these typed values by {@link #metadata}.
  *
- * @param addresses where it takes requests; none until it is ready, or if it is a program that runs to its end
- * @param version null if the engine does not say
- * @param place what its place found, such as an image's id or the packages that are installed
+ * @param addresses where the server takes requests; empty until it is ready, and for a program that runs to completion
+ * @param version the engine's version, or null if the engine does not report it
+ * @param installMetadata what the install location found, such as an image's id or the installed packages
  */
 public record Deployment(
         LaunchSpec spec,
         Command command,
         List<EndpointSpec> addresses,
         @Nullable String version,
-        Map<String, String> place,
+        Map<String, String> installMetadata,
         ServerGpus gpus,
         Path log,
         Secrets secrets) {
 
-    /** The count by which throughput is divided for its figure for each GPU. */
+    /** The metadata key of the GPU count, by which throughput is divided to give throughput per GPU. */
     public static final String GPUS_KEY = "server.gpus";
 
-    /** With no platform, one GPU is only the engine's default, and it may be running on a CPU. */
-    private static Optional<String> gpusToRecord(LaunchSpec spec, int gpus) {
+    /** Without a platform, a count of 1 is only the engine's default, and the server may be running on a CPU. */
+    private boolean hasMeaningfulGpuCount() {
         boolean isOnGpus = spec.platform() != null || spec.find(GPU_COUNT).isPresent();
-        return gpus > (isOnGpus ? 0 : 1) ? Optional.of(Integer.toString(gpus)) : Optional.empty();
+        return command.gpus() > (isOnGpus ? 0 : 1);
     }
 
     Deployment at(EndpointSpec address) {
-        return new Deployment(spec, command, List.of(address), version, place, gpus, log, secrets);
+        return new Deployment(spec, command, List.of(address), version, installMetadata, gpus, log, secrets);
     }
 
     public List<Finding> findings() {
         return Copies.joined(command.findings(), gpus.findings());
     }
 
-    /** Without secrets. */
+    /** Returns the metadata that a result records about this deployment, with secrets redacted. */
     public Map<String, String> metadata() {
         Map<String, String> metadata = new LinkedHashMap<>(Map.of("server.engine", spec.engineName()));
-        metadata.putAll(place);
+        metadata.putAll(installMetadata);
         if (version != null) {
             metadata.put("server.version", version);
         }
         metadata.putAll(LaunchRecord.of(command).metadata());
-        gpusToRecord(spec, command.gpus()).ifPresent(count -> metadata.put(GPUS_KEY, count));
+        if (hasMeaningfulGpuCount()) {
+            metadata.put(GPUS_KEY, Integer.toString(command.gpus()));
+        }
         metadata.put("server.log", log.toString());
         metadata.putAll(gpus.metadata());
         metadata.replaceAll((key, value) -> secrets.scrub(value));

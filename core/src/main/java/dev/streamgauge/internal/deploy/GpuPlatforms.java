@@ -9,9 +9,12 @@ import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.stream.Stream;
 
-/** The GPU platforms that the modules on the class path provide. */
+/**
+ * Looks up the GPU platforms that the modules on the class path provide as services. Recipes and command-line flags
+ * choose a platform by name through this class.
+ */
 public final class GpuPlatforms {
-    /** What a recipe or a flag calls having no platform. */
+    /** The name by which a recipe or a flag chooses no platform. */
     public static final String NONE = "none";
 
     private static final List<GpuPlatform> ALL = ServiceLoader.load(GpuPlatform.class).stream()
@@ -38,7 +41,10 @@ public final class GpuPlatforms {
                 .orElse(NONE);
     }
 
-    /** Devices with no platform are chosen through CUDA's variable, which ROCm obeys too. */
+    /**
+     * Returns the named platform, limited to the given devices. Devices that are given with no platform are selected
+     * through CUDA's variable, which ROCm obeys too.
+     */
     public static Optional<GpuPlatform> named(String name, List<Integer> devices) {
         String wanted = name.equals(NONE) && !devices.isEmpty() ? "cuda" : name;
         Devices chosen = devices.isEmpty()

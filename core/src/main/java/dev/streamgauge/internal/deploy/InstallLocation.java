@@ -13,31 +13,37 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Where an engine's program is, and what it takes to run it there. A {@code Place} holds one. */
+/**
+ * Says where an engine is installed, and rewrites a launch to run there. The public class {@code Place} wraps an
+ * install location.
+ */
 public interface InstallLocation {
 
-    /** Rewrites the launch to run here, and does no work. {@code uniqueName} is for what needs a name. */
+    /**
+     * Rewrites the launch to run in this location, without starting or installing anything. {@code uniqueName} names
+     * any resource that the launch creates, such as a container.
+     */
     void wrap(LaunchBuilder launch, @Nullable GpuPlatform platform, String uniqueName);
 
-    /** Does the wrapped launch's setup if it has not been done, and returns what to record about this place. */
-    default Map<String, String> prepare(LaunchBuilder launch, Steps steps) throws IOException {
+    /** Runs the wrapped launch's setup unless it has already run, and returns metadata about the installation. */
+    default Map<String, String> prepare(LaunchBuilder launch, CommandRunner runner) throws IOException {
         return Map.of();
     }
 
-    /** The values of {@link ServerSettings} that choose this place. */
+    /** Returns the values of {@link ServerSettings} that select this location. */
     Settings planned();
 
-    /** The version of a package, if the place pins it. */
+    /** Returns the version of a package, if this location pins it. */
     default Optional<String> pinnedVersion(String packageName) {
         return Optional.empty();
     }
 
-    /** Runs a command to its end under supervision, and returns its output. */
-    interface Steps {
+    /** Runs a setup command to completion under supervision, and returns its output. */
+    interface CommandRunner {
         String run(List<String> command) throws IOException;
     }
 
-    /** On this machine: in this file, or else on the PATH. */
+    /** Runs an engine that is installed on this machine: the given executable, or the one on the PATH if it is null. */
     record Installed(@Nullable Path executable) implements InstallLocation {
         public static final Installed ON_PATH = new Installed(null);
 

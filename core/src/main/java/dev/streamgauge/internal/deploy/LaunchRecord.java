@@ -15,19 +15,23 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A launch as a result's metadata records it, from which it can be told whether two really differed. */
+/**
+ * Holds a launch as a result's metadata records it. Comparisons use this record to detect two launches that differ only
+ * in settings that have no effect.
+ */
 public record LaunchRecord(Map<String, String> metadata) {
 
-    private static final String VARIABLE = "server.env.";
+    private static final String VARIABLE_PREFIX = "server.env.";
     private static final String SEPARATOR = "; ";
-    private static final String WHAT_RAN =
+    private static final String EFFECTIVE_KEYS =
             "server\\.(command|env\\..*|file\\..*|version|imageId|packages)|gpu\\.model|workload\\..*";
 
-    /** A secret that is only part of a value is still there. */
+    /** Records a command. A secret that is only part of a value is not redacted here, so the caller must redact it. */
     public static LaunchRecord of(Command command) {
         Map<String, String> metadata = new LinkedHashMap<>();
         metadata.put("server.command", new ShellScript(command).line(command.words()));
-        command.environment().forEach((name, value) -> metadata.put(VARIABLE + name, Secrets.shown(name, value)));
+        command.environment()
+                .forEach((name, value) -> metadata.put(VARIABLE_PREFIX + name, Secrets.shown(name, value)));
         command.files().forEach((path, text) -> metadata.put("server.file." + new File(path).getName(), text));
         metadata.putAll(droppedMetadata(command.dropped()));
         return new LaunchRecord(metadata);
@@ -39,15 +43,18 @@ public record LaunchRecord(Map<String, String> metadata) {
                 : Map.of(SummaryFile.DROPPED_KEY, String.join(SEPARATOR, new TreeSet<>(dropped)));
     }
 
-    /** The names of the settings that set the two apart, if none of them has any effect; otherwise none. */
+    /**
+     * Returns the names of the settings in which the two launches differ, provided that none of those settings has an
+     * effect. Otherwise the result is empty.
+     */
     public Set<String> idleDifferences(LaunchRecord other) {
-        Set<String> idle = Stream.concat(dropped(), other.dropped())
+        Set<String> ineffective = Stream.concat(dropped(), other.dropped())
                 .map(LaunchRecord::nameOf)
                 .collect(Collectors.toSet());
-        if (!whatRan(idle).equals(other.whatRan(idle))) {
+        if (!effectiveSettings(ineffective).equals(other.effectiveSettings(ineffective))) {
             return Set.of();
         }
-        return new TreeSet<>(Copies.differingKeys(typed(idle), other.typed(idle)));
+        return new TreeSet<>(Copies.differingKeys(typedSettings(ineffective), other.typedSettings(ineffective)));
     }
 
     private Stream<String> dropped() {
@@ -58,12 +65,15 @@ public record LaunchRecord(Map<String, String> metadata) {
         return setting.split("[= ]", 2)[0];
     }
 
-    /** Without the port and container name, which differ from one start to the next. */
-    private Map<String, String> whatRan(Set<String> idle) {
+    /**
+     * Returns the metadata that determines what ran. It leaves out the ineffective settings, and the port and container
+     * name, which differ from one start to the next.
+     */
+    private Map<String, String> effectiveSettings(Set<String> ineffective) {
         Map<String, String> settings = new TreeMap<>(metadata);
-        settings.keySet().removeIf(key -> !key.matches(WHAT_RAN));
-        for (String name : idle) {
-            settings.remove(VARIABLE + name);
+        settings.keySet().removeIf(key -> !key.matches(EFFECTIVE_KEYS));
+        for (String name : ineffective) {
+            settings.remove(VARIABLE_PREFIX + name);
             settings.computeIfPresent("server.command", (key, command) -> command.replace(" -e " + name + " ", " "));
         }
         settings.computeIfPresent(
@@ -71,18 +81,22 @@ public record LaunchRecord(Map<String, String> metadata) {
         return settings;
     }
 
-    /** A variable with no effect may have been taken out, or left as it was. */
-    private Map<String, String> typed(Set<String> names) {
+    /**
+     * Returns the named settings as the user typed them. A variable with no effect may have been dropped from the
+     * launch or left in it, so both are looked at.
+     */
+    private Map<String, String> typedSettings(Set<String> names) {
         Map<String, String> typed = new HashMap<>();
-        names.forEach(name -> typed.compute(
-                name,
-                (key, none) ->
-                        metadata.containsKey(VARIABLE + name) ? name + "=" + metadata.get(VARIABLE + name) : null));
+        for (String name : names) {
+            if (metadata.containsKey(VARIABLE_PREFIX + name)) {
+                typed.put(name, name + "=" + metadata.get(VARIABLE_PREFIX + name));
+            }
+        }
         dropped().forEach(setting -> typed.put(nameOf(setting), setting));
         return typed;
     }
 
-    /** The findings that say why these settings have no effect. */
+    /** Joins the messages of the findings that explain why the named settings have no effect. */
     public static String reasons(Set<String> names, Stream<Finding> findings) {
         String reasons = findings.map(Finding::message)
                 .filter(message -> names.stream().anyMatch(message::contains))

@@ -17,9 +17,9 @@ import dev.streamgauge.spi.GpuPlatform;
 import java.util.List;
 import java.util.Map;
 
-/** Describes any launcher as the settings that a plan stores. A secret among them is replaced by a mark. */
+/** Converts any launcher into the {@link Settings} that a run plan stores. Secrets among the settings are redacted. */
 public final class LaunchSettings {
-    /** The state of a launcher that is not an engine's, and that can still say what its settings are. */
+    /** Lets a launcher that does not start an engine, such as the simulator's, supply its own settings. */
     public interface Source {
         Settings planned();
     }
@@ -27,21 +27,21 @@ public final class LaunchSettings {
     private LaunchSettings() {}
 
     public static Settings of(Launcher launcher) {
-        Object spec = launcher instanceof SpecHolder<?> front ? Specs.of(front) : launcher;
+        Object spec = launcher instanceof SpecHolder<?> holder ? Specs.of(holder) : launcher;
         if (spec instanceof LaunchSpec launch) {
             return of(launch);
         }
         if (spec instanceof Source source) {
             return source.planned();
         }
-        Settings own = Settings.of(ENGINE, ServerSettings.OWN_LAUNCHER);
+        Settings custom = Settings.of(ENGINE, ServerSettings.OWN_LAUNCHER);
         return Launchers.planOf(launcher)
                 .map(plan -> withoutSecrets(
-                        own.with(ARGUMENTS, plan.command())
+                        custom.with(ARGUMENTS, plan.command())
                                 .with(VARIABLES, plan.env())
                                 .with(OPTIONS, Json.copyOf(plan.files())),
                         Specs.of(plan)))
-                .orElse(own);
+                .orElse(custom);
     }
 
     public static Settings of(LaunchSpec launch) {
@@ -73,16 +73,19 @@ public final class LaunchSettings {
         return scratch.environment;
     }
 
-    /** Only the whole command shows which of its words are secrets, such as the one after {@code --api-key}. */
+    /**
+     * Redacts the settings. Only the whole command shows which arguments are secrets, such as the one after
+     * {@code --api-key}.
+     */
     private static Settings withoutSecrets(Settings settings, Command command) {
         Secrets secrets = new ShellScript(command).secrets();
-        Settings safe = settings.with(ARGUMENTS, Secrets.redactedAfter("serve", settings.get(ARGUMENTS)));
+        Settings redacted = settings.with(ARGUMENTS, Secrets.redactedAfter("serve", settings.get(ARGUMENTS)));
         for (Setting<?> setting : List.of(ENGINE_MODEL, ARGUMENTS, VARIABLES, OPTIONS, RUN_ARGUMENTS, UV, WRAPPER)) {
-            if (safe.has(setting)) {
-                Object written = Json.withTexts(safe.written(setting), secrets::scrub);
-                safe = safe.withWritten(setting, setting.key(), requireNonNull(written));
+            if (redacted.has(setting)) {
+                Object written = Json.withTexts(redacted.written(setting), secrets::scrub);
+                redacted = redacted.withWritten(setting, setting.key(), requireNonNull(written));
             }
         }
-        return safe.withoutDefaults().redacted();
+        return redacted.withoutDefaults().redacted();
     }
 }

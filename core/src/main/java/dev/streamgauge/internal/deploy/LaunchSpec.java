@@ -22,17 +22,19 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an engine's launcher holds.
+ * Holds every setting of an {@code EngineLauncher}. {@link CommandPlanner} turns the spec into a command, and
+ * {@link Startup} or {@link ToolRun} runs that command.
  *
- * @param model empty for a command of the user's
+ * @param model the model to serve; empty for a custom command
  * @param removedVariables inherited variables that the server must not get
- * @param options for an engine that takes a file of them
- * @param settings those of {@link ServerSettings} that are single values
- * @param wrapper a profiler's command, which goes in front of the engine's inside its place
+ * @param options the contents of the options file, for an engine that takes such a file
+ * @param settings the {@link ServerSettings} that are single values
+ * @param wrapper a profiler's command, which goes in front of the engine's command inside the install location
  * @param flushesOnExit whether workers write files as they exit, and so need the whole stop grace
  * @param mounts paths that a container must see, besides those that the engine names
- * @param versions shared by the launches of one sweep; null if the engine is asked at every start
- * @param progress null until a user or a runner takes the lines, which are otherwise logged
+ * @param versions the cache that the launches of one sweep share; null if the engine is asked at every start
+ * @param progress the listener for progress lines; null until a user or a runner sets one, and the lines are then
+ *     logged
  */
 @RecordBuilder
 @RecordBuilder.Options(useUnmodifiableCollections = true)
@@ -97,7 +99,7 @@ public record LaunchSpec(
         return find(LOG_FOLDER).orElse(Path.of(System.getProperty("java.io.tmpdir")));
     }
 
-    /** A copy of the arguments, to read by flag. */
+    /** Returns a copy of the arguments that can be read by flag. */
     public Arguments flags() {
         return new Arguments(arguments);
     }
@@ -125,7 +127,7 @@ public record LaunchSpec(
         return withMounts(Copies.plus(mounts, path));
     }
 
-    /** With a sweep's progress lines and its folder for logs, where the launcher has none of its own. */
+    /** Returns a copy that uses a sweep's progress listener and log folder, unless the launcher has its own. */
     public LaunchSpec reportingTo(Consumer<String> lines, @Nullable Path sweepFolder) {
         LaunchSpec reporting = progress != null ? this : withProgress(line -> lines.accept("# " + line));
         if (sweepFolder == null || settings.has(LOG_FOLDER)) {
@@ -134,18 +136,21 @@ public record LaunchSpec(
         return reporting.with(LOG_FOLDER, sweepFolder.resolve("logs"));
     }
 
-    /** With a sweep's cache of versions, unless it already shares one. */
+    /** Returns a copy that uses a sweep's version cache, unless the launcher already has a cache. */
     public LaunchSpec sharing(VersionCache sweepVersions) {
         return versions == null ? withVersions(sweepVersions) : this;
     }
 
-    /** Dots in the key lead into nested maps. */
+    /** Sets one value of the options file. Dots in the key lead into nested maps. */
     public LaunchSpec withOption(String dottedKey, @Nullable Object value) {
         Checks.matching("the option", dottedKey, "[\\w-]+(\\.[\\w-]+)*", "a key such as kv_cache_config.dtype");
         return withOptions(Json.withNested(options, dottedKey, Json.frozen(dottedKey, value)));
     }
 
-    /** Throws a {@link LaunchException} if the wrapper's program is not there. One in a container cannot be looked for. */
+    /**
+     * Throws a {@link LaunchException} if the wrapper's program is not installed. A program inside a container cannot
+     * be checked.
+     */
     public void requireWrapper() {
         if (!wrapper.isEmpty()
                 && !(location instanceof ContainerLocation)
@@ -156,7 +161,7 @@ public record LaunchSpec(
         }
     }
 
-    /** A record's own would show the variables. */
+    /** The generated {@code toString} of a record would show the environment variables, which may be secrets. */
     @Override
     public String toString() {
         return (engineName() + " " + model).strip();

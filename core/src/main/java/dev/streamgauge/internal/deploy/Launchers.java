@@ -8,21 +8,24 @@ import dev.streamgauge.server.ServerCommand;
 import java.util.Optional;
 import java.util.OptionalInt;
 
-/** Between launchers and their specs, for what changes or describes a launch without knowing its engine. */
+/**
+ * Converts between public launchers and their {@link LaunchSpec}s, for code that changes or describes a launch without
+ * knowing its engine.
+ */
 public final class Launchers {
     private Launchers() {}
 
-    /** Empty for a launcher that is not an engine's. */
+    /** Returns the launcher's spec, or nothing if the launcher is not an {@link EngineLauncher}. */
     public static Optional<LaunchSpec> specOf(Launcher launcher) {
         return launcher instanceof EngineLauncher<?> engine ? Optional.of(Specs.of(engine)) : Optional.empty();
     }
 
-    /** The front for a user's own command adds nothing to its spec, so it can stand for any engine. */
+    /** Wraps a spec in a launcher. {@link ServerCommand} adds nothing to its spec, so it can wrap any engine's spec. */
     public static EngineLauncher<?> of(LaunchSpec spec) {
         return Specs.wrap(spec, ServerCommand.class);
     }
 
-    /** Empty if the launcher does not say what it runs. */
+    /** Returns the launcher's plan, or nothing if the launcher does not describe its command. */
     public static Optional<LaunchPlan> planOf(Launcher launcher) {
         try {
             return Optional.of(launcher.plan());

@@ -16,27 +16,30 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Finds the paths of this machine that a launch names, which a container sees only if they are mounted. */
+/** Finds the host paths that a launch refers to, so that {@link ContainerLocation} can mount them in the container. */
 final class Mounts {
     private static final Pattern TRACE_FOLDER =
             Pattern.compile("(?i)torch_profiler_dir[\"\\s:=,]+(/[^\",}\\]]*?)\\s*[\",}\\]]");
 
-    /** A whole word, what follows an equals sign, or a string in JSON or YAML. */
+    /** Matches an absolute path that is a whole argument, follows an equals sign, or is a string in JSON or YAML. */
     private static final Pattern ABSOLUTE_PATH = Pattern.compile("(?:^|[=\"])(/[^\"\\x00]+)");
 
     private static final Pattern FILE_FLAG = Pattern.compile(
             "-md|--.*(config|options|template|model|model-draft|tokenizer|mmproj|plugin|path|file|dir)");
     private static final Pattern DRAFT_MODEL = Pattern.compile("(?<=\"model\")(\\s*:\\s*\")([^\"/\\x00][^\"\\x00]*)");
 
-    /** Mounting one of these would hide the image's own. */
-    private static final Pattern OF_THE_IMAGE =
+    /** Matches system paths. Mounting one of them would hide the image's own files at that path. */
+    private static final Pattern SYSTEM_PATH =
             Pattern.compile("/(s?bin|lib\\w*|usr|etc|dev|proc|sys|run|opt/rocm[^/]*)(/.*)?|/(tmp|root|home|opt|var)?");
 
     private static final Pattern HUB_SNAPSHOT = Pattern.compile("(.*/models--[^/]+)/snapshots/.*");
 
     private Mounts() {}
 
-    /** Makes the relative ones absolute in the launch. Leaves out what the user's own arguments for the runtime mount. */
+    /**
+     * Returns the paths to mount, and makes relative paths in the launch's arguments absolute. Paths that the user's
+     * {@code runArguments} already mount are left out.
+     */
     static List<Path> of(LaunchBuilder launch, List<String> runArguments) {
         Set<Path> named = new LinkedHashSet<>(launch.mounts);
         for (String flag : List.of("--config", "--extra-llm-api-options")) {
@@ -46,14 +49,14 @@ final class Mounts {
                     .ifPresent(named::add);
         }
         makeAbsolute(launch.arguments);
-        // Traces would otherwise go with the container.
+        // Mount the profiler's folder, because the traces would otherwise be deleted with the container.
         String settings = launch.arguments.words() + " " + launch.environment;
         TRACE_FOLDER.matcher(settings).results().forEach(match -> named.add(Path.of(match.group(1))));
         Stream.concat(launch.arguments.words().stream(), launch.files.values().stream())
                 .flatMap(text -> Text.found(ABSOLUTE_PATH, text).stream())
                 .map(text -> Path.of(text).normalize())
                 .filter(path -> Files.exists(path)
-                        && !OF_THE_IMAGE.matcher(path.toString()).matches())
+                        && !SYSTEM_PATH.matcher(path.toString()).matches())
                 .filter(path -> named.stream().noneMatch(path::startsWith))
                 .forEachOrdered(named::add);
         List<String> mounted = Text.found(
@@ -104,7 +107,7 @@ final class Mounts {
                 .sorted()
                 .flatMap(file -> targetOf(file.toPath()).stream())
                 .filter(target -> !target.startsWith(path)
-                        && !OF_THE_IMAGE.matcher(target.toString()).matches());
+                        && !SYSTEM_PATH.matcher(target.toString()).matches());
         return Stream.concat(Stream.of(path), targets);
     }
 

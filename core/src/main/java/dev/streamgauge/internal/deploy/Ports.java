@@ -11,24 +11,31 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Picks ports, and refuses one on which something already answers. */
+/** Reserves a TCP port for each server that is started. A port on which another process already listens is refused. */
 final class Ports {
     private static final int CONNECT_MILLIS = 2_000;
 
-    /** A server can load for minutes before it binds, and the system would offer its port again meanwhile. */
+    /**
+     * The ports that this JVM has reserved. A server can load for minutes before it binds, and the operating system
+     * would offer its port again in that time.
+     */
     private static final Set<Integer> CLAIMED = ConcurrentHashMap.newKeySet();
 
     private Ports() {}
 
-    /** Where to connect to a server that listens on this host. */
+    /** Returns the address at which a client can connect to a server that listens on this host. */
     static String reachable(String host) {
-        return host.equals("0.0.0.0") ? "127.0.0.1" : host.equals("::") ? "::1" : host;
+        return switch (host) {
+            case "0.0.0.0" -> "127.0.0.1";
+            case "::" -> "::1";
+            default -> host;
+        };
     }
 
     static int claim(String host, OptionalInt wanted) throws IOException {
         if (wanted.isPresent()) {
-            // Binding would not tell: some versions of vLLM share a port without complaint.
-            if (answers(host, wanted.getAsInt()) || !CLAIMED.add(wanted.getAsInt())) {
+            // Test by connecting, because some versions of vLLM share a port and binding to it would succeed.
+            if (isListening(host, wanted.getAsInt()) || !CLAIMED.add(wanted.getAsInt())) {
                 throw new IOException("port " + wanted.getAsInt()
                         + " is taken, and whatever has it would be measured in this server's place."
                         + " Stop that, or leave the port out to get a free one");
@@ -48,7 +55,7 @@ final class Ports {
         CLAIMED.remove(port);
     }
 
-    private static boolean answers(String host, int port) throws UnknownHostException {
+    private static boolean isListening(String host, int port) throws UnknownHostException {
         return Arrays.stream(InetAddress.getAllByName(reachable(host))).anyMatch(address -> {
             try (Socket socket = new Socket(java.net.Proxy.NO_PROXY)) {
                 socket.connect(new InetSocketAddress(address, port), CONNECT_MILLIS);

@@ -34,7 +34,10 @@ import java.util.UUID;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What comes before a server is started, or stands in for starting one: installing it and asking its version. */
+/**
+ * Does the work that precedes a launch: it checks the GPUs, installs the engine and detects the engine's version.
+ * {@link #identify} describes the installation without starting a server.
+ */
 public final class Preparation {
     private static final Duration VERSION_TIMEOUT = Duration.ofMinutes(5);
     private static final Pattern VERSION_LINE = Pattern.compile("(?m)^(?:\\w+ )?(\\d+\\.\\d+\\S*)\\s*$");
@@ -43,52 +46,53 @@ public final class Preparation {
     final Secrets secrets;
     final String uniqueName = "streamgauge-" + UUID.randomUUID().toString().substring(0, 13);
 
-    private final LaunchSpec settings;
+    private final LaunchSpec spec;
     private final String name;
     private final LaunchBuilder preview;
 
-    public Preparation(LaunchSpec settings) {
-        this.settings = settings;
-        this.name = settings.engineName();
-        this.planner = new CommandPlanner(settings);
+    public Preparation(LaunchSpec spec) {
+        this.spec = spec;
+        this.name = spec.engineName();
+        this.planner = new CommandPlanner(spec);
         this.preview = planner.preview();
-        this.secrets = new ShellScript(new Command(preview, settings.engine()))
+        this.secrets = new ShellScript(new Command(preview, spec.engine()))
                 .secrets()
                 .plus(preview.processEnvironment())
-                .plus(Map.of("api_key", settings.find(SERVER_API_KEY).orElse("")));
+                .plus(Map.of("api_key", spec.find(SERVER_API_KEY).orElse("")));
     }
 
-    /** A command that is ready to run, on cards that have been checked. */
+    /** Holds a command that is ready to run, on GPUs that have been checked. */
     record Ready(LaunchBuilder launch, Deployment deployment) {}
 
     Ready prepare(int port) throws IOException {
-        LaunchBuilder launch = planner.asTyped(port);
-        ServerGpus gpus = ServerGpus.claim(settings, launch);
+        LaunchBuilder launch = planner.untranslated(port);
+        ServerGpus gpus = ServerGpus.claim(spec, launch);
         Path logFile = newLog();
         for (Map.Entry<String, String> file : launch.files.entrySet()) {
             AtomicFile.writeText(Path.of(file.getKey()), file.getValue());
         }
-        Map<String, String> place = install(logFile);
-        String version = version(logFile, place);
-        launch.place = place;
-        planner.respell(launch, version);
-        settings.engine().review(launch);
-        settings.location().wrap(launch, settings.platform(), uniqueName);
+        Map<String, String> installMetadata = install(logFile);
+        String version = version(logFile, installMetadata);
+        launch.installMetadata = installMetadata;
+        planner.translate(launch, version);
+        spec.engine().review(launch);
+        spec.location().wrap(launch, spec.platform(), uniqueName);
         for (String program : List.of(launch.command().get(0), launch.program.get(0))) {
             if (Programs.find(program, launch.processEnvironment()).isEmpty()) {
                 throw new ProcessTree.MissingProgram(program);
             }
         }
 
-        launch.findings.forEach(finding -> tell(finding.toString()));
-        Command command = new Command(launch, settings.engine());
-        return new Ready(launch, new Deployment(settings, command, List.of(), version, place, gpus, logFile, secrets));
+        launch.findings.forEach(finding -> reportProgress(finding.toString()));
+        Command command = new Command(launch, spec.engine());
+        return new Ready(
+                launch, new Deployment(spec, command, List.of(), version, installMetadata, gpus, logFile, secrets));
     }
 
-    /** Returns what to record about the place. */
+    /** Installs the engine if necessary, and returns metadata about the installation. */
     private Map<String, String> install(Path logFile) throws IOException {
-        return settings.location()
-                .prepare(preview, command -> step(command, preview, List.of(), logFile, settings.get(START_TIMEOUT)));
+        return spec.location()
+                .prepare(preview, command -> runLogged(command, preview, List.of(), logFile, spec.get(START_TIMEOUT)));
     }
 
     public Map<String, String> identify() {
@@ -99,7 +103,7 @@ public final class Preparation {
             if (version != null) {
                 identity.put("server.version", version);
             }
-            if ((version == null || settings.find(VERSION).isPresent()) && preview.container.isEmpty()) {
+            if ((version == null || spec.find(VERSION).isPresent()) && preview.container.isEmpty()) {
 
                 File program = Programs.find(preview.program.get(0), preview.processEnvironment())
                         .orElseThrow(() -> new ProcessTree.MissingProgram(preview.program.get(0)))
@@ -122,8 +126,8 @@ public final class Preparation {
                 : new LaunchException(message);
     }
 
-    void tell(String line) {
-        Objects.requireNonNullElse(settings.progress(), Preparation::log).accept(secrets.scrub(line));
+    void reportProgress(String line) {
+        Objects.requireNonNullElse(spec.progress(), Preparation::log).accept(secrets.scrub(line));
     }
 
     private static void log(String line) {
@@ -131,22 +135,27 @@ public final class Preparation {
     }
 
     @Nullable
-    String version(Path logFile, Map<String, String> place) throws IOException {
+    String version(Path logFile, Map<String, String> installMetadata) throws IOException {
         if (planner.statedVersion().isPresent()
-                || settings.engine().traits().versionArguments().isEmpty()) {
+                || spec.engine().traits().versionArguments().isEmpty()) {
             return planner.statedVersion().orElse(null);
         }
-        VersionCache known = Objects.requireNonNullElseGet(settings.versions(), VersionCache::new);
-        return known.get(preview, settings.location(), place, () -> askVersion(logFile, place));
+        VersionCache cache = Objects.requireNonNullElseGet(spec.versions(), VersionCache::new);
+        return cache.get(preview, spec.location(), installMetadata, () -> askVersion(logFile, installMetadata));
     }
 
-    private @Nullable String askVersion(Path logFile, Map<String, String> place) throws IOException {
-        LaunchBuilder probe = planner.versionProbe(uniqueName + "-version", place);
+    /** Returns the last version number that has a line of its own in a program's output, or null if there is none. */
+    public static @Nullable String versionIn(String output) {
+        List<String> versions = Text.found(VERSION_LINE, output);
+        return versions.isEmpty() ? null : versions.get(versions.size() - 1);
+    }
+
+    private @Nullable String askVersion(Path logFile, Map<String, String> installMetadata) throws IOException {
+        LaunchBuilder probe = planner.versionProbe(uniqueName + "-version", installMetadata);
         try {
-            Duration timeout = Collections.min(List.of(VERSION_TIMEOUT, settings.get(START_TIMEOUT)));
-            String output = step(probe.command(), probe, probe.container, logFile, timeout);
-            List<String> versions = Text.found(VERSION_LINE, output);
-            return versions.isEmpty() ? null : versions.get(versions.size() - 1);
+            Duration timeout = Collections.min(List.of(VERSION_TIMEOUT, spec.get(START_TIMEOUT)));
+            String output = runLogged(probe.command(), probe, probe.container, logFile, timeout);
+            return versionIn(output);
         } catch (IOException e) {
             if (e instanceof ProcessTree.MissingProgram
                     || Thread.currentThread().isInterrupted()) {
@@ -156,20 +165,21 @@ public final class Preparation {
         }
     }
 
-    /** Runs a command to its end, supervised as the server is, and returns its output, which is also in the log. */
-    private String step(
+    /** Runs a command to completion under the same supervision as a server. Its output is logged and returned. */
+    private String runLogged(
             List<String> command, LaunchBuilder launch, List<String> container, Path logFile, Duration timeout)
             throws IOException {
         String shown = Text.oneLine(secrets.scrub(String.join(" ", command)), 200);
-        tell("Running " + shown);
+        reportProgress("Running " + shown);
         long from = Files.size(logFile);
         ServerLog log = new ServerLog(logFile, secrets);
         ProcessTree tree = new ProcessTree(command, launch.processEnvironment(), container, logFile);
-        Optional<String> fault = tree.awaitExit(timeout);
+        Optional<String> failure = tree.awaitExit(timeout);
         tree.stop(Duration.ofSeconds(2), false);
         log.maskSecrets();
-        if (fault.isPresent()) {
-            throw new IOException("`" + shown + "` " + fault.get() + "." + log.cause() + "\n" + log.ending());
+        if (failure.isPresent()) {
+            throw new IOException(
+                    "`" + shown + "` " + failure.get() + "." + log.describeCause() + "\n" + log.describeTail());
         }
         try (InputStream in = new FileInputStream(logFile.toFile())) {
             in.skipNBytes(from);
@@ -177,9 +187,9 @@ public final class Preparation {
         }
     }
 
-    /** Readable by its owner alone, since secrets are masked only once the engine has stopped. */
+    /** Creates a log that only its owner can read, because secrets are masked only after the engine has stopped. */
     Path newLog() throws IOException {
-        Path folder = settings.logFolderOrTemporary();
+        Path folder = spec.logFolderOrTemporary();
         try {
             String stamp = DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss", Locale.ROOT)
                     .format(ZonedDateTime.now(ZoneId.systemDefault()));

@@ -22,13 +22,16 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The cards of one server, and only those: checks them before it starts, reads them, and waits for them after. */
+/**
+ * Tracks the GPUs that one server uses, and ignores the machine's other GPUs. It checks that they are free before the
+ * start, samples them during a run, and waits for their memory to be released after the stop.
+ */
 public final class ServerGpus {
     private static final double BUSY_MEMORY_SHARE = 0.10;
     private static final double BUSY_PERCENT = 50;
     private static final double FREED_MEMORY_SLACK = 0.02;
-    private static final int MAX_FAILED_READINGS = 5;
-    private static final Duration PAUSE = Duration.ofSeconds(1);
+    private static final int MAX_FAILED_SAMPLES = 5;
+    private static final Duration POLL_INTERVAL = Duration.ofSeconds(1);
 
     private final @Nullable GpuReader reader;
     private final List<Gpu> cards;
@@ -40,9 +43,9 @@ public final class ServerGpus {
         this.findings = findings;
     }
 
-    /** Throws {@link LaunchException} if there are too few cards, or they are in use. */
-    static ServerGpus claim(LaunchSpec settings, LaunchBuilder launch) {
-        GpuPlatform platform = settings.platform();
+    /** Finds and checks the server's GPUs. Throws {@link LaunchException} if there are too few, or they are in use. */
+    static ServerGpus claim(LaunchSpec spec, LaunchBuilder launch) {
+        GpuPlatform platform = spec.platform();
         if (platform == null) {
             return new ServerGpus(null, List.of(), List.of());
         }
@@ -53,32 +56,34 @@ public final class ServerGpus {
         } catch (IOException e) {
             String why = "The GPUs are unknown, so they were not checked or sampled: "
                     + Text.oneLine(Text.reason(e), 600) + ".";
-            keepInsideJob(settings, launch, List.of());
+            pinToSlurmJob(spec, launch, List.of());
             return new ServerGpus(null, List.of(), List.of(Finding.note(Finding.Kind.GPU, why)));
         }
-        String engine = settings.engineName();
+        String engine = spec.engineName();
         if (visible.size() < Math.max(1, launch.gpus)) {
             throw LaunchException.missing(engine + " needs " + Text.count(Math.max(1, launch.gpus), "GPU") + ", and "
                     + visible.size() + " of those chosen exist (" + platform
                     + "). Choose other devices, or lower its parallel sizes");
         }
-        // Engines take their cards from the front of those that they can see.
-        launch.gpus = launch.gpus == 0 ? visible.size() : launch.gpus;
+        // An engine that needs N GPUs takes the first N that are visible.
+        if (launch.gpus == 0) {
+            launch.gpus = visible.size();
+        }
         ServerGpus gpus = new ServerGpus(reader, visible.subList(0, launch.gpus), new ArrayList<>());
         launch.gpuModel = modelsOf(gpus.cards);
-        keepInsideJob(settings, launch, visible);
+        pinToSlurmJob(spec, launch, visible);
         if (reader.sharesAMeter(gpus.cards)) {
             gpus.findings.add(Finding.note(
                     Finding.Kind.GPU,
                     "Power is not reported, since it is measured for a whole package and the server has part of one."));
         }
         if (gpus.cards.stream().anyMatch(ServerGpus::isBusy)) {
-            // Utilization lags, so work that has just ended gets a second look, which is then the baseline.
-            Waits.sleep(PAUSE);
+            // Reported utilization lags behind work that has just ended, so sample again and use that as the baseline.
+            Waits.sleep(POLL_INTERVAL);
             gpus = new ServerGpus(reader, gpus.read().orElse(gpus.cards), gpus.findings);
         }
         String busy = describeBusy(gpus.cards, reader);
-        if (!busy.isEmpty() && !settings.get(ALLOW_BUSY_GPUS)) {
+        if (!busy.isEmpty() && !spec.get(ALLOW_BUSY_GPUS)) {
             throw new LaunchException("Cannot start " + engine + " on a busy GPU: " + busy
                     + ". Stop that work, choose other devices, or use allowBusyGpus()");
         }
@@ -90,15 +95,18 @@ public final class ServerGpus {
         return gpus;
     }
 
-    /** Docker's daemon starts a container outside the job's cgroup, where the job's GPU 0 is another card. */
-    private static void keepInsideJob(LaunchSpec settings, LaunchBuilder launch, List<Gpu> cards) {
-        boolean escapes = settings.location() instanceof ContainerLocation container
+    /**
+     * Pins a Docker container to the GPUs of the Slurm job. Docker's daemon starts the container outside the job's
+     * cgroup, where the job's GPU 0 is a different card.
+     */
+    private static void pinToSlurmJob(LaunchSpec spec, LaunchBuilder launch, List<Gpu> cards) {
+        boolean leavesJobCgroup = spec.location() instanceof ContainerLocation container
                 && !container.isPodman()
                 && launch.variable("SLURM_JOB_ID").isPresent();
-        if (!escapes) {
+        if (!leavesJobCgroup) {
             return;
         }
-        if (!cards.isEmpty() && requireNonNull(settings.platform()).pin(launch, cards)) {
+        if (!cards.isEmpty() && requireNonNull(spec.platform()).pin(launch, cards)) {
             launch.pinnedCards = cards;
         } else {
             launch.warn(
@@ -112,7 +120,7 @@ public final class ServerGpus {
         return cards.stream().map(Gpu::name).distinct().collect(Collectors.joining(", "));
     }
 
-    /** The cards that are in use, and by whom; empty if none is. */
+    /** Describes the GPUs that are in use and the processes that use them. The text is empty if all are idle. */
     public static String describeBusy(List<Gpu> cards, GpuReader tool) {
         return cards.stream()
                 .filter(ServerGpus::isBusy)
@@ -129,7 +137,7 @@ public final class ServerGpus {
         return card.usedMib() > BUSY_MEMORY_SHARE * card.totalMib() || card.busyPercent() > BUSY_PERCENT;
     }
 
-    /** Our cards now, in the same order; empty if the tool fails or has lost one. */
+    /** Samples the server's GPUs, always in the same order. The result is empty if the tool fails or omits a GPU. */
     public Optional<List<Gpu>> read() {
         try {
             List<Gpu> all = reader == null ? List.of() : reader.sample();
@@ -144,13 +152,13 @@ public final class ServerGpus {
         }
     }
 
-    /** What a reading's cards draw together; NaN if that is not known. */
-    public double watts(List<Gpu> reading) {
-        return reader == null || reader.sharesAMeter(reading) ? Double.NaN : reader.watts(reading);
+    /** Returns the total power draw of the sampled GPUs, or NaN if it is not known. */
+    public double watts(List<Gpu> sample) {
+        return reader == null || reader.sharesAMeter(sample) ? Double.NaN : reader.watts(sample);
     }
 
-    /** Whether there is a tool that can sample them. */
-    public boolean areKnown() {
+    /** Returns whether a management tool is available to sample the GPUs. */
+    public boolean canBeSampled() {
         return reader != null;
     }
 
@@ -169,16 +177,19 @@ public final class ServerGpus {
         return findings;
     }
 
-    /** Drivers free memory some time after its process has gone. Returns a warning if it never came back. */
+    /**
+     * Waits for the GPUs' memory, which drivers free some time after the process has exited. Returns a warning if the
+     * memory was not seen to be free within the limit.
+     */
     Optional<String> awaitFreeMemory(Duration limit) {
         if (reader == null) {
             return Optional.empty();
         }
-        int failedReadings = 0;
-        for (long start = System.nanoTime(); ; Waits.sleep(PAUSE)) {
+        int failedSamples = 0;
+        for (long start = System.nanoTime(); ; Waits.sleep(POLL_INTERVAL)) {
             List<Gpu> now = read().orElse(null);
             if (now == null) {
-                if (++failedReadings == MAX_FAILED_READINGS) {
+                if (++failedSamples == MAX_FAILED_SAMPLES) {
                     return Optional.of(
                             "The server has stopped, but the GPU tool keeps failing, so its memory may not be free yet");
                 }

@@ -24,26 +24,29 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** Follows a server's log file, and keeps what explains a failure or belongs in a result. Thread-safe. */
+/**
+ * Follows a server's log file as it grows. It keeps the last lines and the likely causes of failure for error messages,
+ * and the metadata and findings for results. This class is thread-safe.
+ */
 final class ServerLog {
     private static final int TAIL_LINES = 20;
-    private static final int MAX_LINE = 2_000;
+    private static final int MAX_LINE_LENGTH = 2_000;
     private static final Pattern COLOUR = Pattern.compile("\u001b\\[[0-9;]*[A-Za-z]");
 
-    private static final Map<FailureCause, Pattern> SIGNS =
+    private static final Map<FailureCause, Pattern> FAILURE_PATTERNS =
             Arrays.stream(FailureCause.values()).collect(Collectors.toMap(cause -> cause, Engines::signOf));
 
     private final Path file;
     private final Secrets secrets;
     private final Deque<String> tail = new ArrayDeque<>();
-    private final ByteArrayOutputStream partial = new ByteArrayOutputStream();
+    private final ByteArrayOutputStream partialLine = new ByteArrayOutputStream();
     private final SortedMap<FailureCause, String> causes = new TreeMap<>();
 
     private long position;
 
     private final EngineDriver.LogFacts facts = new EngineDriver.LogFacts();
 
-    /** Reads what is written from now on. */
+    /** Starts at the current end of the file, so that only later output is read. */
     ServerLog(Path file, Secrets secrets) {
         this.file = file;
         this.secrets = secrets;
@@ -61,8 +64,8 @@ final class ServerLog {
                     // Progress bars redraw themselves with a carriage return.
                     if (block[i] == '\n' || block[i] == '\r') {
                         endLine();
-                    } else if (partial.size() < MAX_LINE) {
-                        partial.write(block[i]);
+                    } else if (partialLine.size() < MAX_LINE_LENGTH) {
+                        partialLine.write(block[i]);
                     }
                 }
             }
@@ -73,8 +76,8 @@ final class ServerLog {
 
     private void endLine() {
         String line = Text.oneLine(
-                secrets.scrub(COLOUR.matcher(partial.toString(UTF_8)).replaceAll("")), MAX_LINE);
-        partial.reset();
+                secrets.scrub(COLOUR.matcher(partialLine.toString(UTF_8)).replaceAll("")), MAX_LINE_LENGTH);
+        partialLine.reset();
         if (line.isEmpty()) {
             return;
         }
@@ -82,19 +85,19 @@ final class ServerLog {
         if (tail.size() > TAIL_LINES) {
             tail.remove();
         }
-        // Most lines are access logs, written while the client is measuring on the same machine.
+        // Skip access logs. They are most of the lines, and matching them would take CPU from the measuring client.
         if (line.endsWith("200 OK")) {
             return;
         }
-        SIGNS.forEach((cause, sign) -> {
-            if (sign.matcher(line).find()) {
+        FAILURE_PATTERNS.forEach((cause, pattern) -> {
+            if (pattern.matcher(line).find()) {
                 causes.putIfAbsent(cause, Text.oneLine(line, 400));
             }
         });
         Engines.ALL.forEach(engine -> engine.readLog(line, facts));
     }
 
-    /** Call it when nothing writes the log any more. */
+    /** Masks the secrets in the file. Call this method only after every process has stopped writing to the log. */
     synchronized void maskSecrets() {
         follow();
         try {
@@ -111,8 +114,11 @@ final class ServerLog {
         causes.clear();
     }
 
-    /** A sentence on the cause, or nothing. Call it when the server has stopped writing. */
-    synchronized String cause() {
+    /**
+     * Returns a sentence about the likely cause of failure, or an empty string if the log shows none. Call this method
+     * after the server has stopped writing.
+     */
+    synchronized String describeCause() {
         follow();
         endLine();
         return causes.isEmpty()
@@ -127,7 +133,7 @@ final class ServerLog {
                 && List.of(FailureCause.NO_GPU, FailureCause.NOT_INSTALLED).contains(causes.firstKey());
     }
 
-    synchronized String ending() {
+    synchronized String describeTail() {
         return "The log is " + file
                 + (tail.isEmpty() ? ", and is empty." : ", and ends:\n  " + String.join("\n  ", tail));
     }

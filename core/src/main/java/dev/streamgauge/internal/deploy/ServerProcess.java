@@ -16,14 +16,19 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutorService;
 import java.util.function.Consumer;
 
-/** A started server: notices its death, says why, and stops it. */
+/**
+ * Supervises a server that {@link Startup} has started. It detects and explains the server's death, and it stops the
+ * server when the {@code RunningServer} is closed.
+ */
 public final class ServerProcess {
     private static final Duration WATCH_INTERVAL = Duration.ofMillis(250);
-    /** Its sockets close a moment before its exit can be seen. */
+    /**
+     * A dying server's sockets close a moment before its exit can be seen, so this much time is allowed for the exit.
+     */
     private static final Duration EXIT_LAG = Duration.ofMillis(700);
 
     private final Deployment deployment;
-    private final LaunchSpec settings;
+    private final LaunchSpec spec;
     private final int port;
     private final ProcessTree tree;
     private final ServerLog log;
@@ -35,7 +40,7 @@ public final class ServerProcess {
     @SuppressWarnings("FutureReturnValueIgnored")
     ServerProcess(Deployment deployment, int port, ProcessTree tree, ServerLog log) {
         this.deployment = deployment;
-        this.settings = deployment.spec();
+        this.spec = deployment.spec();
         this.port = port;
         this.tree = tree;
         this.log = log;
@@ -47,7 +52,7 @@ public final class ServerProcess {
     private void watch() {
         log.follow();
         if (!isAlive()) {
-            death.completeExceptionally(new LaunchException("the server " + howItEnded()));
+            death.completeExceptionally(new LaunchException("the server " + describeExit()));
         }
     }
 
@@ -55,7 +60,7 @@ public final class ServerProcess {
         return tree.root().isAlive() && !log.isFatal();
     }
 
-    String howItEnded() {
+    String describeExit() {
         if (tree.root().isAlive()) {
             return "reported that its engine had died";
         }
@@ -68,9 +73,12 @@ public final class ServerProcess {
         return log.lastLine();
     }
 
-    /** Call it before the server is stopped, because shutdown messages would hide the error in the log's last lines. */
+    /**
+     * Builds the exception for a failed start. Call this method before the server is stopped, because shutdown messages
+     * would hide the error in the log's last lines.
+     */
     LaunchException failedStart(String how) {
-        String message = settings.engineName() + " " + how + "." + log.cause() + "\n" + log.ending();
+        String message = spec.engineName() + " " + how + "." + log.describeCause() + "\n" + log.describeTail();
         return log.showsMissingRequirement() ? LaunchException.missing(message) : new LaunchException(message);
     }
 
@@ -83,14 +91,18 @@ public final class ServerProcess {
         return death;
     }
 
-    /** A warning if the server has died. After failed requests it waits a little, since they are often the first sign. */
+    /**
+     * Returns a warning if the server has died. If requests failed, this method waits briefly for the exit, because
+     * failed requests are often the first symptom.
+     */
     public Optional<Finding> findDeath(boolean requestsFailed) {
-        return Waits.until(() -> !isAlive(), requestsFailed ? EXIT_LAG : Duration.ZERO)
-                ? Optional.of(Finding.warning(
-                        Finding.Kind.SERVER_DIED,
-                        settings.engineName() + " " + howItEnded() + " during the run." + log.cause()
-                                + " Its last line: " + log.lastLine()))
-                : Optional.empty();
+        if (!Waits.until(() -> !isAlive(), requestsFailed ? EXIT_LAG : Duration.ZERO)) {
+            return Optional.empty();
+        }
+        return Optional.of(Finding.warning(
+                Finding.Kind.SERVER_DIED,
+                spec.engineName() + " " + describeExit() + " during the run." + log.describeCause() + " Its last line: "
+                        + log.lastLine()));
     }
 
     public synchronized void stop() {
@@ -99,15 +111,15 @@ public final class ServerProcess {
         }
         stopped = true;
         Threads.finish(watcher);
-        List<Long> stuck = tree.stop(settings.get(STOP_GRACE), settings.flushesOnExit());
+        List<Long> stuck = tree.stop(spec.get(STOP_GRACE), spec.flushesOnExit());
         Ports.release(port);
         log.maskSecrets();
         Consumer<String> warn =
                 message -> System.getLogger("dev.streamgauge.server").log(System.Logger.Level.WARNING, message);
         if (!stuck.isEmpty()) {
-            warn.accept("These processes of " + settings.engineName()
-                    + " outlived SIGKILL, and may be stuck in a driver: " + stuck);
+            warn.accept("These processes of " + spec.engineName() + " outlived SIGKILL, and may be stuck in a driver: "
+                    + stuck);
         }
-        deployment.gpus().awaitFreeMemory(settings.get(MEMORY_WAIT)).ifPresent(warn);
+        deployment.gpus().awaitFreeMemory(spec.get(MEMORY_WAIT)).ifPresent(warn);
     }
 }

@@ -12,40 +12,46 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/** Writes a plan for a shell, and knows which of its words are secrets. */
+/**
+ * Writes a {@link Command} as a POSIX shell script, for dry runs and for a result's metadata. It finds the secrets in
+ * the command and replaces each with a reference to a shell variable.
+ */
 public final class ShellScript {
 
-    private final Command plan;
-    /** Each secret, and the variable that stands for it. */
+    private final Command command;
+    /** Maps each secret to the name of the shell variable that replaces it. */
     private final Map<String, String> secrets = new LinkedHashMap<>();
 
-    public ShellScript(Command plan) {
-        this.plan = plan;
-        plan.environment().forEach((name, value) -> {
+    public ShellScript(Command command) {
+        this.command = command;
+        command.environment().forEach((name, value) -> {
             if (Secrets.isSecretName(name)) {
-                hide(value, name);
+                addSecret(value, name);
             }
             findIn(value);
         });
-        findInCommand(plan.words());
-        plan.files().values().forEach(this::findIn);
-        plan.setup().forEach(this::findInCommand);
+        findInCommand(command.words());
+        command.files().values().forEach(this::findIn);
+        command.setup().forEach(this::findInCommand);
     }
 
-    private void findInCommand(List<String> command) {
-        List<List<FoundSecret>> found = FoundSecret.inCommand(command);
-        for (int i = 0; i < command.size(); i++) {
-            String word = command.get(i);
-            found.get(i).forEach(secret -> hide(secret.valueIn(word), secret.name()));
+    private void findInCommand(List<String> words) {
+        List<List<FoundSecret>> found = FoundSecret.inCommand(words);
+        for (int i = 0; i < words.size(); i++) {
+            String word = words.get(i);
+            found.get(i).forEach(secret -> addSecret(secret.valueIn(word), secret.name()));
         }
     }
 
     private void findIn(String text) {
-        FoundSecret.in(text).forEach(secret -> hide(secret.valueIn(text), secret.name()));
+        FoundSecret.in(text).forEach(secret -> addSecret(secret.valueIn(text), secret.name()));
     }
 
-    /** A switch or a count is no secret, whatever it is called, and would blank out other settings. */
-    private void hide(String value, String name) {
+    /**
+     * Registers a secret. A boolean or a small number is never treated as one, whatever its name, because redacting it
+     * would also blank out other settings.
+     */
+    private void addSecret(String value, String name) {
         if (!value.matches("(?i)\\d{0,3}|true|false|null")) {
             String variable =
                     name.replaceFirst("^\\W+", "").toUpperCase(Locale.ROOT).replaceAll("\\W", "_");
@@ -59,25 +65,25 @@ public final class ShellScript {
 
     public String write() {
         List<String> lines = new ArrayList<>();
-        plan.findings()
+        command.findings()
                 .forEach(finding -> lines.add("# " + Text.oneLine(secrets().scrub(finding.message()), 400)));
-        plan.setup().forEach(command -> lines.add(line(command)));
-        plan.files().forEach((path, text) -> {
+        command.setup().forEach(words -> lines.add(line(words)));
+        command.files().forEach((path, text) -> {
             lines.add("mkdir -p "
                     + quote(String.valueOf(Path.of(path).toAbsolutePath().getParent())));
             lines.add("printf %s " + quote(text) + " > " + quote(path));
         });
-        // Through env, so that pasting this leaves the user's shell as it was.
+        // Variables are set through env, so that pasting the script does not change the user's shell.
         List<String> parts = new ArrayList<>();
-        plan.removed().forEach(name -> parts.add("-u " + quote(name)));
-        plan.environment().forEach((name, value) -> parts.add(ShellWords.quote(name) + "=" + quote(value)));
-        parts.add(line(plan.words()));
+        command.removed().forEach(name -> parts.add("-u " + quote(name)));
+        command.environment().forEach((name, value) -> parts.add(ShellWords.quote(name) + "=" + quote(value)));
+        parts.add(line(command.words()));
         lines.add((parts.size() > 1 ? "env " : "") + String.join(" \\\n    ", parts));
         return String.join("\n", lines) + "\n";
     }
 
-    public String line(List<String> command) {
-        return Text.join(" ", command, this::quote);
+    public String line(List<String> words) {
+        return Text.join(" ", words, this::quote);
     }
 
     String quote(String word) {

@@ -27,25 +27,31 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 
-/** One start: checks, installs, asks the version, runs the command and waits until the server is ready. */
+/**
+ * Starts one server for {@code EngineLauncher.start}. It reserves a port, runs the {@link Preparation}, starts the
+ * command and waits until the server is ready.
+ */
 public final class Startup {
-    private static final Duration POLL_PAUSE = Duration.ofMillis(200);
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(200);
     private static final Duration PROGRESS_INTERVAL = Duration.ofSeconds(15);
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(2);
 
-    /** A health check may generate a token. */
+    /** This timeout is generous because a health check may generate a token. */
     private static final Duration REPLY_TIMEOUT = Duration.ofSeconds(10);
 
-    private final LaunchSpec settings;
+    private final LaunchSpec spec;
     private final Preparation preparation;
 
-    /** A server that is ready. The metadata and findings are the deployment's, with what its start has shown. */
+    /**
+     * Holds a server that is ready. The metadata and findings are those of the deployment, plus those that were
+     * gathered during the start.
+     */
     public record Started(
             Deployment deployment, ServerProcess process, Map<String, String> metadata, List<Finding> findings) {}
 
-    public Startup(LaunchSpec settings) {
-        this.settings = settings;
-        this.preparation = new Preparation(settings);
+    public Startup(LaunchSpec spec) {
+        this.spec = spec;
+        this.preparation = new Preparation(spec);
     }
 
     public Started start() {
@@ -67,7 +73,8 @@ public final class Startup {
         Preparation.Ready ready = preparation.prepare(port);
         LaunchBuilder launch = ready.launch();
         Deployment deployment = ready.deployment();
-        preparation.tell("Starting " + settings.engineName() + " on port " + port + "; its log is " + deployment.log());
+        preparation.reportProgress(
+                "Starting " + spec.engineName() + " on port " + port + "; its log is " + deployment.log());
         ServerLog log = new ServerLog(deployment.log(), deployment.secrets());
         ProcessTree tree =
                 new ProcessTree(launch.command(), launch.processEnvironment(), launch.container, deployment.log());
@@ -77,23 +84,24 @@ public final class Startup {
                     addressOf(launch).withHidden(deployment.secrets().values());
             long start = System.nanoTime();
             String model = awaitReady(address, server);
-            long took = System.nanoTime() - start;
-            preparation.tell(settings.engineName() + " is ready after " + Text.time(took));
+            long startupNanos = System.nanoTime() - start;
+            preparation.reportProgress(spec.engineName() + " is ready after " + Text.time(startupNanos));
             log.forgetCauses();
-            Map<String, String> shown = new LinkedHashMap<>(Copies.joined(launch.metadata, log.metadata()));
-            shown.put("server.startSeconds", Text.decimals(took / 1e9, 1));
+            Map<String, String> metadata = new LinkedHashMap<>(Copies.joined(launch.metadata, log.metadata()));
+            metadata.put("server.startSeconds", Text.decimals(startupNanos / 1e9, 1));
             for (String name : log.ignoredVariables()) {
                 launch.engineVariable(name).ifPresent(value -> launch.dropped.add(name + "=" + value));
             }
             LaunchRecord.droppedMetadata(launch.dropped)
-                    .forEach((key, all) -> shown.put(key, deployment.secrets().scrub(all)));
-            List<Finding> gaps =
-                    settings.engine().whatTheLogLacks(launch, shown).stream().toList();
+                    .forEach(
+                            (key, all) -> metadata.put(key, deployment.secrets().scrub(all)));
+            List<Finding> missingMetadata = spec.engine().explainMissingMetadata(launch, metadata).stream()
+                    .toList();
             return new Started(
-                    deployment.at(address.serving(model).withLaunch(LaunchSettings.of(settings))),
+                    deployment.at(address.serving(model).withLaunch(LaunchSettings.of(spec))),
                     server,
-                    Copies.joined(deployment.metadata(), shown),
-                    Copies.joined(deployment.findings(), log.findings(), gaps));
+                    Copies.joined(deployment.metadata(), metadata),
+                    Copies.joined(deployment.findings(), log.findings(), missingMetadata));
         } catch (RuntimeException | Error e) {
             server.stop();
             throw e;
@@ -104,8 +112,8 @@ public final class Startup {
         String url = "http://" + NetUtil.toSocketAddressString(Ports.reachable(launch.host), launch.port);
         EndpointSpec address = EndpointSpec.at(Address.parse("the server's address", url))
                 .withModelSource(
-                        launch.engine.readsHubModels() && !settings.model().isEmpty() ? tokenizerOf(launch) : null);
-        return settings.find(SERVER_API_KEY)
+                        launch.engine.readsHubModels() && !spec.model().isEmpty() ? tokenizerOf(launch) : null);
+        return spec.find(SERVER_API_KEY)
                 .or(() -> launch.arguments.value("--api-key"))
                 .or(() -> launch.variable(launch.engine.apiKeyVariable()))
                 .filter(key -> !key.isBlank())
@@ -113,9 +121,9 @@ public final class Startup {
                 .orElse(address);
     }
 
-    /** The one that the server itself loads. */
+    /** Returns the name of the tokenizer that the server itself loads. */
     private String tokenizerOf(LaunchBuilder launch) {
-        String name = launch.arguments.value("--tokenizer", "--tokenizer-path").orElse(settings.model());
+        String name = launch.arguments.value("--tokenizer", "--tokenizer-path").orElse(spec.model());
         return launch.arguments
                 .value("--tokenizer-revision")
                 .or(() -> launch.arguments.value("--revision"))
@@ -124,7 +132,7 @@ public final class Startup {
                 .orElse(name);
     }
 
-    /** Returns the name that the server gives its model. */
+    /** Waits until the server is ready, and returns the name that the server gives its model. */
     private String awaitReady(EndpointSpec address, ServerProcess server) {
         try (ControlClient control = new ControlClient(address.withConnectTimeout(CONNECT_TIMEOUT), new StopSignal())) {
             return awaitReady(control, server);
@@ -132,10 +140,10 @@ public final class Startup {
     }
 
     private String awaitReady(ControlClient control, ServerProcess server) {
-        Optional<String> health = settings.find(HEALTH_ROUTE)
-                .or(() -> Optional.ofNullable(settings.engine().traits().healthRoute()));
+        Optional<String> health = spec.find(HEALTH_ROUTE)
+                .or(() -> Optional.ofNullable(spec.engine().traits().healthRoute()));
         long start = System.nanoTime();
-        for (long nextReport = PROGRESS_INTERVAL.toNanos(); ; Waits.sleep(POLL_PAUSE)) {
+        for (long nextReport = PROGRESS_INTERVAL.toNanos(); ; Waits.sleep(POLL_INTERVAL)) {
             String waitingFor = health.orElse("/v1/models");
             try {
                 if (health.isPresent()) {
@@ -154,18 +162,18 @@ public final class Startup {
             long elapsed = System.nanoTime() - start;
             if (!server.isAlive()) {
                 throw server.failedStart(
-                        server.howItEnded() + " after " + Text.time(elapsed) + ", before it was ready");
+                        server.describeExit() + " after " + Text.time(elapsed) + ", before it was ready");
             }
-            if (elapsed > settings.get(START_TIMEOUT).toNanos()) {
+            if (elapsed > spec.get(START_TIMEOUT).toNanos()) {
                 throw server.failedStart("was not ready within its start timeout of "
-                        + Text.time(settings.get(START_TIMEOUT).toNanos()) + ", still waiting for " + waitingFor);
+                        + Text.time(spec.get(START_TIMEOUT).toNanos()) + ", still waiting for " + waitingFor);
             }
             if (Thread.currentThread().isInterrupted()) {
                 throw server.failedStart("was interrupted while starting");
             }
             if (elapsed > nextReport) {
                 nextReport += PROGRESS_INTERVAL.toNanos();
-                preparation.tell("Waiting for " + settings.engineName() + ", " + elapsed / 1_000_000_000 + " s: "
+                preparation.reportProgress("Waiting for " + spec.engineName() + ", " + elapsed / 1_000_000_000 + " s: "
                         + server.lastLogLine());
             }
         }

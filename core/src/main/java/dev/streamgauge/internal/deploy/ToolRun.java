@@ -32,29 +32,35 @@ import java.util.concurrent.ExecutorService;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** One run of a program to its end, and what its whole process tree used. */
+/**
+ * Runs a program such as lm_eval or vLLM's offline benchmark to completion, under the same supervision as a server. It
+ * measures the wall time, CPU time and peak memory of the whole process tree.
+ */
 public final class ToolRun {
-    private static final Duration MAX_RUN_LENGTH = Duration.ofHours(24);
+    private static final Duration MAX_RUN_TIME = Duration.ofHours(24);
     private static final Duration SAMPLE_INTERVAL = Duration.ofMillis(100);
     private static final Pattern SHELL_TIME = Pattern.compile("(\\d+)m(\\d+)[.,](\\d+)s");
 
     /**
-     * The shell's own account is exact for every process that was waited for, however brief. The command is never
-     * parsed.
+     * This script runs the command and then saves the shell's {@code times}, which are exact for every process that was
+     * waited for, however brief. The command is passed as arguments, so the shell never parses it.
      */
-    private static final String ACCOUNTING = "file=$1; shift; \"$@\"; status=$?; times > \"$file\"; exit $status";
+    private static final String TIMING_SCRIPT = "file=$1; shift; \"$@\"; status=$?; times > \"$file\"; exit $status";
 
-    private final LaunchSpec settings;
+    private final LaunchSpec spec;
     private final Preparation preparation;
-    private final Map<Long, Long> strayTicks = new HashMap<>();
+    private final Map<Long, Long> orphanTicks = new HashMap<>();
     private long peakKib;
 
-    /** {@code usage} has its wall time, CPU time and peak memory, with what ran and what was found on the way. */
+    /**
+     * Holds the outcome. {@code usage} has the wall time, CPU time and peak memory, with the launch's metadata and
+     * findings.
+     */
     public record Finished(Summary usage, Path log) {}
 
-    public ToolRun(LaunchSpec settings) {
-        this.settings = settings;
-        this.preparation = new Preparation(settings);
+    public ToolRun(LaunchSpec spec) {
+        this.spec = spec;
+        this.preparation = new Preparation(spec);
     }
 
     /** Throws a {@link LaunchException} with the end of the log, unless the program exits with 0. */
@@ -72,24 +78,26 @@ public final class ToolRun {
         }
     }
 
-    private Finished run(LaunchBuilder launch, Deployment ready, Path times) throws IOException {
-        preparation.tell("Running " + settings.engineName() + "; its log is " + ready.log());
-        ServerLog log = new ServerLog(ready.log(), preparation.secrets);
+    private Finished run(LaunchBuilder launch, Deployment deployment, Path times) throws IOException {
+        preparation.reportProgress("Running " + spec.engineName() + "; its log is " + deployment.log());
+        ServerLog log = new ServerLog(deployment.log(), preparation.secrets);
         List<String> command =
-                Copies.joined(List.of("/bin/sh", "-c", ACCOUNTING, "sh", times.toString()), launch.command());
-        ProcessTree tree = new ProcessTree(command, launch.processEnvironment(), launch.container, ready.log());
+                Copies.joined(List.of("/bin/sh", "-c", TIMING_SCRIPT, "sh", times.toString()), launch.command());
+        ProcessTree tree = new ProcessTree(command, launch.processEnvironment(), launch.container, deployment.log());
         long start = System.nanoTime();
         ExecutorService sampler = Threads.repeat("streamgauge-usage", SAMPLE_INTERVAL, () -> sample(tree));
-        Optional<String> fault = tree.awaitExit(MAX_RUN_LENGTH);
+        Optional<String> failure = tree.awaitExit(MAX_RUN_TIME);
         long wallNanos = System.nanoTime() - start;
         Threads.finish(sampler);
-        String problem = fault.map(how -> settings.engineName() + " " + how + "." + log.cause() + "\n" + log.ending())
+        String problem = failure.map(
+                        how -> spec.engineName() + " " + how + "." + log.describeCause() + "\n" + log.describeTail())
                 .orElse(null);
-        tree.stop(settings.get(STOP_GRACE), settings.flushesOnExit());
+        tree.stop(spec.get(STOP_GRACE), spec.flushesOnExit());
         log.maskSecrets();
-        List<Finding> findings = new ArrayList<>(ready.findings());
-        ready.gpus()
-                .awaitFreeMemory(settings.get(MEMORY_WAIT))
+        List<Finding> findings = new ArrayList<>(deployment.findings());
+        deployment
+                .gpus()
+                .awaitFreeMemory(spec.get(MEMORY_WAIT))
                 .ifPresent(warning -> findings.add(Finding.warning(Finding.Kind.SETUP, warning)));
         if (problem != null) {
             throw new LaunchException(problem);
@@ -105,12 +113,12 @@ public final class ToolRun {
             String unseen = "A container's CPU time and memory cannot be seen from outside";
             findings.add(Finding.note(Finding.Kind.SETUP, unseen + ", and its wall time includes starting it."));
         }
-        Map<String, String> metadata = ready.metadata();
+        Map<String, String> metadata = deployment.metadata();
 
         Host.name().ifPresent(name -> metadata.put("host", name));
 
         findings.replaceAll(finding -> Summaries.reworded(finding, preparation.secrets.scrub(finding.message())));
-        return new Finished(Summary.of(Scores.of(usage), metadata, findings), ready.log());
+        return new Finished(Summary.of(Scores.of(usage), metadata, findings), deployment.log());
     }
 
     private void sample(ProcessTree tree) {
@@ -119,10 +127,10 @@ public final class ToolRun {
         for (long pid : pids) {
             residentKib += ProcessTable.memoryKib(pid, "VmRSS");
             peakKib = Math.max(peakKib, ProcessTable.memoryKib(pid, "VmHWM"));
-            // One that has lost its parent is waited for by no one of ours, so the shell does not count it.
+            // No process in the tree waits for an orphan, so the shell's times do not include the orphan's CPU time.
             ProcessTable.entry(pid)
                     .filter(entry -> pid != tree.root().pid() && !pids.contains(entry.parent()))
-                    .ifPresent(entry -> strayTicks.put(pid, entry.cpuTicks()));
+                    .ifPresent(entry -> orphanTicks.put(pid, entry.cpuTicks()));
         }
         peakKib = Math.max(peakKib, residentKib);
     }
@@ -134,9 +142,10 @@ public final class ToolRun {
                 .mapToDouble(time -> 60 * Double.parseDouble(time.group(1))
                         + Double.parseDouble(time.group(2) + "." + time.group(3)))
                 .toArray();
-        long strays = strayTicks.values().stream().mapToLong(Long::longValue).sum();
+        long orphanTotalTicks =
+                orphanTicks.values().stream().mapToLong(Long::longValue).sum();
         return parts.length == 0
                 ? OptionalDouble.empty()
-                : OptionalDouble.of(Arrays.stream(parts).sum() + strays / ProcessTable.TICKS_PER_SECOND);
+                : OptionalDouble.of(Arrays.stream(parts).sum() + orphanTotalTicks / ProcessTable.TICKS_PER_SECOND);
     }
 }

@@ -26,7 +26,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** In a Python environment that uv makes on first use. Its folder is named by a digest of these settings. */
+/**
+ * Runs an engine in a Python environment that uv creates on first use. The environment is cached in a folder that is
+ * named by a digest of this record's components.
+ */
 public record UvLocation(List<String> requirements, List<String> venvArguments, List<String> installArguments)
         implements InstallLocation {
     private static final Map<Path, Object> INSTALLING = new ConcurrentHashMap<>();
@@ -62,22 +65,22 @@ public record UvLocation(List<String> requirements, List<String> venvArguments, 
     }
 
     @Override
-    public Map<String, String> prepare(LaunchBuilder launch, Steps steps) throws IOException {
+    public Map<String, String> prepare(LaunchBuilder launch, CommandRunner runner) throws IOException {
         Path folder = folder(launch);
-        // Written last, so that an interrupted install is done again.
+        // This file is written last, so that an interrupted install is done again.
         Path installed = folder.resolve("installed.txt");
         Folders.create(folder);
-        // A file lock keeps other processes out, but fails if this one already holds it.
+        // A file lock excludes other processes, but throws if this JVM already holds it, so threads take turns first.
         synchronized (INSTALLING.computeIfAbsent(folder, key -> new Object())) {
             try (FileChannel lock =
                     FileChannel.open(Path.of(folder + ".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
                 lock.lock();
                 if (!Files.exists(installed)) {
                     for (List<String> command : launch.setup) {
-                        steps.run(command);
+                        runner.run(command);
                     }
                     String packages =
-                            steps.run(List.of("uv", "--quiet", "pip", "freeze", "--python", folder + "/bin/python"));
+                            runner.run(List.of("uv", "--quiet", "pip", "freeze", "--python", folder + "/bin/python"));
                     AtomicFile.writeText(installed, packages);
                 }
             }

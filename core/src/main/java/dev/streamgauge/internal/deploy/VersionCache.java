@@ -11,19 +11,25 @@ import java.util.regex.Pattern;
 import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** The versions that engines have reported during one sweep. Asking takes vLLM many seconds, so each installation is asked once. Thread-safe. */
+/**
+ * Caches the versions that engines report during one sweep. vLLM takes many seconds to print its version, so each
+ * installation is asked once. This class is thread-safe.
+ */
 public final class VersionCache {
 
-    /** These choose devices, kernels and credentials, and never which installation runs. */
+    /** These variables choose devices, kernels and credentials but never the installation, so the key omits them. */
     private static final Pattern ENGINE_SETTING =
             Pattern.compile("(VLLM|SGLANG|TRTLLM|TLLM|AITER|NCCL|RCCL|HSA|HIP|ROCR|CUDA|TORCH|PYTORCH|OMP|HF)_.*");
 
     private final Map<List<?>, String> versions = new ConcurrentHashMap<>();
 
-    /** Null if the engine did not say, in which case it is asked again the next time. */
+    /** Returns the installation's version. If the engine reports none, this returns null and asks again next time. */
     @Nullable
     String get(
-            LaunchBuilder launch, InstallLocation location, Map<String, String> place, IOSupplier<@Nullable String> ask)
+            LaunchBuilder launch,
+            InstallLocation location,
+            Map<String, String> installMetadata,
+            IOSupplier<@Nullable String> ask)
             throws IOException {
         Map<String, String> variables = new HashMap<>(launch.environment);
         variables.keySet().removeIf(name -> ENGINE_SETTING.matcher(name).matches());
@@ -35,9 +41,13 @@ public final class VersionCache {
                 launch.engine.versionArguments(),
                 stamp,
                 location,
-                Map.copyOf(place),
+                Map.copyOf(installMetadata),
                 variables);
-        String version = versions.containsKey(installation) ? versions.get(installation) : ask.get();
+        String cached = versions.get(installation);
+        if (cached != null) {
+            return cached;
+        }
+        String version = ask.get();
         if (version != null) {
             versions.put(installation, version);
         }

@@ -1,4 +1,7 @@
-/** Puts an engine on a platform in a place, starts it and supervises it. Not API. */
+/**
+ * This package builds a server's command from an engine, a GPU platform and an install location, and then starts and
+ * supervises the server. It is not API.
+ */
 @NullMarked
 package dev.streamgauge.internal.deploy;
 

@@ -7,11 +7,14 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** What vLLM makes of its AITER variables, which it reads without a word when they can have no effect. */
+/**
+ * Checks the environment variables that select vLLM's AITER kernels. vLLM silently accepts a switch that can have no
+ * effect, so {@link VllmEngine} reports such switches through this class.
+ */
 public final class AiterSwitches {
     private static final String PREFIX = VllmChanges.AITER + "_";
 
-    /** Every switch that some release has. Those that all releases have are not in the table of changes. */
+    /** Every switch that some release has. {@link VllmChanges} omits the switches that all releases have. */
     public static final Set<String> NAMES = Stream.concat(
                     Stream.of(VllmChanges.AITER, PREFIX + "LINEAR", PREFIX + "MOE", PREFIX + "RMSNORM"),
                     VllmChanges.ALL.stream().flatMap(change -> change.spellings().stream()))
@@ -19,8 +22,10 @@ public final class AiterSwitches {
             .filter(name -> name.contains("_USE_AITER"))
             .collect(Collectors.toUnmodifiableSet());
 
-    /** A switch that, from some release on, selects nothing on the cards whose names hold a match. */
-    private record CardRule(String suffix, String from, String cards, String needs) {}
+    /**
+     * Describes a switch that has no effect, from release {@code from} on, on GPUs whose name matches {@code cards}.
+     */
+    private record CardRule(String suffix, String from, String cards, String reason) {}
 
     private static final String GFX94X = "MI3[0-2]\\d|Aqua Vanjaram";
     private static final String BEFORE_GFX950 = GFX94X + "|MI[12]\\d\\d";
@@ -31,7 +36,7 @@ public final class AiterSwitches {
 
     private AiterSwitches() {}
 
-    /** Whether a variable that is none of {@link #NAMES} could be a switch of a fork or a later release. */
+    /** Returns whether a variable that is not in {@link #NAMES} could be a switch of a vLLM fork or a later release. */
     public static boolean looksLikeOne(String name) {
         return name.startsWith(PREFIX);
     }
@@ -39,11 +44,16 @@ public final class AiterSwitches {
     static void review(LaunchBuilder launch) {
         List<String> given =
                 launch.environment.keySet().stream().filter(NAMES::contains).toList();
-        given.stream().filter(name -> !name.equals(VllmChanges.SITU)).forEach(name -> requireSwitch(launch, name));
-        given.stream()
-                .filter(name -> !name.equals(VllmChanges.AITER))
-                .toList()
-                .forEach(name -> requireMaster(launch, name));
+        for (String name : given) {
+            if (!name.equals(VllmChanges.SITU)) {
+                checkSwitchValue(launch, name);
+            }
+        }
+        for (String name : given) {
+            if (!name.equals(VllmChanges.AITER)) {
+                checkMasterSwitch(launch, name);
+            }
+        }
         if (launch.isAtLeast("0.19") && launch.isOn(VllmChanges.UNIFIED)) {
             launch.ignore(VllmChanges.UNIFIED, true, "from 0.19 only --attention-backend selects that kernel");
         }
@@ -52,29 +62,29 @@ public final class AiterSwitches {
             boolean applies = (rule.from().equals("0.0") || launch.isAtLeast(rule.from()))
                     && launch.gpuModel.matches("(?i).*(" + rule.cards() + ").*");
             if (applies && given.contains(name)) {
-                launch.ignore(name, launch.isOn(name), "vLLM " + rule.needs() + ", and this is " + launch.gpuModel);
+                launch.ignore(name, launch.isOn(name), "vLLM " + rule.reason() + ", and this is " + launch.gpuModel);
             }
         }
     }
 
-    /** Engines take any word but 1 and true for off. */
-    static void requireSwitch(LaunchBuilder launch, String name) {
+    /** Checks a switch's value, because engines read every value except 1 and true as off. */
+    static void checkSwitchValue(LaunchBuilder launch, String name) {
         String value = launch.environment.getOrDefault(name, "");
-        String reading = launch.engine.name() + " takes only 1 or true for on";
+        String rule = launch.engine.name() + " takes only 1 or true for on";
         if (value.matches("(?i)off|no")) {
             launch.warn(
                     Finding.Kind.SETUP,
-                    name + " is \"" + value + "\", which is not a value that it knows: " + reading + ". Write 0.");
+                    name + " is \"" + value + "\", which is not a value that it knows: " + rule + ". Write 0.");
         } else if (!value.matches("(?i)[01]|true|false|")) {
             throw new IllegalArgumentException(name + " is \"" + Text.oneLine(value, 40)
-                    + "\", which would turn it off: " + reading + "; write 1 or 0");
+                    + "\", which would turn it off: " + rule + "; write 1 or 0");
         }
     }
 
-    private static void requireMaster(LaunchBuilder launch, String name) {
-        boolean isLeftOut = launch.engineVariable(VllmChanges.AITER).isEmpty();
+    private static void checkMasterSwitch(LaunchBuilder launch, String name) {
+        boolean isMasterUnset = launch.engineVariable(VllmChanges.AITER).isEmpty();
         String needs = "it needs " + VllmChanges.AITER + "=1";
-        if (isLeftOut && launch.inContainer) {
+        if (isMasterUnset && launch.inContainer) {
             if (launch.isOn(name) && !launch.ignores(name)) {
                 launch.warn(
                         Finding.Kind.SETUP,
@@ -82,10 +92,10 @@ public final class AiterSwitches {
             }
         } else if (!launch.isOn(VllmChanges.AITER)) {
             if (launch.isOn(name)) {
-                // On the side of an A/B that turns AITER off, this is what was meant.
-                launch.ignore(name, isLeftOut, needs);
+                // If the master switch was turned off explicitly, as on one side of an A/B test, a note is enough.
+                launch.ignore(name, isMasterUnset, needs);
             } else {
-                // The kernel is off as asked, so only a comparison needs to know.
+                // The kernel is off as requested, so no finding is needed. Only a comparison needs to know.
                 launch.dropped.add(name + "=" + launch.environment.get(name));
             }
         }

@@ -8,10 +8,12 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** An engine's arguments, read as Python's argparse does: {@code --a b} or {@code --a=b}, and the last one wins. */
+/**
+ * Reads and edits an engine's command-line arguments by flag. Flags are parsed as Python's argparse parses them:
+ * {@code --a b} equals {@code --a=b}, and the last use of a flag wins.
+ */
 public final class Arguments {
     private final List<String> words;
 
@@ -19,12 +21,15 @@ public final class Arguments {
         this.words = new ArrayList<>(words);
     }
 
-    /** Live, for rewriting. */
+    /** Returns the mutable list of arguments. Changes to the list change this object. */
     public List<String> words() {
         return words;
     }
 
-    /** A word's flag, with dashes for underscores up to any dot; empty if the word is a value. */
+    /**
+     * Returns the flag in an argument, or an empty string if the argument is a value. Underscores before the first dot
+     * become dashes.
+     */
     public static String flagOf(String word) {
         if (!word.matches("(?s)--?[a-zA-Z].*")) {
             return "";
@@ -33,8 +38,8 @@ public final class Arguments {
         return nameAndKey[0].replace('_', '-') + (nameAndKey.length > 1 ? "." + nameAndKey[1] : "");
     }
 
-    /** Refuses a flag and its value in one word, which no engine reads as that flag. */
-    public void requireOneWordEach() {
+    /** Rejects an argument that holds a flag, a space and a value, because no engine would read it as that flag. */
+    public void requireSeparateValues() {
         for (int i = 0; i < words.size(); i++) {
             // A flag that passes arguments on to another program does take them as one word.
             boolean passedOn = i > 0 && words.get(i - 1).matches("--[\\w-]*(args|flags|options)");
@@ -68,26 +73,30 @@ public final class Arguments {
         return lengthAt(flagIndex) == 2 ? Optional.of(words.get(flagIndex + 1)) : Optional.empty();
     }
 
-    /** 2 if the flag's value is the next word, and otherwise 1. */
+    /** Returns how many arguments the flag takes up: 2 if its value is the next argument, and otherwise 1. */
     public int lengthAt(int flagIndex) {
         boolean valueFollows =
                 flagIndex + 1 < words.size() && flagOf(words.get(flagIndex + 1)).isEmpty();
         return valueFollows && !words.get(flagIndex).contains("=") ? 2 : 1;
     }
 
-    /** A size such as a parallel degree; 1 if it is not given. */
+    /** Returns a flag's value as a size, such as a parallel degree. The default is 1. */
     public int size(String... spellings) {
         String value = value(spellings).orElse("1");
         return Integer.parseInt(Checks.matching(spellings[0], value, "[1-9]\\d{0,3}", "a whole number from 1"));
     }
 
-    /** A number of tokens above 0, in which vLLM reads k as 1000 and K as 1024. Empty for "auto" and the like. */
+    /**
+     * Returns a flag's value as a positive token count. As in vLLM, the suffix k means 1000 and K means 1024. The
+     * result is empty for other values, such as "auto".
+     */
     public OptionalInt tokens(String... spellings) {
         String value = value(spellings).orElse("");
-        int unit = value.endsWith("k") ? 1000 : value.endsWith("K") ? 1024 : 1;
-        return value.matches("[1-9]\\d{0,5}[kK]|[1-9]\\d{0,8}")
-                ? OptionalInt.of(unit * Integer.parseInt(value.replaceFirst("[kK]", "")))
-                : OptionalInt.empty();
+        if (value.matches("[1-9]\\d{0,5}[kK]")) {
+            int unit = value.endsWith("k") ? 1000 : 1024;
+            return OptionalInt.of(unit * Integer.parseInt(value.substring(0, value.length() - 1)));
+        }
+        return value.matches("[1-9]\\d{0,8}") ? OptionalInt.of(Integer.parseInt(value)) : OptionalInt.empty();
     }
 
     /** Removes a flag wherever it stands, with all of its values. */
@@ -99,7 +108,7 @@ public final class Arguments {
         }
     }
 
-    /** Where the words that belong to a flag end. Some flags, such as --served-model-name, take several. */
+    /** Returns the index after a flag's last value. Some flags, such as --served-model-name, take several values. */
     public int endOfValues(int flagIndex) {
         int end = flagIndex + 1;
         while (!words.get(flagIndex).contains("=")
@@ -118,7 +127,7 @@ public final class Arguments {
                 .forEach(words::add);
     }
 
-    /** Puts words before all others, where an engine expects its model. */
+    /** Puts arguments before all others, which is where an engine expects its model. */
     public void prepend(String... first) {
         words.addAll(0, List.of(first));
     }
@@ -130,6 +139,8 @@ public final class Arguments {
     }
 
     public void setIfGiven(String flag, @Nullable Object value) {
-        setIf(value != null, flag, Stream.ofNullable(value).toArray());
+        if (value != null) {
+            set(flag, value);
+        }
     }
 }

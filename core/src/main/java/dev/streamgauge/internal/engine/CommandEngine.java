@@ -3,7 +3,10 @@ package dev.streamgauge.internal.engine;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** Any program that serves OpenAI's routes. Its user says where the address goes. */
+/**
+ * Launches a custom program that serves OpenAI's routes, on behalf of {@code ServerCommand}. The user marks where the
+ * address goes with the placeholders <code>{host}</code> and <code>{port}</code>.
+ */
 public record CommandEngine(EngineTraits traits) implements EngineDriver {
     public CommandEngine(String executable) {
         this(EngineTraits.of(executable.replaceFirst(".*/", ""), executable).withHealthRoute(null));
@@ -11,9 +14,10 @@ public record CommandEngine(EngineTraits traits) implements EngineDriver {
 
     @Override
     public void write(LaunchBuilder launch) {
-        boolean told = Stream.concat(launch.arguments.words().stream(), launch.environment.values().stream())
+        boolean hasPortPlaceholder = Stream.concat(
+                        launch.arguments.words().stream(), launch.environment.values().stream())
                 .anyMatch(word -> word.contains("{port}"));
-        if (!told && !launch.portIsSet && !launch.arguments.has("--port")) {
+        if (!hasPortPlaceholder && !launch.portIsSet && !launch.arguments.has("--port")) {
             throw new IllegalArgumentException(
                     "the port of " + traits.name() + " is not known; put {port} in an argument, or set port(...)");
         }

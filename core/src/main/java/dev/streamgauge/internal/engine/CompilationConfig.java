@@ -15,15 +15,18 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** vLLM's compilation settings in an argument list, whether given as JSON or as dotted keys. */
+/**
+ * Reads and rewrites vLLM's compilation settings in an argument list, whether they are given as JSON or as dotted keys.
+ * {@link VllmTranslation} uses this class to adapt them to a release.
+ */
 public final class CompilationConfig {
     private static final String LONG_FLAG = "--compilation-config";
     private static final Pattern FLAG = Pattern.compile("(--compilation-config|-cc|-O)(?:\\.(.+))?");
 
     private final Arguments arguments;
 
-    /** {@code key} is empty for the JSON form. */
-    private record Setting(int index, int length, String flag, String key, String value) {}
+    /** Describes one use of the compilation flag in the argument list. {@code key} is empty for the JSON form. */
+    private record FlagUse(int index, int length, String flag, String key, String value) {}
 
     CompilationConfig(Arguments arguments) {
         this.arguments = arguments;
@@ -38,83 +41,92 @@ public final class CompilationConfig {
         }
     }
 
-    /** Last first, so that rewriting one leaves the positions of the rest alone. A bare level, as in "-O 3", is not one. */
-    private List<Setting> settings() {
-        List<Setting> settings = new ArrayList<>();
+    /**
+     * Returns the uses of the flag from last to first, so that rewriting one does not move those that remain. A bare
+     * optimization level, as in "-O 3", is not included.
+     */
+    private List<FlagUse> uses() {
+        List<FlagUse> uses = new ArrayList<>();
         for (int i = arguments.words().size() - 1; i >= 0; i--) {
             Matcher flag = FLAG.matcher(Arguments.flagOf(arguments.words().get(i)));
             String value = flag.matches() ? arguments.valueAt(i).orElse("") : "";
             if (flag.matches() && (flag.group(2) != null || value.strip().startsWith("{"))) {
-                settings.add(new Setting(
+                uses.add(new FlagUse(
                         i, arguments.lengthAt(i), flag.group(1), Objects.toString(flag.group(2), ""), value));
             }
         }
-        return settings;
+        return uses;
     }
 
-    /** Returns what the other short flag became, if it was used. */
-    Optional<String> respellShortFlag(String wanted) {
-        List<Setting> all = settings();
-        if (all.stream().map(Setting::flag).allMatch(List.of(wanted, LONG_FLAG)::contains)) {
+    /**
+     * Replaces the short flag that this release lacks. Returns the replacement, or nothing if that flag was not used.
+     */
+    Optional<String> translateShortFlag(String wanted) {
+        List<FlagUse> all = uses();
+        if (all.stream().map(FlagUse::flag).allMatch(List.of(wanted, LONG_FLAG)::contains)) {
             return Optional.empty();
         }
         if (wanted.equals("-cc")) {
             all.stream()
-                    .filter(setting -> setting.flag().equals("-O"))
-                    .forEach(setting -> replace(setting, List.of(word(wanted, setting.key(), setting.value()))));
+                    .filter(use -> use.flag().equals("-O"))
+                    .forEach(use -> replace(use, List.of(word(wanted, use.key(), use.value()))));
             return Optional.of(wanted);
         }
-        // The oldest releases have no dotted form at all, and every one takes a single object.
-        fold(all);
+        // The oldest releases have no dotted form at all, but every release takes a single JSON object.
+        mergeIntoJson(all);
         return Optional.of(LONG_FLAG);
     }
 
-    /** vLLM lets dotted keys replace a whole object given beside them. Returns whether both forms were there. */
-    boolean foldMixedForms() {
-        List<Setting> all = settings();
-        boolean mixed =
-                all.stream().map(setting -> setting.key().isEmpty()).distinct().count() > 1;
+    /**
+     * Merges dotted keys and JSON into one object, because vLLM lets dotted keys replace a whole object that is given
+     * beside them. Returns whether both forms were present.
+     */
+    boolean mergeMixedForms() {
+        List<FlagUse> all = uses();
+        boolean mixed = all.stream().map(use -> use.key().isEmpty()).distinct().count() > 1;
         if (mixed) {
-            fold(all);
+            mergeIntoJson(all);
         }
         return mixed;
     }
 
-    private void fold(List<Setting> all) {
+    private void mergeIntoJson(List<FlagUse> all) {
         Map<String, @Nullable Object> merged = new LinkedHashMap<>();
         for (int i = all.size() - 1; i >= 0; i--) {
-            Setting setting = all.get(i);
-            if (setting.key().isEmpty()) {
-                merged.putAll(parse(setting.value()));
+            FlagUse use = all.get(i);
+            if (use.key().isEmpty()) {
+                merged.putAll(parse(use.value()));
             } else {
-                merged = Json.withNested(merged, setting.key(), valueOf(setting.value()));
+                merged = Json.withNested(merged, use.key(), valueOf(use.value()));
             }
         }
-        all.forEach(setting -> replace(setting, List.of()));
+        all.forEach(use -> replace(use, List.of()));
         arguments.words().add(word(LONG_FLAG, "", Json.toText(merged)));
     }
 
-    /** Gives a key of {@code pass_config} other names, or none. Returns whether it was there. */
+    /**
+     * Renames a key of {@code pass_config}, or removes it if there are no names. Returns whether the key was present.
+     */
     boolean renameKey(String key, List<String> names) {
         boolean found = false;
-        for (Setting setting : settings()) {
-            if (setting.key().equals(key)) {
+        for (FlagUse use : uses()) {
+            if (use.key().equals(key)) {
                 replace(
-                        setting,
+                        use,
                         names.stream()
-                                .map(name -> word(setting.flag(), name, setting.value()))
+                                .map(name -> word(use.flag(), name, use.value()))
                                 .toList());
                 found = true;
-            } else if (setting.key().isEmpty() || (setting.key() + ".").equals(VllmChanges.PASS)) {
-                found |= renameInJson(setting, key, names);
+            } else if (use.key().isEmpty() || (use.key() + ".").equals(VllmChanges.PASS)) {
+                found |= renameInJson(use, key, names);
             }
         }
         return found;
     }
 
-    private boolean renameInJson(Setting setting, String key, List<String> names) {
-        Map<String, @Nullable Object> json = parse(setting.value());
-        Object passes = setting.key().isEmpty() ? json.get("pass_config") : json;
+    private boolean renameInJson(FlagUse use, String key, List<String> names) {
+        Map<String, @Nullable Object> json = parse(use.value());
+        Object passes = use.key().isEmpty() ? json.get("pass_config") : json;
         if (!(passes instanceof Map<?, ?> given) || !given.containsKey(leaf(key))) {
             return false;
         }
@@ -123,8 +135,8 @@ public final class CompilationConfig {
         // A key that the user also gave under its new name keeps that value.
         names.forEach(name -> renamed.putIfAbsent(leaf(name), value));
         json.put("pass_config", renamed);
-        String text = Json.toText(setting.key().isEmpty() ? json : renamed);
-        replace(setting, List.of(word(setting.flag(), setting.key(), text)));
+        String text = Json.toText(use.key().isEmpty() ? json : renamed);
+        replace(use, List.of(word(use.flag(), use.key(), text)));
         return true;
     }
 
@@ -132,8 +144,8 @@ public final class CompilationConfig {
         return key.substring(VllmChanges.PASS.length());
     }
 
-    private void replace(Setting setting, List<String> words) {
-        List<String> old = arguments.words().subList(setting.index(), setting.index() + setting.length());
+    private void replace(FlagUse use, List<String> words) {
+        List<String> old = arguments.words().subList(use.index(), use.index() + use.length());
         old.clear();
         old.addAll(words);
     }

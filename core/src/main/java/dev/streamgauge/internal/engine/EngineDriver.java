@@ -13,8 +13,9 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /**
- * Everything that a launch needs of an engine. The engines in this package implement it directly, since they respell settings for each
- * release and read their logs; those of other modules reach it through {@link ExternalEngine}.
+ * Supplies the engine-specific parts of a launch. The engines in this package implement this interface directly,
+ * because they translate settings for each release and read their logs. Engines of other modules are adapted by
+ * {@link ExternalEngine}.
  */
 public interface EngineDriver {
     EngineTraits traits();
@@ -37,20 +38,23 @@ public interface EngineDriver {
         return Optional.ofNullable(launch.promptLimit);
     }
 
-    /** Returns a version that the user states, or throws if settings cannot be spelled for it. */
+    /** Validates and returns a version that the user states. It throws if settings cannot be translated for it. */
     default String checkVersion(String version) {
         boolean valid = Release.parse(version).isPresent();
         Checks.require(valid, "version", "\"" + version + "\"", "a release such as 0.17.0");
         return version;
     }
 
-    /** Rewrites settings for the launch's version. It runs after the platform has had its say. */
-    default void respell(LaunchBuilder launch) {}
+    /** Rewrites settings for the launch's engine version. This runs after the platform has set its variables. */
+    default void translate(LaunchBuilder launch) {}
 
     /** Reports what the engine will ignore or misread, given the launch's version and card if those are known. */
     default void review(LaunchBuilder launch) {}
 
-    /** The switches are vLLM's variables, which are also right for a command of the user's that may well be vLLM. */
+    /**
+     * Applies AITER switches, which are given as vLLM's variables. By default they are set unchanged, which also suits
+     * a custom command that runs vLLM.
+     */
     default void useAiter(LaunchBuilder launch, Map<String, String> switches) {
         launch.environment.putAll(switches);
     }
@@ -61,20 +65,23 @@ public interface EngineDriver {
         return false;
     }
 
-    /** Notes what one line of its log shows, besides a cause of failure. */
+    /** Records the metadata and findings in one line of the engine's log. Causes of failure are matched elsewhere. */
     default void readLog(String line, LogFacts facts) {}
 
-    /** Explains a gap in what is recorded of a server that has started. */
-    default Optional<Finding> whatTheLogLacks(LaunchBuilder launch, Map<String, String> shown) {
+    /** Returns a finding that explains why some metadata of a started server could not be recorded. */
+    default Optional<Finding> explainMissingMetadata(LaunchBuilder launch, Map<String, String> metadata) {
         return Optional.empty();
     }
 
-    /** For an engine whose command depends on the kind of model: the one that serves a model given by this flag, or by none. */
+    /**
+     * Returns the driver for a model that was given by this flag, which is empty for a positional model. Only an engine
+     * whose command depends on the kind of model overrides this method.
+     */
     default EngineDriver forModel(String flag, String model) {
         return this;
     }
 
-    /** What a server's log has shown so far. */
+    /** Collects what a server's log has shown so far. */
     final class LogFacts {
         public final Map<String, String> metadata = new LinkedHashMap<>();
         public final Set<Finding> findings = new LinkedHashSet<>();
@@ -82,7 +89,7 @@ public interface EngineDriver {
         /** The variables that the engine says it does not act on. */
         public final Set<String> ignored = new TreeSet<>();
 
-        /** Whether the engine is gone, though its API server may linger. */
+        /** Whether the engine has died. Its API server process may still be running. */
         public boolean fatal;
     }
 }

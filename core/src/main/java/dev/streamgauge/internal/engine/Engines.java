@@ -9,8 +9,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Every engine that is known by name: those of this module, and those that other modules provide as services. A log is searched for the
- * signs of them all, because a user's own command may be any of them.
+ * Lists every engine that can be chosen by name: those of this module, and those that other modules provide as
+ * services. A log is searched for the failure patterns of all of them, because a custom command may run any engine.
  */
 public final class Engines {
     public static final List<EngineDriver> ALL = Stream.concat(

@@ -5,8 +5,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Why a server may fail, the most telling first, and what to do about it. The signs here come from libraries that
- * engines share. An engine adds its own in its {@code EngineTraits}.
+ * Lists the known reasons for a server to fail, each with advice for the user. If a log matches several causes, the
+ * first in this order is reported. The patterns here match libraries that engines share, and an engine adds its own
+ * patterns in its {@code EngineTraits}.
  */
 public enum FailureCause {
     UNKNOWN_FLAG(
@@ -63,7 +64,7 @@ public enum FailureCause {
         this.advice = advice;
     }
 
-    /** Of a failure that quotes a server's log, whoever launched it. */
+    /** Returns whether a failure message that quotes a server's log shows an out-of-memory error, for any launcher. */
     public static boolean isOutOfMemory(String failure) {
         return Pattern.compile("(?i)out of memory|" + OUT_OF_MEMORY.commonSign)
                 .matcher(failure)
@@ -76,7 +77,7 @@ public enum FailureCause {
                 .anyMatch(cause -> failure.contains(cause.advice));
     }
 
-    /** The sign of {@link #NOT_INSTALLED} for a Python package. */
+    /** Returns the log pattern of {@link #NOT_INSTALLED} for a Python package. */
     static String noModule(String name) {
         return "No module named '?" + name + "'?($|\\))";
     }

@@ -24,12 +24,15 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** A command in the making: the engine writes it, the platform amends it and the place wraps it. */
+/**
+ * Holds a server's command while it is being built. The engine writes the command, the GPU platform amends it, and the
+ * install location wraps it. The finished result is a {@code Command}.
+ */
 public final class LaunchBuilder implements Launch {
     private final EngineDriver driver;
     public final EngineTraits engine;
 
-    /** As the user gave it; empty for a command of the user's. */
+    /** The model as the user gave it, or an empty string for a custom command. */
     public final String givenModel;
 
     public final String host;
@@ -37,12 +40,12 @@ public final class LaunchBuilder implements Launch {
     /** The variables of this JVM. */
     public final Map<String, String> inherited;
 
-    /** A profiler's command, which goes in front of the engine's.  */
+    /** A profiler's command, which goes in front of the engine's command. */
     public final List<String> wrapper = new ArrayList<>();
 
     public final List<String> program;
     public final Arguments arguments = new Arguments(List.of());
-    /** The variables that we set. */
+    /** The variables that the launch sets on top of the inherited ones. */
     public final Map<String, String> environment = new LinkedHashMap<>();
     /** Inherited variables that the server must not see. */
     public final Set<String> removed = new TreeSet<>();
@@ -52,10 +55,10 @@ public final class LaunchBuilder implements Launch {
     public final Set<Path> mounts = new LinkedHashSet<>();
 
     public final List<Finding> findings = new ArrayList<>();
-    /** What the settings alone show of the server. Its log may say better. */
+    /** The metadata that follows from the settings alone. Values from the server's log override it. */
     public final Map<String, String> metadata = new LinkedHashMap<>();
 
-    /** Commands that the place runs first, if it has not yet. */
+    /** The commands that the install location runs first, unless it has already run them. */
     public final List<List<String>> setup = new ArrayList<>();
 
     /** The settings that have no effect on this version or card, as they were typed. */
@@ -66,20 +69,20 @@ public final class LaunchBuilder implements Launch {
     /** How long workers need to write their files as they exit; zero if they write none. */
     public Duration flushTime = Duration.ZERO;
 
-    /** As the engine reported it, or as it was stated; null until then. */
+    /** The engine version that was detected or stated, or null if it is not known yet. */
     public @Nullable String version;
 
-    /** As the GPU tool names the cards; empty until it has been asked. */
+    /** The GPU model as the management tool names it, or an empty string until the tool has been asked. */
     public String gpuModel = "";
 
-    /** The only cards that a container may get; none if it may get them all. */
+    /** The only GPUs that a container may use. The list is empty if the container may use them all. */
     public List<Gpu> pinnedCards = List.of();
 
     @Nullable
     RequestLimit promptLimit;
 
-    /** What the place found when it was prepared; empty until then. */
-    public Map<String, String> place = Map.of();
+    /** What the install location found when it was prepared. The map is empty until then. */
+    public Map<String, String> installMetadata = Map.of();
 
     public boolean portIsSet;
     public boolean inContainer;
@@ -170,7 +173,7 @@ public final class LaunchBuilder implements Launch {
             return givenModel;
         }
         Path absolute = local.toAbsolutePath().normalize();
-        // The first shard of a split GGUF names the others, which lie beside it.
+        // The first shard of a split GGUF refers to the other shards beside it, so the whole folder is mounted.
         mounts.add(givenModel.matches(".*-of-\\d+\\.gguf") ? requireNonNull(absolute.getParent()) : absolute);
         return absolute.toString();
     }
@@ -189,18 +192,18 @@ public final class LaunchBuilder implements Launch {
         return file.toString();
     }
 
-    /** As the process that we start will see it. */
+    /** Returns a variable as the process that is started will see it. */
     public Optional<String> variable(String name) {
         return Optional.ofNullable(
                 environment.containsKey(name) || removed.contains(name) ? environment.get(name) : inherited.get(name));
     }
 
-    /** As the engine will see it: a container inherits nothing. */
+    /** Returns a variable as the engine will see it. An engine in a container inherits no variables. */
     public Optional<String> engineVariable(String name) {
         return inContainer ? Optional.ofNullable(environment.get(name)) : variable(name);
     }
 
-    /** For an engine whose parallel sizes may be in a file that we do not read. */
+    /** Warns that the engine's parallel sizes may be in a file that is not read, and returns 0 for an unknown count. */
     public int unknownGpuCount(String file) {
         warn(
                 Finding.Kind.SETUP,
@@ -252,7 +255,7 @@ public final class LaunchBuilder implements Launch {
         return Release.parse(version);
     }
 
-    /** Whether the version is known, and is this one or later. */
+    /** Returns whether the engine's version is known and is at least the given release. */
     boolean isAtLeast(String release) {
         return release().filter(known -> known.isAtLeast(release)).isPresent();
     }

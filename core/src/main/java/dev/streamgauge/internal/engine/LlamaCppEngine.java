@@ -6,7 +6,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 
-/** llama.cpp's server, which takes a file by one flag and a Hub repository by another. */
+/**
+ * Launches llama.cpp's {@code llama-server}. The server takes a model file through one flag and a Hub repository
+ * through another, so there is a driver for each.
+ */
 public record LlamaCppEngine(boolean fromHub) implements EngineDriver {
     public static final EngineDriver FROM_FILE = new LlamaCppEngine(false);
     public static final EngineDriver FROM_HUB = new LlamaCppEngine(true);
@@ -39,20 +42,25 @@ public record LlamaCppEngine(boolean fromHub) implements EngineDriver {
     @Override
     public void write(LaunchBuilder launch) {
         String model = launch.model();
-        launch.arguments.prepend(
-                fromHub ? "-hf" : "-m", fromHub ? model : Path.of(model).toString());
+        if (fromHub) {
+            launch.arguments.prepend("-hf", model);
+        } else {
+            launch.arguments.prepend("-m", Path.of(model).toString());
+        }
         launch.arguments.set("--metrics");
         launch.addAddress();
     }
 
     @Override
     public OptionalInt contextLength(LaunchBuilder launch) {
-        // Slots that are asked for divide the context among them, and each is rounded up to whole blocks.
+        // An explicit number of slots divides the context, and each slot's share is rounded up to whole blocks.
         int slots = launch.arguments.has("--kv-unified", "-kvu")
                 ? 1
                 : launch.arguments.tokens("--parallel", "-np").orElse(1);
-        return launch.arguments.tokens("--ctx-size", "-c").stream()
-                .map(tokens -> (tokens / slots + CONTEXT_BLOCK - 1) / CONTEXT_BLOCK * CONTEXT_BLOCK)
-                .findFirst();
+        OptionalInt context = launch.arguments.tokens("--ctx-size", "-c");
+        if (context.isEmpty()) {
+            return context;
+        }
+        return OptionalInt.of((context.getAsInt() / slots + CONTEXT_BLOCK - 1) / CONTEXT_BLOCK * CONTEXT_BLOCK);
     }
 }

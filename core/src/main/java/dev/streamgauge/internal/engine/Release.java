@@ -6,7 +6,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A release of an engine. A development build or a candidate is none, since it may lie on either side of a change. */
+/**
+ * Holds an engine's release number, for comparing versions. A development build or a release candidate does not parse
+ * as a release, because it may lie on either side of a change.
+ */
 public record Release(int major, int minor, int patch) {
     private static final Pattern RELEASE =
             Pattern.compile("v?(\\d{1,3})\\.(\\d{1,3})(?:\\.(\\d{1,3}))?(?:\\.\\d+)?(?:\\.post\\d+)?(?:\\+[\\w.]+)?");

@@ -15,7 +15,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** SGLang's server, started in the form that old and new releases both take. */
+/**
+ * Launches SGLang's server as {@code python3 -m sglang.launch_server}, which old and new releases both accept. It also
+ * translates the flags that SGLang 1.0 replaced.
+ */
 public final class SglangEngine implements EngineDriver {
     private static final String AITER = "SGLANG_USE_AITER";
     private static final String DP_ATTENTION = "--enable-dp-attention";
@@ -24,7 +27,7 @@ public final class SglangEngine implements EngineDriver {
 
     private static final Pattern RUNNING_REQUESTS_RESET = Pattern.compile("Max running requests is reset to (\\d+)");
 
-    /** Flags with no value that 1.0 refuses, each with what its own error message says to write. */
+    /** Maps each valueless flag that 1.0 rejects to the replacement that SGLang's own error message recommends. */
     private static final Map<String, List<String>> REPLACED_IN_1_0 = new TreeMap<>(Map.of(
             "--disable-cuda-graph", List.of("--disable-decode-cuda-graph", "--disable-prefill-cuda-graph"),
             "--enable-flashinfer-allreduce-fusion", List.of("--flashinfer-allreduce-fusion-backend", "auto"),
@@ -55,7 +58,7 @@ public final class SglangEngine implements EngineDriver {
     @Override
     public void write(LaunchBuilder launch) {
         launch.arguments.prepend("--model-path", launch.model());
-        // Without this its usage has no cached tokens, and a run that hit the prefix cache would not show it.
+        // Without this flag SGLang's usage omits cached tokens, so a run would not show its prefix cache hits.
         launch.arguments.set("--enable-cache-report");
         launch.addAddress();
     }
@@ -91,7 +94,7 @@ public final class SglangEngine implements EngineDriver {
     }
 
     @Override
-    public void respell(LaunchBuilder launch) {
+    public void translate(LaunchBuilder launch) {
         if (!launch.isAtLeast("1.0")) {
             return;
         }
@@ -106,7 +109,7 @@ public final class SglangEngine implements EngineDriver {
     private static void replace(LaunchBuilder launch, String flag, List<String> words) {
         if (launch.arguments.has(flag)) {
             launch.arguments.remove(flag);
-            // Put first, so that the same flag typed by the user wins.
+            // The replacement goes right after the model, so that the same flag typed by the user wins.
             launch.arguments.words().addAll(2, words);
             launch.note("Respelled " + flag + " as " + String.join(" ", words) + " for SGLang " + launch.version + ".");
         }
@@ -118,7 +121,7 @@ public final class SglangEngine implements EngineDriver {
             launch.ignore(AITER, launch.isOn(AITER), "SGLang reads it from 0.4.7");
         }
         if (launch.environment.containsKey(AITER) && !launch.ignores(AITER)) {
-            AiterSwitches.requireSwitch(launch, AITER);
+            AiterSwitches.checkSwitchValue(launch, AITER);
             // Forcing Triton would be wrong for a model with sparse attention, so the choice stays the user's.
             if (!launch.isOn(AITER) && !launch.arguments.has("--attention-backend")) {
                 launch.warn(

@@ -1,6 +1,9 @@
 package dev.streamgauge.internal.engine;
 
-/** A program that runs to its end, with a server's place, devices and supervision. */
+/**
+ * Describes a program that runs to completion, such as lm_eval. {@code ToolRun} runs it with the same install location,
+ * devices and supervision as a server.
+ */
 public record Tool(EngineTraits traits) implements EngineDriver {
     public Tool(String executable) {
         this(EngineTraits.of(executable.replaceFirst(".*/", ""), executable)

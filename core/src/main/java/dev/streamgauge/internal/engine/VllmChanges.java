@@ -4,8 +4,9 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * How vLLM's settings have been spelled. A row is one setting, as the first release of each spelling and that spelling;
- * "-" means that there is none. Each boundary was read from the published wheels, 0.8.3 to 0.36.0.
+ * Lists the vLLM settings that were added, renamed or removed between releases, for {@link VllmTranslation}. Each row
+ * is one setting, written as pairs of a release and the spelling that applies from that release on; "-" means that the
+ * setting does not exist. Each boundary was read from the published wheels, 0.8.3 to 0.36.0.
  *
  * <p>A spelling is a variable, a flag, or keys of the compilation config's {@code pass_config}. With "=VALUE" it stands
  * for the setting being on, and otherwise it carries the user's value.
@@ -51,9 +52,9 @@ final class VllmChanges {
             0.0 @_FP8_BLOCK_SCALED_MOE     0.8.5 -
             """;
 
-    /** One setting's spellings, each by the first release that has it. */
+    /** Holds one setting's spellings, each with the first release that uses it. */
     record Change(List<String> releases, List<String> spellings) {
-        /** Empty if that release lacks the setting. */
+        /** Returns the spelling in a release, or an empty string if that release lacks the setting. */
         String spellingFor(Release version) {
             return spellings.get(
                     (int) releases.stream().filter(version::isAtLeast).count() - 1);

@@ -9,7 +9,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.regex.Matcher;
@@ -17,7 +16,10 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** {@code vllm serve}. The spellings of its settings in each release are in {@link VllmChanges}. */
+/**
+ * Launches {@code vllm serve}, and reads its log for failures and metadata. The spellings of its settings in each
+ * release are in {@link VllmChanges}.
+ */
 public class VllmEngine implements EngineDriver {
     static final EngineTraits TRAITS = EngineTraits.of("vLLM", "vllm", "serve")
             .withKey("vllm")
@@ -73,7 +75,10 @@ public class VllmEngine implements EngineDriver {
         }
     }
 
-    /** vLLM would otherwise kill its workers some seconds after TERM, before a profiler has written their files. */
+    /**
+     * Extends the workers' shutdown timeout. vLLM would otherwise kill its workers some seconds after TERM, before a
+     * profiler has written their files.
+     */
     static void allowFlushing(LaunchBuilder launch) {
         String timeout = "VLLM_WORKER_SHUTDOWN_TIMEOUT_SECONDS";
         if (!launch.flushTime.isZero() && launch.engineVariable(timeout).isEmpty()) {
@@ -99,7 +104,7 @@ public class VllmEngine implements EngineDriver {
     }
 
     @Override
-    public void respell(LaunchBuilder launch) {
+    public void translate(LaunchBuilder launch) {
         String version = launch.version;
         Optional<Release> release = launch.release();
         if (release.isPresent()) {
@@ -117,11 +122,11 @@ public class VllmEngine implements EngineDriver {
     public void review(LaunchBuilder launch) {
         AiterSwitches.review(launch);
         Optional<String> backend = launch.arguments.value("--attention-backend", "--attention-config.backend");
-        // It either uses the one that is named or does not start, and from 0.35 logs its choice at debug level only.
+        // vLLM either uses the named backend or fails to start, and from 0.35 it logs its choice only at debug level.
         backend.ifPresent(name -> launch.metadata.put(ATTENTION_KEY, name));
     }
 
-    /** Older releases get this respelled as their variables. */
+    /** Sets {@code --profiler-config}, which is later translated into variables for older releases. */
     @Override
     public boolean enableTorchProfiler(
             Arguments arguments, Map<String, String> environment, Path folder, boolean stacks) {
@@ -141,14 +146,15 @@ public class VllmEngine implements EngineDriver {
     }
 
     @Override
-    public Optional<Finding> whatTheLogLacks(LaunchBuilder launch, Map<String, String> shown) {
+    public Optional<Finding> explainMissingMetadata(LaunchBuilder launch, Map<String, String> metadata) {
+        if (!launch.isAtLeast("0.35") || launch.gpuModel.isEmpty() || metadata.containsKey(ATTENTION_KEY)) {
+            return Optional.empty();
+        }
         return Optional.of(Finding.note(
-                        Finding.Kind.SETUP,
-                        "The attention backend is not recorded, since vLLM " + launch.version
-                                + " logs its own choice at debug level only. Name one with --attention-backend,"
-                                + " or start it once with VLLM_LOGGING_LEVEL=DEBUG to see it."))
-                .filter(note ->
-                        launch.isAtLeast("0.35") && !launch.gpuModel.isEmpty() && !shown.containsKey(ATTENTION_KEY));
+                Finding.Kind.SETUP,
+                "The attention backend is not recorded, since vLLM " + launch.version
+                        + " logs its own choice at debug level only. Name one with --attention-backend,"
+                        + " or start it once with VLLM_LOGGING_LEVEL=DEBUG to see it."));
     }
 
     @Override
@@ -166,17 +172,18 @@ public class VllmEngine implements EngineDriver {
         Matcher attention = ATTENTION.matcher(line);
         // A vision encoder (ViT) logs a backend of its own, which is not the language model's.
         if (attention.find() && !line.toLowerCase(Locale.ROOT).contains("vit ")) {
-            IntStream.rangeClosed(1, 3)
-                    .mapToObj(attention::group)
-                    .filter(Objects::nonNull)
-                    .forEach(backend -> facts.metadata.putIfAbsent(ATTENTION_KEY, backend));
+            for (int group = 1; group <= attention.groupCount(); group++) {
+                if (attention.group(group) != null) {
+                    facts.metadata.putIfAbsent(ATTENTION_KEY, attention.group(group));
+                }
+            }
         }
     }
 
-    /** Python takes any start of a flag that fits no other. */
+    /** Returns every spelling of a flag, because argparse accepts any prefix that matches no other flag. */
     private static String[] spellings(String flag, String shortest, String alias) {
-        Stream<String> starts = IntStream.iterate(flag.length(), end -> end >= shortest.length(), end -> end - 1)
+        Stream<String> prefixes = IntStream.iterate(flag.length(), end -> end >= shortest.length(), end -> end - 1)
                 .mapToObj(end -> flag.substring(0, end));
-        return Stream.concat(starts, Stream.of(alias)).toArray(String[]::new);
+        return Stream.concat(prefixes, Stream.of(alias)).toArray(String[]::new);
     }
 }

@@ -3,7 +3,10 @@ package dev.streamgauge.internal.engine;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** {@code vllm bench throughput}, with the respelling of the server that it stands for. */
+/**
+ * Launches {@code vllm bench throughput} for {@code OfflineThroughput}. Its settings are translated for each release in
+ * the same way as those of {@code vllm serve}.
+ */
 public final class VllmOfflineEngine extends VllmEngine {
 
     @Override
@@ -18,18 +21,19 @@ public final class VllmOfflineEngine extends VllmEngine {
         Stream.of("--host", "--port", "--api-key").forEach(launch.arguments::remove);
         launch.arguments.prepend("--model", launch.model());
         allowFlushing(launch);
-        // From 0.14 these win over the plain flags, in some releases even when they are not given.
+        // From 0.14 the --random-*-len flags override the plain ones, in some releases even when they are not given.
         if (!launch.arguments.has("--dataset-path")) {
-            Stream.of("input", "output")
-                    .forEach(side -> launch.arguments
-                            .value("--" + side + "-len")
-                            .ifPresent(length -> launch.arguments.set("--random-" + side + "-len", length)));
+            for (String side : List.of("input", "output")) {
+                launch.arguments
+                        .value("--" + side + "-len")
+                        .ifPresent(length -> launch.arguments.set("--random-" + side + "-len", length));
+            }
         }
     }
 
     @Override
-    public void respell(LaunchBuilder launch) {
-        super.respell(launch);
+    public void translate(LaunchBuilder launch) {
+        super.translate(launch);
         if (launch.release().isPresent() && !launch.isAtLeast("0.14")) {
             Stream.of("--random-input-len", "--random-output-len").forEach(launch.arguments::remove);
         }

@@ -9,8 +9,12 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Applies {@link VllmChanges} to one launch, forwards or backwards, and says what it did. */
+/**
+ * Rewrites one launch's settings for the vLLM release that will run, whether that release is older or newer than the
+ * settings. It follows {@link VllmChanges}, and reports each change as a finding.
+ */
 final class VllmTranslation {
     private static final String BACKEND_FLAG = "--attention-backend";
     private static final String PROFILER_FLAG = "--profiler-config";
@@ -24,7 +28,7 @@ final class VllmTranslation {
     }
 
     void apply() {
-        if (new CompilationConfig(launch.arguments).foldMixedForms()) {
+        if (new CompilationConfig(launch.arguments).mergeMixedForms()) {
             launch.note(
                     "Merged the dotted compilation options into --compilation-config, which vLLM would otherwise discard.");
         }
@@ -44,7 +48,7 @@ final class VllmTranslation {
             change.spellings().stream()
                     .distinct()
                     .filter(typed -> !typed.isEmpty() && !typed.equals(wanted))
-                    .forEach(typed -> respell(typed, wanted));
+                    .forEach(typed -> translate(typed, wanted));
         }
         boolean unified =
                 Stream.of(VllmChanges.OLD_UNIFIED, VllmChanges.UNIFIED).anyMatch(launch::isOn);
@@ -67,9 +71,11 @@ final class VllmTranslation {
         }
     }
 
-    private void respell(String typed, String wanted) {
+    private void translate(String typed, String wanted) {
         if (typed.equals("-O") || typed.equals("-cc")) {
-            new CompilationConfig(launch.arguments).respellShortFlag(wanted).ifPresent(now -> replaced(typed, now));
+            new CompilationConfig(launch.arguments)
+                    .translateShortFlag(wanted)
+                    .ifPresent(replacement -> noteReplacement(typed, replacement));
         } else if (typed.startsWith(VllmChanges.PASS)) {
             for (String key : typed.split(",", -1)) {
                 if (new CompilationConfig(launch.arguments)
@@ -78,18 +84,16 @@ final class VllmTranslation {
                 }
             }
         } else {
-            respellFlagOrVariable(typed, wanted);
+            translateFlagOrVariable(typed, wanted);
         }
     }
 
-    private void respellFlagOrVariable(String typed, String wanted) {
+    private void translateFlagOrVariable(String typed, String wanted) {
         String name = nameOf(typed);
         boolean isFlag = name.startsWith("-");
-        String value = isFlag
-                ? launch.arguments.value(name).orElse(launch.arguments.has(name) ? "" : null)
-                : launch.engineVariable(name).orElse(null);
+        String value = currentValue(name);
         boolean isSwitch = typed.contains("=");
-        // From 0.11.1 the backend can be named, which is not the same as the switch: that also sets the block size.
+        // From 0.11.1 a named backend is kept. The switch is not equivalent, because it also sets the block size.
         boolean staysNamed = isSwitch && isFlag && (!typed.equals(name + "=" + value) || version.isAtLeast("0.11.1"));
         if (value == null || staysNamed || launch.ignores(name)) {
             return;
@@ -98,9 +102,10 @@ final class VllmTranslation {
             throw new IllegalArgumentException("vLLM " + version + " has " + value + " only with " + VllmChanges.AITER
                     + "=1, which turns on other kernels too; set that, or use vLLM 0.11.1 or later");
         }
-        String shown = name + (value.isEmpty() ? "" : (isFlag ? " " : "=") + value);
-        // The variable did nothing without the master switch, while the flag would.
-        boolean inert = isSwitch && !isFlag && (!launch.isOn(name) || !launch.isOn(VllmChanges.AITER));
+        String separator = isFlag ? " " : "=";
+        String shown = value.isEmpty() ? name : name + separator + value;
+        // Without the master switch the variable has no effect, but the flag that replaces it would have one.
+        boolean hasNoEffect = isSwitch && !isFlag && (!launch.isOn(name) || !launch.isOn(VllmChanges.AITER));
         if (isFlag) {
             launch.arguments.remove(name);
         } else {
@@ -110,15 +115,23 @@ final class VllmTranslation {
                 && CompilationConfig.parse(value).get("torch_profiler_with_stack") instanceof Boolean stacks) {
             launch.environment.put("VLLM_TORCH_PROFILER_WITH_STACK", stacks ? "1" : "0");
         }
-        if (inert) {
+        if (hasNoEffect) {
             String condition = value.equals("0") ? "" : " without " + VllmChanges.AITER + "=1";
             launch.drop(shown, false, "which selects nothing" + condition);
         } else if (wanted.isEmpty()) {
             report(shown, "");
         } else {
-            String now = isSwitch ? wanted.substring(wanted.indexOf('=') + 1) : converted(name, value, wanted);
-            write(shown, nameOf(wanted), now);
+            String replacement = isSwitch ? wanted.substring(wanted.indexOf('=') + 1) : converted(name, value, wanted);
+            write(shown, nameOf(wanted), replacement);
         }
+    }
+
+    /** Returns the value of a flag or variable. It is empty for a flag with no value, and null if the setting is absent. */
+    private @Nullable String currentValue(String name) {
+        if (!name.startsWith("-")) {
+            return launch.engineVariable(name).orElse(null);
+        }
+        return launch.arguments.has(name) ? launch.arguments.value(name).orElse("") : null;
     }
 
     private static String converted(String name, String value, String wanted) {
@@ -127,7 +140,10 @@ final class VllmTranslation {
             return value.matches("(?i)1|true") ? "a8w4" : "a16w4";
         }
         if (name.equals(VllmChanges.SITU)) {
-            return value.matches("(?i)a8w4") ? "1" : value.matches("(?i)0|a16w4") ? "0" : "";
+            if (value.matches("(?i)a8w4")) {
+                return "1";
+            }
+            return value.matches("(?i)0|a16w4") ? "0" : "";
         }
         if (wanted.equals(PROFILER_FLAG)) {
             return Json.toText(new TreeMap<>(Map.of("profiler", "torch", "torch_profiler_dir", value)));
@@ -148,10 +164,10 @@ final class VllmTranslation {
             launch.drop(shown, true, why + existing.get());
         } else if (isFlag) {
             launch.arguments.set(name, value);
-            replaced(shown, name + " " + value);
+            noteReplacement(shown, name + " " + value);
         } else {
             launch.environment.put(name, value);
-            replaced(shown, name + "=" + value);
+            noteReplacement(shown, name + "=" + value);
         }
     }
 
@@ -161,12 +177,12 @@ final class VllmTranslation {
             boolean matters = !typed.matches("--(swap-space|disable-log-requests).*");
             launch.drop(typed, matters, "which vLLM " + version + " does not use");
         } else {
-            replaced(typed, wanted);
+            noteReplacement(typed, wanted);
         }
     }
 
-    private void replaced(String typed, String now) {
-        launch.note("Respelled " + typed + " as " + now + " for vLLM " + version + ".");
+    private void noteReplacement(String typed, String replacement) {
+        launch.note("Respelled " + typed + " as " + replacement + " for vLLM " + version + ".");
     }
 
     private static String nameOf(String spelling) {

@@ -1,4 +1,6 @@
-/** One class for each engine: its command, its versions, its log lines and its metric names. Not API. */
+/**
+ * This package has one driver for each engine, which knows the engine's command, versions and log lines. It is not API.
+ */
 @NullMarked
 package dev.streamgauge.internal.engine;
 

@@ -16,13 +16,16 @@ import java.util.concurrent.ExecutorService;
 import java.util.function.Consumer;
 import java.util.stream.DoubleStream;
 
-/** Samples a server's cards about once a second, and scores the readings that fall inside the run's clock. */
+/**
+ * Samples a launched server's GPUs about once a second during a run. It reports power, peak memory and tokens per joule
+ * from the samples that fall inside the measured period.
+ */
 record GpuMonitor(ServerGpus gpus) implements BuiltInObserver {
-    private static final int ENOUGH_SAMPLES = 5;
+    private static final int MIN_RELIABLE_SAMPLES = 5;
 
     private record Sample(Instant at, double watts, double usedMib) {}
 
-    /** One card without a figure makes the sum NaN, and so absent. */
+    /** Sums the GPUs' values. If one GPU lacks a value, the sum is NaN and is left out of the scores. */
     private Sample sampleOf(List<Gpu> cards) {
         return new Sample(
                 Instant.now(),
@@ -55,7 +58,7 @@ record GpuMonitor(ServerGpus gpus) implements BuiltInObserver {
             run.score(Metric.GPU_POWER, watts);
             run.score(Metric.TOKENS_PER_JOULE, result.outputThroughput() / watts);
         });
-        if (during.size() < ENOUGH_SAMPLES) {
+        if (during.size() < MIN_RELIABLE_SAMPLES) {
             run.finding(Finding.note(
                     Finding.Kind.GPU,
                     "GPU power and memory rest on " + Text.count(during.size(), "sample")

@@ -7,7 +7,10 @@ import dev.streamgauge.internal.observer.MetricsMonitor;
 import dev.streamgauge.load.Observer;
 import java.util.List;
 
-/** The observers that every run on one of our own launchers' servers gets. */
+/**
+ * Creates the observers that {@code RunningServer} adds to every run on a server that Streamgauge launched. They record
+ * the launch's metadata, the server's death, its Prometheus metrics and its GPU samples.
+ */
 public final class Monitors {
     private Monitors() {}
 
@@ -20,6 +23,8 @@ public final class Monitors {
         Observer metrics =
                 new MetricsMonitor(server.deployment().spec().engine().traits().metricsRoute());
         ServerGpus gpus = server.deployment().gpus();
-        return gpus.areKnown() ? List.of(description, metrics, new GpuMonitor(gpus)) : List.of(description, metrics);
+        return gpus.canBeSampled()
+                ? List.of(description, metrics, new GpuMonitor(gpus))
+                : List.of(description, metrics);
     }
 }

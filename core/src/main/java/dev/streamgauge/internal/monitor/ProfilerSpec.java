@@ -20,16 +20,17 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a {@code Profiler} holds.
+ * Holds the settings of a {@code Profiler}. Sweeps use it to enable the profiler in a launch and to choose the workload
+ * of the profiled run.
  *
- * @param workload null for one wave of the point's own requests
+ * @param workload the workload to profile; null for one concurrent batch of the point's own requests
  * @param stopTimeout how long the server has to write its traces
  */
 public record ProfilerSpec(Profiling method, @Nullable WorkloadSpec workload, Duration stopTimeout) {
     /** Traces are large and slow to write, so a profiled run is kept to this size. */
-    public static final int FEW_REQUESTS = 8;
+    public static final int PROFILED_REQUESTS = 8;
 
-    public static final int FEW_OUTPUT_TOKENS = 32;
+    public static final int PROFILED_OUTPUT_TOKENS = 32;
 
     public ProfilerSpec(Profiling method) {
         this(method, null, Duration.ofMinutes(30));
@@ -48,19 +49,19 @@ public record ProfilerSpec(Profiling method, @Nullable WorkloadSpec workload, Du
     }
 
     public WorkloadSpec workloadFor(WorkloadSpec measured) {
-        return workload != null ? workload : measured.changed(ProfilerSpec::oneWave);
+        return workload != null ? workload : measured.changed(ProfilerSpec::oneBatch);
     }
 
-    private static WorkloadPart oneWave(WorkloadPart measured) {
-        int wave = Math.min(
-                measured.maxConcurrency() > 0 ? measured.maxConcurrency() : FEW_REQUESTS,
+    private static WorkloadPart oneBatch(WorkloadPart measured) {
+        int batchSize = Math.min(
+                measured.maxConcurrency() > 0 ? measured.maxConcurrency() : PROFILED_REQUESTS,
                 measured.count().orElse(Integer.MAX_VALUE));
         int tokens = Math.min(
-                FEW_OUTPUT_TOKENS,
+                PROFILED_OUTPUT_TOKENS,
                 measured.dataset().lengths().map(DatasetSpec.Lengths::maxOutput).orElse(Integer.MAX_VALUE));
         return measured.withArrivals(Arrivals.UNLIMITED)
-                .with(MAX_CONCURRENCY, wave)
-                .with(REQUESTS, wave)
+                .with(MAX_CONCURRENCY, batchSize)
+                .with(REQUESTS, batchSize)
                 .with(WARMUPS, 0)
                 .withBodyField(Protocols.of(measured).lengthField(), tokens);
     }

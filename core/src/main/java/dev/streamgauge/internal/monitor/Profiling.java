@@ -7,21 +7,30 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
-/** What one kind of profiler does to a launch and to a run. */
+/**
+ * Defines how one kind of profiler changes a server's launch, and how it is started and stopped around a run. A
+ * {@link ProfilerSpec} holds one implementation.
+ */
 public interface Profiling {
 
-    /** Fit to name a folder. */
+    /** Returns the profiler's name, which must be usable as a folder name. */
     String name();
 
-    /** Throws an {@link IllegalArgumentException} if it cannot profile this engine. */
-    LaunchSpec enable(LaunchSpec settings, Path folder);
+    /**
+     * Returns a launch that writes traces to the folder. Throws an {@link IllegalArgumentException} if this profiler
+     * does not support the engine.
+     */
+    LaunchSpec enable(LaunchSpec launch, Path folder);
 
-    /** What an offline benchmark needs besides, since no one calls it over HTTP. */
+    /** Returns the extra flags for an offline benchmark, where the profiler cannot be started over HTTP. */
     default List<String> offlineFlags() {
         return List.of();
     }
 
-    /** Starts and stops it around a run, unless it follows the whole process. */
+    /**
+     * Returns an observer that starts and stops the profiler around a run, or nothing if the profiler traces the
+     * process's whole life.
+     */
     default Optional<Observer> window(Duration stopTimeout) {
         return Optional.empty();
     }

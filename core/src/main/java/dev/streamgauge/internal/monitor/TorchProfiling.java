@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** The torch profiler inside vLLM or SGLang. */
+/** Enables the torch profiler inside vLLM or SGLang, and starts and stops it over HTTP around a run. */
 public record TorchProfiling(boolean stacks) implements Profiling {
     @Override
     public String name() {
@@ -42,13 +42,13 @@ public record TorchProfiling(boolean stacks) implements Profiling {
     public Optional<Observer> window(Duration stopTimeout) {
         return Optional.of((BuiltInObserver) run -> {
             try {
-                // vLLM reads no body, and SGLang takes stacks unless it is told not to.
+                // vLLM ignores the body, but SGLang records stacks unless it is told not to.
                 run.postToAll("/start_profile", Map.of("with_stack", stacks), stopTimeout);
             } catch (IOException e) {
                 String message = "The profiler did not start: " + Text.reason(e) + ". Start vLLM with --profiler-config"
                         + " (VLLM_TORCH_PROFILER_DIR before 0.13), or SGLang with SGLANG_TORCH_PROFILER_DIR.";
                 run.finding(Finding.warning(Finding.Kind.PROFILER_FAILED, message));
-                // It may have started on another replica, which must not be left profiling.
+                // The profiler may have started on another replica, which must not be left profiling.
                 return Specs.of(run.endpoint()).replicas().isEmpty() ? result -> {} : result -> stop(run, stopTimeout);
             }
             run.finding(Finding.warning(Finding.Kind.PROFILED, "The torch profiler was on, which slows the server."));

@@ -1,4 +1,6 @@
-/** What watches a server that Streamgauge launched: its GPUs and its profilers. Not API. */
+/**
+ * This package observes a server that Streamgauge launched, by sampling its GPUs and running profilers. It is not API.
+ */
 @NullMarked
 package dev.streamgauge.internal.monitor;
 

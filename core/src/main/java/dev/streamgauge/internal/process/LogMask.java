@@ -10,7 +10,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** Blanks secrets in a log that is no longer written, since engines print their arguments and variables. */
+/**
+ * Replaces the secrets in a finished log file with asterisks. This is needed because engines print their arguments and
+ * environment variables.
+ */
 public final class LogMask {
 
     private static final int BLOCK_BYTES = 1 << 20;

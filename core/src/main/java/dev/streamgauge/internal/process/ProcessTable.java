@@ -13,9 +13,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** What Linux says of other processes. Elsewhere it knows nothing, and only live descendants can be found. */
+/**
+ * Reads information about other processes from Linux's {@code /proc}, mainly for {@link ProcessTree}. On other systems
+ * every query comes back empty, so only live descendants can be found.
+ */
 public final class ProcessTable {
-    /** Fixed by the kernel's interface, whatever its own clock. */
+    /** The tick rate of times in {@code /proc} (USER_HZ), which does not depend on the kernel's own timer frequency. */
     public static final double TICKS_PER_SECOND = 100;
 
     private static final File PROC = new File("/proc");
@@ -23,7 +26,7 @@ public final class ProcessTable {
 
     private ProcessTable() {}
 
-    /** {@code startTicks} tells a process from a later one with the same pid. */
+    /** Describes one process. {@code startTicks} distinguishes it from a later process with the same pid. */
     public record Entry(long pid, long parent, long session, long startTicks, long cpuTicks, boolean zombie) {}
 
     static boolean isAvailable() {
@@ -40,7 +43,7 @@ public final class ProcessTable {
 
     public static Optional<Entry> entry(long pid) {
         String stat = read(pid + "/stat");
-        // The name before this may hold spaces and brackets.
+        // Parse from the last bracket, because the command name before it may hold spaces and brackets.
         String[] fields = stat.substring(stat.lastIndexOf(')') + 1).strip().split(" ", -1);
         if (fields.length < 20) {
             return Optional.empty();
@@ -56,13 +59,13 @@ public final class ProcessTable {
                 zombie));
     }
 
-    /** A line of a process's status, such as VmRSS; 0 if it has gone. */
+    /** Returns a memory field of a process's status, such as VmRSS, or 0 if the process has exited. */
     public static long memoryKib(long pid, String name) {
         Matcher line = Pattern.compile("(?m)^" + name + ":\\s+(\\d+) kB").matcher(read(pid + "/status"));
         return line.find() ? Long.parseLong(line.group(1)) : 0;
     }
 
-    /** Its words, with NUL between them; empty if it has gone. */
+    /** Returns a process's arguments separated by NUL, or an empty string if the process has exited. */
     static String commandLine(long pid) {
         return read(pid + "/cmdline");
     }
@@ -71,7 +74,7 @@ public final class ProcessTable {
         return ("\0" + read(pid + "/environ")).contains("\0" + assignment + "\0");
     }
 
-    /** Empty if the process has gone or is someone else's. */
+    /** Reads a file under {@code /proc}. The text is empty if the process has exited or belongs to another user. */
     private static String read(String file) {
         try {
             return InputFiles.text(PROC.toPath().resolve(file), ISO_8859_1);

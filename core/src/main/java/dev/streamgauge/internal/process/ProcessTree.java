@@ -21,14 +21,15 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
 
 /**
- * A process and everything that it causes. Workers are found by session, by parent and by an inherited variable,
- * because each alone misses some: MPI leaves the session, daemons lose their parent, and vLLM overwrites its variables.
+ * Starts a process and tracks all of its descendants, so that a server can be stopped with all its workers. Descendants
+ * are found by session, by parent and by an inherited variable, because each method alone misses some: MPI leaves the
+ * session, daemons lose their parent, and vLLM overwrites its variables.
  */
 public final class ProcessTree {
-    /** The variable that every process of a launch inherits, with a value of that launch's own. */
+    /** Every process of a launch inherits this variable, whose value is unique to the launch. */
     public static final String MARKER_NAME = "STREAMGAUGE_LAUNCH";
 
-    private static final Duration SWEEP_INTERVAL = Duration.ofMillis(250);
+    private static final Duration SCAN_INTERVAL = Duration.ofMillis(250);
     private static final Duration STRAGGLER_GRACE = Duration.ofSeconds(5);
     private static final int KILLED_BY_TERM = 143;
     private static final Duration KILL_WAIT = Duration.ofSeconds(60);
@@ -39,8 +40,8 @@ public final class ProcessTree {
     private final Map<Long, Member> members = new HashMap<>();
     private final Watchdog watchdog;
     private final Process root;
-    private final ExecutorService sweeper;
-    /** Once the session has emptied, its id may go to a stranger. */
+    private final ExecutorService scanner;
+    /** Once the root's session has no processes left, its id may be reused by an unrelated process. */
     private boolean sessionIsOurs = true;
 
     private Set<Long> seen = ProcessTable.pids();
@@ -55,7 +56,10 @@ public final class ProcessTree {
         }
     }
 
-    /** Output is appended to the log. {@code container} holds the runtime and the name, or nothing. */
+    /**
+     * Starts the command and appends its output to the log. {@code container} holds the container runtime and the
+     * container's name, or is empty if the command starts no container.
+     */
     public ProcessTree(List<String> command, Map<String, String> environment, List<String> container, Path log)
             throws IOException {
         this.environment = environment;
@@ -79,11 +83,11 @@ public final class ProcessTree {
             throw e;
         }
         Optional<ProcessTable.Entry> started = ProcessTable.entry(root.pid());
-        adopt(root.toHandle(), started.map(ProcessTable.Entry::startTicks).orElse(0L));
-        sweeper = Threads.repeat("streamgauge-sweeper", SWEEP_INTERVAL, this::sweep);
+        track(root.toHandle(), started.map(ProcessTable.Entry::startTicks).orElse(0L));
+        scanner = Threads.repeat("streamgauge-sweeper", SCAN_INTERVAL, this::scan);
     }
 
-    /** The program is not there to run. */
+    /** Signals that the program to run is not installed or is not executable. */
     public static final class MissingProgram extends IOException {
         private static final long serialVersionUID = 1;
 
@@ -98,11 +102,11 @@ public final class ProcessTree {
         return root;
     }
 
-    private synchronized void sweep() {
+    private synchronized void scan() {
         members.values().removeIf(member -> !member.isRunning());
         if (!ProcessTable.isAvailable()) {
             List.copyOf(members.values())
-                    .forEach(member -> member.handle().descendants().forEach(child -> adopt(child, 0)));
+                    .forEach(member -> member.handle().descendants().forEach(child -> track(child, 0)));
             return;
         }
         Set<Long> before = seen;
@@ -117,7 +121,7 @@ public final class ProcessTree {
                             || members.containsKey(entry.parent())
                             || members.containsKey(entry.session())
                             || ProcessTable.hasVariable(entry.pid(), marker)) {
-                        ProcessHandle.of(entry.pid()).ifPresent(handle -> adopt(handle, entry.startTicks()));
+                        ProcessHandle.of(entry.pid()).ifPresent(handle -> track(handle, entry.startTicks()));
                     }
                 });
         sessionIsOurs &= root.isAlive()
@@ -126,18 +130,19 @@ public final class ProcessTree {
                         .anyMatch(entry -> entry.session() == root.pid());
     }
 
-    private synchronized void adopt(ProcessHandle process, long startTicks) {
+    private synchronized void track(ProcessHandle process, long startTicks) {
         if (members.putIfAbsent(process.pid(), new Member(process, startTicks)) == null) {
             watchdog.watchProcess(process.pid(), startTicks);
         }
     }
 
-    /** Waits for the top process to end by itself, and says how it did unless that was with status 0. */
+    /** Waits for the root process to exit. Returns a description of the failure, or nothing if the status was 0. */
     public Optional<String> awaitExit(Duration timeout) {
         try {
-            return !root.waitFor(timeout.toNanos(), TimeUnit.NANOSECONDS)
-                    ? Optional.of("did not end in " + Text.time(timeout.toNanos()))
-                    : Optional.of("exited with status " + root.exitValue()).filter(how -> root.exitValue() != 0);
+            if (!root.waitFor(timeout.toNanos(), TimeUnit.NANOSECONDS)) {
+                return Optional.of("did not end in " + Text.time(timeout.toNanos()));
+            }
+            return root.exitValue() == 0 ? Optional.empty() : Optional.of("exited with status " + root.exitValue());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             return Optional.of("was interrupted");
@@ -145,7 +150,7 @@ public final class ProcessTree {
     }
 
     public synchronized List<ProcessHandle> running() {
-        sweep();
+        scan();
         return members.values().stream()
                 .filter(Member::isRunning)
                 .map(Member::handle)
@@ -153,17 +158,18 @@ public final class ProcessTree {
     }
 
     /**
-     * Ends everything, politely first. Returns the pids that even KILL did not end, such as those stuck in a driver.
+     * Stops every process, first with TERM and then with KILL. Returns the pids that survived KILL, such as those stuck
+     * in a driver.
      *
      * @param flushing whether a profiler makes each process write its files when it gets TERM
      */
     public List<Long> stop(Duration grace, boolean flushing) {
-        Threads.finish(sweeper);
-        sweep();
+        Threads.finish(scanner);
+        scan();
         if (flushing) {
             terminateAllAtOnce(grace);
         } else {
-            terminateFromTheTop(grace);
+            terminateRootFirst(grace);
         }
         Waits.until(
                 () -> {
@@ -173,28 +179,28 @@ public final class ProcessTree {
                 },
                 KILL_WAIT);
         // Also covers a container that was still being created when it was told to stop.
-        tellRuntime(Duration.ZERO, "rm", "-f");
+        runContainerCommand(Duration.ZERO, "rm", "-f");
         watchdog.close();
         return running().stream().map(ProcessHandle::pid).toList();
     }
 
-    /** The top process goes first, so that it can drain and stop its workers in its own order. */
-    private void terminateFromTheTop(Duration grace) {
+    /** Sends TERM to the root process first, so that it can drain and stop its workers in its own order. */
+    private void terminateRootFirst(Duration grace) {
         long start = System.nanoTime();
-        tellRuntime(grace, "stop", "-t", Long.toString(grace.toSeconds()));
+        runContainerCommand(grace, "stop", "-t", Long.toString(grace.toSeconds()));
         root.toHandle().destroy();
         Waits.until(() -> !running().contains(root.toHandle()), grace.minusNanos(System.nanoTime() - start));
         running().forEach(ProcessHandle::destroy);
         Duration rest = grace.minusNanos(System.nanoTime() - start);
-        // A top process that TERM itself killed was only a wrapper, and the real server is among the rest.
+        // If TERM killed the root outright, it was only a wrapper, and the real server is among the other processes.
         boolean wasWrapper =
                 Waits.until(() -> !root.isAlive(), Duration.ofMillis(200)) && root.exitValue() == KILLED_BY_TERM;
         Waits.until(() -> running().isEmpty(), wasWrapper ? rest : Collections.min(List.of(STRAGGLER_GRACE, rest)));
     }
 
     /**
-     * rocprofv3 replaces the engine's TERM handler with one that waits for the children and then writes its files. So no process
-     * stops its workers, and each must be told by us, and only once.
+     * Sends TERM to every process. rocprofv3 replaces the engine's TERM handler with one that waits for the children
+     * and then writes its files. No process then stops its workers, so each must be signalled from here, and only once.
      */
     private void terminateAllAtOnce(Duration grace) {
         if (container.isEmpty()) {
@@ -207,7 +213,7 @@ public final class ProcessTree {
                 }
             }
         } else if (root.isAlive() && !terminateInContainer()) {
-            tellRuntime(grace, "stop", "-t", Long.toString(grace.toSeconds()));
+            runContainerCommand(grace, "stop", "-t", Long.toString(grace.toSeconds()));
         }
         Waits.until(() -> running().isEmpty(), grace);
     }
@@ -224,11 +230,11 @@ public final class ProcessTree {
         }
     }
 
-    private void tellRuntime(Duration expected, String... verb) {
+    private void runContainerCommand(Duration expected, String... subcommand) {
         if (container.isEmpty()) {
             return;
         }
-        String[] command = Copies.joined(List.of(container.get(0)), List.of(verb), List.of(container.get(1)))
+        String[] command = Copies.joined(List.of(container.get(0)), List.of(subcommand), List.of(container.get(1)))
                 .toArray(String[]::new);
         try {
             Programs.output(environment, expected.plus(KILL_WAIT), command);

@@ -18,7 +18,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Finds programs, and runs short ones. */
+/**
+ * Finds executables on a PATH, and runs short commands such as {@code nvidia-smi} for their output. Servers and other
+ * long-running programs are started by {@link ProcessTree}.
+ */
 public final class Programs {
     private static final Duration TOOL_TIMEOUT = Duration.ofSeconds(60);
 
@@ -37,7 +40,7 @@ public final class Programs {
                 .findFirst();
     }
 
-    /** Changes when the file is rewritten, as by installing another version. */
+    /** Returns a file's size and modification time, which change when another version is installed over it. */
     public static String stamp(File file) {
         return file.length() + " bytes, " + Instant.ofEpochMilli(file.lastModified());
     }
@@ -51,7 +54,7 @@ public final class Programs {
         };
     }
 
-    /** The standard output of a tool that starts nothing else. */
+    /** Runs a tool that starts no other process, and returns its standard output. */
     public static String output(Map<String, String> environment, String... command) throws IOException {
         return output(environment, TOOL_TIMEOUT, command);
     }
@@ -83,7 +86,7 @@ public final class Programs {
         }
     }
 
-    /** For a command whose first word was found as this program, with these variables and no others. */
+    /** Returns a builder that runs the command with {@code program} as its executable and with only these variables. */
     static ProcessBuilder builder(Path program, List<String> command, Map<String, String> environment) {
         ProcessBuilder builder = new ProcessBuilder(new ArrayList<>(command));
         builder.command().set(0, program.toString());
@@ -92,7 +95,10 @@ public final class Programs {
         return builder;
     }
 
-    /** A new session also keeps Ctrl-C at the terminal from reaching the process before results are saved. */
+    /**
+     * Puts {@code setsid} before the command, if it is installed. A new session also keeps Ctrl-C at the terminal from
+     * reaching the process before results are saved.
+     */
     static List<String> inOwnSession(List<String> command) {
         return Stream.concat(Programs.find("setsid", System.getenv()).map(Path::toString).stream(), command.stream())
                 .toList();

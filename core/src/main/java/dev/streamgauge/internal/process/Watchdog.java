@@ -11,7 +11,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
-/** A shell outside the server's session that ends the server if this JVM dies, which no shutdown hook can promise. */
+/**
+ * Runs a shell script that stops the server if this JVM dies, which a shutdown hook cannot guarantee. The script runs
+ * outside the server's session, and {@link ProcessTree} tells it which processes and container to watch.
+ */
 final class Watchdog implements AutoCloseable {
     private final Process shell;
     private final PrintStream pipe;
@@ -20,7 +23,7 @@ final class Watchdog implements AutoCloseable {
         String script = InputFiles.resource(Watchdog.class, "watchdog.sh");
         ProcessBuilder builder = new ProcessBuilder(
                 Programs.inOwnSession(List.of("/bin/sh", "-c", script, "streamgauge-watchdog", marker)));
-        // It needs what tells docker where its daemon is, but our own PATH for grep and sleep.
+        // The script needs the server's variables to reach Docker's daemon, but this JVM's PATH for grep and sleep.
         environment.forEach((name, value) -> builder.environment()
                 .put(name, name.equals("PATH") ? System.getenv().getOrDefault(name, value) : value));
         shell = builder.redirectErrorStream(true)
@@ -41,7 +44,7 @@ final class Watchdog implements AutoCloseable {
         pipe.println("container " + name + " " + runtime);
     }
 
-    /** Dismisses it, once everything has been ended in good order. */
+    /** Tells the watchdog to exit. Call this method after the server has been stopped normally. */
     @Override
     public void close() {
         pipe.println("dismissed");

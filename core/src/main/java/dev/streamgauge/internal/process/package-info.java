@@ -1,4 +1,6 @@
-/** Child processes: finding programs, and ending everything that they start. Not API. */
+/**
+ * This package finds programs, starts child processes, and stops everything that those processes start. It is not API.
+ */
 @NullMarked
 package dev.streamgauge.internal.process;
 

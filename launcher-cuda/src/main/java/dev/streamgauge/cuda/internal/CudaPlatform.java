@@ -11,7 +11,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Chooses NVIDIA cards through CUDA's mask. */
+/**
+ * Implements the platform behind {@code Cuda}. It selects NVIDIA GPUs through {@code CUDA_VISIBLE_DEVICES}, and gives
+ * containers access to them.
+ */
 public record CudaPlatform(Devices devices) implements GpuPlatform {
     static final String NAME = "cuda";
 
@@ -41,7 +44,7 @@ public record CudaPlatform(Devices devices) implements GpuPlatform {
                 launch.ignore(name, !value.equals("0"), "it is for ROCm, and the platform is CUDA");
             }
         });
-        // CUDA's own order is fastest first, which nvidia-smi cannot tell us.
+        // By default CUDA numbers the fastest GPU first, and nvidia-smi does not report that order.
         launch.environment().put("CUDA_DEVICE_ORDER", "PCI_BUS_ID");
         String allocation = launch.processEnvironment().get(NvidiaSmi.MASK);
         if (!devices.isAll()) {

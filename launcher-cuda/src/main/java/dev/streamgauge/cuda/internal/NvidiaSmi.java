@@ -14,7 +14,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** Reads nvidia-smi's CSV, by its header. It lists every card, whatever the mask. */
+/**
+ * Samples NVIDIA GPUs by running nvidia-smi and reading its CSV by column name. The tool lists every GPU whatever the
+ * device mask, so this class applies the mask itself.
+ */
 final class NvidiaSmi implements GpuReader {
     static final String MASK = "CUDA_VISIBLE_DEVICES";
     private static final String FIELDS =
@@ -41,11 +44,11 @@ final class NvidiaSmi implements GpuReader {
         return fieldByUuid("driver_version").values().stream().findFirst().orElse("");
     }
 
-    /** Asked for by itself, since a driver that does not know one field answers none. */
+    /** Queries one field by itself, because a driver that does not know one field rejects the whole query. */
     private Map<String, String> fieldByUuid(String field) {
         Map<String, String> values = new LinkedHashMap<>();
         try {
-            rows(ask("--query-gpu=uuid," + field), field)
+            rows(runTool("--query-gpu=uuid," + field), field)
                     .forEach(row -> values.put(text(row, "uuid"), text(row, field)));
             return values;
         } catch (IOException unknownField) {
@@ -55,25 +58,25 @@ final class NvidiaSmi implements GpuReader {
 
     @Override
     public List<Gpu> sample() throws IOException {
-        return gpus(ask("--query-gpu=" + FIELDS));
+        return gpus(runTool("--query-gpu=" + FIELDS));
     }
 
     @Override
     public String users(Gpu gpu) {
         try {
             List<String> users =
-                    users(ask("--query-compute-apps=gpu_uuid,pid,used_gpu_memory,process_name"), gpu.uuid());
+                    users(runTool("--query-compute-apps=gpu_uuid,pid,used_gpu_memory,process_name"), gpu.uuid());
             return users.isEmpty() ? "" : ", held by " + String.join(", ", users);
         } catch (IOException e) {
             return "";
         }
     }
 
-    private String ask(String query) throws IOException {
+    private String runTool(String query) throws IOException {
         return GpuReader.run(environment, "nvidia-smi", query, "--format=csv");
     }
 
-    /** In PCI order, as CUDA is told to number them. */
+    /** Parses the GPUs and sorts them by PCI address, which is the order in which CUDA is told to number them. */
     static List<Gpu> gpus(String csv) throws IOException {
         List<Gpu> gpus = new ArrayList<>();
         for (Map<String, String> row : rows(csv, "pci.bus_id")) {
@@ -133,7 +136,7 @@ final class NvidiaSmi implements GpuReader {
                 .toList();
     }
 
-    /** A missing value is some text in brackets. */
+    /** Returns a cell's text, or an empty string for a missing value, which nvidia-smi prints in brackets. */
     private static String text(Map<String, String> row, String column) {
         return row.getOrDefault(column, "").replaceFirst("^\\[.*]$", "");
     }

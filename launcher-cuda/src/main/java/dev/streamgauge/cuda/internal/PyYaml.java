@@ -41,13 +41,15 @@ public final class PyYaml extends StandardRepresenter {
         return representScalar(Tag.STR, text, isPlain ? ScalarStyle.PLAIN : ScalarStyle.DOUBLE_QUOTED);
     }
 
-    /** PyYAML takes 1.0E10 for text, so a number is written with no exponent. */
+    /** PyYAML reads 1.0E10 as a string, so a number is written with no exponent. */
     private Node decimal(Object number) {
         String digits = new BigDecimal(number.toString()).stripTrailingZeros().toPlainString();
         return representScalar(Tag.FLOAT, digits.contains(".") ? digits : digits + ".0");
     }
 
-    /** JSON's maps have only text for keys, and a schedule by batch size has numbers. */
+    /**
+     * Writes a numeric key as an integer. JSON maps have only string keys, but a schedule by batch size needs numbers.
+     */
     @Override
     protected NodeTuple representMappingEntry(Map.Entry<?, ?> entry) {
         String key = String.valueOf(entry.getKey());

@@ -10,14 +10,18 @@ import java.util.OptionalInt;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** {@code trtllm-serve}, which takes most of its settings from a file of options. */
+/**
+ * Launches {@code trtllm-serve} on behalf of {@code TensorRtLlm}. The server takes most of its settings from a YAML
+ * options file, which this class writes.
+ */
 public record TensorRtLlmEngine() implements Engine {
     /** The default of {@code max_num_tokens}. */
     public static final int DEFAULT_TOKEN_BUDGET = 8192;
 
     /**
-     * With these variables set, the engine would take itself for a rank of the job that started us, or Open MPI would give its workers
-     * only that job's slots. The other MCA variables are a site's settings.
+     * These variables of a Slurm or MPI job are removed. With them, the engine would act as a rank of the job that
+     * started Streamgauge, or Open MPI would give its workers only that job's slots. The other MCA variables are the
+     * cluster's own settings, and are kept.
      */
     private static final Pattern JOB_VARIABLE = Pattern.compile(
             "SLURM_.*|(PMI|PMIX|OMPI)_(?!MCA_|ALLOW_RUN_AS_ROOT).*|OMPI_MCA_(ess|orte_|pmix$|initial_wdir).*");
@@ -123,7 +127,10 @@ public record TensorRtLlmEngine() implements Engine {
                 : launch.flagNumber(flag);
     }
 
-    /** If there are options, the file that the arguments name is the one that was written from them. */
+    /**
+     * Returns the options file that the user passed as an argument. If options are set, the arguments name the
+     * generated file, so the result is empty.
+     */
     private static Optional<String> usersFile(Launch launch) {
         return launch.options().isEmpty() ? launch.flagValue("--config", "--extra-llm-api-options") : Optional.empty();
     }

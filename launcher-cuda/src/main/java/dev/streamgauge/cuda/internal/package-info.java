@@ -1,4 +1,4 @@
-/** The CUDA platform and the TensorRT-LLM engine. Not API. */
+/** This package implements the CUDA platform and the TensorRT-LLM engine. It is not API. */
 @NullMarked
 package dev.streamgauge.cuda.internal;
 

@@ -10,9 +10,14 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Reads amd-smi's JSON, in the layouts of ROCm 6 and 7. */
+/**
+ * Parses amd-smi's JSON for {@link RocmGpus}, in the layouts of ROCm 6 and 7. It merges the output of several
+ * subcommands into one record for each GPU.
+ */
 final class AmdSmi {
-    /** What list, static and metric have said of each card, by its number. Their fields do not overlap. */
+    /**
+     * The fields that the subcommands list, static and metric gave for each GPU number. Their fields do not overlap.
+     */
     private final Map<Integer, Map<Object, @Nullable Object>> cards = new TreeMap<>();
 
     AmdSmi add(String output) throws IOException {
@@ -43,19 +48,19 @@ final class AmdSmi {
                     ToolJson.text(ToolJson.at(card, "asic", "market_name")),
                     Double.isNaN(total) ? mebibytes(ToolJson.at(card, "vram", "size")) : total,
                     mebibytes(ToolJson.at(card, "mem_usage", "used_vram")),
-                    reading(ToolJson.at(card, "usage", "gfx_activity")),
-                    reading(ToolJson.at(card, "power", "socket_power")));
+                    numberOf(ToolJson.at(card, "usage", "gfx_activity")),
+                    numberOf(ToolJson.at(card, "power", "socket_power")));
             gpus.add(new RankedGpu(gpu, Gpu.figure(card.get(hasHipIds ? "hip_id" : "node_id"))));
         });
         return gpus;
     }
 
-    private static double reading(@Nullable Object cell) {
+    private static double numberOf(@Nullable Object cell) {
         return Gpu.figure(cell instanceof Map ? ToolJson.at(cell, "value") : cell);
     }
 
-    /** Its "MB" means MiB. */
+    /** Converts a memory size to MiB. The unit that amd-smi calls "MB" is MiB. */
     private static double mebibytes(@Nullable Object cell) {
-        return reading(cell) * ("GB".equals(ToolJson.at(cell, "unit")) ? 1024 : 1);
+        return numberOf(cell) * ("GB".equals(ToolJson.at(cell, "unit")) ? 1024 : 1);
     }
 }

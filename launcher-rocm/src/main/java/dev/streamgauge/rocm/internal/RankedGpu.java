@@ -2,5 +2,5 @@ package dev.streamgauge.rocm.internal;
 
 import dev.streamgauge.spi.Gpu;
 
-/** A card, and a number that puts it in HIP's order; NaN if the tool gave none. */
+/** Pairs a GPU with a rank that sorts it into HIP's device order. The rank is NaN if the tool gave none. */
 record RankedGpu(Gpu gpu, double rank) {}

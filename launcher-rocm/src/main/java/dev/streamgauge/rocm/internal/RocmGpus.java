@@ -21,7 +21,10 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Finds a server's cards with amd-smi, or else rocm-smi. Neither numbers them as HIP does, and both ignore its masks. */
+/**
+ * Finds and samples a server's AMD GPUs with amd-smi, or with rocm-smi if amd-smi fails. Neither tool numbers GPUs as
+ * HIP does or obeys the device masks, so this class sorts and filters the GPUs itself.
+ */
 final class RocmGpus implements GpuReader {
     static final String ROCR = "ROCR_VISIBLE_DEVICES";
     static final String HIP = "HIP_VISIBLE_DEVICES";
@@ -45,7 +48,7 @@ final class RocmGpus implements GpuReader {
     public List<Gpu> visible() throws IOException {
         List<RankedGpu> cards;
         try {
-            amdSmi = new AmdSmi().add(listing()).add(ask("amd-smi static --asic --vram"));
+            amdSmi = new AmdSmi().add(listing()).add(runTool("amd-smi static --asic --vram"));
             cards = read();
         } catch (IOException first) {
             amdSmi = null;
@@ -59,7 +62,10 @@ final class RocmGpus implements GpuReader {
         return Devices.masked(Devices.masked(installed, rocrMask), hipMask);
     }
 
-    /** Each package counts once. Its first part reports the whole, and the others nothing or the same again. */
+    /**
+     * Counts each physical package once. Its first GPU reports the whole package's power, and the other GPUs report
+     * nothing or repeat that value.
+     */
     @Override
     public double watts(List<Gpu> cards) {
         return cards.stream().collect(Collectors.groupingBy(this::packageOf)).values().stream()
@@ -100,9 +106,9 @@ final class RocmGpus implements GpuReader {
 
     private String listing() throws IOException {
         try {
-            return ask("amd-smi list -e");
+            return runTool("amd-smi list -e");
         } catch (IOException olderVersion) {
-            return ask("amd-smi list");
+            return runTool("amd-smi list");
         }
     }
 
@@ -113,17 +119,21 @@ final class RocmGpus implements GpuReader {
 
     private synchronized List<RankedGpu> read() throws IOException {
         return amdSmi != null
-                ? amdSmi.add(ask("amd-smi metric --mem-usage --power --usage")).gpus()
+                ? amdSmi.add(runTool("amd-smi metric --mem-usage --power --usage"))
+                        .gpus()
                 : RocmSmi.gpus(
-                        ask(
+                        runTool(
                                 "rocm-smi --showproductname --showbus --showuniqueid --showmeminfo vram --showuse --showpower"));
     }
 
-    private String ask(String command) throws IOException {
+    private String runTool(String command) throws IOException {
         return GpuReader.run(environment, (command + " --json").split(" ", -1));
     }
 
-    /** A guess at the order would check and sample a neighbour's card, so none is made. */
+    /**
+     * Sorts the GPUs as HIP numbers them. An unknown order is an error, because a guess could check and sample another
+     * job's GPU.
+     */
     private List<Gpu> inHipOrder(List<RankedGpu> cards) throws IOException {
         List<RankedGpu> ranked = cards;
         if (cards.size() > 1 && cards.stream().anyMatch(card -> Double.isNaN(card.rank()))) {
@@ -143,7 +153,7 @@ final class RocmGpus implements GpuReader {
                 .toList();
     }
 
-    /** HIP numbers GPUs in the order of the kernel driver's nodes. Those of CPUs have no location. */
+    /** Reads the kernel driver's node numbers, in whose order HIP numbers GPUs. CPU nodes have no PCI location. */
     private Map<String, Double> nodesByPciAddress() {
         Map<String, Double> nodes = new HashMap<>();
         for (File node : Objects.requireNonNullElse(kfdNodes.toFile().listFiles(), new File[0])) {

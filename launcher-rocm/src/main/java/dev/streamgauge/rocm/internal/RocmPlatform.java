@@ -12,7 +12,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses AMD cards through ROCm's masks.
+ * Implements the platform behind {@code Rocm}. It selects AMD GPUs through ROCm's device masks, and gives containers
+ * access to them.
  *
  * @param aiter the switches of AITER's kernels; empty if those are left to the engine
  */
@@ -45,7 +46,10 @@ public record RocmPlatform(Devices devices, Map<String, String> aiter, Map<Strin
         }
     }
 
-    /** ROCR filters first and HIP numbers what is left, while vLLM dies if HIP and CUDA disagree. So only HIP's mask is set. */
+    /**
+     * Selects devices through HIP's mask only. ROCR's mask filters first and HIP numbers the GPUs that are left, and
+     * vLLM fails if the HIP and CUDA masks disagree.
+     */
     @Override
     public void chooseDevices(Launch launch) {
         Map<String, String> before = launch.processEnvironment();

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Reads rocm-smi's JSON, whose keys change case and wording between versions. */
+/** Parses rocm-smi's JSON for {@link RocmGpus}. The tool's keys change case and wording between versions. */
 final class RocmSmi {
     private static final double BYTES_PER_MIB = 1 << 20;
 

@@ -5,7 +5,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** rocprofv3 around the whole engine. Its {@code --output-config} is never passed, since that writes out every variable. */
+/**
+ * Runs the whole engine under rocprofv3, on behalf of {@code Rocm.profiler}. The flag {@code --output-config} is never
+ * passed, because it writes every environment variable to a file.
+ */
 public record Rocprof(List<String> flags) implements WrappingProfiler {
     public Rocprof {
         if (flags.stream().anyMatch(flag -> flag.matches("(?s)(--output[-_](config|directory|file)|-[do])(=.*)?"))) {

@@ -13,7 +13,7 @@ final class ToolJson {
 
     private ToolJson() {}
 
-    /** The tools print notices before their JSON. */
+    /** Parses a tool's output, skipping the notices that the tools print before their JSON. */
     static Object parse(String tool, String output) throws IOException {
         Matcher start = START.matcher(output);
         if (!start.find()) {
@@ -26,7 +26,7 @@ final class ToolJson {
         }
     }
 
-    /** Follows field names; null if they lead nowhere. */
+    /** Returns the value at a path of field names, or null if there is none. */
     static @Nullable Object at(@Nullable Object root, String... path) {
         Object value = root;
         for (String name : path) {
@@ -35,7 +35,7 @@ final class ToolJson {
         return value;
     }
 
-    /** Empty for anything but text, and for the tools' "N/A". */
+    /** Returns a string value without surrounding spaces. Other types and the tools' "N/A" give an empty string. */
     static String text(@Nullable Object value) {
         return value instanceof String text && !text.strip().equalsIgnoreCase("N/A") ? text.strip() : "";
     }

@@ -1,4 +1,4 @@
-/** The ROCm platform, its management tools and its profiler. Not API. */
+/** This package implements the ROCm platform, and runs its management tools and its profiler. It is not API. */
 @NullMarked
 package dev.streamgauge.rocm.internal;
 

@@ -67,7 +67,10 @@ public final class LmEval extends SpecHolder<EvalSpec> implements Evaluation {
         return new LmEval(spec().withChatTemplate(true));
     }
 
-    /** The default is the task's, or else 256, which is too short for a reasoning model. */
+    /**
+     * Limits the length of each answer. The default is the task's, or else 256, which is too short for a reasoning
+     * model.
+     */
     public LmEval maxOutputTokens(int tokens) {
         return new LmEval(spec().withMaxOutputTokens(Checks.atLeast("maxOutputTokens", tokens, 1)));
     }
@@ -87,7 +90,7 @@ public final class LmEval extends SpecHolder<EvalSpec> implements Evaluation {
         return new LmEval(spec().withIncludePath(requireNonNull(folder, "folder")));
     }
 
-    /** Adds to {@code --model_args}, or replaces one of ours. */
+    /** Adds an entry to {@code --model_args}, or replaces an entry that Streamgauge sets. */
     public LmEval modelArg(String name, Object value) {
         return new LmEval(spec().withModelArguments(Copies.plus(
                 spec().modelArguments(), Checks.notBlank("a model argument's name", name), value.toString())));
@@ -108,13 +111,13 @@ public final class LmEval extends SpecHolder<EvalSpec> implements Evaluation {
         return new LmEval(spec().withLogFolder(requireNonNull(folder, "folder")));
     }
 
-    /** Gets a line at each step. By default they are logged at INFO. */
+    /** Sets a listener that gets a line at each step. By default the lines are logged at INFO. */
     public LmEval onProgress(Consumer<String> listener) {
         return new LmEval(spec().withProgress(requireNonNull(listener, "listener")));
     }
 
     /**
-     * Asks the server, having checked that its context is long enough.
+     * Evaluates the server, after checking that its context is long enough.
      *
      * @throws LaunchException if lm_eval is not installed or fails, with the end of its log
      * @throws IllegalArgumentException if the context is too short
@@ -125,7 +128,7 @@ public final class LmEval extends SpecHolder<EvalSpec> implements Evaluation {
         return run(server.endpoint());
     }
 
-    /** The same for a server that is not ours. Of the endpoint's settings it takes the URL, the model and the API key. */
+    /** Evaluates a server that Streamgauge did not launch. Only the endpoint's URL, model and API key are used. */
     public Summary run(Endpoint endpoint) {
         return new EvalRun(spec()).against(endpoint);
     }

@@ -1,4 +1,7 @@
-/** Whether the answers are still right. Start at {@link dev.streamgauge.toolkit.accuracy.LmEval}. */
+/**
+ * This package checks that a model's answers are still accurate. Start at
+ * {@link dev.streamgauge.toolkit.accuracy.LmEval}.
+ */
 @NullMarked
 package dev.streamgauge.toolkit.accuracy;
 

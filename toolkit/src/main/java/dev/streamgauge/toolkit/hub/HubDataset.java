@@ -15,7 +15,7 @@ import java.nio.file.Path;
 import java.util.Iterator;
 
 /**
- * Requests sampled from a Hugging Face dataset that is on this machine, in Parquet or JSON. Nothing is downloaded.
+ * Samples requests from a Hugging Face dataset that is on this machine, in Parquet or JSON. Nothing is downloaded.
  * Immutable. Parquet needs the dependency {@code blue.strategic.parquet:parquet-floor}.
  */
 public final class HubDataset extends SpecHolder<FilePrompts> implements Dataset {
@@ -33,7 +33,7 @@ public final class HubDataset extends SpecHolder<FilePrompts> implements Dataset
         return new HubDataset(HubFormat.prompts(spec().settings().with(setting, value)));
     }
 
-    /** Such as {@code test}. By default the only one, or else {@code train}. */
+    /** Chooses a split, such as {@code test}. The default is the only split, or else {@code train}. */
     public HubDataset split(String name) {
         return with(HUB_SPLIT, name);
     }

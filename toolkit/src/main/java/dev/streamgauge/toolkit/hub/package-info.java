@@ -1,4 +1,4 @@
-/** Datasets in the layout of the Hugging Face Hub. */
+/** This package reads datasets in the layout of the Hugging Face Hub. */
 @NullMarked
 package dev.streamgauge.toolkit.hub;
 

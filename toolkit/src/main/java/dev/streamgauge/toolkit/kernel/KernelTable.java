@@ -12,10 +12,13 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
-/** The kernels of one GPU, from any profiler, longest first. Immutable. */
+/**
+ * Lists the kernels that ran on one GPU with their total times, longest first. It can be loaded from the output of any
+ * supported profiler. Immutable.
+ */
 public final class KernelTable extends SpecHolder<KernelData> {
 
-    /** One name's launches together. Streamgauge implements this. */
+    /** Sums all launches of the kernel with one name. Streamgauge implements this interface. */
     public interface Kernel {
         /** As the profiler gave it. */
         String name();
@@ -31,7 +34,10 @@ public final class KernelTable extends SpecHolder<KernelData> {
             return total().dividedBy(Math.max(1, calls()));
         }
 
-        /** Of the GPU's time, from 0 to 1. Where the source lists only some kernels, the shares add up to less than 1. */
+        /**
+         * Its share of the GPU's time, from 0 to 1. If the source lists only some kernels, the shares add up to less
+         * than 1.
+         */
         double share();
     }
 
@@ -59,17 +65,17 @@ public final class KernelTable extends SpecHolder<KernelData> {
         return List.copyOf(spec().kernels());
     }
 
-    /** By its exact name. */
+    /** Finds a kernel by its exact name. */
     public Optional<Kernel> kernel(String kernelName) {
         return spec().kernel(kernelName).map(Kernel.class::cast);
     }
 
-    /** Kernels that ran at the same time each count in full. */
+    /** The total time of all kernels. Kernels that ran at the same time each count in full. */
     public Duration total() {
         return spec().total();
     }
 
-    /** The total over all kernels. */
+    /** The total number of launches of all kernels. */
     public long calls() {
         return spec().calls();
     }

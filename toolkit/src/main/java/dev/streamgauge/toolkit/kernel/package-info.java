@@ -1,4 +1,4 @@
-/** Which GPU kernels took the time. Start at {@link dev.streamgauge.toolkit.kernel.KernelTable}. */
+/** This package shows which GPU kernels took the time. Start at {@link dev.streamgauge.toolkit.kernel.KernelTable}. */
 @NullMarked
 package dev.streamgauge.toolkit.kernel;
 

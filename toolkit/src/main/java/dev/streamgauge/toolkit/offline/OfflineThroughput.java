@@ -53,7 +53,7 @@ public final class OfflineThroughput extends SpecHolder<OfflineSpec> {
         return new OfflineThroughput(spec().withForks(Checks.atLeast("forks", count, 1)));
     }
 
-    /** For the engine's choice of prompts; the default is 0. */
+    /** Sets the seed with which the engine chooses prompts; the default is 0. */
     public OfflineThroughput seed(long seed) {
         return new OfflineThroughput(spec().withSeed(seed));
     }

@@ -39,22 +39,25 @@ import java.util.OptionalInt;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** One call of lm_eval. */
+/**
+ * Runs lm_eval once for {@code LmEval}, either against a server or with lm_eval loading the model itself. It builds the
+ * command, runs it and reads the scores into a {@link Summary}.
+ */
 public final class EvalRun {
 
-    /** Flags of vLLM's server that are also arguments of its library, and have plain values. */
+    /** Matches the flags of vLLM's server that are also arguments of its Python library and have plain values. */
     private static final Pattern CARRIED_OVER =
             Pattern.compile("--(?:(?:tensor|pipeline|data)-parallel-size|max-model-len|max-num-(?:seqs|batched-tokens)"
                     + "|gpu-memory-utilization|dtype|kv-cache-dtype|quantization|block-size|attention-backend|revision|tokenizer|seed"
                     + "|trust-remote-code|enforce-eager|enable-expert-parallel|(?:no-)?enable-prefix-caching)");
 
-    private final EvalSpec settings;
-    private final Map<String, String> model = new LinkedHashMap<>();
+    private final EvalSpec spec;
+    private final Map<String, String> modelArgs = new LinkedHashMap<>();
     private final Map<String, String> metadata = new LinkedHashMap<>();
     private final List<Finding> findings = new ArrayList<>();
 
-    public EvalRun(EvalSpec settings) {
-        this.settings = settings;
+    public EvalRun(EvalSpec spec) {
+        this.spec = spec;
     }
 
     public Summary against(Endpoint endpoint) {
@@ -67,84 +70,86 @@ public final class EvalRun {
                     "The server at " + endpoint + " does not answer, so it cannot be evaluated: " + Text.reason(e), e);
         }
         if (listed.get("max_model_len") instanceof Integer context) {
-            settings.requireFit(OptionalInt.of(context));
-            model.put("max_length", context.toString());
+            spec.requireFit(OptionalInt.of(context));
+            modelArgs.put("max_length", context.toString());
         }
         Optional<String> name = endpoint.model().or(() -> Optional.ofNullable((String) listed.get("id")));
         if (name.isEmpty()) {
             throw new IllegalArgumentException(endpoint + " lists no model; name one on the endpoint");
         }
-        model.put("model", name.get());
-        String route = (settings.chatTemplate() ? Protocols.CHAT : Protocols.COMPLETIONS).route();
-        model.put("base_url", target.address().origin() + target.loadPath(route));
-        model.put("num_concurrent", Integer.toString(settings.maxConcurrency()));
-        model.put("tokenizer_backend", "none");
-        model.put("tokenized_requests", "False");
+        modelArgs.put("model", name.get());
+        String route = (spec.chatTemplate() ? Protocols.CHAT : Protocols.COMPLETIONS).route();
+        modelArgs.put("base_url", target.address().origin() + target.loadPath(route));
+        modelArgs.put("num_concurrent", Integer.toString(spec.maxConcurrency()));
+        modelArgs.put("tokenizer_backend", "none");
+        modelArgs.put("tokenized_requests", "False");
         Map<String, String> key =
                 target.apiKey().map(it -> Map.of("OPENAI_API_KEY", it)).orElse(Map.of());
         LaunchSpec launch = LaunchSpec.of(EvalSpec.PROGRAM, "").plusVariables(key);
-        return run(launch, settings.chatTemplate() ? "local-chat-completions" : "local-completions");
+        return run(launch, spec.chatTemplate() ? "local-chat-completions" : "local-completions");
     }
 
     public Summary offline(Vllm launcher) {
         LaunchSpec server = Specs.of(launcher);
-        // Spelled for the vLLM that is there, so that the kernels judged are those that the server ran.
+        // Translate the settings for the installed vLLM, so that lm_eval tests the kernels that the server ran.
         Settings found =
                 server.settings().withIfGiven(VERSION, launcher.identify().get("server.version"));
-        Command spelled = new CommandPlanner(server.withSettings(found).withLocation(InstallLocation.Installed.ON_PATH))
+        Command translated = new CommandPlanner(
+                        server.withSettings(found).withLocation(InstallLocation.Installed.ON_PATH))
                 .command();
-        findings.addAll(spelled.findings());
-        metadata.putAll(LaunchRecord.droppedMetadata(spelled.dropped()));
-        Map<String, String> variables = new LinkedHashMap<>(spelled.environment());
+        findings.addAll(translated.findings());
+        metadata.putAll(LaunchRecord.droppedMetadata(translated.dropped()));
+        Map<String, String> variables = new LinkedHashMap<>(translated.environment());
         variables.keySet().removeIf(name -> name.endsWith("_VISIBLE_DEVICES"));
         LaunchSpec launch = server.withEngine(EvalSpec.PROGRAM)
-                .withSettings(found.without(VERSION).withIfGiven(GPU_COUNT, spelled.gpus() > 0 ? spelled.gpus() : null))
+                .withSettings(
+                        found.without(VERSION).withIfGiven(GPU_COUNT, translated.gpus() > 0 ? translated.gpus() : null))
                 .plusVariables(variables)
                 .withArguments(List.of("--batch_size", "auto"));
         Path local = Path.of(server.model()).toAbsolutePath();
-        model.put("pretrained", Files.exists(local) ? local.toString() : server.model());
-        carryOver(new Arguments(spelled.words()));
+        modelArgs.put("pretrained", Files.exists(local) ? local.toString() : server.model());
+        carryOver(new Arguments(translated.words()));
         return run(Files.exists(local) ? launch.plusMount(local) : launch, "vllm");
     }
 
     private void carryOver(Arguments flags) {
-        List<String> left = new ArrayList<>();
+        List<String> unsupported = new ArrayList<>();
         for (int i = 0; i < flags.words().size(); i++) {
             String flag = Arguments.flagOf(flags.words().get(i)).replaceFirst("^-tp$", "--tensor-parallel-size");
             if (CARRIED_OVER.matcher(flag).matches()) {
-                model.put(
+                modelArgs.put(
                         flag.replaceFirst("--(no-)?", "").replace('-', '_'),
                         flags.valueAt(i).orElse(flag.startsWith("--no-") ? "False" : "True"));
             } else if (!flag.matches("|--host|--port|--api-key|--served-model-name")) {
-                left.add(flag);
+                unsupported.add(flag);
             }
         }
-        if (!left.isEmpty()) {
+        if (!unsupported.isEmpty()) {
             findings.add(Finding.warning(
                     Finding.Kind.SETUP,
-                    "lm_eval loaded the model without " + String.join(", ", left)
+                    "lm_eval loaded the model without " + String.join(", ", unsupported)
                             + ". Evaluate the running server to have them all."));
         }
     }
 
     private Summary run(LaunchSpec base, String kind) {
-        LaunchSpec launch = settings.applyTo(base);
+        LaunchSpec launch = spec.applyTo(base);
         try {
             Path results = Files.createTempDirectory(Folders.create(launch.logFolderOrTemporary()), "lm_eval-")
                     .toAbsolutePath();
             Arguments first = new Arguments(List.of("--model", kind, "--model_args", modelArguments()));
-            first.set("--tasks", settings.task());
+            first.set("--tasks", spec.task());
             first.set("--output_path", results);
             launch = launch.plusMount(results).withArguments(Copies.joined(first.words(), launch.arguments()));
             ToolRun.Finished finished = new ToolRun(withTaskFlags(launch)).run();
             Summary scores = scoresIn(results, finished.log());
             metadata.putAll(finished.usage().metadata());
             metadata.putAll(scores.metadata());
-            // Unlike a file that was found somewhere, this one's whole setting is known.
+            // The source keys mark an imported file with unknown settings, but all settings of this run are known.
             metadata.keySet().removeIf(key -> key.startsWith("source."));
-            metadata.put("benchmark", settings.task());
+            metadata.put("benchmark", spec.task());
             RunPlan plan = RunPlan.of(scores)
-                    .changingWorkloads(tasks -> tasks.with(API, settings.chatTemplate() ? "chat" : "completions"));
+                    .changingWorkloads(tasks -> tasks.with(API, spec.chatTemplate() ? "chat" : "completions"));
             findings.addAll(finished.usage().findings());
             findings.addAll(scores.findings());
             return Summaries.withPlan(Summary.of(scores.scores(), metadata, findings), plan);
@@ -154,42 +159,46 @@ public final class EvalRun {
     }
 
     private String modelArguments() {
-        Optional.ofNullable(settings.maxOutputTokens())
-                .ifPresent(tokens -> model.put("max_gen_toks", tokens.toString()));
-        model.putAll(settings.modelArguments());
-        model.forEach((name, value) -> {
+        Integer maxOutputTokens = spec.maxOutputTokens();
+        if (maxOutputTokens != null) {
+            modelArgs.put("max_gen_toks", maxOutputTokens.toString());
+        }
+        modelArgs.putAll(spec.modelArguments());
+        modelArgs.forEach((name, value) -> {
             if (value.contains(",")) {
                 throw new IllegalArgumentException("the model argument " + name
                         + " has a comma, at which lm_eval would split it; use a value without one");
             }
         });
-        return Text.join(",", model.entrySet(), Object::toString);
+        return Text.join(",", modelArgs.entrySet(), Object::toString);
     }
 
     private LaunchSpec withTaskFlags(LaunchSpec base) {
-        Optional<Path> tasks = Optional.ofNullable(settings.includePath()).map(Path::toAbsolutePath);
+        Optional<Path> tasks = Optional.ofNullable(spec.includePath()).map(Path::toAbsolutePath);
         return tasks.map(base::plusMount).orElse(base).editingFlags(flags -> {
-            flags.setIfGiven("--num_fewshot", settings.fewShot());
-            flags.setIfGiven("--limit", settings.limit());
-            // A task's own length would win over the model's.
-            flags.setIf(
-                    settings.maxOutputTokens() != null, "--gen_kwargs", "max_gen_toks=" + settings.maxOutputTokens());
+            flags.setIfGiven("--num_fewshot", spec.fewShot());
+            flags.setIfGiven("--limit", spec.limit());
+            // The task's own output length would override the one in the model arguments.
+            flags.setIf(spec.maxOutputTokens() != null, "--gen_kwargs", "max_gen_toks=" + spec.maxOutputTokens());
             flags.setIfGiven("--include_path", tasks.orElse(null));
-            flags.setIf(settings.chatTemplate(), "--apply_chat_template");
+            flags.setIf(spec.chatTemplate(), "--apply_chat_template");
         });
     }
 
-    /** It puts the file in a folder named after the model, under a name with the time in it. */
+    /** Reads lm_eval's result file, which is in a folder named after the model and has a timestamp in its name. */
     private static Summary scoresIn(Path results, Path log) throws IOException {
         try (Stream<Path> files = Files.walk(results)) {
             Optional<Path> file = files.filter(
                             each -> each.getFileName().toString().matches("results_.*\\.json"))
                     .findFirst();
-            return (file.isEmpty() ? List.<Summary>of() : JsonResults.read(file.get()))
-                    .stream()
-                            .filter(summary -> !summary.scores().metrics().isEmpty())
-                            .findFirst()
-                            .orElseThrow(() -> new IOException("it wrote none in " + results + "; its log is " + log));
+            if (file.isPresent()) {
+                for (Summary summary : JsonResults.read(file.get())) {
+                    if (!summary.scores().metrics().isEmpty()) {
+                        return summary;
+                    }
+                }
+            }
+            throw new IOException("it wrote none in " + results + "; its log is " + log);
         }
     }
 }

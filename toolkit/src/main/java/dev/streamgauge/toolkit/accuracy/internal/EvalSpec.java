@@ -16,7 +16,10 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What an {@code LmEval} holds. A setting that is null is left to the task, or to the launcher. */
+/**
+ * Holds the settings of an {@code LmEval}, which {@link EvalRun} runs. A setting that is null is left to the task, or
+ * to the launcher.
+ */
 @RecordBuilder
 public record EvalSpec(
         String task,
@@ -42,7 +45,10 @@ public record EvalSpec(
         this(task, null, null, false, null, null, 32, null, Map.of(), Map.of(), null, null, null);
     }
 
-    /** A server refuses what does not fit, and lm_eval would find that out only after its own slow start. */
+    /**
+     * Throws if the task's requests cannot fit the context. The server would reject them, but lm_eval would find that
+     * out only after its own slow start.
+     */
     public void requireFit(OptionalInt contextLength) {
         int output = Objects.requireNonNullElse(maxOutputTokens, DEFAULT_OUTPUT_TOKENS);
         long prompt = maxInputTokens != null
@@ -56,7 +62,7 @@ public record EvalSpec(
         }
     }
 
-    /** Throws a {@link LaunchException} that says what to install. */
+    /** Throws a {@link LaunchException} that says what to install, if lm_eval is missing. */
     public void requireInstalled() {
         Launchers.of(applyTo(LaunchSpec.of(PROGRAM, ""))).identify();
     }
@@ -65,7 +71,7 @@ public record EvalSpec(
         return launch.withLocation(Objects.requireNonNullElse(location, launch.location()))
                 .withSettings(launch.settings().withIfGiven(LOG_FOLDER, logFolder))
                 .withProgress(progress != null ? progress : launch.progress())
-                // Its libraries would otherwise report usage.
+                // lm_eval's Hugging Face libraries would otherwise send telemetry.
                 .plusVariables(new TreeMap<>(Map.of("HF_HUB_DISABLE_TELEMETRY", "1", "HF_UPDATE_DOWNLOAD_COUNTS", "0")))
                 .plusVariables(variables);
     }

@@ -1,4 +1,4 @@
-/** How lm_eval is run. Not API. */
+/** This package builds and runs the lm_eval command. It is not API. */
 @NullMarked
 package dev.streamgauge.toolkit.accuracy.internal;
 

@@ -20,7 +20,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 
-/** The page about one trace or dataset. */
+/**
+ * Builds the report of the {@code describe} command for one trace or dataset. The report shows the totals, the
+ * distributions of lengths and the request rate over time.
+ */
 public final class Description {
     private static final List<Double> PERCENTILES = List.of(0.0, 10.0, 25.0, 50.0, 75.0, 90.0, 95.0, 99.0, 99.9);
     private static final List<Integer> STEP_SECONDS =
@@ -64,7 +67,7 @@ public final class Description {
                 ideal.isPresent()
                         ? "Ideal cache hit rate: " + Text.decimals(100 * ideal.getAsDouble(), 2) + "%."
                         : "It does not say which prompts share a start, so none will.");
-        shape.doubts.forEach(doubt -> document.findings.add(Finding.warning(Finding.Kind.DATASET, doubt)));
+        shape.doubts.forEach(warning -> document.findings.add(Finding.warning(Finding.Kind.DATASET, warning)));
         shape.notes.forEach(note -> document.findings.add(Finding.note(Finding.Kind.DATASET, note)));
         document.json.putAll(Json.object()
                 .with("format", shape.format)
@@ -146,18 +149,18 @@ public final class Description {
         }
     }
 
-    /** The last step may be cut short, which is no drop in the rate. */
+    /** Returns the request rate in one step. The last step may be shorter, so it is divided by its real length. */
     private double rate(long[] counts, int step, long seconds) {
         return counts[step] / (double) Math.min(seconds, shape.spanNanos / SECOND + 1 - step * seconds);
     }
 
-    private long stepFor(int most) {
-        long least = shape.spanNanos / SECOND / most + 1;
+    private long stepFor(int maxSteps) {
+        long minStepSeconds = shape.spanNanos / SECOND / maxSteps + 1;
         return STEP_SECONDS.stream()
                 .mapToLong(Integer::longValue)
-                .filter(step -> step >= least)
+                .filter(step -> step >= minStepSeconds)
                 .findFirst()
-                .orElse((least / 86_400 + 1) * 86_400);
+                .orElse((minStepSeconds / 86_400 + 1) * 86_400);
     }
 
     private long[] counts(long seconds) {

@@ -24,11 +24,14 @@ import java.util.OptionalInt;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a file as whichever it is, a trace or a dataset. */
+/**
+ * Serves the {@code describe} command. It detects whether a file is a trace or a dataset, measures the traffic that the
+ * file would send, and passes that to {@link Description}.
+ */
 public final class Traffic {
     private Traffic() {}
 
-    /** {@code tokenizer} is for a dataset's texts, whose lengths are otherwise guessed. */
+    /** Describes a file. {@code tokenizer} measures a dataset's texts, whose lengths are estimated if it is null. */
     public static Document describe(TraceSpec trace, @Nullable Tokenizer tokenizer) throws IOException {
         Path file = trace.path();
         try {
@@ -49,7 +52,7 @@ public final class Traffic {
         boolean isShareGpt = first.names("conversations") || first.names("conversation");
         FileDataset records = (isShareGpt ? Dataset.shareGpt(file) : Dataset.jsonl(file)).inFileOrder();
         ConversationSpec whole = Specs.of(Dataset.conversations(records));
-        NoServer context = new NoServer(Optional.ofNullable(tokenizer), new ArrayList<>());
+        OfflineContext context = new OfflineContext(Optional.ofNullable(tokenizer), new ArrayList<>());
         TrafficShape shape = TrafficShape.of(
                 isShareGpt ? "ShareGPT, with every turn" : "JSON lines, with every turn",
                 ConversationFactory.of(whole, context));
@@ -65,7 +68,8 @@ public final class Traffic {
         return shape;
     }
 
-    private record NoServer(Optional<Tokenizer> tokenizer, List<Supplier<String>> notes) implements Dataset.Context {
+    private record OfflineContext(Optional<Tokenizer> tokenizer, List<Supplier<String>> notes)
+            implements Dataset.Context {
         @Override
         public long seed() {
             return 0;

@@ -1,4 +1,4 @@
-/** Shows what a trace or a dataset would send, with no server. */
+/** This package shows what a trace or a dataset would send, without using a server. It is not API. */
 @NullMarked
 package dev.streamgauge.toolkit.describe.internal;
 

@@ -2,11 +2,14 @@ package dev.streamgauge.toolkit.doctor.internal;
 
 import java.util.Locale;
 
-/** One thing that was looked at. {@code fix} is empty if nothing is wrong. */
+/**
+ * Holds the outcome of one check by {@link Doctor}: what was found and how to fix it. {@code fix} is empty if nothing
+ * is wrong.
+ */
 record Check(String name, Status status, String found, String fix) {
     enum Status {
         OK,
-        /** A run would start, and its figures may be off. */
+        /** A run would start, but its measurements may be distorted. */
         WARNING,
         /** A run could not start. */
         ERROR;
@@ -28,8 +31,8 @@ record Check(String name, Status status, String found, String fix) {
         return new Check(name, Status.ERROR, found, fix);
     }
 
-    /** For what stops a run only if the run needs it. */
-    Check optionalIf(boolean optional) {
-        return optional && status == Status.ERROR ? warning(name, found, fix) : this;
+    /** Turns an error into a warning if the condition holds, for a problem that does not stop every run. */
+    Check asWarningIf(boolean condition) {
+        return condition && status == Status.ERROR ? warning(name, found, fix) : this;
     }
 }

@@ -35,22 +35,23 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
-/** Gathers the checks for this machine, or for a recipe on it, and writes them without secrets. */
+/**
+ * Implements the {@code doctor} command. It runs the checks for this machine, or for a recipe on this machine, and
+ * writes them as text or JSON with secrets redacted.
+ */
 public final class Doctor {
     private final Map<String, String> environment = System.getenv();
     private final Set<Check> checks = new LinkedHashSet<>();
-    private final Map<Object, EngineChecks> engines = new HashMap<>();
-    private final Map<Object, GpuChecks> cards = new HashMap<>();
+    private final Map<Object, EngineChecks> engineChecks = new HashMap<>();
+    private final Map<Object, GpuChecks> gpuChecks = new HashMap<>();
     private final Set<Object> models = new HashSet<>();
     private Secrets secrets = new Secrets(List.of()).plus(environment);
 
     private Doctor() {}
 
-    /** With no recipe, nothing is known to be needed, so an engine that is absent is no error. */
+    /** Checks the machine without a recipe. No engine is known to be needed, so a missing engine is not an error. */
     public static Doctor ofMachine() {
         Doctor doctor = new Doctor();
         doctor.examineEngines();
@@ -58,7 +59,7 @@ public final class Doctor {
         return doctor;
     }
 
-    /** A recipe that cannot be planned is one more thing that would stop the run. */
+    /** Checks what a recipe needs. A recipe that cannot be planned is reported as one more failed check. */
     public static Doctor of(RecipeFile file, RecipeOptions options) {
         Doctor doctor = new Doctor();
         int gpus = 0;
@@ -87,10 +88,11 @@ public final class Doctor {
             checks.add(Check.warning(
                     "engine", "none is on the PATH", "install one, or give recipes an image or a uv environment"));
         }
-        Stream.of("docker", "podman")
-                .filter(runtime -> Programs.find(runtime, environment).isPresent())
-                .forEach(runtime ->
-                        checks.add(EngineChecks.runtime(runtime, environment).optionalIf(true)));
+        for (String runtime : List.of("docker", "podman")) {
+            if (Programs.find(runtime, environment).isPresent()) {
+                checks.add(EngineChecks.runtime(runtime, environment).asWarningIf(true));
+            }
+        }
         GpuPlatform platform =
                 GpuPlatforms.named(GpuPlatforms.installed(), List.of()).orElse(null);
         checks.addAll(new GpuChecks(LaunchSpec.of(new VllmEngine(), "").withPlatform(platform), 0).checks);
@@ -98,8 +100,8 @@ public final class Doctor {
 
     private void examine(LaunchSpec launch) {
         secrets = secrets.plus(launch.environment());
-        checks.addAll(engineOf(launch).checks);
-        checks.addAll(cardsOf(launch).checks);
+        checks.addAll(engineChecksOf(launch).checks);
+        checks.addAll(gpuChecksOf(launch).checks);
         if (!launch.model().isEmpty() && models.add(launch.model())) {
             checks.add(new ModelCheck(launch, new HubCache(environmentOf(launch))).run());
         }
@@ -110,14 +112,14 @@ public final class Doctor {
         return Copies.joined(environment, launch.environment());
     }
 
-    private EngineChecks engineOf(LaunchSpec launch) {
+    private EngineChecks engineChecksOf(LaunchSpec launch) {
         Map<String, String> variables = environmentOf(launch);
         Object key =
                 Arrays.asList(launch.engine().traits(), launch.location(), launch.find(VERSION), variables.get("PATH"));
-        return engines.computeIfAbsent(key, unknown -> new EngineChecks(launch, variables));
+        return engineChecks.computeIfAbsent(key, unknown -> new EngineChecks(launch, variables));
     }
 
-    private GpuChecks cardsOf(LaunchSpec launch) {
+    private GpuChecks gpuChecksOf(LaunchSpec launch) {
         Command command = new CommandPlanner(launch).command();
         Object masks = GpuChecks.MASKS.stream()
                 .map(name -> String.valueOf(command.environment().get(name)))
@@ -127,11 +129,11 @@ public final class Doctor {
                 masks,
                 command.gpus(),
                 launch.engine().traits().needsGpu());
-        return cards.computeIfAbsent(key, unknown -> new GpuChecks(launch, command.gpus()));
+        return gpuChecks.computeIfAbsent(key, unknown -> new GpuChecks(launch, command.gpus()));
     }
 
     private Command onThisMachine(LaunchSpec launch) {
-        return new CommandPlanner(launch).commandOn(engineOf(launch).version, cardsOf(launch).model);
+        return new CommandPlanner(launch).commandOn(engineChecksOf(launch).version, gpuChecksOf(launch).model);
     }
 
     private void addWarnings(List<Finding> findings) {
@@ -145,9 +147,10 @@ public final class Doctor {
         checks.add(GpuChecks.masks(environment));
         checks.add(MachineChecks.disk("models", new HubCache(environment).models()));
         checks.add(MachineChecks.disk("results", Path.of("").toAbsolutePath()));
-        Optional.of(Path.of("/dev/shm"))
-                .filter(Files::isDirectory)
-                .ifPresent(folder -> checks.add(MachineChecks.sharedMemory(MachineChecks.freeBytes(folder))));
+        Path sharedMemory = Path.of("/dev/shm");
+        if (Files.isDirectory(sharedMemory)) {
+            checks.add(MachineChecks.sharedMemory(MachineChecks.freeBytes(sharedMemory)));
+        }
         OperatingSystemMXBean system = ManagementFactory.getOperatingSystemMXBean();
         if (system instanceof UnixOperatingSystemMXBean unix) {
             checks.add(MachineChecks.openFiles(unix.getMaxFileDescriptorCount(), connections));
@@ -163,23 +166,22 @@ public final class Doctor {
         return checks.stream().filter(check -> check.status() == status).count();
     }
 
-    private String clean(String text) {
+    private String redact(String text) {
         return Text.oneLine(Secrets.withoutInline(secrets.scrub(text)), 1000);
     }
 
+    private String lineOf(Check check) {
+        String line =
+                String.format(Locale.ROOT, "%-8s %-14s %s", check.status().word(), check.name(), redact(check.found()));
+        if (check.fix().isEmpty()) {
+            return line + "\n";
+        }
+        String fullStop = check.found().matches(".*[.?]") ? "" : ".";
+        return line + fullStop + " Fix: " + redact(check.fix()) + "\n";
+    }
+
     public String text() {
-        String lines = Text.join(
-                "",
-                checks,
-                check -> String.format(
-                        Locale.ROOT,
-                        "%-8s %-14s %s%s\n",
-                        check.status().word(),
-                        check.name(),
-                        clean(check.found()),
-                        check.fix().isEmpty()
-                                ? ""
-                                : (check.found().matches(".*[.?]") ? "" : ".") + " Fix: " + clean(check.fix())));
+        String lines = Text.join("", checks, this::lineOf);
         return lines + "\n" + (canRun() ? "Nothing found would stop a run: " : "A run could not start: ")
                 + Text.count(count(Check.Status.ERROR), "error") + ", "
                 + Text.count(count(Check.Status.WARNING), "warning") + ".\n";
@@ -197,8 +199,8 @@ public final class Doctor {
                                 .map(check -> Json.object()
                                         .with("name", check.name())
                                         .with("status", check.status().word())
-                                        .with("found", clean(check.found()))
-                                        .with("fix", check.fix().isEmpty() ? null : clean(check.fix())))
+                                        .with("found", redact(check.found()))
+                                        .with("fix", check.fix().isEmpty() ? null : redact(check.fix())))
                                 .toList()));
     }
 }

@@ -7,6 +7,7 @@ import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.deploy.CommandPlanner;
 import dev.streamgauge.internal.deploy.ContainerLocation;
 import dev.streamgauge.internal.deploy.LaunchSpec;
+import dev.streamgauge.internal.deploy.Preparation;
 import dev.streamgauge.internal.deploy.UvLocation;
 import dev.streamgauge.internal.engine.EngineTraits;
 import dev.streamgauge.internal.process.Programs;
@@ -22,11 +23,13 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Whether an engine is where its launch says, and which version it is. Nothing is installed or pulled. */
+/**
+ * Checks for {@link Doctor} that a launch's engine is installed, and detects its version. Nothing is installed or
+ * pulled.
+ */
 final class EngineChecks {
     private static final Duration TIMEOUT = Duration.ofSeconds(20);
     private static final Pattern INTERPRETER = Pattern.compile("^#!(?:/usr/bin/env )?(\\S*python\\S*)");
-    private static final Pattern VERSION = Pattern.compile("(?m)^(?:\\w+ )?(\\d+\\.\\d+\\S*)\\s*$");
 
     final List<Check> checks = new ArrayList<>();
 
@@ -59,18 +62,19 @@ final class EngineChecks {
     private Check installed(String name) {
         Optional<Path> program = Programs.find(name, environment);
         if (program.isEmpty()) {
-            String fault = name.contains("/") ? " is not an executable file" : " is not on the PATH";
+            String problem = name.contains("/") ? " is not an executable file" : " is not on the PATH";
             return Check.error(
                     "engine",
-                    name + fault,
+                    name + problem,
                     "install " + launch.engineName() + ", or say where it is with --place or --image");
         }
         try {
-            List<String> question = versionCommand(program.get());
-            if (!question.isEmpty()) {
-                List<String> answers =
-                        Text.found(VERSION, Programs.output(environment, TIMEOUT, question.toArray(String[]::new)));
-                version = version != null || answers.isEmpty() ? version : answers.get(answers.size() - 1);
+            List<String> command = versionCommand(program.get());
+            if (!command.isEmpty()) {
+                String output = Programs.output(environment, TIMEOUT, command.toArray(String[]::new));
+                if (version == null) {
+                    version = Preparation.versionIn(output);
+                }
             }
             return Check.ok(
                     "engine", launch.engineName() + (version == null ? "" : " " + version) + " at " + program.get());
@@ -88,7 +92,10 @@ final class EngineChecks {
         }
     }
 
-    /** Python knows a package's version at once, while the engine would first load its libraries for half a minute. */
+    /**
+     * Returns the command that prints the engine's version, or an empty list. Python reads a package's version at once,
+     * while the engine would first load its libraries for half a minute.
+     */
     private List<String> versionCommand(Path program) throws IOException {
         EngineTraits engine = launch.engine().traits();
         try (InputStream in = Files.newInputStream(program)) {
@@ -110,11 +117,12 @@ final class EngineChecks {
             Programs.output(environment, TIMEOUT, runtime, "info");
             return Check.ok("runtime", runtime + " answers");
         } catch (IOException e) {
-            String fix = Programs.find(runtime, environment).isEmpty()
-                    ? "install it, or choose another --place"
-                    : runtime.equals("podman")
-                            ? "run podman info to see why"
-                            : "start its daemon, or join the group docker";
+            if (Programs.find(runtime, environment).isEmpty()) {
+                return Check.error("runtime", Text.reason(e), "install it, or choose another --place");
+            }
+            String fix = runtime.equals("podman")
+                    ? "run podman info to see why"
+                    : "start its daemon, or join the group docker";
             return Check.error("runtime", Text.reason(e), fix);
         }
     }

@@ -17,17 +17,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** The driver, the masks and the cards, as one server would see them. */
+/** Checks the GPU driver, the device masks and the GPUs for {@link Doctor}, as one server would see them. */
 final class GpuChecks {
     static final List<String> MASKS = List.of("ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES");
-    private static final List<Path> DEVICES = List.of(Path.of("/dev/kfd"), Path.of("/dev/nvidiactl"));
+    private static final List<Path> DEVICE_FILES = List.of(Path.of("/dev/kfd"), Path.of("/dev/nvidiactl"));
 
     final List<Check> checks = new ArrayList<>();
 
-    /** What the cards are called; empty if that is not known. */
+    /** The GPUs' model names, or an empty string if they are not known. */
     String model = "";
 
-    /** {@code needed} is 0 if the server takes all that it sees. */
+    /** Runs the checks. {@code needed} is the server's GPU count, or 0 if it takes all visible GPUs. */
     GpuChecks(LaunchSpec launch, int needed) {
         Optional<GpuReader> reader = new CommandPlanner(launch).gpuReader();
         if (reader.isPresent()) {
@@ -45,22 +45,22 @@ final class GpuChecks {
         try {
             visible = reader.visible();
         } catch (IOException e) {
-            boolean hasDriver = DEVICES.stream().anyMatch(Files::exists);
+            boolean hasDriver = DEVICE_FILES.stream().anyMatch(Files::exists);
             String fix = hasDriver
                     ? "put a working nvidia-smi or amd-smi on the PATH; until then the GPUs are not checked or sampled"
                     : "install or load the GPU's driver, with its nvidia-smi or amd-smi";
-            checks.add(Check.error("driver", Text.reason(e), fix).optionalIf(hasDriver));
+            checks.add(Check.error("driver", Text.reason(e), fix).asWarningIf(hasDriver));
             return;
         }
         String driver = reader.driver();
-        checks.add(DEVICES.stream()
+        checks.add(DEVICE_FILES.stream()
                 .filter(device -> Files.exists(device) && !Files.isWritable(device))
                 .findFirst()
                 .map(device -> Check.error(
                                 "driver",
                                 "this user may not open " + device,
                                 "join the groups render and video, and log in again")
-                        .optionalIf(launch.location() instanceof ContainerLocation))
+                        .asWarningIf(launch.location() instanceof ContainerLocation))
                 .orElseGet(() -> Check.ok("driver", driver.isEmpty() ? "it answers" : "version " + driver)));
         List<Gpu> cards = visible.subList(0, needed == 0 ? visible.size() : Math.min(needed, visible.size()));
         model = ServerGpus.modelsOf(cards);
@@ -72,14 +72,14 @@ final class GpuChecks {
                             + launch.platform() + ")",
                     "choose other devices, unset a mask, or lower its parallel sizes; a run skips its points"));
         } else if (!busy.isEmpty()) {
-            // With no particular server in mind, one idle card is enough.
+            // If the check is not for a particular model, one idle GPU is enough.
             boolean mayRun = launch.get(ALLOW_BUSY_GPUS)
                     || (launch.model().isEmpty()
                             && cards.stream()
                                     .anyMatch(card -> ServerGpus.describeBusy(List.of(card), reader)
                                             .isEmpty()));
             checks.add(Check.error("gpus", busy, "stop that work, or choose other devices")
-                    .optionalIf(mayRun));
+                    .asWarningIf(mayRun));
         } else {
             checks.add(Check.ok("gpus", cards.size() + " x " + model + ", idle"));
         }

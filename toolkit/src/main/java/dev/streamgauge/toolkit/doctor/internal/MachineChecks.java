@@ -4,14 +4,17 @@ import dev.streamgauge.internal.Text;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** What every run needs of the machine, whatever its engine. */
+/**
+ * Checks the resources that every run needs, whatever its engine: disk space, shared memory, open files and CPUs.
+ * {@link Doctor} reports the results.
+ */
 final class MachineChecks {
     private static final long GIB = 1L << 30;
     private static final int SPARE_FILES = 128;
-    private static final int AMPLE_FILES = 4096;
+    private static final int RECOMMENDED_OPEN_FILES = 4096;
     private static final int CLIENT_CPUS = 2;
 
-    /** An engine's API server and scheduler, besides a worker for each GPU. */
+    /** An engine needs these CPUs for its API server and scheduler, besides one for each GPU's worker. */
     private static final int ENGINE_CPUS = 2;
 
     private MachineChecks() {}
@@ -60,7 +63,7 @@ final class MachineChecks {
             return Check.error(
                     "open files", found + ", and a point holds " + Text.count(connections, "connection"), fix);
         }
-        return limit < AMPLE_FILES
+        return limit < RECOMMENDED_OPEN_FILES
                 ? Check.warning("open files", found + ", and each request in flight takes one", "ulimit -n 65536")
                 : Check.ok("open files", found);
     }

@@ -12,7 +12,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 
-/** Whether a server could get its model. Of the Hub it asks only for two small files. */
+/**
+ * Checks for {@link Doctor} that a server could load its model, from disk or from the Hugging Face Hub. It fetches at
+ * most two small files from the Hub.
+ */
 record ModelCheck(LaunchSpec launch, HubCache hub) {
     private static final String CONFIG = "config.json";
 
@@ -29,17 +32,17 @@ record ModelCheck(LaunchSpec launch, HubCache hub) {
         if (!HubCache.isModelName(model) || !launch.engine().traits().readsHubModels()) {
             return Check.error(
                             "model", model + " does not exist", "mend the path, or give another with --model NAME=PATH")
-                    .optionalIf(launch.location() instanceof ContainerLocation);
+                    .asWarningIf(launch.location() instanceof ContainerLocation);
         }
         try {
             return onHub(model, launch.flags().value("--revision").orElse("main"));
         } catch (IOException | IllegalArgumentException e) {
-            boolean mayPass = e instanceof HubClient.Refused refused && !refused.isFinal;
+            boolean mayBeTemporary = e instanceof HubClient.Refused refused && !refused.isFinal;
             String fix = e instanceof HubClient.Refused
                     ? "check its name and HF_TOKEN, or give a local copy with --model NAME=PATH"
                     : "check the network, HTTPS_PROXY and HF_ENDPOINT, or give a local copy with --model NAME=PATH";
             return Check.error("model", model + " is not in the cache, and " + Text.reason(e), fix)
-                    .optionalIf(mayPass);
+                    .asWarningIf(mayBeTemporary);
         }
     }
 
@@ -72,7 +75,7 @@ record ModelCheck(LaunchSpec launch, HubCache hub) {
         return files != null && Stream.of(files).anyMatch(name -> name.matches(".*\\.(safetensors|bin|pt|gguf)"));
     }
 
-    /** 0 for a model in one file, which has no index and is small. */
+    /** Returns the size of the weights in bytes, or 0 for a single-file model, which has no index and is small. */
     private long sizeOf(String model, String revision) {
         try {
             Object index = Json.parse(new HubClient(hub).fetch(model, revision, "model.safetensors.index.json"));

@@ -1,4 +1,4 @@
-/** Finds what would stop or distort a run on this machine, without loading a model. */
+/** This package finds what would stop or distort a run on this machine, without loading a model. It is not API. */
 @NullMarked
 package dev.streamgauge.toolkit.doctor.internal;
 

@@ -33,7 +33,10 @@ import java.util.stream.Stream;
 import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of a Hub dataset: conversations, or a column of prompts with any answers and images. A null is a setting that was not made. */
+/**
+ * Converts the rows of a Hugging Face dataset into requests for {@code HubDataset}. A row holds a conversation, or a
+ * prompt with an optional answer and images. A null component is a setting that the user did not give.
+ */
 public record HubFormat(
         @Nullable String split,
         @Nullable String subset,
@@ -97,7 +100,7 @@ public record HubFormat(
     }
 
     @Override
-    public Optional<Draft> read(JsonFields record, int outputTokens, SkippedRecords leftOut) throws IOException {
+    public Optional<Draft> read(JsonFields record, int outputTokens, SkippedRecords skipped) throws IOException {
         Map<String, @Nullable Object> row = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         row.putAll(Json.copyOf(record.asMap()));
         String column = textColumn != null
@@ -115,12 +118,7 @@ public record HubFormat(
         }
         Object value = row.get(column);
         List<String> images = imagesIn(row);
-        String system = SYSTEM_PROMPTS.stream()
-                .map(row::get)
-                .filter(String.class::isInstance)
-                .map(String::valueOf)
-                .findFirst()
-                .orElse("");
+        String system = firstText(row, SYSTEM_PROMPTS);
         if (Json.at(value, 0) instanceof Map) {
             return new ShareGptFormat(everyTurn && images.isEmpty())
                     .read(
@@ -129,34 +127,32 @@ public record HubFormat(
                                     .with("system", system)
                                     .with("tools", row.get("tools"))),
                             outputTokens,
-                            leftOut)
+                            skipped)
                     .map(draft -> draft.withImages(images));
         }
         if (!((value instanceof List ? Json.at(value, 0) : value) instanceof String prompt) || prompt.isBlank()) {
-            leftOut.add(1, "row", "with no text in " + column);
+            skipped.add(1, "row", "with no text in " + column);
             return Optional.empty();
         }
         List<?> turns = value instanceof List<?> several ? several : List.of(prompt);
         if (everyTurn && turns.size() > 1 && images.isEmpty()) {
             return Optional.of(conversationOf(system, turns));
         }
-        leftOut.add(turns.size() - 1L, "turn", "beyond each row's first");
-        leftOut.add(system.isBlank() ? 0 : 1, "system prompt", "(only conversations send one)");
-        // Alpaca's layout has the task in one column, and what it is to be done to in another.
-        String whole = textColumn == null && column.equals("instruction") && row.get("input") instanceof String input
-                ? (prompt + "\n\n" + input).strip()
-                : prompt;
-        String reply = REPLIES.stream()
-                .map(row::get)
-                .filter(String.class::isInstance)
-                .map(String::valueOf)
-                .findFirst()
-                .orElse("");
+        skipped.add(turns.size() - 1L, "turn", "beyond each row's first");
+        skipped.add(system.isBlank() ? 0 : 1, "system prompt", "(only conversations send one)");
+        // The Alpaca layout has the instruction in one column and the instruction's input in another.
+        String fullPrompt =
+                textColumn == null && column.equals("instruction") && row.get("input") instanceof String input
+                        ? (prompt + "\n\n" + input).strip()
+                        : prompt;
+        String reply = firstText(row, REPLIES);
         int output = outputTokens == 0 && reply.isBlank() ? ConversationFactory.DEFAULT_OUTPUT_TOKENS : outputTokens;
-        return Optional.of(new Draft(whole, null, output == 0 ? reply : "", output).withImages(images));
+        return Optional.of(new Draft(fullPrompt, null, output == 0 ? reply : "", output).withImages(images));
     }
 
-    /** The row has only the user's side, as MT-Bench's do, so an empty reply ends each turn. */
+    /**
+     * Builds a conversation from a row that has only the user's turns, as in MT-Bench. An empty reply ends each turn.
+     */
     private static Draft conversationOf(String system, List<?> turns) {
         List<Json.Fields> messages = new ArrayList<>();
         if (!system.isBlank()) {
@@ -167,6 +163,16 @@ public record HubFormat(
             messages.add(Conversation.message("assistant", ""));
         }
         return Draft.ofBody(Json.object().with("messages", messages));
+    }
+
+    /** Returns the text in the first of these columns that holds text, or an empty string. */
+    private static String firstText(Map<String, @Nullable Object> row, List<String> columns) {
+        for (String column : columns) {
+            if (row.get(column) instanceof String text) {
+                return text;
+            }
+        }
+        return "";
     }
 
     private static List<String> imagesIn(Map<String, @Nullable Object> row) throws IOException {
@@ -183,7 +189,7 @@ public record HubFormat(
     }
 
     @Override
-    public Optional<Request> request(Draft draft, RecordLengths lengths, SkippedRecords leftOut) {
+    public Optional<Request> request(Draft draft, RecordLengths lengths, SkippedRecords skipped) {
         if (draft.body() != null) {
             return Optional.of(draft.body());
         }

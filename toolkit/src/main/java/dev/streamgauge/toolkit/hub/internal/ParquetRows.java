@@ -21,7 +21,7 @@ import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.Type;
 
-/** Gives a Parquet file's rows as plain values, a row group at a time. */
+/** Reads a Parquet file's rows as plain JSON values for {@link HubFormat}, one row group at a time. */
 final class ParquetRows {
     private ParquetRows() {}
 
@@ -40,7 +40,7 @@ final class ParquetRows {
         } catch (LinkageError e) {
             throw new IOException("its compression cannot be read; save it with Snappy or zstd, as the Hub does", e);
         } catch (RuntimeException e) {
-            // The library reports a broken file unchecked.
+            // The library reports a corrupt file with an unchecked exception.
             throw new IOException("it cannot be read as Parquet (" + Text.oneLine(Text.reason(e), 200) + ")", e);
         }
     }

@@ -25,7 +25,7 @@ final class SplitFiles {
     private static final Pattern NOT_DATA =
             Pattern.compile("(?i)(.*/)?(\\..*|dataset_\\w+\\.json|state\\.json|config\\.json)");
     private static final Pattern SHARD = Pattern.compile("(\\w+)-\\d+-of-\\d+.*");
-    private static final Pattern DEFAULT_SPLIT =
+    private static final Pattern STANDARD_SPLIT =
             Pattern.compile("(?i)(?<![a-z])(train|test|validation|valid|val|dev)(?![a-z])");
     private static final int MAX_DEPTH = 4;
 
@@ -69,15 +69,16 @@ final class SplitFiles {
     }
 
     private static List<Path> choose(
-            List<Path> files, Function<Path, String> nameOf, @Nullable String wanted, String usual, String what)
+            List<Path> files, Function<Path, String> nameOf, @Nullable String wanted, String defaultName, String kind)
             throws IOException {
         Map<String, List<Path>> byName = files.stream().collect(Copies.groupedBy(nameOf));
-        List<Path> chosen =
-                wanted == null && byName.size() == 1 ? files : byName.get(Objects.requireNonNullElse(wanted, usual));
+        List<Path> chosen = wanted == null && byName.size() == 1
+                ? files
+                : byName.get(Objects.requireNonNullElse(wanted, defaultName));
         if (chosen == null) {
             throw new IOException(
-                    (wanted == null ? "it has several " + what + "s" : "it has no " + what + " \"" + wanted + "\"")
-                            + ". Name one (--hf-" + what + ", or HubDataset." + what + ") of "
+                    (wanted == null ? "it has several " + kind + "s" : "it has no " + kind + " \"" + wanted + "\"")
+                            + ". Name one (--hf-" + kind + ", or HubDataset." + kind + ") of "
                             + Text.oneLine(String.join(", ", byName.keySet()), 300));
         }
         return chosen;
@@ -86,8 +87,8 @@ final class SplitFiles {
     private static String subsetOf(Path file) {
         return IntStream.range(0, file.getNameCount() - 1)
                 .mapToObj(i -> file.getName(i).toString())
-                .filter(folder ->
-                        !folder.equals("data") && !DEFAULT_SPLIT.matcher(folder).matches())
+                .filter(folder -> !folder.equals("data")
+                        && !STANDARD_SPLIT.matcher(folder).matches())
                 .findFirst()
                 .orElse("default");
     }
@@ -96,7 +97,7 @@ final class SplitFiles {
         Matcher shard = SHARD.matcher(String.valueOf(file.getFileName()));
         return shard.matches()
                 ? shard.group(1)
-                : DEFAULT_SPLIT
+                : STANDARD_SPLIT
                         .matcher(file.toString())
                         .results()
                         .map(MatchResult::group)

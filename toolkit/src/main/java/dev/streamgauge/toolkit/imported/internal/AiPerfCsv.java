@@ -17,7 +17,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** AIPerf's exported CSV, also as a spreadsheet saves it. Rows are put where its JSON has them, and read as that is. */
+/**
+ * Reads AIPerf's exported CSV, also after a spreadsheet has saved it. The rows are rearranged into the layout of
+ * AIPerf's JSON, which {@link AiPerfJson} then reads.
+ */
 final class AiPerfCsv implements TextReader {
     private static final Pattern HEADER = Pattern.compile("(?i)(?:^|([,;\\t])) *+\"?metric *+\"?(?:([,;\\t])|$)");
 
@@ -30,27 +33,29 @@ final class AiPerfCsv implements TextReader {
     private int firstLine;
 
     @Override
-    public boolean take(String line, int number) throws IOException {
+    public boolean readLine(String line, int lineNumber) throws IOException {
         Matcher header = HEADER.matcher(line);
         if (line.length() < MAX_HEADER_LENGTH && header.find() && header.group().matches(".*[,;\\t].*")) {
             separator =
                     Objects.requireNonNullElse(header.group(2), header.group(1)).charAt(0);
-            columns = cellsOf(line, number).stream()
+            columns = cellsOf(line, lineNumber).stream()
                     .map(name -> name.toLowerCase(Locale.ROOT).replace("value", "avg"))
                     .toList();
-            // The section on GPUs has their endpoint.
-            columns = columns.containsAll(List.of("metric", "avg")) && !columns.contains("endpoint")
-                    ? columns
-                    : List.of();
+            // Skip the section on GPUs, which is recognised by its endpoint column.
+            if (!columns.containsAll(List.of("metric", "avg")) || columns.contains("endpoint")) {
+                columns = List.of();
+            }
             if (columns.contains("p99")
                     && metrics.containsKey("request_throughput")
                     && metrics.containsKey("request_latency")) {
-                end(number);
+                end(lineNumber);
             }
-            firstLine = metrics.isEmpty() ? number : firstLine;
+            if (metrics.isEmpty()) {
+                firstLine = lineNumber;
+            }
             return !columns.isEmpty();
         }
-        List<String> cells = columns.isEmpty() ? List.of() : cellsOf(line, number);
+        List<String> cells = columns.isEmpty() ? List.of() : cellsOf(line, lineNumber);
         String label = cells.size() > Math.max(1, columns.indexOf("metric"))
                 ? cells.get(columns.indexOf("metric")).toLowerCase(Locale.ROOT)
                 : "";
@@ -64,13 +69,13 @@ final class AiPerfCsv implements TextReader {
         metrics.put(label.replaceFirst(" \\(.*", "").replace(' ', '_'), row);
         for (int i = 0; i < Math.min(cells.size(), columns.size()); i++) {
             if (columns.get(i).matches("avg|min|max|p[\\d.]+")) {
-                row.put(columns.get(i), number(cells.get(i), label, number));
+                row.put(columns.get(i), number(cells.get(i), label, lineNumber));
             }
         }
         return true;
     }
 
-    private List<String> cellsOf(String line, int number) throws IOException {
+    private List<String> cellsOf(String line, int lineNumber) throws IOException {
         try (CsvReader<CsvRecord> reader = CsvReader.builder()
                 .fieldSeparator(separator)
                 .trimWhitespacesAroundQuotes(true)
@@ -82,11 +87,11 @@ final class AiPerfCsv implements TextReader {
                     .toList();
         } catch (CsvParseException e) {
             columns = List.of();
-            throw new IOException("line " + number + ": a quote is misplaced", e);
+            throw new IOException("line " + lineNumber + ": a quote is misplaced", e);
         }
     }
 
-    /** It writes two decimals. A spreadsheet may write them after a comma, and group the thousands. */
+    /** Parses a cell. AIPerf writes two decimals, but a spreadsheet may use a decimal comma and group the thousands. */
     private @Nullable Double number(String cell, String label, int line) throws IOException {
         if (cell.matches("(?i)|n/a")) {
             return null;
@@ -107,11 +112,11 @@ final class AiPerfCsv implements TextReader {
     }
 
     @Override
-    public void end(int number) throws IOException {
+    public void end(int lineNumber) throws IOException {
         Node file = new Node(firstLine, "", new LinkedHashMap<>(metrics));
         boolean hasRows = !metrics.isEmpty();
         metrics.clear();
-        if (AiPerfJson.isOne(file)) {
+        if (AiPerfJson.recognizes(file)) {
             ImportedRun run = new ImportedRun(firstLine, Integer.toString(firstLine));
             AiPerfJson.read(run, file);
             found.put(firstLine, List.of(run.finishPrinted("AIPerf CSV")));

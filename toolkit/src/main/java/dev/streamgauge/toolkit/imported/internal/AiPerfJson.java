@@ -12,11 +12,12 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeSet;
 
-/** The summary that AIPerf exports, as GenAI-Perf did before it. */
+/** Imports the JSON summary that AIPerf and its predecessor GenAI-Perf export. */
 final class AiPerfJson {
-    private static final Map<String, Double> MILLIS = Map.of("ns", 1e-6, "us", 1e-3, "ms", 1.0, "sec", 1e3, "s", 1e3);
+    private static final Map<String, Double> MILLIS_PER_UNIT =
+            Map.of("ns", 1e-6, "us", 1e-3, "ms", 1.0, "sec", 1e3, "s", 1e3);
 
-    /** Its inter-token latency is each request's mean gap, which is our TPOT. */
+    /** Maps AIPerf's latency names to ours. Its inter-token latency is each request's mean gap, which is our TPOT. */
     private static final Map<String, String> LATENCIES = Map.of(
             "time_to_first_token",
             "ttft",
@@ -31,7 +32,7 @@ final class AiPerfJson {
 
     private AiPerfJson() {}
 
-    static boolean isOne(Node file) {
+    static boolean recognizes(Node file) {
         return file.at("request_throughput.avg", "records.request_throughput.avg", "error_request_count.avg")
                 .exists();
     }
@@ -46,7 +47,7 @@ final class AiPerfJson {
                 Math.rint(requests * metrics.number("input_sequence_length.avg")),
                 "total_isl.avg",
                 "total_input_sequence_length.avg");
-        // Its total of "output tokens" leaves reasoning out.
+        // AIPerf's total of "output tokens" leaves out reasoning, so the sequence length is used.
         double output = metrics.numberOr(
                 Math.rint(requests * metrics.number("output_sequence_length.avg")),
                 "total_osl.avg",
@@ -76,9 +77,9 @@ final class AiPerfJson {
         }
     }
 
-    private static double millisIn(Node metric, String usualUnit) throws IOException {
-        Double millis =
-                MILLIS.get(metric.at("unit").exists() ? metric.text("unit").toLowerCase(Locale.ROOT) : usualUnit);
+    private static double millisIn(Node metric, String defaultUnit) throws IOException {
+        Double millis = MILLIS_PER_UNIT.get(
+                metric.at("unit").exists() ? metric.text("unit").toLowerCase(Locale.ROOT) : defaultUnit);
         if (millis == null) {
             throw new IOException("line " + metric.line() + ": the unit of " + metric.path() + " is "
                     + Json.excerpt(metric.text("unit")) + "; expected ns, us, ms or sec");
@@ -97,7 +98,7 @@ final class AiPerfJson {
         run.setting(MAX_CONCURRENCY, load.number("concurrency"));
         run.setting(REQUEST_RATE, load.number("rate", "request_rate"));
         if (!load.at("concurrency", "rate", "request_rate").exists()) {
-            run.lacksLoad();
+            run.markLoadUnknown();
         }
         run.text(
                 "endpoint.model",

@@ -11,11 +11,11 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.Locale;
 
-/** One of the benchmarks in GuideLLM's report, of 0.2 to 0.8. */
+/** Imports one benchmark from the JSON report of GuideLLM 0.2 to 0.8. */
 final class GuideLlmJson {
     private GuideLlmJson() {}
 
-    static boolean isOne(Node benchmark) {
+    static boolean recognizes(Node benchmark) {
         return benchmark.at("metrics.requests_per_second").exists();
     }
 
@@ -31,7 +31,7 @@ final class GuideLlmJson {
         run.figure(Metric.INPUT_TOKENS, metrics.number("prompt_token_count.successful.total_sum"));
         run.figure(Metric.OUTPUT_TOKENS, metrics.number("output_token_count.successful.total_sum"));
         metrics.at("time_to_first_token_ms.successful").addAsLatency(run, "ttft", 1);
-        // Its ITL is each request's mean gap, which is our TPOT. Its own TPOT counts the first token too.
+        // GuideLLM's ITL is each request's mean gap, which is our TPOT. Its own TPOT counts the first token too.
         metrics.at("inter_token_latency_ms.successful").addAsLatency(run, "tpot", 1);
         metrics.at("request_latency.successful").addAsLatency(run, "e2el", 1000);
         if (totals.number("incomplete") > 0) {
@@ -56,7 +56,7 @@ final class GuideLlmJson {
             case "concurrent" -> run.setting(MAX_CONCURRENCY, strategy.number("streams"));
             case "throughput" -> run.setting(MAX_CONCURRENCY, strategy.number("max_concurrency"));
             case "constant", "poisson" -> run.setting(REQUEST_RATE, Math.rint(strategy.number("rate") * 1000) / 1000);
-            default -> run.lacksLoad();
+            default -> run.markLoadUnknown();
         }
     }
 }

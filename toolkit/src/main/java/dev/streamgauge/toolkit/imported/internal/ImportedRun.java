@@ -28,7 +28,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Collects another tool's figures under our names, and says what that tool did not. */
+/**
+ * Collects the metrics, settings and findings of one run that another tool measured. Each importer fills in an
+ * instance, and {@link #finish} derives the missing metrics and builds a {@link Summary}.
+ */
 final class ImportedRun {
     private static final Pattern OUR_FINDING = Pattern.compile("(?s)(?:^|\\s)(warning|note) \\[([\\w-]+)] (.*)");
 
@@ -37,15 +40,18 @@ final class ImportedRun {
     final List<Finding> findings = new ArrayList<>();
     final int line;
 
-    /** As much of the workload as the file gives. */
+    /** The workload settings that the file gives, which may be incomplete. */
     Settings workload = Settings.NONE;
 
-    ImportedRun(int line, String place) {
+    ImportedRun(int line, String position) {
         this.line = line;
-        metadata.put("source.place", place);
+        metadata.put("source.place", position);
     }
 
-    /** Takes the spellings of JSON keys and of table rows. The spread of a latency is no score. */
+    /**
+     * Records a latency statistic, named as in a JSON key or a table row. Callers must not pass a standard deviation,
+     * which is not a metric.
+     */
     void latency(String statistic, String name, double millis) {
         String metric = name.replaceFirst("e2e.latency", "e2el") + "." + statistic.replaceFirst("max|p100.*", "p100");
         // These tools write 0 for a latency with no samples, and TensorRT-LLM a negative TTFT without streaming.
@@ -54,16 +60,19 @@ final class ImportedRun {
         }
     }
 
-    /** Reads back a finding that we printed, or wrote into vLLM's format. */
+    /** Parses a finding that Streamgauge printed, or wrote into a file in vLLM's format. */
     static Optional<Finding> ourFinding(String line) {
-        return Optional.of(OUR_FINDING.matcher(line))
-                .filter(Matcher::find)
-                .map(parts -> parts.group(1).equals("note")
-                        ? Finding.note(Finding.Kind.named(parts.group(2)), parts.group(3))
-                        : Finding.warning(Finding.Kind.named(parts.group(2)), parts.group(3)));
+        Matcher parts = OUR_FINDING.matcher(line);
+        if (!parts.find()) {
+            return Optional.empty();
+        }
+        Finding.Kind kind = Finding.Kind.named(parts.group(2));
+        String message = parts.group(3);
+        return Optional.of(
+                parts.group(1).equals("note") ? Finding.note(kind, message) : Finding.warning(kind, message));
     }
 
-    /** Zero and infinity both mean that there was no limit. */
+    /** Records a workload setting. Zero and infinity both mean that there was no limit, and are not recorded. */
     void setting(Setting<? extends Number> setting, double value) {
         if (value > 0 && value <= Integer.MAX_VALUE && (setting.equals(REQUEST_RATE) || value == Math.rint(value))) {
             workload = workload.withWritten(setting, setting.key(), Text.plain(value));
@@ -71,7 +80,7 @@ final class ImportedRun {
     }
 
     /** Records a number that is no setting of the workload, such as a count of GPUs, if the file gives it. */
-    void fact(String key, double value) {
+    void numericMetadata(String key, double value) {
         if (value > 0 && Double.isFinite(value)) {
             metadata.put(key, Text.plain(value));
         }
@@ -88,18 +97,18 @@ final class ImportedRun {
         }
     }
 
-    /** NaN is a figure that the file lacks. */
+    /** Records a metric. NaN means that the file lacks the metric, and is not recorded. */
     void figure(Metric metric, double value) {
         if (Double.isFinite(value)) {
             figures.put(metric, value);
         }
     }
 
-    void lacksLoad() {
+    void markLoadUnknown() {
         metadata.put(Comparability.LOAD_UNKNOWN, "true");
     }
 
-    /** For a run that was read from text. */
+    /** Builds the summary of a run that was read from printed text, and marks it as printed. */
     Summary finishPrinted(String format) {
         metadata.put(Comparability.PRINTED, "true");
         return finish(format);
@@ -131,8 +140,8 @@ final class ImportedRun {
         if (successful == null) {
             return;
         }
-        // Older tools count only what succeeded. What a stopped run never sent has not failed.
-        if (planned != null && lacks(Finding.Kind.INCOMPLETE)) {
+        // Older tools count only successful requests. Requests that a stopped run never sent are not failures.
+        if (planned != null && hasNoFinding(Finding.Kind.INCOMPLETE)) {
             figures.merge(Metric.FAILED_REQUESTS, Math.max(0, planned - successful), Math::max);
         }
         Double failed = figures.get(Metric.FAILED_REQUESTS);
@@ -144,7 +153,7 @@ final class ImportedRun {
             setting(REQUESTS, successful + failed);
         }
         figures.put(Metric.FAILURE_RATE, failed / Math.max(1, successful + failed));
-        if (failed > 0 && lacks(Finding.Kind.FAILURES)) {
+        if (failed > 0 && hasNoFinding(Finding.Kind.FAILURES)) {
             findings.add(Finding.warning(
                     Finding.Kind.FAILURES,
                     "Only " + Text.count(Math.round(successful)) + " of "
@@ -154,7 +163,7 @@ final class ImportedRun {
         }
     }
 
-    private boolean lacks(Finding.Kind kind) {
+    private boolean hasNoFinding(Finding.Kind kind) {
         return findings.stream().noneMatch(finding -> finding.kind().equals(kind));
     }
 

@@ -28,7 +28,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads result JSON: one object, an array, or one after another. Per-request arrays are passed over, however large. */
+/**
+ * Reads a JSON result file and passes each record to the importer for its format. The file may hold one object, an
+ * array or a sequence of objects. Per-request arrays are skipped, so their size does not matter.
+ */
 public final class JsonResults {
     /** Python writes a bare Infinity or NaN. */
     public static final JsonFactory LENIENT = JsonFactory.builder()
@@ -37,19 +40,19 @@ public final class JsonResults {
 
     private static final Set<String> NESTED =
             Set.of("server_info", "results", "n-samples", "n-shot", "higher_is_better", "streamgauge_findings");
-    /** What GuideLLM, AIPerf and trtllm-bench nest. */
+    /** Matches the fields in which GuideLLM, AIPerf and trtllm-bench nest their results. */
     private static final Pattern NESTED_BY_OTHERS = Pattern.compile(
             "benchmarks|records|input_config|engine|machine|(world|request)_info|performance|streaming_metrics"
                     + "|ttft|.*_(latency|throughput|count|length|duration|token)|total_[io]sl");
 
-    private static final Set<String> BULKY = Set.of("requests", "cumulative_distribution_function", "pdf");
+    private static final Set<String> SKIPPED_FIELDS = Set.of("requests", "cumulative_distribution_function", "pdf");
 
     private static final Pattern START = Pattern.compile("\\s*(\\{\\s*[\"}]|\\[\\s*\\{|[\\[{]\\s*$)");
-    private static final int PEEK = 4096;
+    private static final int PEEK_LENGTH = 4096;
 
     private JsonResults() {}
 
-    /** Empty if the file is not JSON, or is JSON of another kind. */
+    /** Returns the runs in a file. The list is empty if the file is not JSON, or is JSON but not a result. */
     public static List<Summary> read(Path file) throws IOException {
         Optional<List<Summary>> runs;
         try (BufferedReader text = InputFiles.reader(file)) {
@@ -61,11 +64,11 @@ public final class JsonResults {
         return runs.isPresent() ? runs.get() : List.of(Summary.load(file));
     }
 
-    /** Empty if it is a file of our own, which has its own reader. */
+    /** Returns the runs in a text, or nothing if the text is in Streamgauge's own format, which has its own reader. */
     static Optional<List<Summary>> read(Reader text, int firstLine) throws IOException {
         List<Summary> runs = new ArrayList<>();
         try (JsonParser parser = LENIENT.createParser(text)) {
-            int stranger = 0;
+            int firstNonResultLine = 0;
             Set<Integer> lines = new HashSet<>();
             while (Json.nextRecord(parser)) {
                 int line = firstLine - 1 + parser.currentTokenLocation().getLineNr();
@@ -80,20 +83,22 @@ public final class JsonResults {
                         () -> new ImportedRun(
                                 line, lines.add(line) ? Integer.toString(line) : line + "#" + (runs.size() + 1)),
                         runs);
-                stranger = runs.size() == before && stranger == 0 ? line : stranger;
+                if (runs.size() == before && firstNonResultLine == 0) {
+                    firstNonResultLine = line;
+                }
             }
-            if (stranger > 0 && !runs.isEmpty()) {
-                throw new IOException(
-                        "line " + stranger + ": this is not a result, though others in the file are; remove it");
+            if (firstNonResultLine > 0 && !runs.isEmpty()) {
+                throw new IOException("line " + firstNonResultLine
+                        + ": this is not a result, though others in the file are; remove it");
             }
         }
         return Optional.of(runs);
     }
 
-    /** The start of a text, which is left to be read. */
+    /** Returns the start of a text without consuming it. */
     public static String peek(BufferedReader text) throws IOException {
-        char[] start = new char[PEEK];
-        text.mark(PEEK);
+        char[] start = new char[PEEK_LENGTH];
+        text.mark(PEEK_LENGTH);
         int length = Math.max(0, text.read(start));
         text.reset();
         return new String(start, 0, length);
@@ -128,7 +133,7 @@ public final class JsonResults {
         return fields;
     }
 
-    /** Without each request's own record, which is most of a GuideLLM report. */
+    /** Reads a value without its per-request records, which are most of a GuideLLM report. */
     private static @Nullable Object pruned(JsonParser parser) throws IOException {
         if (parser.isExpectedStartArrayToken()) {
             List<@Nullable Object> items = new ArrayList<>();
@@ -143,7 +148,7 @@ public final class JsonResults {
         while (parser.nextToken() == JsonToken.FIELD_NAME) {
             String name = parser.currentName().toLowerCase(Locale.ROOT);
             parser.nextToken();
-            if (BULKY.contains(name)) {
+            if (SKIPPED_FIELDS.contains(name)) {
                 parser.skipChildren();
             } else {
                 fields.put(name, pruned(parser));
@@ -157,7 +162,7 @@ public final class JsonResults {
             throws IOException {
         Node file = new Node(line, "", fields);
         List<Node> benchmarks = file.at("benchmarks").items().stream()
-                .filter(GuideLlmJson::isOne)
+                .filter(GuideLlmJson::recognizes)
                 .toList();
         for (Node benchmark : benchmarks) {
             runs.add(GuideLlmJson.convert(next.get(), benchmark));
@@ -168,10 +173,10 @@ public final class JsonResults {
         ImportedRun run = next.get();
         if (fields.get("results") instanceof Map && fields.containsKey("n-shot")) {
             runs.add(LmEvalJson.convert(run, fields));
-        } else if (AiPerfJson.isOne(file)) {
+        } else if (AiPerfJson.recognizes(file)) {
             AiPerfJson.read(run, file);
             runs.add(run.finish("AIPerf JSON"));
-        } else if (TrtLlmBenchJson.isOne(file)) {
+        } else if (TrtLlmBenchJson.recognizes(file)) {
             TrtLlmBenchJson.read(run, file);
             runs.add(run.finish("trtllm-bench JSON"));
         } else {

@@ -10,7 +10,10 @@ import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The results file of lm_eval, whose keys are a metric and a filter: {@code exact_match,strict-match}. */
+/**
+ * Imports the results file of lm_eval. Each key of a score in that file joins a metric and a filter, as in
+ * {@code exact_match,strict-match}.
+ */
 public final class LmEvalJson {
     public static final String FORMAT = "lm_eval JSON";
 

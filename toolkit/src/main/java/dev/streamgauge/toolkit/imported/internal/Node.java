@@ -7,9 +7,12 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A part of another tool's JSON. Its keys are in lower case, and what is absent is a node with no value. */
+/**
+ * Wraps a value in another tool's JSON, so that importers can read it by path and name its line in errors. Keys are in
+ * lower case, and an absent field is a node whose value is null.
+ */
 record Node(int line, String path, @Nullable Object value) {
-    /** The first of these dotted paths that leads to something. */
+    /** Returns the node at the first of these dotted paths that exists. */
     Node at(String... paths) {
         for (String each : paths) {
             Object[] keys = Stream.of(each.split("\\.", -1))
@@ -32,10 +35,12 @@ record Node(int line, String path, @Nullable Object value) {
                 .toList();
     }
 
-    /** NaN if it is absent. */
+    /** Returns the value as a number, or NaN if it is absent. */
     double number() throws IOException {
-        if (value == null || value instanceof Number) {
-            return value == null ? Double.NaN : ((Number) value).doubleValue();
+        if (value == null) {
+            return Double.NaN;
+        } else if (value instanceof Number number) {
+            return number.doubleValue();
         } else if (value instanceof String text && text.strip().matches("-?\\d{1,18}(\\.\\d+)?([eE][-+]?\\d{1,2})?")) {
             return Double.parseDouble(text);
         }

@@ -23,7 +23,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Finds "Serving Benchmark Result" tables, with the load that older clients print above them. */
+/**
+ * Reads the "Serving Benchmark Result" tables that benchmark clients print, with the load settings that older clients
+ * print above them. {@link SideBySideTables} feeds it the lines of one column of tables.
+ */
 final class PastedTables implements TextReader {
     private static final Pattern TITLE = Pattern.compile("(?i)=\\s*Serving Benchmark Result\\s*=");
     private static final Pattern ROW = Pattern.compile(":\\s+(\\S+)[\\s|\"]*$");
@@ -32,11 +35,14 @@ final class PastedTables implements TextReader {
 
     static final String FORMAT = "pasted table";
 
-    private static final Pattern ABOVE = Pattern.compile(
+    private static final Pattern LOAD_SETTING = Pattern.compile(
             "(?i)(traffic request rate: *|maximum request concurrency: *|\\brequest_rate=|\\bmax_concurrency=)(?:(\\d{1,15}(?:\\.\\d+)?)|inf|none)");
 
-    /** A table that counts failures is from a client that also prints any cap or rate that was set. */
-    private static final Pattern SAYS_LOAD =
+    /**
+     * Matches rows that show that the load is known. A client that counts failures also prints any concurrency limit or
+     * rate that was set.
+     */
+    private static final Pattern LOAD_IS_KNOWN =
             Pattern.compile("(?i)failed requests|request rate|max(imum)? reqe?uest concurrency");
 
     private static final Pattern MODEL = Pattern.compile("\\bmodel='([^']+)'");
@@ -64,40 +70,40 @@ final class PastedTables implements TextReader {
             REQUEST_RATE);
 
     private final List<ImportedRun> tables = new ArrayList<>();
-    private @Nullable ImportedRun open;
+    private @Nullable ImportedRun openTable;
     private boolean inFinding;
 
     /** The settings that have been printed since the last table. */
-    private ImportedRun above = new ImportedRun(0, "");
+    private ImportedRun pendingSettings = new ImportedRun(0, "");
 
-    private boolean saysLoad;
-    private boolean isGivenUp;
+    private boolean isLoadKnown;
+    private boolean isAbandoned;
 
     @Override
-    public boolean take(String line, int number) throws IOException {
-        ImportedRun table = open;
+    public boolean readLine(String line, int lineNumber) throws IOException {
+        ImportedRun table = openTable;
         if (TITLE.matcher(line).find()) {
-            boolean wasCut = table != null && !isGivenUp;
-            open = new ImportedRun(number, Integer.toString(number));
-            above.metadata.forEach(open.metadata::putIfAbsent);
-            open.workload = above.workload;
-            above = new ImportedRun(0, "");
-            isGivenUp = false;
+            boolean wasCut = !isAbandoned;
+            openTable = new ImportedRun(lineNumber, Integer.toString(lineNumber));
+            pendingSettings.metadata.forEach(openTable.metadata::putIfAbsent);
+            openTable.workload = pendingSettings.workload;
+            pendingSettings = new ImportedRun(0, "");
+            isAbandoned = false;
             if (table != null && wasCut) {
-                throw cutShort(table, number);
+                throw cutShort(table, lineNumber);
             }
         } else if (table == null) {
-            takeFinding(line);
-            takeSetting(line);
+            readFinding(line);
+            readSetting(line);
             return false;
         } else if (line.contains("==========")) {
             close(table);
-        } else if (!isGivenUp) {
-            saysLoad |= SAYS_LOAD.matcher(line).find();
+        } else if (!isAbandoned) {
+            isLoadKnown |= LOAD_IS_KNOWN.matcher(line).find();
             try {
-                takeRow(table, line, number);
+                readRow(table, line, lineNumber);
             } catch (IOException e) {
-                isGivenUp = true;
+                isAbandoned = true;
                 throw e;
             }
         }
@@ -105,47 +111,48 @@ final class PastedTables implements TextReader {
     }
 
     private void close(ImportedRun table) throws IOException {
-        if (!saysLoad) {
-            table.lacksLoad();
+        if (!isLoadKnown) {
+            table.markLoadUnknown();
         }
-        open = null;
+        openTable = null;
         inFinding = false;
-        saysLoad = false;
-        if (!isGivenUp
-                && !table.figures.containsKey(Metric.REQUEST_THROUGHPUT)
+        isLoadKnown = false;
+        if (isAbandoned) {
+            return;
+        }
+        if (!table.figures.containsKey(Metric.REQUEST_THROUGHPUT)
                 && !table.figures.containsKey(Metric.OUTPUT_THROUGHPUT)) {
             throw new IOException("line " + table.line + ": the table has no throughput; paste all of its rows");
-        } else if (!isGivenUp) {
-            tables.add(table);
         }
+        tables.add(table);
     }
 
-    /** For settings that have turned out to belong to other tables. */
+    /** Discards the settings seen since the last table, because they turned out to belong to other tables. */
     void forgetSettings() {
-        above = new ImportedRun(0, "");
-        saysLoad = false;
+        pendingSettings = new ImportedRun(0, "");
+        isLoadKnown = false;
     }
 
-    private void takeSetting(String line) {
+    private void readSetting(String line) {
         if (line.contains("Namespace(")) {
-            above = new ImportedRun(0, "");
-            saysLoad = false;
-            Text.found(MODEL, line).forEach(model -> above.text("endpoint.model", model));
+            forgetSettings();
+            Text.found(MODEL, line).forEach(model -> pendingSettings.text("endpoint.model", model));
         }
-        for (Matcher setting = ABOVE.matcher(line); setting.find(); ) {
+        for (Matcher setting = LOAD_SETTING.matcher(line); setting.find(); ) {
             Setting<? extends Number> key =
                     setting.group(1).toLowerCase(Locale.ROOT).contains("rate") ? REQUEST_RATE : MAX_CONCURRENCY;
-            above.workload = above.workload.without(key);
-            above.setting(key, setting.group(2) == null ? 0 : Double.parseDouble(setting.group(2)));
-            saysLoad = true;
+            pendingSettings.workload = pendingSettings.workload.without(key);
+            pendingSettings.setting(key, setting.group(2) == null ? 0 : Double.parseDouble(setting.group(2)));
+            isLoadKnown = true;
         }
-        Text.found(RAMP_LINE, line).forEach(shape -> above.workload = above.workload.with(RAMP, shape));
+        Text.found(RAMP_LINE, line)
+                .forEach(shape -> pendingSettings.workload = pendingSettings.workload.with(RAMP, shape));
     }
 
     @Override
-    public void end(int number) throws IOException {
-        if (open != null && !isGivenUp) {
-            throw cutShort(open, number);
+    public void end(int lineNumber) throws IOException {
+        if (openTable != null && !isAbandoned) {
+            throw cutShort(openTable, lineNumber);
         }
     }
 
@@ -155,12 +162,12 @@ final class PastedTables implements TextReader {
                 .collect(Collectors.toMap(table -> table.line, table -> List.of(table.finishPrinted(FORMAT))));
     }
 
-    private static IOException cutShort(ImportedRun table, int number) {
-        return new IOException("line " + number + ": the table that starts at line " + table.line
+    private static IOException cutShort(ImportedRun table, int lineNumber) {
+        return new IOException("line " + lineNumber + ": the table that starts at line " + table.line
                 + " is cut short; paste it down to its closing line of = signs");
     }
 
-    private static void takeRow(ImportedRun table, String line, int number) throws IOException {
+    private static void readRow(ImportedRun table, String line, int lineNumber) throws IOException {
         Matcher row = ROW.matcher(line);
         if (!row.find() || row.group(1).matches("(?i)n/a|none|set|nan")) {
             return;
@@ -173,28 +180,31 @@ final class PastedTables implements TextReader {
         Optional<String> setting =
                 SETTINGS.keySet().stream().filter(label::endsWith).findAny();
         if (figure.isPresent() && table.figures.containsKey(FIGURES.get(figure.get()))) {
-            throw new IOException("line " + number + ": the table has the row \"" + figure.get()
+            throw new IOException("line " + lineNumber + ": the table has the row \"" + figure.get()
                     + "\" twice, as when two clients print at once; paste one table at a time");
         }
         if (figure.isPresent()) {
-            table.figures.put(FIGURES.get(figure.get()), value(row.group(1), label, number));
+            table.figures.put(FIGURES.get(figure.get()), value(row.group(1), label, lineNumber));
         } else if (setting.isPresent()) {
-            table.setting(requireNonNull(SETTINGS.get(setting.get())), value(row.group(1), label, number));
+            table.setting(requireNonNull(SETTINGS.get(setting.get())), value(row.group(1), label, lineNumber));
         } else if (latency.find()) {
-            table.latency(latency.group(1), latency.group(2), value(row.group(1), label, number));
+            table.latency(latency.group(1), latency.group(2), value(row.group(1), label, lineNumber));
         }
     }
 
-    private static double value(String text, String label, int number) throws IOException {
+    private static double value(String text, String label, int lineNumber) throws IOException {
         if (!text.matches("(?i)-?\\d{1,15}(\\.\\d+)?|inf")) {
-            throw new IOException("line " + number + ": \"" + Text.oneLine(label, 60) + "\" is \""
+            throw new IOException("line " + lineNumber + ": \"" + Text.oneLine(label, 60) + "\" is \""
                     + Text.oneLine(text, 30) + "\"; expected a number such as 12.50");
         }
         return SettingValues.number(label, text);
     }
 
-    /** Our own table is followed by its findings, without which a simulated run would pass for a real one. */
-    private void takeFinding(String line) {
+    /**
+     * Reads the findings that follow a table that Streamgauge printed. Without them, a simulated run would pass for a
+     * real one.
+     */
+    private void readFinding(String line) {
         if (tables.isEmpty()) {
             return;
         }

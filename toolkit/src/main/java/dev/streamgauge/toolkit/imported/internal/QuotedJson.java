@@ -9,7 +9,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 
-/** Result JSON among other text: from a line that starts an object to the one that closes it, as in a Markdown fence or a log. */
+/**
+ * Finds result JSON that is embedded in other text, such as a Markdown fence or a log. It collects the lines from the
+ * start of an object to its closing brace, and passes them to {@link JsonResults}.
+ */
 final class QuotedJson implements TextReader {
     private static final Pattern START = Pattern.compile("\\s*+\\{\\s*+(\"|$)");
     private static final int MAX_LENGTH = 4 << 20;
@@ -20,35 +23,43 @@ final class QuotedJson implements TextReader {
     private int depth;
 
     @Override
-    public boolean take(String line, int number) throws IOException {
+    public boolean readLine(String line, int lineNumber) throws IOException {
         if (text.isEmpty() && !START.matcher(line).lookingAt()) {
             return false;
         } else if (!text.isEmpty()
                 && (!line.matches("\\s*+([-\"{}\\[\\]\\d].*|(true|false|null|NaN|Infinity),?|)")
                         || text.length() > MAX_LENGTH)) {
-            end(number);
+            end(lineNumber);
             return false;
         }
-        firstLine = text.isEmpty() ? number : firstLine;
+        if (text.isEmpty()) {
+            firstLine = lineNumber;
+        }
         text.append(line).append('\n');
         boolean inString = false;
         for (int i = 0; i < line.length(); i += line.charAt(i) == '\\' ? 2 : 1) {
-            inString ^= line.charAt(i) == '"';
-            depth += inString ? 0 : line.charAt(i) == '{' ? 1 : line.charAt(i) == '}' ? -1 : 0;
+            char c = line.charAt(i);
+            if (c == '"') {
+                inString = !inString;
+            } else if (!inString && c == '{') {
+                depth++;
+            } else if (!inString && c == '}') {
+                depth--;
+            }
         }
         if (depth <= 0 || inString) {
-            end(number);
+            end(lineNumber);
         }
         return true;
     }
 
     @Override
-    public void end(int number) throws IOException {
+    public void end(int lineNumber) throws IOException {
         String json = text.toString().stripTrailing().replaceFirst(",$", "");
         boolean isCutAfterResults = depth > 0 && !found.isEmpty();
         text.setLength(0);
         depth = 0;
-        // Logs are full of JSON that is something else.
+        // Logs hold much JSON that is not a result, so an object without a throughput is ignored.
         if (!isCutAfterResults
                 && !Pattern.compile(
                                 "(?i)\"(request_throughput\\w*|output_throughput|tput_per_gpu|requests_per_second)\"")

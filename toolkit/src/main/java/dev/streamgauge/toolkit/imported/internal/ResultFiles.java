@@ -38,21 +38,24 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the results in a file or a folder. */
+/**
+ * Finds and reads every result in the files and folders that a user names, for reports and comparisons. It recognises
+ * the results of Streamgauge and of other tools by their content, and drops duplicates of a run.
+ */
 public final class ResultFiles {
-    /** Where the parts of an unmerged run wait. */
+    /** The name of the folder that holds the shards of a run until they are merged. */
     public static final String SHARDS = "shards";
 
-    /** What merging the shards of a load writes. */
+    /** The name of the file that merging the shards of a load test writes. */
     public static final String MERGED = "result.json";
 
-    /** The key in the metadata of a run whose tool records how many requests were in flight on average, and not its load. */
+    /** The metadata key for the mean number of requests in flight, which some tools record in place of the load. */
     public static final String MEAN_IN_FLIGHT = "source.meanInFlight";
 
     private static final Pattern NEVER_A_RESULT = Pattern.compile(
             ".*\\.pt\\.trace\\..*|samples_.*|inputs\\.json|profile_export\\.jsonl?|.*\\.(html?|png|jpe?g|svg|pdf|py|pyc|sh|java|ya?ml|safetensors|gguf|bin|pt|db|parquet|pftrace|zip|tar|tgz|jar)");
 
-    /** What a sweep or a merge keeps in its folder besides its points. */
+    /** The names of the files and folders that a sweep or a merge keeps besides its points. */
     private static final Set<String> OWN_NAMES =
             Set.of(SweepIndex.NAME, "verdict.json", "tuning.json", SHARDS, MERGED, "logs");
 
@@ -63,14 +66,14 @@ public final class ResultFiles {
 
     private final List<Found> found = new ArrayList<>();
     private final List<Finding> findings = new ArrayList<>();
-    private final RunCache shelf = new RunCache();
+    private final RunCache runCache = new RunCache();
     private Path input = Path.of("");
 
     /**
-     * One point and where it was.
+     * Holds one point and the file that it was read from.
      *
      * @param input the file or folder that was named
-     * @param sweep the folder of the sweep that named it; null for a run by itself
+     * @param sweep the folder of the sweep that the point belongs to; null for a standalone run
      */
     public record Found(
             Point point, Path input, Path file, @Nullable Path sweep) {}
@@ -85,24 +88,24 @@ public final class ResultFiles {
             files.input = path;
             if (Files.isDirectory(path)) {
                 files.readFolder(path, 0);
-                files.dropCopies(before);
+                files.dropSavedDuplicates(before);
             } else if (path.endsWith("sweep.json")) {
                 files.readSweep(path.resolveSibling(""));
             } else {
                 files.readFile(path, true, true);
             }
             if (files.found.size() == before) {
-                String fault = Files.isDirectory(path) ? " holds no result; " : ", line 1: this is not a result; ";
+                String problem = Files.isDirectory(path) ? " holds no result; " : ", line 1: this is not a result; ";
                 String why = files.findings.stream()
                         .skip(findingsBefore)
                         .filter(Finding::isWarning)
                         .findFirst()
                         .map(finding -> ". " + finding.message())
                         .orElse("");
-                throw new IOException(path + fault + EXPECTED + why);
+                throw new IOException(path + problem + EXPECTED + why);
             }
         }
-        files.dropPrints();
+        files.dropPrintedDuplicates();
         return files;
     }
 
@@ -110,7 +113,7 @@ public final class ResultFiles {
         return List.copyOf(found);
     }
 
-    /** What was passed over. */
+    /** Returns the findings about files and results that were skipped. */
     public List<Finding> findings() {
         return List.copyOf(findings);
     }
@@ -131,7 +134,7 @@ public final class ResultFiles {
                             Finding.Kind.INCOMPLETE,
                             index
                                     + " is empty or cut short. Every point that has runs beside it is shown, which may include those of an earlier sweep and leaves out any that failed to start."));
-            sweep = RunStore.recover(folder, shelf);
+            sweep = RunStore.recover(folder, runCache);
         } else {
             List<SweepIndex.Entry> listed = SweepIndex.entries(SweepIndex.open(index));
             Set<String> folders =
@@ -146,7 +149,7 @@ public final class ResultFiles {
                                 folder + " also holds " + Text.count(earlier, "point")
                                         + " of an earlier sweep, and only the latest sweep is shown. Give each sweep a folder of its own to see them together."));
             }
-            sweep = RunStore.load(folder, listed, shelf);
+            sweep = RunStore.load(folder, listed, runCache);
         }
         sweep.points().forEach(point -> found.add(new Found(point, input, folder, folder)));
     }
@@ -175,7 +178,7 @@ public final class ResultFiles {
             String name = child.getFileName().toString().toLowerCase(Locale.ROOT);
             boolean isOwn =
                     name.equals(MERGED) ? hasShards : OWN_NAMES.contains(name) || SweepIndex.isPointFolder(child);
-            // A baseline that is kept beside a sweep was recorded from such a sweep, and is no run of its own.
+            // A baseline file beside a sweep was recorded from such a sweep, so it is not a separate run.
             if ((isSweep || hasShards) && (isOwn || BaselineFile.isOne(child))) {
                 continue;
             }
@@ -189,19 +192,22 @@ public final class ResultFiles {
                 }
             } else if (name.endsWith(Journal.ENDING)) {
                 if (!Journal.isSuperseded(child)) {
-                    readAmongOthers(child, true);
+                    readOrWarn(child, true);
                 }
             } else if (name.endsWith(".json") && child.toFile().length() == 0 && Files.isRegularFile(child)) {
                 findings.add(Finding.warning(Finding.Kind.IMPORTED, child + " is empty, and was left out."));
             } else if (Files.isRegularFile(child)
                     && !NEVER_A_RESULT.matcher(name).matches()) {
-                readAmongOthers(child, name.contains(".json"));
+                readOrWarn(child, name.contains(".json"));
             }
         }
     }
 
-    /** One odd file must not cost the rest. A damaged one may have been a run, so its finding is of the kind that fails a gate. */
-    private void readAmongOthers(Path file, boolean isJson) {
+    /**
+     * Reads a file of a folder, and turns an error into a finding so that the other files are still read. A damaged
+     * JSON file may have been a run, so its finding is of the kind that fails a gate.
+     */
+    private void readOrWarn(Path file, boolean isJson) {
         try {
             if (!readFile(file, isJson, false) && isJson) {
                 findings.add(Finding.note(Finding.Kind.IMPORTED, file + " is not a result, and was left out."));
@@ -212,8 +218,10 @@ public final class ResultFiles {
         }
     }
 
-    /** A run is often kept both as its file and as its console log. The file has more digits. */
-    private void dropPrints() {
+    /**
+     * Drops printed tables that repeat a result file. A run is often kept in both forms, and the file has more digits.
+     */
+    private void dropPrintedDuplicates() {
         Function<Found, Summary> run =
                 each -> PointData.runsOf(each.point()).findFirst().orElseThrow();
         Function<Found, Long> seconds =
@@ -222,23 +230,26 @@ public final class ResultFiles {
         Map<Long, List<Found>> saved = single.stream()
                 .filter(each -> !run.apply(each).metadata().containsKey(Comparability.PRINTED))
                 .collect(Copies.groupedBy(seconds));
-        Set<Found> prints = Collections.newSetFromMap(new IdentityHashMap<>());
+        Set<Found> duplicates = Collections.newSetFromMap(new IdentityHashMap<>());
         single.stream()
                 .filter(each -> run.apply(each).metadata().containsKey(Comparability.PRINTED))
                 .filter(each -> Stream.of(0, 1)
                         .flatMap(less -> saved.getOrDefault(seconds.apply(each) - less, List.of()).stream())
                         .anyMatch(other -> Comparability.isPrintOf(run.apply(each), run.apply(other))))
-                .forEach(prints::add);
-        if (found.removeIf(prints::contains)) {
+                .forEach(duplicates::add);
+        if (found.removeIf(duplicates::contains)) {
             findings.add(Finding.note(
                     Finding.Kind.IMPORTED,
-                    Text.count(prints.size(), "printed table")
+                    Text.count(duplicates.size(), "printed table")
                             + " repeated a result file, so each such run counts once."));
         }
     }
 
-    /** One run is often saved twice: in our format and in vLLM's, or by itself and in a summary. The fuller one stays. */
-    private void dropCopies(int from) {
+    /**
+     * Drops duplicates among the results from index {@code from} on, and keeps the copy with more runs. A run is often
+     * saved twice: in our format and in vLLM's, or by itself and in a summary.
+     */
+    private void dropSavedDuplicates(int from) {
         List<Found> added = found.subList(from, found.size());
         Set<List<Double>> inSweeps = added.stream()
                 .filter(each -> each.sweep() != null)
@@ -251,14 +262,14 @@ public final class ResultFiles {
                     .findFirst()
                     .map(ResultFiles::fingerprintOf)
                     .orElse(List.of());
-            // Only figures that are not rounded tell one run from its repeat.
-            boolean exact = each.sweep() == null
+            // Only unrounded values can distinguish a copy of a run from a repetition of that run.
+            boolean isUnrounded = each.sweep() == null
                     && figures.size() == 4
                     && Math.abs(figures.get(0) * 1e3 - Math.rint(figures.get(0) * 1e3)) > 1e-6;
             BinaryOperator<Found> fuller = BinaryOperator.maxBy(
                     Comparator.comparingInt(it -> it.point().runs().size()));
-            if (!exact || !inSweeps.contains(figures)) {
-                kept.merge(exact ? figures : each, each, fuller);
+            if (!isUnrounded || !inSweeps.contains(figures)) {
+                kept.merge(isUnrounded ? figures : each, each, fuller);
             }
         }
         added.clear();
@@ -271,7 +282,7 @@ public final class ResultFiles {
                 .toList();
     }
 
-    /** Returns whether it held any. Broken JSON is an error only where JSON is expected. */
+    /** Reads a file, and returns whether it held a result. Broken JSON is an error only where JSON is expected. */
     private boolean readFile(Path file, boolean mayBeJson, boolean isNamed) throws IOException {
         if (mayBeJson && BaselineFile.isOne(file)) {
             return found.addAll(BaselineFile.read(file).stream()
@@ -282,13 +293,13 @@ public final class ResultFiles {
         try {
             runs = JsonResults.read(file);
         } catch (IOException notJson) {
-            // A log may well start with a bracket.
+            // A log may start with a bracket and so look like JSON.
             TextResults text = TextResults.read(file);
             boolean holdsText =
                     text.runs.stream().anyMatch(run -> run.metadata().containsKey(Comparability.PRINTED))
                             || (notJson.getCause() instanceof JsonProcessingException
                                     && !text.runs.isEmpty()
-                                    && text.faults.isEmpty()
+                                    && text.errors.isEmpty()
                                     && !file.toString().contains(".json"));
             if (mayBeJson && !holdsText) {
                 throw notJson;
@@ -299,21 +310,23 @@ public final class ResultFiles {
     }
 
     private List<Summary> accepted(TextResults text, Path file, boolean isNamed) throws IOException {
-        if (isNamed && !text.faults.isEmpty()) {
-            throw new IOException("Cannot read " + file + ": " + text.faults.get(0));
+        if (isNamed && !text.errors.isEmpty()) {
+            throw new IOException("Cannot read " + file + ": " + text.errors.get(0));
         }
-        text.faults.stream()
+        text.errors.stream()
                 .limit(3)
-                .forEach(fault -> findings.add(Finding.warning(
+                .forEach(problem -> findings.add(Finding.warning(
                         Finding.Kind.IMPORTED,
-                        file + ", " + fault + ". It was left out"
-                                + (text.faults.size() > 3 ? ", as one of " + text.faults.size() + " there." : "."))));
-        if (!text.strays.isEmpty()) {
+                        file + ", " + problem + ". It was left out"
+                                + (text.errors.size() > 3 ? ", as one of " + text.errors.size() + " there." : "."))));
+        if (!text.unrecognizedLines.isEmpty()) {
             findings.add(
                     Finding.warning(
                             Finding.Kind.IMPORTED,
-                            file + ", line " + text.strays.get(0)
-                                    + (text.strays.size() > 1 ? " and " + (text.strays.size() - 1) + " more" : "")
+                            file + ", line " + text.unrecognizedLines.get(0)
+                                    + (text.unrecognizedLines.size() > 1
+                                            ? " and " + (text.unrecognizedLines.size() - 1) + " more"
+                                            : "")
                                     + ": this looks like a result, but is in no table that is read, and was left out. Paste a table with its title."));
         }
         return text.runs;
@@ -322,11 +335,11 @@ public final class ResultFiles {
     private boolean add(Path file, List<Summary> runs) {
         for (int i = 0; i < runs.size(); i++) {
             Map<String, String> source = runs.get(i).metadata();
-            String place =
+            String suffix =
                     source.containsKey(Comparability.PRINTED) ? " table " + (i + 1) : ":" + source.get("source.place");
-            String name = file.getFileName() + (runs.size() == 1 ? "" : place);
+            String name = file.getFileName() + (runs.size() == 1 ? "" : suffix);
             found.add(new Found(
-                    Point.of(name, Map.of(), List.of(List.of(shelf.keep(runs.get(i), file)))), input, file, null));
+                    Point.of(name, Map.of(), List.of(List.of(runCache.keep(runs.get(i), file)))), input, file, null));
         }
         return !runs.isEmpty();
     }

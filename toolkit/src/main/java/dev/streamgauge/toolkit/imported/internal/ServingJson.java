@@ -24,7 +24,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The flat result object that vLLM's client began, and that SGLang, TensorRT-LLM and InferenceX each changed a little. */
+/**
+ * Imports the flat JSON result of vLLM's benchmark client, and the variants of it that SGLang, TensorRT-LLM and
+ * InferenceX write. It also reads the result of vLLM's offline benchmark.
+ */
 final class ServingJson {
     private static final Pattern LATENCY = Pattern.compile(
             "(mean|median|p(?:100|\\d\\d?)(?:\\.0+)?|p\\d\\d?\\.\\d+)_(ttft|tpot|itl|e2el|e2e_latency)(_ms)?");
@@ -35,8 +38,8 @@ final class ServingJson {
                     // These differ between repeats of one point.
                     + "|(run|iteration|repeat|trial)[_-]?(id|number|index)?|seed|.*(timestamp|_time_unix)");
 
-    /** SGLang 0.2's keys, whose latencies are in milliseconds though they do not say so. */
-    private static final Map<String, String> FIRST_SGLANG_NAMES = Map.of(
+    /** Maps SGLang 0.2's keys to the current ones. Its latencies are in milliseconds, though the keys do not say so. */
+    private static final Map<String, String> OLD_SGLANG_KEYS = Map.of(
             "total_input",
             "total_input_tokens",
             "total_output",
@@ -62,7 +65,7 @@ final class ServingJson {
         this.run = run;
         given.forEach((key, value) -> fields.put(key.strip().toLowerCase(Locale.ROOT), value));
         if (fields.containsKey("median_ttft") && fields.containsKey("total_output")) {
-            FIRST_SGLANG_NAMES.forEach((then, now) -> fields.put(now, fields.remove(then)));
+            OLD_SGLANG_KEYS.forEach((oldKey, newKey) -> fields.put(newKey, fields.remove(oldKey)));
         }
     }
 
@@ -81,7 +84,7 @@ final class ServingJson {
         for (String key : new TreeSet<>(fields.keySet())) {
             Matcher latency = LATENCY.matcher(key);
             if (latency.matches()) {
-                // InferenceX rewrites each in seconds, and drops the suffix.
+                // InferenceX converts each latency to seconds, and drops the _ms suffix.
                 run.latency(latency.group(1), latency.group(2), number(key) * (latency.group(3) == null ? 1000 : 1));
             }
         }
@@ -111,7 +114,7 @@ final class ServingJson {
         run.setting(REQUEST_RATE, number("request_rate"));
         readArrivals();
         if (Stream.of("request_rate", "max_concurrency").noneMatch(fields::containsKey)) {
-            run.lacksLoad();
+            run.markLoadUnknown();
         }
         if (number("completed") > 0 && number("total_output_tokens") == 0) {
             run.warn("The tool counted no output tokens, as some do when usage comes with the last choice,"
@@ -125,7 +128,7 @@ final class ServingJson {
         double replicas =
                 Boolean.TRUE.equals(Json.at(server, "enable_dp_attention")) ? 1 : size(Json.at(server, "dp_size"));
         if (Json.at(server, "tp_size") instanceof Number tensor) {
-            run.fact("server.gpus", tensor.doubleValue() * size(Json.at(server, "pp_size")) * replicas);
+            run.numericMetadata("server.gpus", tensor.doubleValue() * size(Json.at(server, "pp_size")) * replicas);
         }
         run.text("endpoint.model", Json.at(server, "model_path"));
         run.text("server.version", Json.at(server, "version"));
@@ -152,9 +155,9 @@ final class ServingJson {
         figure(Metric.TOKENS_PER_GPU, "tput_per_gpu");
         run.setting(MAX_CONCURRENCY, number("conc"));
         double gpus = number("tp") * size(fields.get("pp")) * size(fields.get("pcp_size"));
-        // On several nodes its two rates are divided by different counts.
+        // On several nodes, InferenceX divides its total and output throughput by different GPU counts.
         if (gpus > 0 && !fields.containsKey("num_decode_gpu")) {
-            run.fact("server.gpus", gpus);
+            run.numericMetadata("server.gpus", gpus);
             run.figures.put(Metric.TOTAL_THROUGHPUT, number("tput_per_gpu") * gpus);
             run.figures.put(Metric.OUTPUT_THROUGHPUT, number("output_tput_per_gpu") * gpus);
         }
@@ -184,7 +187,7 @@ final class ServingJson {
         run.text("label", fields.get("label"));
         run.text("backend", fields.get("endpoint_type"));
         run.text("backend", fields.get("backend"));
-        // --metadata puts its pairs at the top level. A fraction there is a measurement.
+        // The client's --metadata flag puts its pairs at the top level. A fraction there is a measurement, not a label.
         fields.forEach((key, value) -> {
             if (!used.contains(key) && !NOT_METADATA.matcher(key).matches() && !Secrets.isSecretName(key)) {
                 run.text(
@@ -203,7 +206,7 @@ final class ServingJson {
         for (String key : keys) {
             double value = number(key);
             if (value < 0) {
-                throw wrong(key, "0 or more");
+                throw badValue(key, "0 or more");
             }
             if (Double.isFinite(value)) {
                 run.figures.put(metric, value);
@@ -211,22 +214,21 @@ final class ServingJson {
         }
     }
 
-    /** NaN if it is absent. */
+    /** Returns a field as a number, or NaN if it is absent. */
     private double number(String key) throws IOException {
         used.add(key);
         Object value = fields.get(key);
+        if (value == null) {
+            return Double.NaN;
+        }
         try {
-            return value == null
-                    ? Double.NaN
-                    : value instanceof Number number
-                            ? number.doubleValue()
-                            : SettingValues.number(key, value.toString());
+            return value instanceof Number number ? number.doubleValue() : SettingValues.number(key, value.toString());
         } catch (IllegalArgumentException e) {
-            throw wrong(key, "a number");
+            throw badValue(key, "a number");
         }
     }
 
-    private IOException wrong(String key, String expected) {
+    private IOException badValue(String key, String expected) {
         return new IOException("line " + run.line + ": \"" + key + "\" is " + Json.excerpt(fields.get(key))
                 + "; expected " + expected);
     }

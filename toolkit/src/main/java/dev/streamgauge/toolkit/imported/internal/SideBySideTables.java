@@ -12,12 +12,15 @@ import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
-/** Finds "Serving Benchmark Result" tables that stand alone or beside one another, as {@code paste} and {@code diff -y} print them. */
+/**
+ * Finds "Serving Benchmark Result" tables that stand alone or beside one another, as {@code paste} and {@code diff -y}
+ * print them. It splits each line into columns, and passes each column to a {@link PastedTables}.
+ */
 final class SideBySideTables implements TextReader {
 
     private static final Pattern TITLE = Pattern.compile("(?i)=+\\s*Serving Benchmark Result\\s*=+");
 
-    /** A row of a table, or a rule. Tabs and editors move columns, so the cells of a line are found by their shape. */
+    /** Matches a table's row or horizontal rule. Tabs and editors move columns, so cells are found by their shape. */
     private static final Pattern CELL =
             Pattern.compile("={10,}+|-{3,}+[^-:]*+(?:-[^-:]++)*+-{3,}+|[A-Za-z][^:|=]*+:\\s++(?:not set|\\S++)");
 
@@ -25,83 +28,83 @@ final class SideBySideTables implements TextReader {
             Pattern.compile("(?i)(traffic request rate|maximum request concurrency):\\s*+\\S++");
     private static final int MAX_LOAD_LINES = 100;
 
-    private final PastedTables alone = new PastedTables();
+    private final PastedTables singleReader = new PastedTables();
     private final Map<Integer, List<Summary>> found = new HashMap<>();
 
-    /** One reader for each table of the row of tables that is open. */
-    private final List<PastedTables> beside = new ArrayList<>();
+    /** One reader for each of the side-by-side tables that are being read. */
+    private final List<PastedTables> columnReaders = new ArrayList<>();
 
     /** The lines since the last table that give a load. */
     private final List<String> loadsAbove = new ArrayList<>();
 
-    private boolean isGivenUp;
+    private boolean isAbandoned;
 
     @Override
-    public boolean take(String line, int number) throws IOException {
+    public boolean readLine(String line, int lineNumber) throws IOException {
         List<String> titles =
                 TITLE.matcher(line).results().map(MatchResult::group).toList();
         if (!titles.isEmpty()) {
-            finishRow(number);
+            finishColumns(lineNumber);
         }
         if (titles.size() > 1) {
             for (int i = 0; i < titles.size(); i++) {
-                beside.add(new PastedTables());
+                columnReaders.add(new PastedTables());
                 for (String above : loadsAbove) {
-                    beside.get(i).take(loadOf(above, i, titles.size(), number), number);
+                    columnReaders.get(i).readLine(loadOf(above, i, titles.size(), lineNumber), lineNumber);
                 }
-                beside.get(i).take(titles.get(i), number);
+                columnReaders.get(i).readLine(titles.get(i), lineNumber);
             }
             loadsAbove.clear();
-            alone.forgetSettings();
+            singleReader.forgetSettings();
             return true;
         }
         if (!titles.isEmpty() || line.contains("==========")) {
             loadsAbove.clear();
-        } else if (beside.isEmpty() && LOAD.matcher(line).find() && loadsAbove.size() < MAX_LOAD_LINES) {
+        } else if (columnReaders.isEmpty() && LOAD.matcher(line).find() && loadsAbove.size() < MAX_LOAD_LINES) {
             loadsAbove.add(line);
         }
-        if (beside.isEmpty()) {
-            return alone.take(line, number);
+        if (columnReaders.isEmpty()) {
+            return singleReader.readLine(line, lineNumber);
         }
         List<String> cells =
                 CELL.matcher(line).results().map(MatchResult::group).toList();
         boolean isLast = line.contains("==========");
-        if (isLast && !isGivenUp && !cells.stream().allMatch(cell -> cell.startsWith("="))) {
-            isGivenUp = true;
-            throw new IOException("line " + number
+        if (isLast && !isAbandoned && !cells.stream().allMatch(cell -> cell.startsWith("="))) {
+            isAbandoned = true;
+            throw new IOException("line " + lineNumber
                     + ": the tables that stand side by side here are of different heights; paste one below the other");
         }
-        if (!isGivenUp && !cells.isEmpty() && cells.size() != beside.size()) {
-            isGivenUp = true;
-            throw new IOException(
-                    "line " + number + ": " + beside.size() + " tables stand side by side here, and this line has "
-                            + Text.count(cells.size(), "row") + "; paste one table below the other");
+        if (!isAbandoned && !cells.isEmpty() && cells.size() != columnReaders.size()) {
+            isAbandoned = true;
+            throw new IOException("line " + lineNumber + ": " + columnReaders.size()
+                    + " tables stand side by side here, and this line has " + Text.count(cells.size(), "row")
+                    + "; paste one table below the other");
         }
-        for (int i = 0; !isGivenUp && i < cells.size(); i++) {
-            beside.get(i).take(cells.get(i), number);
+        for (int i = 0; !isAbandoned && i < cells.size(); i++) {
+            columnReaders.get(i).readLine(cells.get(i), lineNumber);
         }
         if (isLast) {
-            finishRow(number);
+            finishColumns(lineNumber);
         }
         return true;
     }
 
-    private static String loadOf(String line, int table, int tables, int number) throws IOException {
+    private static String loadOf(String line, int table, int tables, int lineNumber) throws IOException {
         List<String> loads =
                 LOAD.matcher(line).results().map(MatchResult::group).toList();
         if (loads.size() != tables) {
-            throw new IOException("line " + number + ": a line above these " + tables
+            throw new IOException("line " + lineNumber + ": a line above these " + tables
                     + " tables gives the load of only some of them; paste one table below the other");
         }
         return loads.get(table);
     }
 
-    private void finishRow(int number) throws IOException {
-        List<PastedTables> tables = isGivenUp ? List.of() : List.copyOf(beside);
-        beside.clear();
-        isGivenUp = false;
+    private void finishColumns(int lineNumber) throws IOException {
+        List<PastedTables> tables = isAbandoned ? List.of() : List.copyOf(columnReaders);
+        columnReaders.clear();
+        isAbandoned = false;
         for (int i = 0; i < tables.size(); i++) {
-            tables.get(i).end(number);
+            tables.get(i).end(lineNumber);
             String column = "#" + (i + 1);
             tables.get(i)
                     .found()
@@ -111,13 +114,13 @@ final class SideBySideTables implements TextReader {
     }
 
     @Override
-    public void end(int number) throws IOException {
-        finishRow(number);
-        alone.end(number);
+    public void end(int lineNumber) throws IOException {
+        finishColumns(lineNumber);
+        singleReader.end(lineNumber);
     }
 
     @Override
     public Map<Integer, List<Summary>> found() {
-        return Copies.joined(alone.found(), found);
+        return Copies.joined(singleReader.found(), found);
     }
 }

@@ -5,14 +5,20 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 
-/** Finds one kind of result in lines of text. */
+/**
+ * Finds one kind of result in a text that is given line by line. {@link TextResults} passes every line of a file to
+ * each implementation.
+ */
 interface TextReader {
-    /** Returns whether the line is part of such a result. If it throws, it has given up that result and can go on to the next. */
-    boolean take(String line, int number) throws IOException;
+    /**
+     * Reads one line, and returns whether it is part of a result. After an exception, the reader has abandoned the
+     * current result and can go on to the next.
+     */
+    boolean readLine(String line, int lineNumber) throws IOException;
 
-    /** The text has ended. */
-    void end(int number) throws IOException;
+    /** Finishes the current result, because the text has ended. */
+    void end(int lineNumber) throws IOException;
 
-    /** By the line at which each starts. */
+    /** Returns the results, keyed by the line at which each starts. */
     Map<Integer, List<Summary>> found();
 }

@@ -13,21 +13,24 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 
-/** Finds results in any text, such as notes, a log with prefixes, a quoted message or a spreadsheet. */
+/**
+ * Finds results in any text, such as notes, a log with prefixes, a quoted message or a spreadsheet. {@link ResultFiles}
+ * uses this class for files that are not plain JSON.
+ */
 final class TextResults {
     private static final int MAX_LINE_LENGTH = 1 << 18;
 
-    /** Rows that only a result has. */
-    private static final Pattern SIGN = Pattern.compile(
+    /** Matches rows that only a result has. */
+    private static final Pattern RESULT_ROW = Pattern.compile(
             "(?i)(successful requests|request throughput \\(req/s(ec)?\\)|output token throughput \\(tok/s\\)):\\s+\\d|throughput: [\\d.]+ requests/s|\"(request|output)_throughput\": ?\\d");
 
     final List<Summary> runs = new ArrayList<>();
 
-    /** Results that could not be read, each with its line. */
-    final List<String> faults = new ArrayList<>();
+    /** An error message, with a line number, for each result that could not be read. */
+    final List<String> errors = new ArrayList<>();
 
-    /** Lines that look like a result's, and are in none. */
-    final List<Integer> strays = new ArrayList<>();
+    /** The numbers of the lines that look like part of a result, but that no reader recognised. */
+    final List<Integer> unrecognizedLines = new ArrayList<>();
 
     private TextResults() {}
 
@@ -46,17 +49,17 @@ final class TextResults {
         for (String line = lines.next(); line != null; line = lines.next()) {
             String plain = line.substring(0, Math.min(line.length(), Lines.DEFAULT_LENGTH))
                     .replace('\u00a0', ' ');
-            boolean isTaken = false;
+            boolean isRecognized = false;
             for (TextReader reader : readers) {
                 try {
-                    isTaken |= reader.take(reader.equals(json) ? line : plain, lines.number());
+                    isRecognized |= reader.readLine(reader.equals(json) ? line : plain, lines.number());
                 } catch (IOException e) {
-                    results.faults.add(Json.problem(e));
-                    isTaken = true;
+                    results.errors.add(Json.problem(e));
+                    isRecognized = true;
                 }
             }
-            if (!isTaken && SIGN.matcher(plain).find()) {
-                results.strays.add(lines.number());
+            if (!isRecognized && RESULT_ROW.matcher(plain).find()) {
+                results.unrecognizedLines.add(lines.number());
             }
         }
         Map<Integer, List<Summary>> byLine = new TreeMap<>();
@@ -64,7 +67,7 @@ final class TextResults {
             try {
                 reader.end(lines.number());
             } catch (IOException e) {
-                results.faults.add(Json.problem(e));
+                results.errors.add(Json.problem(e));
             }
             byLine.putAll(reader.found());
         }

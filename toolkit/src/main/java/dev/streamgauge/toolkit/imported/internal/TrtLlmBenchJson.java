@@ -4,11 +4,11 @@ import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import java.io.IOException;
 
-/** What {@code trtllm-bench --report_json} writes. */
+/** Imports the report that {@code trtllm-bench --report_json} writes. */
 final class TrtLlmBenchJson {
     private TrtLlmBenchJson() {}
 
-    static boolean isOne(Node file) {
+    static boolean recognizes(Node file) {
         return file.at("performance.request_throughput_req_s").exists();
     }
 
@@ -29,14 +29,14 @@ final class TrtLlmBenchJson {
         file.at("performance.request_latency_percentiles_ms").addAsLatency(run, "e2el", 1);
         file.at("streaming_metrics.ttft_percentiles").addAsLatency(run, "ttft", 1);
         file.at("streaming_metrics.tpot_percentiles").addAsLatency(run, "tpot", 1);
-        run.fact("server.gpus", file.number("world_info.tp_size") * file.numberOr(1, "world_info.pp_size"));
+        run.numericMetadata("server.gpus", file.number("world_info.tp_size") * file.numberOr(1, "world_info.pp_size"));
         run.text("endpoint.model", file.text("engine.model"));
         run.text("server.engine", "TensorRT-LLM");
         run.text("server.version", file.text("engine.version"));
         run.text("gpu.model", file.text("machine.name"));
-        // It records how many requests were in flight on average, and not what was asked for.
-        run.lacksLoad();
-        run.fact(ResultFiles.MEAN_IN_FLIGHT, file.number("request_info.avg_num_concurrent_requests"));
+        // The report has the mean number of requests in flight, but not the load that was requested.
+        run.markLoadUnknown();
+        run.numericMetadata(ResultFiles.MEAN_IN_FLIGHT, file.number("request_info.avg_num_concurrent_requests"));
         run.findings.add(Finding.note(
                 Finding.Kind.IMPORTED,
                 "trtllm-bench calls the engine with no server between, so its figures leave out HTTP and tokenizing."));

@@ -13,7 +13,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What {@code trtllm-bench} prints around its PERFORMANCE OVERVIEW. Rows are put where its JSON has them, and read as that is. */
+/**
+ * Reads the report that {@code trtllm-bench} prints around its PERFORMANCE OVERVIEW. The rows are rearranged into the
+ * layout of its JSON report, which {@link TrtLlmBenchJson} then reads.
+ */
 final class TrtLlmBenchLog implements TextReader {
     private static final Pattern HEADING =
             Pattern.compile("(?i)= (PYTORCH BACKEND|ENGINE DETAILS|PERFORMANCE OVERVIEW)");
@@ -45,21 +48,23 @@ final class TrtLlmBenchLog implements TextReader {
     private int overviewLine;
 
     @Override
-    public boolean take(String line, int number) throws IOException {
+    public boolean readLine(String line, int lineNumber) throws IOException {
         Matcher heading = HEADING.matcher(line);
         if (heading.find()) {
             if (HEADING.matcher(line.substring(heading.end())).find()) {
                 throw new IOException(
-                        "line " + number + ": two reports stand side by side here; paste one below the other");
+                        "line " + lineNumber + ": two reports stand side by side here; paste one below the other");
             }
             boolean isOverview = heading.group(1).equalsIgnoreCase("PERFORMANCE OVERVIEW");
             try {
                 if (overviewLine > 0 || !isOverview) {
-                    end(number);
+                    end(lineNumber);
                 }
             } finally {
-                rows = rows == null ? Json.object() : rows;
-                overviewLine = isOverview ? number : 0;
+                if (rows == null) {
+                    rows = Json.object();
+                }
+                overviewLine = isOverview ? lineNumber : 0;
             }
             return true;
         }
@@ -67,9 +72,10 @@ final class TrtLlmBenchLog implements TextReader {
         Optional<String> path = rows != null && row.find()
                 ? pathOf(row.group(1).toLowerCase(Locale.ROOT).replaceAll("\\s+", " "))
                 : Optional.empty();
-        // The first value is the block's, since a log goes on after it.
-        path.filter(key -> !new Node(number, "", rows).at(key).exists())
-                .ifPresent(key -> rows = Json.withNested(rows, key, row.group(2)));
+        // Keep the first value of each row, because later lines of the log are not part of the report.
+        if (path.isPresent() && !new Node(lineNumber, "", rows).at(path.get()).exists()) {
+            rows = Json.withNested(rows, path.get(), row.group(2));
+        }
         return path.isPresent();
     }
 
@@ -89,13 +95,13 @@ final class TrtLlmBenchLog implements TextReader {
     }
 
     @Override
-    public void end(int number) throws IOException {
+    public void end(int lineNumber) throws IOException {
         Node block = new Node(overviewLine, "", rows);
         rows = null;
         overviewLine = 0;
         if (block.line() == 0) {
             return;
-        } else if (!TrtLlmBenchJson.isOne(block)) {
+        } else if (!TrtLlmBenchJson.recognizes(block)) {
             throw new IOException(
                     "line " + block.line() + ": the overview has no request throughput; paste all of its rows");
         }

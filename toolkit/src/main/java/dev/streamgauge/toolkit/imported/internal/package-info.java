@@ -1,4 +1,7 @@
-/** Reads the results of other tools, and our own, by their content. Not API. */
+/**
+ * This package reads the results of other tools and of Streamgauge, and recognises each format by its content. It is
+ * not API.
+ */
 @NullMarked
 package dev.streamgauge.toolkit.imported.internal;
 

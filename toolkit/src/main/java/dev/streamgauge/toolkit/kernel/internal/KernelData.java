@@ -17,7 +17,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** What a {@code KernelTable} holds. {@code byName} has the longest kernel first. */
+/**
+ * Holds the data of a {@code KernelTable}, with one row for each kernel name. {@code byName} has the kernel with the
+ * longest total time first.
+ */
 public record KernelData(String name, Map<String, Row> byName, List<Finding> findings) {
     public record Row(String name, long calls, Duration total, double share, boolean isGroup) implements Kernel {
         long nanos() {

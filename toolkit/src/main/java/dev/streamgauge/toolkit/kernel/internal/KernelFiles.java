@@ -19,7 +19,10 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Finds the profiles in a file or a folder, by their content. */
+/**
+ * Finds the profiler outputs in a file or a folder for {@code KernelTable.load}. It chooses the reader for each file by
+ * the file's content.
+ */
 public final class KernelFiles {
 
     private KernelFiles() {}
@@ -48,14 +51,14 @@ public final class KernelFiles {
         }
         List<KernelData> tables = new ArrayList<>();
         for (Path file : files) {
-            if (isBest(file, files)) {
+            if (shouldRead(file, files)) {
                 tables.addAll(readFile(file, path.relativize(file).toString()));
             }
         }
-        // A front end and other helpers have profiles too, with no kernel in them.
-        List<KernelData> busy =
+        // The API server and other auxiliary processes write profiles too, with no kernel in them.
+        List<KernelData> withKernels =
                 tables.stream().filter(table -> !table.kernels().isEmpty()).toList();
-        return busy.isEmpty() ? tables : busy;
+        return withKernels.isEmpty() ? tables : withKernels;
     }
 
     /** Puts rank 2 before rank 10. */
@@ -65,8 +68,11 @@ public final class KernelFiles {
                 .replaceAll(number -> "%12s".formatted(number.group()).replace(' ', '0'));
     }
 
-    /** A profiler writes a summary beside each trace, and only the trace tells devices apart. */
-    private static boolean isBest(Path file, List<Path> all) {
+    /**
+     * Returns whether a file in a folder should be read. A profiler writes a summary beside each trace, and the trace
+     * is preferred because only the trace tells devices apart.
+     */
+    private static boolean shouldRead(Path file, List<Path> all) {
         String name = file.getFileName().toString();
         if (name.contains("profiler_out")) {
             return all.stream()
@@ -86,7 +92,9 @@ public final class KernelFiles {
                 return TorchTrace.read(text, name);
             }
 
-            return RocprofCsv.isOne(head) ? RocprofCsv.read(text, head, name) : TorchText.read(new Lines(text), name);
+            return RocprofCsv.recognizes(head)
+                    ? RocprofCsv.read(text, head, name)
+                    : TorchText.read(new Lines(text), name);
         } catch (IOException e) {
             boolean isCut = e instanceof EOFException
                     || Text.reason(e).matches("(?is).*(end-of-input|truncated|unexpected end).*");

@@ -12,10 +12,13 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.ToLongFunction;
 
-/** Kernel tables, and the differences between them, as parts of a document. */
+/**
+ * Renders kernel tables, and the differences between two of them, as the tables and charts of a document. The
+ * {@code kernels} command and reports both use this class.
+ */
 public final class KernelPages {
     public static final int DEFAULT_ROWS = 20;
-    private static final int BARS = 12;
+    private static final int MAX_BARS = 12;
 
     private KernelPages() {}
 
@@ -47,7 +50,9 @@ public final class KernelPages {
                 document.answer.add("The total changes by " + Text.change(ratio - 1) + ".");
             }
             List<String> names = byChange(first, second);
-            names.stream().limit(1).forEach(name -> document.answer.add(largestChange(name, first, second)));
+            if (!names.isEmpty()) {
+                document.answer.add(largestChange(names.get(0), first, second));
+            }
             addDifference(document, a.size() > 1 ? "rank " + i : "", first, second, rows);
             for (String name : names) {
                 List<Long> figures =
@@ -84,7 +89,13 @@ public final class KernelPages {
             return;
         }
         Table table = new Table(
-                "Kernels: " + title + cut(names.size(), rows), 1, "Kernel", "Calls", "Total", "Mean", "Share");
+                "Kernels: " + title + truncationNote(names.size(), rows),
+                1,
+                "Kernel",
+                "Calls",
+                "Total",
+                "Mean",
+                "Share");
         data.kernels().stream()
                 .limit(rows)
                 .forEach(row -> table.add(
@@ -105,7 +116,8 @@ public final class KernelPages {
             return;
         }
         ToLongFunction<String> change = name -> nanos(b, name) - nanos(a, name);
-        String heading = "Kernels, from A to B" + (title.isEmpty() ? "" : ": " + title) + cut(names.size(), rows);
+        String heading =
+                "Kernels, from A to B" + (title.isEmpty() ? "" : ": " + title) + truncationNote(names.size(), rows);
         Table table =
                 new Table(heading, 1, "Kernel", "Time A", "Time B", "Difference", "Calls A", "Calls B", "Difference");
         for (String name : names.subList(0, Math.min(rows, names.size()))) {
@@ -127,7 +139,7 @@ public final class KernelPages {
     private static Chart bars(
             String title, String choice, String axis, List<String> names, ToLongFunction<String> nanos) {
         List<Chart.Mark> bars = names.stream()
-                .limit(BARS)
+                .limit(MAX_BARS)
                 .map(name -> new Chart.Mark(
                         nanos.applyAsLong(name) / 1e6, 0, Text.oneLine(name, 120), Text.oneLine(name, 300)))
                 .toList();
@@ -140,7 +152,7 @@ public final class KernelPages {
                 .toList();
     }
 
-    private static String cut(int size, int rows) {
+    private static String truncationNote(int size, int rows) {
         return size > rows ? " (the first " + rows + " of " + size + ")" : "";
     }
 
@@ -161,8 +173,9 @@ public final class KernelPages {
     }
 
     private static String time(long nanos) {
-        return nanos >= 1_000_000_000
-                ? Text.decimals(nanos / 1e9, 3) + " s"
-                : nanos >= 1_000_000 ? Text.decimals(nanos / 1e6, 3) + " ms" : Text.decimals(nanos / 1e3, 3) + " us";
+        if (nanos >= 1_000_000_000) {
+            return Text.decimals(nanos / 1e9, 3) + " s";
+        }
+        return nanos >= 1_000_000 ? Text.decimals(nanos / 1e6, 3) + " ms" : Text.decimals(nanos / 1e3, 3) + " us";
     }
 }

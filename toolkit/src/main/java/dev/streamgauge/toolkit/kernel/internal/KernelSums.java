@@ -11,7 +11,10 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.stream.Stream;
 
-/** Adds up launches by name. */
+/**
+ * Adds up the calls and time of each kernel name on one device. The readers of profiler output use it to build a
+ * {@link KernelData}.
+ */
 final class KernelSums {
     private static final int MAX_NAMES = 50_000;
 
@@ -23,7 +26,9 @@ final class KernelSums {
         double share;
     }
 
-    /** {@code share} is NaN unless the source states it. Returns whether the name is new. */
+    /**
+     * Adds calls of a kernel, and returns whether its name is new. {@code share} is NaN unless the source states it.
+     */
     boolean add(String name, long calls, long nanos, double share) throws IOException {
         Sum sum = sums.computeIfAbsent(name, key -> new Sum());
         if (sums.size() > MAX_NAMES) {
@@ -58,7 +63,7 @@ final class KernelSums {
         return KernelData.of(name, rows, findings);
     }
 
-    /** One table a device, and one empty table if there is none. */
+    /** Returns one table for each device, or a single empty table if there are no devices. */
     static List<KernelData> byDevice(String source, SortedMap<String, KernelSums> devices) {
         List<KernelData> tables = new ArrayList<>();
         devices.forEach((device, sums) ->

@@ -21,7 +21,10 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** rocprofv3's kernel stats, with a row a kernel, and its kernel trace, with a row a launch. Columns are found by name. */
+/**
+ * Reads rocprofv3's kernel stats, which have a row for each kernel, and its kernel trace, which has a row for each
+ * launch. Columns are found by name.
+ */
 final class RocprofCsv {
     private static final Pattern HEADER =
             Pattern.compile("(?im)^.*(?:total[_ ]?duration[_ (]{0,2}ns|start[_ ]timestamp).*$");
@@ -36,7 +39,7 @@ final class RocprofCsv {
 
     private RocprofCsv() {}
 
-    static boolean isOne(String head) {
+    static boolean recognizes(String head) {
         return HEADER.matcher(head).find();
     }
 
@@ -57,7 +60,7 @@ final class RocprofCsv {
                 .ofCsvRecord(text)) {
             for (CsvRecord row : reader) {
                 file.line = row.getStartingLineNumber();
-                file.take(row.getFields().stream().map(String::strip).toList());
+                file.readRow(row.getFields().stream().map(String::strip).toList());
             }
         } catch (CsvParseException | UncheckedIOException e) {
             throw new IOException(
@@ -68,66 +71,70 @@ final class RocprofCsv {
         return KernelSums.byDevice(name, file.devices);
     }
 
-    private void take(List<String> row) throws IOException {
+    private void readRow(List<String> row) throws IOException {
         if (columns.isEmpty()) {
             if (row.stream().anyMatch(cell -> HEADER.matcher(cell).matches())) {
-                IntStream.range(0, row.size()).forEach(i -> columns.putIfAbsent(plain(row.get(i)), i));
+                IntStream.range(0, row.size()).forEach(i -> columns.putIfAbsent(normalized(row.get(i)), i));
             }
-        } else if (!isNoKernel(row)) {
+        } else if (!isFiller(row)) {
             if (columns.containsKey("starttimestamp")) {
-                takeLaunch(row);
+                readLaunch(row);
             } else {
                 double share = columns.containsKey("percentage")
                         ? number(row, "Percentage").doubleValue() / 100
                         : Double.NaN;
                 devices.computeIfAbsent("", key -> new KernelSums())
-                        .add(cell(row, "Name"), whole(row, "Calls"), whole(row, "TotalDurationNs"), share);
+                        .add(cell(row, "Name"), wholeNumber(row, "Calls"), wholeNumber(row, "TotalDurationNs"), share);
             }
         }
     }
 
-    /** A blank row, a code fence, a total that someone added, or the header again as when files are joined with cat. */
-    private boolean isNoKernel(List<String> row) {
+    /**
+     * Returns whether a row is blank, a code fence, a total that someone added, or a repeated header, as when files are
+     * joined with cat.
+     */
+    private boolean isFiller(List<String> row) {
         if (row.stream().allMatch(String::isEmpty) || row.get(0).matches("(?i)```|(grand )?totals?:?|sum")) {
             return true;
         }
-        return Objects.equals(columns.get(plain(row.get(0))), 0)
+        return Objects.equals(columns.get(normalized(row.get(0))), 0)
                 && row.stream().anyMatch(cell -> HEADER.matcher(cell).matches());
     }
 
-    private void takeLaunch(List<String> row) throws IOException {
-        long nanos = whole(row, "End_Timestamp") - whole(row, "Start_Timestamp");
+    private void readLaunch(List<String> row) throws IOException {
+        long nanos = wholeNumber(row, "End_Timestamp") - wholeNumber(row, "Start_Timestamp");
         if (nanos < 0) {
-            throw fault("End_Timestamp is before Start_Timestamp");
+            throw errorAtLine("End_Timestamp is before Start_Timestamp");
         }
         if (devices.size() > MAX_DEVICES) {
-            throw fault("there are more than " + MAX_DEVICES + " agents");
+            throw errorAtLine("there are more than " + MAX_DEVICES + " agents");
         }
         String device = columns.containsKey("agentid") ? cell(row, "Agent_Id").replaceFirst("(?i)^agent\\s*", "") : "";
         devices.computeIfAbsent(device, key -> new KernelSums()).add(cell(row, "Kernel_Name"), 1, nanos, Double.NaN);
     }
 
     private String cell(List<String> row, String column) throws IOException {
-        Integer index = columns.get(plain(column));
+        Integer index = columns.get(normalized(column));
         if (index == null) {
-            throw fault("there is no column " + column + "; use rocprofv3's kernel_stats.csv or kernel_trace.csv");
+            throw errorAtLine(
+                    "there is no column " + column + "; use rocprofv3's kernel_stats.csv or kernel_trace.csv");
         }
         if (row.size() <= Collections.max(columns.values()) - (columns.containsKey("") ? 1 : 0)
                 || index >= row.size()) {
-            throw fault("the row is cut short");
+            throw errorAtLine("the row is cut short");
         }
         if (row.get(index).isEmpty()) {
-            throw wrong(column, "", "a value");
+            throw badValue(column, "", "a value");
         }
         return row.get(index).replace('\u00a0', ' ');
     }
 
     /** A spreadsheet rounds a long number to a few digits and an exponent, which would give times that are wrong. */
-    private long whole(List<String> row, String column) throws IOException {
+    private long wholeNumber(List<String> row, String column) throws IOException {
         String text = cell(row, column);
         if (!text.matches("[1-8]?\\d{1,18}(\\.0+)?")
                 && (column.endsWith("Timestamp") || !text.matches("\\d\\.\\d+[eE]\\+?(0?\\d|1[0-7])"))) {
-            throw wrong(column, text, "a whole number, with all of its digits");
+            throw badValue(column, text, "a whole number, with all of its digits");
         }
         return new BigDecimal(text).longValue();
     }
@@ -135,20 +142,20 @@ final class RocprofCsv {
     private BigDecimal number(List<String> row, String column) throws IOException {
         String text = cell(row, column).replaceFirst("%$", "");
         if (!text.matches("\\d{1,18}([.,]\\d+)?([eE][-+]?\\d{1,2})?")) {
-            throw wrong(column, text, "a number");
+            throw badValue(column, text, "a number");
         }
         return new BigDecimal(text.replace(',', '.'));
     }
 
-    private IOException wrong(String column, String text, String expected) {
-        return fault(column + " is \"" + Text.oneLine(text, 40) + "\"; expected " + expected);
+    private IOException badValue(String column, String text, String expected) {
+        return errorAtLine(column + " is \"" + Text.oneLine(text, 40) + "\"; expected " + expected);
     }
 
-    private IOException fault(String what) {
+    private IOException errorAtLine(String what) {
         return new IOException("line " + line + ": " + what);
     }
 
-    private static String plain(String name) {
+    private static String normalized(String name) {
         return name.toLowerCase(Locale.ROOT).replaceAll("[_ ()]", "");
     }
 }

@@ -10,7 +10,10 @@ import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** A torch profiler's trace, an event at a time. Only kernels count: annotations and runtime calls repeat their time. */
+/**
+ * Reads a torch profiler's JSON trace one event at a time, and sums the kernels of each device. Annotations and runtime
+ * calls are skipped, because they repeat the kernels' time.
+ */
 final class TorchTrace {
     private static final int MAX_DEVICES = 1024;
 
@@ -21,7 +24,7 @@ final class TorchTrace {
         this.parser = parser;
     }
 
-    /** Empty if it is JSON of another kind. */
+    /** Returns a table for each device, or an empty list if the JSON is not a trace. */
     static List<KernelData> read(Reader text, String name) throws IOException {
         try (JsonParser parser = JsonResults.LENIENT.createParser(text)) {
             TorchTrace trace = new TorchTrace(parser);
@@ -83,7 +86,9 @@ final class TorchTrace {
         String device = "";
         for (String field = parser.nextFieldName(); field != null; field = parser.nextFieldName()) {
             parser.nextToken();
-            device = field.equals("device") ? parser.getText() : device;
+            if (field.equals("device")) {
+                device = parser.getText();
+            }
             parser.skipChildren();
         }
         return device;

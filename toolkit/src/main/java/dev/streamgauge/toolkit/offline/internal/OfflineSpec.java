@@ -41,10 +41,11 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an {@code OfflineThroughput} holds.
+ * Holds the settings of an {@code OfflineThroughput}. It builds the {@code vllm bench throughput} command for each
+ * fork, and reads the fork's result.
  *
- * @param shareGpt null for random prompts
- * @param outputTokens 0 for the length of each record's reply
+ * @param shareGpt the ShareGPT file, or null for random prompts
+ * @param outputTokens the output length, or 0 for the length of each record's reply
  */
 @RecordBuilder
 public record OfflineSpec(
@@ -114,12 +115,16 @@ public record OfflineSpec(
                 .withProgress(null)
                 .reportingTo(output, folder.path())
                 .sharing(new VersionCache());
-        launch = shareGpt == null
-                ? launch.withFlag("--dataset-name", "random").withFlag("--input-len", inputTokens)
-                : launch.withFlag("--dataset-name", "sharegpt")
-                        .withFlag("--dataset-path", shareGpt.toAbsolutePath())
-                        .plusMount(shareGpt.toAbsolutePath());
-        launch = outputTokens > 0 ? launch.withFlag("--output-len", outputTokens) : launch;
+        if (shareGpt == null) {
+            launch = launch.withFlag("--dataset-name", "random").withFlag("--input-len", inputTokens);
+        } else {
+            launch = launch.withFlag("--dataset-name", "sharegpt")
+                    .withFlag("--dataset-path", shareGpt.toAbsolutePath())
+                    .plusMount(shareGpt.toAbsolutePath());
+        }
+        if (outputTokens > 0) {
+            launch = launch.withFlag("--output-len", outputTokens);
+        }
         return launch.withFlag("--num-prompts", requests).withFlag("--seed", seed);
     }
 
@@ -130,14 +135,14 @@ public record OfflineSpec(
 
     @Override
     public LaunchSpec profiled(ProfilerSpec profiler, Path folder) {
-        int few = ProfilerSpec.FEW_OUTPUT_TOKENS;
-        OfflineSpec small = withRequests(Math.min(requests, ProfilerSpec.FEW_REQUESTS))
-                .withOutputTokens(outputTokens == 0 ? few : Math.min(outputTokens, few));
+        int maxTokens = ProfilerSpec.PROFILED_OUTPUT_TOKENS;
+        OfflineSpec small = withRequests(Math.min(requests, ProfilerSpec.PROFILED_REQUESTS))
+                .withOutputTokens(outputTokens == 0 ? maxTokens : Math.min(outputTokens, maxTokens));
         return profiler.enable(small.launch(), folder)
                 .plusArguments(profiler.method().offlineFlags());
     }
 
-    /** The log has the token counts, and the file a time that is not rounded. */
+    /** Combines the log, which has the token counts, with the result file, which has the unrounded duration. */
     @Override
     public Summary read(ToolRun.Finished finished, Path scratch) {
         Summary printed = ThroughputLog.read(finished, launch().flags());
@@ -153,9 +158,11 @@ public record OfflineSpec(
                     "vLLM ended without its result. " + Text.reason(e) + ". Its log is " + finished.log(), e);
         }
         double seconds = figures.getOrDefault(Metric.DURATION, 0.0);
-        printed.scores().get(Metric.OUTPUT_TOKENS).stream()
-                .filter(tokens -> seconds > 0)
-                .forEach(tokens -> figures.put(Metric.OUTPUT_THROUGHPUT, tokens / seconds));
+        if (seconds > 0) {
+            printed.scores()
+                    .get(Metric.OUTPUT_TOKENS)
+                    .ifPresent(tokens -> figures.put(Metric.OUTPUT_THROUGHPUT, tokens / seconds));
+        }
         String gpus = printed.metadata().get("server.gpus");
         if (gpus != null) {
             figures.put(

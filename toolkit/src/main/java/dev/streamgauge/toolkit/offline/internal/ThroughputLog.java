@@ -19,7 +19,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 
-/** What {@code vllm bench throughput} prints, wherever in a program's output that is. */
+/**
+ * Reads the throughputs and token counts that {@code vllm bench throughput} prints, wherever they are in a program's
+ * log.
+ */
 public final class ThroughputLog {
     private static final Map<Metric, Pattern> FIGURES = new LinkedHashMap<>();
 
@@ -33,7 +36,10 @@ public final class ThroughputLog {
 
     private ThroughputLog() {}
 
-    /** The program's usage with any figures that it printed, checked against the lengths that it was asked for. */
+    /**
+     * Returns the program's resource usage with the metrics that it printed. It warns if the token counts differ from
+     * the requested lengths.
+     */
     public static Summary read(ToolRun.Finished finished, Arguments asked) {
         Map<Metric, Double> figures = new LinkedHashMap<>();
         List<Finding> findings = new ArrayList<>();

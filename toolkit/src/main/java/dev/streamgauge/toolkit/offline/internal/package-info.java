@@ -1,4 +1,4 @@
-/** Runs vLLM's offline benchmark, and reads what it prints. */
+/** This package runs vLLM's offline benchmark, and reads what it prints. It is not API. */
 @NullMarked
 package dev.streamgauge.toolkit.offline.internal;
 
