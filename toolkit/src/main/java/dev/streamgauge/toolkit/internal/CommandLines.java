@@ -9,11 +9,14 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
-/** Reads flags as Python's argparse does, and explains what it cannot read. */
+/**
+ * Configures picocli to read flags as Python's argparse does, and turns its parse errors into messages that say what to
+ * do.
+ */
 public final class CommandLines {
     private CommandLines() {}
 
-    /** The last value wins, and "@" is an ordinary character. */
+    /** Configures a parser so that a flag's last value wins and "@" is an ordinary character. */
     public static CommandLine lenient(CommandLine commands) {
         return commands.setOverwrittenOptionsAllowed(true)
                 .setExpandAtFiles(false)
@@ -21,8 +24,8 @@ public final class CommandLines {
     }
 
     /**
-     * vLLM takes {@code --num_prompts} for {@code --num-prompts}. Words that are meant for another program stay as they
-     * are.
+     * Replaces underscores in flags by dashes, since vLLM takes {@code --num_prompts} for {@code --num-prompts}.
+     * Arguments that are meant for another program stay as they are.
      */
     public static String[] withDashes(List<String> arguments) {
         String[] words = arguments.toArray(String[]::new);
@@ -35,7 +38,7 @@ public final class CommandLines {
         return words;
     }
 
-    /** An unknown flag's value is never shown, since it may be a key. */
+    /** Returns the message for a parse error. An unknown flag's value is never shown, since it may be an API key. */
     public static String explain(ParameterException error, String command) {
         String help = ". See " + command + " --help";
         if (!(error instanceof UnmatchedArgumentException unknown)
@@ -49,15 +52,15 @@ public final class CommandLines {
         CommandSpec spec = error.getCommandLine().getCommandSpec();
         String first = unknown.getUnmatched().get(0);
         if (!spec.subcommands().isEmpty()) {
-            String fault = flags.isEmpty()
+            String problem = flags.isEmpty()
                     ? " has no command " + Text.oneLine(first, 40)
                     : " needs a command before " + flags.get(0);
-            return command + fault + "; it has "
+            return command + problem + "; it has "
                     + String.join(", ", spec.subcommands().keySet());
         }
         if (flags.isEmpty()) {
             return command + " did not expect \""
-                    + unlessKey(
+                    + safeToShow(
                             first,
                             error.getCommandLine().getParseResult() == null
                                     ? List.of()
@@ -66,14 +69,17 @@ public final class CommandLines {
         }
         String hint = flags.contains("--api-key")
                 ? " (set OPENAI_API_KEY instead)"
-                : UnsupportedVllmFlags.nearest(flags.get(0))
+                : UnsupportedVllmFlags.alternativeTo(flags.get(0))
                         .map(" (%s)"::formatted)
                         .orElseGet(() -> nearest(flags.get(0), spec.optionsMap().keySet()));
         return command + " does not support " + String.join(", ", flags) + hint + help;
     }
 
-    /** A long word shows only its start, and one that follows a secret's name or holds a header shows nothing. */
-    private static String unlessKey(String word, List<String> command) {
+    /**
+     * Returns as much of a word as is safe to show: only the start of a long word, and nothing of one that follows a
+     * secret's name or a header flag.
+     */
+    private static String safeToShow(String word, List<String> command) {
         int at = command.indexOf(word);
         if (at > 0
                 && (Secrets.isSecretName(command.get(at - 1))

@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Places, platforms and profilers as flags and recipes name them. */
+/** Parses the values of {@code --place}, {@code --image} and {@code --profiler}, for commands and recipes. */
 public final class LaunchFlags {
     private LaunchFlags() {}
 
@@ -20,7 +20,7 @@ public final class LaunchFlags {
         };
     }
 
-    /** With no place, an image means Docker. */
+    /** Returns the place in which a server runs. An image with no place means Docker. */
     public static Place place(@Nullable String place, @Nullable String image) {
         String[] parts = Objects.requireNonNullElse(place, image == null ? "path" : "docker")
                 .split(":", 2);

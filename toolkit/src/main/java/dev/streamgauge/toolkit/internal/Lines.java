@@ -5,14 +5,17 @@ import java.io.Reader;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Numbered lines of other people's text, without colour codes or the byte-order marks of joined files, and cut so that a binary file cannot fill the heap. */
+/**
+ * Reads other tools' output line by line, and counts the lines. It removes colour codes and the byte-order marks of
+ * concatenated files, and truncates long lines so that a binary file cannot fill the heap.
+ */
 public final class Lines implements AutoCloseable {
     public static final int DEFAULT_LENGTH = 4096;
     private static final Pattern INVISIBLE = Pattern.compile("\u001b\\[[0-9;]*[A-Za-z]|\uFEFF");
 
     private final Reader text;
-    private final int longest;
-    private final char[] block = new char[8192];
+    private final int maxLength;
+    private final char[] buffer = new char[8192];
     private int position;
     private int end;
     private int number;
@@ -22,22 +25,22 @@ public final class Lines implements AutoCloseable {
         this(text, DEFAULT_LENGTH);
     }
 
-    public Lines(Reader text, int longest) {
+    public Lines(Reader text, int maxLength) {
         this.text = text;
-        this.longest = longest;
+        this.maxLength = maxLength;
     }
 
-    /** Null at the end. */
+    /** Returns the next line, or null at the end of the text. */
     public @Nullable String next() throws IOException {
         StringBuilder line = new StringBuilder();
         while (fill()) {
-            char next = block[position++];
-            boolean secondHalf = afterReturn && next == '\n';
+            char next = buffer[position++];
+            boolean endsCrLf = afterReturn && next == '\n';
             afterReturn = next == '\r';
-            if (next == '\r' || (next == '\n' && !secondHalf)) {
+            if (next == '\r' || (next == '\n' && !endsCrLf)) {
                 return finished(line);
             }
-            if (!secondHalf && line.length() < longest) {
+            if (!endsCrLf && line.length() < maxLength) {
                 line.append(next);
             }
         }
@@ -52,12 +55,12 @@ public final class Lines implements AutoCloseable {
     private boolean fill() throws IOException {
         if (position == end) {
             position = 0;
-            end = Math.max(0, text.read(block));
+            end = Math.max(0, text.read(buffer));
         }
         return position < end;
     }
 
-    /** Of the last line, from 1. */
+    /** Returns the number of the last line that was read, counted from 1. */
     public int number() {
         return number;
     }

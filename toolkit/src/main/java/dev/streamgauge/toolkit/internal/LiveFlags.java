@@ -12,7 +12,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** What is served while a load runs, for every command that sends one. */
+/**
+ * Declares the flags that serve Prometheus metrics while a load runs. Every command that sends a load includes them.
+ */
 public final class LiveFlags {
     @Option(
             names = "--metrics-port",
@@ -26,8 +28,10 @@ public final class LiveFlags {
             description = "Where they are served, such as 0.0.0.0. Default: loopback.")
     private @Nullable String host;
 
-    /** Null if none were asked for. {@code told} gets their address. */
-    public @Nullable LiveMetrics serve(Consumer<String> told) throws IOException {
+    /**
+     * Starts serving the metrics and passes their address to {@code notes}. Returns null if no metrics were asked for.
+     */
+    public @Nullable LiveMetrics serve(Consumer<String> notes) throws IOException {
         if (port == null) {
             if (host != null) {
                 throw SettingValues.bad("--metrics-host", host, "it needs --metrics-port too");
@@ -38,7 +42,7 @@ public final class LiveFlags {
         try {
             LiveMetrics metrics =
                     LiveMetrics.serve(new InetSocketAddress(name, Checks.between("--metrics-port", port, 0, 65_535)));
-            told.accept("Serving metrics at http://" + (name.contains(":") ? "[" + name + "]" : name) + ":"
+            notes.accept("Serving metrics at http://" + (name.contains(":") ? "[" + name + "]" : name) + ":"
                     + metrics.port() + "/metrics");
             return metrics;
         } catch (IOException e) {

@@ -8,15 +8,20 @@ import java.util.Locale;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 
-/** Takes the code out of a Markdown page. Every line keeps its number, so that errors can name it. */
+/**
+ * Finds the fenced code blocks of a Markdown page, and blanks the text around them. Every line keeps its number, so
+ * that errors can name it.
+ */
 public final class MarkdownFences {
     private static final Pattern FENCE = Pattern.compile("[ \\t>]*+(?:```++|~~~++)[ \\t]*+([\\w+-]*+)[^`]*+");
 
     private MarkdownFences() {}
 
-    /** One fenced block: its language in lower case, and the lines between its fences, counted from 0. */
+    /**
+     * Describes one fenced block: its language in lower case, and the range of lines between its fences, counted from
+     * 0.
+     */
     public record Block(String language, int from, int to) {}
 
     public static List<Block> in(List<String> lines) {
@@ -34,7 +39,10 @@ public final class MarkdownFences {
         return open == null ? blocks : Copies.plus(blocks, open);
     }
 
-    /** The text with only these blocks left, and the lines outside any block that {@code isCode} keeps, with their continuations. */
+    /**
+     * Returns the text with every line blanked except the wanted blocks and the unfenced lines that {@code isCode}
+     * accepts, with their continuation lines.
+     */
     public static String keeping(List<String> lines, Predicate<Block> wanted, Predicate<String> isCode) {
         String[] kept = new String[lines.size()];
         for (int i = 0; i < kept.length; i++) {
@@ -46,8 +54,11 @@ public final class MarkdownFences {
         for (Block block : in(lines)) {
             Arrays.fill(kept, block.from - 1, Math.min(kept.length, block.to + 1), "");
             boolean isQuoted = lines.get(block.from - 1).stripLeading().startsWith(">");
-            IntStream.range(block.from, wanted.test(block) ? block.to : block.from)
-                    .forEach(i -> kept[i] = isQuoted ? lines.get(i).replaceFirst("^\\s*>", "") : lines.get(i));
+            if (wanted.test(block)) {
+                for (int i = block.from; i < block.to; i++) {
+                    kept[i] = isQuoted ? lines.get(i).replaceFirst("^\\s*>", "") : lines.get(i);
+                }
+            }
         }
         return String.join("\n", kept) + "\n";
     }

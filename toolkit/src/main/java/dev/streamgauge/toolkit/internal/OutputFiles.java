@@ -9,14 +9,17 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 
-/** Finds a bad or taken path for a result before it can cost a measurement. */
+/**
+ * Checks that an output folder is writable and picks an unused file name in it, so that a bad path does not lose a
+ * measurement.
+ */
 public final class OutputFiles {
     private OutputFiles() {}
 
     public static void requireWritableFolder(String flag, Path folder) {
         try {
             Folders.create(folder);
-            // Another run may be saving there now.
+            // Remove only old temporary files, because another run may be saving there now.
             AtomicFile.removeDrafts(folder, Duration.ofMinutes(10));
             Files.delete(Files.createTempFile(folder, ".streamgauge", ".part"));
         } catch (IOException e) {

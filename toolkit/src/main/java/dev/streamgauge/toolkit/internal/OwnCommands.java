@@ -7,11 +7,14 @@ import dev.streamgauge.internal.engine.Arguments;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Streamgauge's own commands, as they may be shown and stored. */
+/** Redacts the secrets in Streamgauge's own command lines, so that they can be shown and stored. */
 public final class OwnCommands {
     private OwnCommands() {}
 
-    /** With a mark in place of each secret. The values of --mix and --server-arg are commands themselves, and are taken apart first. */
+    /**
+     * Returns the command with each secret redacted. The values of --mix and --server-arg are command lines themselves,
+     * so they are split into words first.
+     */
     public static List<String> redacted(List<String> command) {
         List<String> shown = new ArrayList<>(Secrets.redacted(command));
         String flag = "";
@@ -23,7 +26,10 @@ public final class OwnCommands {
                             && Arguments.flagOf(command.get(i - 1)).equals(flag)
                             && !command.get(i - 1).contains("="));
             flag = isFlag ? Arguments.flagOf(word) : flag;
-            int start = !isFlag ? 0 : word.contains("=") ? word.indexOf('=') + 1 : word.length();
+            int start = 0;
+            if (isFlag) {
+                start = word.contains("=") ? word.indexOf('=') + 1 : word.length();
+            }
             if (flag.equals("--mix") && start < word.length()) {
                 start = Math.max(start, word.indexOf('=', start) + 1);
                 shown.set(i, word.substring(0, start) + redactedText(word.substring(start), new ArrayList<>()));
@@ -35,7 +41,10 @@ public final class OwnCommands {
         return shown;
     }
 
-    /** {@code earlier} has the words that go before these in the same command, and gets these too. */
+    /**
+     * Redacts a nested command line. {@code earlier} holds the words that precede it in the same command, and its words
+     * are appended there.
+     */
     private static String redactedText(String text, List<String> earlier) {
         try {
             List<String> own = ShellLine.split(text);

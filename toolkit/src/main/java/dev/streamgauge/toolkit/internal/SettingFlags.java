@@ -39,7 +39,7 @@ public final class SettingFlags {
         return option.type(List.class).auxiliaryTypes(String.class).arity(arity).build();
     }
 
-    /** The setting's help, followed by its default if that is a single value. */
+    /** Returns the setting's help, followed by its default if that is a single value. */
     public static <T> String describe(Setting<T> setting) {
         if (setting.type().shape() != ValueType.Shape.SINGLE
                 || setting.defaultValue().isEmpty()) {
@@ -50,14 +50,14 @@ public final class SettingFlags {
                 + ".";
     }
 
-    /** The values of the settings that were on the command line, once the command has been parsed. */
+    /** Returns the values of the settings that were on the command line. The command must have been parsed. */
     public static Settings givenTo(CommandSpec command) {
         Settings given = Settings.NONE;
         for (OptionSpec option : command.commandLine().getParseResult().matchedOptionsSet()) {
             if (option.userObject() instanceof Setting<?> setting) {
                 Object typed = option.getValue();
                 Object written = typed == null ? List.of() : typed;
-                UnsupportedVllmFlags.requireTaken(setting.flag(), written.toString());
+                UnsupportedVllmFlags.requireSupported(setting.flag(), written.toString());
                 given = given.withWritten(setting, setting.flag(), written);
             }
         }

@@ -5,7 +5,10 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Splits a setting's text into words as a POSIX shell would. It refuses whatever only a shell could do. */
+/**
+ * Splits a setting's text, such as a server's arguments, into words as a POSIX shell would. It refuses syntax that
+ * needs a real shell, such as pipes and variables.
+ */
 public final class ShellLine {
     private static final Pattern BACKGROUND = Pattern.compile("[ \\t]*(#.*)?(\\n|\\z)");
     private static final Pattern CONTINUATION = Pattern.compile("[ \\t]*+(\\n|\\z)");
@@ -36,7 +39,7 @@ public final class ShellLine {
             case '\\' -> escape();
             case '\'', '"' -> quoted(next);
             case '&' -> {
-                // Running a server in the background is what we do anyway.
+                // A trailing & is harmless, because we run the server in the background anyway.
                 if (!BACKGROUND.matcher(text).region(position, text.length()).lookingAt()) {
                     throw refusal("the & needs a shell");
                 }

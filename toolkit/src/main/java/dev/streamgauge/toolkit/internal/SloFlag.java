@@ -8,7 +8,10 @@ import java.util.Collection;
 import java.util.List;
 import picocli.CommandLine.Option;
 
-/** Objectives for stored results, which may name any metric that those results have. */
+/**
+ * Declares the {@code --slo} flag of the commands that read stored results. An objective may name any metric that those
+ * results have.
+ */
 public final class SloFlag {
     @Option(
             names = "--slo",
@@ -16,7 +19,7 @@ public final class SloFlag {
             description = "The worst that a metric may be, such as ttft.p99=500 or tpot.p50=30ms.")
     private List<String> limits = new ArrayList<>();
 
-    /** {@code others} are the metrics that may be named besides ours. */
+    /** Parses the objectives, which may name the metrics in {@code others} besides the built-in ones. */
     public Objectives objectives(Collection<Metric> others) {
         return new Objectives(MetricLimits.parse("--slo", limits, name -> TypedMetrics.parse(name, others)));
     }

@@ -7,11 +7,11 @@ import java.util.Locale;
 import java.util.Optional;
 import org.apache.commons.text.similarity.DamerauLevenshteinDistance;
 
-/** Suggests what a misspelt name was meant to be. */
+/** Suggests the known name that is closest to a misspelt one, for error messages. */
 public final class Spelling {
     private Spelling() {}
 
-    /** "did you mean x? It takes a, b, x", or only the list if nothing is near. */
+    /** Returns advice that lists the known names, and starts with "did you mean" if one of them is close. */
     public static String advice(String typed, Collection<String> known) {
         String all = Text.oneLine(String.join(", ", known), 400);
         return nearest(typed, known)
@@ -25,12 +25,14 @@ public final class Spelling {
                 .filter(name -> distance(typed, name) <= Math.max(1, Math.min(3, name.length() / 3)));
     }
 
-    /** Edits between the two, a swap of neighbours being one. Letter case and separators are free. */
+    /**
+     * Returns the edit distance, in which swapping two neighbours is one edit. Letter case and separators are ignored.
+     */
     public static int distance(String typed, String known) {
-        return new DamerauLevenshteinDistance().apply(plain(Text.oneLine(typed, 200)), plain(known));
+        return new DamerauLevenshteinDistance().apply(normalized(Text.oneLine(typed, 200)), normalized(known));
     }
 
-    private static String plain(String name) {
+    private static String normalized(String name) {
         return name.toLowerCase(Locale.ROOT).replaceAll("[-_ ]", "");
     }
 }

@@ -9,7 +9,7 @@ import java.util.Collection;
 public final class TypedMetrics {
     private TypedMetrics() {}
 
-    /** {@code others} are the metrics that may be named besides ours. */
+    /** Returns the metric with this name, from the built-in metrics or from {@code others}. */
     public static Metric parse(String name, Collection<Metric> others) {
         return MetricNames.find(name, others)
                 .orElseThrow(() ->

@@ -18,7 +18,7 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * Results from any tool, as text, Markdown, CSV, JSON or one HTML page. Immutable.
+ * Shows benchmark results from any tool as text, Markdown, CSV, JSON or one HTML page. A report is immutable.
  *
  * <pre>{@code
  * Report.load(Path.of("tonight")).against(Report.load(Path.of("baseline"))).save(Path.of("change.html"));
@@ -42,7 +42,7 @@ public final class Report extends SpecHolder<ReportSpec> {
                 .withVerdicts(files.length == 1 ? Verdicts.savedIn(files[0]) : Verdicts.NONE));
     }
 
-    /** Of a sweep's points; there must be at least one. */
+    /** Returns a report on a sweep's points. There must be at least one. */
     public static Report of(Results results) {
         Checks.atLeast("the number of points", results.points().size(), 1);
         Path nowhere = Path.of("");
@@ -53,7 +53,9 @@ public final class Report extends SpecHolder<ReportSpec> {
                 List.of()));
     }
 
-    /** A point for each run that was read, or for each point of a sweep. Figures that a file lacks are absent. */
+    /**
+     * Returns a point for each run that was read, or for each point of a sweep. Figures that a file lacks are absent.
+     */
     public Results results() {
         return Results.of(spec().found().stream().map(Found::point).toList());
     }
@@ -66,7 +68,10 @@ public final class Report extends SpecHolder<ReportSpec> {
         return with(spec().view().withGroupBy(List.of(keys)));
     }
 
-    /** What the tables show. The first is a comparison's answer; by default that is output throughput. */
+    /**
+     * Chooses the metrics that the tables show. A comparison's answer is about the first; by default that is output
+     * throughput.
+     */
     public Report metrics(Metric... metrics) {
         return with(spec().view().withMetrics(List.of(metrics)));
     }
@@ -86,17 +91,20 @@ public final class Report extends SpecHolder<ReportSpec> {
         return with(spec().view().withGpuPrice(Checks.positive("gpuPrice", perHour)));
     }
 
-    /** A comparison, in which this report is B and the baseline is A. */
+    /** Returns a comparison in which this report is B and the baseline is A. */
     public Report against(Report baseline) {
         return new Report(spec().withBaseline(baseline.spec()).withVerdicts(Verdicts.NONE));
     }
 
-    /** A comparison of this report's two runs or two series, the first being A. */
+    /** Returns a comparison of this report's two runs or two series. The first of them is A. */
     public Report compared() {
         return new Report(spec().withVerdicts(Verdicts.NONE)).with(spec().view().withSplit(true));
     }
 
-    /** Each point over the nights on which it was measured, with the places where a figure shifted. */
+    /**
+     * Returns a report that follows each point over the nights on which it was measured, and marks where a figure
+     * shifted.
+     */
     public Report history() {
         return with(spec().view().withIsHistory(true));
     }
@@ -112,7 +120,7 @@ public final class Report extends SpecHolder<ReportSpec> {
     }
 
     /**
-     * The whole report.
+     * Returns the whole report in this format.
      *
      * @param format text, markdown, csv, json or html; or for CI summary, junit, bencher, github-bigger or github-smaller
      * @throws IllegalArgumentException if a grouping key is unknown, or a comparison does not have two sides
@@ -121,7 +129,7 @@ public final class Report extends SpecHolder<ReportSpec> {
         return Format.named("the format", format).write(spec().document());
     }
 
-    /** Writes it atomically, in the format that the name ends in: txt, md, csv, json or html. */
+    /** Writes the report atomically, in the format that the file's name ends in: txt, md, csv, json or html. */
     public void save(Path file) throws IOException {
         Format format = Format.of(file)
                 .orElseThrow(() -> SettingValues.bad(

@@ -12,7 +12,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * One call of sbatch.
+ * Holds the script and the options for one call of Slurm's sbatch. The {@code submit} command makes one to run a recipe
+ * or a load as shards.
  *
  * @param directives our options, which the user's on the command line override
  * @param launcher what goes in front of the command, such as srun
@@ -20,18 +21,27 @@ import java.util.Optional;
  */
 public record BatchScript(
         List<String> directives, List<String> options, List<String> launcher, List<String> command, String shard) {
-    /** Two threads for each of a server's own two processes and for the load, besides those for each GPU's worker. */
+    /**
+     * This allows two CPUs for each of a server's two processes and two for the load generator. Each GPU's worker gets
+     * two more.
+     */
     private static final int CPUS_BESIDES_WORKERS = 6;
 
-    private static final int CPUS_FOR_A_LOAD = 4;
+    private static final int LOAD_GENERATOR_CPUS = 4;
 
-    /** What all of a submission's jobs share. {@code mostCpus} is what a node has, if it is shared. */
-    public record Request(List<String> command, Path out, boolean exclusive, int mostCpus, List<String> sbatchOptions) {
-        /** On a shared node, a task that does not ask gets one CPU. */
+    /**
+     * Holds what all the jobs of one submission share. {@code maxCpus} limits the CPUs that a task asks for on a shared
+     * node.
+     */
+    public record Request(List<String> command, Path out, boolean exclusive, int maxCpus, List<String> sbatchOptions) {
+        /**
+         * Returns the option that asks for CPUs, if it is needed. On a shared node, a task that does not ask gets one
+         * CPU.
+         */
         private List<String> cpus(int wanted) {
             boolean isChosen =
                     exclusive || sbatchOptions.stream().anyMatch(option -> option.matches("--cpus-per-.*|-c.*"));
-            return isChosen ? List.of() : List.of("--cpus-per-task=" + Math.min(wanted, mostCpus));
+            return isChosen ? List.of() : List.of("--cpus-per-task=" + Math.min(wanted, maxCpus));
         }
 
         private BatchScript script(List<String> own, String logName, List<String> launcher, String shard) {
@@ -44,40 +54,45 @@ public record BatchScript(
                     directives.add("--mem=0");
                 }
             }
-            // On the command line, where a path needs no quoting. Slurm would read its % as a pattern.
+            // The log's path goes on the command line, where it needs no quoting. Slurm would read a % in it as a
+            // pattern.
             String log = "--output="
                     + out.toAbsolutePath().resolve("logs").toString().replace("%", "%%") + "/" + logName;
             return new BatchScript(directives, Copies.joined(List.of(log), sbatchOptions), launcher, command, shard);
         }
 
-        /** A job array, whose task ids are shards that each need this many GPUs. */
+        /** Returns a job array whose task ids are these shards, each of which needs this many GPUs. */
         public BatchScript array(List<Integer> shards, int count, int gpus) {
             List<String> own = new ArrayList<>(
                     List.of("--array=" + Text.join(",", shards, String::valueOf), "--nodes=1", "--ntasks=1"));
             Arguments options = new Arguments(sbatchOptions);
-            Optional<String> others = options.value("--gres");
+            Optional<String> userResources = options.value("--gres");
             if (gpus > 0
                     && sbatchOptions.stream().noneMatch(option -> option.matches("--gpus.*|-G.*"))
-                    && !others.orElse("").contains("gpu")) {
+                    && !userResources.orElse("").contains("gpu")) {
                 own.add("--gres=gpu:" + gpus);
-                // One on the command line would replace ours.
-                others.ifPresent(resources -> options.set("--gres", resources + ",gpu:" + gpus));
+                // The user's --gres on the command line would replace our directive, so add the GPUs to it.
+                userResources.ifPresent(resources -> options.set("--gres", resources + ",gpu:" + gpus));
             }
             own.addAll(cpus(CPUS_BESIDES_WORKERS + 2 * gpus));
-            return new Request(command, out, exclusive, mostCpus, options.words())
+            return new Request(command, out, exclusive, maxCpus, options.words())
                     .script(own, "slurm-%A-shard-%a.out", List.of(), "\"$SLURM_ARRAY_TASK_ID/" + count + "\"");
         }
 
-        /** One job whose tasks start together. It is never requeued, and one task's end does not stop the others from saving. */
+        /**
+         * Returns one job whose tasks start together. It is never requeued, and the end of one task does not stop the
+         * others from saving their results.
+         */
         public BatchScript load(int nodes) {
             return script(
                     Copies.joined(
-                            List.of("--nodes=" + nodes, "--ntasks-per-node=1", "--no-requeue"), cpus(CPUS_FOR_A_LOAD)),
+                            List.of("--nodes=" + nodes, "--ntasks-per-node=1", "--no-requeue"),
+                            cpus(LOAD_GENERATOR_CPUS)),
                     "slurm-%j.out",
                     // In some releases srun does not take the count of CPUs from its job.
                     Copies.joined(
                             List.of("srun", "--label", "--kill-on-bad-exit=0", "--cpu-bind=none"),
-                            cpus(CPUS_FOR_A_LOAD)),
+                            cpus(LOAD_GENERATOR_CPUS)),
                     "auto/" + nodes);
         }
     }
@@ -86,7 +101,7 @@ public record BatchScript(
         return textOf(command, "");
     }
 
-    /** Without secrets, and with the options that go beside it. */
+    /** Returns the script for display, with secrets redacted and with sbatch's options in a comment. */
     public String shown() {
         return textOf(
                 OwnCommands.redacted(command),

@@ -37,15 +37,15 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Joins the shards in a folder into an ordinary result there: {@code result.json} for a load, {@code sweep.json} for a
- * recipe.
+ * Merges the shards in an output folder into an ordinary result in that folder: {@code result.json} for a load, or
+ * {@code sweep.json} for a recipe.
  */
 public final class Merge {
 
-    /** In the index of a shard that ran to its end, with no accuracy check or profiler failing. */
+    /** A shard's index has this key if the shard ran to its end and no accuracy check or profiler failed. */
     public static final String FINISHED = "finished";
 
-    /** A skew matters when it is past this, and past a hundredth of the run. */
+    /** A difference between the shards' start times gets a warning if it exceeds both this and 1% of the run. */
     private static final double HARMLESS_SKEW_MILLIS = 50;
 
     private final Path out;
@@ -91,7 +91,8 @@ public final class Merge {
         Map<String, String> identity = new TreeMap<>(PlanText.metadata(plan));
         identity.put("endpoint.model", run.metadata().getOrDefault("endpoint.model", ""));
         identity.put("start", run.startedAt().toString());
-        // Its path may differ between machines, but prompts made with none are other prompts.
+        // The tokenizer's path may differ between machines, so compare only whether there was one. Prompts made without
+        // a tokenizer are different prompts.
         identity.put("tokenizer", run.metadata().getOrDefault("tokenizer", "").equals("none") ? "missing" : "found");
         loads.add(new ShardSet.Part<>(file, shard, identity, run));
     }
@@ -125,12 +126,12 @@ public final class Merge {
                 .summaryStatistics();
         double skew = starts.getMax() - starts.getMin();
         metadata.put("start.skewMillis", Text.decimals(skew, 3));
-        String told = Text.count(runs.size(), "shard") + " on " + metadata.get("host") + " started within "
+        String skewMessage = Text.count(runs.size(), "shard") + " on " + metadata.get("host") + " started within "
                 + Text.decimals(skew, 1) + " ms of one another.";
         boolean matters = skew > Math.max(HARMLESS_SKEW_MILLIS, first.duration().toMillis() / 100.0);
         String advice = " That spreads the load out; check the machines' clocks, and that they are idle.";
         Finding.Kind kind = Finding.Kind.START_SKEW;
-        findings.add(matters ? Finding.warning(kind, told + advice) : Finding.note(kind, told));
+        findings.add(matters ? Finding.warning(kind, skewMessage + advice) : Finding.note(kind, skewMessage));
         Map<String, RunResult> named = new LinkedHashMap<>();
         parts.usable.forEach((index, run) -> named.put("Shard " + new Shard(index, parts.count), run));
         RunResult merged = RunMerge.of(named, metadata, findings);
@@ -143,7 +144,10 @@ public final class Merge {
         return value.matches("-?\\d{1,15}(\\.\\d+)?") ? Double.parseDouble(value) : 0;
     }
 
-    /** The points of a shard that is missing are listed as failed, so that no gate can pass without them. */
+    /**
+     * Merges a recipe's shards. The points of a missing shard are listed as failed, so that no gate can pass without
+     * them.
+     */
     public Results sweep() throws IOException {
         ShardSet<JsonFields> parts = new ShardSet<>(sweeps, unreadable);
         Map<List<?>, SweepIndex.Entry> listed = new HashMap<>();
@@ -151,22 +155,22 @@ public final class Merge {
             SweepIndex.entries(index).forEach(entry -> listed.put(List.of(entry.benchmark(), entry.params()), entry));
         }
         List<SweepIndex.Entry> entries = new ArrayList<>();
-        Set<Integer> lackingPoints = new HashSet<>();
+        Set<Integer> incompleteShards = new HashSet<>();
         for (JsonFields point : parts.usable.values().iterator().next().objects("planned")) {
             Shard shard = new Shard((int) point.whole("shard", 0, parts.count - 1), parts.count);
             SweepIndex.Entry entry = listed.get(List.of(point.text("benchmark"), point.texts("params")));
             if (entry == null) {
                 entry = failed(point.text("benchmark"), point.texts("params"), "shard " + shard + " is missing");
-                lackingPoints.add(shard.index());
+                incompleteShards.add(shard.index());
             } else if (entry.reason(false).isPresent() || (entry.unfinished() == null && !hasLastRun(entry))) {
                 entry = entry.failing("shard " + shard + " did not finish it"
                         + entry.reason(false).map(why -> ": " + why).orElse(""));
-                lackingPoints.add(shard.index());
+                incompleteShards.add(shard.index());
             }
             entries.add(entry);
         }
         parts.usable.forEach((shard, index) -> {
-            if (!index.has(FINISHED) && !lackingPoints.contains(shard)) {
+            if (!index.has(FINISHED) && !incompleteShards.contains(shard)) {
                 parts.problems.add(
                         "Shard " + new Shard(shard, parts.count) + " did not finish its accuracy checks or profiles.");
             }
@@ -190,7 +194,7 @@ public final class Merge {
         return Files.exists(RunFiles.of(out.resolve(entry.folder()), entry.forks(), entry.iterations()));
     }
 
-    /** Whether this shard of this plan has clean runs of all its points there. */
+    /** Returns whether the folder holds clean runs of all the points of this shard of this plan. */
     public static boolean isFinished(Path out, Shard shard, String plan) {
         try {
             JsonFields index = SweepIndex.open(ShardFiles.fileOf(out, shard));
@@ -203,7 +207,10 @@ public final class Merge {
         }
     }
 
-    /** Removes the lists of an earlier plan or split. The runs stay, and are reused where they still apply. */
+    /**
+     * Deletes the shard indexes of an earlier plan or shard count. The runs stay, and are reused where they still
+     * apply.
+     */
     public static void forgetOtherPlans(Path out, int shards, String plan) throws IOException {
         for (Path file : ShardFiles.in(out)) {
             if (!SweepIndex.KIND.equals(SummaryFile.kindOf(file))) {

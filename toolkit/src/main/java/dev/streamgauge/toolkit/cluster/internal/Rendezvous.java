@@ -24,20 +24,21 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 
 /**
- * How load shards agree on a start through their folder. Each keeps rewriting a file of its own while it is ready. Shard 0
- * waits until it has seen every one change, which a file left by a dead process never does, and then names the time.
+ * Lets the shards of a load agree on a start time through their shared folder. Each shard keeps rewriting its own file
+ * while it is ready. Shard 0 waits until it has seen every file change, which a file left by a dead process never does,
+ * and then publishes the time.
  */
 public final class Rendezvous {
-    private static final Duration POLL = Duration.ofMillis(200);
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(200);
 
-    /** Time for the others to see the file, even over a network, and to connect. */
-    private static final Duration LEAD = Duration.ofSeconds(5);
+    /** The start is this far ahead, so that the other shards can see the file, even over a network, and can connect. */
+    private static final Duration START_DELAY = Duration.ofSeconds(5);
 
     private final Path folder;
     private final Shard shard;
     private final Duration timeout;
     private final BooleanSupplier cancelled;
-    private final String ticket = UUID.randomUUID().toString();
+    private final String processToken = UUID.randomUUID().toString();
     private final Map<Integer, String> firstSeen = new HashMap<>();
     private final Map<Integer, String> ready = new TreeMap<>();
 
@@ -48,14 +49,17 @@ public final class Rendezvous {
         this.cancelled = cancelled;
     }
 
-    /** Returns the start. If it is cancelled, the time is one that the run, being cancelled too, never reaches. */
+    /**
+     * Waits for the other shards and returns the start time. After a cancellation it returns a time far ahead, which
+     * the cancelled run never reaches.
+     */
     public Instant await() {
         long begun = System.nanoTime();
         try {
             try {
-                for (long beat = 0; !cancelled.getAsBoolean(); beat++, Waits.sleep(POLL)) {
-                    AtomicFile.writeText(readyFile(shard.index()), ticket + " " + beat);
-                    Optional<Instant> start = shard.index() == 0 ? lead() : follow();
+                for (long heartbeat = 0; !cancelled.getAsBoolean(); heartbeat++, Waits.sleep(POLL_INTERVAL)) {
+                    AtomicFile.writeText(readyFile(shard.index()), processToken + " " + heartbeat);
+                    Optional<Instant> start = shard.index() == 0 ? announceStart() : readStart();
                     if (start.isPresent()) {
                         return start.get();
                     }
@@ -84,7 +88,7 @@ public final class Rendezvous {
                         + ", and sent no measured request. All must run at once and share that folder; --shard-timeout waits longer");
     }
 
-    private Optional<Instant> lead() throws IOException {
+    private Optional<Instant> announceStart() throws IOException {
         for (int index = 0; index < shard.count(); index++) {
             String now = read(readyFile(index));
             if (now.isEmpty()) {
@@ -96,23 +100,25 @@ public final class Rendezvous {
         if (ready.size() < shard.count()) {
             return Optional.empty();
         }
-        Instant start = Instant.now().plus(LEAD);
+        Instant start = Instant.now().plus(START_DELAY);
         AtomicFile.writeText(folder.resolve("start"), start + " " + String.join(" ", ready.values()));
         return Optional.of(start);
     }
 
-    private Optional<Instant> follow() throws IOException {
-        return Optional.of(read(folder.resolve("start")))
-                .filter(start -> start.contains(ticket))
-                .map(start -> Instant.parse(start.replaceFirst(" .*", "")));
+    private Optional<Instant> readStart() throws IOException {
+        String start = read(folder.resolve("start"));
+        if (!start.contains(processToken)) {
+            return Optional.empty();
+        }
+        return Optional.of(Instant.parse(start.replaceFirst(" .*", "")));
     }
 
     /**
-     * How far the folder's clock is ahead of this machine's. Where a file server stamps the files, that shows the
-     * machines' differences.
+     * Returns how far the clock that stamps the folder's files is ahead of this machine's. If a file server stamps
+     * them, the shards' offsets show how their clocks differ.
      */
     public double clockOffsetMillis() {
-        Path probe = folder.resolve("." + ticket);
+        Path probe = folder.resolve("." + processToken);
         try {
             Folders.create(folder);
             Duration quickest = Duration.ofDays(1);
@@ -123,7 +129,7 @@ public final class Rendezvous {
                 Duration took = Duration.between(before, Instant.now());
                 Instant stamped = Files.getLastModifiedTime(probe).toInstant();
                 Files.delete(probe);
-                // Whole seconds say nothing of milliseconds.
+                // A file system that stamps only whole seconds is too coarse to measure an offset.
                 if (took.compareTo(quickest) < 0 && stamped.isAfter(stamped.truncatedTo(ChronoUnit.SECONDS))) {
                     quickest = took;
                     offset = Duration.between(before.plus(took.dividedBy(2)), stamped);
@@ -139,7 +145,10 @@ public final class Rendezvous {
         return folder.resolve(new Shard(index, shard.count()).fileStem() + ".ready");
     }
 
-    /** Listing the folder makes a network file system forget that the file was not there. */
+    /**
+     * Returns the file's text, or an empty string. The folder is listed first, because a network file system may have
+     * cached that the file is absent.
+     */
     private String read(Path file) {
         folder.toFile().list();
         try {

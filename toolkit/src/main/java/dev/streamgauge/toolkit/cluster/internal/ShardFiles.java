@@ -19,13 +19,16 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Which shard this process is, and where each shard leaves its part. */
+/**
+ * Works out which shard this process is, from {@code --shard} or the scheduler's variables, and names, locks and lists
+ * the shards' result files.
+ */
 public final class ShardFiles {
     private static final Pattern FLAG = Pattern.compile("(auto|\\d{1,6})(?:/(\\d{1,6}))?");
 
     private ShardFiles() {}
 
-    /** {@code I/N}, {@code auto}, or {@code auto/N} where the scheduler does not give the count. */
+    /** Parses {@code I/N}, {@code auto}, or {@code auto/N}, which is for a scheduler that does not give the count. */
     public static Shard parse(String flag, Function<String, Optional<String>> variables) {
         Matcher parts = FLAG.matcher(flag);
         if (!parts.matches() || (parts.group(2) == null && !parts.group(1).equals("auto"))) {
@@ -72,7 +75,10 @@ public final class ShardFiles {
         return out.resolve(ResultFiles.SHARDS).resolve(shard.fileStem() + ".json");
     }
 
-    /** Keeps a second process from sending the same share of a load, until it is closed or this process ends. */
+    /**
+     * Locks a shard, so that no second process sends the same share of the load. The lock lasts until it is closed or
+     * this process ends.
+     */
     public static Closeable claim(Path out, Shard shard) throws IOException {
         Path file = fileOf(out, shard);
         Closeable lock;
@@ -83,7 +89,7 @@ public final class ShardFiles {
                                     "Shard " + shard + " of the load in " + out
                                             + " is already running, and a second would add to the load; give each process a shard of its own"));
         } catch (IOException noLocks) {
-            // Some network file systems have none. A shard that ran twice is then found when it is saved.
+            // Some network file systems have no locks. A shard that ran twice is then detected when it is saved.
             lock = () -> {};
         }
         if (Files.exists(file)) {
@@ -94,7 +100,10 @@ public final class ShardFiles {
         return lock;
     }
 
-    /** Whatever they are called, since a part is known by its content. A shard that was killed has left its journal. */
+    /**
+     * Lists the shard files under any name, since a shard is identified by its content. Journals are included, because
+     * a shard that was killed leaves only its journal.
+     */
     public static List<Path> in(Path out) throws IOException {
         if (!Files.isDirectory(out.resolve(ResultFiles.SHARDS))) {
             return List.of();

@@ -16,18 +16,23 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The shards in a folder that belong together, and what is wrong with the set. */
+/**
+ * Picks out the shards in a folder that belong to the same run, and lists the problems with the rest. {@link Merge}
+ * merges the usable ones.
+ */
 final class ShardSet<T> {
-    /** By index. */
+    /** The content of each usable shard is kept under the shard's index. */
     final SortedMap<Integer, T> usable = new TreeMap<>();
 
     final List<String> problems = new ArrayList<>();
     final int count;
 
-    /** {@code identity} is equal for shards of the same run. */
+    /** Holds one shard's file and content. Shards of the same run have an equal {@code identity}. */
     record Part<T>(Path file, Shard shard, Map<String, String> identity, T content) {}
 
-    /** The largest set that agrees is the run; of equal sets, the one written last. */
+    /**
+     * Takes the largest group of matching shards as the run. If groups are equally large, the one written last wins.
+     */
     ShardSet(List<Part<T>> found, List<String> unreadable) {
         problems.addAll(unreadable);
         Map<Object, List<Part<T>>> sets =
@@ -35,12 +40,12 @@ final class ShardSet<T> {
         Comparator<List<Part<T>>> bySize = Comparator.comparingLong(
                 set -> set.stream().map(Part::shard).distinct().count());
         List<Part<T>> majority = Collections.max(sets.values(), bySize.thenComparingLong(ShardSet::lastWritten));
-        Part<T> model = majority.get(0);
-        count = model.shard().count();
+        Part<T> reference = majority.get(0);
+        count = reference.shard().count();
         for (Part<T> part : found) {
             if (!majority.contains(part)) {
                 problems.add("Shard " + part.shard() + " in " + part.file()
-                        + " does not match the others, and is left out: " + differences(part, model) + ".");
+                        + " does not match the others, and is left out: " + differences(part, reference) + ".");
             } else if (usable.putIfAbsent(part.shard().index(), part.content()) != null) {
                 problems.add("Shard " + part.shard() + " is repeated in " + part.file() + ", which is left out.");
             }
@@ -58,12 +63,12 @@ final class ShardSet<T> {
                 set.stream().map(part -> part.file.toFile().lastModified()).toList());
     }
 
-    private static String differences(Part<?> part, Part<?> model) {
-        if (part.shard.count() != model.shard.count()) {
-            return "it is one of " + part.shard.count() + " and they of " + model.shard.count();
+    private static String differences(Part<?> part, Part<?> reference) {
+        if (part.shard.count() != reference.shard.count()) {
+            return "it is one of " + part.shard.count() + " and they of " + reference.shard.count();
         }
         UnaryOperator<String> difference = key -> "its " + key + " is " + Json.excerpt(part.identity.get(key))
-                + " and theirs " + Json.excerpt(model.identity.get(key));
-        return Text.join("; ", Copies.differingKeys(part.identity, model.identity), difference);
+                + " and theirs " + Json.excerpt(reference.identity.get(key));
+        return Text.join("; ", Copies.differingKeys(part.identity, reference.identity), difference);
     }
 }

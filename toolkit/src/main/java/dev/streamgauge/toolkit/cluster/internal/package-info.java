@@ -1,4 +1,7 @@
-/** Spreads a recipe or a load over machines that share a folder. The commands are the API; these classes are not. */
+/**
+ * Spreads a recipe or a load over machines that share a folder, and merges their results. The commands are the API;
+ * these classes are not.
+ */
 @NullMarked
 package dev.streamgauge.toolkit.cluster.internal;
 

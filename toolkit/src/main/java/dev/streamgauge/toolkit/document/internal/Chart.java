@@ -6,8 +6,8 @@ import java.util.Map;
 import java.util.function.Function;
 
 /**
- * One view of a figure. Charts with the same title share it, and the reader chooses among them by {@code choice}.
- * Axis titles carry their units.
+ * Holds the data of one chart in an HTML report. Charts with the same title share one place on the page, where the
+ * reader picks among them by {@code choice}. Axis titles include their units.
  */
 public record Chart(
         String title, String choice, Kind kind, String xTitle, String yTitle, List<Series> series, List<Shade> shades) {
@@ -15,28 +15,28 @@ public record Chart(
         this(title, choice, kind, xTitle, yTitle, series, List.of());
     }
 
-    /** A named range of x that is tinted. */
+    /** Marks a range of x that is tinted and labelled. */
     public record Shade(double from, double to, String label) {
         Object asJson() {
             return Json.object().with("from", from).with("to", to).with("label", label);
         }
     }
 
-    /** How its marks are drawn. */
+    /** Says how a chart's marks are drawn. */
     public enum Kind {
-        /** Joined marks. An axis whose values span two powers of ten is logarithmic. */
+        /** Lines join the marks. An axis whose values span two powers of ten is logarithmic. */
         CURVES,
-        /** Marks, of which only the first series is joined. */
+        /** A line joins the marks of the first series, and the other series are scattered. */
         FRONTIER,
-        /** x is a percentile, on a scale that stretches the tail. */
+        /** The x value is a percentile, on a scale that stretches the tail. */
         PERCENTILES,
-        /** A line with no marks, for many values. */
+        /** Only the line is drawn, which suits many values. */
         TIMELINE,
-        /** One bar a mark, as long as its x and named by its label. */
+        /** Each mark is a bar, whose length is the mark's x and whose name is its label. */
         BARS
     }
 
-    /** A name keeps its colour from one chart to the next. */
+    /** Holds one named set of marks. Series with the same name have the same colour in every chart. */
     public record Series(String name, List<Mark> marks) {
         Object asJson() {
             return Json.object()
@@ -45,7 +45,10 @@ public record Chart(
         }
     }
 
-    /** The errors are half the intervals of x and of y, or NaN. {@code label} is drawn, and {@code tip} shown on hover. */
+    /**
+     * Holds one data point. {@code error} and {@code yError} are the half-widths of the intervals of x and y, or NaN.
+     * {@code label} is drawn, and {@code tip} is shown on hover.
+     */
     public record Mark(double x, double y, double error, double yError, String label, String tip) {
         public Mark(double x, double y, double error, String label, String tip) {
             this(x, y, error, Double.NaN, label, tip);
@@ -70,7 +73,7 @@ public record Chart(
         series = series.stream().filter(each -> !each.marks().isEmpty()).toList();
     }
 
-    /** One series for each key. */
+    /** Makes one series for each key of the map. */
     public static <T> List<Series> seriesOf(Map<?, T> data, Function<T, List<Mark>> marks) {
         return data.entrySet().stream()
                 .map(each -> new Series(each.getKey().toString(), marks.apply(each.getValue())))

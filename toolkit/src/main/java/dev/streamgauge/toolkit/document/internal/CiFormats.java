@@ -16,23 +16,26 @@ import javax.xml.stream.XMLOutputFactory;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamWriter;
 
-/** Writes a document for a pull request, a CI server's test page or a dashboard. */
+/**
+ * Writes a {@link Document} in the formats that CI systems read: a pull request comment, JUnit XML, and the JSON of
+ * benchmark dashboards.
+ */
 final class CiFormats {
     private static final int MAX_LINES = 8;
     private static final int MAX_ROWS = 40;
 
-    /** GitHub takes 65,536 characters in a comment, and the lines above the table take a part. */
+    /** GitHub allows 65,536 characters in a comment, and the lines above the table use some of them. */
     private static final int MAX_TABLE_LENGTH = 30_000;
 
     private CiFormats() {}
 
-    /** The verdict and the answer, with the first table folded below them. */
+    /** Writes a pull request comment with the verdict and the answer, and with the first table folded below them. */
     static String summary(Document document) {
         List<String> verdict = document.verdictLines();
         List<String> lines = new ArrayList<>(List.of(
-                "### " + shown(document.title + (verdict.isEmpty() ? "" : ". " + verdict.get(0))),
+                "### " + markdownLine(document.title + (verdict.isEmpty() ? "" : ". " + verdict.get(0))),
                 "",
-                shown(PlainFormats.facts(document)),
+                markdownLine(PlainFormats.facts(document)),
                 ""));
         List<Finding> warnings =
                 document.findings.stream().filter(Finding::isWarning).toList();
@@ -40,12 +43,12 @@ final class CiFormats {
                         document.verdicts.passed() ? List.<String>of() : verdict.subList(1, verdict.size()),
                         document.answer,
                         warnings.stream().map(Finding::toString).toList())
-                .forEach(part -> part.stream().limit(MAX_LINES).forEach(line -> lines.add("- " + shown(line))));
-        lines.addAll(
-                warnings.size() > MAX_LINES
-                        ? List.of("- The report has " + (warnings.size() - MAX_LINES) + " more warnings.")
-                        : List.of());
-        for (Table whole : document.tables.stream().limit(1).toList()) {
+                .forEach(part -> part.stream().limit(MAX_LINES).forEach(line -> lines.add("- " + markdownLine(line))));
+        if (warnings.size() > MAX_LINES) {
+            lines.add("- The report has " + (warnings.size() - MAX_LINES) + " more warnings.");
+        }
+        if (!document.tables.isEmpty()) {
+            Table whole = document.tables.get(0);
             Table table = new Table(
                     whole.title(),
                     whole.header(),
@@ -68,11 +71,11 @@ final class CiFormats {
         return String.join("\n", lines) + "\n";
     }
 
-    private static String shown(String line) {
+    private static String markdownLine(String line) {
         return PlainFormats.escaped(Text.oneLine(line, 600));
     }
 
-    /** A test for each gate or objective of each point. */
+    /** Writes JUnit XML with one test case for each gate or objective of each point. */
     static String junit(Document document) {
         List<Verdicts.Line> checks = document.verdicts.lines().stream()
                 .filter(line -> line.status() != Verdicts.Status.NOTE)
@@ -110,23 +113,23 @@ final class CiFormats {
         boolean hasFailed = check.status() == Verdicts.Status.FAIL;
         xml.writeCharacters("\n");
         xml.writeStartElement("testcase");
-        xml.writeAttribute("classname", legal(check.point().isEmpty() ? "streamgauge" : check.point()));
-        xml.writeAttribute("name", legal(check.check().isEmpty() ? "ran" : check.check()));
+        xml.writeAttribute("classname", xmlSafe(check.point().isEmpty() ? "streamgauge" : check.point()));
+        xml.writeAttribute("name", xmlSafe(check.check().isEmpty() ? "ran" : check.check()));
         xml.writeStartElement(hasFailed ? "failure" : "system-out");
         if (hasFailed) {
-            xml.writeAttribute("message", legal(Text.firstLine(check.text())));
+            xml.writeAttribute("message", xmlSafe(Text.firstLine(check.text())));
         }
-        xml.writeCharacters(legal(check.text() + (hasFailed ? advice : "")));
+        xml.writeCharacters(xmlSafe(check.text() + (hasFailed ? advice : "")));
         xml.writeEndElement();
         xml.writeEndElement();
     }
 
-    /** XML has no way to write these, even as escapes. */
-    private static String legal(String text) {
+    /** Replaces the characters that XML cannot hold, even as escapes. */
+    private static String xmlSafe(String text) {
         return text.replaceAll("[\\p{Cc}\\p{Cs}\\uFFFE\\uFFFF&&[^\\n]]", " ");
     }
 
-    /** Bencher Metric Format, whose measures are named as slugs. */
+    /** Writes the Bencher Metric Format, in which measures are named by slugs. */
     static String bencher(Document document) {
         Map<String, Json.Fields> benchmarks = new LinkedHashMap<>();
         for (Document.Figure figure : figuresOf(document)) {
@@ -144,7 +147,10 @@ final class CiFormats {
         return Json.toIndentedText(benchmarks);
     }
 
-    /** For github-action-benchmark, which takes one direction to a file. */
+    /**
+     * Writes the JSON of github-action-benchmark. One file holds either the metrics for which bigger is better or the
+     * others.
+     */
     static String github(Document document, boolean isBiggerBetter) {
         return Json.toIndentedText(figuresOf(document).stream()
                 .filter(figure -> figure.metric().isHigherBetter() == isBiggerBetter)

@@ -1,7 +1,6 @@
 package dev.streamgauge.toolkit.document.internal;
 
 import dev.streamgauge.bench.Estimate;
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.folder.Verdicts;
 import dev.streamgauge.internal.measure.Summaries;
@@ -14,17 +13,20 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A report: what was measured, the verdict, the answer, the findings, and then the evidence. Every string in it is plain text. */
+/**
+ * Holds the content of a report in no particular format: what was measured, the verdict, the answer, the findings, and
+ * the charts and tables. The report classes fill it and a {@link Format} writes it. Every string in it is plain text.
+ */
 public final class Document {
 
     private static final int MAX_CHECKS_SHOWN = 5;
 
-    /** What its JSON is called. */
+    /** The JSON output states this as its kind. */
     public final String kind;
 
     public String title;
 
-    /** What was measured, by what each fact is of. */
+    /** These describe what was measured, under labels such as "Model". */
     public final Map<String, String> facts = new LinkedHashMap<>();
 
     public Verdicts verdicts = Verdicts.NONE;
@@ -34,16 +36,16 @@ public final class Document {
     public final List<Chart> charts = new ArrayList<>();
     public final List<Table> tables = new ArrayList<>();
 
-    /** By the run that each repeats. */
+    /** These commands repeat the runs. Each is kept under the description of its run. */
     public final Map<String, String> commands = new LinkedHashMap<>();
 
-    /** For programs: every figure, unrounded. */
+    /** The JSON output adds these fields, which hold every figure unrounded. */
     public final Map<String, @Nullable Object> json = new LinkedHashMap<>();
 
-    /** For spreadsheets: a header and rows, of strings, numbers and nulls. */
+    /** The CSV output consists of this header and these rows. Each cell is a string, a number or null. */
     public final List<List<@Nullable Object>> csv = new ArrayList<>();
 
-    /** For dashboards: the main figures of each clean point. */
+    /** The dashboard formats write these, which are the main figures of each clean point. */
     public final List<Figure> figures = new ArrayList<>();
 
     public record Figure(String point, Metric metric, Estimate estimate) {}
@@ -53,7 +55,10 @@ public final class Document {
         this.title = title;
     }
 
-    /** A headline, and the first failures; empty if nothing was judged. */
+    /**
+     * Returns a headline followed by the first few failed checks, or passed checks if none failed. The list is empty if
+     * nothing was judged.
+     */
     List<String> verdictLines() {
         List<Verdicts.Line> failed = verdicts.having(Verdicts.Status.FAIL);
         int checks = failed.size() + verdicts.having(Verdicts.Status.PASS).size();
@@ -64,18 +69,17 @@ public final class Document {
                 ? "Passed: " + Text.count(checks, "check") + " held."
                 : "Failed: " + failed.size() + " of " + Text.count(checks, "check") + " did not hold.";
         List<Verdicts.Line> shown = failed.isEmpty() ? verdicts.having(Verdicts.Status.PASS) : failed;
-        return Copies.joined(
-                List.of(headline),
-                shown.stream()
-                        .limit(MAX_CHECKS_SHOWN)
-                        .map(line -> Text.oneLine(line.text().replace("\n", ";"), 600))
-                        .toList(),
-                shown.size() > MAX_CHECKS_SHOWN
-                        ? List.of("There are " + (shown.size() - MAX_CHECKS_SHOWN) + " more.")
-                        : List.of());
+        List<String> lines = new ArrayList<>(List.of(headline));
+        shown.stream()
+                .limit(MAX_CHECKS_SHOWN)
+                .forEach(line -> lines.add(Text.oneLine(line.text().replace("\n", ";"), 600)));
+        if (shown.size() > MAX_CHECKS_SHOWN) {
+            lines.add("There are " + (shown.size() - MAX_CHECKS_SHOWN) + " more.");
+        }
+        return lines;
     }
 
-    /** A table with no rows is left out. */
+    /** Adds a table, unless it has no rows. */
     public void add(Table table) {
         if (!table.rows().isEmpty()) {
             tables.add(table);

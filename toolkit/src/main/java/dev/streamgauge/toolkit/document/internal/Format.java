@@ -8,7 +8,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** The forms in which a document is written. */
+/** Lists the formats in which a {@link Document} can be written, each with its file extensions and its writer. */
 public enum Format {
     TEXT("txt|text", PlainFormats::text),
     MARKDOWN("md|markdown", PlainFormats::markdown),
@@ -21,13 +21,13 @@ public enum Format {
     GITHUB_BIGGER("", document -> CiFormats.github(document, true)),
     GITHUB_SMALLER("", document -> CiFormats.github(document, false));
 
-    private final String endings;
+    private final String extensions;
 
     @SuppressWarnings("ImmutableEnumChecker") // Each is a reference to a static method.
     private final Function<Document, String> writer;
 
-    Format(String endings, Function<Document, String> writer) {
-        this.endings = endings;
+    Format(String extensions, Function<Document, String> writer) {
+        this.extensions = extensions;
         this.writer = writer;
     }
 
@@ -38,11 +38,11 @@ public enum Format {
         return values()[names.indexOf(SettingValues.oneOf(setting, name, names))];
     }
 
-    /** The one that a file's name asks for. */
+    /** Returns the format that a file's extension asks for. */
     public static Optional<Format> of(Path file) {
         return Arrays.stream(values())
-                .filter(format ->
-                        !format.endings.isEmpty() && file.toString().matches("(?is)(.*\\.)?(" + format.endings + ")"))
+                .filter(format -> !format.extensions.isEmpty()
+                        && file.toString().matches("(?is)(.*\\.)?(" + format.extensions + ")"))
                 .findFirst();
     }
 

@@ -11,9 +11,12 @@ import java.util.List;
 import java.util.Map;
 import org.apache.commons.codec.digest.DigestUtils;
 
-/** One file that holds its scripts, styles and data, and is not allowed to fetch anything. */
+/**
+ * Writes a {@link Document} as one HTML file. The file holds its own scripts, styles and data, and its content security
+ * policy forbids it to fetch anything.
+ */
 final class HtmlPage {
-    private static final int SHORT_LABEL = 18;
+    private static final int MAX_SHORT_LABEL_LENGTH = 18;
     private static final String CHART_JS = "/META-INF/resources/webjars/chart.js/4.5.1/";
 
     private final StringBuilder html = new StringBuilder();
@@ -38,7 +41,7 @@ final class HtmlPage {
         page.html.append("</div>\n");
         document.tables.forEach(page::table);
         page.commands(document.commands);
-        // With no "<" in it, no text in the data can end its element.
+        // Escape every "<", so that no text in the data can close the script element.
         page.html.append("<footer>Made by Streamgauge " + escaped(Version.current())
                 + "</footer></main>\n<script id=\"figures\" type=\"application/json\">"
                 + Json.toText(List.copyOf(figures.values())).replace("<", "\\u003c") + "</script>\n<script>" + script
@@ -98,7 +101,7 @@ final class HtmlPage {
             for (int column = 0; column < row.size(); column++) {
                 double order = row.get(column).order();
                 boolean isShortLabel =
-                        column < table.labelColumns() && row.get(column).text().length() <= SHORT_LABEL;
+                        column < table.labelColumns() && row.get(column).text().length() <= MAX_SHORT_LABEL_LENGTH;
                 html.append("<td" + (isShortLabel ? " class=\"short\"" : style(table, column))
                         + (Double.isNaN(order) ? "" : " data-order=\"" + order + "\"")
                         + ">"

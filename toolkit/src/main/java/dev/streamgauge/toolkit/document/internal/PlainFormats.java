@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a document for a terminal, a pull request, a spreadsheet or a program. */
+/** Writes a {@link Document} as terminal text, Markdown, CSV or JSON. */
 final class PlainFormats {
     private static final int MAX_CELL_LENGTH = 90;
     private static final int MAX_LINE_LENGTH = 2000;
@@ -36,8 +36,8 @@ final class PlainFormats {
             lines.add(Text.oneLine(document.title, MAX_LINE_LENGTH));
             lines.addAll(List.of(Text.oneLine(facts(document), MAX_LINE_LENGTH), ""));
         }
-        document.verdictLines()
-                .forEach(line -> lines.add((line.equals(document.verdictLines().get(0)) ? "" : "  ") + line));
+        List<String> verdict = document.verdictLines();
+        verdict.forEach(line -> lines.add((line.equals(verdict.get(0)) ? "" : "  ") + line));
         document.answer.forEach(line -> lines.add(Text.oneLine(line, MAX_LINE_LENGTH)));
         if (!document.findings.isEmpty()) {
             lines.add("");
@@ -70,10 +70,11 @@ final class PlainFormats {
         if (!document.facts.isEmpty()) {
             lines.addAll(List.of(escaped(facts(document)), ""));
         }
-        document.verdictLines().stream()
-                .limit(1)
-                .forEach(line -> lines.addAll(List.of("**" + escaped(line) + "**", "")));
-        document.verdictLines().stream().skip(1).forEach(line -> lines.add("- " + escaped(line)));
+        List<String> verdict = document.verdictLines();
+        if (!verdict.isEmpty()) {
+            lines.addAll(List.of("**" + escaped(verdict.get(0)) + "**", ""));
+        }
+        verdict.stream().skip(1).forEach(line -> lines.add("- " + escaped(line)));
         document.answer.forEach(line -> lines.add("- " + escaped(line)));
         if (!document.findings.isEmpty()) {
             lines.addAll(List.of("", "## Findings", ""));
@@ -119,7 +120,10 @@ final class PlainFormats {
         return text.toString();
     }
 
-    /** An apostrophe makes a spreadsheet take a cell as text. In some locales a semicolon starts a new cell. */
+    /**
+     * Puts an apostrophe before text that a spreadsheet would run as a formula. Text after a semicolon is checked too,
+     * because in some locales a semicolon starts a new cell.
+     */
     private static String csvCell(@Nullable Object value) {
         if (value instanceof Number number) {
             return Text.plain(number.doubleValue());

@@ -8,7 +8,10 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.stream.Stream;
 
-/** Cells for people. The first {@code labelColumns} hold words, and the rest figures. */
+/**
+ * Holds one table of a report, with its cells formatted for people. The first {@code labelColumns} columns hold text,
+ * and the rest hold numbers.
+ */
 public record Table(String title, List<String> header, int labelColumns, List<List<Cell>> rows) {
     public Table(String title, int labelColumns, String... header) {
         this(title, List.of(header), labelColumns, new ArrayList<>());
@@ -18,7 +21,9 @@ public record Table(String title, List<String> header, int labelColumns, List<Li
         rows.add(List.of(row));
     }
 
-    /** {@code order} sorts the column; NaN sorts by the text. */
+    /**
+     * Holds a cell's text and the number by which its column is sorted. If {@code order} is NaN, the text is sorted.
+     */
     public record Cell(String text, double order) {
         public static final Cell ABSENT = of("n/a");
 

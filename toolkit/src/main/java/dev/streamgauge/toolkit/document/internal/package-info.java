@@ -1,4 +1,4 @@
-/** What a report says, apart from how it is written. Not API. */
+/** Holds the content of a report, and writes it as text, HTML and other formats. These classes are not API. */
 @NullMarked
 package dev.streamgauge.toolkit.document.internal;
 

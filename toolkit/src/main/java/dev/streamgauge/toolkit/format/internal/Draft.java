@@ -20,7 +20,10 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What a format makes of its file, before the flags of {@code run} and this machine have had their say. */
+/**
+ * Holds a recipe as it was read from its file, whatever the format. The planner then applies the flags of {@code run}
+ * and checks the points against this machine.
+ */
 public final class Draft {
     private static final int MAX_POINTS = 20_000;
 
@@ -28,49 +31,55 @@ public final class Draft {
 
     public final List<DraftPoint> points = new ArrayList<>();
 
-    /** Why each name cannot run on any machine. */
+    /** This maps the name of each entry that cannot run on any machine to the reason. */
     public final Map<String, String> skipped = new LinkedHashMap<>();
 
-    /** For the plan alone, such as the lines that were ignored. */
+    /** These notes are shown only with the plan. They say, for example, which lines were ignored. */
     public final List<String> notes = new ArrayList<>();
 
-    /** The worst that each may be, in its unit. */
+    /** This gives the worst value that each metric may have, in the metric's unit. */
     public final Map<Metric, Double> slo = new LinkedHashMap<>();
 
-    /** The share that each may lose against a baseline. */
+    /** This gives the fraction by which each metric may be worse than a baseline. */
     public final Map<Metric, Double> gates = new LinkedHashMap<>();
 
     public final Set<String> modelNames = new LinkedHashSet<>();
 
-    /** The parameters in which the sides of a comparison differ. */
+    /** The sides of a comparison differ in these parameters. */
     public List<String> compared = List.of();
 
-    /** Whether the usual gates also cover the accepted length, wherever the baseline has one. */
+    /**
+     * If this is true, the default gates also cover the accepted length of speculative decoding, wherever the baseline
+     * has one.
+     */
     public boolean gatesAcceptance;
 
-    /** Null unless the recipe searches for a load. */
+    /** This is null unless the recipe searches for a load. */
     @Nullable
     public SearchedLoad search;
 
-    /** Null unless the recipe is tuned. */
+    /** This is null unless the recipe is tuned. */
     @Nullable
     public Tune tune;
 
     public record Tune(Metric goal, int starts, @Nullable Duration time) {}
 
-    /** The sections of our own YAML that no plan holds, such as its gates, as they were written. */
+    /** These are the sections of Streamgauge's YAML that no plan holds, such as the gates, as they were written. */
     final Json.Fields ownSections = Json.object();
 
-    /** What a stored result's plan would do that the user must allow, such as "start a program". */
+    /** These are the actions of a stored result's plan that the user must allow, such as "start a program". */
     public final List<String> risks = new ArrayList<>();
 
     final List<String> secretsLeftOut = new ArrayList<>();
 
-    /** Why a stored result's plan can be shown and cannot be run; null if it can be run. */
+    /** This says why a stored result's plan can be shown but not run. It is null if the plan can be run. */
     @Nullable
     public String refusal;
 
-    /** 0 unless its gates look beyond the noise. */
+    /**
+     * A gate that looks beyond the noise may measure up to this many forks. It is 0 if the gates do not look beyond the
+     * noise.
+     */
     public int maxForks;
 
     public int forks = 1;
@@ -86,12 +95,15 @@ public final class Draft {
             throw new IllegalArgumentException(point.where + ": the recipe has more than " + Text.count(MAX_POINTS)
                     + " points, which is the limit; split it");
         }
-        // Names are shown and stored everywhere.
+        // Redact the parameters, because they make up the point's name, which is shown and stored everywhere.
         point.params.replaceAll(Secrets::shown);
         points.add(point);
     }
 
-    /** A simulated run needs no tokenizer, and has no profiler to start. */
+    /**
+     * Adapts a load to {@code --simulate}, if that was given. A simulated run needs no tokenizer and has no profiler to
+     * start.
+     */
     LoadOptions adapted(LoadOptions load) {
         return options.simulate() ? load.simulated(TOKENIZER, PROFILE) : load;
     }
@@ -102,7 +114,7 @@ public final class Draft {
         }
     }
 
-    /** What {@code --model} puts in this name's place. */
+    /** Records that the recipe names this model, and returns the replacement that {@code --model} gives for it. */
     Optional<String> renamed(String model) {
         modelNames.add(model);
         return Optional.ofNullable(

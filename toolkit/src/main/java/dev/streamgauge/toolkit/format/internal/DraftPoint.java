@@ -20,11 +20,14 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One point as its recipe gives it. It has a workload and a server, a simulator or an endpoint, or else it is a job. */
+/**
+ * Holds one point of a {@link Draft}. A point either sends a workload to a launched server, a simulator or an endpoint,
+ * or is a job that runs a program.
+ */
 public final class DraftPoint {
     public final String benchmark;
 
-    /** The file and the line. */
+    /** This names the file and the line that define the point. */
     public final String where;
 
     public final Map<String, String> params = new LinkedHashMap<>();
@@ -37,7 +40,7 @@ public final class DraftPoint {
     @Nullable
     public Endpoint endpoint;
 
-    /** The settings from which the endpoint was made. */
+    /** The endpoint was made from these settings. */
     public Settings endpointSettings = Settings.NONE;
 
     @Nullable
@@ -46,13 +49,16 @@ public final class DraftPoint {
     @Nullable
     public Workload workload;
 
-    /** The values of {@link ClientSettings}. */
+    /** These are the values of the point's {@link ClientSettings}. */
     public Settings client = Settings.NONE;
 
     @Nullable
     public LmEval accuracy;
 
-    /** Equal for points that are compared, and so must run on one machine; null if it is compared with none. */
+    /**
+     * Points that are compared with each other have equal values here, and must run on one machine. It is null for a
+     * point that is compared with none.
+     */
     @Nullable
     public Object comparedAs;
 
@@ -73,7 +79,7 @@ public final class DraftPoint {
                 .with(EndpointSettings.URL, endpoint.url());
     }
 
-    /** For keys of another tool's file that we do not read. */
+    /** Adds a warning for each of these keys, which are in another tool's file and which Streamgauge does not read. */
     void warnOfUnread(List<Value> keys) {
         for (Value unread : keys) {
             findings.add(

@@ -19,14 +19,19 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A server as its recipe gives it, with its platform and place kept apart so that flags can replace them. */
+/**
+ * Holds a server of a {@link Draft}. Its GPU platform and its place are kept apart from its launch, so that the flags
+ * of {@code run} can replace them.
+ */
 public final class DraftServer {
-    private static final List<String> MASKS =
+    private static final List<String> VISIBLE_DEVICES_VARIABLES =
             List.of("HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES");
 
     final LaunchSpec spec;
 
-    /** rocm, cuda or none; empty to go by the variables, and then by this machine. */
+    /**
+     * This is rocm, cuda or none. If it is empty, the server's variables decide, and failing that this machine does.
+     */
     public String platform;
 
     public List<Integer> devices = List.of();
@@ -37,7 +42,7 @@ public final class DraftServer {
     String runtime = "docker";
     List<String> runArguments = List.of();
 
-    /** The GPU that the recipe was written for, such as mi300x; empty if it does not say. */
+    /** This names the GPU that the recipe was written for, such as mi300x. It is empty if the recipe does not say. */
     public String gpu = "";
 
     DraftServer(LaunchSpec spec) {
@@ -45,14 +50,17 @@ public final class DraftServer {
         this.platform = spec.engine().traits().requiredPlatform();
     }
 
-    /** With the flags applied. {@code chosen} may be empty, for all that are visible. */
+    /**
+     * Returns the launch with the flags of {@code run} applied. If {@code chosen} is empty, the server gets all visible
+     * GPUs.
+     */
     public LaunchSpec finish(RecipeOptions options, List<Integer> chosen, Consumer<String> progress) {
         Map<String, String> variables =
                 new LinkedHashMap<>(Copies.joined(spec.environment(), options.addedVariables()));
         spec.removedVariables().forEach(variables::remove);
         Optional<GpuPlatform> gpus = GpuPlatforms.named(platformFor(variables.keySet()), chosen);
         if (!options.devices().isEmpty()) {
-            variables.keySet().removeAll(MASKS);
+            variables.keySet().removeAll(VISIBLE_DEVICES_VARIABLES);
         }
         return spec.withEnvironment(variables)
                 .withPlatform(gpus.orElse(null))
@@ -81,7 +89,7 @@ public final class DraftServer {
         }
 
         boolean needsGpu = spec.engine().traits().needsGpu();
-        boolean choosesGpus = !devices.isEmpty() || !Collections.disjoint(variables, MASKS);
+        boolean choosesGpus = !devices.isEmpty() || !Collections.disjoint(variables, VISIBLE_DEVICES_VARIABLES);
         return needsGpu || choosesGpus ? GpuPlatforms.installed() : GpuPlatforms.NONE;
     }
 }

@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** An InferenceX master file, in its layouts before and after May 2026. */
+/** Reads an InferenceX master file into a {@link Draft}. It accepts the layouts from before and after May 2026. */
 final class InferenceXFormat {
     private static final int CONTEXT_MARGIN = 256;
     private static final String RANGE_RATIO = "0.8";
@@ -25,7 +25,7 @@ final class InferenceXFormat {
     private static final String ENTRY_KEYS =
             "image model model-prefix runner precision framework multinode disagg seq-len-configs scenarios router kv-p2p-transfer";
 
-    /** It says whether InferenceX records the CPU's power, which changes nothing that we measure. */
+    /** This key says whether InferenceX records the CPU's power, which changes nothing that we measure. */
     private static final String HARMLESS_KEY = "cpu-power";
 
     private final Draft draft;
@@ -88,17 +88,18 @@ final class InferenceXFormat {
             List<Value> unread = Copies.joined(unreadAbove, item.otherKeys(InferenceXServer.KEYS)).stream()
                     .filter(other -> !other.key().equals(HARMLESS_KEY))
                     .toList();
-            InferenceXServer shape = InferenceXServer.of(framework, item);
-            Optional<String> unsupported = shape.unsupported();
-            DraftServer server = unsupported.isPresent()
-                    ? null
-                    : item.locating(() -> server(
-                            entry, shape, input + output + CONTEXT_MARGIN, Collections.max(concurrencies(item))));
+            InferenceXServer config = InferenceXServer.of(framework, item);
+            Optional<String> unsupported = config.unsupported();
+            DraftServer server = null;
+            if (unsupported.isEmpty()) {
+                server = item.locating(() ->
+                        server(entry, config, input + output + CONTEXT_MARGIN, Collections.max(concurrencies(item))));
+            }
             for (int concurrency : concurrencies(item)) {
                 DraftPoint point = new DraftPoint(name, item.place());
                 point.params.put("isl", Integer.toString(input));
                 point.params.put("osl", Integer.toString(output));
-                point.params.putAll(shape.params());
+                point.params.putAll(config.params());
                 point.params.put("conc", Integer.toString(concurrency));
                 if (unsupported.isPresent()) {
                     draft.skipped.put(point.name(), unsupported.get());
@@ -115,8 +116,8 @@ final class InferenceXFormat {
                                 .ignoreEos()
                                 .temperature(0));
                 // Draft tokens are accepted far less often without the chat template.
-                point.workload = shape.predictsTokens() ? workload.chat() : workload;
-                if (shape.predictsTokens()) {
+                point.workload = config.usesMtp() ? workload.chat() : workload;
+                if (config.usesMtp()) {
                     String drafts = "The file does not say how many tokens MTP drafts, so it is ";
                     point.findings.add(Finding.note(Finding.Kind.SETUP, drafts + InferenceXServer.DRAFT_TOKENS + "."));
                 }
@@ -128,19 +129,22 @@ final class InferenceXFormat {
         }
     }
 
-    private DraftServer server(Value entry, InferenceXServer shape, int contextLength, int highestConcurrency) {
+    private DraftServer server(Value entry, InferenceXServer config, int contextLength, int highestConcurrency) {
         DraftServer server = new DraftServer(
-                Specs.of(shape.launcher(draft.model(entry.get("model").text()), contextLength, highestConcurrency)));
-        // Such as mi300x, b200-trt or cluster:mi355x-amds.
+                Specs.of(config.launcher(draft.model(entry.get("model").text()), contextLength, highestConcurrency)));
+        // A runner has a name such as mi300x, b200-trt or cluster:mi355x-amds.
         String runner = entry.get("runner").text().toLowerCase(Locale.ROOT);
         server.gpu = runner.replaceFirst(".*:", "").replaceFirst("[-_].*", "");
         server.platform = server.gpu.startsWith("mi") ? "rocm" : "cuda";
-        // Their cluster's runtime writes # after a registry.
+        // The container runtime of InferenceX's cluster has a # after the registry, where Docker has a /.
         server.image = entry.get("image").text().replace('#', '/');
         return server;
     }
 
-    /** Doubling from the start; the end always runs. */
+    /**
+     * Returns the item's list of concurrencies, or else doubles from the start of its range. The end of the range is
+     * always included.
+     */
     private static List<Integer> concurrencies(Value item) {
         if (item.find("conc-list").isPresent()) {
             if (item.find("conc-start").or(() -> item.find("conc-end")).isPresent()) {

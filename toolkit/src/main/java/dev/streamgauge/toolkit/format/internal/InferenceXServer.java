@@ -13,16 +13,19 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
-/** One item of an InferenceX search space, and its spelling for each engine. */
+/**
+ * Holds the parallelism and speculation settings of one item of an InferenceX search space, and translates them into a
+ * launcher for vLLM, SGLang or TensorRT-LLM.
+ */
 record InferenceXServer(
         String framework,
-        int tensor,
-        int experts,
-        boolean attentionData,
+        int tensorParallel,
+        int expertParallel,
+        boolean attentionDataParallel,
         String speculation,
-        int pipeline,
-        int decodeContext,
-        int prefillContext) {
+        int pipelineParallel,
+        int decodeContextParallel,
+        int prefillContextParallel) {
     static final int DRAFT_TOKENS = 3;
 
     static final String KEYS = "tp ep dp-attn spec-decoding pp dcp-size pcp-size conc-start conc-end conc-list";
@@ -39,20 +42,20 @@ record InferenceXServer(
                 item.whole("pcp-size", 1, 1));
     }
 
-    boolean predictsTokens() {
+    boolean usesMtp() {
         return speculation.equals("mtp");
     }
 
-    /** Those that are not at their defaults. */
+    /** Returns the parameters that name a point: {@code tp}, and each other setting that is not at its default. */
     Map<String, String> params() {
-        Map<String, String> params = new LinkedHashMap<>(Map.of("tp", Integer.toString(tensor)));
+        Map<String, String> params = new LinkedHashMap<>(Map.of("tp", Integer.toString(tensorParallel)));
         Json.object()
-                .with("ep", experts)
-                .with("dp-attn", attentionData)
+                .with("ep", expertParallel)
+                .with("dp-attn", attentionDataParallel)
                 .with("spec-decoding", speculation)
-                .with("pp", pipeline)
-                .with("dcp-size", decodeContext)
-                .with("pcp-size", prefillContext)
+                .with("pp", pipelineParallel)
+                .with("dcp-size", decodeContextParallel)
+                .with("pcp-size", prefillContextParallel)
                 .forEach((name, value) -> {
                     if (!String.valueOf(value).matches("1|false|none")) {
                         params.put(name, String.valueOf(value));
@@ -68,61 +71,91 @@ record InferenceXServer(
         if (!speculation.matches("none|mtp")) {
             return Optional.of("spec-decoding is " + Text.oneLine(speculation, 40) + ", and we set up only mtp");
         }
-        if (framework.equals("vllm") && experts > 1 && experts != tensor) {
-            return Optional.of("ep is " + experts + " at tp " + tensor
+        if (framework.equals("vllm") && expertParallel > 1 && expertParallel != tensorParallel) {
+            return Optional.of("ep is " + expertParallel + " at tp " + tensorParallel
                     + ", and vLLM spreads experts over all of its GPUs or none");
         }
-        return Optional.of("context parallelism is passed to vLLM only")
-                .filter(why -> !framework.equals("vllm") && decodeContext * prefillContext > 1);
+        if (!framework.equals("vllm") && decodeContextParallel * prefillContextParallel > 1) {
+            return Optional.of("context parallelism is passed to vLLM only");
+        }
+        return Optional.empty();
     }
 
     EngineLauncher<?> launcher(String model, int contextLength, int highestConcurrency) {
         return switch (framework) {
             case "vllm" -> vllm(Vllm.serve(model).maxModelLen(contextLength));
             case "sglang" ->
-                sglang(Sglang.serve(model).contextLength(contextLength).tensorParallelSize(tensor), highestConcurrency);
+                sglang(
+                        Sglang.serve(model).contextLength(contextLength).tensorParallelSize(tensorParallel),
+                        highestConcurrency);
             default ->
-                tensorRt(TensorRtLlm.serve(model).maxSeqLen(contextLength).tensorParallelSize(tensor), contextLength);
+                tensorRt(
+                        TensorRtLlm.serve(model).maxSeqLen(contextLength).tensorParallelSize(tensorParallel),
+                        contextLength);
         };
     }
 
     private Vllm vllm(Vllm base) {
-        Vllm server =
-                attentionData ? base.tensorParallelSize(1).dataParallelSize(tensor) : base.tensorParallelSize(tensor);
-        server = experts > 1 ? server.expertParallel() : server;
-        server = pipeline > 1 ? server.pipelineParallelSize(pipeline) : server;
-        server = decodeContext > 1 ? server.args("--decode-context-parallel-size", "" + decodeContext) : server;
-        server = prefillContext > 1 ? server.args("--prefill-context-parallel-size", "" + prefillContext) : server;
-        Object drafts = Json.object().with("method", "mtp").with("num_speculative_tokens", DRAFT_TOKENS);
-        return predictsTokens() ? server.args("--speculative-config", Json.toText(drafts)) : server;
+        Vllm server = attentionDataParallel
+                ? base.tensorParallelSize(1).dataParallelSize(tensorParallel)
+                : base.tensorParallelSize(tensorParallel);
+        if (expertParallel > 1) {
+            server = server.expertParallel();
+        }
+        if (pipelineParallel > 1) {
+            server = server.pipelineParallelSize(pipelineParallel);
+        }
+        if (decodeContextParallel > 1) {
+            server = server.args("--decode-context-parallel-size", Integer.toString(decodeContextParallel));
+        }
+        if (prefillContextParallel > 1) {
+            server = server.args("--prefill-context-parallel-size", Integer.toString(prefillContextParallel));
+        }
+        if (usesMtp()) {
+            Object config = Json.object().with("method", "mtp").with("num_speculative_tokens", DRAFT_TOKENS);
+            server = server.args("--speculative-config", Json.toText(config));
+        }
+        return server;
     }
 
     private Sglang sglang(Sglang base, int highestConcurrency) {
-        Sglang server = attentionData ? base.dataParallelSize(tensor).args("--enable-dp-attention") : base;
-        server = experts > 1 ? server.expertParallelSize(experts) : server;
-        server = pipeline > 1 ? server.args("--pp-size", Integer.toString(pipeline)) : server;
-        // When it speculates, SGLang would run only 48 requests at once. Attention's replicas share the limit equally.
-        int replicas = attentionData ? tensor : 1;
+        Sglang server =
+                attentionDataParallel ? base.dataParallelSize(tensorParallel).args("--enable-dp-attention") : base;
+        if (expertParallel > 1) {
+            server = server.expertParallelSize(expertParallel);
+        }
+        if (pipelineParallel > 1) {
+            server = server.args("--pp-size", Integer.toString(pipelineParallel));
+        }
+        if (!usesMtp()) {
+            return server;
+        }
+        // With speculative decoding, SGLang runs only 48 requests at once by default. Data-parallel attention divides
+        // the limit equally among its replicas, so round it up.
+        int replicas = attentionDataParallel ? tensorParallel : 1;
         int running = (highestConcurrency + replicas - 1) / replicas * replicas;
-        return predictsTokens()
-                ? server.maxRunningRequests(running)
-                        .args("--speculative-algorithm", "EAGLE")
-                        .args("--speculative-num-steps", Integer.toString(DRAFT_TOKENS))
-                        .args("--speculative-eagle-topk", "1")
-                        .args("--speculative-num-draft-tokens", Integer.toString(DRAFT_TOKENS + 1))
-                : server;
+        return server.maxRunningRequests(running)
+                .args("--speculative-algorithm", "EAGLE")
+                .args("--speculative-num-steps", Integer.toString(DRAFT_TOKENS))
+                .args("--speculative-eagle-topk", "1")
+                .args("--speculative-num-draft-tokens", Integer.toString(DRAFT_TOKENS + 1));
     }
 
     private TensorRtLlm tensorRt(TensorRtLlm base, int contextLength) {
-        TensorRtLlm server = base.expertParallelSize(experts).attentionDataParallel(attentionData);
-        server = pipeline > 1 ? server.pipelineParallelSize(pipeline) : server;
+        TensorRtLlm server = base.expertParallelSize(expertParallel).attentionDataParallel(attentionDataParallel);
+        if (pipelineParallel > 1) {
+            server = server.pipelineParallelSize(pipelineParallel);
+        }
         // A whole prompt must fit one step, with whatever a chat template adds to it.
-        server = contextLength > TensorRtLlmEngine.DEFAULT_TOKEN_BUDGET ? server.maxNumTokens(contextLength) : server;
+        if (contextLength > TensorRtLlmEngine.DEFAULT_TOKEN_BUDGET) {
+            server = server.maxNumTokens(contextLength);
+        }
+        if (!usesMtp()) {
+            return server;
+        }
         // Older releases read only the second name for the length of a draft, and newer ones deprecate it.
-        return predictsTokens()
-                ? server.option("speculative_config.decoding_type", "MTP")
-                        .option("speculative_config.max_draft_len", DRAFT_TOKENS)
-                        .option("speculative_config.num_nextn_predict_layers", DRAFT_TOKENS)
-                : server;
+        return server.option("speculative_config.decoding_type", "MTP")
+                .option("speculative_config.max_draft_len", DRAFT_TOKENS)
+                .option("speculative_config.num_nextn_predict_layers", DRAFT_TOKENS);
     }
 }

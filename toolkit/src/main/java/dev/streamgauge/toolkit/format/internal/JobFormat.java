@@ -22,7 +22,10 @@ import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The job file of rocprofiler-sdk's benchmark suite: commands, each run bare and under rocprofv3's modes. */
+/**
+ * Reads a job file of rocprofiler-sdk's benchmark suite into a {@link Draft}. Each job is a command that runs without a
+ * profiler and under each of its rocprofv3 modes.
+ */
 final class JobFormat {
     private static final String[] MODES = {
         "baseline", "disabled-sdk-contexts", "sdk-buffer-overhead", "sdk-callback-overhead", "tool-runtime-overhead"
@@ -40,7 +43,7 @@ final class JobFormat {
     }
 
     void read(Value file) {
-        // The suite's own defaults. Each run is a process, and so a fork.
+        // These are the suite's own defaults. Each run is a new process, so it counts as a fork.
         draft.forks = 3;
         draft.warmups = 1;
         filters.modes().forEach(mode -> SettingValues.oneOf("--filter-benchmark", mode, MODES));
@@ -50,14 +53,17 @@ final class JobFormat {
                 defaults.map(all -> all.otherKeys(SHARED_KEYS)).orElse(List.of()));
         for (Value job : file.get("jobs").nonEmptyList()) {
             List<Value> unreadOfJob = Copies.joined(unread, job.otherKeys("name " + SHARED_KEYS));
-            // A job's key replaces the default's whole.
+            // A key of the job replaces the same key of the defaults entirely.
             Function<String, Value> owner = key -> job.find(key).isPresent()
                     ? job
                     : defaults.filter(all -> all.find(key).isPresent()).orElse(job);
             List<String> groups =
                     owner.apply("group").find("group").map(Value::texts).orElse(List.of());
-            if (passes("--filter-name", filters.names(), List.of(job.get("name").text()))
-                    && passes("--filter-group", filters.groups(), groups)) {
+            if (matchesFilter(
+                            "--filter-name",
+                            filters.names(),
+                            List.of(job.get("name").text()))
+                    && matchesFilter("--filter-group", filters.groups(), groups)) {
                 int before = draft.points.size();
                 readJob(job, owner);
                 draft.points.subList(before, draft.points.size()).forEach(point -> point.warnOfUnread(unreadOfJob));
@@ -67,10 +73,10 @@ final class JobFormat {
                                 + "): no inherited variable is ever recorded."));
             }
         }
-        if (!labels.isEmpty() && !passes("--filter-rocprofv3", filters.flagSets(), List.copyOf(labels))) {
-            String fault = "it matches no flag set of these jobs, whose labels are " + labels;
+        if (!labels.isEmpty() && !matchesFilter("--filter-rocprofv3", filters.flagSets(), List.copyOf(labels))) {
+            String problem = "it matches no flag set of these jobs, whose labels are " + labels;
             String hint = ". A job's own rocprofv3 replaces the default's";
-            throw SettingValues.bad("--filter-rocprofv3", filters.flagSets(), fault + hint);
+            throw SettingValues.bad("--filter-rocprofv3", filters.flagSets(), problem + hint);
         }
     }
 
@@ -91,10 +97,10 @@ final class JobFormat {
                     throw flags.error(
                             "has --output-config, which would write every variable to a file, secrets included; remove it");
                 }
-                if (passes("--filter-rocprofv3", filters.flagSets(), List.of(label))) {
+                if (matchesFilter("--filter-rocprofv3", filters.flagSets(), List.of(label))) {
                     Map<String, String> params = new LinkedHashMap<>(Map.of("mode", mode));
                     params.put("flags", label);
-                    // In these modes it writes no trace, so it needs no folder.
+                    // In these modes rocprofv3 writes no trace, so it needs no output folder.
                     List<String> start = List.of("rocprofv3", "--benchmark-mode", mode);
                     add(job, owner, params, Copies.joined(start, flags.texts(), List.of("--")));
                 }
@@ -102,7 +108,7 @@ final class JobFormat {
         }
     }
 
-    /** Sets in a list are labelled by their places. */
+    /** Returns the sets of rocprofv3 flags by their labels. Sets in a list are labelled by their positions, from 1. */
     private static Map<String, Value> flagSets(Value sets) {
         if (sets.isMap()) {
             return sets.map();
@@ -147,7 +153,7 @@ final class JobFormat {
         return all.isMap() ? all.variables() : all.locating(() -> SettingValues.pairs("environment", all.texts()));
     }
 
-    private static boolean passes(String flag, List<String> patterns, List<String> names) {
+    private static boolean matchesFilter(String flag, List<String> patterns, List<String> names) {
         Predicate<Pattern> starts = start -> names.stream().map(start::matcher).anyMatch(Matcher::lookingAt);
         return patterns.isEmpty()
                 || patterns.stream()

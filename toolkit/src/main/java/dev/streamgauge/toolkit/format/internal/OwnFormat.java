@@ -18,6 +18,7 @@ import dev.streamgauge.toolkit.plan.internal.LoadOptions;
 import dev.streamgauge.toolkit.plan.internal.ParsedLoad;
 import dev.streamgauge.toolkit.vllm.internal.SearchedLoad;
 import dev.streamgauge.toolkit.yaml.internal.Value;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -28,10 +29,12 @@ import java.util.function.Consumer;
 import java.util.function.ToDoubleBiFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Streamgauge's own YAML: every server runs every workload, once for each value of the variables that the two use. */
+/**
+ * Reads Streamgauge's own YAML format into a {@link Draft}. Every server runs every workload, once for each combination
+ * of the matrix variables that the two use.
+ */
 final class OwnFormat {
     private static final Pattern VARIABLE = Pattern.compile("\\$(\\$)?\\{\\s*([\\w-]+)(?:\\s*\\*\\s*(\\d{1,6}))?\\s*}");
     private static final int MAX_COMBINATIONS = 20_000;
@@ -48,7 +51,7 @@ final class OwnFormat {
 
     OwnFormat(Draft draft, Value root, String fileStem) {
         this.draft = draft;
-        // Only a shell would expand it, and a path with one in it would be found wrong much later.
+        // Expand a leading ~ here. No shell will, and a path that kept it would fail only much later.
         this.root = root.replacing(scalar ->
                 scalar.text().replaceFirst("^~/", Matcher.quoteReplacement(System.getProperty("user.home") + "/")));
         this.topLevel = SettingKeys.read(
@@ -93,19 +96,20 @@ final class OwnFormat {
                 throw unused.error("is not used; write ${" + variable + "} in a server or a workload");
             }
         }
-        List<String> sides = Stream.concat(
-                        Stream.of("server").filter(key -> named("servers").size() > 1),
-                        matrix.keySet().stream().filter(key -> !onWorkloads.contains(key)))
-                .toList();
+        List<String> comparedByDefault = new ArrayList<>();
+        if (named("servers").size() > 1) {
+            comparedByDefault.add("server");
+        }
+        matrix.keySet().stream().filter(key -> !onWorkloads.contains(key)).forEach(comparedByDefault::add);
         List<String> comparable = Copies.joined(List.of("server"), matrix.keySet());
         draft.compared = root.find("compare")
                 .map(keys ->
                         keys.items().stream().map(key -> key.oneOf(comparable)).toList())
-                .orElse(sides);
+                .orElse(comparedByDefault);
         LmEval accuracy = root.find("accuracy").map(OwnServers::accuracy).orElse(null);
         named("servers")
                 .forEach((serverName, server) -> combinations(variablesIn(server), Map.of())
-                        .forEach(values -> readServer(serverName, filled(server, values), values, accuracy)));
+                        .forEach(values -> readServer(serverName, substituted(server, values), values, accuracy)));
         readLimits(
                 "slo",
                 draft.slo,
@@ -188,14 +192,16 @@ final class OwnFormat {
                 point.accuracy = accuracy;
                 Map<String, String> ownValues = new HashMap<>(values);
                 ownValues.keySet().retainAll(variables);
-                point.use(
-                        loads.computeIfAbsent(List.of(workloadName, ownValues), key -> load(filled(workload, values))));
-                Map<String, String> rest = new HashMap<>(point.params);
-                // A variable that only one of the servers uses does not set it apart from the others.
-                rest.keySet()
+                point.use(loads.computeIfAbsent(
+                        List.of(workloadName, ownValues), key -> load(substituted(workload, values))));
+                Map<String, String> sharedParams = new HashMap<>(point.params);
+                // When servers are compared, ignore their variables too, so that a variable that only one server uses
+                // does not keep its points out of the comparison.
+                sharedParams
+                        .keySet()
                         .removeIf(key -> draft.compared.contains(key)
                                 || (draft.compared.contains("server") && serverValues.containsKey(key)));
-                point.comparedAs = rest;
+                point.comparedAs = sharedParams;
                 draft.add(point);
             }
         });
@@ -246,8 +252,8 @@ final class OwnFormat {
         for (Map.Entry<String, List<String>> variable : matrix.entrySet()) {
             if (variables.contains(variable.getKey()) && !fixed.containsKey(variable.getKey())) {
                 if ((long) combinations.size() * variable.getValue().size() > MAX_COMBINATIONS) {
-                    String most = Text.count(MAX_COMBINATIONS, "combination");
-                    throw root.get("matrix").error("has more than " + most + ", which is the limit");
+                    String limit = Text.count(MAX_COMBINATIONS, "combination");
+                    throw root.get("matrix").error("has more than " + limit + ", which is the limit");
                 }
                 combinations = Copies.combined(combinations, variable.getKey(), variable.getValue());
             }
@@ -255,7 +261,7 @@ final class OwnFormat {
         return combinations;
     }
 
-    private static Value filled(Value value, Map<String, String> values) {
+    private static Value substituted(Value value, Map<String, String> values) {
         return value.replacing(scalar -> VARIABLE.matcher(scalar.text()).replaceAll(match -> {
             String text =
                     match.group(1) != null ? match.group().substring(1) : requireNonNull(values.get(match.group(2)));

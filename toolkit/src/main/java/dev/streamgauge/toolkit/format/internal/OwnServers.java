@@ -38,17 +38,19 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The servers and the accuracy check of our own YAML. */
+/** Reads the servers and the accuracy check of Streamgauge's own YAML format, for {@link OwnFormat}. */
 final class OwnServers {
 
     private OwnServers() {}
 
-    /** The keys of a server with this engine, or of one that is already running if that is null. */
+    /**
+     * Returns the keys that a server with this engine takes. A null engine stands for a server that is already running.
+     */
     static List<Setting<?>> keysOf(@Nullable String engine) {
         return PlanSettings.offered(PlanSettings.ofServer(engine));
     }
 
-    /** Reads a server once, and returns what gives it to each of its points. */
+    /** Reads a server once, and returns a function that assigns the server to a point. */
     static Consumer<DraftPoint> read(Value server, Draft draft) {
         if (server.find("url").or(() -> server.find("base-url")).isPresent()) {
             DraftPoint first = new DraftPoint("", server.place());
@@ -77,10 +79,10 @@ final class OwnServers {
                 .filter(each -> each.traits().key().equals(key))
                 .findFirst()
                 .orElse(null);
-        requireTaken(server, OPTIONS, engine, EngineTraits::takesOptions);
-        requireTaken(server, VERSION, engine, EngineTraits::takesVersion);
-        requireTaken(server, ENGINE_MODEL, engine, traits -> true);
-        // The program of a command is what it runs, and not a place.
+        requireSupported(server, OPTIONS, engine, EngineTraits::takesOptions);
+        requireSupported(server, VERSION, engine, EngineTraits::takesVersion);
+        requireSupported(server, ENGINE_MODEL, engine, traits -> true);
+        // For a custom command, "program" names what to run and not where an engine is installed.
         List<Setting<?>> places = engine == null ? List.of(IMAGE, UV) : List.of(IMAGE, UV, PROGRAM);
         if (places.stream()
                         .filter(place -> server.find(place.key()).isPresent())
@@ -106,13 +108,13 @@ final class OwnServers {
         return drafted;
     }
 
-    /** Refuses a key that only other engines take. The engine is null for a command of the user's. */
-    private static void requireTaken(
+    /** Refuses a key that only other engines support. The engine is null for a custom command. */
+    private static void requireSupported(
             Value server, Setting<?> setting, @Nullable EngineDriver engine, Predicate<EngineTraits> takes) {
         if (server.find(setting.key()).isPresent() && (engine == null || !takes.test(engine.traits()))) {
-            String takers =
+            String supporters =
                     Engines.traits().filter(takes).map(EngineTraits::key).collect(Collectors.joining(", "));
-            throw server.get(setting.key()).error("is for the engine " + takers + " only; use args");
+            throw server.get(setting.key()).error("is for the engine " + supporters + " only; use args");
         }
     }
 
@@ -146,7 +148,10 @@ final class OwnServers {
         return limit.isPresent() ? environment.installArgs("--exclude-newer", date(limit.get())) : environment;
     }
 
-    /** With a time, since uv would read a bare date in the local zone, and nodes may then get different packages. */
+    /**
+     * Returns the date with a time in UTC. uv reads a bare date in the local time zone, so nodes could otherwise get
+     * different packages.
+     */
     private static String date(Value limit) {
         try {
             return limit.text().contains("T")
@@ -160,15 +165,15 @@ final class OwnServers {
 
     static LmEval accuracy(Value check) {
         Settings given = SettingKeys.read(check, RecipeSettings.ACCURACY.all());
-        EvalSpec usual =
+        EvalSpec defaults =
                 Specs.of(check.locating(() -> LmEval.task(check.get(TASK.key()).text())));
         return Specs.wrap(
-                usual.withFewShot(given.find(FEW_SHOT).orElse(null))
+                defaults.withFewShot(given.find(FEW_SHOT).orElse(null))
                         .withLimit(given.find(QUESTION_LIMIT).orElse(null))
                         .withChatTemplate(given.get(ASKS_AS_CHAT))
                         .withMaxOutputTokens(given.find(ANSWER_TOKENS).orElse(null))
                         .withMaxInputTokens(given.find(QUESTION_TOKENS).orElse(null))
-                        .withMaxConcurrency(given.find(QUESTIONS_AT_ONCE).orElse(usual.maxConcurrency()))
+                        .withMaxConcurrency(given.find(QUESTIONS_AT_ONCE).orElse(defaults.maxConcurrency()))
                         .withIncludePath(given.find(TASK_FOLDER).orElse(null))
                         .withLocation(given.find(EVAL_PROGRAM)
                                 .map(InstallLocation.Installed::new)

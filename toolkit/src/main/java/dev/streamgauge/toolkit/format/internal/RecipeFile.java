@@ -16,14 +16,17 @@ import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.BoundedReader;
 import org.jspecify.annotations.Nullable;
 
-/** A recipe's text, with one kind of line ending, or the plan of a stored result. */
+/**
+ * Holds a recipe's path and text, with line endings normalized. If the file is a stored result, it holds that result's
+ * plan.
+ */
 public final class RecipeFile {
     private static final int MAX_LENGTH = 4 << 20;
 
     public final Path path;
     public final String text;
 
-    /** Null unless the file is a stored result. */
+    /** This is null unless the file is a stored result. */
     final @Nullable RunPlan storedPlan;
 
     RecipeFile(Path path, String text) {
@@ -55,7 +58,7 @@ public final class RecipeFile {
         }
     }
 
-    /** The file's name without its ending. */
+    /** Returns the file's name without its extension. */
     String stem() {
         return String.valueOf(path.getFileName()).replaceFirst("(?<=.)\\.[^.]*$", "");
     }

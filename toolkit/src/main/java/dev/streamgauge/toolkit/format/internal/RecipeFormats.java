@@ -2,7 +2,7 @@ package dev.streamgauge.toolkit.format.internal;
 
 import dev.streamgauge.toolkit.internal.MarkdownFences;
 import dev.streamgauge.toolkit.internal.Spelling;
-import dev.streamgauge.toolkit.shell.internal.syntax.ScriptFault;
+import dev.streamgauge.toolkit.shell.internal.syntax.ScriptException;
 import dev.streamgauge.toolkit.yaml.internal.Value;
 import dev.streamgauge.toolkit.yaml.internal.Yaml;
 import java.util.Collections;
@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** Tells the format of a recipe from its content, and has that format read it. */
+/** Detects the format of a recipe from its content, and calls that format's reader to make a {@link Draft}. */
 public final class RecipeFormats {
     private static final String EXPECTED =
             "expected TensorRT-LLM's perf YAML, an InferenceX master file, a rocprofv3 job file,"
@@ -21,16 +21,16 @@ public final class RecipeFormats {
     private static final Pattern YAML_KEY = Pattern.compile(
             "(?m)(?:^[ \\t]*+|^[ \\t{]*+\"|, ?\")(server_configs|jobs|servers|workloads|search-space)\"?:");
     private static final Pattern SHELL_LINE = Pattern.compile(
-            ShellCommands.MENTION + "|(?m:^(export \\w+=|(for|while) .*; do$|python[\\d.]* \\S+ (-|\\\\$)))");
+            ShellCommands.SERVER_OR_CLIENT + "|(?m:^(export \\w+=|(for|while) .*; do$|python[\\d.]* \\S+ (-|\\\\$)))");
 
     private RecipeFormats() {}
 
-    /** Throws for a fault that no setting can mend. */
+    /** Throws if the recipe has an error that no setting could fix. */
     public static void check(RecipeFile file) {
         try {
             read(file, RecipeOptions.NONE.withSimulate(file.storedPlan != null));
         } catch (IllegalArgumentException e) {
-            if (!(e.getCause() instanceof ScriptFault fault && fault.needsValue)) {
+            if (!(e.getCause() instanceof ScriptException error && error.needsValue)) {
                 throw e;
             }
         }
@@ -85,7 +85,10 @@ public final class RecipeFormats {
                 && !YAML_KEY.matcher(text).find();
     }
 
-    /** Of a Markdown page: its commands, or else its block of YAML or JSON. */
+    /**
+     * Extracts the recipe from a Markdown page: its block of YAML or JSON if it has one, or else its commands. Any
+     * other file is returned as it is.
+     */
     private static RecipeFile unfenced(RecipeFile file) {
         List<String> lines = file.text.lines().toList();
         List<MarkdownFences.Block> blocks = MarkdownFences.in(lines);

@@ -17,11 +17,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The settings of a {@code Recipe}, each named after its flag of {@code run}. One that is null is left to the file.
+ * Holds the settings of a {@code Recipe}, each named after its flag of {@code run}. A null setting leaves the choice to
+ * the recipe's file.
  *
  * @param models NAME=PATH pairs, as they were typed
  * @param variables NAME=VALUE pairs, as they were typed
@@ -70,14 +70,17 @@ public record RecipeOptions(
             .everyTest(UnaryOperator.identity())
             .build();
 
-    /** Which runs of a job file are kept. An empty list keeps all. */
+    /** Selects the runs of a job file. An empty list keeps all of them. */
     public record JobFilters(List<String> names, List<String> groups, List<String> flagSets, List<String> modes) {
         static final JobFilters NONE = new JobFilters(List.of(), List.of(), List.of(), List.of());
     }
 
-    /** The flags that change what a point measures, without their secrets. */
+    /** Returns the flags that change what a point measures, with secrets redacted. */
     public List<String> measuredWords() {
-        List<String> words = new ArrayList<>(simulate ? List.of("--simulate") : List.of());
+        List<String> words = new ArrayList<>();
+        if (simulate) {
+            words.add("--simulate");
+        }
         Map<String, @Nullable Object> flags = Json.object()
                 .with("--forks", forks)
                 .with("--iterations", iterations)
@@ -89,16 +92,23 @@ public record RecipeOptions(
                 .with("--models-root", modelsRoot)
                 .with("--env", variables)
                 .with("--max-requests", maxRequests);
-        flags.forEach((flag, value) -> (value instanceof List<?> values ? values.stream() : Stream.ofNullable(value))
-                .forEach(each -> words.addAll(List.of(flag, each.toString()))));
+        flags.forEach((flag, value) -> {
+            if (value instanceof List<?> values) {
+                values.forEach(each -> words.addAll(List.of(flag, each.toString())));
+            } else if (value != null) {
+                words.addAll(List.of(flag, value.toString()));
+            }
+        });
         List<String> arguments = shownArguments();
-        return Copies.joined(
-                Secrets.redacted(words),
-                client.only(ClientSettings.TIMEOUTS).toFlags(),
-                arguments.isEmpty() ? List.of() : List.of("--server-arg=" + ShellWords.line(arguments)));
+        List<String> shown = Copies.joined(
+                Secrets.redacted(words), client.only(ClientSettings.TIMEOUTS).toFlags());
+        return arguments.isEmpty() ? shown : Copies.plus(shown, "--server-arg=" + ShellWords.line(arguments));
     }
 
-    /** They follow a server's own words, after which --api-key takes several values. */
+    /**
+     * Returns the added server arguments with secrets redacted. They are redacted as part of a server's command, in
+     * which --api-key takes several values.
+     */
     public List<String> shownArguments() {
         return Secrets.redacted(Copies.joined(List.of("serve"), addedArguments())).stream()
                 .skip(1)
@@ -115,7 +125,7 @@ public record RecipeOptions(
                 .toList();
     }
 
-    /** Without those that are a script's arguments. */
+    /** Returns the variables of {@code --env}, except those named 1 to 9, which are a script's arguments. */
     public Map<String, String> addedVariables() {
         Map<String, String> named = SettingValues.pairs("--env", variables);
         named.keySet().removeIf(name -> name.matches("[1-9]"));

@@ -8,7 +8,10 @@ import dev.streamgauge.internal.tune.TunerSpec;
 import java.nio.file.Path;
 import java.time.Duration;
 
-/** The single-valued keys of our own YAML that belong to no server and no workload. */
+/**
+ * Declares the single-valued keys of Streamgauge's YAML format that belong to no server or workload: those at the top
+ * level, under {@code tune} and under {@code accuracy}.
+ */
 final class RecipeSettings {
     static final SettingGroup TOP_LEVEL = new SettingGroup(Setting.Effect.NONE);
     static final SettingGroup TUNE = new SettingGroup(Setting.Effect.NONE);

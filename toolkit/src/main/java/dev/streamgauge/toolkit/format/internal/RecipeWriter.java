@@ -21,16 +21,21 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Writes plans as a recipe in our own YAML. Secrets are left out, and a comment at the top names them. */
+/**
+ * Writes run plans as a recipe in Streamgauge's YAML format, for {@code --dry-run --yaml} and for running a stored
+ * result again. Secrets are left out, and a comment at the top names them.
+ */
 public final class RecipeWriter {
     private final Map<Json.Fields, String> serverNames = new LinkedHashMap<>();
 
-    /** The names of the servers that get each workload. */
+    /** This maps each workload to the names of the servers that run it. */
     private final Map<Json.Fields, Set<String>> serversByWorkload = new LinkedHashMap<>();
 
     private final Set<String> secrets = new LinkedHashSet<>();
 
-    /** Writes these plans with the draft's counts and with those of its sections that no plan holds. */
+    /**
+     * Writes these plans with the given counts, and with the draft's sections that no plan holds, such as its gates.
+     */
     public static String of(Draft draft, int forks, int iterations, List<RunPlan> plans) {
         RecipeWriter writer = new RecipeWriter();
         plans.forEach(writer::add);
@@ -55,7 +60,7 @@ public final class RecipeWriter {
                 .add(server);
     }
 
-    /** The names of the settings, flags and variables whose values were left out. */
+    /** Returns the names of the settings, flags and variables whose values were left out. */
     Set<String> secrets() {
         return secrets;
     }
@@ -97,7 +102,7 @@ public final class RecipeWriter {
 
     private Json.Fields keysOfPart(Settings part) {
         Json.Fields keys = keysOf(part);
-        // Without its name, the API would follow from the dataset.
+        // Always name the API, because a recipe that does not would infer it from the dataset.
         return keys.with(API.key(), part.get(API));
     }
 
@@ -109,7 +114,9 @@ public final class RecipeWriter {
                         .toJson()));
     }
 
-    /** Drops each field and each word that holds the mark of a secret, and with a word the flag that it follows. */
+    /**
+     * Drops each field and each argument that holds a redacted secret. The flag before such an argument is dropped too.
+     */
     private @Nullable Object withoutSecrets(String name, @Nullable Object value) {
         if (value instanceof Map) {
             Json.Fields kept = Json.object();

@@ -29,8 +29,8 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /**
- * Reads a stored result as the recipe of its one run. A result can come from anyone, so whatever its plan would do beyond
- * sending requests to this machine is listed, for the user to allow.
+ * Reads a stored result as a recipe that repeats its run. A result can come from anyone, so anything that its plan
+ * would do beyond sending requests to this machine is listed for the user to allow.
  */
 final class ResultFormat {
     private static final Pattern LOOPBACK = Pattern.compile("(?i)localhost|127(\\.\\d{1,3}){3}|\\[::1]");
@@ -44,7 +44,7 @@ final class ResultFormat {
     }
 
     void read(RunPlan stored) {
-        // Stating the run's position, even if that is the default one, makes the recipe send the same prompts.
+        // State the run's fork, even if it is the default, so that the recipe sends the same prompts.
         RunPlan plan = stored.withServer(serverFor(stored.server()))
                 .withClient(stored.client().with(FORK, stored.client().get(FORK)));
         requireRunnable(plan);
@@ -68,7 +68,10 @@ final class ResultFormat {
         }
     }
 
-    /** A server that the user names gets the user's key as usual. The stored one gets a key only if it got one before. */
+    /**
+     * Returns the server to run against. A server that the user names gets the user's API key as usual. The stored
+     * server gets a key only if it got one in the stored run.
+     */
     private Settings serverFor(Settings stored) {
         String url = draft.options.baseUrl();
         boolean isEndpoint = stored.has(URL);

@@ -3,7 +3,7 @@ package dev.streamgauge.toolkit.format.internal;
 import dev.streamgauge.internal.engine.Arguments;
 import dev.streamgauge.toolkit.shell.internal.Invocation;
 import dev.streamgauge.toolkit.shell.internal.Unknowns;
-import dev.streamgauge.toolkit.shell.internal.syntax.ScriptFault;
+import dev.streamgauge.toolkit.shell.internal.syntax.ScriptException;
 import java.io.File;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -11,7 +11,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** Makes the words of a script's server or client mean the same without the script, which is never run. */
+/**
+ * Resolves the arguments of a server or client in a script, so that they mean the same without the script, which is
+ * never run. It adjusts relative paths, refuses unknown values, and finds the files that the script would write.
+ */
 final class ScriptArguments {
     private static final Pattern TAKES_A_PATH =
             Pattern.compile("--.*(path|file|dir|config|template|options|model|tokenizer|dataset)");
@@ -26,7 +29,9 @@ final class ScriptArguments {
         this.unknowns = unknowns;
     }
 
-    /** The words without those of the incidental flags whose values are unknown. Any other unknown is a fault. */
+    /**
+     * Returns the arguments without the incidental flags whose values are unknown. Any other unknown value is an error.
+     */
     List<String> known(Arguments typed, List<String> incidental) {
         Arguments arguments = new Arguments(typed.words());
         incidental.stream()
@@ -43,7 +48,7 @@ final class ScriptArguments {
                                 + located(flag, value, i == 0));
             }
             if (!Unknowns.isKnown(words.get(i))) {
-                throw unknowns.fault(
+                throw unknowns.error(
                         call.line(),
                         flag.isEmpty() || !Unknowns.isKnown(flag) ? "a word of this command" : "the word after " + flag,
                         words.get(i));
@@ -52,7 +57,9 @@ final class ScriptArguments {
         return words;
     }
 
-    /** After a {@code cd}, a relative path is relative to that folder. */
+    /**
+     * Resolves a value that looks like a relative path against the folder that the script has entered with {@code cd}.
+     */
     private String located(String flag, String value, boolean isFirst) {
         if (call.folder().isEmpty() || value.isEmpty() || value.startsWith("/")) {
             return value;
@@ -67,7 +74,10 @@ final class ScriptArguments {
         return isPath ? path : value;
     }
 
-    /** The files that these words name and that the script writes or changes, with what each then holds, by the flag that names it. */
+    /**
+     * Returns the text of each file that these arguments name and that the script writes or changes, by the flag that
+     * names the file.
+     */
     Map<String, String> writtenFiles(Arguments typed, List<String> incidental) {
         Map<String, String> files = new LinkedHashMap<>();
         List<String> words = typed.words();
@@ -91,14 +101,14 @@ final class ScriptArguments {
         return files;
     }
 
-    ScriptFault writtenByScript(String namedBy) {
-        return new ScriptFault(
+    ScriptException writtenByScript(String namedBy) {
+        return new ScriptException(
                 call.line(),
                 "the script writes or changes the file that " + namedBy
                         + " names, and a script is never run. Make that file beforehand, and remove the lines that write it");
     }
 
-    /** The flag that a word is, or that it follows; empty if there is none. */
+    /** Returns the flag that this word is or follows, or an empty string if there is none. */
     private static String flagOf(List<String> words, int index) {
         String own = Arguments.flagOf(words.get(index));
         return !own.isEmpty() || index == 0 || words.get(index - 1).contains("=")
@@ -106,7 +116,7 @@ final class ScriptArguments {
                 : Arguments.flagOf(words.get(index - 1));
     }
 
-    /** Empty for a flag whose value is the next word. */
+    /** Returns the value in this word, which is empty for a flag whose value is the next word. */
     private static String valueOf(String word) {
         return Arguments.flagOf(word).isEmpty() ? word : word.replaceFirst("^[^=]*=?", "");
     }

@@ -22,19 +22,28 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A server as a script starts it. Its faults are raised only if a client calls it, since a guide shows many that are not used. */
+/**
+ * Turns a server command in a script into a {@link DraftServer}, for {@link ShellFormat}. Its errors are raised only if
+ * a client calls the server, since a guide often shows many servers that it does not use.
+ */
 final class ScriptServer {
-    /** Variables that say where output goes, or who is asking. An unknown value of one is left to this machine. */
-    private static final Pattern HARMLESS = Pattern.compile(
+    /**
+     * These variables say where output goes or who the user is. If the script's value for one is unknown, the server
+     * inherits this machine's.
+     */
+    private static final Pattern HARMLESS_VARIABLES = Pattern.compile(
             "(?i)(.*_)?(TOKEN|API_KEY|PROXY|(CACHE|LOG|PROFILER)_(DIR|ROOT)|HOST_IP)|PATH|(HF|CUDA|ROCM)_(HOME|PATH)"
                     + "|(?!(VLLM|SGL\\w*|TRTLLM|TLLM|AITER|[NR]CCL|HIP|HSA|ROC\\w*|CUDA|(PY)?TORCH\\w*|LLAMA|GGML|TRITON|OMP|LD|LMCACHE)_|.*CONFIG)"
                     + "(.*_)?(PATH|DIR|ROOT|HOME|CACHE|FILE|FOLDER|KEY|LOGS?|OUT|OUTPUT|RESULTS?|DATE|(TIME)?STAMP|START|END|NAME|HOST|PORT|IP|ADDR|PID|ID|USER|TAG)");
 
-    private static final List<String> INCIDENTAL =
+    private static final List<String> INCIDENTAL_FLAGS =
             List.of("--host", "--port", "--api-key", "--log-file", "--download-dir");
     private static final List<String> OPTIONS_FLAGS = List.of("--extra-llm-api-options", "--config");
 
-    /** We set these ourselves, or they would stop us from supervising the container. */
+    /**
+     * These container options are dropped, because we set them ourselves or they would stop us from supervising the
+     * container.
+     */
     private static final String OWN_OPTIONS =
             "-[ditPqpe]+|--(rm|detach|interactive|tty|init|name|net|network|ipc|shm-size|publish|env|entrypoint|gpus|runtime|restart|replace|pull)";
 
@@ -44,7 +53,7 @@ final class ScriptServer {
     private final ScriptArguments words;
     private @Nullable DraftServer drafted;
 
-    /** Of every point that it serves. */
+    /** These findings are added to every point that the server serves. */
     final List<Finding> findings = new ArrayList<>();
 
     ScriptServer(Invocation call, Unknowns unknowns) {
@@ -54,7 +63,7 @@ final class ScriptServer {
         this.arguments = new Arguments(ShellCommands.plain(call.words()));
     }
 
-    /** Whether the other is this line's server again, as when a loop starts it afresh for each client. */
+    /** Returns whether the other server is this line's server again, as when a loop restarts it for each client. */
     boolean isSameAs(ScriptServer other) {
         return call.line() == other.call.line()
                 && hasSettingsOf(other)
@@ -65,7 +74,7 @@ final class ScriptServer {
         return settings().equals(other.settings());
     }
 
-    /** Of two servers that have been planned. */
+    /** Returns whether two servers have the same engine. {@link #server} must have been called on both. */
     boolean isOfEngineOf(ScriptServer other) {
         return requireNonNull(drafted)
                 .spec
@@ -74,7 +83,10 @@ final class ScriptServer {
                 .equals(requireNonNull(other.drafted).spec.engine().traits());
     }
 
-    /** Unknown values are left out, since they are refused wherever they matter. */
+    /**
+     * Returns a key that is equal for servers with the same settings. Unknown values are left out, since they are
+     * refused wherever they matter.
+     */
     List<?> settings() {
         return List.of(
                 call.words().stream().map(Unknowns::knownPartOf).toList(),
@@ -84,12 +96,12 @@ final class ScriptServer {
                         .toList(),
                 call.removed(),
                 call.wrapper(),
-                words.writtenFiles(arguments, INCIDENTAL));
+                words.writtenFiles(arguments, INCIDENTAL_FLAGS));
     }
 
-    /** As a client outside its container reaches it; empty if that cannot be known. */
+    /** Returns the port as a client outside the server's container sees it, or empty if that cannot be known. */
     OptionalInt port() {
-        String own = arguments.value("--port").orElse(Integer.toString(ServerCommands.usualPort(arguments.words())));
+        String own = ownPort();
         List<String> published =
                 call.container() == null ? List.of() : call.container().values("-p|--publish");
         String outer = published.stream()
@@ -101,18 +113,18 @@ final class ScriptServer {
     }
 
     boolean listensOn(int port) {
-        return port().orElse(port) == port
-                || arguments
-                        .value("--port")
-                        .orElse("" + ServerCommands.usualPort(arguments.words()))
-                        .equals("" + port);
+        return port().orElse(port) == port || ownPort().equals(Integer.toString(port));
+    }
+
+    private String ownPort() {
+        return arguments.value("--port").orElse(Integer.toString(ServerCommands.usualPort(arguments.words())));
     }
 
     String host() {
         return arguments.value("--host").orElse("0.0.0.0");
     }
 
-    /** Whether its command has this as its model, or as one of its names. */
+    /** Returns whether the server's command has this name as its model or as a served model name. */
     boolean serves(String model) {
         String bare = model.replaceFirst("/+$", "");
         return arguments.words().stream()
@@ -123,9 +135,9 @@ final class ScriptServer {
     DraftServer server(Draft draft) {
         if (drafted == null) {
             Arguments flags = new Arguments(arguments.words());
-            Map<String, String> files = words.writtenFiles(flags, INCIDENTAL);
+            Map<String, String> files = words.writtenFiles(flags, INCIDENTAL_FLAGS);
             files.keySet().forEach(flags::remove);
-            LaunchSpec launch = ServerCommands.parse(words.known(flags, INCIDENTAL), environment(draft), draft)
+            LaunchSpec launch = ServerCommands.parse(words.known(flags, INCIDENTAL_FLAGS), environment(draft), draft)
                     .withRemovedVariables(call.removed());
             for (Map.Entry<String, String> file : files.entrySet()) {
                 launch = withOptions(launch, file.getKey(), file.getValue());
@@ -134,7 +146,7 @@ final class ScriptServer {
             new CommandPlanner(launch).command();
             drafted = new DraftServer(launch);
             if (call.container() != null) {
-                contain(drafted, call.container());
+                applyContainer(drafted, call.container());
             }
             if (!call.wrapper().isEmpty()) {
                 findings.add(Finding.warning(
@@ -146,16 +158,19 @@ final class ScriptServer {
         return drafted;
     }
 
-    /** A launch writes its own file of options, so only an engine that takes one can be given a file that the script makes. */
+    /**
+     * Adds the options of a file that the script writes. A launch writes its own options file, so this works only for
+     * an engine that takes one.
+     */
     private LaunchSpec withOptions(LaunchSpec launch, String flag, String yaml) {
         if (!launch.engine().traits().takesOptions()
                 || !OPTIONS_FLAGS.contains(flag)
                 || !launch.options().isEmpty()) {
             throw words.writtenByScript(flag);
         } else if (!Unknowns.isKnown(yaml)) {
-            throw unknowns.fault(call.line(), "the file that " + flag + " names", yaml);
+            throw unknowns.error(call.line(), "the file that " + flag + " names", yaml);
         }
-        LaunchSpec with = launch;
+        LaunchSpec configured = launch;
         Map<String, Value> options = yaml.isBlank()
                 ? Map.of()
                 : Yaml.parse(Path.of("the file that " + flag + " names"), yaml).map();
@@ -164,9 +179,10 @@ final class ScriptServer {
                 throw option.getValue()
                         .error("has a dot, which the engine does not read as nesting; indent it instead");
             }
-            with = with.withOption(option.getKey(), option.getValue().plain());
+            configured =
+                    configured.withOption(option.getKey(), option.getValue().plain());
         }
-        return with;
+        return configured;
     }
 
     private Map<String, String> environment(Draft draft) {
@@ -176,8 +192,9 @@ final class ScriptServer {
                 throw words.writtenByScript(name);
             } else if (Unknowns.isKnown(name + value)) {
                 known.put(name, value);
-            } else if (!Unknowns.isKnown(name) || !HARMLESS.matcher(name).matches()) {
-                throw unknowns.fault(
+            } else if (!Unknowns.isKnown(name)
+                    || !HARMLESS_VARIABLES.matcher(name).matches()) {
+                throw unknowns.error(
                         call.line(),
                         Unknowns.isKnown(name) ? "the value of " + name : "a variable's name",
                         name + value);
@@ -188,20 +205,22 @@ final class ScriptServer {
         return known;
     }
 
-    private void contain(DraftServer server, DockerRun docker) {
+    private void applyContainer(DraftServer server, DockerRun docker) {
         if (!Unknowns.isKnown(docker.target())) {
-            throw unknowns.fault(call.line(), "the image", docker.target());
+            throw unknowns.error(call.line(), "the image", docker.target());
         }
         server.image = docker.target();
         server.runtime = docker.runtime();
         String gpus = String.join("", docker.values("--gpus"));
         if (!Unknowns.isKnown(gpus)) {
-            throw unknowns.fault(call.line(), "the word after --gpus", gpus);
+            throw unknowns.error(call.line(), "the word after --gpus", gpus);
         }
         boolean isRocm = docker.values("--device").stream().anyMatch(device -> device.contains("/dev/kfd"));
-        server.platform = isRocm
-                ? "rocm"
-                : gpus.isEmpty() && !docker.values("--runtime").contains("nvidia") ? server.platform : "cuda";
+        if (isRocm) {
+            server.platform = "rocm";
+        } else if (!gpus.isEmpty() || docker.values("--runtime").contains("nvidia")) {
+            server.platform = "cuda";
+        }
         server.devices = gpus.matches("\"?device=[\\d,]+\"?")
                 ? Text.found(Pattern.compile("(\\d{1,4})"), gpus).stream()
                         .map(Integer::valueOf)
@@ -213,15 +232,15 @@ final class ScriptServer {
             boolean isOurs = option.getKey().matches(OWN_OPTIONS)
                     || option.getValue().matches("/dev/(kfd|dri)/?|.*:/root/\\.cache/huggingface(/hub)?/?(:\\w+)?");
             if (!isOurs && !Unknowns.isKnown(option.getKey() + option.getValue())) {
-                throw unknowns.fault(call.line(), "an option of the container", option.getKey() + option.getValue());
+                throw unknowns.error(call.line(), "an option of the container", option.getKey() + option.getValue());
             } else if (option.getKey().equals("--env-file")
                     && call.textOf(option.getValue()).isPresent()) {
                 throw words.writtenByScript(option.getKey());
             } else if (!isOurs) {
-                kept.addAll(
-                        option.getValue().isEmpty()
-                                ? List.of(option.getKey())
-                                : List.of(option.getKey(), option.getValue()));
+                kept.add(option.getKey());
+                if (!option.getValue().isEmpty()) {
+                    kept.add(option.getValue());
+                }
             }
         }
         server.runArguments = kept;

@@ -16,12 +16,15 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** Turns an engine's command, as it is typed in a shell, into its launch. */
+/** Recognizes the command that starts an engine, as it is typed in a shell, and parses it into a {@link LaunchSpec}. */
 final class ServerCommands {
     private ServerCommands() {}
 
-    /** A sentence that starts with an engine's name has no flags, and more words than a model. */
-    static boolean isOne(List<String> words) {
+    /**
+     * Returns whether the words start a server. A sentence that begins with an engine's name does not count: it has no
+     * flags, and more words than a model's name.
+     */
+    static boolean isServer(List<String> words) {
         return engineOf(words).isPresent()
                 && (words.size() <= 3
                         || words.stream().anyMatch(word -> word.startsWith("-") || !Unknowns.isKnown(word)));
@@ -37,7 +40,7 @@ final class ServerCommands {
                 .findFirst();
     }
 
-    /** How many of the first words name the engine; 0 if they do not. */
+    /** Returns how many of the first words name the engine, or 0 if they do not. */
     private static int programLength(EngineDriver engine, List<String> words) {
         String first =
                 words.stream().limit(3).map(word -> word.replace(' ', '_')).collect(Collectors.joining(" "));
@@ -57,7 +60,7 @@ final class ServerCommands {
                 .orElse("");
         String model = Checks.notBlank("model", draft.model(takeModel(arguments, flags)));
         variables.keySet().forEach(Checks::variableName);
-        // The form that we start an engine by is installed beside every other.
+        // An engine's programs are installed in one folder, so the one that we start is beside the one that was typed.
         Path program =
                 Path.of(words.get(0)).resolveSibling(engine.traits().program().get(0));
         return LaunchSpec.of(engine.forModel(flag, model), model)

@@ -39,7 +39,7 @@ final class SettingKeys {
                 Settings before = read;
                 read = value.locatingNamed(() -> {
                     Object written = written(value, setting);
-                    UnsupportedVllmFlags.requireTaken(setting.flag(), written.toString());
+                    UnsupportedVllmFlags.requireSupported(setting.flag(), written.toString());
                     return before.withWritten(setting, setting.key(), written);
                 });
             }
@@ -58,7 +58,7 @@ final class SettingKeys {
                 if (!value.isMap()) {
                     yield value.texts();
                 }
-                // A limit on a metric of the user's own is itself a map.
+                // An objective on a custom metric is itself a map, so keep the nesting.
                 yield setting.equals(SLO) ? requireNonNull(value.plain()) : value.variables();
             }
             case JSON -> value.isMap() ? requireNonNull(value.plain()) : value.text();
@@ -71,7 +71,10 @@ final class SettingKeys {
         };
     }
 
-    /** A list has one word in each item, and text is split as a shell would split it. */
+    /**
+     * Returns the words of a command. Each item of a list is one word, and a single text is split as a shell would
+     * split it.
+     */
     static List<String> words(Value value) {
         if (!value.isList()) {
             return value.locating(() -> ShellLine.split(value.text()));
@@ -93,7 +96,10 @@ final class SettingKeys {
         }
     }
 
-    /** A setting of a part of a mix is named like {@code mix/chat/seed}. The part may have it from the keys outside. */
+    /**
+     * Finds the value that an error is about. A setting in a part of a mix has a path like {@code mix/chat/seed}, and
+     * the part may inherit it from the workload's own keys.
+     */
     private static Value placeOf(Value map, String path) {
         Value place = map;
         for (String key : path.split("/", -1)) {

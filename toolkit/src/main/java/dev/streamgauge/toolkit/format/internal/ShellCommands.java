@@ -14,31 +14,36 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Tells servers and clients from a script's other commands. */
-final class ShellCommands implements Script.Sought {
-    static final String MENTION = Stream.concat(
+/**
+ * Recognizes inference servers and benchmark clients among a script's commands. {@link ShellFormat} gives it to the
+ * shell interpreter.
+ */
+final class ShellCommands implements Script.Recognizer {
+    static final String SERVER_OR_CLIENT = Stream.concat(
                     Engines.traits().map(EngineTraits::typedAs),
                     Stream.of(BenchmarkClient.values()).map(client -> client.typedAs))
             .map(typed -> typed.replace(" ", "\\s+"))
             .collect(Collectors.joining("|", "(?:", ")(?=[\\s\"']|$)"));
 
-    private static final Pattern WITH_FLAGS = Pattern.compile("(?s)" + MENTION
+    private static final Pattern WITH_FLAGS = Pattern.compile("(?s)" + SERVER_OR_CLIENT
             + ".{0,2000}?\\s--?[a-z]|^(sudo|ssh|mpirun|mpiexec|trtllm-llmapi-launch|rocprofv3|nsys|srun|env|nohup|timeout|xargs|parallel|singularity|apptainer|tmux|screen|strace|perf|py-spy)\\s(?!.*kill).{0,2000}?"
-            + MENTION);
-    private static final Pattern CODE = Pattern.compile(
-            "\\s*+(?:\\$ )?(?:\\w++=|export |unset |(?:\\S*/)?(?:python[\\d.]* (?:-m )?\\S*?)?" + MENTION + ")");
+            + SERVER_OR_CLIENT);
+    private static final Pattern CODE =
+            Pattern.compile("\\s*+(?:\\$ )?(?:\\w++=|export |unset |(?:\\S*/)?(?:python[\\d.]* (?:-m )?\\S*?)?"
+                    + SERVER_OR_CLIENT + ")");
 
-    private static final Pattern AT_START = Pattern.compile(
-            "\\s*+(?:(?:\\w++=\\S*+|exec|nohup|env) +){0,20}(?:\\S*/)?(?:python[\\d.]* (?:-m )?\\S*?)?" + MENTION);
+    private static final Pattern AT_START =
+            Pattern.compile("\\s*+(?:(?:\\w++=\\S*+|exec|nohup|env) +){0,20}(?:\\S*/)?(?:python[\\d.]* (?:-m )?\\S*?)?"
+                    + SERVER_OR_CLIENT);
 
-    /** Whether a line outside a page's fences is a command, and not a sentence. */
+    /** Returns whether a line outside a Markdown page's code fences is a command and not a sentence. */
     static boolean startsCode(String line) {
         return CODE.matcher(line).lookingAt();
     }
 
     @Override
     public boolean isServer(List<String> words) {
-        return ServerCommands.isOne(plain(words));
+        return ServerCommands.isServer(plain(words));
     }
 
     @Override
@@ -46,9 +51,12 @@ final class ShellCommands implements Script.Sought {
         return clientOf(words).isPresent();
     }
 
-    /** An unknown program before a subcommand of an engine, an unknown subcommand of one, or an unknown module or script with a model or a load. */
+    /**
+     * Accepts an unknown program followed by an engine's subcommand, an engine followed by an unknown subcommand, and
+     * an unknown module or script that is given a model or a number of prompts.
+     */
     @Override
-    public boolean mayBeOne(List<String> words) {
+    public boolean mayBeServerOrClient(List<String> words) {
         String start = Text.join(
                 " ",
                 words.subList(0, Math.min(3, words.size())),
@@ -61,26 +69,28 @@ final class ShellCommands implements Script.Sought {
     }
 
     @Override
-    public boolean startsWithOne(String line) {
+    public boolean startsWithServerOrClient(String line) {
         return AT_START.matcher(line).lookingAt();
     }
 
     @Override
-    public boolean isIn(String text) {
+    public boolean containsServerOrClient(String text) {
         return WITH_FLAGS.matcher(text).find();
     }
 
-    /** With the program as it is usually typed, if its folder or its Python is unknown. */
+    /**
+     * Returns the words with the program in its usual form, even if its folder or its Python interpreter is unknown.
+     */
     static List<String> plain(List<String> typed) {
         List<String> words = new ArrayList<>(typed);
         String program = words.get(0);
         if (!Unknowns.isKnown(program)) {
             String name = program.replaceFirst("(?s).*/", "");
-            words.set(
-                    0,
-                    Unknowns.isKnown(name)
-                            ? name
-                            : words.size() > 1 && words.get(1).matches("(?s)-[mu]|.*\\.py") ? "python" : program);
+            if (Unknowns.isKnown(name)) {
+                words.set(0, name);
+            } else if (words.size() > 1 && words.get(1).matches("(?s)-[mu]|.*\\.py")) {
+                words.set(0, "python");
+            }
         }
         if (words.size() > 1 && words.get(0).contains("python") && words.get(1).equals("-u")) {
             words.remove(1);
@@ -92,7 +102,10 @@ final class ShellCommands implements Script.Sought {
 
     static Optional<ClientCall> clientOf(List<String> typed) {
         List<String> words = plain(typed);
-        int first = !words.get(0).matches("(.*/)?python[\\d.]*") ? 0 : words.indexOf("-m") == 1 ? 2 : 1;
+        int first = 0;
+        if (words.get(0).matches("(.*/)?python[\\d.]*")) {
+            first = words.indexOf("-m") == 1 ? 2 : 1;
+        }
         for (BenchmarkClient client : BenchmarkClient.values()) {
             int end = first + (client == BenchmarkClient.VLLM ? 3 : 1);
             if (end <= words.size()

@@ -19,7 +19,7 @@ import dev.streamgauge.toolkit.shell.internal.Interpreter;
 import dev.streamgauge.toolkit.shell.internal.Invocation;
 import dev.streamgauge.toolkit.shell.internal.Script;
 import dev.streamgauge.toolkit.shell.internal.Unknowns;
-import dev.streamgauge.toolkit.shell.internal.syntax.ScriptFault;
+import dev.streamgauge.toolkit.shell.internal.syntax.ScriptException;
 import dev.streamgauge.workload.WorkloadException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -33,29 +33,35 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Scripts and notes with server commands, each followed by its clients' commands, among anything else. */
+/**
+ * Reads a shell script, or notes with commands in them, into a {@link Draft}. Each client command becomes a point on a
+ * server that was started before it. The script is interpreted, and never run.
+ */
 final class ShellFormat {
-    /** What a client saves and prints has no effect here. */
-    private static final List<String> FOR_OUTPUT =
+    /** These flags only say what a client saves and prints, so they have no effect here. */
+    private static final List<String> OUTPUT_FLAGS =
             List.of("--result-dir", "--result-filename", "--output-file", "--label", "--tag");
 
-    /** With a server before it, a client is taken to call that one. */
-    private static final List<String> FOR_ADDRESS = List.of("--host", "--port", "--base-url");
+    /**
+     * These flags may have unknown values if the script has started a server, because the client is assumed to call
+     * that server.
+     */
+    private static final List<String> ADDRESS_FLAGS = List.of("--host", "--port", "--base-url");
 
-    private static final Pattern REPEAT = Pattern.compile("(?i)[_ijk]|(run|rep|iter|trial|round|attempt|try).*");
+    private static final Pattern REPEAT_COUNTER =
+            Pattern.compile("(?i)[_ijk]|(run|rep|iter|trial|round|attempt|try).*");
 
     private final RecipeFile file;
     private final Draft draft;
     private final List<ScriptServer> servers = new ArrayList<>();
     private final List<Call> clients = new ArrayList<>();
 
-    /** What each file that a client reads held when the first one did, by its path. */
+    /** This maps the path of each file that a client reads to the text that it held when the first client read it. */
     private final Map<String, String> datasets = new HashMap<>();
 
-    /** {@code load} is the client's words without those that only name its results. */
+    /** Holds one client command. {@code load} has its arguments, without those that only name its results. */
     private record Call(
             @Nullable ScriptServer server, DraftPoint point, Map<String, String> loops, List<String> load) {}
 
@@ -69,8 +75,8 @@ final class ShellFormat {
             Script.Start start = new Script.Start(
                     file.path, SettingValues.pairs("--env", draft.options.variables()), System.getenv());
             read(Interpreter.read(file.text, start, new ShellCommands()));
-        } catch (ScriptFault fault) {
-            throw new IllegalArgumentException(file.path + ", line " + fault.line + ": " + fault.getMessage(), fault);
+        } catch (ScriptException e) {
+            throw new IllegalArgumentException(file.path + ", line " + e.line + ": " + e.getMessage(), e);
         }
         hint("# of Calls", "The pasted kernel tables can be read with `streamgauge kernels`.");
         hint("Serving Benchmark Result", "The pasted results can be read with `streamgauge report` and `compare`.");
@@ -85,14 +91,15 @@ final class ShellFormat {
                             () -> addServer(call, script.unknowns()));
         }
         if (clients.isEmpty()) {
-            throw new ScriptFault(
+            throw new ScriptException(
                     (int) Math.max(1, file.text.lines().count()),
                     "the file ends with no `vllm bench serve`, benchmark_serving.py or sglang.bench_serving command reached, so there is nothing to measure; add one after the server's");
         }
         namePoints();
         Set<@Nullable ScriptServer> called = clients.stream().map(Call::server).collect(Collectors.toSet());
-        requireMachineUnchanged(servers.stream().filter(called::contains).toList());
-        requireSidesKept(servers.stream().filter(called::contains).toList());
+        List<ScriptServer> compared = servers.stream().filter(called::contains).toList();
+        requireMachineUnchanged(compared);
+        requireDifferencesKept(compared);
         warnOfEqualPoints();
         servers.stream()
                 .filter(server -> !called.contains(server))
@@ -107,7 +114,10 @@ final class ShellFormat {
         }
     }
 
-    /** A loop that starts the same server again and again gives its points one server. */
+    /**
+     * Adds a server, unless it repeats the last one. A loop that keeps restarting the same server gives its points one
+     * server.
+     */
     private void addServer(Invocation call, Unknowns unknowns) {
         ScriptServer server = new ScriptServer(call, unknowns);
         if (servers.isEmpty() || !servers.get(servers.size() - 1).isSameAs(server)) {
@@ -115,7 +125,10 @@ final class ShellFormat {
         }
     }
 
-    /** A script may compare two versions of an engine by installing each in turn, which a plan cannot do. */
+    /**
+     * Refuses or warns of a change to the machine between two servers. A script may compare two versions of an engine
+     * by installing each in turn, which a plan cannot do.
+     */
     private void requireMachineUnchanged(List<ScriptServer> compared) {
         for (int i = 1; i < compared.size(); i++) {
             ScriptServer earlier = compared.get(i - 1);
@@ -124,7 +137,7 @@ final class ShellFormat {
                 String between = "changes the software or the machine between the server at line " + earlier.call.line()
                         + " and the one at line " + later.call.line();
                 if (later.hasSettingsOf(earlier)) {
-                    throw new ScriptFault(
+                    throw new ScriptException(
                             line,
                             "this " + between
                                     + ". A script is never run, so the two would be the same server. Start each by the path of its own installation or from its own image,"
@@ -143,8 +156,11 @@ final class ShellFormat {
         }
     }
 
-    /** A variable of --env goes to every server, in place of the script's value. */
-    private void requireSidesKept(List<ScriptServer> compared) {
+    /**
+     * Refuses a variable of --env in which the compared servers differ, since it replaces the script's value on every
+     * server.
+     */
+    private void requireDifferencesKept(List<ScriptServer> compared) {
         for (String name : draft.options.addedVariables().keySet()) {
             List<ScriptServer> setting = compared.stream()
                     .filter(server -> server.call.environment().containsKey(name))
@@ -155,7 +171,7 @@ final class ShellFormat {
                                     .distinct()
                                     .count()
                             > 1) {
-                throw new ScriptFault(
+                throw new ScriptException(
                         setting.get(0).call.line(),
                         "the script compares servers that differ in " + name + ", and --env " + name
                                 + " would make them the same; leave that out");
@@ -163,12 +179,15 @@ final class ShellFormat {
         }
     }
 
-    /** Whatever told such points apart was on a line that is passed over. A loop that counts repeats is meant to give them. */
+    /**
+     * Warns of points with the same server and load, since whatever distinguished them was on an ignored line. A loop
+     * that counts repeats is meant to give equal points.
+     */
     private void warnOfEqualPoints() {
         Function<Call, Object> label = client -> List.of(
                 Optional.ofNullable(client.server()),
                 client.loops().entrySet().stream()
-                        .filter(loop -> !REPEAT.matcher(loop.getKey()).matches())
+                        .filter(loop -> !REPEAT_COUNTER.matcher(loop.getKey()).matches())
                         .toList());
         for (List<Call> equal : clients.stream()
                 .collect(Copies.groupedBy(client -> List.of(
@@ -186,9 +205,12 @@ final class ShellFormat {
         }
     }
 
-    /** A file that a program makes is expected to be there. One that the script types out, or makes anew for a later client, is not. */
+    /**
+     * Refuses a dataset that the script writes out itself, or makes again for a later client. A file that a program
+     * makes once is expected to exist already.
+     */
     private void requireSameDatasets(Invocation call, Arguments flags, ScriptArguments words) {
-        words.writtenFiles(flags, FOR_OUTPUT).forEach((flag, text) -> {
+        words.writtenFiles(flags, OUTPUT_FLAGS).forEach((flag, text) -> {
             String path = call.located(flags.value(flag).orElse(""));
             if (!Unknowns.knownPartOf(text).isEmpty()
                     || !datasets.computeIfAbsent(path, first -> text).equals(text)) {
@@ -207,7 +229,7 @@ final class ShellFormat {
         flags.words().removeIf(word -> word.matches("\\w+=.*") && !Unknowns.isKnown(word) && flags.has("--metadata"));
         boolean hasPort = Unknowns.isKnown(
                 flags.value("--base-url").orElse(flags.value("--port").orElse("")));
-        List<String> incidental = Copies.joined(FOR_OUTPUT, servers.isEmpty() ? List.of() : FOR_ADDRESS);
+        List<String> incidental = Copies.joined(OUTPUT_FLAGS, servers.isEmpty() ? List.of() : ADDRESS_FLAGS);
         if (!hasPort
                 && servers.size() > 1
                 && servers.stream()
@@ -215,47 +237,48 @@ final class ShellFormat {
                                 .distinct()
                                 .count()
                         > 1) {
-            throw unknowns.fault(
+            throw unknowns.error(
                     call.line(),
                     "which server this client calls",
                     flags.value("--base-url").or(() -> flags.value("--port")).orElse(""));
         }
         DraftPoint point = new DraftPoint(file.stem(), file.path + ", line " + call.line());
-        LoadOptions options = draft.adapted(at(
+        LoadOptions options = draft.adapted(atLineOf(
                 call, () -> typed.client().parse(words.known(flags, incidental), point.findings::add)));
         Settings client = options.shared();
         if (client.has(API_KEY_COMMAND)) {
-            throw new ScriptFault(
+            throw new ScriptException(
                     call.line(),
                     "--api-key-command would run a command of the script's, and a script is never run. Put the key in OPENAI_API_KEY, or use a YAML recipe");
         }
-        if (call.alongside() > 0) {
+        if (call.backgroundClient() > 0) {
             point.findings.add(Finding.warning(
                     Finding.Kind.SETUP,
-                    "The script runs the client at line " + call.line() + " while the one at line " + call.alongside()
+                    "The script runs the client at line " + call.line() + " while the one at line "
+                            + call.backgroundClient()
                             + " is still running. Each is measured alone here; --mix sends several loads at once."));
         }
-        point.use(at(call, options::read));
-        Address address =
-                Specs.of(at(call, () -> Endpoints.of(client, System.getenv()))).address();
+        point.use(atLineOf(call, options::read));
+        Address address = Specs.of(atLineOf(call, () -> Endpoints.of(client, System.getenv())))
+                .address();
         Optional<String> model = client.find(SERVED_MODEL_NAME).or(() -> client.find(MODEL));
         ScriptServer server =
                 servers.isEmpty() ? null : serverFor(address, model, hasPort, call.line(), point.findings);
         if (server == null) {
             point.callEndpoint(client);
         } else {
-            point.server = at(server.call, () -> server.server(draft));
+            point.server = atLineOf(server.call, () -> server.server(draft));
             point.findings.addAll(server.findings);
         }
         point.comparedAs = String.valueOf(point.workload);
         Map<String, String> loops = new LinkedHashMap<>(call.loops());
         loops.replaceAll((name, value) -> Secrets.withoutInline(value));
-        FOR_OUTPUT.forEach(flags::remove);
+        OUTPUT_FLAGS.forEach(flags::remove);
         flags.remove("--metadata");
         clients.add(new Call(server, point, loops, flags.words()));
     }
 
-    /** The latest on the client's port that serves its model, or else the latest on its port. */
+    /** Returns the latest server on the client's port that serves its model, or else the latest server on that port. */
     private ScriptServer serverFor(
             Address client, Optional<String> model, boolean hasPort, int line, List<Finding> findings) {
         int port = client.port();
@@ -264,9 +287,9 @@ final class ShellFormat {
                 .toList();
         if (listening.isEmpty()) {
             ScriptServer last = servers.get(servers.size() - 1);
-            // A fault of the server's own comes first.
-            at(last.call, () -> last.server(draft));
-            throw new ScriptFault(
+            // Report an error in the server's own command first.
+            atLineOf(last.call, () -> last.server(draft));
+            throw new ScriptException(
                     line,
                     "the client calls port " + port + ", and the server at line " + last.call.line() + " listens on "
                             + last.port().orElseThrow() + "; give both the same --port");
@@ -292,15 +315,18 @@ final class ShellFormat {
         return server;
     }
 
-    private static <T> T at(Invocation call, Supplier<T> reading) {
+    private static <T> T atLineOf(Invocation call, Supplier<T> step) {
         try {
-            return reading.get();
+            return step.get();
         } catch (IllegalArgumentException | WorkloadException e) {
-            throw new ScriptFault(call.line(), Text.reason(e));
+            throw new ScriptException(call.line(), Text.reason(e));
         }
     }
 
-    /** By their server, and by the loops' variables if those tell its clients apart, or else by their number. */
+    /**
+     * Names the points by their server and by the loop variables that vary. Clients that this does not tell apart are
+     * numbered too.
+     */
     private void namePoints() {
         List<List<Call>> groups = List.copyOf(clients.stream()
                 .collect(Copies.groupedBy(client -> Optional.ofNullable(client.server())))
@@ -339,11 +365,15 @@ final class ShellFormat {
             for (int client = 0; client < groups.get(server).size(); client++) {
                 Call call = groups.get(server).get(client);
                 Map<String, String> params = call.point().params;
-                params.putAll(groups.size() > 1 ? Map.of("server", Integer.toString(server + 1)) : Map.of());
+                if (groups.size() > 1) {
+                    params.put("server", Integer.toString(server + 1));
+                }
                 varying.stream()
                         .filter(call.loops()::containsKey)
                         .forEach(name -> params.put(name, call.loops().getOrDefault(name, "")));
-                params.putAll(needsNumbers ? Map.of("client", Integer.toString(client + 1)) : Map.of());
+                if (needsNumbers) {
+                    params.put("client", Integer.toString(client + 1));
+                }
                 draft.add(call.point());
             }
         }
@@ -352,9 +382,10 @@ final class ShellFormat {
     private void listIgnored(SortedMap<Integer, String> ignored) {
         for (int first : ignored.keySet()) {
             if (!ignored.containsKey(first - 1)) {
-                int last = IntStream.iterate(first, number -> ignored.containsKey(number), number -> number + 1)
-                        .max()
-                        .orElseThrow();
+                int last = first;
+                while (ignored.containsKey(last + 1)) {
+                    last++;
+                }
                 draft.notes.add("Ignored " + (last > first ? "lines " + first + " to " + last : "line " + first) + ": "
                         + ignored.get(first));
             }

@@ -24,13 +24,15 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** TensorRT-LLM's perf YAML: servers, each with its options and its clients. */
+/**
+ * Reads TensorRT-LLM's perf YAML into a {@link Draft}. The file lists servers, each with its engine options and its
+ * clients.
+ */
 final class TrtLlmFormat {
-    /** The harness keeps these for itself, and gives every other key to the engine. */
-    private static final Set<String> NOT_FOR_THE_ENGINE =
-            Set.of(("name model_name backend gpus gpus_per_node match_mode"
-                            + " server_env_var extra_llm_api_config_path client_configs mode concurrency disagg_run_type")
-                    .split(" ", -1));
+    /** TensorRT-LLM's harness reads these keys itself, and passes every other key to the engine. */
+    private static final Set<String> HARNESS_KEYS = Set.of(("name model_name backend gpus gpus_per_node match_mode"
+                    + " server_env_var extra_llm_api_config_path client_configs mode concurrency disagg_run_type")
+            .split(" ", -1));
 
     private static final Map<String, KnownModel> MODELS = Map.of(
             "gpt_oss_120b_fp4", new KnownModel("gpt_oss/gpt-oss-120b", "openai/gpt-oss-120b"),
@@ -89,18 +91,19 @@ final class TrtLlmFormat {
         Optional<Value> speculation =
                 Optional.ofNullable(options.get("speculative_config")).filter(Value::isMap);
         if (speculation.isPresent()) {
-            // The accepted length is on that page. The file's own keys, set below, can turn it off again.
+            // The accepted length is read from the server's metrics page. The file's own keys, set below, can turn the
+            // page off again.
             server = server.metrics();
             draft.gatesAcceptance = true;
         }
         for (Map.Entry<String, Value> option : options.entrySet()) {
             String key = option.getKey();
             Value value = option.getValue();
-            if (NOT_FOR_THE_ENGINE.contains(key)) {
+            if (HARNESS_KEYS.contains(key)) {
                 continue;
             }
-            // The engine would refuse one of the harness's keys misspelt, but only after it had begun to start.
-            for (String own : NOT_FOR_THE_ENGINE) {
+            // The engine would refuse a misspelt harness key too, but only after it had begun to start.
+            for (String own : HARNESS_KEYS) {
                 if (own.length() > 5 && Spelling.distance(key, own) <= 1) {
                     throw value.error("is not known; did you mean " + own + "?");
                 }
@@ -137,10 +140,12 @@ final class TrtLlmFormat {
 
     private String resolve(String name) {
         KnownModel known = MODELS.get(name);
-        return draft.renamed(name)
-                .orElseGet(() -> known != null
-                        ? root.isPresent() ? underRoot(known.underRoot()) : known.onHub()
-                        : Files.exists(Path.of(underRoot(name))) ? underRoot(name) : name);
+        return draft.renamed(name).orElseGet(() -> {
+            if (known != null) {
+                return root.isPresent() ? underRoot(known.underRoot()) : known.onHub();
+            }
+            return Files.exists(Path.of(underRoot(name))) ? underRoot(name) : name;
+        });
     }
 
     private String underRoot(String path) {
@@ -168,8 +173,13 @@ final class TrtLlmFormat {
                 .orElse(null);
         RandomDataset random =
                 RangeRatio.TRTLLM.dataset(client.whole("isl", 1, 1024), client.whole("osl", 1, 1024), ratio);
-        Workload workload = Workload.of(
-                        file.isPresent() ? Dataset.jsonl(file.get()) : chat ? random : random.asTokenIds())
+        Dataset dataset = random;
+        if (file.isPresent()) {
+            dataset = Dataset.jsonl(file.get());
+        } else if (!chat) {
+            dataset = random.asTokenIds();
+        }
+        Workload workload = Workload.of(dataset)
                 .requests((int) Math.min(Integer.MAX_VALUE, (long) concurrency * client.whole("iterations", 1, 1)))
                 .maxConcurrency(concurrency)
                 .streaming(client.flag("streaming", true))

@@ -1,4 +1,4 @@
-/** Reads each format of recipe into a draft, and writes our own. */
+/** Reads recipes in each supported format into a common draft, and writes recipes in Streamgauge's own YAML format. */
 @NullMarked
 package dev.streamgauge.toolkit.format.internal;
 

@@ -21,29 +21,29 @@ import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 
-/** The report on how many GPUs a demand needs. */
+/** Builds the report of the {@code capacity} command, which says how many GPUs a demand needs and what they cost. */
 public final class CapacityPage {
     private static final int MAX_LEFT_OUT = 20;
 
-    private final ReportLayout catalog;
+    private final ReportLayout layout;
     private final ReportSpec report;
-    private final IdentityHashMap<Point, ReportPoint> entries = new IdentityHashMap<>();
+    private final IdentityHashMap<Point, ReportPoint> reportPoints = new IdentityHashMap<>();
     private final Document document = new Document("streamgauge-capacity", "Capacity");
 
     public CapacityPage(ReportSpec report) {
         this.report = report;
-        this.catalog = new ReportLayout(report.found(), report.view());
-        catalog.entries.forEach(entry -> entries.put(entry.point, entry));
+        this.layout = new ReportLayout(report.found(), report.view());
+        layout.points.forEach(point -> reportPoints.put(point.data, point));
     }
 
-    /** With repeats joined, so that a lucky run does not size the fleet. */
+    /** Returns the results with repeated runs joined into one point, so that one lucky run does not size the fleet. */
     public Results results() {
-        return Results.of(catalog.entries.stream().map(entry -> entry.point).toList());
+        return Results.of(layout.points.stream().map(point -> point.data).toList());
     }
 
     public Document document(Sizing sizing, Demand demand) {
         List<Capacity.Option> options = sizing.options();
-        ReportSubject.addTo(document, "Capacity", catalog.entries);
+        ReportSubject.addTo(document, "Capacity", layout.points);
         String under = sizing.objectives().hasLimits() ? " with " + sizing.objectives() : "";
         if (options.isEmpty()) {
             document.answer.add("No measured point can be sized from" + under
@@ -51,33 +51,33 @@ public final class CapacityPage {
         } else {
             answer(options.get(0), sizing, demand, under);
         }
-        if (catalog.panels().size() > 1) {
+        if (layout.panels().size() > 1) {
             document.findings.add(
                     Finding.warning(
                             Finding.Kind.NOT_COMPARABLE,
                             "The points are of several workloads, and the lightest comes out cheapest. Read the rows that are like your traffic."));
         }
-        document.findings.addAll(Copies.joined(report.findings(), catalog.findings()));
+        document.findings.addAll(Copies.joined(report.findings(), layout.findings()));
         options(options, sizing);
         Table leftOut = new Table("Left out", 2, "Point", "Why");
-        catalog.entries.stream()
-                .flatMap(entry ->
+        layout.points.stream()
+                .flatMap(point ->
                         sizing
-                                .obstacle(entry.point)
-                                .map(why -> List.of(Cell.of(entry.description()), Cell.of(why)))
+                                .obstacle(point.data)
+                                .map(why -> List.of(Cell.of(point.description()), Cell.of(why)))
                                 .stream())
                 .limit(MAX_LEFT_OUT)
                 .forEach(leftOut.rows()::add);
         document.add(leftOut);
-        document.charts.addAll(new Charts(catalog).costs(sizing.gpuPrice()));
+        document.charts.addAll(new Charts(layout).costs(sizing.gpuPrice()));
         return document;
     }
 
     private void answer(Capacity.Option first, Sizing sizing, Demand demand, String under) {
-        ReportPoint entry = requireNonNull(entries.get(first.point()));
+        ReportPoint point = requireNonNull(reportPoints.get(first.point()));
         document.answer.add("For " + demand.description() + under + ": " + Text.count(first.gpus(), "GPU") + ", as "
-                + Text.count(first.replicas(), "replica") + " of " + entry.description() + ", for "
-                + Text.decimals(first.costPerHour(), 2) + " an hour" + (entry.isSimulated() ? " (simulated)." : "."));
+                + Text.count(first.replicas(), "replica") + " of " + point.description() + ", for "
+                + Text.decimals(first.costPerHour(), 2) + " an hour" + (point.isSimulated() ? " (simulated)." : "."));
         document.answer.add(
                 sizing.headroom() > 0
                         ? "That keeps " + Text.percent(sizing.headroom()) + " of each replica free."
@@ -90,10 +90,10 @@ public final class CapacityPage {
                 .forEach(check -> check.tooFewSamples()
                         .ifPresent(samples -> document.findings.add(Finding.warning(
                                 Finding.Kind.FEW_SAMPLES,
-                                entry.description() + ", " + check.metric() + ": " + samples + "."))));
-        double requests = entry.mean(Metric.SUCCESSFUL_REQUESTS);
-        double input = entry.mean(Metric.INPUT_TOKENS) / requests;
-        double output = entry.mean(Metric.OUTPUT_TOKENS) / requests;
+                                point.description() + ", " + check.metric() + ": " + samples + "."))));
+        double requests = point.mean(Metric.SUCCESSFUL_REQUESTS);
+        double input = point.mean(Metric.INPUT_TOKENS) / requests;
+        double output = point.mean(Metric.OUTPUT_TOKENS) / requests;
         if (SentRequests.areDifferentLengths(input, demand.meanInput())
                 || SentRequests.areDifferentLengths(output, demand.meanOutput())) {
             document.findings.add(Finding.warning(
@@ -119,17 +119,17 @@ public final class CapacityPage {
         document.addCsv(
                 "point", "replicas", "gpus", "costPerHour", "costPerMillionOutputTokens", "servedByEach", "simulated");
         for (Capacity.Option option : options) {
-            ReportPoint entry = requireNonNull(entries.get(option.point()));
+            ReportPoint point = requireNonNull(reportPoints.get(option.point()));
             double perMillion = option.costPerMillionOutputTokens().orElse(Double.NaN);
             double served = sizing.served(option.point());
             table.add(
-                    Cell.of(entry.description()),
+                    Cell.of(point.description()),
                     Cell.of(option.replicas()),
                     Cell.of(option.gpus()),
                     new Cell(Text.decimals(option.costPerHour(), 2), option.costPerHour()),
                     Double.isNaN(perMillion) ? Cell.ABSENT : new Cell(Text.figure(perMillion), perMillion),
                     new Cell(Text.figure(served), served),
-                    entry.cell(Metric.TOKENS_PER_USER));
+                    point.cell(Metric.TOKENS_PER_USER));
             Json.Fields row = Json.object()
                     .with("point", option.point().name())
                     .with("replicas", option.replicas())
@@ -137,9 +137,9 @@ public final class CapacityPage {
                     .with("costPerHour", option.costPerHour())
                     .with("costPerMillionOutputTokens", Export.finite(perMillion))
                     .with("servedByEach", served)
-                    .with("simulated", entry.isSimulated());
+                    .with("simulated", point.isSimulated());
             document.csv.add(new ArrayList<>(row.values()));
-            rows.add(row.with("description", entry.description()));
+            rows.add(row.with("description", point.description()));
         }
         document.add(table);
         document.json.put("options", rows);

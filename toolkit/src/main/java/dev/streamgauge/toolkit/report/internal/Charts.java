@@ -18,7 +18,10 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** The charts that a set of results has the data for. */
+/**
+ * Builds the charts of a report, such as the Pareto frontier and latency against throughput. A chart is left out if the
+ * results lack its data.
+ */
 final class Charts {
     static final String PER_USER = MetricNames.titleWithUnit(Metric.TOKENS_PER_USER);
     static final String PER_GPU = MetricNames.titleWithUnit(Metric.TOKENS_PER_GPU);
@@ -34,25 +37,28 @@ final class Charts {
             Latency.E2EL.median());
     private static final int MAX_CURVES = 8;
 
-    /** Nobody looks through more timelines than this, and they would be most of the page. */
-    private static final int MAX_POINTS_OVER_TIME = 100;
+    /**
+     * A report with more points has no timelines, since nobody would look through them and they would be most of the
+     * page.
+     */
+    private static final int MAX_POINTS_WITH_TIMELINES = 100;
 
-    private final ReportLayout catalog;
+    private final ReportLayout layout;
 
     private final List<Chart> charts = new ArrayList<>();
 
-    Charts(ReportLayout catalog) {
-        this.catalog = catalog;
+    Charts(ReportLayout layout) {
+        this.layout = layout;
     }
 
     List<Chart> all() {
-        Map<String, Map<String, List<ReportPoint>>> panels = catalog.panels();
+        Map<String, Map<String, List<ReportPoint>>> panels = layout.panels();
         panels.forEach(this::frontier);
         panels.forEach((panel, series) -> AGAINST_THROUGHPUT.forEach(metric -> latency(panel, series, metric)));
         panels.forEach(
                 (panel, series) -> ResultTable.LATENCIES.forEach(latency -> percentiles(panel, series, latency)));
-        if (catalog.entries.size() <= MAX_POINTS_OVER_TIME) {
-            catalog.entries.forEach(entry -> charts.addAll(TimeCharts.of(entry, catalog.entries.size())));
+        if (layout.points.size() <= MAX_POINTS_WITH_TIMELINES) {
+            layout.points.forEach(point -> charts.addAll(TimeCharts.of(point, layout.points.size())));
         }
         panels.forEach(this::power);
         return charts.stream()
@@ -62,17 +68,17 @@ final class Charts {
 
     static List<ReportPoint> frontierOf(List<ReportPoint> candidates) {
         return Pareto.frontier(
-                candidates.stream().filter(entry -> entry.point.isClean()).toList(), ReportPoint::means);
+                candidates.stream().filter(point -> point.data.isClean()).toList(), ReportPoint::means);
     }
 
     private void frontier(String panel, Map<String, List<ReportPoint>> series) {
         List<ReportPoint> best =
                 frontierOf(series.values().stream().flatMap(List::stream).toList());
-        Function<ReportPoint, String> label = entry -> ReportPoint.joined(
-                series.size() > 1 ? Text.oneLine(entry.series, 24) : "", entry.load.replace("concurrency ", "c="));
+        Function<ReportPoint, String> label = point -> ReportPoint.joined(
+                series.size() > 1 ? Text.oneLine(point.series, 24) : "", point.load.replace("concurrency ", "c="));
         List<Series> drawn = Copies.joined(
                 List.of(new Series("frontier", marks(best, Metric.TOKENS_PER_USER, Metric.TOKENS_PER_GPU, label))),
-                Chart.seriesOf(series, all -> marks(all, Metric.TOKENS_PER_USER, Metric.TOKENS_PER_GPU, entry -> "")));
+                Chart.seriesOf(series, all -> marks(all, Metric.TOKENS_PER_USER, Metric.TOKENS_PER_GPU, point -> "")));
         Chart chart = new Chart(
                 "Pareto frontier", panel, Kind.FRONTIER, "Interactivity (tok/s/user)", "Throughput (tok/s/GPU)", drawn);
         if (!best.isEmpty() && chart.size() > 2) {
@@ -81,37 +87,39 @@ final class Charts {
     }
 
     private void latency(String panel, Map<String, List<ReportPoint>> series, Metric latency) {
-        if (series.values().stream().anyMatch(entries -> entries.size() > 1) || series.size() > 2) {
-            Function<ReportPoint, String> label = entry -> entry.point.isClean() ? "" : "lost requests";
+        if (series.values().stream().anyMatch(points -> points.size() > 1) || series.size() > 2) {
+            Function<ReportPoint, String> label = point -> point.data.isClean() ? "" : "lost requests";
             charts.add(new Chart(
                     "Latency against throughput",
                     ReportPoint.joined(MetricNames.title(latency), panel),
                     Kind.CURVES,
                     MetricNames.titleWithUnit(Metric.OUTPUT_THROUGHPUT),
                     MetricNames.titleWithUnit(latency),
-                    Chart.seriesOf(series, entries -> marks(entries, Metric.OUTPUT_THROUGHPUT, latency, label))));
+                    Chart.seriesOf(series, points -> marks(points, Metric.OUTPUT_THROUGHPUT, latency, label))));
         }
     }
 
-    private List<Mark> marks(List<ReportPoint> entries, Metric x, Metric y, Function<ReportPoint, String> label) {
-        return entries.stream()
-                .filter(entry -> entry.has(x) && entry.has(y))
-                .map(entry -> new Mark(
-                        entry.mean(x),
-                        entry.mean(y),
-                        entry.estimate(x).orElseThrow().error().orElse(Double.NaN),
+    private List<Mark> marks(List<ReportPoint> points, Metric x, Metric y, Function<ReportPoint, String> label) {
+        return points.stream()
+                .filter(point -> point.has(x) && point.has(y))
+                .map(point -> new Mark(
+                        point.mean(x),
+                        point.mean(y),
+                        point.estimate(x).orElseThrow().error().orElse(Double.NaN),
                         x.equals(y)
                                 ? Double.NaN
-                                : entry.estimate(y).orElseThrow().error().orElse(Double.NaN),
-                        label.apply(entry),
-                        entry.description()))
+                                : point.estimate(y).orElseThrow().error().orElse(Double.NaN),
+                        label.apply(point),
+                        point.description()))
                 .toList();
     }
 
-    /** What a million output tokens cost at each clean point, against how fast one user gets them. */
+    /**
+     * Charts the cost of a million output tokens at each clean point against the tokens per second that one user gets.
+     */
     List<Chart> costs(double gpuPrice) {
         List<Chart> costs = new ArrayList<>();
-        catalog.panels()
+        layout.panels()
                 .forEach((panel, series) -> costs.add(new Chart(
                         "Cost against speed",
                         panel,
@@ -120,20 +128,23 @@ final class Charts {
                         "Cost (per million output tokens)",
                         Chart.seriesOf(
                                 series,
-                                entries -> entries.stream()
-                                        .filter(entry -> entry.point.isClean()
-                                                && entry.has(Metric.TOKENS_PER_USER)
-                                                && Double.isFinite(entry.cost(gpuPrice)))
-                                        .map(entry -> new Mark(
-                                                entry.mean(Metric.TOKENS_PER_USER),
-                                                entry.cost(gpuPrice),
-                                                entry.load.replace("concurrency ", "c="),
-                                                entry.description()))
+                                points -> points.stream()
+                                        .filter(point -> point.data.isClean()
+                                                && point.has(Metric.TOKENS_PER_USER)
+                                                && Double.isFinite(point.cost(gpuPrice)))
+                                        .map(point -> new Mark(
+                                                point.mean(Metric.TOKENS_PER_USER),
+                                                point.cost(gpuPrice),
+                                                point.load.replace("concurrency ", "c="),
+                                                point.description()))
                                         .toList()))));
         return costs.stream().filter(chart -> chart.size() > 0).toList();
     }
 
-    /** Every point while they are few, and otherwise each series at its heaviest clean load. */
+    /**
+     * Charts the latency percentiles of every point if there are few, and otherwise of each series at its heaviest
+     * clean load.
+     */
     private void percentiles(String panel, Map<String, List<ReportPoint>> series, Latency latency) {
         List<ReportPoint> all = series.values().stream().flatMap(List::stream).toList();
         Stream<ReportPoint> chosen = all.size() <= MAX_CURVES / 2
@@ -141,8 +152,8 @@ final class Charts {
                 : series.values().stream().map(Charts::heaviestClean);
         boolean oneEach = all.size() == series.size() && all.size() <= MAX_CURVES;
         List<Series> curves = chosen.limit(MAX_CURVES)
-                .map(entry ->
-                        curve(oneEach ? entry.series : ReportPoint.joined(entry.series, entry.load), entry, latency))
+                .map(point ->
+                        curve(oneEach ? point.series : ReportPoint.joined(point.series, point.load), point, latency))
                 .toList();
         String name = latency.toString().toUpperCase(Locale.ROOT);
         String choice = ReportPoint.joined(name, panel);
@@ -152,28 +163,28 @@ final class Charts {
 
     private static ReportPoint heaviestClean(List<ReportPoint> byLoad) {
         return byLoad.stream()
-                .reduce((lighter, next) -> next.point.isClean() ? next : lighter)
+                .reduce((lighter, next) -> next.data.isClean() ? next : lighter)
                 .orElseThrow();
     }
 
-    private static Series curve(String name, ReportPoint entry, Latency latency) {
+    private static Series curve(String name, ReportPoint point, Latency latency) {
         List<Mark> marks = PERCENTILES.stream()
-                .filter(percent -> entry.has(latency.percentile(percent)) && hasSamplesBeyond(entry, latency, percent))
-                .map(percent -> new Mark(percent, entry.mean(latency.percentile(percent)), "", entry.description()))
+                .filter(percent -> point.has(latency.percentile(percent)) && hasSamplesBeyond(point, latency, percent))
+                .map(percent -> new Mark(percent, point.mean(latency.percentile(percent)), "", point.description()))
                 .toList();
         return new Series(name, marks);
     }
 
-    private static boolean hasSamplesBeyond(ReportPoint entry, Latency latency, double percent) {
-        return entry.point.runs().stream()
+    private static boolean hasSamplesBeyond(ReportPoint point, Latency latency, double percent) {
+        return point.data.runs().stream()
                 .allMatch(run -> (double) latency.of(run).count() * (100 - percent) >= 99.9);
     }
 
     private void power(String panel, Map<String, List<ReportPoint>> series) {
-        Function<ReportPoint, String> label = entry -> ReportPoint.joined(entry.series, entry.load);
+        Function<ReportPoint, String> label = point -> ReportPoint.joined(point.series, point.load);
         for (Metric metric : List.of(Metric.GPU_POWER, Metric.TOKENS_PER_JOULE)) {
             String choice = ReportPoint.joined(MetricNames.title(metric), panel);
-            List<Series> bars = Chart.seriesOf(series, entries -> marks(entries, metric, metric, label));
+            List<Series> bars = Chart.seriesOf(series, points -> marks(points, metric, metric, label));
             charts.add(new Chart("GPU power", choice, Kind.BARS, MetricNames.titleWithUnit(metric), "", bars));
         }
     }

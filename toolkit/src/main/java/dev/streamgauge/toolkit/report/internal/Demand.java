@@ -15,13 +15,19 @@ import java.util.NavigableMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The traffic that a fleet is sized for. The mean lengths are NaN unless it comes from a trace. */
+/**
+ * Describes the traffic that the {@code capacity} command sizes a fleet for. The mean lengths are NaN unless the demand
+ * comes from a trace.
+ */
 public record Demand(double amount, boolean isUsers, String description, double meanInput, double meanOutput) {
     private static final Pattern TYPED =
             Pattern.compile("(?i)(-?[\\d.]+(?:e\\d+)?)\\s*(users?|rps|(?:req(?:uests)?)?/s|)");
     private static final long MINUTE_NANOS = 60_000_000_000L;
 
-    /** Requests a second, a number of users, or a trace, whose busiest minute counts. */
+    /**
+     * Parses a number of requests per second, a number of users, or the path of a trace, whose busiest minute gives the
+     * rate.
+     */
     public static Demand parse(String text) {
         Matcher typed = TYPED.matcher(text.strip());
         if (typed.matches()) {
@@ -46,17 +52,17 @@ public record Demand(double amount, boolean isUsers, String description, double 
         }
         NavigableMap<Long, Long> counts = shape.arrivals.byTime();
         Deque<Map.Entry<Long, Long>> minute = new ArrayDeque<>();
-        long within = 0;
-        long most = 0;
+        long requestsInMinute = 0;
+        long peak = 0;
         for (Map.Entry<Long, Long> bin : counts.entrySet()) {
             minute.add(bin);
-            within += bin.getValue();
+            requestsInMinute += bin.getValue();
             while (bin.getKey() - minute.element().getKey() >= MINUTE_NANOS) {
-                within -= minute.remove().getValue();
+                requestsInMinute -= minute.remove().getValue();
             }
-            most = Math.max(most, within);
+            peak = Math.max(peak, requestsInMinute);
         }
-        double rate = most * 1e9 / Math.min(MINUTE_NANOS, shape.spanNanos);
+        double rate = peak * 1e9 / Math.min(MINUTE_NANOS, shape.spanNanos);
         return new Demand(
                 rate,
                 false,

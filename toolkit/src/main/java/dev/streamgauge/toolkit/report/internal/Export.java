@@ -18,18 +18,21 @@ import java.util.OptionalDouble;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A report's points for programs and spreadsheets: every figure, unrounded. */
+/**
+ * Adds a report's points to the machine-readable parts of its document: the CSV rows, the JSON fields and the dashboard
+ * figures. No figure is rounded.
+ */
 final class Export {
     private Export() {}
 
-    static void points(ReportLayout catalog, List<Metric> shown, Document document) {
-        List<Metric> metrics = List.copyOf(new LinkedHashSet<>(Copies.joined(shown, catalog.metrics())));
-        List<String> traits = catalog.entries.stream()
-                .flatMap(entry -> entry.traits.keySet().stream())
+    static void points(ReportLayout layout, List<Metric> shown, Document document) {
+        List<Metric> metrics = List.copyOf(new LinkedHashSet<>(Copies.joined(shown, layout.metrics())));
+        List<String> traits = layout.points.stream()
+                .flatMap(point -> point.traits.keySet().stream())
                 .distinct()
                 .toList();
         List<Metric> withErrors = metrics.stream()
-                .filter(metric -> catalog.entries.stream().anyMatch(entry -> error(entry, metric) != null))
+                .filter(metric -> layout.points.stream().anyMatch(point -> error(point, metric) != null))
                 .toList();
         List<@Nullable Object> header = new ArrayList<>(List.of(
                 "point", "series", "lengths", "maxConcurrency", "requestsPerSecond", "runs", "clean", "simulated"));
@@ -38,70 +41,72 @@ final class Export {
         withErrors.forEach(metric -> header.add(metric.name() + " error (" + metric.unit() + ")"));
         header.add("warnings");
         document.csv.add(header);
-        for (ReportPoint entry : catalog.entries) {
+        for (ReportPoint point : layout.points) {
             List<@Nullable Object> row = new ArrayList<>(Arrays.asList(
-                    entry.point.name(),
-                    entry.series,
-                    entry.lengths,
-                    finite(entry.cap),
-                    finite(entry.rate),
-                    entry.runs().count(),
-                    entry.point.isClean(),
-                    entry.isSimulated()));
-            traits.forEach(trait -> row.add(entry.traits.get(trait)));
-            metrics.forEach(metric -> row.add(finite(entry.mean(metric))));
-            withErrors.forEach(metric -> row.add(error(entry, metric)));
-            List<String> warnings = findings(entry).stream()
+                    point.data.name(),
+                    point.series,
+                    point.lengths,
+                    finite(point.maxConcurrency),
+                    finite(point.rate),
+                    point.runs().count(),
+                    point.data.isClean(),
+                    point.isSimulated()));
+            traits.forEach(trait -> row.add(point.traits.get(trait)));
+            metrics.forEach(metric -> row.add(finite(point.mean(metric))));
+            withErrors.forEach(metric -> row.add(error(point, metric)));
+            List<String> warnings = findings(point).stream()
                     .filter(Finding::isWarning)
                     .map(Finding::message)
                     .toList();
-            row.add(String.join(
-                    " ", Copies.joined(entry.point.failure().stream().toList(), warnings)));
+            row.add(String.join(" ", Copies.joined(point.data.failure().stream().toList(), warnings)));
             document.csv.add(row);
         }
         document.json.put(
                 "points",
-                catalog.entries.stream().map(entry -> point(entry, metrics)).toList());
+                layout.points.stream().map(point -> point(point, metrics)).toList());
     }
 
-    /** A dashboard knows a series by its name, so that must be the same each night, as a file's name is not. */
-    static void figures(List<ReportPoint> entries, List<Metric> shown, Document document) {
+    /**
+     * Adds the dashboard figures. A dashboard identifies a series by its name, so the name must be the same each night,
+     * which a file's name is not.
+     */
+    static void figures(List<ReportPoint> points, List<Metric> shown, Document document) {
         Set<String> names = new HashSet<>();
-        for (ReportPoint entry :
-                entries.stream().filter(each -> each.point.isClean()).toList()) {
-            String name = (names.add(entry.lastingName())
-                            ? entry.lastingName()
-                            : ReportPoint.joined(entry.lastingName(), entry.point.name()))
-                    + (entry.isSimulated() ? " (simulated)" : "");
-            shown.forEach(metric -> entry.estimate(metric)
+        for (ReportPoint point :
+                points.stream().filter(each -> each.data.isClean()).toList()) {
+            String name = (names.add(point.stableName())
+                            ? point.stableName()
+                            : ReportPoint.joined(point.stableName(), point.data.name()))
+                    + (point.isSimulated() ? " (simulated)" : "");
+            shown.forEach(metric -> point.estimate(metric)
                     .ifPresent(estimate -> document.figures.add(new Document.Figure(name, metric, estimate))));
         }
     }
 
-    private static Object point(ReportPoint entry, List<Metric> metrics) {
+    private static Object point(ReportPoint point, List<Metric> metrics) {
         Map<String, Object> scores = new LinkedHashMap<>();
-        for (Metric metric : metrics.stream().filter(entry::has).toList()) {
-            Estimate estimate = entry.estimate(metric).orElseThrow();
-            Json.Fields score = Json.object().with("mean", estimate.mean()).with("error", error(entry, metric));
+        for (Metric metric : metrics.stream().filter(point::has).toList()) {
+            Estimate estimate = point.estimate(metric).orElseThrow();
+            Json.Fields score = Json.object().with("mean", estimate.mean()).with("error", error(point, metric));
             scores.put(metric.name(), score.with("count", estimate.count()).with("unit", metric.unit()));
         }
         return Json.object()
-                .with("name", entry.point.name())
-                .with("series", entry.series)
-                .with("params", entry.point.params())
-                .with("clean", entry.point.isClean())
-                .with("failure", entry.point.failure().orElse(null))
+                .with("name", point.data.name())
+                .with("series", point.series)
+                .with("params", point.data.params())
+                .with("clean", point.data.isClean())
+                .with("failure", point.data.failure().orElse(null))
                 .with("scores", scores)
-                .with("findings", SummaryFile.findingsAsJson(findings(entry)))
-                .with("metadata", entry.metadata);
+                .with("findings", SummaryFile.findingsAsJson(findings(point)))
+                .with("metadata", point.metadata);
     }
 
-    private static List<Finding> findings(ReportPoint entry) {
-        return entry.runs().flatMap(run -> run.findings().stream()).distinct().toList();
+    private static List<Finding> findings(ReportPoint point) {
+        return point.runs().flatMap(run -> run.findings().stream()).distinct().toList();
     }
 
-    private static @Nullable Double error(ReportPoint entry, Metric metric) {
-        OptionalDouble error = entry.estimate(metric).map(Estimate::error).orElse(OptionalDouble.empty());
+    private static @Nullable Double error(ReportPoint point, Metric metric) {
+        OptionalDouble error = point.estimate(metric).map(Estimate::error).orElse(OptionalDouble.empty());
         return finite(error.orElse(Double.NaN));
     }
 

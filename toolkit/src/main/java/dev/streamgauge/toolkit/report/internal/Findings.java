@@ -1,5 +1,7 @@
 package dev.streamgauge.toolkit.report.internal;
 
+import dev.streamgauge.bench.Point;
+import dev.streamgauge.internal.compare.PointData;
 import dev.streamgauge.internal.measure.Summaries;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Finding.Kind;
@@ -12,12 +14,15 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Keeps a long report's findings short enough to be read. */
+/**
+ * Merges similar findings from a report's points and says which points each applies to, so that a long report stays
+ * readable.
+ */
 final class Findings {
-    private static final int NAMED = 3;
+    private static final int MAX_NAMED_POINTS = 3;
 
-    /** Lost requests, and what spoils a comparison, are always told in full. */
-    private static final Set<Kind> NEVER_JOINED = Set.of(
+    /** Findings about lost requests, or about what spoils a comparison, are always shown in full. */
+    private static final Set<Kind> NEVER_MERGED = Set.of(
             Kind.FAILURES,
             Kind.INCOMPLETE,
             Kind.NOT_COMPARABLE,
@@ -26,8 +31,8 @@ final class Findings {
             Kind.OBSERVER_FAILED,
             Kind.TRANSLATED);
 
-    /** As warnings, these mean that a figure may not be the server's own at that load. */
-    static final List<Kind> UNDERMINING = List.of(
+    /** A warning of one of these kinds means that a figure may not reflect the server at that load. */
+    private static final List<Kind> UNDERMINING = List.of(
             Kind.CLIENT_BOTTLENECK,
             Kind.OTHER_TRAFFIC,
             Kind.ESTIMATED_TOKENS,
@@ -41,21 +46,30 @@ final class Findings {
 
     private Findings() {}
 
-    /** Equal for findings that say the same with other figures. */
-    private static Object likeness(Finding finding) {
+    /** Returns the kinds of warning at these points that put their figures in doubt. */
+    static List<Kind> underminingWarnings(List<Point> points) {
+        return UNDERMINING.stream()
+                .filter(kind -> points.stream().anyMatch(point -> PointData.warns(point, kind)))
+                .toList();
+    }
+
+    /** Returns a key that is equal for findings that differ only in their numbers. */
+    private static Object mergeKey(Finding finding) {
         String words = finding.message().replaceAll("(?<![\\w.])\\d[\\d,.]*(?: \\w+)?", "");
         Kind kind = finding.kind();
         Object alike = List.of(kind, finding.isWarning(), kind.equals(Kind.CLIENT_BOTTLENECK) ? "" : words);
-        return NEVER_JOINED.contains(kind) ? finding : alike;
+        return NEVER_MERGED.contains(kind) ? finding : alike;
     }
 
-    /** Says of each finding where it holds. Those that differ only in their figures become one. */
-    static List<Finding> located(Map<Finding, Set<String>> where, int points) {
+    /**
+     * Prefixes each finding with the points that it applies to. Findings that differ only in their numbers are merged.
+     */
+    static List<Finding> located(Map<Finding, Set<String>> where, int pointCount) {
         Map<Object, Finding> examples = new LinkedHashMap<>();
         Map<Finding, Set<String>> merged = new LinkedHashMap<>();
         Set<Finding> varying = new HashSet<>();
         where.forEach((finding, names) -> {
-            Finding example = examples.computeIfAbsent(likeness(finding), key -> finding);
+            Finding example = examples.computeIfAbsent(mergeKey(finding), key -> finding);
             merged.computeIfAbsent(example, key -> new LinkedHashSet<>()).addAll(names);
             if (!example.equals(finding)) {
                 varying.add(example);
@@ -63,18 +77,18 @@ final class Findings {
         });
         List<Finding> located = new ArrayList<>();
         merged.forEach((finding, names) -> {
-            String place = place(List.copyOf(names), points, varying.contains(finding));
-            located.add(points == 1 ? finding : Summaries.reworded(finding, place + ": " + finding.message()));
+            String place = place(List.copyOf(names), pointCount, varying.contains(finding));
+            located.add(pointCount == 1 ? finding : Summaries.reworded(finding, place + ": " + finding.message()));
         });
         return located;
     }
 
-    private static String place(List<String> names, int points, boolean varies) {
+    private static String place(List<String> names, int pointCount, boolean varies) {
         if (varies) {
             return names.get(0) + (names.size() > 1 ? " (and the like in " + (names.size() - 1) + " more)" : "");
         }
-        String some = names.stream().limit(NAMED).collect(Collectors.joining("; "));
-        String others = names.size() > NAMED ? " and " + (names.size() - NAMED) + " more" : "";
-        return names.size() == points ? "Every point" : some + others;
+        String some = names.stream().limit(MAX_NAMED_POINTS).collect(Collectors.joining("; "));
+        String others = names.size() > MAX_NAMED_POINTS ? " and " + (names.size() - MAX_NAMED_POINTS) + " more" : "";
+        return names.size() == pointCount ? "Every point" : some + others;
     }
 }

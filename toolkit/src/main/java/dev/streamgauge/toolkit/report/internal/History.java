@@ -8,7 +8,6 @@ import dev.streamgauge.internal.metric.MetricNames;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
-import dev.streamgauge.result.RunResult;
 import dev.streamgauge.toolkit.document.internal.Chart;
 import dev.streamgauge.toolkit.document.internal.Document;
 import dev.streamgauge.toolkit.document.internal.Table;
@@ -21,18 +20,20 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 
-/** The report on the same points over many nights. */
+/**
+ * Builds the history report, which follows each point's metrics over many nightly runs and lists where they shifted.
+ */
 final class History {
-    private static final List<Metric> DEFAULTS = List.of(
+    private static final List<Metric> DEFAULT_METRICS = List.of(
             Metric.OUTPUT_THROUGHPUT,
             Metric.INPUT_THROUGHPUT,
             Latency.TTFT.percentile(99),
             Latency.TPOT.median(),
             Metric.PROCESS_WALL_TIME);
-    private static final int MAX_IN_ANSWER = 8;
+    private static final int MAX_SHIFTS_IN_ANSWER = 8;
     private static final int MAX_NIGHTS = 2_000;
 
-    private final List<ReportPoint> entries;
+    private final List<ReportPoint> points;
     private final List<Metric> metrics;
     private final Document document = new Document("streamgauge-history", "Benchmark history");
     private final Table shifts = new Table("Shifts", 4, "Point", "Metric", "From", "Is", "Before", "After", "Change");
@@ -40,33 +41,27 @@ final class History {
     private final List<Object> shiftsAsJson = new ArrayList<>();
     private final List<String> sentences = new ArrayList<>();
 
-    /** Nights are in the order of their dates if all have one, and otherwise as they were named. */
+    /** Orders the nights by date if all of them have one, and otherwise keeps the order in which they were given. */
     History(List<Found> found, View view) {
         List<ReportPoint> all =
                 found.stream().map(each -> new ReportPoint(each, view.gpus())).toList();
         boolean areDated = all.stream()
                 .filter(ReportPoint::hasRuns)
-                .allMatch(entry -> !startOf(entry).isEmpty());
-        this.entries = all.stream()
-                .sorted(Comparator.comparing(entry -> areDated ? startOf(entry) : ""))
+                .allMatch(point -> !startOf(point).isEmpty());
+        this.points = all.stream()
+                .sorted(Comparator.comparing(point -> areDated ? startOf(point) : ""))
                 .toList();
-        this.metrics = view.metrics().isEmpty() ? DEFAULTS : view.metrics();
-        entries.forEach(entry -> entry.lengths = entry.statedDataset());
+        this.metrics = view.metrics().isEmpty() ? DEFAULT_METRICS : view.metrics();
+        points.forEach(point -> point.lengths = point.statedDataset());
     }
 
-    private static String startOf(ReportPoint entry) {
-        return entry.runs()
-                .findFirst()
-                .map(run -> run instanceof RunResult measured
-                        ? measured.startedAt().toString()
-                        : run.metadata().getOrDefault("source.date", ""))
-                .orElse("")
-                .replaceAll("\\D", "");
+    private static String startOf(ReportPoint point) {
+        return point.runs().findFirst().map(ReportSubject::startOf).orElse("").replaceAll("\\D", "");
     }
 
-    private static String nightOf(ReportPoint entry) {
-        String day = entry.runs().findFirst().map(ReportSubject::dayOf).orElse("");
-        Path file = entry.found.file();
+    private static String nightOf(ReportPoint point) {
+        String day = point.runs().findFirst().map(ReportSubject::dayOf).orElse("");
+        Path file = point.found.file();
         String place = String.valueOf(
                 file.getNameCount() > 1 && Files.isRegularFile(file)
                         ? file.subpath(file.getNameCount() - 2, file.getNameCount())
@@ -75,33 +70,33 @@ final class History {
     }
 
     Document document() {
-        ReportSubject.addTo(document, "History", entries);
+        ReportSubject.addTo(document, "History", points);
         document.addCsv("point", "metric", "unit", "night", "value", "startsShift", "simulated");
-        Map<String, List<ReportPoint>> points = entries.stream()
-                .filter(entry -> entry.point.isClean())
-                .collect(Copies.groupedBy(ReportPoint::lastingName));
-        int nights = points.values().stream().mapToInt(List::size).max().orElse(0);
+        Map<String, List<ReportPoint>> nightsByPoint = points.stream()
+                .filter(point -> point.data.isClean())
+                .collect(Copies.groupedBy(ReportPoint::stableName));
+        int nights = nightsByPoint.values().stream().mapToInt(List::size).max().orElse(0);
         if (nights < 2 || nights > MAX_NIGHTS) {
             throw new IllegalArgumentException(
                     "A history takes 2 to " + Text.count(MAX_NIGHTS) + " clean results of one point, and these have "
                             + nights + "; name a folder or a file for each night");
         }
-        points.forEach((name, own) -> metrics.forEach(metric ->
-                follow(name, own.stream().filter(entry -> entry.has(metric)).toList(), metric)));
+        nightsByPoint.forEach((name, own) -> metrics.forEach(metric ->
+                addMetric(name, own.stream().filter(point -> point.has(metric)).toList(), metric)));
         document.answer.add((sentences.isEmpty() ? "No figure shifted" : Text.count(sentences.size(), "shift")) + " in "
                 + Text.count(nights, "night")
-                + (entries.stream().anyMatch(ReportPoint::isSimulated) ? " (simulated)." : ".")
+                + (points.stream().anyMatch(ReportPoint::isSimulated) ? " (simulated)." : ".")
                 + (nights < 6 ? " So few can show only a large shift." : ""));
-        sentences.stream().limit(MAX_IN_ANSWER).forEach(document.answer::add);
-        List<ReportPoint> unclean = entries.stream()
-                .filter(entry -> !entry.point.isClean() && !entry.point.isSkipped())
+        sentences.stream().limit(MAX_SHIFTS_IN_ANSWER).forEach(document.answer::add);
+        List<ReportPoint> unclean = points.stream()
+                .filter(point -> !point.data.isClean() && !point.data.isSkipped())
                 .toList();
         if (!unclean.isEmpty()) {
             document.findings.add(Finding.warning(
                     Finding.Kind.INCOMPLETE,
                     "Left out, since they lost requests or did not finish: "
                             + Text.oneLine(
-                                    Text.join("; ", unclean, entry -> entry.lastingName() + " in " + nightOf(entry)),
+                                    Text.join("; ", unclean, point -> point.stableName() + " in " + nightOf(point)),
                                     600)));
         }
         document.add(shifts);
@@ -110,29 +105,21 @@ final class History {
         return document;
     }
 
-    private void follow(String name, List<ReportPoint> nights, Metric metric) {
+    private void addMetric(String name, List<ReportPoint> nights, Metric metric) {
         if (nights.isEmpty()) {
             return;
         }
         double[] values =
-                nights.stream().mapToDouble(entry -> entry.mean(metric)).toArray();
+                nights.stream().mapToDouble(point -> point.mean(metric)).toArray();
         List<Integer> starts = Copies.joined(List.of(0), ChangePoints.in(values), List.of(values.length));
         List<Chart.Mark> levels = new ArrayList<>();
         for (int i = 0; i + 1 < starts.size(); i++) {
             int from = starts.get(i);
             double level = ChangePoints.mean(values, from, starts.get(i + 1));
-            String change = i == 0
-                    ? ""
-                    : shift(
-                            name,
-                            metric,
-                            nights.get(from - 1),
-                            nights.get(from),
-                            levels.get(levels.size() - 1).y(),
-                            level);
             if (i > 0) {
-                // Beside the end of the old level there are no points to hide the words.
                 Chart.Mark end = levels.remove(levels.size() - 1);
+                String change = addShift(name, metric, nights.get(from - 1), nights.get(from), end.y(), level);
+                // Put the label at the end of the old level, where no points hide it.
                 levels.add(new Chart.Mark(end.x(), end.y(), change, "until " + nightOf(nights.get(from - 1))));
             }
             levels.add(new Chart.Mark(from + (i == 0 ? 1 : 0.5), level, "", "from " + nightOf(nights.get(from))));
@@ -173,8 +160,9 @@ final class History {
                 nights.get(values.length - 1).cell(metric));
     }
 
-    /** Returns the change in words. */
-    private String shift(String name, Metric metric, ReportPoint last, ReportPoint first, double before, double after) {
+    /** Records a shift in the answer, the table and the JSON, and returns its size as text. */
+    private String addShift(
+            String name, Metric metric, ReportPoint last, ReportPoint first, double before, double after) {
         String change = before == 0 ? "from 0" : Text.change(after / before - 1);
         String verdict = (after > before) == metric.isHigherBetter() ? "better" : "worse";
         List<String> changed = Copies.differingKeys(last.metadata, first.metadata).stream()

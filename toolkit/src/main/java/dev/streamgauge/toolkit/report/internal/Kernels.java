@@ -17,19 +17,22 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** The kernel tables of a report's profiles, and of notes that hold some beside their results. */
+/**
+ * Adds GPU kernel tables to a report. They come from the points' profiles, and from pasted notes that hold such tables
+ * beside their results.
+ */
 final class Kernels {
     private Kernels() {}
 
-    static void addTo(Document document, ReportLayout catalog) {
-        for (ReportPoint entry : catalog.entries) {
-            for (Profile profile : entry.point.profiles()) {
-                String title = entry.description() + ", " + profile.folder().getFileName();
+    static void addTo(Document document, ReportLayout layout) {
+        for (ReportPoint point : layout.points) {
+            for (Profile profile : point.data.profiles()) {
+                String title = point.description() + ", " + profile.folder().getFileName();
                 firstRank(document, title, profile)
                         .ifPresent(table -> KernelPages.add(document, title, table, KernelPages.DEFAULT_ROWS));
             }
         }
-        pasted(catalog).forEach(table -> KernelPages.add(document, table.name(), table, KernelPages.DEFAULT_ROWS));
+        pasted(layout).forEach(table -> KernelPages.add(document, table.name(), table, KernelPages.DEFAULT_ROWS));
     }
 
     static void addTo(Document document, PairedPoints sides) {
@@ -49,8 +52,7 @@ final class Kernels {
             }
         }
         // Nothing says which side a pasted table belongs to.
-        pasted(sides.catalog)
-                .forEach(table -> KernelPages.add(document, table.name(), table, KernelPages.DEFAULT_ROWS));
+        pasted(sides.layout).forEach(table -> KernelPages.add(document, table.name(), table, KernelPages.DEFAULT_ROWS));
     }
 
     private static Optional<KernelData> firstRank(Document document, String title, Profile profile) {
@@ -75,11 +77,11 @@ final class Kernels {
         }
     }
 
-    private static List<KernelData> pasted(ReportLayout catalog) {
+    private static List<KernelData> pasted(ReportLayout layout) {
         List<KernelData> tables = new ArrayList<>();
-        for (Path file : catalog.entries.stream()
+        for (Path file : layout.points.stream()
                 .filter(ReportPoint::isPasted)
-                .map(entry -> entry.found.file())
+                .map(point -> point.found.file())
                 .distinct()
                 .toList()) {
             try {

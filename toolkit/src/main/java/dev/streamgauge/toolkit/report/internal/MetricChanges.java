@@ -9,7 +9,6 @@ import dev.streamgauge.bench.Verdict;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.compare.PointData;
 import dev.streamgauge.internal.metric.MetricNames;
 import dev.streamgauge.internal.store.SummaryFile;
 import dev.streamgauge.result.Finding;
@@ -31,7 +30,10 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** Pairs of points compared on some metrics: the sentences, the table and the chart. */
+/**
+ * Compares pairs of points on some metrics, and presents the changes as sentences, a table and charts. Comparison
+ * reports and the profiler overhead table use it.
+ */
 final class MetricChanges {
     private static final int MAX_PAIRS_IN_ANSWER = 6;
 
@@ -73,7 +75,7 @@ final class MetricChanges {
     }
 
     private void compare(PairedPoints.Pair pair, Metric metric) {
-        // The first metric is the answer, so its absence needs saying.
+        // The answer is about the first metric, so a side that lacks it gets a finding. Others are skipped.
         Optional<Estimate> a = pair.a().estimate(metric);
         Optional<Estimate> b = pair.b().estimate(metric);
         boolean bothClean = pair.a().isClean() && pair.b().isClean();
@@ -107,17 +109,16 @@ final class MetricChanges {
                 first.size() <= MAX_PAIRS_IN_ANSWER
                         ? first.stream().map(row -> sentence(row, advisesForks)).toList()
                         : List.of(range(first)));
-        long unlike = first.stream().filter(row -> !row.isComparable()).count();
-        List<Finding.Kind> doubts = Findings.UNDERMINING.stream()
-                .filter(kind -> first.stream()
-                        .anyMatch(row -> PointData.warns(row.pair.a(), kind) || PointData.warns(row.pair.b(), kind)))
-                .toList();
-        if (unlike > 0 && first.size() > MAX_PAIRS_IN_ANSWER) {
-            lines.add("At " + unlike + " of those the sides are not comparable; see the findings.");
+        long incomparable = first.stream().filter(row -> !row.isComparable()).count();
+        List<Finding.Kind> warnings = Findings.underminingWarnings(first.stream()
+                .flatMap(row -> Stream.of(row.pair.a(), row.pair.b()))
+                .toList());
+        if (incomparable > 0 && first.size() > MAX_PAIRS_IN_ANSWER) {
+            lines.add("At " + incomparable + " of those the sides are not comparable; see the findings.");
         }
-        if (!doubts.isEmpty()) {
+        if (!warnings.isEmpty()) {
             lines.add("The change may not be the server's: see the warnings of "
-                    + Text.join(", ", doubts, Finding.Kind::name) + ".");
+                    + Text.join(", ", warnings, Finding.Kind::name) + ".");
         }
         if (!first.stream().allMatch(Row::hasError)) {
             lines.add(
@@ -130,17 +131,18 @@ final class MetricChanges {
 
     private String sentence(Row row, boolean advisesForks) {
         String where = (row.pair.name().equals(ReportPoint.ALL_AT_ONCE) ? ", " : " at ") + row.pair.name();
+        String change = MetricNames.title(row.metric) + (pairs.size() == 1 ? "" : where) + ": "
+                + Text.figure(row.a.mean()) + " against " + Text.figure(row.b.mean()) + " " + row.metric.unit() + " ("
+                + row.change() + "), ";
+        if (!row.isComparable()) {
+            return change + "inconclusive, because the sides are not comparable; see the findings.";
+        }
         String subject = row.comparison.verdict().equals(Verdict.INCONCLUSIVE) ? "" : "B is ";
         OptionalInt forks = advisesForks ? row.comparison.forksNeeded() : OptionalInt.empty();
-        return MetricNames.title(row.metric) + (pairs.size() == 1 ? "" : where) + ": " + Text.figure(row.a.mean())
-                + " against " + Text.figure(row.b.mean()) + " " + row.metric.unit() + " (" + row.change() + "), "
-                + (!row.isComparable()
-                        ? "inconclusive, because the sides are not comparable; see the findings."
-                        : subject
-                                + row.verdict().replace("same", "the same")
-                                + (forks.isPresent()
-                                        ? "; about " + forks.getAsInt() + " forks a side would decide."
-                                        : "."));
+        return change
+                + subject
+                + row.verdict().replace("same", "the same")
+                + (forks.isPresent() ? "; about " + forks.getAsInt() + " forks a side would decide." : ".");
     }
 
     private static String range(List<Row> rows) {
@@ -165,13 +167,16 @@ final class MetricChanges {
                     Cell.of(row.verdict()));
         }
         document.add(table);
-        // One pair shows all of its metrics at once, and many pairs one metric at a time.
+        // A single pair has one chart with all of its metrics. Several pairs have a chart for each metric.
         rows.stream()
                 .collect(Copies.groupedBy(row -> pairs.size() == 1 ? "" : MetricNames.title(row.metric)))
                 .forEach((choice, shown) -> document.charts.add(bars(title, choice, shown)));
     }
 
-    /** A series for each verdict gives the bars their colours, and y keeps them in the table's order. */
+    /**
+     * Draws the changes as bars. A series for each verdict gives the bars their colours, and y keeps them in the
+     * table's order.
+     */
     private Chart bars(String title, String choice, List<Row> shown) {
         Map<Verdict, List<Mark>> marks = new LinkedHashMap<>();
         Stream.of(Verdict.BETTER, Verdict.WORSE, Verdict.SAME, Verdict.INCONCLUSIVE)

@@ -1,7 +1,6 @@
 package dev.streamgauge.toolkit.report.internal;
 
 import dev.streamgauge.bench.Point;
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.compare.PointData;
 import dev.streamgauge.internal.folder.Verdicts;
@@ -23,9 +22,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** The report on a set of results that are not being compared with another. */
+/**
+ * Builds the ordinary report on one set of results, which is neither a comparison nor a history. It names the best
+ * point, summarizes each series, and adds the tables and charts.
+ */
 final class Overview {
-    private static final List<Metric> DEFAULTS = List.of(
+    private static final List<Metric> DEFAULT_METRICS = List.of(
             Metric.REQUEST_THROUGHPUT,
             Metric.OUTPUT_THROUGHPUT,
             Metric.INPUT_THROUGHPUT,
@@ -40,86 +42,88 @@ final class Overview {
             Metric.PROCESS_CPU_TIME,
             Metric.PROCESS_PEAK_MEMORY);
 
-    /** These are in the table, and too much for a sentence. */
-    private static final Set<Metric> MINOR =
+    /** These metrics appear in the table, but are left out of a series' sentence to keep it short. */
+    private static final Set<Metric> TABLE_ONLY_METRICS =
             Set.of(Metric.REQUEST_THROUGHPUT, Latency.TTFT.median(), Metric.TOKENS_PER_GPU);
 
-    /** A load this close to the peak throughput is as good as the peak. */
+    /** A load that reaches this fraction of the peak throughput counts as saturating the server. */
     private static final double PLATEAU = 0.95;
 
     private static final int MAX_SERIES_IN_ANSWER = 8;
 
-    private final ReportLayout catalog;
+    private final ReportLayout layout;
     private final View view;
     private final Verdicts verdicts;
     private final List<Metric> shown;
-    private final boolean chosen;
+    private final boolean userChoseMetrics;
     private final Document document = new Document("streamgauge-report", "Benchmark report");
 
-    Overview(ReportLayout catalog, View view, Verdicts verdicts) {
+    Overview(ReportLayout layout, View view, Verdicts verdicts) {
         List<Metric> metrics = view.metrics();
         this.view = view;
         this.verdicts = verdicts;
-        this.catalog = catalog;
-        this.chosen = !metrics.isEmpty();
-        this.shown = chosen ? metrics : catalog.metricsToShow(usualFor(catalog.entries));
+        this.layout = layout;
+        this.userChoseMetrics = !metrics.isEmpty();
+        this.shown = userChoseMetrics ? metrics : layout.metricsToShow(defaultMetrics(layout.points));
     }
 
-    private static List<Metric> usualFor(List<ReportPoint> entries) {
-        List<Metric> usual = new ArrayList<>(DEFAULTS);
-        if (entries.stream().noneMatch(entry -> entry.has(Latency.TTFT.mean()))) {
-            usual.add(Metric.TOTAL_THROUGHPUT);
+    private static List<Metric> defaultMetrics(List<ReportPoint> points) {
+        List<Metric> metrics = new ArrayList<>(DEFAULT_METRICS);
+        if (points.stream().noneMatch(point -> point.has(Latency.TTFT.mean()))) {
+            metrics.add(Metric.TOTAL_THROUGHPUT);
         }
-        if (entries.stream().anyMatch(entry -> entry.has(Metric.INPUT_THROUGHPUT))) {
-            usual.addAll(List.of(Latency.E2EL.median(), Latency.E2EL.percentile(99)));
+        if (points.stream().anyMatch(point -> point.has(Metric.INPUT_THROUGHPUT))) {
+            metrics.addAll(List.of(Latency.E2EL.median(), Latency.E2EL.percentile(99)));
         }
-        if (entries.stream().anyMatch(entry -> entry.has(Metric.THROTTLED) && entry.mean(Metric.THROTTLED) > 0)) {
-            usual.add(Metric.THROTTLED);
+        if (points.stream().anyMatch(point -> point.has(Metric.THROTTLED) && point.mean(Metric.THROTTLED) > 0)) {
+            metrics.add(Metric.THROTTLED);
         }
-        return usual;
+        return metrics;
     }
 
     Document document() {
-        ReportSubject.addTo(document, "Benchmark", catalog.entries);
+        ReportSubject.addTo(document, "Benchmark", layout.points);
         document.answer.addAll(verdicts.answer());
-        Optional<Metric> goal = chosen
+        Optional<Metric> goal = userChoseMetrics
                 ? Optional.of(shown.get(0))
                 : Ranking.usualGoal(
-                        catalog.entries.stream().map(entry -> entry.point).toList());
+                        layout.points.stream().map(point -> point.data).toList());
         if (verdicts.answer().isEmpty()) {
             goal.ifPresent(this::best);
             answer();
         }
-        document.findings.addAll(catalog.findings());
+        document.findings.addAll(layout.findings());
         document.tables.add(table());
         overhead();
         frontier();
-        goal.ifPresent(metric -> ParameterEffects.addTo(document, catalog.entries, metric));
-        document.charts.addAll(view.gpuPrice() > 0 ? new Charts(catalog).costs(view.gpuPrice()) : List.of());
-        document.charts.addAll(new Charts(catalog).all());
-        TrafficViews.addTo(document, catalog);
-        Reproduction.addTo(document, catalog);
-        Kernels.addTo(document, catalog);
-        Export.points(catalog, shown, document);
-        Export.figures(catalog.entries, shown, document);
+        goal.ifPresent(metric -> ParameterEffects.addTo(document, layout.points, metric));
+        if (view.gpuPrice() > 0) {
+            document.charts.addAll(new Charts(layout).costs(view.gpuPrice()));
+        }
+        document.charts.addAll(new Charts(layout).all());
+        TrafficViews.addTo(document, layout);
+        Reproduction.addTo(document, layout);
+        Kernels.addTo(document, layout);
+        Export.points(layout, shown, document);
+        Export.figures(layout.points, shown, document);
         return document;
     }
 
-    /** Each workload has its own. */
+    /** Adds the best point of each workload to the answer. */
     private void best(Metric goal) {
         Objectives objectives =
                 view.objectives().hasLimits() ? view.objectives() : new Objectives(verdicts.objectives());
         List<Object> winners = new ArrayList<>();
-        catalog.panels().values().stream().limit(MAX_SERIES_IN_ANSWER).forEach(series -> {
+        layout.panels().values().stream().limit(MAX_SERIES_IN_ANSWER).forEach(series -> {
             IdentityHashMap<Point, String> names = new IdentityHashMap<>();
-            List<ReportPoint> entries =
+            List<ReportPoint> points =
                     series.values().stream().flatMap(List::stream).toList();
-            entries.forEach(entry -> names.put(entry.point, entry.description()));
-            boolean isSweep = entries.size() > 1
-                    && entries.stream().allMatch(entry -> entry.found.sweep() != null && !entry.load.isEmpty());
+            points.forEach(point -> names.put(point.data, point.description()));
+            boolean isSweep = points.size() > 1
+                    && points.stream().allMatch(point -> point.found.sweep() != null && !point.load.isEmpty());
             if (isSweep || objectives.hasLimits()) {
                 Ranking ranking =
-                        new Ranking(entries.stream().map(entry -> entry.point).toList(), goal, objectives);
+                        new Ranking(points.stream().map(point -> point.data).toList(), goal, objectives);
                 document.answer.add(ranking.sentence(point -> names.getOrDefault(point, "")));
                 ranking.best.forEach(point -> winners.add(point.name()));
             }
@@ -129,129 +133,154 @@ final class Overview {
 
     private void answer() {
         List<String> lines = new ArrayList<>();
-        catalog.panels()
+        layout.panels()
                 .forEach((panel, all) ->
-                        all.forEach((series, entries) -> lines.add(ReportPoint.joined(series, panel) + describe(entries)
-                                + (entries.stream().anyMatch(ReportPoint::isSimulated) ? " (simulated)" : "") + ".")));
-        // Below the best of many, a line for each would only bury it.
+                        all.forEach((series, points) -> lines.add(ReportPoint.joined(series, panel) + describe(points)
+                                + (points.stream().anyMatch(ReportPoint::isSimulated) ? " (simulated)" : "") + ".")));
+        // If the answer already names the best of many series, a line for each series would bury it.
         boolean isCrowded = !document.answer.isEmpty() && lines.size() > MAX_SERIES_IN_ANSWER / 2;
-        lines.stream().limit(isCrowded ? 0 : MAX_SERIES_IN_ANSWER).forEach(document.answer::add);
-        if (!isCrowded && lines.size() > MAX_SERIES_IN_ANSWER) {
-            document.answer.add("The table has " + (lines.size() - MAX_SERIES_IN_ANSWER) + " more series.");
+        if (!isCrowded) {
+            lines.stream().limit(MAX_SERIES_IN_ANSWER).forEach(document.answer::add);
+            if (lines.size() > MAX_SERIES_IN_ANSWER) {
+                document.answer.add("The table has " + (lines.size() - MAX_SERIES_IN_ANSWER) + " more series.");
+            }
         }
         long unclean =
-                catalog.entries.stream().filter(entry -> !entry.point.isClean()).count();
+                layout.points.stream().filter(point -> !point.data.isClean()).count();
         if (unclean > 0) {
-            document.answer.add(unclean + " of " + Text.count(catalog.entries.size(), "point")
+            document.answer.add(unclean + " of " + Text.count(layout.points.size(), "point")
                     + " lost requests or did not finish; see the findings.");
         }
     }
 
     private String describe(List<ReportPoint> series) {
-        // A cap above the number of requests was never reached, and says nothing of that load.
+        // Leave out a concurrency limit above the number of requests, because the run never reached that load.
         List<ReportPoint> loads = series.stream()
-                .filter(entry -> entry.point.estimate(Metric.REQUEST_THROUGHPUT).isPresent() && !entry.hasUnknownLoad())
-                .filter(entry -> !(Double.isFinite(entry.cap)
-                        && entry.mean(Metric.SUCCESSFUL_REQUESTS) + entry.mean(Metric.FAILED_REQUESTS) < entry.cap))
+                .filter(point -> point.data.estimate(Metric.REQUEST_THROUGHPUT).isPresent() && !point.hasUnknownLoad())
+                .filter(point -> !(Double.isFinite(point.maxConcurrency)
+                        && point.mean(Metric.SUCCESSFUL_REQUESTS) + point.mean(Metric.FAILED_REQUESTS)
+                                < point.maxConcurrency))
                 .toList();
-        if (loads.stream().map(entry -> entry.load).distinct().count() < 2) {
+        if (loads.stream().map(point -> point.load).distinct().count() < 2) {
             ReportPoint only = series.get(0);
             String figures = shown.stream()
-                    .filter(metric -> only.has(metric) && (chosen || !MINOR.contains(metric)))
+                    .filter(metric -> only.has(metric) && (userChoseMetrics || !TABLE_ONLY_METRICS.contains(metric)))
                     .limit(4)
                     .map(metric -> MetricNames.title(metric) + " "
                             + only.estimate(metric).orElseThrow())
                     .collect(Collectors.joining(", "));
-            return (only.load.isEmpty() ? "" : ", " + only.load) + ": "
-                    + (figures.isEmpty()
-                            ? "no figures"
-                            : figures + (only.point.failure().isPresent() ? ", until it stopped" : ""))
+            if (figures.isEmpty()) {
+                figures = "no figures";
+            } else if (only.data.failure().isPresent()) {
+                figures += ", until it stopped";
+            }
+            return (only.load.isEmpty() ? "" : ", " + only.load) + ": " + figures
                     + (series.size() > 1 ? ", and " + (series.size() - 1) + " more in the table" : "")
-                    + doubts(List.of(only));
+                    + caveat(List.of(only));
         }
         ReportPoint peak =
-                Collections.max(loads, Comparator.comparingDouble(entry -> entry.mean(Metric.REQUEST_THROUGHPUT)));
-        double most = peak.mean(Metric.REQUEST_THROUGHPUT);
+                Collections.max(loads, Comparator.comparingDouble(point -> point.mean(Metric.REQUEST_THROUGHPUT)));
+        double peakRate = peak.mean(Metric.REQUEST_THROUGHPUT);
         ReportPoint knee = loads.stream()
-                .filter(entry -> entry.mean(Metric.REQUEST_THROUGHPUT) >= PLATEAU * most)
+                .filter(point -> point.mean(Metric.REQUEST_THROUGHPUT) >= PLATEAU * peakRate)
                 .findFirst()
                 .orElseThrow();
-        String figure = (most < 10 ? Text.figure(most) : Text.decimals(most, 1)) + " requests/s"
+        String figure = (peakRate < 10 ? Text.figure(peakRate) : Text.decimals(peakRate, 1)) + " requests/s"
                 + (peak.has(Metric.OUTPUT_THROUGHPUT)
                         ? " (" + Text.count(Math.round(peak.mean(Metric.OUTPUT_THROUGHPUT))) + " output tok/s)"
                         : "");
         long limited = loads.stream()
-                .filter(entry -> PointData.warns(entry.point, Finding.Kind.CLIENT_BOTTLENECK))
+                .filter(point -> PointData.warns(point.data, Finding.Kind.CLIENT_BOTTLENECK))
                 .count();
         List<ReportPoint> plateau = loads.subList(loads.indexOf(knee), loads.size());
-        if (plateau.stream().anyMatch(entry -> PointData.warns(entry.point, Finding.Kind.CLIENT_BOTTLENECK))) {
+        if (plateau.stream().anyMatch(point -> PointData.warns(point.data, Finding.Kind.CLIENT_BOTTLENECK))) {
             return " reaches at least " + figure + "; the client was the bottleneck at " + limited + " of "
                     + Text.count(loads.size(), "load") + ", so the server's own limit is not known";
         }
         return (knee.load.equals(loads.get(loads.size() - 1).load)
                         ? " reaches " + figure + " at its highest load, " + knee.load
                         : " saturates near " + figure + ", from a load of " + knee.load)
-                + doubts(plateau);
+                + caveat(plateau);
     }
 
-    /** Names the warnings that bear on a claim about these points. Lost requests have a line of their own. */
-    private static String doubts(List<ReportPoint> entries) {
-        List<Finding.Kind> kinds = Findings.UNDERMINING.stream()
-                .filter(kind -> entries.stream().anyMatch(entry -> PointData.warns(entry.point, kind)))
-                .toList();
+    /**
+     * Returns a clause that names the warnings that put these points in doubt. Lost requests have a line of their own.
+     */
+    private static String caveat(List<ReportPoint> points) {
+        List<Finding.Kind> kinds = Findings.underminingWarnings(
+                points.stream().map(point -> point.data).toList());
         return kinds.isEmpty() ? "" : ", but that is in doubt (" + Text.join(", ", kinds, Finding.Kind::name) + ")";
     }
 
     private Table table() {
-        boolean panels = catalog.panels().size() > 1;
-        boolean served = catalog.entries.stream().anyMatch(entry -> !entry.load.isEmpty());
+        boolean panels = layout.panels().size() > 1;
+        boolean hasLoads = layout.points.stream().anyMatch(point -> !point.load.isEmpty());
         List<String> header = new ArrayList<>(List.of("Series"));
-        header.addAll(panels ? List.of("Workload") : List.of());
-        header.addAll(served ? List.of("Load") : List.of());
+        if (panels) {
+            header.add("Workload");
+        }
+        if (hasLoads) {
+            header.add("Load");
+        }
         int labels = header.size();
         header.add("Runs");
-        header.addAll(served ? List.of("Failed") : List.of());
+        if (hasLoads) {
+            header.add("Failed");
+        }
         shown.forEach(metric -> header.add(MetricNames.titleWithUnit(metric)));
-        header.addAll(view.gpuPrice() > 0 ? List.of("Cost (per M output tok)") : List.of());
+        if (view.gpuPrice() > 0) {
+            header.add("Cost (per M output tok)");
+        }
 
         List<ReportPoint> ordered = new ArrayList<>();
-        catalog.panels().values().forEach(series -> series.values().forEach(ordered::addAll));
-        ordered.addAll(
-                catalog.entries.stream().filter(entry -> !entry.hasRuns()).toList());
-        List<List<Cell>> rows = ordered.stream()
-                .map(entry -> Copies.joined(
-                        List.of(Cell.of(entry.series)),
-                        panels ? List.of(Cell.of(entry.panel)) : List.of(),
-                        served ? List.of(new Cell(entry.load, Math.min(entry.rate, entry.cap))) : List.of(),
-                        List.of(Cell.of(entry.runs().count())),
-                        served ? List.of(failed(entry)) : List.of(),
-                        shown.stream().map(entry::cell).toList(),
-                        view.gpuPrice() > 0 ? List.of(cost(entry)) : List.of()))
-                .toList();
+        layout.panels().values().forEach(series -> series.values().forEach(ordered::addAll));
+        ordered.addAll(layout.points.stream().filter(point -> !point.hasRuns()).toList());
+        List<List<Cell>> rows = new ArrayList<>();
+        for (ReportPoint point : ordered) {
+            List<Cell> row = new ArrayList<>(List.of(Cell.of(point.series)));
+            if (panels) {
+                row.add(Cell.of(point.panel));
+            }
+            if (hasLoads) {
+                row.add(new Cell(point.load, Math.min(point.rate, point.maxConcurrency)));
+            }
+            row.add(Cell.of(point.runs().count()));
+            if (hasLoads) {
+                row.add(failed(point));
+            }
+            shown.forEach(metric -> row.add(point.cell(metric)));
+            if (view.gpuPrice() > 0) {
+                row.add(cost(point));
+            }
+            rows.add(row);
+        }
         return new Table("Results", header, labels, rows);
     }
 
-    private Cell cost(ReportPoint entry) {
-        double cost = entry.cost(view.gpuPrice());
+    private Cell cost(ReportPoint point) {
+        double cost = point.cost(view.gpuPrice());
         return Double.isFinite(cost) ? new Cell(Text.figure(cost), cost) : Cell.ABSENT;
     }
 
-    private static Cell failed(ReportPoint entry) {
-        long failed = PointData.failedIn(entry.point);
-        return entry.point.failure().isPresent()
-                ? new Cell(entry.point.isSkipped() ? "SKIPPED" : "INCOMPLETE", Double.POSITIVE_INFINITY)
-                : entry.has(Metric.FAILED_REQUESTS) ? Cell.of(failed) : Cell.ABSENT;
+    private static Cell failed(ReportPoint point) {
+        if (point.data.failure().isPresent()) {
+            return new Cell(point.data.isSkipped() ? "SKIPPED" : "INCOMPLETE", Double.POSITIVE_INFINITY);
+        }
+        return point.has(Metric.FAILED_REQUESTS) ? Cell.of(PointData.failedIn(point.data)) : Cell.ABSENT;
     }
 
-    /** A job's modes against its baseline. That is the answer, in place of each mode's own figures. */
+    /**
+     * Compares each profiler mode of a job with the job's baseline. The comparison replaces each mode's own figures as
+     * the answer.
+     */
     private void overhead() {
-        List<PairedPoints.Pair> pairs = catalog.entries.stream()
-                .filter(entry -> entry.has(Metric.PROCESS_WALL_TIME))
-                .filter(entry -> !"baseline".equals(entry.point.params().getOrDefault("mode", "baseline")))
-                .flatMap(entry -> catalog.entries.stream()
-                        .filter(other -> other.point.benchmark().equals(entry.point.benchmark())
-                                && "baseline".equals(other.point.params().get("mode")))
-                        .map(baseline -> new PairedPoints.Pair(entry.point.name(), baseline.point, entry.point)))
+        List<PairedPoints.Pair> pairs = layout.points.stream()
+                .filter(point -> point.has(Metric.PROCESS_WALL_TIME))
+                .filter(point -> !"baseline".equals(point.data.params().getOrDefault("mode", "baseline")))
+                .flatMap(point -> layout.points.stream()
+                        .filter(other -> other.data.benchmark().equals(point.data.benchmark())
+                                && "baseline".equals(other.data.params().get("mode")))
+                        .map(baseline -> new PairedPoints.Pair(point.data.name(), baseline.data, point.data)))
                 .toList();
         if (!pairs.isEmpty()) {
             MetricChanges changes = new MetricChanges(
@@ -272,19 +301,19 @@ final class Overview {
     }
 
     private void frontier() {
-        List<ReportPoint> best = catalog.panels().values().stream()
+        List<ReportPoint> best = layout.panels().values().stream()
                 .map(series -> series.values().stream()
                         .flatMap(List::stream)
-                        .filter(entry -> entry.has(Metric.TOKENS_PER_GPU))
+                        .filter(point -> point.has(Metric.TOKENS_PER_GPU))
                         .toList())
                 .filter(candidates -> candidates.size() > 1)
                 .flatMap(candidates -> Charts.frontierOf(candidates).stream())
                 .toList();
         Table table = new Table("Pareto frontier", 1, "Point", Charts.PER_USER, Charts.PER_GPU);
-        best.forEach(entry -> table.add(
-                Cell.of(entry.description()), entry.cell(Metric.TOKENS_PER_USER), entry.cell(Metric.TOKENS_PER_GPU)));
+        best.forEach(point -> table.add(
+                Cell.of(point.description()), point.cell(Metric.TOKENS_PER_USER), point.cell(Metric.TOKENS_PER_GPU)));
         document.add(table);
         document.json.put(
-                "frontier", best.stream().map(entry -> entry.point.name()).toList());
+                "frontier", best.stream().map(point -> point.data.name()).toList());
     }
 }

@@ -17,23 +17,23 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The two sides of a comparison, and which of their points belong together. */
+/** Splits results into the sides A and B of a comparison, and pairs each point of A with its counterpart in B. */
 final class PairedPoints {
-    final ReportLayout catalog;
+    final ReportLayout layout;
     final String nameOfA;
     final String nameOfB;
     final List<ReportPoint> a;
     final List<ReportPoint> b;
     final List<Pair> pairs = new ArrayList<>();
 
-    /** Points with no counterpart, and why. */
+    /** Each line names a point that has no counterpart, and says why. */
     final List<String> unmatched = new ArrayList<>();
 
     record Pair(String name, Point a, Point b) {}
 
     private PairedPoints(
-            ReportLayout catalog, String nameOfA, List<ReportPoint> a, String nameOfB, List<ReportPoint> b) {
-        this.catalog = catalog;
+            ReportLayout layout, String nameOfA, List<ReportPoint> a, String nameOfB, List<ReportPoint> b) {
+        this.layout = layout;
         this.nameOfA = nameOfA;
         this.nameOfB = nameOfB;
         this.a = a;
@@ -42,24 +42,23 @@ final class PairedPoints {
     }
 
     static PairedPoints of(List<Found> a, List<Found> b, View view) {
-        ReportLayout catalog = new ReportLayout(view, List.of(a, b));
-        Map.of("A", catalog.sides.get(0), "B", catalog.sides.get(1)).forEach((side, entries) -> {
+        ReportLayout layout = new ReportLayout(view, List.of(a, b));
+        Map.of("A", layout.sides.get(0), "B", layout.sides.get(1)).forEach((side, points) -> {
             boolean several =
-                    entries.stream().map(entry -> entry.series).distinct().count() > 1;
-            entries.forEach(entry -> entry.series = side + (several || !entry.hasRuns() ? ": " + entry.series : ""));
+                    points.stream().map(point -> point.series).distinct().count() > 1;
+            points.forEach(point -> point.series = side + (several || !point.hasRuns() ? ": " + point.series : ""));
         });
         return new PairedPoints(
-                catalog, source(a, "the baseline"), catalog.sides.get(0), source(b, "this run"), catalog.sides.get(1));
+                layout, source(a, "the baseline"), layout.sides.get(0), source(b, "this run"), layout.sides.get(1));
     }
 
-    static PairedPoints within(ReportLayout catalog) {
-        List<ReportPoint> all = catalog.entries;
+    static PairedPoints within(ReportLayout layout) {
+        List<ReportPoint> all = layout.points;
         Map<String, List<ReportPoint>> series =
-                all.stream().filter(ReportPoint::hasRuns).collect(Copies.groupedBy(entry -> entry.series));
+                all.stream().filter(ReportPoint::hasRuns).collect(Copies.groupedBy(point -> point.series));
         if (series.size() != 2 && all.size() == 2) {
-            all.forEach(entry -> entry.series = entry.point.name());
-            return new PairedPoints(
-                    catalog, all.get(0).series, all.subList(0, 1), all.get(1).series, all.subList(1, 2));
+            all.forEach(point -> point.series = point.data.name());
+            return new PairedPoints(layout, all.get(0).series, all.subList(0, 1), all.get(1).series, all.subList(1, 2));
         }
         if (series.size() != 2) {
             String found = "are " + series.size() + " series "
@@ -69,11 +68,12 @@ final class PairedPoints {
                             + ", and a comparison needs two. Name a second file, or group by a key that has two values (--group-by)");
         }
         List<String> names = List.copyOf(series.keySet());
-        List<List<ReportPoint>> points = List.copyOf(series.values());
-        PairedPoints sides = new PairedPoints(catalog, names.get(0), points.get(0), names.get(1), points.get(1));
+        List<List<ReportPoint>> pointsBySeries = List.copyOf(series.values());
+        PairedPoints sides =
+                new PairedPoints(layout, names.get(0), pointsBySeries.get(0), names.get(1), pointsBySeries.get(1));
         all.stream()
-                .filter(entry -> !entry.hasRuns())
-                .forEach(entry -> sides.unmatched.add(entry.point.name() + " has no runs"));
+                .filter(point -> !point.hasRuns())
+                .forEach(point -> sides.unmatched.add(point.data.name() + " has no runs"));
         return sides;
     }
 
@@ -84,43 +84,42 @@ final class PairedPoints {
     }
 
     private void match() {
-        boolean byName = Stream.concat(a.stream(), b.stream()).allMatch(entry -> entry.found.sweep() != null)
-                && !Collections.disjoint(
-                        values(a, entry -> entry.point.name()), values(b, entry -> entry.point.name()));
+        boolean byName = Stream.concat(a.stream(), b.stream()).allMatch(point -> point.found.sweep() != null)
+                && !Collections.disjoint(values(a, point -> point.data.name()), values(b, point -> point.data.name()));
         if (!byName && a.size() == 1 && b.size() == 1) {
-            pairs.add(new Pair(a.get(0).load.isEmpty() ? "the run" : a.get(0).load, a.get(0).point, b.get(0).point));
+            pairs.add(new Pair(a.get(0).load.isEmpty() ? "the run" : a.get(0).load, a.get(0).data, b.get(0).data));
             return;
         }
         // A trait with no value in common, such as the framework, is what the sides differ in.
         List<String> shared = a.stream()
-                .flatMap(entry -> entry.traits.keySet().stream())
+                .flatMap(point -> point.traits.keySet().stream())
                 .distinct()
                 .filter(trait -> !Collections.disjoint(
-                        values(a, entry -> entry.traits.get(trait)), values(b, entry -> entry.traits.get(trait))))
+                        values(a, point -> point.traits.get(trait)), values(b, point -> point.traits.get(trait))))
                 .toList();
         // Where runs do not record their load, only the same file name says that two are of the same point.
-        Function<ReportPoint, Object> key = entry -> byName || entry.hasUnknownLoad()
-                ? entry.point.name()
+        Function<ReportPoint, Object> key = point -> byName || point.hasUnknownLoad()
+                ? point.data.name()
                 : Arrays.asList(
-                        entry.lengths,
-                        entry.load,
-                        shared.stream().map(entry.traits::get).toList());
+                        point.lengths,
+                        point.load,
+                        shared.stream().map(point.traits::get).toList());
         Map<Object, List<ReportPoint>> firsts = a.stream().collect(Copies.groupedBy(key));
         Map<Object, List<ReportPoint>> seconds = b.stream().collect(Copies.groupedBy(key));
-        List<String> telling = tellingApart(shared);
+        List<String> distinguishing = distinguishingTraits(shared);
         for (Object each : Copies.joined(firsts, seconds).keySet()) {
             List<ReportPoint> first = firsts.getOrDefault(each, List.of());
             List<ReportPoint> second = seconds.getOrDefault(each, List.of());
             ReportPoint sample = (first.isEmpty() ? second : first).get(0);
             String name = ReportPoint.joined(
-                    Text.join(", ", telling, trait -> trait + "=" + sample.traits.getOrDefault(trait, "unset")),
+                    Text.join(", ", distinguishing, trait -> trait + "=" + sample.traits.getOrDefault(trait, "unset")),
                     sample.panel,
                     sample.load);
-            name = byName || sample.hasUnknownLoad() || !sample.hasRuns() || name.isEmpty()
-                    ? sample.point.name()
-                    : name;
+            if (byName || sample.hasUnknownLoad() || !sample.hasRuns() || name.isEmpty()) {
+                name = sample.data.name();
+            }
             if (first.size() == 1 && second.size() == 1) {
-                pairs.add(new Pair(name, first.get(0).point, second.get(0).point));
+                pairs.add(new Pair(name, first.get(0).data, second.get(0).data));
             } else if (first.isEmpty() || second.isEmpty()) {
                 unmatched.add(name + (first.isEmpty() ? " has no baseline in A" : " did not run in B"));
             } else {
@@ -131,16 +130,16 @@ final class PairedPoints {
         }
     }
 
-    /** Those that differ between points of the same load and lengths. */
-    private List<String> tellingApart(List<String> traits) {
+    /** Returns the traits that differ between points of the same panel and load. */
+    private List<String> distinguishingTraits(List<String> traits) {
         Collection<List<ReportPoint>> alike = Stream.concat(a.stream(), b.stream())
                 .filter(ReportPoint::hasRuns)
-                .collect(Collectors.groupingBy(entry -> List.of(entry.panel, entry.load)))
+                .collect(Collectors.groupingBy(point -> List.of(point.panel, point.load)))
                 .values();
         return traits.stream()
                 .filter(trait -> alike.stream()
                         .anyMatch(group -> group.stream()
-                                        .map(entry -> entry.value(trait))
+                                        .map(point -> point.value(trait))
                                         .distinct()
                                         .count()
                                 > 1))

@@ -15,7 +15,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
-/** Which of a sweep's settings mattered: each value's effect on a figure, fitted together with those of the other settings. */
+/**
+ * Adds the "What mattered" table and chart to a sweep's report. It estimates how much each parameter changes a metric,
+ * by fitting the effects of all the parameters together.
+ */
 final class ParameterEffects {
     private static final int PASSES = 50;
 
@@ -24,32 +27,22 @@ final class ParameterEffects {
     private record Effect(String setting, String best, String worst, double gain) {}
 
     static void addTo(Document document, List<ReportPoint> all, Metric goal) {
-        List<ReportPoint> entries = all.stream()
-                .filter(entry -> entry.point.isClean() && entry.mean(goal) > 0)
+        List<ReportPoint> points = all.stream()
+                .filter(point -> point.data.isClean() && point.mean(goal) > 0)
                 .toList();
-        List<String> settings = entries.stream()
-                .flatMap(entry -> entry.point.params().keySet().stream())
+        List<String> settings = points.stream()
+                .flatMap(point -> point.data.params().keySet().stream())
                 .distinct()
-                .filter(name -> entries.stream()
-                                .map(entry -> valueOf(entry, name))
-                                .distinct()
-                                .count()
-                        > 1)
+                .filter(name -> countValues(points, name) > 1)
                 .toList();
         // With fewer points than effects, any fit would be exact and mean nothing.
-        if (settings.size() < 2
-                || entries.size()
-                        <= 1
-                                + settings.stream()
-                                        .mapToInt(name -> (int) entries.stream()
-                                                        .map(entry -> valueOf(entry, name))
-                                                        .distinct()
-                                                        .count()
-                                                - 1)
-                                        .sum()) {
+        long effectCount = settings.stream()
+                .mapToLong(name -> countValues(points, name) - 1)
+                .sum();
+        if (settings.size() < 2 || points.size() <= 1 + effectCount) {
             return;
         }
-        List<Effect> effects = fitted(entries, settings, goal);
+        List<Effect> effects = fitted(points, settings, goal);
         String gain = "Gain in " + goal + " (%)";
         Table table = new Table("What mattered", 3, "Setting", "Best value", "Worst value", gain);
         effects.forEach(effect -> table.add(
@@ -81,20 +74,26 @@ final class ParameterEffects {
                         .toList());
     }
 
-    /** Effects multiply, so the fit is of logarithms. Each pass gives one setting what the others leave unexplained. */
-    private static List<Effect> fitted(List<ReportPoint> entries, List<String> settings, Metric goal) {
-        double[] rest = entries.stream()
-                .mapToDouble(entry -> (goal.isHigherBetter() ? 1 : -1) * Math.log(entry.mean(goal)))
+    /**
+     * Fits the effects by backfitting: each pass assigns to each parameter the residual that the others leave. Effects
+     * multiply, so the fit uses logarithms.
+     */
+    private static List<Effect> fitted(List<ReportPoint> points, List<String> settings, Metric goal) {
+        double[] residuals = points.stream()
+                .mapToDouble(point -> (goal.isHigherBetter() ? 1 : -1) * Math.log(point.mean(goal)))
                 .toArray();
         Map<String, Map<String, List<Integer>>> rows = new LinkedHashMap<>();
         settings.forEach(name -> rows.put(
                 name,
-                IntStream.range(0, rest.length).boxed().collect(Copies.groupedBy(i -> valueOf(entries.get(i), name)))));
+                IntStream.range(0, residuals.length)
+                        .boxed()
+                        .collect(Copies.groupedBy(i -> valueOf(points.get(i), name)))));
         Map<String, Map<String, Double>> levels = new LinkedHashMap<>();
         for (int pass = 0; pass < PASSES; pass++) {
             rows.forEach((name, byValue) -> byValue.forEach((value, own) -> {
-                double step = own.stream().mapToDouble(i -> rest[i]).average().orElseThrow();
-                own.forEach(i -> rest[i] -= step);
+                double step =
+                        own.stream().mapToDouble(i -> residuals[i]).average().orElseThrow();
+                own.forEach(i -> residuals[i] -= step);
                 levels.computeIfAbsent(name, key -> new LinkedHashMap<>()).merge(value, step, Double::sum);
             }));
         }
@@ -114,7 +113,11 @@ final class ParameterEffects {
                 .toList();
     }
 
-    private static String valueOf(ReportPoint entry, String setting) {
-        return entry.point.params().getOrDefault(setting, "unset");
+    private static long countValues(List<ReportPoint> points, String setting) {
+        return points.stream().map(point -> valueOf(point, setting)).distinct().count();
+    }
+
+    private static String valueOf(ReportPoint point, String setting) {
+        return point.data.params().getOrDefault(setting, "unset");
     }
 }

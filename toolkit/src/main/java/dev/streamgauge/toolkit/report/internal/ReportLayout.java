@@ -26,19 +26,19 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * A report's points, arranged for showing. Runs that repeat one another become one point, points that can share a chart
+ * Arranges a report's points for display. Runs that repeat one another become one point, points that can share a chart
  * form a panel, and the points of a panel that differ only in their load form a series.
  */
 final class ReportLayout {
 
-    private static final Comparator<ReportPoint> BY_LOAD = Comparator.<ReportPoint>comparingDouble(entry -> entry.rate)
+    private static final Comparator<ReportPoint> BY_LOAD = Comparator.<ReportPoint>comparingDouble(point -> point.rate)
             .thenComparingDouble(ReportPoint::speed)
-            .thenComparingDouble(entry -> entry.cap)
+            .thenComparingDouble(point -> point.maxConcurrency)
             .thenComparingDouble(ReportPoint::meanInFlight);
 
-    final List<ReportPoint> entries;
+    final List<ReportPoint> points;
 
-    /** The same entries by side: one list for an overview, and two for a comparison of A and B. */
+    /** These are the same points by side: one list for an overview, and two for a comparison of A and B. */
     final List<List<ReportPoint>> sides;
 
     ReportLayout(List<Found> found, View view) {
@@ -53,7 +53,7 @@ final class ReportLayout {
                 .toList();
         assignLengths(measured(single));
         sides = single.stream().map(side -> joinRepeats(side, found.size() > 1)).toList();
-        entries = sides.stream().flatMap(List::stream).toList();
+        points = sides.stream().flatMap(List::stream).toList();
         assignPanels(measured(sides), view.groupBy());
         view.groupBy().forEach(key -> SeriesGrouping.requireKnown(key, measured(sides)));
         sides.forEach(side -> new SeriesGrouping(side).assign(view.groupBy()));
@@ -63,23 +63,26 @@ final class ReportLayout {
         return sides.stream().flatMap(List::stream).filter(ReportPoint::hasRuns).toList();
     }
 
-    /** Our own runs say what they sent. Other tools give only totals, so then all are known by their mean lengths. */
+    /**
+     * Describes each point's prompt and reply lengths. Our own runs record their dataset. Other tools give only totals,
+     * so if any run is imported, all points are described by their mean lengths.
+     */
     private static void assignLengths(List<ReportPoint> measured) {
-        boolean described = measured.stream().noneMatch(entry -> entry.metadata.containsKey("source.format"));
+        boolean described = measured.stream().noneMatch(point -> point.metadata.containsKey("source.format"));
         Map<List<Double>, String> names = new LinkedHashMap<>();
-        for (ReportPoint entry : measured) {
-            double requests = entry.mean(Metric.SUCCESSFUL_REQUESTS);
+        for (ReportPoint point : measured) {
+            double requests = point.mean(Metric.SUCCESSFUL_REQUESTS);
             List<Double> means =
-                    List.of(entry.mean(Metric.INPUT_TOKENS) / requests, entry.mean(Metric.OUTPUT_TOKENS) / requests);
+                    List.of(point.mean(Metric.INPUT_TOKENS) / requests, point.mean(Metric.OUTPUT_TOKENS) / requests);
             if (described || !means.stream().allMatch(Double::isFinite)) {
-                entry.lengths = entry.statedDataset();
+                point.lengths = point.statedDataset();
             } else {
                 List<Double> like = names.keySet().stream()
                         .filter(other -> IntStream.of(0, 1)
                                 .noneMatch(i -> SentRequests.areDifferentLengths(other.get(i), means.get(i))))
                         .findFirst()
                         .orElse(means);
-                entry.lengths = names.computeIfAbsent(
+                point.lengths = names.computeIfAbsent(
                         like,
                         first -> "about " + Math.round(first.get(0)) + " in, " + Math.round(first.get(1)) + " out");
             }
@@ -94,12 +97,12 @@ final class ReportLayout {
      * known to be one side of a comparison. Runs that do not record their load are never joined, since it may differ.
      */
     private static List<ReportPoint> joinRepeats(List<ReportPoint> side, boolean isOneSide) {
-        Predicate<ReportPoint> standsAlone = entry -> entry.found.sweep() != null
-                || entry.hasUnknownLoad()
-                || (!isOneSide && (side.size() == 2 || entry.isPasted()));
-        Function<ReportPoint, Object> settings = entry -> standsAlone.test(entry)
-                ? entry
-                : List.of(entry.traits, entry.lengths, entry.workload(), isOneSide ? "" : entry.found.input());
+        Predicate<ReportPoint> standsAlone = point -> point.found.sweep() != null
+                || point.hasUnknownLoad()
+                || (!isOneSide && (side.size() == 2 || point.isPasted()));
+        Function<ReportPoint, Object> settings = point -> standsAlone.test(point)
+                ? point
+                : List.of(point.traits, point.lengths, point.workload(), isOneSide ? "" : point.found.input());
         return side.stream().collect(Copies.groupedBy(settings)).values().stream()
                 .map(ReportPoint::ofRepeats)
                 .toList();
@@ -107,68 +110,71 @@ final class ReportLayout {
 
     private static void assignPanels(List<ReportPoint> measured, List<String> groupBy) {
         ToLongFunction<String> values = key ->
-                measured.stream().map(entry -> entry.value(key)).distinct().count();
+                measured.stream().map(point -> point.value(key)).distinct().count();
         boolean byLengths =
-                measured.stream().map(entry -> entry.lengths).distinct().count() > 1;
-        // Engines in a race often know one model by different names.
+                measured.stream().map(point -> point.lengths).distinct().count() > 1;
+        // Do not split by model when engines are compared, because they often give one model different names.
         boolean byModel = values.applyAsLong("model") > 1
                 && values.applyAsLong("model") < measured.size()
                 && !groupBy.contains("model")
                 && Stream.of("engine", "framework", "server").allMatch(key -> values.applyAsLong(key) == 1);
-        measured.forEach(entry ->
-                entry.panel = ReportPoint.joined(byModel ? entry.value("model") : "", byLengths ? entry.lengths : ""));
+        measured.forEach(point ->
+                point.panel = ReportPoint.joined(byModel ? point.value("model") : "", byLengths ? point.lengths : ""));
     }
 
-    /** Series by panel, each from its lightest load to its heaviest. */
+    /** Returns the series of each panel, with the points of each series from the lightest load to the heaviest. */
     Map<String, Map<String, List<ReportPoint>>> panels() {
         Map<String, Map<String, List<ReportPoint>>> panels = new LinkedHashMap<>();
         measured(sides)
-                .forEach(entry -> panels.computeIfAbsent(entry.panel, name -> new LinkedHashMap<>())
-                        .computeIfAbsent(entry.series, name -> new ArrayList<>())
-                        .add(entry));
-        panels.values().forEach(series -> series.values().forEach(points -> points.sort(BY_LOAD)));
+                .forEach(point -> panels.computeIfAbsent(point.panel, name -> new LinkedHashMap<>())
+                        .computeIfAbsent(point.series, name -> new ArrayList<>())
+                        .add(point));
+        panels.values().forEach(series -> series.values().forEach(curve -> curve.sort(BY_LOAD)));
         return panels;
     }
 
-    /** Every metric that some run lists. */
+    /** Returns every metric that some run lists. */
     List<Metric> metrics() {
-        return entries.stream()
+        return points.stream()
                 .flatMap(ReportPoint::runs)
                 .flatMap(run -> run.scores().metrics().stream())
                 .distinct()
                 .toList();
     }
 
-    /** The usual ones that are present, and then those that only these runs have, such as accuracies. */
-    List<Metric> metricsToShow(List<Metric> usual) {
+    /**
+     * Returns the default metrics that are present, followed by those that are special to these runs, such as
+     * accuracies.
+     */
+    List<Metric> metricsToShow(List<Metric> defaults) {
         return Stream.concat(
-                        usual.stream().filter(metric -> entries.stream().anyMatch(entry -> entry.has(metric))),
+                        defaults.stream().filter(metric -> points.stream().anyMatch(point -> point.has(metric))),
                         metrics().stream()
                                 .filter(metric -> !MetricNames.isUsual(metric) && !SampledMetric.isCompanion(metric)))
                 .toList();
     }
 
-    /** One line for each thing found, with the points that it is true of. */
+    /** Returns each distinct finding once, with the points that it applies to. */
     List<Finding> findings() {
         Map<Finding, Set<String>> where = new LinkedHashMap<>();
-        for (ReportPoint entry : entries) {
+        for (ReportPoint point : points) {
             List<Finding> own = new ArrayList<>();
-            Optional<String> failure = entry.point
+            Optional<String> failure = point.data
                     .failure()
-                    .filter(why -> ((PointData) entry.point).unfinished() != null || !entry.hasRuns())
+                    .filter(why -> ((PointData) point.data).unfinished() != null || !point.hasRuns())
                     .map(why -> Text.oneLine(Text.firstLine(why), 600));
             failure.ifPresent(why -> own.add(Finding.warning(Finding.Kind.INCOMPLETE, why)));
-            Set<Finding.Kind> told = new HashSet<>();
-            for (Summary run : entry.runs().toList()) {
-                // Later iterations say the same with other figures.
+            Set<Finding.Kind> seenKinds = new HashSet<>();
+            for (Summary run : point.runs().toList()) {
+                // Keep each kind of finding from one run only, since later iterations repeat it with other numbers.
                 own.addAll(run.findings().stream()
-                        .filter(finding -> !told.contains(finding.kind()))
+                        .filter(finding -> !seenKinds.contains(finding.kind()))
                         .toList());
-                run.findings().forEach(finding -> told.add(finding.kind()));
+                run.findings().forEach(finding -> seenKinds.add(finding.kind()));
             }
             own.forEach(finding ->
-                    where.computeIfAbsent(finding, key -> new LinkedHashSet<>()).add(entry.description()));
+                    where.computeIfAbsent(finding, key -> new LinkedHashSet<>()).add(point.description()));
         }
-        return Findings.located(where, entries.size());
+        return Findings.located(where, points.size());
     }
 }

@@ -35,37 +35,42 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A point in a report, with the traits by which it is grouped and matched. */
+/**
+ * Wraps one measured point for a report. It adds the traits by which points are grouped and paired, such as their
+ * parameters, model and engine, and the panel and series that {@link ReportLayout} assigns.
+ */
 final class ReportPoint {
 
     static final String ALL_AT_ONCE = "all at once";
     private static final String UNKNOWN_LOAD = "load unknown";
 
     final Found found;
-    final Point point;
+    final Point data;
 
-    /** Of its first run; empty if it has none. */
+    /** This is the metadata of the point's first run. It is empty if the point has no runs. */
     final Map<String, String> metadata;
 
     final RunPlan plan;
     final Map<String, String> traits = new LinkedHashMap<>();
     private final Map<Metric, Optional<Estimate>> estimates = new HashMap<>();
 
-    /** The lengths of its prompts and replies, or its dataset; empty if not known. */
+    /** This describes the lengths of the prompts and replies, or the dataset. It is empty if they are not known. */
     String lengths = "";
 
-    /** What its chart is of; empty if the report has only one. */
+    /**
+     * This names the panel, which is the group of points that share a chart. It is empty if the report has only one.
+     */
     String panel = "";
 
     String series = "";
 
-    /** Such as "concurrency 64" or "10 req/s"; empty for work that is not served. */
+    /** This describes the load, such as "concurrency 64" or "10 req/s". It is empty for work that no server does. */
     final String load;
 
-    /** Infinite if there is no limit, as is the cap. */
+    /** The request rate and the concurrency limit are each infinite if the run set no limit. */
     final double rate;
 
-    final double cap;
+    final double maxConcurrency;
 
     ReportPoint(Found found, int statedGpus) {
         this.found = found;
@@ -73,56 +78,62 @@ final class ReportPoint {
         boolean needsGpus = statedGpus > 0
                 && given.failure().isEmpty()
                 && given.estimate(Metric.TOKENS_PER_GPU).isEmpty();
-        this.point = needsGpus ? withGpus(given, statedGpus) : given;
+        this.data = needsGpus ? withGpus(given, statedGpus) : given;
         this.metadata = runs().findFirst().map(Summary::metadata).orElse(Map.of());
         if (found.sweep() != null) {
-            traits.put("benchmark", point.benchmark());
+            traits.put("benchmark", data.benchmark());
         }
-        traits.putAll(point.params());
-        trait("label", "label");
+        traits.putAll(data.params());
+        addTrait("label", "label");
         metadata.keySet().stream()
                 .filter(key -> key.startsWith("user."))
-                .forEach(key -> trait(key.substring("user.".length()), key));
-        trait("engine", "server.engine");
-        trait("version", "server.version");
-        trait("model", "model");
-        trait("model", "endpoint.model");
-        trait("gpus", "server.gpus");
-        trait("gpu", "gpu.model");
-        trait("backend", "backend");
+                .forEach(key -> addTrait(key.substring("user.".length()), key));
+        addTrait("engine", "server.engine");
+        addTrait("version", "server.version");
+        addTrait("model", "model");
+        addTrait("model", "endpoint.model");
+        addTrait("gpus", "server.gpus");
+        addTrait("gpu", "gpu.model");
+        addTrait("backend", "backend");
         Path folder = found.file().resolveSibling("");
         if (found.sweep() == null && folder.startsWith(found.input()) && !folder.equals(found.input())) {
             traits.put("folder", found.input().relativize(folder).toString());
         }
-        this.plan = PointData.planOf(point);
+        this.plan = PointData.planOf(data);
         this.rate = plan.workload().get(REQUEST_RATE) / plan.shard().count();
-        this.cap = plan.maxConcurrency().isPresent()
+        this.maxConcurrency = plan.maxConcurrency().isPresent()
                 ? plan.shard().shareOf(plan.maxConcurrency().getAsInt())
                 : Double.POSITIVE_INFINITY;
         this.load = describeLoad();
     }
 
-    /** Nothing says that repeats had a server each, so they count as iterations on one. */
+    /**
+     * Joins repeated runs into one point. Nothing says that each had a fresh server, so they count as iterations of one
+     * fork.
+     */
     static ReportPoint ofRepeats(List<ReportPoint> repeats) {
         ReportPoint first = repeats.get(0);
         if (repeats.size() == 1) {
             return first;
         }
         List<Summary> runs = repeats.stream().flatMap(ReportPoint::runs).toList();
-        Point all = Point.of(first.point.benchmark(), Map.of(), List.of(runs));
+        Point all = Point.of(first.data.benchmark(), Map.of(), List.of(runs));
         ReportPoint joined = new ReportPoint(new Found(all, first.found.input(), first.found.file(), null), 0);
         joined.lengths = first.lengths;
         return joined;
     }
 
-    /** A trait, where it was found, or any key of its metadata; empty if it has none. */
+    /**
+     * Returns the value of a trait, of {@code input}, {@code file} or {@code run}, or of any metadata key. It is empty
+     * if the point has none.
+     */
     String value(String key) {
         return traits.getOrDefault(
                 key,
                 switch (key) {
                     case "input" -> found.input().toString();
                     case "file" -> found.file().toString();
-                    case "run" -> point.name();
+                    case "run" -> data.name();
                     default -> metadata.getOrDefault(key, "");
                 });
     }
@@ -131,7 +142,7 @@ final class ReportPoint {
         return plan.canonicalWorkload();
     }
 
-    /** The dataset in the run's own words, with the name of its file. */
+    /** Returns the dataset as the run's plan describes it, with the name of its file. */
     String statedDataset() {
         String file = plan.workload()
                 .find(DATASET_PATH)
@@ -144,19 +155,19 @@ final class ReportPoint {
         return load.startsWith(UNKNOWN_LOAD);
     }
 
-    /** How many requests another tool says were in flight on average; infinite if it does not say. */
+    /** Returns the mean number of requests in flight that another tool recorded, or infinity if it recorded none. */
     double meanInFlight() {
-        return limit(ResultFiles.MEAN_IN_FLIGHT);
+        return numberOrInfinity(ResultFiles.MEAN_IN_FLIGHT);
     }
 
     boolean isPasted() {
         return metadata.containsKey(Comparability.PRINTED);
     }
 
-    /** The same for the same point on another night. */
-    String lastingName() {
+    /** Returns a name that stays the same when the point is measured again on another night. */
+    String stableName() {
         String name =
-                found.sweep() != null ? point.name() : joined(value("label"), value("model"), statedDataset(), load);
+                found.sweep() != null ? data.name() : joined(value("label"), value("model"), statedDataset(), load);
         return name.isEmpty() ? "run" : name;
     }
 
@@ -181,26 +192,29 @@ final class ReportPoint {
         return Summaries.plus(run, Map.of("server.gpus", Integer.toString(gpus)), perGpu, List.of());
     }
 
-    private void trait(String name, String key) {
+    private void addTrait(String name, String key) {
         if (metadata.containsKey(key)) {
             traits.putIfAbsent(name, metadata.get(key));
         }
     }
 
     Stream<Summary> runs() {
-        return PointData.runsOf(point);
+        return PointData.runsOf(data);
     }
 
     boolean hasRuns() {
-        return !point.forks().isEmpty();
+        return !data.forks().isEmpty();
     }
 
-    /** Those of a run that was stopped are shown too, so whatever judges must ask whether the point is clean. */
+    /**
+     * Returns a metric's estimate, even for a run that was stopped. A caller that judges it must check that the point
+     * is clean.
+     */
     Optional<Estimate> estimate(Metric metric) {
-        return estimates.computeIfAbsent(metric, key -> PointData.shown(point, key));
+        return estimates.computeIfAbsent(metric, key -> PointData.shown(data, key));
     }
 
-    /** NaN if it has no such figure. */
+    /** Returns the metric's mean, or NaN if the point does not have the metric. */
     double mean(Metric metric) {
         return estimate(metric).map(Estimate::mean).orElse(Double.NaN);
     }
@@ -209,7 +223,7 @@ final class ReportPoint {
         return estimate(metric).isPresent();
     }
 
-    /** The means that the frontier is drawn from. */
+    /** Returns the means from which the Pareto frontier is drawn. */
     Scores means() {
         return Scores.of(Stream.of(Metric.TOKENS_PER_USER, Metric.TOKENS_PER_GPU)
                 .filter(this::has)
@@ -231,7 +245,7 @@ final class ReportPoint {
         }
         for (String name : plan.parts().keySet()) {
             Settings part = plan.workloadOf(name).withoutDefaults();
-            part.find(MAX_CONCURRENCY).ifPresent(ownCap -> parts.add(name + " concurrency " + ownCap));
+            part.find(MAX_CONCURRENCY).ifPresent(partLimit -> parts.add(name + " concurrency " + partLimit));
             if (part.has(REQUEST_RATE)) {
                 parts.add(name + " " + Text.plain(part.get(REQUEST_RATE)) + " req/s");
             }
@@ -239,8 +253,8 @@ final class ReportPoint {
                 parts.add(name + " " + Text.plain(part.get(TRACE_SPEED)) + "x speed");
             }
         }
-        if (Double.isFinite(cap)) {
-            parts.add("concurrency " + Text.plain(cap));
+        if (Double.isFinite(maxConcurrency)) {
+            parts.add("concurrency " + Text.plain(maxConcurrency));
         }
         if (!parts.isEmpty()) {
             return String.join(", ", parts);
@@ -252,19 +266,22 @@ final class ReportPoint {
         return has(Latency.TTFT.mean()) || has(Latency.E2EL.mean()) ? ALL_AT_ONCE : "";
     }
 
-    /** Of a trace; 1 for any other load. */
+    /** Returns the speed at which a trace is replayed, or 1 for any other load. */
     double speed() {
         return plan.workload().get(TRACE_SPEED);
     }
 
-    private double limit(String key) {
+    private double numberOrInfinity(String key) {
         String value = metadata.getOrDefault(key, "");
         return value.matches("\\d{1,99}(\\.\\d+)?") ? Double.parseDouble(value) : Double.POSITIVE_INFINITY;
     }
 
-    /** Of a million output tokens; not finite if its GPUs or its output are not known. */
+    /**
+     * Returns the cost of a million output tokens. It is not finite if the GPU count or the output throughput is
+     * unknown.
+     */
     double cost(double gpuPrice) {
-        return Sizing.costPerMillion(gpuPrice * limit("server.gpus"), mean(Metric.OUTPUT_THROUGHPUT));
+        return Sizing.costPerMillion(gpuPrice * numberOrInfinity("server.gpus"), mean(Metric.OUTPUT_THROUGHPUT));
     }
 
     Cell cell(Metric metric) {

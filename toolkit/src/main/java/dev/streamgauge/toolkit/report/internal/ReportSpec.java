@@ -13,7 +13,10 @@ import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a {@code Report} holds. With a baseline it is a comparison, in which the baseline is A. */
+/**
+ * Holds the results and settings behind a {@code Report}, and builds the right kind of document from them. With a
+ * baseline the report is a comparison, in which the baseline is A.
+ */
 @RecordBuilder
 public record ReportSpec(
         List<Found> found,
@@ -22,10 +25,10 @@ public record ReportSpec(
         Verdicts verdicts,
         @Nullable ReportSpec baseline) implements ReportSpecBuilder.With {
     public ReportSpec(List<Found> found, List<Finding> findings) {
-        this(found, findings, View.PLAIN, Verdicts.NONE, null);
+        this(found, findings, View.DEFAULT, Verdicts.NONE, null);
     }
 
-    /** With each run cut to its steady state. */
+    /** Returns a copy with each run cut to its steady state. */
     public ReportSpec steady() {
         List<Found> cut = found.stream()
                 .map(each -> new Found(PointData.steadyOf(each.point()), each.input(), each.file(), each.sweep()))
@@ -40,14 +43,16 @@ public record ReportSpec(
     }
 
     public Document document() {
-        Document document = view.isHistory()
-                ? new History(found, view).document()
-                : baseline != null || view.split()
-                        ? comparison().document(!verdicts.lines().isEmpty())
-                        : new Overview(new ReportLayout(found, view), view, verdicts).document();
+        Document document;
+        if (view.isHistory()) {
+            document = new History(found, view).document();
+        } else if (baseline != null || view.split()) {
+            document = comparison().document(!verdicts.lines().isEmpty());
+        } else {
+            document = new Overview(new ReportLayout(found, view), view, verdicts).document();
+        }
         document.verdicts = view.isHistory() ? Verdicts.NONE : verdicts;
-        document.findings.addAll(findings);
-        document.findings.addAll(baseline == null ? List.of() : baseline.findings);
+        document.findings.addAll(findingsOfBothSides());
         document.findings.sort(Comparator.comparing(finding -> !finding.isWarning()));
         return document;
     }
@@ -58,10 +63,14 @@ public record ReportSpec(
         }
         return comparison()
                 .gate(allowedLoss, isBeyondNoise)
-                .plus(Copies.joined(findings, baseline == null ? List.of() : baseline.findings).stream()
+                .plus(findingsOfBothSides().stream()
                         .filter(finding -> finding.kind().equals(Finding.Kind.INCOMPLETE))
                         .map(finding -> Verdicts.Line.failure("", finding.message()))
                         .toList());
+    }
+
+    private List<Finding> findingsOfBothSides() {
+        return baseline == null ? findings : Copies.joined(findings, baseline.findings);
     }
 
     private SideBySide comparison() {
@@ -72,11 +81,9 @@ public record ReportSpec(
                 view.metrics());
     }
 
-    /** The files that were read, which an output must not overwrite. */
+    /** Returns the files that were read, which an output must not overwrite. */
     public List<Path> files() {
-        return Copies.joined(found, baseline == null ? List.of() : baseline.found).stream()
-                .map(Found::file)
-                .filter(Files::isRegularFile)
-                .toList();
+        List<Found> all = baseline == null ? found : Copies.joined(found, baseline.found);
+        return all.stream().map(Found::file).filter(Files::isRegularFile).toList();
     }
 }

@@ -12,7 +12,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Says what a report's runs measured, as far as they record it. */
+/**
+ * Sets a report's title and the facts under it, such as the model, engine, GPUs and date, as far as the runs record
+ * them.
+ */
 final class ReportSubject {
     private static final int MAX_VALUES = 4;
     private static final Pattern DAY = Pattern.compile("(\\d{4})-?(\\d\\d)-?(\\d\\d).*");
@@ -20,61 +23,63 @@ final class ReportSubject {
     private ReportSubject() {}
 
     static void addTo(Document document, String kind, List<ReportPoint> all) {
-        List<ReportPoint> entries = all.stream().filter(ReportPoint::hasRuns).toList();
-        String models = listed(entries, entry -> entry.value("model"));
-        String named = entries.stream().allMatch(entry -> entry.found.sweep() != null)
-                ? listed(entries, entry -> entry.point.benchmark().replaceFirst("^(scenario|serve)$", ""))
+        List<ReportPoint> points = all.stream().filter(ReportPoint::hasRuns).toList();
+        String models = listed(points, point -> point.value("model"));
+        String named = points.stream().allMatch(point -> point.found.sweep() != null)
+                ? listed(points, point -> point.data.benchmark().replaceFirst("^(scenario|serve)$", ""))
                 : "";
         String subject = named.isEmpty() ? models : named;
-        document.title = subject.isEmpty() ? document.title : kind + ": " + subject;
+        if (!subject.isEmpty()) {
+            document.title = kind + ": " + subject;
+        }
         Map<String, String> facts = document.facts;
         facts.put("Model", models);
-        facts.put(
-                "Engine",
-                listed(
-                        entries,
-                        entry -> entry.isSimulated()
-                                ? "simulated"
-                                : (Stream.of("engine", "framework")
-                                                        .map(entry::value)
-                                                        .filter(name -> !name.isEmpty())
-                                                        .findFirst()
-                                                        .orElse("")
-                                                + " " + entry.value("version"))
-                                        .strip()));
+        facts.put("Engine", listed(points, ReportSubject::engineOf));
         facts.put(
                 "GPUs",
                 listed(
-                        entries,
-                        entry -> Stream.of(entry.value("gpus"), entry.value("gpu") + entry.value("hw"))
+                        points,
+                        point -> Stream.of(point.value("gpus"), point.value("gpu") + point.value("hw"))
                                 .filter(part -> !part.isEmpty())
                                 .collect(Collectors.joining(" x "))));
-        facts.put("Workload", listed(entries, entry -> entry.lengths));
-        List<String> days = entries.stream()
+        facts.put("Workload", listed(points, point -> point.lengths));
+        List<String> days = points.stream()
                 .flatMap(ReportPoint::runs)
                 .map(ReportSubject::dayOf)
                 .filter(day -> !day.isEmpty())
                 .distinct()
                 .sorted()
                 .toList();
-        facts.put(
-                "Date",
-                days.isEmpty() ? "" : days.get(0) + (days.size() > 1 ? " to " + days.get(days.size() - 1) : ""));
-        facts.put("Read from", listed(entries, entry -> entry.value("source.format")));
+        if (!days.isEmpty()) {
+            facts.put("Date", days.get(0) + (days.size() > 1 ? " to " + days.get(days.size() - 1) : ""));
+        }
+        facts.put("Read from", listed(points, point -> point.value("source.format")));
         facts.values().removeIf(String::isEmpty);
     }
 
-    /** Empty if the run does not say. */
+    /** Returns the day on which a run started, or an empty string if the run does not say. */
     static String dayOf(Summary run) {
-        Matcher day = DAY.matcher(
-                run instanceof RunResult measured
-                        ? measured.startedAt().toString()
-                        : run.metadata().getOrDefault("source.date", ""));
+        Matcher day = DAY.matcher(startOf(run));
         return day.matches() ? day.replaceFirst("$1-$2-$3") : "";
     }
 
-    private static String listed(List<ReportPoint> entries, Function<ReportPoint, String> fact) {
-        List<String> values = entries.stream()
+    /** Returns a run's start time in whatever format its tool recorded it, or an empty string. */
+    static String startOf(Summary run) {
+        return run instanceof RunResult measured
+                ? measured.startedAt().toString()
+                : run.metadata().getOrDefault("source.date", "");
+    }
+
+    private static String engineOf(ReportPoint point) {
+        if (point.isSimulated()) {
+            return "simulated";
+        }
+        String engine = point.value("engine").isEmpty() ? point.value("framework") : point.value("engine");
+        return (engine + " " + point.value("version")).strip();
+    }
+
+    private static String listed(List<ReportPoint> points, Function<ReportPoint, String> fact) {
+        List<String> values = points.stream()
                 .map(fact)
                 .filter(value -> !value.isEmpty())
                 .distinct()

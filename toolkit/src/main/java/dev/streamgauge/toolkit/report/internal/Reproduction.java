@@ -12,18 +12,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** The commands that would measure a point again: as they were recorded, or else the one that runs its stored plan. */
+/**
+ * Adds to a report the commands that would measure each point again. It uses the command that a run recorded, or else
+ * the command that runs its stored plan.
+ */
 final class Reproduction {
     private Reproduction() {}
 
-    static void addTo(Document document, ReportLayout catalog) {
-        for (ReportPoint entry : catalog.entries) {
-            of(entry).ifPresent(command -> document.commands.put(entry.description(), command));
+    static void addTo(Document document, ReportLayout layout) {
+        for (ReportPoint point : layout.points) {
+            of(point).ifPresent(command -> document.commands.put(point.description(), command));
         }
     }
 
-    private static Optional<String> of(ReportPoint entry) {
-        Map<String, String> metadata = entry.metadata;
+    private static Optional<String> of(ReportPoint point) {
+        Map<String, String> metadata = point.metadata;
         List<String> lines = new ArrayList<>();
         if (metadata.containsKey("server.command")) {
             lines.add(metadata.containsKey("command") ? "# What was started:" : "# Start:");
@@ -43,15 +46,15 @@ final class Reproduction {
         if (metadata.containsKey("command")) {
             lines.replaceAll(line -> line.startsWith("#") ? line : "# " + line.replace("\n", "\n# "));
             lines.add(0, metadata.get("command"));
-        } else if (entry.runs().findFirst().orElse(null) instanceof RunResult
-                && entry.plan.withServer(Settings.NONE).ownCode().isEmpty()) {
-            boolean isOneFile = entry.found.sweep() == null && Files.isRegularFile(entry.found.file());
+        } else if (point.runs().findFirst().orElse(null) instanceof RunResult
+                && point.plan.withServer(Settings.NONE).ownCode().isEmpty()) {
+            boolean isOneFile = point.found.sweep() == null && Files.isRegularFile(point.found.file());
             lines.add(
                     isOneFile
                             ? "# This runs its plan again:"
                             : "# This runs the plan in any of its result files again:");
             lines.add("streamgauge run "
-                    + (isOneFile ? ShellWords.quote(entry.found.file().toString()) : "RESULT.json"));
+                    + (isOneFile ? ShellWords.quote(point.found.file().toString()) : "RESULT.json"));
         }
         return lines.isEmpty() ? Optional.empty() : Optional.of(String.join("\n", lines));
     }

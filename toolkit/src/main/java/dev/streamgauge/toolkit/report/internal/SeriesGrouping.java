@@ -20,18 +20,18 @@ final class SeriesGrouping {
     /** These keys say where a run was found. They are tried last, when nothing that the runs record tells them apart. */
     private static final List<String> SOURCE_KEYS = List.of("input", "file", "run");
 
-    private final List<ReportPoint> entries;
+    private final List<ReportPoint> points;
     private final List<ReportPoint> measured;
 
-    SeriesGrouping(List<ReportPoint> entries) {
-        this.entries = entries;
-        this.measured = entries.stream().filter(ReportPoint::hasRuns).toList();
+    SeriesGrouping(List<ReportPoint> points) {
+        this.points = points;
+        this.measured = points.stream().filter(ReportPoint::hasRuns).toList();
     }
 
     static void requireKnown(String key, List<ReportPoint> measured) {
-        if (measured.stream().allMatch(entry -> entry.value(key).isEmpty())) {
+        if (measured.stream().allMatch(point -> point.value(key).isEmpty())) {
             Set<String> known = new LinkedHashSet<>();
-            measured.forEach(entry -> known.addAll(entry.traits.keySet()));
+            measured.forEach(point -> known.addAll(point.traits.keySet()));
             known.add("file");
             throw SettingValues.bad("the key to group by", key, Spelling.advice(key, known));
         }
@@ -39,47 +39,50 @@ final class SeriesGrouping {
 
     void assign(List<String> groupBy) {
         List<String> common = groupBy.isEmpty() ? chooseKeys() : groupBy;
-        entries.forEach(entry -> entry.series = entry.point.name());
+        points.forEach(point -> point.series = point.data.name());
         for (List<ReportPoint> panel : measured.stream()
-                .collect(Copies.groupedBy(entry -> entry.panel))
+                .collect(Copies.groupedBy(point -> point.panel))
                 .values()) {
             List<String> keys = groupBy.isEmpty() ? new SeriesGrouping(panel).withoutCollisions(common) : groupBy;
             List<String> shown = namingKeys(panel, keys);
-            panel.forEach(entry -> entry.series = shown.isEmpty() ? "the server" : name(entry, shown));
+            panel.forEach(point -> point.series = shown.isEmpty() ? "the server" : name(point, shown));
         }
     }
 
-    /** The keys that have values here. Failing those, the one series is named by something that its points share. */
+    /**
+     * Returns the keys that have values in this panel. If none has, it returns one key that all the points share, to
+     * name their single series.
+     */
     private static List<String> namingKeys(List<ReportPoint> panel, List<String> keys) {
         Predicate<String> hasValue =
-                key -> panel.stream().anyMatch(entry -> !entry.value(key).isEmpty());
+                key -> panel.stream().anyMatch(point -> !point.value(key).isEmpty());
         Stream<String> shared = Stream.of("label", "framework", "benchmark", "model", "run")
                 .filter(hasValue.and(key ->
-                        panel.stream().map(entry -> entry.value(key)).distinct().count() == 1));
+                        panel.stream().map(point -> point.value(key)).distinct().count() == 1));
         return keys.stream().anyMatch(hasValue)
                 ? keys.stream().filter(hasValue).toList()
                 : shared.limit(1).toList();
     }
 
     /**
-     * The keys to group by when the user names none. A key is taken if it splits the series so far. It is passed over
-     * if it only changes along with the load, as a label like "c16" does, or if it gives every run a series of its own,
-     * as a date does.
+     * Chooses the keys to group by when the user names none. A key is taken if it splits the series so far. It is
+     * skipped if it only changes along with the load, as a label like "c16" does, or if it gives every run a series of
+     * its own, as a date does.
      */
     private List<String> chooseKeys() {
 
         List<String> keys = new ArrayList<>();
         Function<ReportPoint, Object> series =
-                entry -> List.of(entry.panel, keys.stream().map(entry::value).toList());
-        Function<ReportPoint, Object> seriesAndLoad = entry -> List.of(series.apply(entry), entry.load);
+                point -> List.of(point.panel, keys.stream().map(point::value).toList());
+        Function<ReportPoint, Object> seriesAndLoad = point -> List.of(series.apply(point), point.load);
         for (String key : candidates()) {
-            int seriesWithKey = countDistinct(entry -> List.of(series.apply(entry), entry.value(key)));
-            int pointsWithKey = countDistinct(entry -> List.of(seriesAndLoad.apply(entry), entry.value(key)));
-            int points = countDistinct(seriesAndLoad);
+            int seriesWithKey = countDistinct(point -> List.of(series.apply(point), point.value(key)));
+            int pointsWithKey = countDistinct(point -> List.of(seriesAndLoad.apply(point), point.value(key)));
+            int pointCount = countDistinct(seriesAndLoad);
             boolean isSource = SOURCE_KEYS.contains(key);
-            boolean followsLoad = seriesWithKey == points && seriesWithKey == pointsWithKey;
+            boolean followsLoad = seriesWithKey == pointCount && seriesWithKey == pointsWithKey;
             boolean isolatesEveryRun = seriesWithKey == measured.size() && (isSource || measured.size() > 2);
-            boolean splits = seriesWithKey > countDistinct(series) && (!isSource || pointsWithKey > points);
+            boolean splits = seriesWithKey > countDistinct(series) && (!isSource || pointsWithKey > pointCount);
             if (splits && !followsLoad && !isolatesEveryRun) {
                 keys.add(key);
             }
@@ -88,7 +91,7 @@ final class SeriesGrouping {
     }
 
     private List<String> candidates() {
-        return Stream.concat(measured.stream().flatMap(entry -> entry.traits.keySet().stream()), SOURCE_KEYS.stream())
+        return Stream.concat(measured.stream().flatMap(point -> point.traits.keySet().stream()), SOURCE_KEYS.stream())
                 .distinct()
                 .toList();
     }
@@ -97,9 +100,9 @@ final class SeriesGrouping {
     private List<String> withoutCollisions(List<String> chosen) {
         List<String> keys = new ArrayList<>(chosen);
         Function<ReportPoint, Object> seriesAndLoad =
-                entry -> List.of(keys.stream().map(entry::value).toList(), entry.load);
+                point -> List.of(keys.stream().map(point::value).toList(), point.load);
         for (String key : candidates()) {
-            if (countDistinct(entry -> List.of(seriesAndLoad.apply(entry), entry.value(key)))
+            if (countDistinct(point -> List.of(seriesAndLoad.apply(point), point.value(key)))
                     > countDistinct(seriesAndLoad)) {
                 keys.add(key);
             }
@@ -107,11 +110,11 @@ final class SeriesGrouping {
         return keys;
     }
 
-    private static String name(ReportPoint entry, List<String> keys) {
+    private static String name(ReportPoint point, List<String> keys) {
         String name = keys.stream()
-                .filter(key -> !entry.value(key).isEmpty())
-                .map(key -> (entry.value(key).matches("(?i)[\\d.]+|true|false|on|off|none") ? key + "=" : "")
-                        + entry.value(key))
+                .filter(key -> !point.value(key).isEmpty())
+                .map(key -> (point.value(key).matches("(?i)[\\d.]+|true|false|on|off|none") ? key + "=" : "")
+                        + point.value(key))
                 .collect(Collectors.joining(", "));
         return name.isEmpty() ? "no " + keys.get(0) : name;
     }

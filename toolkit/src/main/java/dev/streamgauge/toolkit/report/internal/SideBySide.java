@@ -18,9 +18,9 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** The report on B against A. */
+/** Builds the comparison report, which shows how B differs from A, and checks the comparison against a gate. */
 final class SideBySide {
-    private static final List<Metric> DEFAULTS = List.of(
+    private static final List<Metric> DEFAULT_METRICS = List.of(
             Metric.OUTPUT_THROUGHPUT,
             Metric.INPUT_THROUGHPUT,
             Metric.REQUEST_THROUGHPUT,
@@ -42,7 +42,7 @@ final class SideBySide {
     SideBySide(PairedPoints sides, List<Metric> named) {
         this.sides = sides;
         this.named = named;
-        this.shown = named.isEmpty() ? sides.catalog.metricsToShow(DEFAULTS) : named;
+        this.shown = named.isEmpty() ? sides.layout.metricsToShow(DEFAULT_METRICS) : named;
     }
 
     Verdicts gate(double allowedLoss, boolean isBeyondNoise) {
@@ -51,28 +51,29 @@ final class SideBySide {
             throw new IllegalArgumentException(
                     "These results have no throughput, so the gate must name its metric (--metric): one of " + shown);
         }
-        List<Gate.Outcome> reports = new ArrayList<>();
+        List<Gate.Outcome> outcomes = new ArrayList<>();
         for (Metric metric : gated) {
-            // A folder may hold accuracies beside its loads. A figure that no point has must still fail.
+            // Skip the pairs without this metric, since a folder may hold accuracies beside its loads. A metric that no
+            // point has must still fail.
             List<PairedPoints.Pair> having = sides.pairs.stream()
                     .filter(pair -> Stream.of(pair.a(), pair.b())
                             .anyMatch(side -> side.estimate(metric).isPresent() || !side.isClean()))
                     .toList();
             Gate gate = isBeyondNoise ? Gate.on(metric, allowedLoss).beyondNoise(1) : Gate.on(metric, allowedLoss);
-            (having.isEmpty() ? sides.pairs : having).forEach(pair -> reports.add(gate.check(pair.a(), pair.b())));
+            (having.isEmpty() ? sides.pairs : having).forEach(pair -> outcomes.add(gate.check(pair.a(), pair.b())));
         }
         List<Verdicts.Line> lines = new ArrayList<>();
-        reports.forEach(report -> lines.addAll(((Verdicts) report).lines()));
+        outcomes.forEach(outcome -> lines.addAll(((Verdicts) outcome).lines()));
         sides.unmatched.forEach(line -> lines.add(Verdicts.Line.failure("", line)));
         return new Verdicts(lines);
     }
 
-    /** A gate says itself how many forks its allowance needs. */
+    /** Builds the report. A gated one gives no advice on forks, because the gate itself says how many it needs. */
     Document document(boolean isGated) {
         MetricChanges changes = new MetricChanges(sides.pairs, shown);
-        ReportSubject.addTo(document, "Comparison", sides.catalog.entries);
+        ReportSubject.addTo(document, "Comparison", sides.layout.points);
         document.answer.add("A is " + sides.nameOfA + ", and B is " + sides.nameOfB + "."
-                + (sides.catalog.entries.stream().anyMatch(ReportPoint::isSimulated)
+                + (sides.layout.points.stream().anyMatch(ReportPoint::isSimulated)
                         ? " The figures are simulated."
                         : ""));
         document.answer.addAll(changes.answer(!isGated));
@@ -80,33 +81,36 @@ final class SideBySide {
         document.findings.addAll(changes.findings());
         sides.unmatched.forEach(
                 line -> document.findings.add(Finding.warning(Finding.Kind.NOT_COMPARABLE, line + ".")));
-        document.findings.addAll(sides.catalog.findings());
+        document.findings.addAll(sides.layout.findings());
         changes.addTo(document, "Change from A to B");
         changes.export(document);
         document.json.put("a", sides.nameOfA);
         document.json.put("b", sides.nameOfB);
         document.json.put("unmatched", sides.unmatched);
         frontier();
-        document.charts.addAll(new Charts(sides.catalog).all());
-        Reproduction.addTo(document, sides.catalog);
+        document.charts.addAll(new Charts(sides.layout).all());
+        Reproduction.addTo(document, sides.layout);
         Kernels.addTo(document, sides);
         return document;
     }
 
-    /** What B does to A's frontier. A comes first, so a point of B that only equals one of A's adds nothing. */
+    /**
+     * Reports the points that B adds to A's Pareto frontier and those that it displaces. A point of B that only equals
+     * one of A's adds nothing.
+     */
     private void frontier() {
         List<ReportPoint> added = new ArrayList<>();
         List<ReportPoint> displaced = new ArrayList<>();
         boolean drawn = false;
-        for (String panel : sides.catalog.panels().keySet()) {
+        for (String panel : sides.layout.panels().keySet()) {
             List<ReportPoint> a =
-                    sides.a.stream().filter(entry -> entry.panel.equals(panel)).toList();
+                    sides.a.stream().filter(point -> point.panel.equals(panel)).toList();
             List<ReportPoint> b =
-                    sides.b.stream().filter(entry -> entry.panel.equals(panel)).toList();
+                    sides.b.stream().filter(point -> point.panel.equals(panel)).toList();
             List<ReportPoint> before = Charts.frontierOf(a);
             List<ReportPoint> after = Charts.frontierOf(Copies.joined(a, b));
             after.stream().filter(Set.copyOf(b)::contains).forEach(added::add);
-            before.stream().filter(entry -> !after.contains(entry)).forEach(displaced::add);
+            before.stream().filter(point -> !after.contains(point)).forEach(displaced::add);
             drawn |= !before.isEmpty() && !Charts.frontierOf(b).isEmpty();
         }
         if (!drawn || sides.a.size() + sides.b.size() <= 2) {
@@ -115,16 +119,16 @@ final class SideBySide {
         document.answer.add("B adds " + Text.count(added.size(), "point") + " to the frontier, and displaces "
                 + displaced.size() + ".");
         Table table = new Table("Frontier", 2, "Change", "Point", Charts.PER_USER, Charts.PER_GPU);
-        for (ReportPoint entry : Copies.joined(added, displaced)) {
+        for (ReportPoint point : Copies.joined(added, displaced)) {
             table.add(
-                    Cell.of(added.contains(entry) ? "added" : "displaced"),
-                    Cell.of(entry.description()),
-                    entry.cell(Metric.TOKENS_PER_USER),
-                    entry.cell(Metric.TOKENS_PER_GPU));
+                    Cell.of(added.contains(point) ? "added" : "displaced"),
+                    Cell.of(point.description()),
+                    point.cell(Metric.TOKENS_PER_USER),
+                    point.cell(Metric.TOKENS_PER_GPU));
         }
         document.add(table);
         Function<List<ReportPoint>, Object> names =
-                entries -> entries.stream().map(entry -> entry.point.name()).toList();
+                points -> points.stream().map(point -> point.data.name()).toList();
         Object change = Json.object().with("added", names.apply(added)).with("displaced", names.apply(displaced));
         document.json.put("frontierChange", change);
     }

@@ -23,19 +23,21 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.ToDoubleFunction;
 import java.util.function.ToLongFunction;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The charts of a point's first run over time. Each mark is of a step of whole seconds, so a day has no more marks than an hour. */
+/**
+ * Builds the timeline charts of a point's first run. Each mark covers a step of whole seconds, and longer runs have
+ * longer steps, so a day has no more marks than an hour.
+ */
 final class TimeCharts {
     private static final int MAX_STEPS = 240;
     private static final int MIN_STEPS = 24;
 
-    /** Shared among a report's points, to bound its size. */
-    private static final int STEPS_IN_ALL = 2_400;
+    /** A report's points share this many steps, to limit the size of the page. */
+    private static final int MAX_STEPS_PER_REPORT = 2_400;
 
-    /** With fewer, a step's 99th percentile is only its slowest request. */
-    private static final int REQUESTS_FOR_P99 = 20;
+    /** With fewer requests in a step, its 99th percentile is only its slowest request. */
+    private static final int MIN_REQUESTS_FOR_P99 = 20;
 
     private final MeasuredRun run;
     private final String choice;
@@ -43,23 +45,31 @@ final class TimeCharts {
     private final int unitSeconds;
     private final List<Chart> charts = new ArrayList<>();
 
-    private TimeCharts(MeasuredRun run, String choice, int mostSteps) {
+    private TimeCharts(MeasuredRun run, String choice, int maxSteps) {
         int seconds = run.timeline().size();
         this.run = run;
         this.choice = choice;
-        this.stepSeconds = seconds / mostSteps + 1;
-        this.unitSeconds = seconds > 3 * 3600 ? 3600 : seconds > 600 ? 60 : 1;
+        this.stepSeconds = seconds / maxSteps + 1;
+        if (seconds > 3 * 3600) {
+            this.unitSeconds = 3600;
+        } else if (seconds > 600) {
+            this.unitSeconds = 60;
+        } else {
+            this.unitSeconds = 1;
+        }
     }
 
-    static List<Chart> of(ReportPoint entry, int points) {
-        int steps = Math.max(MIN_STEPS, Math.min(MAX_STEPS, STEPS_IN_ALL / points));
-        return entry.point.runs().stream()
-                .limit(1)
-                .flatMap(run ->
-                        new TimeCharts((MeasuredRun) run, points > 1 ? entry.description() : "", steps).all().stream())
-                .filter(chart -> chart.series().stream()
-                        .anyMatch(series -> series.marks().size() > 1))
-                .toList();
+    static List<Chart> of(ReportPoint point, int pointCount) {
+        int steps = Math.max(MIN_STEPS, Math.min(MAX_STEPS, MAX_STEPS_PER_REPORT / pointCount));
+        if (point.data.runs().isEmpty()) {
+            return List.of();
+        }
+        MeasuredRun run = (MeasuredRun) point.data.runs().get(0);
+        return new TimeCharts(run, pointCount > 1 ? point.description() : "", steps)
+                .all().stream()
+                        .filter(chart -> chart.series().stream()
+                                .anyMatch(series -> series.marks().size() > 1))
+                        .toList();
     }
 
     private List<Chart> all() {
@@ -93,7 +103,8 @@ final class TimeCharts {
         }
         Map<Integer, List<RequestRow>> begun = new TreeMap<>(run.window().rows().stream()
                 .collect(Copies.groupedBy(row -> stepOf(PerSecond.secondOf(row.beganNanos())))));
-        Stream.of(RequestLatency.TTFT, RequestLatency.TPOT, RequestLatency.E2EL).forEach(span -> latency(span, begun));
+        Stream.of(RequestLatency.TTFT, RequestLatency.TPOT, RequestLatency.E2EL)
+                .forEach(latency -> addLatency(latency, begun));
         if (run.achievedRate().isPresent()) {
             // A request is offered when it is due, however long it then waits.
             Series offered = series(
@@ -116,8 +127,8 @@ final class TimeCharts {
                     "Rate (req/s)",
                     List.of(offered, mean("served", seconds, TimelineSecond::successful)));
         }
-        server(Metric.PEAK_QUEUE, "Queue", "Waiting (req)", 1);
-        server(Metric.PEAK_KV_CACHE_USE, "KV cache use", "KV cache in use (%)", 100);
+        addServerMetric(Metric.PEAK_QUEUE, "Queue", "Waiting (req)", 1);
+        addServerMetric(Metric.PEAK_KV_CACHE_USE, "KV cache use", "KV cache in use (%)", 100);
         return charts;
     }
 
@@ -133,17 +144,17 @@ final class TimeCharts {
                 false);
     }
 
-    /** By when each request began. */
-    private void latency(RequestLatency span, Map<Integer, List<RequestRow>> begun) {
+    /** Charts a latency, counting each request in the step in which it began. */
+    private void addLatency(RequestLatency latency, Map<Integer, List<RequestRow>> begun) {
         Map<Integer, Samples> steps = new TreeMap<>();
-        begun.forEach((step, rows) -> steps.put(step, span.samplesOf(rows)));
+        begun.forEach((step, rows) -> steps.put(step, latency.samplesOf(rows)));
         steps.values().removeIf(Samples::isEmpty);
-        String highest = run.window().rows().size() >= REQUESTS_FOR_P99 * steps.size() ? "p99" : "slowest";
+        String highest = run.window().rows().size() >= MIN_REQUESTS_FOR_P99 * steps.size() ? "p99" : "slowest";
         double percent = highest.equals("p99") ? 99 : 100;
         add(
                 "Timeline: latency",
-                span.title,
-                span.title + " (ms)",
+                latency.title,
+                latency.title + " (ms)",
                 List.of(
                         series("median", steps, samples -> samples.median().toNanos() / 1e6, false),
                         series(
@@ -153,10 +164,10 @@ final class TimeCharts {
                                 false)));
     }
 
-    private void server(Metric metric, String name, String yTitle, double scale) {
+    private void addServerMetric(Metric metric, String name, String yTitle, double scale) {
         Map<Integer, List<MetricSample>> steps = run.data().readings().stream()
-                .filter(reading -> reading.metric().equals(metric))
-                .collect(Copies.groupedBy(reading -> stepOf(reading.second())));
+                .filter(sample -> sample.metric().equals(metric))
+                .collect(Copies.groupedBy(sample -> stepOf(sample.second())));
         add(
                 "Timeline: server",
                 name,
@@ -172,7 +183,7 @@ final class TimeCharts {
                         false)));
     }
 
-    /** {@code fillsGaps} draws 0 for a step that has nothing. */
+    /** Makes a series with a mark for each step. If {@code fillsGaps} is true, a step with no data is drawn as 0. */
     private <T> Series series(String name, Map<Integer, T> steps, ToDoubleFunction<T> value, boolean fillsGaps) {
         List<Mark> marks = new ArrayList<>();
         for (int second = stepOf(PerSecond.secondOf(run.window().fromNanos()));
@@ -195,16 +206,22 @@ final class TimeCharts {
     }
 
     private void add(String title, String what, String yTitle, List<Series> series) {
-        String xTitle = unitSeconds == 1 ? "Time (s)" : unitSeconds == 60 ? "Time (min)" : "Time (h)";
+        String xTitle = switch (unitSeconds) {
+            case 1 -> "Time (s)";
+            case 60 -> "Time (min)";
+            default -> "Time (h)";
+        };
         List<Chart.Shade> shades = new ArrayList<>();
         run.steady().ifPresent(steady -> shades.add(shade(steady, "steady state")));
         List<RunResult> stages = run.stages();
-        IntStream.range(0, stages.size()).forEach(i -> shades.add(shade(stages.get(i), "stage " + (i + 1))));
+        for (int i = 0; i < stages.size(); i++) {
+            shades.add(shade(stages.get(i), "stage " + (i + 1)));
+        }
         charts.add(new Chart(title, ReportPoint.joined(what, choice), Kind.TIMELINE, xTitle, yTitle, series, shades));
     }
 
-    private Chart.Shade shade(RunResult stretch, String label) {
-        Window window = ((MeasuredRun) stretch).window();
+    private Chart.Shade shade(RunResult period, String label) {
+        Window window = ((MeasuredRun) period).window();
         return new Chart.Shade(window.fromNanos() / 1e9 / unitSeconds, window.toNanos() / 1e9 / unitSeconds, label);
     }
 }

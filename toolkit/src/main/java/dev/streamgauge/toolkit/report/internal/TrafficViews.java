@@ -22,12 +22,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** What a report shows of conversations, of mixes, of replicas and adapters, and of stages and steady states. */
+/**
+ * Adds the tables and charts that break a point's figures down: by conversation turn, by part of a mix, by replica or
+ * adapter, and by stage or steady state.
+ */
 final class TrafficViews {
-    private static final int MAX_TURNS_BOUND = 40;
+    private static final int MAX_TURNS = 40;
     private static final int MAX_CURVES = 8;
 
-    private static final List<Metric> OF_A_PART = List.of(
+    private static final List<Metric> PART_METRICS = List.of(
             Metric.REQUEST_THROUGHPUT,
             Metric.OUTPUT_THROUGHPUT,
             Metric.INPUT_THROUGHPUT,
@@ -40,66 +43,68 @@ final class TrafficViews {
 
     private TrafficViews() {}
 
-    static void addTo(Document document, ReportLayout catalog) {
-        List<ReportPoint> measured = catalog.entries.stream()
-                .filter(entry -> !entry.point.runs().isEmpty())
+    static void addTo(Document document, ReportLayout layout) {
+        List<ReportPoint> measured = layout.points.stream()
+                .filter(point -> !point.data.runs().isEmpty())
                 .toList();
         List<Chart> charts = new ArrayList<>(byTurn(measured));
 
         List<ReportPoint> mixes = measured.stream()
-                .filter(entry -> !first(entry).parts().isEmpty())
+                .filter(point -> !firstRun(point).parts().isEmpty())
                 .toList();
-        List<Metric> figures = OF_A_PART.stream()
+        List<Metric> figures = PART_METRICS.stream()
                 .filter(metric -> mixes.stream()
-                        .anyMatch(mix -> first(mix).parts().stream().anyMatch(part -> mix.has(metric.ofPart(part)))))
+                        .anyMatch(mix -> firstRun(mix).parts().stream().anyMatch(part -> mix.has(metric.ofPart(part)))))
                 .toList();
         document.add(parts(mixes, figures));
         document.add(
-                byScope("Replicas and adapters", "Sent to", Set.of(Slice.Kind.REPLICA, Slice.Kind.ADAPTER), measured));
+                bySlice("Replicas and adapters", "Sent to", Set.of(Slice.Kind.REPLICA, Slice.Kind.ADAPTER), measured));
         document.add(
-                byScope("Stages and steady state", "Stretch", Set.of(Slice.Kind.STEADY, Slice.Kind.STAGE), measured));
+                bySlice("Stages and steady state", "Stretch", Set.of(Slice.Kind.STEADY, Slice.Kind.STAGE), measured));
         figures.forEach(metric -> charts.add(partBars(mixes, metric)));
         charts.stream().filter(chart -> chart.size() > 1).forEach(document.charts::add);
     }
 
-    private static RunResult first(ReportPoint entry) {
-        return entry.point.runs().get(0);
+    private static RunResult firstRun(ReportPoint point) {
+        return point.data.runs().get(0);
     }
 
-    private static List<Chart> byTurn(List<ReportPoint> entries) {
-        List<ReportPoint> talking = entries.stream()
-                .filter(entry -> entry.has(Metric.CONVERSATION_THROUGHPUT))
+    private static List<Chart> byTurn(List<ReportPoint> points) {
+        List<ReportPoint> conversations = points.stream()
+                .filter(point -> point.has(Metric.CONVERSATION_THROUGHPUT))
                 .toList();
         List<Chart> charts = new ArrayList<>();
         for (Metric metric : List.of(Latency.TTFT.median(), Latency.TTFT.percentile(99), Metric.CACHE_HIT_RATE)) {
-            for (int from = 0; from < talking.size(); from += MAX_CURVES) {
-                List<ReportPoint> some = talking.subList(from, Math.min(talking.size(), from + MAX_CURVES));
+            for (int from = 0; from < conversations.size(); from += MAX_CURVES) {
+                List<ReportPoint> some = conversations.subList(from, Math.min(conversations.size(), from + MAX_CURVES));
                 String choice = MetricNames.title(metric)
-                        + (talking.size() > MAX_CURVES ? ", from " + some.get(0).description() : "");
+                        + (conversations.size() > MAX_CURVES
+                                ? ", from " + some.get(0).description()
+                                : "");
                 charts.add(new Chart(
                         "By turn",
                         choice,
                         Kind.CURVES,
                         "Turn (count)",
                         MetricNames.titleWithUnit(metric),
-                        some.stream().map(entry -> curve(entry, metric)).toList()));
+                        some.stream().map(point -> curve(point, metric)).toList()));
             }
         }
         return charts;
     }
 
-    private static Series curve(ReportPoint entry, Metric metric) {
-        List<Mark> marks = BreakdownTables.turnsOf(first(entry), MAX_TURNS_BOUND).stream()
-                .filter(turn -> entry.has(metric.ofTurn(turn)))
-                .map(turn -> new Mark(turn, entry.mean(metric.ofTurn(turn)), "", entry.description()))
+    private static Series curve(ReportPoint point, Metric metric) {
+        List<Mark> marks = BreakdownTables.turnsOf(firstRun(point), MAX_TURNS).stream()
+                .filter(turn -> point.has(metric.ofTurn(turn)))
+                .map(turn -> new Mark(turn, point.mean(metric.ofTurn(turn)), "", point.description()))
                 .toList();
-        return new Series(ReportPoint.joined(entry.series, entry.load), marks);
+        return new Series(ReportPoint.joined(point.series, point.load), marks);
     }
 
     private static Table parts(List<ReportPoint> mixes, List<Metric> figures) {
         List<List<Cell>> rows = new ArrayList<>();
         for (ReportPoint mix : mixes) {
-            first(mix)
+            firstRun(mix)
                     .parts()
                     .forEach(part -> rows.add(Copies.joined(
                             List.of(Cell.of(mix.description()), Cell.of(part)),
@@ -116,20 +121,20 @@ final class TrafficViews {
                 rows);
     }
 
-    private static Table byScope(String title, String heading, Set<Slice.Kind> kinds, List<ReportPoint> entries) {
+    private static Table bySlice(String title, String heading, Set<Slice.Kind> kinds, List<ReportPoint> points) {
         List<Metric> figures = BreakdownTables.LISTED_FOR_A_TARGET.stream()
-                .filter(metric -> entries.stream().anyMatch(entry -> entry.has(metric)))
+                .filter(metric -> points.stream().anyMatch(point -> point.has(metric)))
                 .toList();
         List<List<Cell>> rows = new ArrayList<>();
-        for (ReportPoint entry : entries) {
-            first(entry).scores().metrics().stream()
+        for (ReportPoint point : points) {
+            firstRun(point).scores().metrics().stream()
                     .flatMap(metric -> Metrics.sliceOf(metric).stream())
-                    .filter(scope -> kinds.contains(scope.kind()))
+                    .filter(slice -> kinds.contains(slice.kind()))
                     .distinct()
-                    .forEach(target -> rows.add(Copies.joined(
-                            List.of(Cell.of(entry.description()), Cell.of(target.toString())),
+                    .forEach(slice -> rows.add(Copies.joined(
+                            List.of(Cell.of(point.description()), Cell.of(slice.toString())),
                             figures.stream()
-                                    .map(metric -> entry.cell(Metrics.of(target, metric)))
+                                    .map(metric -> point.cell(Metrics.of(slice, metric)))
                                     .toList())));
         }
         return new Table(
@@ -144,7 +149,7 @@ final class TrafficViews {
     private static Chart partBars(List<ReportPoint> mixes, Metric metric) {
         Map<String, List<Mark>> byPart = new LinkedHashMap<>();
         for (ReportPoint mix : mixes) {
-            for (String part : first(mix).parts().stream()
+            for (String part : firstRun(mix).parts().stream()
                     .filter(name -> mix.has(metric.ofPart(name)))
                     .toList()) {
                 Estimate figure = mix.estimate(metric.ofPart(part)).orElseThrow();

@@ -6,7 +6,7 @@ import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 
 /**
- * What a report shows. An empty list leaves the choice to the report.
+ * Holds the user's choices of what a report shows. An empty list leaves the choice to the report.
  *
  * @param gpus the count for runs that do not record one; 0 if it is not stated
  * @param split whether the report compares its own two runs or series
@@ -22,5 +22,5 @@ public record View(
         Objectives objectives,
         double gpuPrice)
         implements ViewBuilder.With {
-    static final View PLAIN = new View(List.of(), List.of(), 0, false, false, Objectives.NONE, 0);
+    static final View DEFAULT = new View(List.of(), List.of(), 0, false, false, Objectives.NONE, 0);
 }

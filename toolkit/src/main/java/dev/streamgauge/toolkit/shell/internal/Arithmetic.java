@@ -10,15 +10,15 @@ import java.util.function.UnaryOperator;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
-/** A shell's arithmetic, which is on 64-bit whole numbers. */
+/** Evaluates bash's arithmetic expressions, as in {@code $((...))} and {@code let}, on 64-bit integers. */
 final class Arithmetic {
     private static final Pattern TOKEN =
             Pattern.compile(Unknowns.MARK + "|\\w+|\\+\\+|--|\\*\\*|<<|>>|&&|\\|\\||[-+*/%<>=!]=|\\S");
     private static final String NAME = "[A-Za-z_]\\w*";
     private static final int MAX_TOKENS = 200;
 
-    /** From the loosest to the tightest. */
-    private static final List<Set<String>> LEVELS = List.of(
+    /** These are the binary operators, from the lowest precedence to the highest. */
+    private static final List<Set<String>> PRECEDENCE_LEVELS = List.of(
             Set.of("||"),
             Set.of("&&"),
             Set.of("|"),
@@ -35,13 +35,13 @@ final class Arithmetic {
     private final UnaryOperator<String> read;
     private final BiConsumer<String, String> write;
     private final UnaryOperator<String> derived;
-    private int at;
+    private int position;
     private boolean isInvalid;
 
-    /** Whether the part that is being read is on the side of a condition that is not taken. */
+    /** This is true while the parser is in a branch that is not evaluated, such as the right side of {@code 0 && x}. */
     private boolean isSkipped;
 
-    /** The unknown values that it has met. */
+    /** This collects the marks of the unknown values that the expression has used. */
     private String unknowns = "";
 
     private Arithmetic(
@@ -60,7 +60,8 @@ final class Arithmetic {
     }
 
     /**
-     * A number, or the mark of an unknown; empty if the expression is not valid or not understood.
+     * Returns a number or the mark of an unknown value. The result is empty if the expression is invalid or not
+     * supported.
      *
      * @param derived gives the mark of a result that rests on the marks in a text
      */
@@ -74,7 +75,7 @@ final class Arithmetic {
             return Optional.empty();
         }
         String result = arithmetic.tokens.isEmpty() ? "0" : arithmetic.shown(arithmetic.sequence());
-        return arithmetic.isInvalid || arithmetic.at != arithmetic.tokens.size()
+        return arithmetic.isInvalid || arithmetic.position != arithmetic.tokens.size()
                 ? Optional.empty()
                 : Optional.of(result);
     }
@@ -84,12 +85,14 @@ final class Arithmetic {
     }
 
     private String peek(int ahead) {
-        return at + ahead < tokens.size() ? tokens.get(at + ahead) : "";
+        return position + ahead < tokens.size() ? tokens.get(position + ahead) : "";
     }
 
     private boolean take(String token) {
         boolean found = peek(0).equals(token);
-        at += found ? 1 : 0;
+        if (found) {
+            position++;
+        }
         return found;
     }
 
@@ -105,7 +108,7 @@ final class Arithmetic {
         String name = peek(0);
         String operator = peek(1);
         if (name.matches(NAME) && operator.matches("[-+*/%]?=")) {
-            at += 2;
+            position += 2;
             long before = operator.equals("=") ? 0 : valueOf(name);
             long right = assignment();
             return store(name, operator.equals("=") ? right : apply(operator.substring(0, 1), before, right));
@@ -124,7 +127,10 @@ final class Arithmetic {
         return test != 0 ? then : otherwise;
     }
 
-    /** After an unknown nothing is skipped, so that every variable that may be assigned becomes unknown. */
+    /**
+     * Parses a branch, and skips its effects if it is not taken. After an unknown value nothing is skipped, so that
+     * every variable that may be assigned becomes unknown.
+     */
     private long skippedIf(boolean isNotTaken, LongSupplier part) {
         boolean wasSkipped = isSkipped;
         isSkipped |= isNotTaken && unknowns.isEmpty();
@@ -134,37 +140,42 @@ final class Arithmetic {
     }
 
     private long binary(int level) {
-        if (level == LEVELS.size()) {
+        if (level == PRECEDENCE_LEVELS.size()) {
             return operand();
         }
         long left = binary(level + 1);
-        while (LEVELS.get(level).contains(peek(0))) {
-            String operator = tokens.get(at++);
-            boolean isSettled = operator.equals(left == 0 ? "&&" : "||");
-            left = apply(operator, left, skippedIf(isSettled, () -> binary(operator.equals("**") ? level : level + 1)));
+        while (PRECEDENCE_LEVELS.get(level).contains(peek(0))) {
+            String operator = tokens.get(position++);
+            boolean shortCircuits = operator.equals(left == 0 ? "&&" : "||");
+            left = apply(
+                    operator, left, skippedIf(shortCircuits, () -> binary(operator.equals("**") ? level : level + 1)));
         }
         return left;
     }
 
     private long operand() {
         String token = peek(0);
-        at++;
+        position++;
         if (token.equals("(")) {
             long inner = sequence();
             isInvalid |= !take(")");
             return inner;
         } else if (token.matches("[-+!~]")) {
             long value = operand();
-            return token.equals("!") ? apply("==", value, 0) : token.equals("~") ? ~value : apply(token, 0, value);
+            return switch (token) {
+                case "!" -> apply("==", value, 0);
+                case "~" -> ~value;
+                default -> apply(token, 0, value);
+            };
         } else if (token.matches("\\+\\+|--") && peek(0).matches(NAME)) {
-            String name = tokens.get(at++);
+            String name = tokens.get(position++);
             return store(name, apply(token.substring(1), valueOf(name), 1));
         } else if (!token.matches(NAME)) {
             return number(token);
         }
         long value = valueOf(token);
         if (peek(0).matches("\\+\\+|--")) {
-            store(token, apply(tokens.get(at++).substring(1), value, 1));
+            store(token, apply(tokens.get(position++).substring(1), value, 1));
         }
         return value;
     }
@@ -177,8 +188,11 @@ final class Arithmetic {
         if (text.matches("-?([1-9]\\d{0,17}|0[0-7]{0,20}|0[xX]\\p{XDigit}{1,15})")) {
             return Long.decode(text);
         }
-        isInvalid |= Unknowns.isKnown(text);
-        unknowns += isSkipped || Unknowns.isKnown(text) ? "" : text;
+        if (Unknowns.isKnown(text)) {
+            isInvalid = true;
+        } else if (!isSkipped) {
+            unknowns += text;
+        }
         return 1;
     }
 

@@ -14,13 +14,19 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The commands that a shell runs itself. A use that is not modelled, and that could change the shell, loses track of it. */
+/**
+ * Interprets bash's built-in commands, such as {@code cd}, {@code set} and {@code source}. A use that is not modelled
+ * and could change the shell calls {@link Shell#loseTrack}.
+ */
 final class Builtins {
     private static final Pattern NAMES = Pattern.compile(
             "true|:|false|\\[|test|let|getopts|exit|return|break|continue|read|mapfile|readarray|unset|shift|set|shopt|eval|source|\\.|cd|pushd|popd|pwd"
                     + "|echo|printf|trap|wait|builtin|enable|select|coproc|" + Declarations.COMMANDS);
 
-    /** Files that choose an installation. A server is started from the one that Streamgauge finds. */
+    /**
+     * These files only activate an installation. They are ignored, because a server is started from the installation
+     * that Streamgauge finds.
+     */
     private static final Pattern ACTIVATION =
             Pattern.compile("(?s)(.*/)?(activate|conda\\.sh|setvars\\.sh|set_env\\.sh|\\.bashrc)|/etc/profile.*");
 
@@ -32,7 +38,7 @@ final class Builtins {
     private final Shell shell;
     private final Streams streams;
 
-    /** The commands of each trap, by its line. */
+    /** This holds the commands of each trap under the trap's line. */
     final Map<Integer, String> traps = new TreeMap<>();
 
     private int line;
@@ -84,14 +90,7 @@ final class Builtins {
                 yield Status.SUCCESS;
             }
             case "unset" -> declarations.unset(arguments);
-            case "getopts" ->
-                arguments.size() == 2
-                                && !String.join(
-                                                "",
-                                                arguments().stream().limit(1).toList())
-                                        .matches("(?s)-.*|.*\\P{Print}.*")
-                        ? noOption(arguments.get(1))
-                        : notFollowed("getopts with options");
+            case "getopts" -> getopts(arguments);
             case "shift" -> shift(arguments.isEmpty() ? "1" : String.join(" ", arguments));
             case "set" -> set(line, arguments);
             case "shopt" ->
@@ -108,18 +107,11 @@ final class Builtins {
                         name,
                         arguments.stream().filter(word -> !word.equals("--")).toList());
             case "popd" -> popFolder(arguments);
-            case "pwd" -> printed(Optional.of(shell.absoluteFolder() + "\n").filter(folder -> arguments.isEmpty()));
+            case "pwd" -> printed(arguments.isEmpty() ? Optional.of(shell.absoluteFolder() + "\n") : Optional.empty());
             case "echo" -> printed(PrintingCommands.echo(arguments));
             case "printf" -> printf(arguments);
             case "trap" -> trap(arguments);
-            case "wait" -> {
-                shell.backgroundClient = 0;
-                yield arguments.isEmpty()
-                        ? Status.SUCCESS
-                        : arguments.contains("-p")
-                                ? notFollowed("wait -p")
-                                : setupStep("it is the status of a command in the background");
-            }
+            case "wait" -> waitForJobs(arguments);
             default ->
                 Declarations.COMMANDS.matcher(name).matches()
                         ? declarations.declare(
@@ -139,16 +131,31 @@ final class Builtins {
         shell.store(line, Variables.ARGUMENTS, Variable.UNSET.withList(values));
     }
 
-    private Status noOption(String name) {
-        shell.assign(line, name, "?");
+    /** Interprets {@code getopts} only for the case that the arguments do not start with an option. */
+    private Status getopts(List<String> arguments) {
+        String first = arguments().isEmpty() ? "" : arguments().get(0);
+        if (arguments.size() != 2 || first.matches("(?s)-.*|.*\\P{Print}.*")) {
+            return notFollowed("getopts with options");
+        }
+        shell.assign(line, arguments.get(1), "?");
         return Status.FAILURE;
+    }
+
+    private Status waitForJobs(List<String> arguments) {
+        shell.backgroundClient = 0;
+        if (arguments.isEmpty()) {
+            return Status.SUCCESS;
+        }
+        return arguments.contains("-p")
+                ? notFollowed("wait -p")
+                : setupStep("it is the status of a command in the background");
     }
 
     private Status leave(String name, List<String> arguments) {
         String code = arguments.isEmpty() ? "" : shell.unknowns.withUnsetAsEmpty(arguments.get(0));
         boolean isExit = name.equals("exit");
         if (isExit && arguments.isEmpty() && shell.hasLoggedIn && shell.functionScope == 0) {
-            // In a note, this leaves the container or the login, and the note goes on.
+            // In pasted notes, this exit only leaves a container or a login, and more commands follow.
             shell.hasLoggedIn = false;
             shell.script.assumptions().put(line, "its exit is taken to leave the shell that an earlier line opened");
             return Status.SUCCESS;
@@ -157,11 +164,14 @@ final class Builtins {
         } else if (arguments.size() > 1 || (Unknowns.isKnown(code) && !code.matches("(-?\\d{1,9})?"))) {
             return notFollowed(name + " with that status");
         }
-        Status status = code.isEmpty()
-                ? shell.state().status
-                : Unknowns.isKnown(code)
-                        ? Status.of(Long.parseLong(code))
-                        : Status.unknown(shell.unknowns.derivedFrom(code));
+        Status status;
+        if (code.isEmpty()) {
+            status = shell.state().status;
+        } else if (Unknowns.isKnown(code)) {
+            status = Status.of(Long.parseLong(code));
+        } else {
+            status = Status.unknown(shell.unknowns.derivedFrom(code));
+        }
         shell.state().status = status;
         shell.flow.jump(line, isExit ? Target.EXIT : Target.RETURN, 1);
         return status;
@@ -239,14 +249,20 @@ final class Builtins {
         return shell.state().status;
     }
 
-    /** A folder that is not here may be made by an earlier line, or be on the machine that the script was written for. */
+    /**
+     * Interprets {@code cd} or {@code pushd}. A missing folder is not a failure, since an earlier line may make it or
+     * it may exist on the machine that the script was written for.
+     */
     private Status changeFolder(String name, List<String> arguments) {
         State state = shell.state();
-        String typed = arguments.isEmpty() && name.equals("cd")
-                ? Objects.toString(shell.variables().get("HOME").value(), "-")
-                : arguments.size() == 1 ? arguments.get(0) : "-";
+        String typed = "-";
+        if (arguments.isEmpty() && name.equals("cd")) {
+            typed = Objects.toString(shell.variables().get("HOME").value(), "-");
+        } else if (arguments.size() == 1) {
+            typed = arguments.get(0);
+        }
         if (name.equals("pushd")) {
-            state.earlierFolders = Copies.plus(state.earlierFolders, state.folder);
+            state.folderStack = Copies.plus(state.folderStack, state.folder);
             streams.print(line, shell.unknowns.of(line, "it is a command's output"));
         }
         state.folder = typed.matches("(?s)[-+].*")
@@ -258,11 +274,11 @@ final class Builtins {
 
     private Status popFolder(List<String> arguments) {
         State state = shell.state();
-        int last = state.earlierFolders.size() - 1;
+        int last = state.folderStack.size() - 1;
         state.folder = last < 0 || !arguments.isEmpty()
                 ? shell.unknowns.of(line, "that use of popd is not followed")
-                : state.earlierFolders.get(last);
-        state.earlierFolders = arguments.isEmpty() ? state.earlierFolders.subList(0, Math.max(0, last)) : List.of();
+                : state.folderStack.get(last);
+        state.folderStack = arguments.isEmpty() ? state.folderStack.subList(0, Math.max(0, last)) : List.of();
         streams.print(line, shell.unknowns.of(line, "it is a command's output"));
         return setupStep("it is not known whether that folder is there");
     }
@@ -302,10 +318,9 @@ final class Builtins {
             return notFollowed("that trap");
         } else if (!signals.isEmpty()) {
             traps.put(line, words.get(0));
-            shell.state()
-                    .set(
-                            Option.ERROR_TRAP,
-                            signals.contains("ERR") ? !words.get(0).matches("-?") : shell.has(Option.ERROR_TRAP));
+            if (signals.contains("ERR")) {
+                shell.state().set(Option.ERROR_TRAP, !words.get(0).matches("-?"));
+            }
         }
         return Status.SUCCESS;
     }

@@ -7,15 +7,18 @@ import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import java.util.stream.Stream;
 
-/** The comparisons of {@code test}, {@code [ ]}, {@code [[ ]]} and {@code case}. What they ask of files is unknown. */
+/**
+ * Evaluates the conditions of {@code test}, {@code [ ]}, {@code [[ ]]} and {@code case}. A test of a file has an
+ * unknown result.
+ */
 final class Conditionals {
-    private static final String ORDER = "-(eq|ne|lt|le|gt|ge)";
-    /** The regular expressions that mean the same to bash and to Java. */
-    private static final Pattern PLAIN_EXPRESSION = Pattern.compile(
+    private static final String NUMERIC_OPERATOR = "-(eq|ne|lt|le|gt|ge)";
+    /** This matches the regular expressions that mean the same to bash and to Java. */
+    private static final Pattern PORTABLE_REGEX = Pattern.compile(
             "(?:[\\^|(]|\\$(?![\\w({])|\\)\\??|(?:[\\w/,:=.-]|\\\\\\.|\\[\\^?[\\w,/-][\\w.,/-]*])[+*?]?)+");
 
     private static final int MAX_SEARCHED_LENGTH = 100;
-    private static final int MAX_CHOICES = 6;
+    private static final int MAX_REGEX_OPERATORS = 6;
     private static final Status INVALID = Status.of(2);
 
     private final Shell shell;
@@ -26,7 +29,7 @@ final class Conditionals {
         this.line = line;
     }
 
-    /** Of the arguments of {@code test}, whose number decides how they are read. */
+    /** Evaluates the arguments of {@code test}, whose number decides how they are read. */
     Status ofArguments(List<String> words) {
         String all = String.join("", words);
         int count = words.size();
@@ -36,7 +39,7 @@ final class Conditionals {
             return Status.of(!all.isEmpty());
         } else if (count == 3 && words.get(1).matches("==?|!=")) {
             return Status.of(words.get(0).equals(words.get(2)) != words.get(1).equals("!="));
-        } else if (count == 3 && words.get(1).matches(ORDER)) {
+        } else if (count == 3 && words.get(1).matches(NUMERIC_OPERATOR)) {
             return ofNumbers(words.get(0).strip(), words.get(1), words.get(2).strip());
         } else if (count <= 4
                 && words.get(0).equals("!")
@@ -44,7 +47,7 @@ final class Conditionals {
             Status inner = ofArguments(words.subList(1, count));
             return inner.equals(INVALID) ? inner : inner.negated();
         } else if (count == 2) {
-            return words.get(0).matches("-[a-zA-Z]") ? ofOne(words.get(0), words.get(1)) : INVALID;
+            return words.get(0).matches("-[a-zA-Z]") ? ofUnary(words.get(0), words.get(1)) : INVALID;
         } else if (count == 7
                 && words.get(3).matches("-[ao]")
                 && Stream.of(0, 4).noneMatch(i -> words.get(i).matches("[-!(].*"))) {
@@ -54,7 +57,7 @@ final class Conditionals {
                 return words.get(3).equals("-a") == left.succeeded() ? right : left;
             }
         }
-        return notRead();
+        return unsupported();
     }
 
     private static Status ofNumbers(String left, String operator, String right) {
@@ -63,24 +66,23 @@ final class Conditionals {
                 : INVALID;
     }
 
-    private Status ofOne(String operator, String value) {
+    private Status ofUnary(String operator, String value) {
         if (!Unknowns.isKnown(value)) {
             return Status.unknown(shell.unknowns.derivedFrom(value));
         }
-        return operator.matches("-[zn]")
-                ? Status.of(value.isEmpty() == operator.equals("-z"))
-                : Status.unknown(shell.unknowns.of(
-                        line,
-                        "its test asks about a file or the shell",
-                        operator.matches("-[vRo]") ? Unknowns.Source.OTHER : Unknowns.Source.MACHINE));
+        if (operator.matches("-[zn]")) {
+            return Status.of(value.isEmpty() == operator.equals("-z"));
+        }
+        Unknowns.Source source = operator.matches("-[vRo]") ? Unknowns.Source.OTHER : Unknowns.Source.MACHINE;
+        return Status.unknown(shell.unknowns.of(line, "its test asks about a file or the shell", source));
     }
 
-    /** Of one comparison between double brackets, as it was typed. */
+    /** Evaluates one comparison between double brackets, from its words as they were typed. */
     Status ofComparison(List<String> typed) {
         Expander expander = new Expander(shell, line);
         UnaryOperator<String> value = word -> shell.unknowns.withUnsetAsEmpty(expander.value(word));
         if (typed.size() < 3) {
-            return ofOne(typed.size() == 1 ? "-n" : typed.get(0), value.apply(typed.get(typed.size() - 1)));
+            return ofUnary(typed.size() == 1 ? "-n" : typed.get(0), value.apply(typed.get(typed.size() - 1)));
         }
         String left = value.apply(typed.get(0));
         String operator = typed.get(1);
@@ -89,11 +91,11 @@ final class Conditionals {
             return operator.equals("!=") ? matches.negated() : matches;
         } else if (operator.equals("=~") && Unknowns.isKnown(left)) {
             String expression = typed.get(2);
-            return finds(expression.matches("\\$(\\w+|\\{\\w+})") ? value.apply(expression) : expression, left);
-        } else if (!operator.matches(ORDER)) {
-            return Unknowns.isKnown(left) ? notRead() : Status.unknown(shell.unknowns.derivedFrom(left));
+            return matchesRegex(expression.matches("\\$(\\w+|\\{\\w+})") ? value.apply(expression) : expression, left);
+        } else if (!operator.matches(NUMERIC_OPERATOR)) {
+            return Unknowns.isKnown(left) ? unsupported() : Status.unknown(shell.unknowns.derivedFrom(left));
         }
-        // Both sides are arithmetic here, in which an empty one is 0.
+        // Both sides are arithmetic expressions here, and an empty one is 0.
         List<String> words = Stream.of(left, operator, value.apply(typed.get(2)))
                 .map(word -> word.isEmpty() ? "0" : word)
                 .toList();
@@ -101,18 +103,18 @@ final class Conditionals {
                         .allMatch(word ->
                                 word.equals(operator) || word.matches("0|-?[1-9]\\d{0,17}") || !Unknowns.isKnown(word))
                 ? ofArguments(words)
-                : notRead();
+                : unsupported();
     }
 
-    private Status finds(String expression, String subject) {
+    private Status matchesRegex(String expression, String subject) {
         if (expression.length() > MAX_SEARCHED_LENGTH
-                || !PLAIN_EXPRESSION.matcher(expression).matches()
-                || expression.replaceAll("[^*+?|]", "").length() > MAX_CHOICES
+                || !PORTABLE_REGEX.matcher(expression).matches()
+                || expression.replaceAll("[^*+?|]", "").length() > MAX_REGEX_OPERATORS
                 || !subject.matches("[ -~]{0," + MAX_SEARCHED_LENGTH + "}")) {
-            return notRead();
+            return unsupported();
         }
         try {
-            shell.budget.spend(
+            shell.limits.spend(
                     line,
                     (long) Math.pow(
                                     subject.length(),
@@ -120,7 +122,7 @@ final class Conditionals {
                             / 100);
             return Status.of(Pattern.compile(expression).matcher(subject).find());
         } catch (PatternSyntaxException unbalanced) {
-            return notRead();
+            return unsupported();
         }
     }
 
@@ -131,11 +133,11 @@ final class Conditionals {
         } else if (!Unknowns.isKnown(subject + pattern)) {
             return Status.unknown(shell.unknowns.derivedFrom(subject + pattern));
         }
-        shell.budget.spend(line, (long) subject.length() * pattern.length() / 10);
-        return Glob.of(pattern).map(glob -> Status.of(glob.matches(subject))).orElseGet(this::notRead);
+        shell.limits.spend(line, (long) subject.length() * pattern.length() / 10);
+        return Glob.of(pattern).map(glob -> Status.of(glob.matches(subject))).orElseGet(this::unsupported);
     }
 
-    private Status notRead() {
+    private Status unsupported() {
         return Status.unknown(shell.unknowns.of(line, "that kind of test is not worked out"));
     }
 }

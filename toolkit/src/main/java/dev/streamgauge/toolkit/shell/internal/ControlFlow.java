@@ -1,7 +1,7 @@
 package dev.streamgauge.toolkit.shell.internal;
 
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.toolkit.shell.internal.syntax.ScriptFault;
+import dev.streamgauge.toolkit.shell.internal.syntax.ScriptException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -9,22 +9,22 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows one path through a script, and keeps the others that an unknown condition has opened until they meet it again. A
- * server or a client is planned only if every path reaches it. There are two exceptions, because a plan is of a run that goes
- * well: a path on which the script checks the machine and gives up with an error, and one on which a server never comes up
- * or a setup step fails.
+ * Tracks the interpreter's branches, loops and jumps. It follows one path through a script, and keeps each path that an
+ * unknown condition opens until the two paths merge. A server or a client is planned only if every path reaches it. A
+ * plan describes a successful run, so two kinds of path are exempt: one on which the script checks the machine and
+ * exits with an error, and one on which a server never becomes ready or a setup step fails.
  */
 final class ControlFlow {
     private final Script script;
-    private final Script.Sought sought;
-    private final InterpreterLimits budget;
+    private final Script.Recognizer recognizer;
+    private final InterpreterLimits limits;
     private final Unknowns unknowns;
     private final Map<String, String> given;
 
-    /** The ends of all that encloses the current line, from the outermost. */
+    /** These are the ends of the loops, functions and shells around the current line, starting with the outermost. */
     private final List<Destination> destinations = new ArrayList<>();
 
-    private Map<Jump, OtherPath> others = Map.of();
+    private Map<Jump, PendingPath> pendingPaths = Map.of();
     private @Nullable Jump jump;
     private int jumpLine;
 
@@ -39,30 +39,46 @@ final class ControlFlow {
 
     private record Destination(Target target, int scopes) {}
 
-    /** {@code givesUp} is for an exit with an error. */
-    private record Jump(int destination, boolean givesUp) {}
+    /** Describes a jump to one of the destinations. {@code isErrorExit} is true for an exit with a failing status. */
+    private record Jump(int destination, boolean isErrorExit) {}
 
-    /** A path that has jumped ahead. {@code mayBeDismissed} says whether it is taken only if the run goes badly. */
-    private record OtherPath(State state, int line, String condition, boolean mayBeDismissed) {}
+    /**
+     * Holds a path that has jumped ahead and not yet merged. {@code onlyOnFailure} says that it is taken only if the
+     * run fails.
+     */
+    private record PendingPath(State state, int line, String condition, boolean onlyOnFailure) {}
 
     private record Branch(
-            State state, @Nullable Jump jump, int jumpLine, Map<Jump, OtherPath> others, List<Invocation> invocations) {
+            State state,
+            @Nullable Jump jump,
+            int jumpLine,
+            Map<Jump, PendingPath> pendingPaths,
+            List<Invocation> invocations) {
+        /** Ranks branches by how soon they resume. A branch with no jump ranks highest. */
         int reach() {
-            return jump == null ? Integer.MAX_VALUE : jump.destination * 2 + (jump.givesUp ? 0 : 1);
+            if (jump == null) {
+                return Integer.MAX_VALUE;
+            }
+            return jump.destination * 2 + (jump.isErrorExit ? 0 : 1);
         }
     }
 
-    ControlFlow(State state, Script script, Script.Sought sought, InterpreterLimits budget, Map<String, String> given) {
+    ControlFlow(
+            State state,
+            Script script,
+            Script.Recognizer recognizer,
+            InterpreterLimits limits,
+            Map<String, String> given) {
         this.state = state;
         this.script = script;
-        this.sought = sought;
-        this.budget = budget;
+        this.recognizer = recognizer;
+        this.limits = limits;
         this.unknowns = script.unknowns();
         this.given = given;
     }
 
-    /** False while a jump is under way. */
-    boolean goesOn() {
+    /** Returns whether the next statement runs, which it does not while a jump is under way. */
+    boolean isReachable() {
         return jump == null;
     }
 
@@ -71,16 +87,19 @@ final class ControlFlow {
     }
 
     State copyOfState(int line) {
-        budget.spend(line, state.variables.size());
+        limits.spend(line, state.variables.size());
         return state.copy();
     }
 
-    /** What the user gives stands in for a value that cannot be known. */
-    String settled(String name, String value) {
+    /**
+     * Returns the value to store in a variable. If the value is unknown, the one that the user gave with {@code --env}
+     * replaces it.
+     */
+    String resolved(String name, String value) {
         return Unknowns.isKnown(value) ? value : given.getOrDefault(name, unknowns.heldBy(name, value));
     }
 
-    /** Runs a loop's body, a loop, a function or a shell, at whose end the paths that jump there meet. */
+    /** Runs a loop's body, a loop, a function or a shell, and then merges the paths that have jumped to its end. */
     void within(Target target, Runnable body) {
         int here = destinations.size();
         destinations.add(new Destination(target, state.variables.scopes()));
@@ -90,39 +109,42 @@ final class ControlFlow {
             jump = null;
         }
         for (Jump arriving : List.of(new Jump(here, false), new Jump(here, true))) {
-            OtherPath other = others.get(arriving);
+            PendingPath other = pendingPaths.get(arriving);
             if (other != null) {
-                others = new HashMap<>(others);
-                others.remove(arriving);
-                meet(other);
+                pendingPaths = new HashMap<>(pendingPaths);
+                pendingPaths.remove(arriving);
+                rejoin(other);
             }
         }
         destinations.remove(here);
     }
 
-    private void meet(OtherPath other) {
+    private void rejoin(PendingPath other) {
         if (jump == null) {
             merge(state, other.state, other.line, other.condition);
         } else {
-            others = plus(
-                    others,
+            pendingPaths = plus(
+                    pendingPaths,
                     jump,
-                    new OtherPath(
+                    new PendingPath(
                             state,
                             other.line,
                             other.condition,
-                            other.mayBeDismissed || givesUpOnMachine(jump, other.condition)));
+                            other.onlyOnFailure || failsMachineCheck(jump, other.condition)));
             state = other.state.copy();
             jump = null;
         }
     }
 
-    /** Whether there is such a destination at all, even beyond a function or a subshell. */
+    /** Returns whether such a target encloses the current line, even outside the current function or subshell. */
     boolean isWithin(Target target) {
         return destinations.stream().anyMatch(destination -> destination.target == target);
     }
 
-    /** Leaves for the end of the so-manyth enclosing target. Returns false if the function or the subshell has too few. */
+    /**
+     * Jumps to the end of an enclosing target, where a count of 1 means the innermost. Returns false if the function or
+     * the subshell has too few.
+     */
     boolean jump(int line, Target target, int count) {
         int found = destinationOf(target, count);
         if (found >= 0) {
@@ -146,39 +168,45 @@ final class ControlFlow {
         return -1;
     }
 
-    /** Opens a path that leaves the innermost loop here, where its own test cannot be known. */
+    /** Opens a path that leaves the innermost loop here, because the result of the loop's test is unknown. */
     void mayLeaveLoop(int line, String condition) {
-        others = plus(
-                others,
+        pendingPaths = plus(
+                pendingPaths,
                 new Jump(destinationOf(Target.BREAK, 1), false),
-                new OtherPath(copyOfState(line), line, condition, false));
+                new PendingPath(copyOfState(line), line, condition, false));
     }
 
-    /** Opens a path on which the last command has failed under {@code set -e}. It needs no keeping if it surely ends the plan. */
-    void mayGiveUp(int line) {
+    /**
+     * Opens a path on which the last command has failed under {@code set -e}. The path is not kept if it ends the whole
+     * script for a reason that depends on the machine.
+     */
+    void mayExitOnError(int line) {
         int shell = destinationOf(Target.EXIT, 1);
-        boolean isOfMachine = unknowns.isOfMachine(state.status.code());
-        if (shell > 0 || !isOfMachine) {
+        boolean dependsOnMachine = unknowns.dependsOnMachine(state.status.code());
+        if (shell > 0 || !dependsOnMachine) {
             State failed = copyOfState(line);
             failed.variables.closeScopesAbove(destinations.get(shell).scopes);
-            others = plus(others, new Jump(shell, true), new OtherPath(failed, line, state.status.code(), isOfMachine));
+            pendingPaths = plus(
+                    pendingPaths,
+                    new Jump(shell, true),
+                    new PendingPath(failed, line, state.status.code(), dependsOnMachine));
         }
         state.status = Status.SUCCESS;
     }
 
-    private boolean givesUpOnMachine(@Nullable Jump to, String condition) {
-        return to != null && to.givesUp && unknowns.isOfMachine(condition);
+    private boolean failsMachineCheck(@Nullable Jump to, String condition) {
+        return to != null && to.isErrorExit && unknowns.dependsOnMachine(condition);
     }
 
-    /** Follows both branches if the status that the state holds is not decided. */
+    /** Follows the branch that the current status selects, or both branches if the status is unknown. */
     void choose(int line, Runnable then, Runnable otherwise) {
         Status test = state.status;
         if (test.isDecided()) {
             (test.failed() ? otherwise : then).run();
             return;
         }
-        Branch first = tried(line, Status.SUCCESS, then);
-        Branch second = tried(line, new Status(test.code(), true), otherwise);
+        Branch first = followBranch(line, Status.SUCCESS, then);
+        Branch second = followBranch(line, new Status(test.code(), true), otherwise);
         boolean isFirst = first.invocations.isEmpty() == second.invocations.isEmpty()
                 ? first.reach() >= second.reach()
                 : second.invocations.isEmpty();
@@ -187,105 +215,108 @@ final class ControlFlow {
         state = taken.state;
         jump = taken.jump;
         jumpLine = taken.jumpLine;
-        others = taken.others;
+        pendingPaths = taken.pendingPaths;
         if (taken.invocations.isEmpty()) {
             join(other, line, test.code());
             return;
         }
         Invocation next = taken.invocations.get(0);
-        boolean givesUp = givesUpOnMachine(other.jump, test.code());
+        boolean isErrorExit = failsMachineCheck(other.jump, test.code());
         if (!other.invocations.isEmpty()
-                || !(givesUp || (goesBadly(test.code()) && mayFollow(test.code(), next.words())))) {
+                || !(isErrorExit || (isReadinessOrSetup(test.code()) && mayFollow(test.code(), next.words())))) {
             throw notAlwaysReached(line, next.line(), test.code());
         }
         assume(line, next.line());
         script.invocations().addAll(taken.invocations);
     }
 
-    private Branch tried(int line, Status test, Runnable commands) {
+    private Branch followBranch(int line, Status test, Runnable commands) {
         State before = state;
-        Map<Jump, OtherPath> othersBefore = others;
-        int known = script.invocations().size();
+        Map<Jump, PendingPath> pendingBefore = pendingPaths;
+        int invocationsBefore = script.invocations().size();
         state = copyOfState(line);
         state.status = test;
         commands.run();
-        List<Invocation> added =
-                script.invocations().subList(known, script.invocations().size());
-        Branch branch = new Branch(state, jump, jumpLine, others, List.copyOf(added));
+        List<Invocation> added = script.invocations()
+                .subList(invocationsBefore, script.invocations().size());
+        Branch branch = new Branch(state, jump, jumpLine, pendingPaths, List.copyOf(added));
         added.clear();
         state = before;
-        others = othersBefore;
+        pendingPaths = pendingBefore;
         jump = null;
         return branch;
     }
 
     private void join(Branch other, int line, String condition) {
-        other.others.forEach((to, path) -> others = plus(others, to, path));
+        other.pendingPaths.forEach((to, path) -> pendingPaths = plus(pendingPaths, to, path));
         if (other.jump == null || other.jump.equals(jump)) {
             merge(state, other.state, line, condition);
         } else {
-            others = plus(
-                    others,
+            pendingPaths = plus(
+                    pendingPaths,
                     other.jump,
-                    new OtherPath(
+                    new PendingPath(
                             other.state,
                             line,
                             condition,
-                            goesBadly(condition) || givesUpOnMachine(other.jump, condition)));
+                            isReadinessOrSetup(condition) || failsMachineCheck(other.jump, condition)));
         }
     }
 
-    private Map<Jump, OtherPath> plus(Map<Jump, OtherPath> paths, Jump to, OtherPath path) {
-        OtherPath earlier = paths.get(to);
+    private Map<Jump, PendingPath> plus(Map<Jump, PendingPath> paths, Jump to, PendingPath path) {
+        PendingPath earlier = paths.get(to);
         if (earlier == null) {
             return Copies.plus(paths, to, path);
         } else if (earlier.equals(path) || to.equals(new Jump(0, true))) {
             // Nothing follows the end of the whole script, so its states need no merging.
-            return earlier.mayBeDismissed && !path.mayBeDismissed ? Copies.plus(paths, to, path) : paths;
+            return earlier.onlyOnFailure && !path.onlyOnFailure ? Copies.plus(paths, to, path) : paths;
         }
-        // A loop that waits for a server often has a timeout too, and what it leaves behind says whether the server
-        // came up.
-        OtherPath telling = goesBadly(earlier.condition) || !goesBadly(path.condition) ? earlier : path;
+        // A loop that waits for a server often has a timeout too. Keep the condition about the server, since the state
+        // after the loop says whether the server became ready.
+        PendingPath decisive =
+                isReadinessOrSetup(earlier.condition) || !isReadinessOrSetup(path.condition) ? earlier : path;
         State merged = earlier.state.copy();
-        merge(merged, path.state, telling.line, telling.condition);
+        merge(merged, path.state, decisive.line, decisive.condition);
         return Copies.plus(
                 paths,
                 to,
-                new OtherPath(merged, telling.line, telling.condition, earlier.mayBeDismissed && path.mayBeDismissed));
+                new PendingPath(
+                        merged, decisive.line, decisive.condition, earlier.onlyOnFailure && path.onlyOnFailure));
     }
 
     private void merge(State kept, State other, int line, String condition) {
-        budget.spend(line, kept.variables.size() + kept.files.size());
-        String mark = unknowns.restingOn(line, condition);
-        kept.merge(other, mark, (name, isArray) -> isArray ? unknowns.split(mark) : settled(name, mark));
+        limits.spend(line, kept.variables.size() + kept.files.size());
+        String mark = unknowns.dependingOn(line, condition);
+        kept.merge(other, mark, (name, isArray) -> isArray ? unknowns.split(mark) : resolved(name, mark));
         kept.status = kept.status.or(other.status, unknowns.derivedFrom(condition));
     }
 
     /**
-     * Runs one round of a loop. If the loop may have ended in it, whatever the round has changed becomes unknown, so that a loop
-     * that waits is followed only until nothing more changes.
+     * Runs one iteration of a loop. If the loop may have ended in it, whatever the iteration changed becomes unknown,
+     * so that a polling loop is followed only until nothing more changes.
      */
-    void round(int line, boolean isOverdue, Runnable commands) {
+    void runIteration(int line, boolean isOverLimit, Runnable commands) {
         State before = copyOfState(line);
-        Map<Jump, OtherPath> othersBefore = others;
-        int known = script.invocations().size();
+        Map<Jump, PendingPath> pendingBefore = pendingPaths;
+        int invocationsBefore = script.invocations().size();
         commands.run();
-        if (jump != null || script.invocations().size() > known) {
+        if (jump != null || script.invocations().size() > invocationsBefore) {
             return;
         }
-        List<String> conditions = others.entrySet().stream()
-                .filter(other -> !other.getKey().givesUp && !other.getValue().equals(othersBefore.get(other.getKey())))
+        List<String> conditions = pendingPaths.entrySet().stream()
+                .filter(other ->
+                        !other.getKey().isErrorExit && !other.getValue().equals(pendingBefore.get(other.getKey())))
                 .map(other -> other.getValue().condition)
                 .toList();
-        if (isOverdue || !conditions.isEmpty()) {
+        if (isOverLimit || !conditions.isEmpty()) {
             merge(
                     state,
                     before,
                     line,
-                    isOverdue ? unknowns.of(line, "the loop goes round too often") : String.join("", conditions));
+                    isOverLimit ? unknowns.of(line, "the loop goes round too often") : String.join("", conditions));
         }
         if (state.isSameAs(before)) {
-            // This path goes round for ever, so only those that have left the loop get any further.
+            // This path loops for ever, so only the paths that have left the loop get any further.
             state.status = Status.FAILURE;
             jump(line, Target.EXIT, 1);
         }
@@ -293,30 +324,33 @@ final class ControlFlow {
 
     /** Adds a server or a client to the plan, or refuses it if only some of the paths get here. */
     void add(Invocation invocation) {
-        if (state.obstacle != null) {
-            throw unknowns.fault(invocation.line(), "this command and its variables", state.obstacle);
+        if (state.lostTrackMark != null) {
+            throw unknowns.error(invocation.line(), "this command and its variables", state.lostTrackMark);
         }
-        others.forEach((to, other) -> {
-            if (!other.mayBeDismissed || !(to.givesUp || mayFollow(other.condition, invocation.words()))) {
+        pendingPaths.forEach((to, other) -> {
+            if (!other.onlyOnFailure || !(to.isErrorExit || mayFollow(other.condition, invocation.words()))) {
                 throw notAlwaysReached(other.line, invocation.line(), other.condition);
             }
             assume(other.line, invocation.line());
         });
-        others = Map.of();
+        pendingPaths = Map.of();
         script.invocations().add(invocation);
-        budget.requireFewInvocations(invocation.line(), script.invocations().size());
+        limits.requireFewInvocations(invocation.line(), script.invocations().size());
     }
 
-    private boolean goesBadly(String condition) {
+    private boolean isReadinessOrSetup(String condition) {
         return unknowns.isFrom(condition, Unknowns.Source.READINESS)
                 || unknowns.isFrom(condition, Unknowns.Source.SETUP_STEP);
     }
 
-    /** A check that comes before the first server asks whether one is already running, and either answer is a good one. */
+    /**
+     * Returns whether this command can be assumed to follow the condition. A readiness check before the first server
+     * asks whether one is already running, so neither answer is a failure.
+     */
     private boolean mayFollow(String condition, List<String> words) {
         return !unknowns.isFrom(condition, Unknowns.Source.READINESS)
                 || !script.invocations().isEmpty()
-                || sought.isClient(words);
+                || recognizer.isClient(words);
     }
 
     private void assume(int line, int reached) {
@@ -326,8 +360,8 @@ final class ControlFlow {
         }
     }
 
-    private ScriptFault notAlwaysReached(int line, int reached, String condition) {
-        return unknowns.fault(
+    private ScriptException notAlwaysReached(int line, int reached, String condition) {
+        return unknowns.error(
                 line,
                 "whether or how often " + (line == reached ? "this command" : "the command at line " + reached)
                         + " runs",

@@ -14,7 +14,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Assignments, and the built-in commands that set variables. */
+/**
+ * Interprets assignments and the built-in commands that set variables, such as {@code export}, {@code local},
+ * {@code unset} and {@code read}.
+ */
 final class Declarations {
     static final Pattern COMMANDS = Pattern.compile("export|local|declare|typeset|readonly");
     private static final String NAME = "[A-Za-z_]\\w{0,255}+";
@@ -25,10 +28,15 @@ final class Declarations {
     private final Expander expander;
     private final int line;
 
-    /** A name with what is to be assigned to it, which has been expanded. {@code store} does nothing for a bare name. */
+    /**
+     * Holds a name and the action that assigns its expanded value. {@code store} does nothing for a name with no value.
+     */
     private record Declared(String name, boolean hasValue, Runnable store) {}
 
-    /** {@code subscript} is as it was typed, and null for an item that follows the one before it. */
+    /**
+     * Holds an array item. {@code subscript} is as it was typed, and is null for an item that follows the one before
+     * it.
+     */
     private record Item(@Nullable String subscript, String value) {}
 
     Declarations(Shell shell, Expander expander, int line) {
@@ -49,7 +57,7 @@ final class Declarations {
         expanded(word).store.run();
     }
 
-    /** For an assignment in front of a command, which lasts as long as the scope does. */
+    /** Interprets an assignment in front of a command, which lasts as long as the scope does. */
     void assignFor(int scope, String word) {
         Declared declared = expanded(word);
         if (!word.matches("(?s)\\w+\\+?=(?!\\().*")
@@ -128,7 +136,10 @@ final class Declarations {
         shell.store(line, name, shell.variables().get(name).withList(List.of(shell.unknowns.split(mark))));
     }
 
-    /** For {@code export}, {@code local} and their like. All the values are expanded before any is assigned. */
+    /**
+     * Interprets {@code export}, {@code local} and similar commands. All the values are expanded before any is
+     * assigned.
+     */
     Status declare(String command, List<String> typed) {
         StringBuilder options = new StringBuilder();
         List<Declared> all = new ArrayList<>();
@@ -211,8 +222,12 @@ final class Declarations {
 
     private void declareShape(String name, String options) {
         Variable variable = shell.variables().get(name);
-        Shape wanted =
-                options.contains("A") ? Shape.ASSOCIATIVE : options.contains("a") ? Shape.INDEXED : variable.shape();
+        Shape wanted = variable.shape();
+        if (options.contains("A")) {
+            wanted = Shape.ASSOCIATIVE;
+        } else if (options.contains("a")) {
+            wanted = Shape.INDEXED;
+        }
         if (variable.isArray() && wanted != variable.shape()) {
             shell.loseTrack(line, "an array is declared as another kind");
         } else {
@@ -255,15 +270,24 @@ final class Declarations {
         return Status.SUCCESS;
     }
 
-    /** Only {@code -r} and {@code -a} are followed; with any other option the values are unknown. */
+    /**
+     * Interprets {@code read}. Only {@code -r} and {@code -a} are supported; with any other option the values are
+     * unknown.
+     */
     Status read(List<String> arguments, String input) {
         List<String> names = new ArrayList<>();
         StringBuilder options = new StringBuilder();
         for (int i = 0; i < arguments.size(); i++) {
             String word = arguments.get(i);
-            names.addAll(word.startsWith("-") ? List.of() : List.of(word));
-            options.append(word.startsWith("-") ? word.substring(1) : "");
-            i += word.matches("-\\w*[ptdnNui]") ? 1 : 0;
+            if (word.startsWith("-")) {
+                options.append(word.substring(1));
+            } else {
+                names.add(word);
+            }
+            if (word.matches("-\\w*[ptdnNui]")) {
+                // This option takes the next word as its value.
+                i++;
+            }
         }
         if (!names.stream().allMatch(name -> name.matches(NAME))) {
             return Unknowns.isKnown(String.join("", names))
@@ -284,35 +308,36 @@ final class Declarations {
             return Status.unknown(mark);
         }
         List<String> values = Fields.split(List.of(new Fields.Part(text, Fields.Quoting.EXPANDED)), separators, null);
-        for (int i = 0; i < (isArray ? Math.min(1, names.size()) : names.size()); i++) {
-            if (isArray) {
-                shell.store(
-                        line, names.get(i), shell.variables().get(names.get(i)).withList(values));
-            } else {
-                boolean takesRest = i == names.size() - 1 && values.size() > names.size();
-                shell.assign(
-                        line,
-                        names.get(i),
-                        takesRest
-                                ? restOf(text, values.subList(0, i), separators)
-                                : i < values.size() ? values.get(i) : "");
+        if (!isArray) {
+            for (int i = 0; i < names.size(); i++) {
+                String value = i < values.size() ? values.get(i) : "";
+                if (i == names.size() - 1 && values.size() > names.size()) {
+                    value = restOf(text, values.subList(0, i), separators);
+                }
+                shell.assign(line, names.get(i), value);
             }
+        } else if (!names.isEmpty()) {
+            shell.store(line, names.get(0), shell.variables().get(names.get(0)).withList(values));
         }
         return Status.of(input.contains("\n"));
     }
 
-    /** What follows the first fields of a line and their separators, without the spaces that end it. */
+    /** Returns what follows the first fields of a line and their separators, without trailing spaces. */
     private static String restOf(String text, List<String> fields, String separators) {
         String spaces = separators.replaceAll("[^ \t]", "");
         String rest = withoutLeading(text, spaces);
         for (String field : fields) {
             rest = withoutLeading(rest.substring(field.length()), spaces);
-            rest = withoutLeading(separators.indexOf(rest.charAt(0)) < 0 ? rest : rest.substring(1), spaces);
+            if (separators.indexOf(rest.charAt(0)) >= 0) {
+                rest = rest.substring(1);
+            }
+            rest = withoutLeading(rest, spaces);
         }
-        return new StringBuilder(
-                        withoutLeading(new StringBuilder(rest).reverse().toString(), spaces))
-                .reverse()
-                .toString();
+        int end = rest.length();
+        while (end > 0 && spaces.indexOf(rest.charAt(end - 1)) >= 0) {
+            end--;
+        }
+        return rest.substring(0, end);
     }
 
     private static String withoutLeading(String text, String letters) {

@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The words of {@code docker run} or {@code docker exec}, taken apart.
+ * Holds a parsed {@code docker run} or {@code docker exec} command of a script, or its podman equivalent.
  *
  * @param target the image, or for {@code exec} the container's name
  * @param options in order, each with its value or an empty one
@@ -34,9 +34,13 @@ public record DockerRun(
             String[] parts = words.get(at).matches("(?s)-[evpwu][^=].*")
                     ? new String[] {words.get(at).substring(0, 2), words.get(at).substring(2)}
                     : words.get(at).split("=", 2);
-            options.add(Map.entry(
-                    parts[0],
-                    parts.length > 1 ? parts[1] : SWITCH.matcher(parts[0]).matches() ? "" : words.get(++at)));
+            String value = "";
+            if (parts.length > 1) {
+                value = parts[1];
+            } else if (!SWITCH.matcher(parts[0]).matches()) {
+                value = words.get(++at);
+            }
+            options.add(Map.entry(parts[0], value));
         }
         return at == words.size()
                 ? Optional.empty()
@@ -55,24 +59,35 @@ public record DockerRun(
                 .toList();
     }
 
-    /** With what the image runs before its arguments. vLLM's images start the server. */
+    /**
+     * Returns the command with the image's entry point in front of it. The entry point of vLLM's images starts the
+     * server.
+     */
     List<String> wholeCommand() {
-        List<String> entry = values("--entrypoint");
-        List<String> usual = !isExec && target.matches(".*vllm-openai.*") ? List.of("vllm", "serve") : List.of();
+        List<String> entryPoint = values("--entrypoint");
+        List<String> defaultEntryPoint =
+                !isExec && target.matches(".*vllm-openai.*") ? List.of("vllm", "serve") : List.of();
         return Copies.joined(
-                entry.isEmpty()
-                        ? usual
-                        : entry.stream().filter(program -> !program.isEmpty()).toList(),
+                entryPoint.isEmpty()
+                        ? defaultEntryPoint
+                        : entryPoint.stream()
+                                .filter(program -> !program.isEmpty())
+                                .toList(),
                 command);
     }
 
-    /** A container gets only what {@code -e} names. A bare name is passed through from outside. */
+    /**
+     * Returns the container's variables, which are only those that {@code -e} names. A name with no value is passed
+     * through from outside.
+     */
     Map<String, String> environment(Function<String, @Nullable String> outside) {
         Map<String, String> inside = new LinkedHashMap<>();
         for (String pair : values("-e|--env")) {
             String[] parts = pair.split("=", 2);
-            Optional.ofNullable(parts.length > 1 ? parts[1] : outside.apply(pair))
-                    .ifPresent(value -> inside.put(parts[0], value));
+            String value = parts.length > 1 ? parts[1] : outside.apply(pair);
+            if (value != null) {
+                inside.put(parts[0], value);
+            }
         }
         return inside;
     }

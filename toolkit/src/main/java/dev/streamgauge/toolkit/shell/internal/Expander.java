@@ -5,7 +5,7 @@ import dev.streamgauge.internal.Text;
 import dev.streamgauge.toolkit.shell.internal.Fields.Part;
 import dev.streamgauge.toolkit.shell.internal.Fields.Quoting;
 import dev.streamgauge.toolkit.shell.internal.syntax.Braces;
-import dev.streamgauge.toolkit.shell.internal.syntax.ScriptFault;
+import dev.streamgauge.toolkit.shell.internal.syntax.ScriptException;
 import dev.streamgauge.toolkit.shell.internal.syntax.Statement;
 import dev.streamgauge.toolkit.shell.internal.syntax.WordScanner;
 import java.util.ArrayList;
@@ -14,7 +14,10 @@ import java.util.OptionalInt;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Turns the words of one command, as they were typed, into what a shell would pass on. */
+/**
+ * Applies bash's expansions to the words of one command: braces, tildes, variables, command substitution, arithmetic
+ * and field splitting.
+ */
 final class Expander implements Parameters.Words {
     private static final Pattern NAME = Pattern.compile("[A-Za-z_]\\w*+|[\\d@*#?$!-]");
     private static final Pattern ARRAY_ITEM = Pattern.compile("(\\w++)\\[([^]]*+)]");
@@ -26,7 +29,7 @@ final class Expander implements Parameters.Words {
     private final int line;
     private final Parameters parameters;
 
-    /** Whether a command substitution has run, which gives a line of assignments its status. */
+    /** This is true once a command substitution has run, whose status becomes that of a line of assignments. */
     boolean hasSubstituted;
 
     private enum Context {
@@ -41,17 +44,17 @@ final class Expander implements Parameters.Words {
         this.parameters = new Parameters(shell, this, line);
     }
 
-    /** Split into fields, as a command's arguments are. */
+    /** Expands words and splits them into fields, as for a command's arguments. */
     List<String> fields(List<String> words) {
         return fields(words, false);
     }
 
-    /** {@code isTest} makes a variable that nothing sets empty, where it would otherwise be unknown. */
+    /** Expands words into fields. If {@code isTest} is true, a variable that nothing sets is empty and not unknown. */
     List<String> fields(List<String> words, boolean isTest) {
         List<String> fields = new ArrayList<>();
         for (String typed : words) {
-            for (String word :
-                    Braces.expand(typed, line).orElseGet(() -> List.of(anyWords("its braces make too many words")))) {
+            for (String word : Braces.expand(typed, line)
+                    .orElseGet(() -> List.of(unknownWords("its braces make too many words")))) {
                 List<Part> parts = argument(word).stream()
                         .map(part -> beforeSplitting(part, isTest))
                         .toList();
@@ -60,7 +63,7 @@ final class Expander implements Parameters.Words {
                         canSplit() ? shell.separators() : "",
                         shell.has(State.Option.NOGLOB)
                                 ? null
-                                : () -> anyWords("it is a pattern that stands for files")));
+                                : () -> unknownWords("it is a pattern that stands for files")));
                 requireShort(fields.size());
             }
         }
@@ -84,30 +87,31 @@ final class Expander implements Parameters.Words {
         String text = isTest ? shell.unknowns.withUnsetAsEmpty(part.text()) : part.text();
         if (part.quoting() == Quoting.EXPANDED) {
             return new Part(
-                    canSplit() ? shell.unknowns.split(text) : anyWords("the separators in IFS cannot be followed"),
+                    canSplit() ? shell.unknowns.split(text) : unknownWords("the separators in IFS cannot be followed"),
                     part.quoting());
         }
-        OptionalInt odd = part.quoting() == Quoting.TYPED
+        OptionalInt typographic = part.quoting() == Quoting.TYPED
                 ? text.chars().filter(letter -> TYPOGRAPHY.indexOf(letter) >= 0).findFirst()
                 : OptionalInt.empty();
         return new Part(
-                odd.isPresent()
-                        ? unknown("the " + (char) odd.getAsInt() + " looks like a word processor's quote or dash")
+                typographic.isPresent()
+                        ? unknown(
+                                "the " + (char) typographic.getAsInt() + " looks like a word processor's quote or dash")
                         : text,
                 part.quoting());
     }
 
-    /** The marks of unknowns hold digits, and must stay whole. */
+    /** Returns false if IFS has a digit, which would split the marks of unknown values. */
     private boolean canSplit() {
         return shell.separators().chars().noneMatch(Character::isDigit);
     }
 
-    /** As one word that is not split, such as the subject of a {@code case}. */
+    /** Expands a word without splitting it, as for the subject of a {@code case}. */
     String value(String word) {
         return word.matches("(?s)[<>]\\(.*") ? Fields.joined(argument(word)) : Fields.joined(parts(word, false));
     }
 
-    /** As what follows the = of an assignment. */
+    /** Expands the text after the = of an assignment. */
     String assignedValue(String word) {
         return Fields.joined(parts(word, Context.UNQUOTED, true));
     }
@@ -121,8 +125,10 @@ final class Expander implements Parameters.Words {
             return document.expands()
                     ? Fields.joined(parts(document.text(), Context.HERE_DOCUMENT, false))
                     : document.text();
-        } catch (ScriptFault unclosedBracket) {
-            if (unclosedBracket.needsValue || shell.budget.isSpent() || shell.sought.isIn(document.text())) {
+        } catch (ScriptException unclosedBracket) {
+            if (unclosedBracket.needsValue
+                    || shell.limits.isSpent()
+                    || shell.recognizer.containsServerOrClient(document.text())) {
                 throw unclosedBracket;
             }
             return unknown("its here-document cannot be read");
@@ -133,7 +139,10 @@ final class Expander implements Parameters.Words {
         return parameters.key(array, subscript);
     }
 
-    /** Bash abandons a whole loop or function at an error in arithmetic, so one that is not understood loses track of the script. */
+    /**
+     * Evaluates an arithmetic expression. Bash abandons a whole loop or function at an error in one, so an unsupported
+     * expression calls {@link Shell#loseTrack}.
+     */
     @Override
     public String arithmetic(String expression) {
         String plain = ARRAY_ITEM
@@ -160,28 +169,30 @@ final class Expander implements Parameters.Words {
 
     private List<Part> parts(String word, Context context, boolean isAssigned) {
         List<Part> parts = new ArrayList<>();
-        shell.budget.nested(line, word.length(), () -> {
+        shell.limits.nested(line, word.length(), () -> {
             WordScanner scanner = new WordScanner(word, position -> line);
             long length = 0;
             for (int at = 0, counted = 0; at < word.length(); ) {
                 boolean mayBeHome =
                         context == Context.UNQUOTED && (at == 0 || (isAssigned && word.charAt(at - 1) == ':'));
-                at = word.charAt(at) == '$'
-                        ? dollar(word, at, scanner, context, parts)
-                        : word.charAt(at) == '~' && mayBeHome
-                                ? home(word, at, parts)
-                                : piece(word, at, scanner, context, parts);
+                if (word.charAt(at) == '$') {
+                    at = expandDollar(word, at, scanner, context, parts);
+                } else if (word.charAt(at) == '~' && mayBeHome) {
+                    at = expandTilde(word, at, parts);
+                } else {
+                    at = expandPiece(word, at, scanner, context, parts);
+                }
                 for (; counted < parts.size(); counted++) {
                     length += parts.get(counted).text().length();
                 }
                 requireShort(length);
             }
-            shell.budget.spend(line, length);
+            shell.limits.spend(line, length);
         });
         return parts;
     }
 
-    private int home(String word, int at, List<Part> parts) {
+    private int expandTilde(String word, int at, List<Part> parts) {
         boolean isOwn = at + 1 == word.length() || word.charAt(at + 1) == '/';
         String home = isOwn ? shell.variables().get("HOME").value() : null;
         parts.add(new Part(
@@ -189,8 +200,11 @@ final class Expander implements Parameters.Words {
         return at + 1;
     }
 
-    /** Returns where the next piece starts. */
-    private int piece(String word, int at, WordScanner scanner, Context context, List<Part> parts) {
+    /**
+     * Adds the escape, quotation or run of plain text at this position to the parts, and returns where the next piece
+     * starts.
+     */
+    private int expandPiece(String word, int at, WordScanner scanner, Context context, List<Part> parts) {
         char next = word.charAt(at);
         boolean isQuoted = context != Context.UNQUOTED;
         boolean isPlain = (isQuoted && next == '\'') || (context == Context.HERE_DOCUMENT && next == '"');
@@ -200,10 +214,9 @@ final class Expander implements Parameters.Words {
             String quoted = word.substring(at + 1, end);
             boolean keepsBackslash = quoted.isEmpty()
                     || (isQuoted && !(context == Context.HERE_DOCUMENT ? "\\$`" : "\\$`\"").contains(quoted));
-            parts.addAll(
-                    quoted.equals("\n")
-                            ? List.of()
-                            : List.of(new Part(keepsBackslash ? "\\" + quoted : quoted, Quoting.QUOTED)));
+            if (!quoted.equals("\n")) {
+                parts.add(new Part(keepsBackslash ? "\\" + quoted : quoted, Quoting.QUOTED));
+            }
         } else if (next == '`') {
             parts.add(result(
                     outputOf(inside.replaceAll(isQuoted ? "\\\\([\\\\$`\"])" : "\\\\([\\\\$`])", "$1")), isQuoted));
@@ -212,12 +225,14 @@ final class Expander implements Parameters.Words {
         } else if (next == '"' && !isPlain) {
             List<Part> quoted = parts(inside, true);
             // An array with no items gives no field, even in quotes.
-            boolean isNothing = quoted.stream().anyMatch(part -> part.quoting() == Quoting.NO_ITEMS)
+            boolean isEmptyArray = quoted.stream().anyMatch(part -> part.quoting() == Quoting.NO_ITEMS)
                     && Fields.joined(quoted).isEmpty();
-            parts.addAll(
-                    isNothing
-                            ? List.of(new Part("", Quoting.NO_ITEMS))
-                            : Copies.plus(quoted, new Part("", Quoting.QUOTED)));
+            if (isEmptyArray) {
+                parts.add(new Part("", Quoting.NO_ITEMS));
+            } else {
+                parts.addAll(quoted);
+                parts.add(new Part("", Quoting.QUOTED));
+            }
         } else if (next == '<' && !isQuoted && word.indexOf('>', at) > 0) {
             end = word.indexOf('>', at) + 1;
             parts.add(new Part(
@@ -232,7 +247,7 @@ final class Expander implements Parameters.Words {
         return end;
     }
 
-    private int dollar(String word, int at, WordScanner scanner, Context context, List<Part> parts) {
+    private int expandDollar(String word, int at, WordScanner scanner, Context context, List<Part> parts) {
         boolean isQuoted = context != Context.UNQUOTED;
         int end = !isQuoted && word.startsWith("$'", at) ? scanner.endOfEscapedText(at) : scanner.endOfPiece(at, 0);
         Matcher name = NAME.matcher(word).region(at + 1, word.length());
@@ -269,13 +284,13 @@ final class Expander implements Parameters.Words {
 
     private void requireShort(long length) {
         if (length > MAX_WORD_LENGTH) {
-            throw new ScriptFault(
+            throw new ScriptException(
                     line,
                     "a word or the command is longer than " + Text.count(MAX_WORD_LENGTH) + ", which is the limit");
         }
     }
 
-    private String anyWords(String cause) {
+    private String unknownWords(String cause) {
         return shell.unknowns.split(unknown(cause));
     }
 

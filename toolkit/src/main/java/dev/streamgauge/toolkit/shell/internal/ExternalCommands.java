@@ -3,7 +3,7 @@ package dev.streamgauge.toolkit.shell.internal;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.toolkit.shell.internal.Unknowns.Source;
-import dev.streamgauge.toolkit.shell.internal.syntax.ScriptFault;
+import dev.streamgauge.toolkit.shell.internal.syntax.ScriptException;
 import dev.streamgauge.toolkit.shell.internal.syntax.Statement;
 import java.util.HashMap;
 import java.util.List;
@@ -15,21 +15,24 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The programs that a script starts. Servers and clients are planned; any other can change only files, its output and its status. */
+/**
+ * Interprets the programs that a script starts, also under wrappers, containers and child shells. Servers and clients
+ * are added to the plan. Any other program affects only files, its output and its exit status.
+ */
 final class ExternalCommands {
     private static final Pattern SHELL = Pattern.compile("(.*/)?(ba)?sh");
 
-    /** These change no file that they name, and start no command that they mention. */
+    /** These programs change no file that they name, and start no command that they mention. */
     private static final Pattern ONLY_READS = Pattern.compile(
             "cat|[ef]?grep|head|tail|ls|wc|du|stat|file|diff|chmod|jq|\\w+sum|p?kill.*|pgrep|which|type|command|echo|printf|log.*|info");
 
     private static final Pattern SETTINGS_FILE = Pattern.compile("(?s)[^-].*\\.(ya?ml|jsonl?|toml|jinja2?|env|sh|csv)");
-    private static final Pattern ASKS_SERVER = Pattern.compile(
+    private static final Pattern READINESS_CHECK = Pattern.compile(
             "(?s)(curl|wget) .*(health|ready|/ping|/v1/|_info|localhost|127\\.0\\.0\\.1|0\\.0\\.0\\.0).*|kill -0 .*|(nc|ps|pgrep|lsof|ss|netstat|jobs)( .*)?|(docker|podman) (logs|ps) .*");
     private static final Pattern CHANGES_MACHINE = Pattern.compile(
             "(?s)(python\\S* -m |uv )?(pip3?|conda|(micro)?mamba|apt(-get)?|yum|dnf) (-\\S+ )*(install|uninstall|activate|deactivate)( .*)?|git (-C \\S+ )?(checkout|switch|apply|reset|pull|stash).*"
                     + "|(deactivate|workon|make|cmake|patch|cpupower|sysctl)( .*)?|(module|spack) (load|swap|unload) .*|(nvidia|rocm|amd)-smi .*(-pl |-[lr]gc|-[lr]mc|-r?ac|--set|--power-limit|--lock|set ).*");
-    private static final Pattern SETS_UP = Pattern.compile(
+    private static final Pattern SETUP_COMMAND = Pattern.compile(
             "(?s)(mkdir|rm|cp|mv|ln|touch|chmod|chown|tar|unzip|sync|ulimit|p?kill(all)?|wget|curl|apt(-get)?|git clone|(hf|huggingface-cli) (download|login)|(docker|podman) (pull|build|rm|stop|kill|start))( .*)?");
 
     private final Shell shell;
@@ -45,16 +48,19 @@ final class ExternalCommands {
         this.builtins = builtins;
     }
 
-    /** {@code environment} is what the program gets, and is changed. */
+    /**
+     * Interprets one command. {@code environment} holds the variables that the program gets, and this method may change
+     * it.
+     */
     Status run(Statement.Command command, List<String> words, Variables environment, @Nullable String input) {
         int line = command.line();
-        shell.budget.spend(line, (long) words.size() + environment.size());
-        if (shell.sought.isOne(words)) {
+        shell.limits.spend(line, (long) words.size() + environment.size());
+        if (shell.recognizer.isServerOrClient(words)) {
             return plan(line, words, environment);
         }
         Optional<WrappedCommand> wrapped = WrappedCommand.of(
                 words,
-                rest -> shell.sought.isOne(rest)
+                rest -> shell.recognizer.isServerOrClient(rest)
                         || DockerRun.of(rest).isPresent()
                         || SHELL.matcher(rest.get(0)).matches());
         Optional<DockerRun> docker = DockerRun.of(words);
@@ -64,7 +70,7 @@ final class ExternalCommands {
                 .findFirst()
                 .orElse(0);
         if (wrapped.isPresent()) {
-            shell.budget.nested(
+            shell.limits.nested(
                     line,
                     0,
                     () -> shell.state().status = unwrap(command, words.get(0), wrapped.get(), environment, input));
@@ -73,14 +79,14 @@ final class ExternalCommands {
         } else if (SHELL.matcher(words.get(0)).matches() && commands > 0) {
             inChildShell(line, words.subList(1, commands + 1), words.subList(commands + 1, words.size()), environment);
         } else {
-            return other(command, words, input);
+            return runOther(command, words, input);
         }
         return shell.state().status;
     }
 
     private Status plan(int line, List<String> words, Variables environment) {
         State state = shell.state();
-        boolean isClient = shell.sought.isClient(words);
+        boolean isClient = shell.recognizer.isClient(words);
         shell.flow.add(new Invocation(
                 line,
                 words,
@@ -93,7 +99,9 @@ final class ExternalCommands {
                 state.files,
                 shell.machineChanges,
                 isClient ? shell.backgroundClient : 0));
-        shell.backgroundClient = isClient && shell.isInBackground ? line : shell.backgroundClient;
+        if (isClient && shell.isInBackground) {
+            shell.backgroundClient = line;
+        }
         streams.printUnknown(
                 line,
                 shell.unknowns.of(line, "it is a command's output", isClient ? Source.MACHINE : Source.READINESS));
@@ -113,7 +121,9 @@ final class ExternalCommands {
         wrapped.unset().forEach(name -> environment.set(name, Variable.UNSET));
         wrapped.set().forEach((name, value) -> environment.set(name, Variable.exported(value)));
         String outer = wrapper;
-        wrapper = wrapped.isInfluential() ? program : wrapper;
+        if (wrapped.affectsRun()) {
+            wrapper = program;
+        }
         Status status = run(command, wrapped.words(), environment, input);
         wrapper = outer;
         return status;
@@ -127,7 +137,7 @@ final class ExternalCommands {
         Stream.of(started, docker)
                 .filter(Objects::nonNull)
                 .forEach(
-                        options -> options.environment(name -> outside.get(name).reachesPrograms()
+                        options -> options.environment(name -> outside.get(name).isInEnvironment()
                                         ? outside.get(name).value()
                                         : null)
                                 .forEach((name, value) -> inside.set(name, Variable.exported(value))));
@@ -136,17 +146,20 @@ final class ExternalCommands {
                 || (inner.size() == 1 && SHELL.matcher(inner.get(0)).matches());
         DockerRun outerContainer = container;
         String outerWrapper = wrapper;
-        int known = shell.script.invocations().size();
+        int invocationsBefore = shell.script.invocations().size();
         container = started;
-        wrapper = started == null ? docker.runtime() + " exec" : wrapper;
+        if (started == null) {
+            wrapper = docker.runtime() + " exec";
+        }
         shell.runner.runInChild(
                 line,
                 new State(inside),
                 () -> shell.state().status = inner.isEmpty() ? Status.SUCCESS : run(command, inner, inside, null));
         container = outerContainer;
         wrapper = outerWrapper;
-        if (shell.script.invocations().size() == known) {
-            // An option that takes no value and is not known would have hidden the command.
+        if (shell.script.invocations().size() == invocationsBefore) {
+            // Check the whole command again, because an unknown option that takes no value would have hidden a server
+            // or a client.
             shell.ignore(
                     line,
                     command.lastLine(),
@@ -185,7 +198,7 @@ final class ExternalCommands {
         });
     }
 
-    private Status other(Statement.Command command, List<String> words, @Nullable String input) {
+    private Status runOther(Statement.Command command, List<String> words, @Nullable String input) {
         int line = command.line();
         String program = Unknowns.knownPartOf(words.get(0)).replaceFirst("(?s).*/", "");
         List<String> arguments = words.subList(1, words.size());
@@ -208,9 +221,9 @@ final class ExternalCommands {
         boolean onlyReads = ONLY_READS.matcher(program).matches();
         if (!onlyReads) {
             requireNoHiddenCommand(line, program, words);
-            arguments.forEach(word -> mayChange(line, program, word.replaceFirst("^-[\\w-]+=", "")));
+            arguments.forEach(word -> noteFileChange(line, program, word.replaceFirst("^-[\\w-]+=", "")));
         }
-        // No more than its first word is shown, since the rest may hold a password.
+        // Only the command's first word is shown, since the rest may hold a password.
         shell.ignore(
                 line,
                 command.lastLine(),
@@ -245,26 +258,29 @@ final class ExternalCommands {
                 .map(shell.unknowns::withUnsetAsEmpty)
                 .filter(word -> !word.isEmpty())
                 .toList();
-        if (!set.isEmpty() && shell.sought.mayBeOne(set)) {
-            throw shell.unknowns.fault(line, "which program this starts", String.join("", set));
+        if (!set.isEmpty() && shell.recognizer.mayBeServerOrClient(set)) {
+            throw shell.unknowns.error(line, "which program this starts", String.join("", set));
         }
         boolean isShell = SHELL.matcher(program).matches() || program.equals("sbatch");
-        Optional<String> file = isShell
-                ? words.stream().skip(1).filter(word -> !word.startsWith("-")).findFirst()
-                : Optional.of(words.get(0)).filter(word -> word.contains("/"));
+        Optional<String> file = Optional.empty();
+        if (isShell) {
+            file = words.stream().skip(1).filter(word -> !word.startsWith("-")).findFirst();
+        } else if (words.get(0).contains("/")) {
+            file = Optional.of(words.get(0));
+        }
         if (file.flatMap(streams::textOfScript)
                 .map(text -> text.replaceAll("(?m)^\\s*#.*", ""))
-                .filter(text -> shell.sought.isIn(text)
-                        || text.lines().anyMatch(shell.sought::startsWithOne)
+                .filter(text -> shell.recognizer.containsServerOrClient(text)
+                        || text.lines().anyMatch(shell.recognizer::startsWithServerOrClient)
                         || Unknowns.isWhollyUnknown(text))
                 .isPresent()) {
-            throw new ScriptFault(
+            throw new ScriptException(
                     line,
                     "this runs another script that may start a server or a client. Read that script with `source`, or put its commands here");
         }
     }
 
-    private void mayChange(int line, String program, String file) {
+    private void noteFileChange(int line, String program, String file) {
         if (streams.textOf(file).isPresent()
                 || (SETTINGS_FILE.matcher(file).matches()
                         && !SHELL.matcher(program).matches())) {
@@ -275,19 +291,25 @@ final class ExternalCommands {
         }
     }
 
-    /** {@code read} is what the program was given to read, which passes on whether it is about a server's readiness. */
+    /**
+     * Prints unknown output and returns the program's status. If its input, {@code read}, depends on a server's
+     * readiness, so do its output and status.
+     */
     private Status unknownResult(int line, String program, List<String> arguments, String read) {
         String all = (program + " " + String.join(" ", arguments)).strip();
-        boolean isAboutServer = ASKS_SERVER.matcher(all).matches()
+        boolean isAboutServer = READINESS_CHECK.matcher(all).matches()
                 || shell.unknowns.isFrom(read + (program.matches("kill|sleep") ? "" : all), Source.READINESS);
         boolean isOneChangingWord = program.equals("mktemp")
                 || (program.equals("date")
                         && arguments.stream().anyMatch(word -> word.matches("\\+(%[-YymdHMSsNFTj]|[^%\\s])+")));
-        String output = shell.unknowns.of(
-                line,
-                "it is a command's output",
-                isAboutServer ? Source.READINESS : isOneChangingWord ? Source.CHANGING : Source.MACHINE);
-        // Where a program is cannot be known, but its name can.
+        Source outputSource = Source.MACHINE;
+        if (isAboutServer) {
+            outputSource = Source.READINESS;
+        } else if (isOneChangingWord) {
+            outputSource = Source.CHANGING;
+        }
+        String output = shell.unknowns.of(line, "it is a command's output", outputSource);
+        // The folder that `which` prints is unknown, but the program's name is known.
         streams.printUnknown(
                 line,
                 all.matches("(which|command -v) [\\w.-]+")
@@ -296,11 +318,13 @@ final class ExternalCommands {
         if (program.matches("sleep|date|mktemp") || all.startsWith("mkdir -p ")) {
             return Status.SUCCESS;
         }
-        boolean setsUp =
-                SETS_UP.matcher(all).matches() || CHANGES_MACHINE.matcher(all).matches();
-        return Status.unknown(shell.unknowns.of(
-                line,
-                "it rests on whether a command succeeds",
-                isAboutServer ? Source.READINESS : setsUp ? Source.SETUP_STEP : Source.MACHINE));
+        Source statusSource = Source.MACHINE;
+        if (isAboutServer) {
+            statusSource = Source.READINESS;
+        } else if (SETUP_COMMAND.matcher(all).matches()
+                || CHANGES_MACHINE.matcher(all).matches()) {
+            statusSource = Source.SETUP_STEP;
+        }
+        return Status.unknown(shell.unknowns.of(line, "it rests on whether a command succeeds", statusSource));
     }
 }

@@ -8,22 +8,28 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The parts of one expanded word, which know whether they were quoted, and what a shell makes of them. */
+/**
+ * Joins the parts of one expanded word, or splits them into fields at the characters of IFS. Each part records how it
+ * was quoted, which decides whether it is split.
+ */
 final class Fields {
-    /** JSON, a URL and a flag have the characters of a pattern, but no file is named like them, so a shell leaves them as they are. */
+    /**
+     * JSON, URLs and flags may have wildcard characters, but no file is named like them, so a shell leaves them as they
+     * are.
+     */
     private static final Pattern NO_FILE_NAME = Pattern.compile("(?s)[-{].*|.*(\"|://).*|\\[\\d+(,\\d+)+]");
 
     private static final Pattern WILDCARD = Pattern.compile("[*?]|\\[[^]\\[]*+]");
 
     enum Quoting {
         QUOTED,
-        /** Unquoted, and typed in the script, so that it is a pattern but is not split. */
+        /** The text was typed without quotes, so its wildcards count but it is not split. */
         TYPED,
-        /** The result of an unquoted expansion. */
+        /** The text is the result of an unquoted expansion. */
         EXPANDED,
-        /** What stands between the items of an array. Its text joins them where the word must stay whole. */
+        /** The part separates two items of an array. Its text joins them where the word is not split. */
         BETWEEN_ITEMS,
-        /** A quoted array with no items. */
+        /** The part stands for a quoted array with no items. */
         NO_ITEMS
     }
 
@@ -40,12 +46,14 @@ final class Fields {
         this.fileNames = fileNames;
     }
 
-    /** As in an assignment. */
+    /** Joins the parts without splitting them, as in an assignment. */
     static String joined(List<Part> parts) {
         return parts.stream().map(Part::text).collect(Collectors.joining());
     }
 
-    /** For {@link Glob}, with a backslash before each quoted character. */
+    /**
+     * Joins the parts into a pattern for {@link Glob}, with a backslash before each special character that was quoted.
+     */
     static String pattern(List<Part> parts) {
         return parts.stream()
                 .map(part -> part.quoting == Quoting.QUOTED
@@ -54,7 +62,10 @@ final class Fields {
                 .collect(Collectors.joining());
     }
 
-    /** {@code fileNames} gives what stands for a field that is a pattern of files; it is null if patterns are off. */
+    /**
+     * Splits the parts into fields. {@code fileNames} gives the replacement for a field with wildcards, and is null if
+     * globbing is off.
+     */
     static List<String> split(List<Part> parts, String separators, @Nullable Supplier<String> fileNames) {
         Fields result = new Fields(fileNames);
         for (Part part : parts) {
@@ -71,7 +82,9 @@ final class Fields {
 
     private void append(String text, boolean isUnquoted) {
         field.append(text);
-        unquoted.append(isUnquoted ? text : "");
+        if (isUnquoted) {
+            unquoted.append(text);
+        }
         isInField = true;
         isAfterSpace = false;
     }

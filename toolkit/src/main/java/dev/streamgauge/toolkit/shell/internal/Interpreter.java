@@ -3,7 +3,7 @@ package dev.streamgauge.toolkit.shell.internal;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.toolkit.shell.internal.ControlFlow.Target;
 import dev.streamgauge.toolkit.shell.internal.State.Option;
-import dev.streamgauge.toolkit.shell.internal.syntax.ScriptFault;
+import dev.streamgauge.toolkit.shell.internal.syntax.ScriptException;
 import dev.streamgauge.toolkit.shell.internal.syntax.ScriptParser;
 import dev.streamgauge.toolkit.shell.internal.syntax.Statement;
 import dev.streamgauge.toolkit.shell.internal.syntax.Statement.Command;
@@ -14,15 +14,18 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Follows a script's statements as bash would, and runs nothing. Each statement leaves its exit status in the state. */
+/**
+ * Walks a script's statements as bash would, to find the servers and clients that the script starts, but runs no
+ * program. It is the entry point of this package. Each statement leaves its exit status in the {@link State}.
+ */
 public final class Interpreter implements Shell.Runner {
-    private static final int MAX_ROUNDS_FOLLOWED = 10_000;
+    private static final int MAX_ITERATIONS = 10_000;
 
     /** A package manager's hook only defines its command for activating an installation. */
     private static final Pattern ACTIVATION_HOOK =
             Pattern.compile("(?s)eval \"?\\$\\(\\S*(conda|mamba|pyenv)\\S* .*(hook|init).*");
 
-    /** A note may tell its reader to set a variable between two servers. */
+    /** Prose may tell its reader to set a variable between two servers. */
     private static final Pattern SETS_A_VARIABLE = Pattern.compile("\\b(export \\w+=|unset [A-Z]\\w+)");
 
     private final Shell shell;
@@ -31,13 +34,16 @@ public final class Interpreter implements Shell.Runner {
     private final Builtins builtins;
     private final ExternalCommands programs;
 
-    /** How many conditions enclose the current command. Under any, a failure does not end a script with {@code set -e}. */
+    /**
+     * This counts the conditions that enclose the current command. Inside a condition, a failure does not end a script
+     * under {@code set -e}.
+     */
     private int openConditions;
 
     private int line;
 
-    private Interpreter(String text, Script.Start start, Script.Sought sought) {
-        this.shell = new Shell(text, start, sought, this);
+    private Interpreter(String text, Script.Start start, Script.Recognizer recognizer) {
+        this.shell = new Shell(text, start, recognizer, this);
         this.flow = shell.flow;
         this.streams = new Streams(shell);
         this.builtins = new Builtins(shell, streams);
@@ -47,12 +53,12 @@ public final class Interpreter implements Shell.Runner {
     /**
      * Works out the servers and clients that a script would start.
      *
-     * @throws ScriptFault if they cannot be told
+     * @throws ScriptException if they cannot be known without running the script
      */
-    public static Script read(String text, Script.Start start, Script.Sought sought) {
+    public static Script read(String text, Script.Start start, Script.Recognizer recognizer) {
         String plain = Unknowns.withoutMarks(text).replace('\0', '\ufffd');
-        Interpreter interpreter = new Interpreter(plain, start, sought);
-        interpreter.runScript(ScriptParser.amongProse(plain, sought::isIn));
+        Interpreter interpreter = new Interpreter(plain, start, recognizer);
+        interpreter.runScript(ScriptParser.parseWithProse(plain, recognizer::containsServerOrClient));
         return interpreter.shell.script;
     }
 
@@ -60,20 +66,20 @@ public final class Interpreter implements Shell.Runner {
         Script script = shell.script;
         flow.within(Target.EXIT, () -> {
             run(statements);
-            if (!flow.goesOn() && script.invocations().isEmpty()) {
-                throw new ScriptFault(
+            if (!flow.isReachable() && script.invocations().isEmpty()) {
+                throw new ScriptException(
                         flow.jumpLine(),
                         "the script would stop here. Give it the arguments or variables that it asks for, as in --env 1=VALUE or --env NAME=VALUE",
                         true);
-            } else if (!flow.goesOn()) {
+            } else if (!flow.isReachable()) {
                 script.assumptions().put(flow.jumpLine(), "the script ends here");
             }
         });
-        int known = script.invocations().size();
+        int invocationsBefore = script.invocations().size();
         flow.state.set(Option.NOUNSET, false);
         new TreeMap<>(builtins.traps).forEach((at, commands) -> {
             inSubshell(() -> run(at, commands));
-            if (script.invocations().size() > known) {
+            if (script.invocations().size() > invocationsBefore) {
                 throw Shell.cannotFollow(at);
             }
         });
@@ -102,12 +108,12 @@ public final class Interpreter implements Shell.Runner {
     }
 
     private Optional<Statement> parsed(int at, String commands) {
-        shell.budget.spend(at, commands.length());
+        shell.limits.spend(at, commands.length());
         try {
-            return Optional.of(ScriptParser.strictly(commands, at));
-        } catch (ScriptFault fault) {
-            if (shell.sought.isIn(commands)) {
-                throw fault;
+            return Optional.of(ScriptParser.parseStrictly(commands, at));
+        } catch (ScriptException error) {
+            if (shell.recognizer.containsServerOrClient(commands)) {
+                throw error;
             }
             return Optional.empty();
         }
@@ -120,8 +126,8 @@ public final class Interpreter implements Shell.Runner {
         openConditions = 0;
         shell.functionScope = 0;
         child.files = flow.state.files;
-        child.obstacle = flow.state.obstacle;
-        shell.budget.nested(at, 0, () -> inShell(child, commands));
+        child.lostTrackMark = flow.state.lostTrackMark;
+        shell.limits.nested(at, 0, () -> inShell(child, commands));
         openConditions = outerConditions;
         shell.functionScope = outerScope;
     }
@@ -130,7 +136,7 @@ public final class Interpreter implements Shell.Runner {
         inShell(flow.copyOfState(line), commands);
     }
 
-    /** Only the files and the status outlast it. */
+    /** Runs commands in a separate shell, of which only the files and the exit status are kept. */
     private void inShell(State own, Runnable commands) {
         State outer = flow.state;
         flow.state = own;
@@ -144,9 +150,12 @@ public final class Interpreter implements Shell.Runner {
         run(statement, null);
     }
 
-    /** {@code piped} is the output of the stage before it. Only a simple command is given it, since it is not known how much of it each of several would read. */
+    /**
+     * Runs a statement. {@code piped} is the output of the previous stage of a pipe. Only a simple command gets it,
+     * since it is not known how much each of several commands would read.
+     */
     private void run(Statement statement, @Nullable String piped) {
-        shell.budget.nested(line, InterpreterLimits.WORK_OF_A_STATEMENT, () -> {
+        shell.limits.nested(line, InterpreterLimits.WORK_PER_STATEMENT, () -> {
             if (statement instanceof Command command) {
                 command(command, piped);
             } else {
@@ -163,8 +172,7 @@ public final class Interpreter implements Shell.Runner {
 
     private void compound(Statement statement) {
         if (statement instanceof Statement.Sequence sequence) {
-            flow.state.status = sequence.statements().isEmpty() ? Status.SUCCESS : flow.state.status;
-            sequence.statements().stream().takeWhile(next -> flow.goesOn()).forEach(this::run);
+            runSequence(sequence.statements());
         } else if (statement instanceof Statement.Subshell subshell) {
             inSubshell(() -> run(subshell.inner()));
         } else if (statement instanceof Statement.Background background) {
@@ -175,7 +183,9 @@ public final class Interpreter implements Shell.Runner {
             pipe(pipe.stages());
         } else if (statement instanceof Statement.Not not) {
             condition(not.inner());
-            flow.state.status = flow.goesOn() ? flow.state.status.negated() : flow.state.status;
+            if (flow.isReachable()) {
+                flow.state.status = flow.state.status.negated();
+            }
         } else if (statement instanceof Statement.Test test) {
             condition(test.expression());
         } else if (statement instanceof Statement.Comparison comparison) {
@@ -187,11 +197,11 @@ public final class Interpreter implements Shell.Runner {
             line = choice.line();
             String subject = shell.unknowns.withUnsetAsEmpty(new Expander(shell, line).value(choice.subject()));
             chooseArm(choice, subject, 0, flow.state.status);
-        } else if (statement instanceof Statement.Each each) {
+        } else if (statement instanceof Statement.ForEach each) {
             forEach(each);
         } else if (statement instanceof Statement.While loop) {
             flow.within(Target.BREAK, () -> repeat(loop, () -> condition(loop.test())));
-        } else if (statement instanceof Statement.Definition function) {
+        } else if (statement instanceof Statement.FunctionDefinition function) {
             flow.state.functions = Copies.plus(flow.state.functions, function.name(), function);
             flow.state.status = Status.SUCCESS;
         } else if (statement instanceof Statement.Prose prose) {
@@ -204,14 +214,29 @@ public final class Interpreter implements Shell.Runner {
         }
     }
 
-    /** The status is worked out first, since that may put another state in the current one's place. */
+    /**
+     * Sets the status. Use this if computing the status may replace {@code flow.state}, since a direct assignment would
+     * write to the old state.
+     */
     private void setStatus(Status status) {
         flow.state.status = status;
     }
 
+    private void runSequence(List<Statement> statements) {
+        if (statements.isEmpty()) {
+            flow.state.status = Status.SUCCESS;
+        }
+        for (Statement statement : statements) {
+            if (!flow.isReachable()) {
+                break;
+            }
+            run(statement);
+        }
+    }
+
     private void stopAtFailure() {
         Status status = flow.state.status;
-        if (openConditions > 0 || !flow.goesOn() || status.succeeded()) {
+        if (openConditions > 0 || !flow.isReachable() || status.succeeded()) {
             return;
         }
         if (status.failed() && shell.has(Option.ERROR_TRAP)) {
@@ -219,7 +244,7 @@ public final class Interpreter implements Shell.Runner {
         } else if (status.failed() && shell.has(Option.ERREXIT)) {
             flow.jump(line, Target.EXIT, 1);
         } else if (shell.has(Option.ERREXIT)) {
-            flow.mayGiveUp(line);
+            flow.mayExitOnError(line);
         }
     }
 
@@ -251,14 +276,18 @@ public final class Interpreter implements Shell.Runner {
                 inSubshell(() -> run(stage, input));
             }
             Status own = flow.state.status;
-            lastFailure = own.succeeded() ? lastFailure : new Status(own.code(), own.failed() || lastFailure.failed());
+            if (!own.succeeded()) {
+                lastFailure = new Status(own.code(), own.failed() || lastFailure.failed());
+            }
         }
-        flow.state.status = shell.has(Option.PIPEFAIL) ? lastFailure : flow.state.status;
+        if (shell.has(Option.PIPEFAIL)) {
+            flow.state.status = lastFailure;
+        }
     }
 
     private void choose(Statement.Choice choice) {
         condition(choice.test());
-        if (flow.goesOn()) {
+        if (flow.isReachable()) {
             flow.choose(
                     choice.line(),
                     () -> Optional.ofNullable(choice.then()).ifPresent(this::run),
@@ -266,7 +295,9 @@ public final class Interpreter implements Shell.Runner {
         }
     }
 
-    /** An arm sees the status from before the {@code case}. */
+    /**
+     * Tries the arms of a {@code case} from this index on. An arm's body sees the status from before the {@code case}.
+     */
     private void chooseArm(Statement.Case choice, String subject, int index, Status before) {
         if (index == choice.arms().size()) {
             flow.state.status = Status.SUCCESS;
@@ -280,7 +311,9 @@ public final class Interpreter implements Shell.Runner {
                             subject,
                             new Expander(shell, choice.line())
                                     .pattern(arm.patterns().get(i)));
-            matches = own.failed() ? matches : own;
+            if (!own.failed()) {
+                matches = own;
+            }
         }
         flow.state.status = matches;
         flow.choose(
@@ -292,27 +325,32 @@ public final class Interpreter implements Shell.Runner {
                 () -> chooseArm(choice, subject, index + 1, before));
     }
 
-    private void forEach(Statement.Each loop) {
+    private void forEach(Statement.ForEach loop) {
         line = loop.line();
         List<String> items = new Expander(shell, line).fields(loop.words());
         Map<String, String> outer = shell.loops;
-        flow.state.status = items.isEmpty() ? Status.SUCCESS : flow.state.status;
-        flow.within(
-                Target.BREAK,
-                () -> items.stream().takeWhile(item -> flow.goesOn()).forEach(item -> {
-                    shell.loops = Copies.plus(outer, loop.name(), item);
-                    if (shell.unknowns.isSplit(item)) {
-                        forUnknownItems(loop, shell.unknowns.derivedFrom(item));
-                    } else {
-                        shell.assign(loop.line(), loop.name(), item);
-                        flow.within(Target.CONTINUE, () -> run(loop.body()));
-                    }
-                }));
+        if (items.isEmpty()) {
+            flow.state.status = Status.SUCCESS;
+        }
+        flow.within(Target.BREAK, () -> {
+            for (String item : items) {
+                if (!flow.isReachable()) {
+                    break;
+                }
+                shell.loops = Copies.plus(outer, loop.name(), item);
+                if (shell.unknowns.isSplit(item)) {
+                    forUnknownItems(loop, shell.unknowns.derivedFrom(item));
+                } else {
+                    shell.assign(loop.line(), loop.name(), item);
+                    flow.within(Target.CONTINUE, () -> run(loop.body()));
+                }
+            }
+        });
         shell.loops = outer;
     }
 
-    /** The body may run any number of times, and the variable may keep its value. */
-    private void forUnknownItems(Statement.Each loop, String mark) {
+    /** Runs a loop over unknown items. The body may run any number of times, and the variable may keep its value. */
+    private void forUnknownItems(Statement.ForEach loop, String mark) {
         shell.variables().set(loop.name(), shell.variables().get(loop.name()).withValue(mark));
         repeat(
                 new Statement.While(loop.line(), Statement.NOTHING, loop.body(), Statement.NOTHING),
@@ -321,30 +359,30 @@ public final class Interpreter implements Shell.Runner {
 
     private void repeat(Statement.While loop, Runnable test) {
         int at = loop.line();
-        // The body of a while sees the 0 of its test. That of an until, or of a for with arithmetic, sees a status that
-        // is not kept.
-        Status atBody = loop.test() instanceof Statement.Sequence
+        // The body of a while loop sees the status 0 from its test. In an until loop or an arithmetic for loop, the
+        // status that the body sees is not tracked.
+        Status statusAtBodyStart = loop.test() instanceof Statement.Sequence
                 ? Status.SUCCESS
                 : Status.unknown(shell.unknowns.of(at, "$? at the start of this loop's body is not followed"));
-        Status[] ofBody = {Status.SUCCESS};
-        for (int round = 0; flow.goesOn(); round++) {
-            flow.round(at, round > MAX_ROUNDS_FOLLOWED, () -> {
+        Status[] lastBodyStatus = {Status.SUCCESS};
+        for (int iteration = 0; flow.isReachable(); iteration++) {
+            flow.runIteration(at, iteration > MAX_ITERATIONS, () -> {
                 test.run();
-                Status goesRound = flow.state.status;
-                if (!flow.goesOn()) {
+                Status testStatus = flow.state.status;
+                if (!flow.isReachable()) {
                     return;
                 }
-                flow.state.status = ofBody[0];
-                if (goesRound.failed()) {
+                flow.state.status = lastBodyStatus[0];
+                if (testStatus.failed()) {
                     flow.jump(at, Target.BREAK, 1);
                     return;
-                } else if (!goesRound.isDecided()) {
-                    flow.mayLeaveLoop(at, goesRound.code());
+                } else if (!testStatus.isDecided()) {
+                    flow.mayLeaveLoop(at, testStatus.code());
                 }
-                flow.state.status = atBody;
+                flow.state.status = statusAtBodyStart;
                 flow.within(Target.CONTINUE, () -> run(loop.body()));
-                ofBody[0] = flow.state.status;
-                if (flow.goesOn()) {
+                lastBodyStatus[0] = flow.state.status;
+                if (flow.isReachable()) {
                     condition(loop.step());
                 }
             });
@@ -360,7 +398,7 @@ public final class Interpreter implements Shell.Runner {
         String first = typed.isEmpty() ? "" : typed.get(0);
         Expander expander = new Expander(shell, line);
         Declarations declarations = new Declarations(shell, expander, line);
-        int known = shell.script.invocations().size();
+        int invocationsBefore = shell.script.invocations().size();
         if (Declarations.COMMANDS.matcher(first).matches()) {
             Status status = prefix.isEmpty()
                     ? declarations.declare(first, typed.subList(1, typed.size()))
@@ -388,7 +426,7 @@ public final class Interpreter implements Shell.Runner {
             }
         }
         if (command.problem() != null
-                && (typed.isEmpty() || shell.script.invocations().size() > known)) {
+                && (typed.isEmpty() || shell.script.invocations().size() > invocationsBefore)) {
             throw command.problem();
         }
     }
@@ -404,20 +442,22 @@ public final class Interpreter implements Shell.Runner {
         shell.variables().closeScopesAbove(scope - 1);
     }
 
-    /** {@code typedName} is the first word before it was expanded. */
+    /**
+     * Calls a function, a built-in command or a program. {@code typedName} is the first word before it was expanded.
+     */
     private Status call(Command command, String typedName, List<String> words, @Nullable String input) {
         int at = command.line();
         String name = words.get(0);
         List<String> arguments = words.subList(1, words.size());
-        Statement.Definition function = flow.state.functions.get(name);
+        Statement.FunctionDefinition function = flow.state.functions.get(name);
         boolean isExpanded = typedName.matches("(?s)\"?\\$.*") || !Unknowns.isKnown(typedName);
         if (function != null) {
             return callFunction(function, arguments);
         } else if (isExpanded
                 && Unknowns.isWhollyUnknown(shell.unknowns.withUnsetAsEmpty(name))
-                && !shell.sought.isOne(words)
+                && !shell.recognizer.isServerOrClient(words)
                 && (arguments.isEmpty() || !arguments.get(0).matches("[\\w./][\\w./-]*"))) {
-            throw shell.unknowns.fault(at, "which command this is", name);
+            throw shell.unknowns.error(at, "which command this is", name);
         } else if (name.equals("command") && !arguments.isEmpty() && Builtins.has(arguments.get(0))) {
             return builtins.run(at, arguments, input);
         } else if (Builtins.has(name)) {
@@ -433,7 +473,7 @@ public final class Interpreter implements Shell.Runner {
 
     private Status replaceShell(Command command, List<String> words, @Nullable String input) {
         if (words.isEmpty()) {
-            // Its redirections last, so what they lead to and from is no longer known.
+            // The redirections of a bare exec stay in effect, so it is no longer known where the streams lead.
             streams.printUnknown(command.line(), shell.unknowns.of(command.line(), "exec has redirected the output"));
             return streams.isCapturing()
                     ? shell.loseTrack(command.line(), "exec in a command substitution is not followed")
@@ -446,7 +486,7 @@ public final class Interpreter implements Shell.Runner {
         return status;
     }
 
-    private Status callFunction(Statement.Definition function, List<String> arguments) {
+    private Status callFunction(Statement.FunctionDefinition function, List<String> arguments) {
         int outerScope = shell.functionScope;
         flow.within(Target.RETURN, () -> {
             shell.functionScope = shell.variables().openScope();

@@ -6,7 +6,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A server or a client, at one of the times that a script would run it. Its text may hold {@link Unknowns}.
+ * Describes one start of a server or a client by a script; a command in a loop has one for each iteration. Its text may
+ * hold the marks of {@link Unknowns}.
  *
  * @param environment what the script exports to it, and what is assigned in front of it
  * @param removed the inherited variables that the script keeps from it
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param folder where it runs; empty if the script has not left the folder that it started in
  * @param files the text of each file that the script has written
  * @param machineChanges by line, the latest command there that installed or chose software or tuned the machine
- * @param alongside the line of a client that is still running in the background; 0 if there is none
+ * @param backgroundClient the line of a client that is still running in the background; 0 if there is none
  */
 public record Invocation(
         int line,
@@ -29,20 +30,26 @@ public record Invocation(
         String folder,
         Map<String, String> files,
         Map<Integer, String> machineChanges,
-        int alongside) {
+        int backgroundClient) {
 
-    /** What the script has put in a file that this command names; empty if the script does not write it. */
+    /**
+     * Returns what the script has written to a file that this command names, or empty if the script does not write the
+     * file.
+     */
     public Optional<String> textOf(String typedPath) {
         return Optional.ofNullable(files.get(State.fileOf(folder, typedPath)));
     }
 
-    /** Whether the script writes a file of this name in any folder, which a container or a link may make the same file. */
+    /**
+     * Returns whether the script writes a file of this name in any folder. A container or a link may make that the same
+     * file.
+     */
     public boolean writesFileNamed(String typedPath) {
         String ending = "/" + typedPath.replaceFirst("(?s).*/", "");
         return files.keySet().stream().anyMatch(path -> ("/" + path).endsWith(ending));
     }
 
-    /** A path of this command, as it must be typed in the folder that the script started in. */
+    /** Returns a path of this command as it must be typed in the folder that the script started in. */
     public String located(String typedPath) {
         return State.pathOf(folder, typedPath);
     }

@@ -3,7 +3,7 @@ package dev.streamgauge.toolkit.shell.internal;
 import dev.streamgauge.toolkit.shell.internal.Fields.Part;
 import dev.streamgauge.toolkit.shell.internal.Fields.Quoting;
 import dev.streamgauge.toolkit.shell.internal.syntax.Glob;
-import dev.streamgauge.toolkit.shell.internal.syntax.ScriptFault;
+import dev.streamgauge.toolkit.shell.internal.syntax.ScriptException;
 import dev.streamgauge.toolkit.shell.internal.syntax.WordScanner;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,14 +17,16 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Expands {@code $name} and {@code ${...}}. */
+/**
+ * Implements bash's parameter expansion, which is {@code $name} and the forms of {@code ${...}}, for {@link Expander}.
+ */
 final class Parameters {
     private static final Pattern BRACED = Pattern.compile(
             "(?s)([#!](?=[\\w@]))?([A-Za-z_]\\w*+|\\d{1,6}+|[@*#?$!])(?:\\[([^]]*+)])?(:?[-=+?]|##?|%%?|//?|,,|\\^\\^|:|)(.*)");
     private static final Pattern CHANGING = Pattern.compile("S?RANDOM|SECONDS|EPOCH(SECONDS|REALTIME)|BASHPID|!");
     private static final Pattern SET_BY_THE_SHELL = Pattern.compile(
             "_|PIPESTATUS|BASH.*|E?UID|PPID|GROUPS|OLDPWD|DIRSTACK|LINENO|FUNCNAME|REPLY|MAPFILE|SHLVL|SHELL(OPTS)?|TERM|HOST(NAME|TYPE)|(OS|MACH)TYPE");
-    private static final Pattern SET_BY_THE_SURROUNDINGS = Pattern.compile("USER|SLURM_.*|VIRTUAL_ENV|CONDA_PREFIX");
+    private static final Pattern SET_BY_THE_ENVIRONMENT = Pattern.compile("USER|SLURM_.*|VIRTUAL_ENV|CONDA_PREFIX");
     private static final int MAX_MATCHED_LENGTH = 1000;
 
     private final Shell shell;
@@ -44,14 +46,15 @@ final class Parameters {
         this.line = line;
     }
 
-    /** {@code inside} is a name, or what stands between the braces. */
+    /** Expands one parameter. {@code inside} is a name, or the text between the braces. */
     List<Part> expand(String inside, boolean isQuoted) {
         Quoting quoting = isQuoted ? Quoting.QUOTED : Quoting.EXPANDED;
         Matcher form = BRACED.matcher(inside);
-        if (shell.state().obstacle != null
+        if (shell.state().lostTrackMark != null
                 || !form.matches()
                 || (form.group(4).isEmpty() && !form.group(5).isEmpty())) {
-            return List.of(new Part(Objects.requireNonNullElseGet(shell.state().obstacle, this::notRead), quoting));
+            return List.of(
+                    new Part(Objects.requireNonNullElseGet(shell.state().lostTrackMark, this::unsupported), quoting));
         }
         String prefix = Objects.toString(form.group(1), "");
         String name = form.group(2);
@@ -76,22 +79,22 @@ final class Parameters {
             return List.of(
                     new Part(assigned(prefix + name + (subscript.isEmpty() ? "" : "[]"), operand, isQuoted), quoting));
         } else if (operator.matches(":?\\?") && isMissing) {
-            throw stops(name);
+            throw unsetError(name);
         } else if (values.isEmpty() && !isList) {
             values = List.of(missing(name));
         }
         if (prefix.equals("#")) {
-            return List.of(new Part(operator.isEmpty() ? length(values, isList) : notRead(), quoting));
+            return List.of(new Part(operator.isEmpty() ? length(values, isList) : unsupported(), quoting));
         }
-        List<String> changed = isList && operator.equals(":")
+        List<String> results = isList && operator.equals(":")
                 ? slice(name, values, operand)
                 : values.stream()
-                        .map(value -> changed(value, operator, operand))
+                        .map(value -> applyOperator(value, operator, operand))
                         .toList();
-        return isList ? ofList(changed, subscript.equals("*"), quoting) : List.of(new Part(changed.get(0), quoting));
+        return isList ? ofList(results, subscript.equals("*"), quoting) : List.of(new Part(results.get(0), quoting));
     }
 
-    /** An array's key: its text if the array is associative, and otherwise a number from 0. */
+    /** Returns an array's key: the subscript's text if the array is associative, and otherwise an index from 0. */
     String key(Variable array, String subscript) {
         if (array.shape() == Variable.Shape.ASSOCIATIVE) {
             return Fields.joined(words.parts(subscript, false));
@@ -107,13 +110,13 @@ final class Parameters {
                         .orElse(-1)
                 + 1;
         return fromStart < 0 || !array.isArray() || shell.hasUnknownLength(array)
-                ? notRead()
+                ? unsupported()
                 : Long.toString(fromStart);
     }
 
     private List<String> list(String name, boolean wantsKeys) {
         Variable array = shell.variables().get(name.equals("*") ? Variables.ARGUMENTS : name);
-        shell.budget.spend(line, array.items().size());
+        shell.limits.spend(line, array.items().size());
         if (SET_BY_THE_SHELL.matcher(name).matches() || (wantsKeys && shell.hasUnknownLength(array))) {
             return List.of(shell.unknowns.split(unknown("the items of " + name + " are known only while it runs")));
         }
@@ -123,13 +126,13 @@ final class Parameters {
     private @Nullable String single(String name, String subscript, boolean isIndirect) {
         String value = subscript.isEmpty() || name.equals("BASH_SOURCE") ? plain(name) : item(name, subscript);
         if (name.equals("BASH_SOURCE") && !subscript.matches("0?")) {
-            return notRead();
+            return unsupported();
         } else if (!isIndirect) {
             return value;
         } else if (value != null && !Unknowns.isKnown(value)) {
             return shell.unknowns.derivedFrom(value);
         }
-        return value != null && value.matches("[A-Za-z_]\\w*|[1-9]") ? plain(value) : notRead();
+        return value != null && value.matches("[A-Za-z_]\\w*|[1-9]") ? plain(value) : unsupported();
     }
 
     private @Nullable String plain(String name) {
@@ -149,7 +152,7 @@ final class Parameters {
             default -> {
                 boolean isSetElsewhere = variable.shape() == Variable.Shape.NEVER_SET
                         && (SET_BY_THE_SHELL.matcher(name).matches()
-                                || SET_BY_THE_SURROUNDINGS.matcher(name).matches());
+                                || SET_BY_THE_ENVIRONMENT.matcher(name).matches());
                 yield isSetElsewhere
                         ? shell.unknowns.heldBy(
                                 name,
@@ -170,9 +173,11 @@ final class Parameters {
                 : itemAt(shell.variables().get(name), key);
     }
 
-    /** After an unknown that may be any number of items, no item's place is known. */
+    /**
+     * Returns an array's item. The item is unknown if it comes after an unknown value that may be any number of items.
+     */
     private @Nullable String itemAt(Variable array, String key) {
-        shell.budget.spend(line, array.items().size());
+        shell.limits.spend(line, array.items().size());
         return array.items().entrySet().stream()
                 .filter(item -> shell.unknowns.isSplit(item.getValue())
                         && (array.shape() == Variable.Shape.ASSOCIATIVE
@@ -184,16 +189,16 @@ final class Parameters {
 
     private String missing(String name) {
         if (shell.has(State.Option.NOUNSET)) {
-            throw stops(name);
+            throw unsetError(name);
         }
-        boolean isMeant = name.matches("\\d+")
+        boolean isDeliberate = name.matches("\\d+")
                 ? shell.functionScope > 0
                 : shell.assigns(name) || shell.variables().get(name).shape() != Variable.Shape.NEVER_SET;
-        return isMeant ? "" : shell.unknowns.unset(line, name);
+        return isDeliberate ? "" : shell.unknowns.unset(line, name);
     }
 
-    private ScriptFault stops(String name) {
-        return new ScriptFault(
+    private ScriptException unsetError(String name) {
+        return new ScriptException(
                 line,
                 "the script would stop here, because $" + name + " is not set. Give it with --env " + name + "=VALUE",
                 true);
@@ -212,7 +217,10 @@ final class Parameters {
         if (isList ? shell.unknowns.isSplit(all) : !Unknowns.isKnown(all)) {
             return shell.unknowns.derivedFrom(all);
         }
-        return isList || isAscii(all) ? Integer.toString(isList ? values.size() : all.length()) : notRead();
+        if (isList) {
+            return Integer.toString(values.size());
+        }
+        return isAscii(all) ? Integer.toString(all.length()) : unsupported();
     }
 
     private List<Part> ofList(List<String> items, boolean isStar, Quoting quoting) {
@@ -221,14 +229,15 @@ final class Parameters {
                 || (quoting == Quoting.EXPANDED
                         && !separators.isBlank()
                         && items.stream().anyMatch(item -> !item.matches("[\\w.]+")))) {
-            return List.of(new Part(notRead(), quoting));
+            return List.of(new Part(unsupported(), quoting));
         }
-        String joint = isStar ? separators.substring(0, Math.min(1, separators.length())) : " ";
+        String delimiter = isStar ? separators.substring(0, Math.min(1, separators.length())) : " ";
         if (isStar && quoting == Quoting.QUOTED) {
-            return List.of(new Part(String.join(joint, items), quoting));
+            return List.of(new Part(String.join(delimiter, items), quoting));
         }
         List<Part> parts = new ArrayList<>();
-        items.forEach(item -> parts.addAll(List.of(new Part(joint, Quoting.BETWEEN_ITEMS), new Part(item, quoting))));
+        items.forEach(
+                item -> parts.addAll(List.of(new Part(delimiter, Quoting.BETWEEN_ITEMS), new Part(item, quoting))));
         return parts.isEmpty() ? List.of(new Part("", Quoting.NO_ITEMS)) : parts.subList(1, parts.size());
     }
 
@@ -240,7 +249,7 @@ final class Parameters {
                 || (isArguments
                         ? range.startsWith("0")
                         : !isDense(shell.variables().get(name)))) {
-            return List.of(shell.unknowns.split(notRead()));
+            return List.of(shell.unknowns.split(unsupported()));
         }
         String[] numbers = range.split(":", 2);
         return values.stream()
@@ -259,22 +268,22 @@ final class Parameters {
         return text.matches("(0|[1-9]\\d{0,5})(:(0|[1-9]\\d{0,5}))?");
     }
 
-    /** What a shell makes of other characters depends on its locale. */
+    /** Returns whether the text is ASCII. How a shell treats other characters depends on its locale. */
     private static boolean isAscii(String text) {
         return text.chars().allMatch(letter -> letter < 0x80);
     }
 
-    private String changed(String value, String operator, String operand) {
+    private String applyOperator(String value, String operator, String operand) {
         if (operator.matches("|:?[-=?]")) {
             return value;
         } else if (!Unknowns.isKnown(value)) {
             return shell.unknowns.derivedFrom(value);
         } else if (value.length() > MAX_MATCHED_LENGTH || !isAscii(value)) {
-            return notRead();
+            return unsupported();
         }
         return switch (operator) {
-            case ",," -> operand.isEmpty() ? value.toLowerCase(Locale.ROOT) : notRead();
-            case "^^" -> operand.isEmpty() ? value.toUpperCase(Locale.ROOT) : notRead();
+            case ",," -> operand.isEmpty() ? value.toLowerCase(Locale.ROOT) : unsupported();
+            case "^^" -> operand.isEmpty() ? value.toUpperCase(Locale.ROOT) : unsupported();
             case ":" -> substring(value, Fields.joined(words.parts(operand, false)));
             case "/", "//" -> replaced(value, operand, operator.length() == 2);
             default -> matching(operand, value, pattern -> trimmed(value, pattern, operator));
@@ -283,7 +292,7 @@ final class Parameters {
 
     private String substring(String value, String range) {
         if (!isRange(range)) {
-            return Unknowns.isKnown(range) ? notRead() : shell.unknowns.derivedFrom(range);
+            return Unknowns.isKnown(range) ? unsupported() : shell.unknowns.derivedFrom(range);
         }
         String[] numbers = range.split(":", 2);
         int from = Math.min(value.length(), Integer.parseInt(numbers[0]));
@@ -297,8 +306,8 @@ final class Parameters {
         if (!Unknowns.isKnown(pattern)) {
             return shell.unknowns.derivedFrom(pattern);
         }
-        shell.budget.spend(line, (long) value.length() * value.length() * pattern.length() / 100);
-        return Glob.of(pattern).map(result).orElseGet(this::notRead);
+        shell.limits.spend(line, (long) value.length() * value.length() * pattern.length() / 100);
+        return Glob.of(pattern).map(result).orElseGet(this::unsupported);
     }
 
     private static String trimmed(String value, Glob pattern, String operator) {
@@ -321,23 +330,27 @@ final class Parameters {
         }
         String replacement =
                 Fields.joined(words.parts(operand.substring(Math.min(operand.length(), slash + 1)), false));
-        String sought = Fields.pattern(words.parts(operand.substring(0, slash), false));
+        String searched = Fields.pattern(words.parts(operand.substring(0, slash), false));
         // What & and a backslash mean in the replacement depends on the version of bash.
-        if (sought.matches("(?s)|[#%].*|.*\\*.*") || !replacement.matches("[^&\\\\]{0," + MAX_MATCHED_LENGTH + "}")) {
-            return notRead();
+        if (searched.matches("(?s)|[#%].*|.*\\*.*") || !replacement.matches("[^&\\\\]{0," + MAX_MATCHED_LENGTH + "}")) {
+            return unsupported();
         }
         return matching(
                 operand.substring(0, slash),
                 value,
-                pattern -> replaced(value, pattern, sought.length(), replacement, isEverywhere));
+                pattern -> replaced(value, pattern, searched.length(), replacement, isEverywhere));
     }
 
-    /** A pattern with no star matches texts of one length, which is at most its own. */
-    private static String replaced(String value, Glob pattern, int longest, String replacement, boolean isEverywhere) {
+    /**
+     * Replaces the matches of a pattern that has no star. All its matches have one length, which is at most
+     * {@code maxLength}.
+     */
+    private static String replaced(
+            String value, Glob pattern, int maxLength, String replacement, boolean isEverywhere) {
         StringBuilder result = new StringBuilder();
         for (int at = 0; at < value.length(); ) {
             int from = at;
-            OptionalInt end = IntStream.rangeClosed(at + 1, Math.min(value.length(), at + longest))
+            OptionalInt end = IntStream.rangeClosed(at + 1, Math.min(value.length(), at + maxLength))
                     .filter(to -> pattern.matches(value.substring(from, to)))
                     .findFirst();
             result.append(end.isPresent() ? replacement : value.substring(at, at + 1));
@@ -349,7 +362,7 @@ final class Parameters {
         return result.toString();
     }
 
-    private String notRead() {
+    private String unsupported() {
         return unknown("that form of ${...} is not read");
     }
 

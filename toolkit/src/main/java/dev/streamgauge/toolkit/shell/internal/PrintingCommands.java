@@ -12,10 +12,12 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** What a few small programs print, since scripts work their settings out with them. Each result is empty for a call that is not understood. */
+/**
+ * Computes the output of a few small commands that scripts use to derive their settings, such as {@code echo},
+ * {@code seq} and {@code basename}. Each method returns empty for a call that it does not support.
+ */
 final class PrintingCommands {
     private static final int MAX_LIST_LENGTH = 100_000;
     private static final Pattern CONVERSION = Pattern.compile("%.?");
@@ -24,11 +26,10 @@ final class PrintingCommands {
 
     private PrintingCommands() {}
 
-    /** Only the escapes for a newline, a tab and a backslash are read. */
+    /** Replaces backslash escapes. Only those for a newline, a tab and a backslash are supported. */
     static Optional<String> unescaped(String text) {
-        return Optional.of(text)
-                .filter(all -> !all.replaceAll("\\\\[nt\\\\]", "").contains("\\"))
-                .map(String::translateEscapes);
+        boolean hasOtherEscapes = text.replaceAll("\\\\[nt\\\\]", "").contains("\\");
+        return hasOtherEscapes ? Optional.empty() : Optional.of(text.translateEscapes());
     }
 
     static Optional<String> echo(List<String> arguments) {
@@ -40,7 +41,10 @@ final class PrintingCommands {
                 .map(shown -> shown + (letters.contains("n") ? "" : "\n"));
     }
 
-    /** With {@code %s} and {@code %d}. The format is used again while arguments are left. */
+    /**
+     * Returns the output of {@code printf}, with {@code %s} and {@code %d} only. The format is used again while
+     * arguments are left.
+     */
     static Optional<String> printf(List<String> arguments) {
         String format = arguments.isEmpty() ? "-" : unescaped(arguments.get(0)).orElse("-");
         if (format.startsWith("-")
@@ -65,49 +69,46 @@ final class PrintingCommands {
         return Optional.of(text.toString());
     }
 
-    /** Whether a known argument that is no number goes to a conversion that needs one. */
+    /** Returns whether a known argument that is not a number goes to a conversion that needs a number. */
     static boolean printfMayFail(List<String> arguments) {
-        List<String> conversions = arguments.isEmpty()
-                ? List.of()
-                : Text.found(
-                        Pattern.compile("%[-+ #'\\d.]*+([a-zA-Z])"),
-                        arguments.get(0).replace("%%", ""));
-        return !conversions.isEmpty()
-                && IntStream.range(1, arguments.size())
-                        .anyMatch(i ->
-                                !conversions.get((i - 1) % conversions.size()).matches("[sqbc]")
-                                        && Unknowns.isKnown(arguments.get(i))
-                                        && !arguments
-                                                .get(i)
-                                                .matches(
-                                                        conversions
-                                                                        .get((i - 1) % conversions.size())
-                                                                        .matches("[efg]")
-                                                                ? "-?\\d*(\\.\\d+)?"
-                                                                : "(-?([1-9]\\d*|0[0-7]*))?"));
+        if (arguments.isEmpty()) {
+            return false;
+        }
+        List<String> conversions = Text.found(
+                Pattern.compile("%[-+ #'\\d.]*+([a-zA-Z])"), arguments.get(0).replace("%%", ""));
+        if (conversions.isEmpty()) {
+            return false;
+        }
+        for (int i = 1; i < arguments.size(); i++) {
+            String conversion = conversions.get((i - 1) % conversions.size());
+            String argument = arguments.get(i);
+            String number = conversion.matches("[efg]") ? "-?\\d*(\\.\\d+)?" : "(-?([1-9]\\d*|0[0-7]*))?";
+            if (!conversion.matches("[sqbc]") && Unknowns.isKnown(argument) && !argument.matches(number)) {
+                return true;
+            }
+        }
+        return false;
     }
 
-    /** For a program with known arguments. {@code folder} is the current one, as an absolute path. */
+    /**
+     * Returns the output of a program whose arguments are known. {@code folder} is the absolute path of the current
+     * folder.
+     */
     static Optional<String> outputOf(List<String> words, String input, String folder) {
         List<String> arguments = words.subList(1, words.size());
         String joined = String.join(" ", arguments);
-        Optional<String> path = Optional.of(joined.replaceFirst("^-- ", ""))
-                .filter(typed -> arguments.size() == (joined.startsWith("-- ") ? 2 : 1)
-                        && typed.matches("[^-].*(?<!/)|\\w")
-                        && !typed.contains("//"));
-        Optional<String> line = Optional.of(input)
-                .filter(text -> Unknowns.isKnown(text) && text.matches("[^\n]*\n"))
-                .map(text -> text.substring(0, text.length() - 1));
+        Optional<String> path = onlyPath(arguments);
+        boolean isOneLine = Unknowns.isKnown(input) && input.matches("[^\n]*\n");
+        Optional<String> line = isOneLine ? Optional.of(input.substring(0, input.length() - 1)) : Optional.empty();
         Optional<String> result = switch (words.get(0)) {
             case "seq" ->
                 sequence(arguments).filter(numbers -> !numbers.isEmpty()).map(numbers -> String.join("\n", numbers));
             case "expr" ->
-                Optional.of(joined)
-                        .filter(text ->
-                                arguments.size() > 1 && arguments.stream().noneMatch(word -> word.contains(" ")))
-                        .flatMap(text -> calculated(text, " [-+*/%] "));
+                arguments.size() > 1 && arguments.stream().noneMatch(word -> word.contains(" "))
+                        ? calculated(joined, " [-+*/%] ")
+                        : Optional.empty();
             case "bc" ->
-                line.filter(text -> arguments.isEmpty()).flatMap(text -> calculated(text.strip(), " ?[-+*/%^] ?"));
+                arguments.isEmpty() ? line.flatMap(text -> calculated(text.strip(), " ?[-+*/%^] ?")) : Optional.empty();
             case "basename" -> path.map(typed -> typed.replaceFirst(".*/", ""));
             case "dirname" ->
                 path.map(typed -> typed.contains("/") ? typed.replaceFirst("(?<=.)/[^/]*$|(?<=^/)[^/]*$", "") : ".");
@@ -118,14 +119,19 @@ final class PrintingCommands {
                         : Optional.empty();
             case "cut" -> line.flatMap(text -> cut(CUT.matcher(joined), text));
             case "awk" -> line.flatMap(text -> awk(AWK.matcher(joined), text));
-            case "tr" ->
-                line.filter(text -> arguments.size() == 2
-                                && joined.matches("[ -~&&[^\\\\]] [ -~&&[^\\\\]]")
-                                && !arguments.contains(""))
-                        .map(text -> text.replace(joined.charAt(0), joined.charAt(2)));
+            case "tr" -> line.flatMap(text -> tr(arguments, text));
             default -> Optional.empty();
         };
         return result.map(text -> text + "\n");
+    }
+
+    /** Returns the path that is a command's only argument, unless it has a doubled or trailing slash. */
+    private static Optional<String> onlyPath(List<String> arguments) {
+        String joined = String.join(" ", arguments);
+        String path = joined.replaceFirst("^-- ", "");
+        boolean isOnlyArgument = arguments.size() == (joined.startsWith("-- ") ? 2 : 1);
+        boolean isPlain = path.matches("[^-].*(?<!/)|\\w") && !path.contains("//");
+        return isOnlyArgument && isPlain ? Optional.of(path) : Optional.empty();
     }
 
     private static Optional<String> realPath(String folder, String typed) {
@@ -136,7 +142,10 @@ final class PrintingCommands {
         }
     }
 
-    /** Small positive numbers and the usual operators mean the same to expr, to bc and to a shell. */
+    /**
+     * Evaluates an expression of small positive numbers and common operators, which means the same to expr, bc and a
+     * shell.
+     */
     private static Optional<String> calculated(String expression, String operator) {
         String number = "(0|[1-9]\\d{0,5})";
         boolean isSmall = !expression.contains("^") || expression.matches("\\d ?\\^ ?1?\\d");
@@ -146,29 +155,37 @@ final class PrintingCommands {
     }
 
     private static Optional<String> cut(Matcher call, String line) {
-        return call.matches()
-                ? Optional.of(
-                        line.contains(call.group(1))
-                                ? field(line.split(Pattern.quote(call.group(1)), -1), call.group(2))
-                                : line)
-                : Optional.empty();
+        if (!call.matches()) {
+            return Optional.empty();
+        }
+        String delimiter = call.group(1);
+        return Optional.of(
+                line.contains(delimiter) ? field(line.split(Pattern.quote(delimiter), -1), call.group(2)) : line);
     }
 
     private static Optional<String> awk(Matcher call, String line) {
-        return call.matches()
-                ? Optional.of(field(
-                        call.group(1) == null
-                                ? line.strip().split("[ \t]+", -1)
-                                : line.split(Pattern.quote(call.group(1)), -1),
-                        call.group(2)))
-                : Optional.empty();
+        if (!call.matches()) {
+            return Optional.empty();
+        }
+        String[] fields =
+                call.group(1) == null ? line.strip().split("[ \t]+", -1) : line.split(Pattern.quote(call.group(1)), -1);
+        return Optional.of(field(fields, call.group(2)));
+    }
+
+    private static Optional<String> tr(List<String> arguments, String line) {
+        String joined = String.join(" ", arguments);
+        if (arguments.size() != 2 || arguments.contains("") || !joined.matches("[ -~&&[^\\\\]] [ -~&&[^\\\\]]")) {
+            return Optional.empty();
+        }
+        return Optional.of(line.replace(joined.charAt(0), joined.charAt(2)));
     }
 
     private static String field(String[] fields, String number) {
-        return Stream.of(fields).skip(Long.parseLong(number) - 1).findFirst().orElse("");
+        int index = Integer.parseInt(number) - 1;
+        return index < fields.length ? fields[index] : "";
     }
 
-    /** For {@code seq}'s arguments: the last; the first and the last; or the first, the step and the last. */
+    /** Returns the numbers of {@code seq}, whose arguments are LAST, FIRST LAST, or FIRST STEP LAST. */
     private static Optional<List<String>> sequence(List<String> arguments) {
         if (arguments.isEmpty()
                 || arguments.size() > 3
@@ -184,6 +201,6 @@ final class PrintingCommands {
                 .limit(MAX_LIST_LENGTH + 1)
                 .map(BigDecimal::toPlainString)
                 .toList();
-        return Optional.of(all).filter(list -> list.size() <= MAX_LIST_LENGTH);
+        return all.size() <= MAX_LIST_LENGTH ? Optional.of(all) : Optional.empty();
     }
 }

@@ -6,7 +6,8 @@ import java.util.Map;
 import java.util.SortedMap;
 
 /**
- * What a script would do.
+ * Holds the result of interpreting a script: the servers and clients that it would start, the lines that were ignored
+ * and the assumptions that were made.
  *
  * @param ignored the first word of each line that plays no part
  * @param assumptions what was taken for granted, by line
@@ -16,28 +17,33 @@ public record Script(
         Unknowns unknowns,
         SortedMap<Integer, String> ignored,
         SortedMap<Integer, String> assumptions) {
-    /** The commands that are looked for, which are servers and their clients. */
-    public interface Sought {
+    /** Tells the interpreter which commands are servers and which are their clients. */
+    public interface Recognizer {
         boolean isServer(List<String> words);
 
         boolean isClient(List<String> words);
 
-        default boolean isOne(List<String> words) {
+        default boolean isServerOrClient(List<String> words) {
             return isClient(words) || isServer(words);
         }
 
-        /** Whether these words would be one, if an unknown word among them had the right value. */
-        boolean mayBeOne(List<String> words);
+        /**
+         * Returns whether these words would be a server or a client if an unknown word among them had the right value.
+         */
+        boolean mayBeServerOrClient(List<String> words);
 
-        /** Whether a line starts with one, with or without flags. */
-        boolean startsWithOne(String line);
+        /** Returns whether a line starts with a server or a client, with or without flags. */
+        boolean startsWithServerOrClient(String line);
 
-        /** Whether this text holds one with its flags, so that passing over it would lose something. */
-        boolean isIn(String text);
+        /**
+         * Returns whether this text holds a server or a client with its flags, so that ignoring the text would lose a
+         * command.
+         */
+        boolean containsServerOrClient(String text);
     }
 
     /**
-     * What a script is started with.
+     * Holds what a script is started with.
      *
      * @param file its own path
      * @param given the variables that it may read, with its arguments under 1 to 9

@@ -2,7 +2,7 @@ package dev.streamgauge.toolkit.shell.internal;
 
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.toolkit.shell.internal.syntax.ScriptFault;
+import dev.streamgauge.toolkit.shell.internal.syntax.ScriptException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -15,56 +15,64 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** What the parts of the interpreter share: the state of the script, and the means to change it. */
+/**
+ * Holds what the parts of the interpreter share, such as the script's current state, and has the operations that change
+ * that state.
+ */
 final class Shell {
     private static final Pattern ASSIGNED = Pattern.compile(
             "(?m)(?:^|[;)]|then|else)[ \\t]*+(?:local |export )?([A-Za-z_]\\w*+)\\+?=(?!.{0,200}?\\$\\{?\\1\\b)");
 
-    /** The inherited variables that a script may read. They hold no secret, and scripts add to them. */
+    /** A script may read these inherited variables. They hold no secret, and scripts often append to them. */
     private static final Pattern READABLE = Pattern.compile("HOME|PATH|PYTHONPATH|(LD_)?LIBRARY_PATH|CPATH|LD_PRELOAD");
 
     final Unknowns unknowns = new Unknowns();
     final Script script = new Script(new ArrayList<>(), unknowns, new TreeMap<>(), new TreeMap<>());
-    final InterpreterLimits budget = new InterpreterLimits();
-    final Script.Sought sought;
+    final InterpreterLimits limits = new InterpreterLimits();
+    final Script.Recognizer recognizer;
     final ControlFlow flow;
     final Runner runner;
     final Path file;
     private final Set<String> assigned;
 
-    /** The file that is being followed, which is another one under {@code source}. */
+    /** This is the file that is being interpreted, which changes under {@code source}. */
     String currentFile;
 
-    /** The scope of the function that is running; 0 outside any. */
+    /** This is the variable scope of the running function, or 0 outside any function. */
     int functionScope;
 
-    /** The variables that are assigned in front of the commands that are running. */
+    /** These variables are assigned in front of the commands that are running. */
     List<String> assignedInFront = List.of();
 
     Map<String, String> loops = Map.of();
     Map<Integer, String> machineChanges = Map.of();
     boolean isInBackground;
 
-    /** The line of the last client that was started in the background and not waited for; 0 if there is none. */
+    /**
+     * This is the line of the last client that was started in the background and not waited for, or 0 if there is none.
+     */
     int backgroundClient;
 
-    /** Whether a line has opened a shell in a container or on another machine, which a note then leaves with {@code exit}. */
+    /**
+     * This is true once a line has opened a shell in a container or on another machine, which pasted notes then leave
+     * with {@code exit}.
+     */
     boolean hasLoggedIn;
 
-    /** Follows commands that are found inside others. */
+    /** Interprets commands that are nested inside other commands. */
     interface Runner {
-        /** As in a command substitution. */
+        /** Returns the output of the commands, as in a command substitution. */
         String outputOf(int line, String commands);
 
-        /** In the current shell. */
+        /** Interprets the commands in the current shell. */
         void run(int line, String commands);
 
-        /** In a shell of its own, which starts from this state. */
+        /** Interprets the commands in a child shell that starts from this state. */
         void runInChild(int line, State child, Runnable commands);
     }
 
-    Shell(String text, Script.Start start, Script.Sought sought, Runner runner) {
-        this.sought = sought;
+    Shell(String text, Script.Start start, Script.Recognizer recognizer, Runner runner) {
+        this.recognizer = recognizer;
         this.runner = runner;
         this.file = start.file();
         this.currentFile = file.toString();
@@ -82,7 +90,7 @@ final class Shell {
                         .mapToObj(Integer::toString)
                         .map(name -> given.getOrDefault(name, unknowns.unset(1, name)))
                         .toList()));
-        this.flow = new ControlFlow(new State(variables), script, sought, budget, given);
+        this.flow = new ControlFlow(new State(variables), script, recognizer, limits, given);
     }
 
     private Variable outside(String name, Map<String, String> given, Map<String, String> inherited) {
@@ -108,12 +116,15 @@ final class Shell {
         return flow.state.options.contains(option);
     }
 
-    /** Whether the script gives this variable a value somewhere, so that leaving it unset is its author's choice. */
+    /**
+     * Returns whether the script assigns this variable somewhere, in which case leaving it unset is its author's
+     * choice.
+     */
     boolean assigns(String name) {
         return assigned.contains(name);
     }
 
-    /** The characters at which expansions are split into fields. */
+    /** Returns the characters of IFS, at which expansions are split into fields. */
     String separators() {
         return Objects.requireNonNullElse(variables().get("IFS").value(), " \t\n");
     }
@@ -121,13 +132,13 @@ final class Shell {
     void assign(int line, String name, String value) {
         Variable before = variables().get(name);
         boolean isConverted = before.has(Variable.Attribute.INTEGER) && !value.matches("0|-?[1-9]\\d{0,17}");
-        String settled = flow.settled(
+        String resolved = flow.resolved(
                 name, isConverted ? unknowns.of(line, "declare -i is followed only for plain numbers") : value);
         if (!hasUnknownLength(before)) {
             store(
                     line,
                     name,
-                    before.withValue(settled)
+                    before.withValue(resolved)
                             .with(
                                     Variable.Attribute.EXPORTED,
                                     before.has(Variable.Attribute.EXPORTED) || has(State.Option.ALLEXPORT)));
@@ -135,33 +146,36 @@ final class Shell {
     }
 
     void store(int line, String name, Variable variable) {
-        budget.spend(line, variable.items().size());
+        limits.spend(line, variable.items().size());
         if (variables().get(name).has(Variable.Attribute.READ_ONLY)) {
             loseTrack(line, "a read-only variable is changed");
         }
         variables().set(name, variable);
     }
 
-    /** Whether an array holds an unknown that stands for any number of items. */
+    /** Returns whether an array holds an unknown value that stands for any number of items. */
     boolean hasUnknownLength(Variable variable) {
         return variable.isArray() && variable.items().values().stream().anyMatch(unknowns::isSplit);
     }
 
-    /** For what may change the shell in a way that is not modelled. Every later variable is unknown, and every later server or client is refused. */
+    /**
+     * Records that a line may have changed the shell in a way that is not modelled. Every variable is unknown from then
+     * on, and every later server or client is refused.
+     */
     Status loseTrack(int line, String cause) {
         String mark = unknowns.of(line, cause);
-        state().obstacle = Objects.requireNonNullElse(state().obstacle, mark);
+        state().lostTrackMark = Objects.requireNonNullElse(state().lostTrackMark, mark);
         return Status.unknown(mark);
     }
 
-    /** The current folder as {@code pwd} prints it. */
+    /** Returns the current folder as {@code pwd} prints it. */
     String absoluteFolder() {
         return state().fileOf(".");
     }
 
-    /** Lists lines as playing no part, or refuses them if their text holds a server or a client. */
+    /** Records these lines as ignored, or refuses them if their text holds a server or a client. */
     void ignore(int from, int to, String text) {
-        if (sought.isIn(text)) {
+        if (recognizer.containsServerOrClient(text)) {
             throw cannotFollow(from);
         }
         String first =
@@ -175,8 +189,8 @@ final class Shell {
         machineChanges = Copies.plus(machineChanges, line, Unknowns.knownPartOf(String.join(" ", words)));
     }
 
-    static ScriptFault cannotFollow(int line) {
-        return new ScriptFault(
+    static ScriptException cannotFollow(int line) {
+        return new ScriptException(
                 line,
                 "this starts a server or a client in a way that cannot be followed. Put that command on a line of its own; --image and --place say where it runs");
     }

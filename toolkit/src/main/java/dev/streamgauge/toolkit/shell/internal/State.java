@@ -12,25 +12,34 @@ import java.util.function.BiFunction;
 import org.apache.commons.io.FilenameUtils;
 import org.jspecify.annotations.Nullable;
 
-/** All that a script's later lines can see of its earlier ones, on one path through it. */
+/**
+ * Holds the state of the interpreted shell on one path through a script, such as its variables, functions, options,
+ * files and current folder. It is copied at a branch and merged where paths meet.
+ */
 final class State {
     Variables variables;
     Status status = Status.SUCCESS;
-    Map<String, Statement.Definition> functions = Map.of();
+    Map<String, Statement.FunctionDefinition> functions = Map.of();
     Set<Option> options = Set.of();
 
-    /** The text of each file that the script has written, by {@link #fileOf}, and of each output that is being captured. */
+    /**
+     * This holds the text of each file that the script has written, by {@link #fileOf}, and of each output that is
+     * being captured.
+     */
     Map<String, String> files = Map.of();
 
-    /** Relative to where the script started, unless it is absolute. */
+    /** The current folder is relative to where the script started, unless it is absolute. */
     String folder = "";
 
-    /** Those that {@code pushd} has left, with the latest last. */
-    List<String> earlierFolders = List.of();
+    /** This is the stack of folders that {@code pushd} has left, with the latest last. */
+    List<String> folderStack = List.of();
 
-    /** The mark of the first line that may have changed the shell in a way that is not modelled; null if there is none. */
+    /**
+     * This is the mark of the first line that may have changed the shell in a way that is not modelled, or null if
+     * there is none.
+     */
     @Nullable
-    String obstacle;
+    String lostTrackMark;
 
     enum Option {
         ALLEXPORT,
@@ -38,7 +47,7 @@ final class State {
         NOGLOB,
         NOUNSET,
         PIPEFAIL,
-        /** It is no option of {@code set}, but says that a trap runs when a command fails. */
+        /** This is not an option of {@code set}. It says that a trap runs when a command fails. */
         ERROR_TRAP
     }
 
@@ -53,8 +62,8 @@ final class State {
         copy.options = options;
         copy.files = files;
         copy.folder = folder;
-        copy.earlierFolders = earlierFolders;
-        copy.obstacle = obstacle;
+        copy.folderStack = folderStack;
+        copy.lostTrackMark = lostTrackMark;
         return copy;
     }
 
@@ -65,7 +74,7 @@ final class State {
                         : options.stream().filter(other -> other != option).toList());
     }
 
-    /** One spelling for each file. */
+    /** Returns a file's normalized absolute path, so that each file has one key. */
     String fileOf(String typed) {
         return fileOf(folder, typed);
     }
@@ -74,7 +83,7 @@ final class State {
         return pathOf(new File("").getAbsolutePath(), pathOf(folder, typed));
     }
 
-    /** Relative to where the script started, unless it is absolute. */
+    /** Resolves a path against the current folder. A relative result starts from where the script started. */
     String pathOf(String typed) {
         return pathOf(folder, typed);
     }
@@ -83,14 +92,14 @@ final class State {
         String path = typed.startsWith("/") || folder.isEmpty() || Unknowns.isWhollyUnknown(typed)
                 ? typed
                 : folder + "/" + typed;
-        // A path that leads above its start has no shorter spelling.
+        // Normalizing gives null for a path that leads above its start, so keep such a path as it is.
         return Unknowns.isKnown(path) && path.indexOf(0) < 0
                 ? Objects.requireNonNullElse(FilenameUtils.normalizeNoEndSeparator(path, true), path)
                 : path;
     }
 
     /**
-     * For two paths of which either may have run.
+     * Merges another path's state into this one, when either path may have run.
      *
      * @param mark stands for whatever they differ in
      * @param variable gives the value of a name that they differ in, and is told whether it is an array
@@ -100,18 +109,23 @@ final class State {
         Map<String, String> merged = new LinkedHashMap<>(files);
         Copies.differingKeys(files, other.files).forEach(path -> merged.put(path, mark));
         files = merged;
-        folder = folder.equals(other.folder) ? folder : mark;
-        earlierFolders = earlierFolders.equals(other.earlierFolders) ? earlierFolders : List.of();
-        if (obstacle == null) {
-            obstacle = functions.equals(other.functions) && options.equals(other.options) ? other.obstacle : mark;
+        if (!folder.equals(other.folder)) {
+            folder = mark;
+        }
+        if (!folderStack.equals(other.folderStack)) {
+            folderStack = List.of();
+        }
+        if (lostTrackMark == null) {
+            lostTrackMark =
+                    functions.equals(other.functions) && options.equals(other.options) ? other.lostTrackMark : mark;
         }
     }
 
-    /** Apart from the last status. */
+    /** Returns whether two states are the same, apart from their last exit status. */
     boolean isSameAs(State other) {
         return variables.isSameAs(other.variables)
                 && files.equals(other.files)
                 && folder.equals(other.folder)
-                && (obstacle == null) == (other.obstacle == null);
+                && (lostTrackMark == null) == (other.lostTrackMark == null);
     }
 }

@@ -1,7 +1,7 @@
 package dev.streamgauge.toolkit.shell.internal;
 
 /**
- * A command's exit status.
+ * Holds the exit status of an interpreted command, which may be unknown.
  *
  * @param code a number, or the mark of an unknown
  * @param failed whether it is known not to be 0, which it may be although its number is unknown
@@ -34,7 +34,7 @@ record Status(String code, boolean failed) {
         return isDecided() ? of(failed) : this;
     }
 
-    /** For two paths of which either may have run. */
+    /** Merges the statuses of two paths, when either may have run. */
     Status or(Status other, String mark) {
         return equals(other) ? this : new Status(mark, failed && other.failed);
     }

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.streamgauge.internal.InputFiles;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.toolkit.shell.internal.syntax.ScriptFault;
+import dev.streamgauge.toolkit.shell.internal.syntax.ScriptException;
 import dev.streamgauge.toolkit.shell.internal.syntax.Statement;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -19,9 +19,12 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Where a script's commands write, so that command substitutions and the files that it makes have their text. */
+/**
+ * Tracks redirections and where a script's commands write, so that the interpreter knows the text of command
+ * substitutions and of the files that the script makes.
+ */
 final class Streams {
-    /** The terminal, or any other place that nothing reads back. */
+    /** This stands for the terminal, or any other destination that nothing reads back. */
     private static final String NOWHERE = "";
 
     /** No path starts with this, so captured output can be kept among the files. */
@@ -45,7 +48,7 @@ final class Streams {
         append(line, output, text);
     }
 
-    /** A program may write anything to both streams. */
+    /** Writes an unknown value to both output and errors, since a program may write anything to either. */
     void printUnknown(int line, String mark) {
         append(line, output, mark);
         append(line, errors.equals(output) ? NOWHERE : errors, mark);
@@ -68,7 +71,10 @@ final class Streams {
         return text;
     }
 
-    /** Runs commands under redirections. They are given what the redirections make their input, or else {@code piped}. */
+    /**
+     * Runs commands under redirections. Their input comes from a redirection if there is one, and otherwise from
+     * {@code piped}.
+     */
     void redirected(
             int line,
             List<Statement.Redirection> redirections,
@@ -81,7 +87,7 @@ final class Streams {
         for (Statement.Redirection redirection : redirections) {
             String operator = redirection.operator();
             if (operator.equals(">") && redirection.target().startsWith("--")) {
-                throw new ScriptFault(
+                throw new ScriptException(
                         line,
                         "a > stands before the flag "
                                 + Text.oneLine(redirection.target().split("=", 2)[0], 40)
@@ -91,9 +97,13 @@ final class Streams {
                     ? expander.document(redirection.document())
                     : expander.value(redirection.target());
             if (operator.matches("0?<.*")) {
-                input = operator.endsWith("<<<")
-                        ? text + "\n"
-                        : redirection.document() != null ? text : textOf(text).orElse(null);
+                if (operator.endsWith("<<<")) {
+                    input = text + "\n";
+                } else if (redirection.document() != null) {
+                    input = text;
+                } else {
+                    input = textOf(text).orElse(null);
+                }
             } else if (operator.contains(">")) {
                 redirect(line, operator, text);
             }
@@ -105,27 +115,34 @@ final class Streams {
 
     private void redirect(int line, String operator, String target) {
         boolean isDescriptor = operator.endsWith("&") && target.matches("\\d+|-");
-        String place = switch (isDescriptor ? "/dev/fd/" + target : target) {
+        String destination = switch (isDescriptor ? "/dev/fd/" + target : target) {
             case "/dev/stdout", "/dev/fd/1" -> output;
             case "/dev/stderr", "/dev/fd/2" -> errors;
             case "/dev/null", "/dev/fd/-" -> NOWHERE;
-            default -> isDescriptor ? lost(line) : opened(line, target, operator.endsWith(">>"));
+            default -> isDescriptor ? untrackedDescriptor(line) : opened(line, target, operator.endsWith(">>"));
         };
         boolean isBoth = operator.startsWith("&") || (operator.equals(">&") && !isDescriptor);
         if (operator.matches("[3-9].*")) {
-            append(line, place, shell.unknowns.of(line, "it is written through a descriptor that is not followed"));
+            append(
+                    line,
+                    destination,
+                    shell.unknowns.of(line, "it is written through a descriptor that is not followed"));
         }
-        output = isBoth || operator.matches("1?>.*") ? place : output;
-        errors = isBoth || operator.startsWith("2") ? place : errors;
+        if (isBoth || operator.matches("1?>.*")) {
+            output = destination;
+        }
+        if (isBoth || operator.startsWith("2")) {
+            errors = destination;
+        }
     }
 
-    /** A descriptor above 2 may be a copy of either stream. */
-    private String lost(int line) {
+    /** Makes both streams unknown, since a descriptor above 2 may be a copy of either. */
+    private String untrackedDescriptor(int line) {
         printUnknown(line, shell.unknowns.of(line, "it is written through a descriptor that is not followed"));
         return NOWHERE;
     }
 
-    /** Returns the file's path. */
+    /** Opens a file for writing, and returns its path. */
     String opened(int line, String typed, boolean appends) {
         String path = shell.state().fileOf(typed);
         if (!appends) {
@@ -142,7 +159,7 @@ final class Streams {
     void append(int line, String path, String text) {
         if (!path.equals(NOWHERE)) {
             String whole = shell.state().files.getOrDefault(path, "") + text;
-            shell.budget.spend(line, text.length() + whole.length() / 16);
+            shell.limits.spend(line, text.length() + whole.length() / 16);
             write(
                     line,
                     path,
@@ -152,10 +169,13 @@ final class Streams {
         }
     }
 
-    /** A sweep may write a log or a result for each point, which nothing reads back, so past a limit the oldest of those is forgotten. */
+    /**
+     * Sets a file's text. A sweep may write a log or a result for each point, which nothing reads back, so past a limit
+     * the oldest such file is forgotten.
+     */
     void write(int line, String path, String text) {
         Map<String, String> files = new LinkedHashMap<>(shell.state().files);
-        shell.budget.spend(line, files.size());
+        shell.limits.spend(line, files.size());
         files.remove(path);
         if (files.size() >= MAX_FILES) {
             files.entrySet().stream()
@@ -175,12 +195,15 @@ final class Streams {
                         || LOG.matcher(file.getKey()).find());
     }
 
-    /** Empty unless the script has written the file. */
+    /** Returns a file's text, or empty unless the script has written the file. */
     Optional<String> textOf(String typed) {
         return Optional.ofNullable(shell.state().files.get(shell.state().fileOf(typed)));
     }
 
-    /** The same, or else what the file holds now, in the current folder or beside the script. */
+    /**
+     * Returns the text that the script has written to a file, or else reads the file from the current folder or from
+     * beside the script.
+     */
     Optional<String> textOfScript(String typed) {
         if (textOf(typed).isPresent() || !Unknowns.isKnown(shell.state().pathOf(typed))) {
             return textOf(typed);

@@ -1,6 +1,6 @@
 package dev.streamgauge.toolkit.shell.internal;
 
-import dev.streamgauge.toolkit.shell.internal.syntax.ScriptFault;
+import dev.streamgauge.toolkit.shell.internal.syntax.ScriptException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -11,11 +11,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * The values that only running a script would give. Each stands in its text as a mark, so that it can be joined, copied and
- * passed on like any other, and is a fault only where it is needed.
+ * Keeps track of the values that only running a script would give. Each is represented in strings by a mark, which is a
+ * numbered placeholder, so that it can be joined, copied and passed on like other text. An unknown value is an error
+ * only where a server or a client needs it.
  */
 public final class Unknowns {
-    /** Unicode sets these two aside for a program's own use. */
+    /** Unicode reserves these two characters for a program's internal use. They enclose the number of a mark. */
     private static final char OPEN = '\ufdd0';
 
     private static final char CLOSE = '\ufdd1';
@@ -25,21 +26,29 @@ public final class Unknowns {
     private final Map<Unknown, Integer> numbers = new HashMap<>();
 
     enum Source {
-        /** A variable that nothing sets. A test takes it as empty, as a shell does, but a command most likely needs it. */
+        /**
+         * The value is of a variable that nothing sets. A test takes it as empty, as a shell does, but a command most
+         * likely needs it.
+         */
         UNSET,
-        /** One word that differs from run to run, such as the time or a random number. */
+        /** The value is one word that differs from run to run, such as the time or a random number. */
         CHANGING,
-        /** Whether a server has come up, or is still alive. */
+        /** The value depends on whether a server is ready or is still alive. */
         READINESS,
-        /** Whether a step such as an install or a {@code cd} has worked. */
+        /** The value depends on whether a step such as an install or a {@code cd} has worked. */
         SETUP_STEP,
-        /** Anything else that depends on the machine: what a program prints or returns, a file, or an inherited variable. */
+        /**
+         * The value depends on the machine in another way: on a program's output or status, a file, or an inherited
+         * variable.
+         */
         MACHINE,
-        /** What bash would work out in a way that is not modelled. */
+        /** Bash would compute the value in a way that is not modelled. */
         OTHER
     }
 
     /**
+     * Describes one unknown value.
+     *
      * @param line 0 if it belongs to no line
      * @param variable the name by which the user can supply it; empty if it has none
      * @param isSplit whether it was split into fields, and so stands for any number of words
@@ -67,7 +76,10 @@ public final class Unknowns {
         return isKnown(text) ? text : MARK.matcher(text).replaceAll("");
     }
 
-    /** {@code cause} is a clause, such as "it is a command's output". */
+    /**
+     * Returns the mark of a new unknown value. {@code cause} is a clause for error messages, such as "it is a command's
+     * output".
+     */
     String of(int line, String cause) {
         return of(line, cause, Source.OTHER);
     }
@@ -82,7 +94,10 @@ public final class Unknowns {
         return mark(new Unknown(line, cause, name, Source.UNSET, false, 0));
     }
 
-    /** A script that could read this process's variables could put any secret into a command. */
+    /**
+     * Returns the mark for an inherited variable. Its value is hidden, because a script could otherwise put any secret
+     * of this process into a command.
+     */
     String inherited(String name) {
         return mark(new Unknown(
                 0,
@@ -93,35 +108,39 @@ public final class Unknowns {
                 0));
     }
 
-    /** For a variable that differs between two paths through a script, of which {@code condition} picks one. */
-    String restingOn(int line, String condition) {
+    /**
+     * Returns the mark for a value that differs between two paths through a script, of which {@code condition} picks
+     * one.
+     */
+    String dependingOn(int line, String condition) {
         return mark(new Unknown(
                 line, "it rests on a condition that cannot be known", "", sourceOfResult(condition), false, 0));
     }
 
-    /** For what is worked out from a text that has an unknown part. */
+    /** Returns the mark for a value that is computed from a text with an unknown part. */
     String derivedFrom(String text) {
         return mark(first(text).from(sourceOfResult(text)));
     }
 
-    /** The same for arithmetic, whose result is one word. */
+    /** Does the same as {@link #derivedFrom} for arithmetic, whose result is one word. */
     String numberFrom(String text) {
         return changesEveryRun(text) ? mark(first(text)) : derivedFrom(text);
     }
 
     private Source sourceOfResult(String text) {
-        return Stream.of(Source.READINESS, Source.SETUP_STEP)
-                .filter(source -> isFrom(text, source))
-                .findFirst()
-                .orElse(
-                        in(text).allMatch(unknown ->
-                                        unknown.source == Source.MACHINE || unknown.source == Source.CHANGING)
-                                ? Source.MACHINE
-                                : Source.OTHER);
+        if (isFrom(text, Source.READINESS)) {
+            return Source.READINESS;
+        }
+        if (isFrom(text, Source.SETUP_STEP)) {
+            return Source.SETUP_STEP;
+        }
+        boolean isMachine =
+                in(text).allMatch(unknown -> unknown.source == Source.MACHINE || unknown.source == Source.CHANGING);
+        return isMachine ? Source.MACHINE : Source.OTHER;
     }
 
-    /** Whether a text is unknown because of the machine, and not because of a gap in what is modelled. */
-    boolean isOfMachine(String text) {
+    /** Returns whether a text is unknown because of the machine, and not because of something that is not modelled. */
+    boolean dependsOnMachine(String text) {
         return sourceOfResult(text) != Source.OTHER;
     }
 
@@ -129,14 +148,14 @@ public final class Unknowns {
         return in(text).anyMatch(unknown -> unknown.source == source);
     }
 
-    /** Whether all that is unknown of a text is a time, a random number or the like. */
+    /** Returns whether a text has unknown parts, and all of them are times, random numbers or the like. */
     public boolean changesEveryRun(String text) {
         return !isKnown(text) && in(text).allMatch(unknown -> unknown.source == Source.CHANGING);
     }
 
-    /** The value after field splitting, which may make any number of words of an unknown part. */
+    /** Returns the text after field splitting, which may turn an unknown part into any number of words. */
     String split(String text) {
-        return changed(
+        return replaceMarks(
                 text,
                 unknown -> new Unknown(
                         unknown.line,
@@ -151,9 +170,9 @@ public final class Unknowns {
         return in(text).anyMatch(Unknown::isSplit);
     }
 
-    /** The value with its unknown parts named after the variable that now holds it. */
+    /** Returns the value with its unknown parts attributed to the variable that now holds it, for error messages. */
     String heldBy(String name, String value) {
-        return changed(
+        return replaceMarks(
                 value,
                 unknown -> new Unknown(
                         unknown.line,
@@ -164,32 +183,35 @@ public final class Unknowns {
                         unknown.serial));
     }
 
-    /** As a test sees it. */
+    /** Returns the text as a test sees it, with the variables that nothing sets as empty. */
     public String withUnsetAsEmpty(String text) {
         return isKnown(text)
                 ? text
                 : MARK.matcher(text).replaceAll(match -> at(match).source == Source.UNSET ? "" : match.group());
     }
 
-    /** Says why {@code what}, at this line, cannot be known from a text that holds a mark. */
-    public ScriptFault fault(int line, String what, String text) {
-        return fault(line, what, text, "Write it out, or remove what it rests on");
+    /**
+     * Returns an error that says why {@code what}, at this line, cannot be known. {@code text} holds the mark that
+     * gives the cause.
+     */
+    public ScriptException error(int line, String what, String text) {
+        return error(line, what, text, "Write it out, or remove what it rests on");
     }
 
-    /** {@code usualFix} is the advice where no variable can supply the value. */
-    ScriptFault fault(int line, String what, String text, String usualFix) {
+    /** Returns the same error, with {@code defaultFix} as the advice if no variable can supply the value. */
+    ScriptException error(int line, String what, String text, String defaultFix) {
         Unknown unknown = first(text);
         String fix = unknown.variable.isEmpty()
-                ? usualFix
+                ? defaultFix
                 : "Give it with --env " + unknown.variable + "=VALUE, or write it out";
         String place = unknown.line == line || unknown.line == 0 ? "" : " (line " + unknown.line + ")";
-        return new ScriptFault(
+        return new ScriptException(
                 line,
                 what + " cannot be known without running the script, because " + unknown.cause + place + ". " + fix,
                 !unknown.variable.isEmpty());
     }
 
-    private String changed(String text, UnaryOperator<Unknown> change) {
+    private String replaceMarks(String text, UnaryOperator<Unknown> change) {
         return isKnown(text) ? text : MARK.matcher(text).replaceAll(match -> mark(change.apply(at(match))));
     }
 

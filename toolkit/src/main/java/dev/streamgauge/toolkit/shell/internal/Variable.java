@@ -14,7 +14,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One variable of a shell. It never changes, so the copies of a shell's state can share it.
+ * Holds the value and the attributes of one shell variable. It is immutable, so the copies of a shell's state can share
+ * it.
  *
  * @param items by key; a plain variable has at most the key 0
  */
@@ -54,8 +55,8 @@ record Variable(Shape shape, Map<String, String> items, Set<Attribute> attribute
         return shape == Shape.INDEXED || shape == Shape.ASSOCIATIVE;
     }
 
-    /** Whether a program that the shell starts gets it. */
-    boolean reachesPrograms() {
+    /** Returns whether the programs that the shell starts get this variable. */
+    boolean isInEnvironment() {
         return has(Attribute.EXPORTED) && !isArray() && !items.isEmpty();
     }
 
@@ -70,7 +71,7 @@ record Variable(Shape shape, Map<String, String> items, Set<Attribute> attribute
                 : new Variable(Shape.PLAIN, Map.of("0", value), attributes);
     }
 
-    /** A variable that is not associative becomes an indexed array. */
+    /** Returns a copy with these items. A variable that is not associative becomes an indexed array. */
     Variable withItems(Map<String, String> all) {
         return new Variable(shape == Shape.ASSOCIATIVE ? shape : Shape.INDEXED, all, attributes);
     }
@@ -81,7 +82,7 @@ record Variable(Shape shape, Map<String, String> items, Set<Attribute> attribute
         return withItems(all);
     }
 
-    /** In the order that bash lists them. */
+    /** Returns the keys in the order in which bash lists them. */
     List<String> keys() {
         List<String> keys = new ArrayList<>(items.keySet());
         Collections.reverse(keys);
@@ -93,7 +94,10 @@ record Variable(Shape shape, Map<String, String> items, Set<Attribute> attribute
         return keys().stream().map(key -> items.getOrDefault(key, "")).toList();
     }
 
-    /** Since 5.1, bash keeps an associative array in this many buckets by the FNV-1 hash of each key, with the newest first in each. */
+    /**
+     * Returns a key's hash bucket. Since 5.1, bash orders an associative array by the FNV-1 hash of each key, with the
+     * newest key first in each bucket.
+     */
     private static long bucketOf(String key) {
         int hash = 0x811c9dc5;
         for (byte next : key.getBytes(UTF_8)) {

@@ -12,39 +12,44 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 
-/** A shell's variables at one moment. */
+/**
+ * Holds the variables of the interpreted shell, with the scopes of its local variables. It is part of a {@link State}.
+ */
 final class Variables {
-    /** The name under which the positional arguments are kept. */
+    /** The positional arguments are kept as an array under this name. */
     static final String ARGUMENTS = "@";
 
-    /** What the shell was started with. */
-    private final Function<String, Variable> outside;
+    /** This gives the variables that the shell was started with. */
+    private final Function<String, Variable> initial;
 
     private final Map<String, Variable> own;
 
-    /** What the local variables hide. A function's call and the assignments in front of a command each open a scope. */
+    /**
+     * This holds the values that local variables hide. A function call opens a scope, and so do the assignments in
+     * front of a command.
+     */
     private final Map<Local, Variable> hidden;
 
     private int scopes;
 
     private record Local(int scope, String name) {}
 
-    Variables(Function<String, Variable> outside) {
-        this(outside, Map.of(), Map.of(), 0);
+    Variables(Function<String, Variable> initial) {
+        this(initial, Map.of(), Map.of(), 0);
         set("IFS", Variable.UNSET.withValue(" \t\n"));
         set("OPTIND", Variable.UNSET.withValue("1"));
     }
 
     private Variables(
-            Function<String, Variable> outside, Map<String, Variable> own, Map<Local, Variable> hidden, int scopes) {
-        this.outside = outside;
+            Function<String, Variable> initial, Map<String, Variable> own, Map<Local, Variable> hidden, int scopes) {
+        this.initial = initial;
         this.own = new LinkedHashMap<>(own);
         this.hidden = new HashMap<>(hidden);
         this.scopes = scopes;
     }
 
     Variables copy() {
-        return new Variables(outside, own, hidden, scopes);
+        return new Variables(initial, own, hidden, scopes);
     }
 
     int size() {
@@ -53,7 +58,7 @@ final class Variables {
 
     Variable get(String name) {
         Variable variable = own.get(name);
-        return variable != null ? variable : outside.apply(name);
+        return variable != null ? variable : initial.apply(name);
     }
 
     void set(String name, Variable variable) {
@@ -68,12 +73,12 @@ final class Variables {
         return ++scopes;
     }
 
-    /** Returns false if it already was local to that scope. */
+    /** Makes a variable local to a scope. Returns false if it already was. */
     boolean makeLocal(int scope, String name) {
         return hidden.putIfAbsent(new Local(scope, name), get(name)) == null;
     }
 
-    /** Whether a scope other than this one has it as a local variable. */
+    /** Returns whether the variable is local to some other scope and not to this one. */
     boolean isLocalElsewhere(int scope, String name) {
         return !hidden.containsKey(new Local(scope, name))
                 && hidden.keySet().stream().anyMatch(local -> local.name.equals(name));
@@ -89,40 +94,43 @@ final class Variables {
         }
     }
 
-    /** What a program that is started now would find. */
+    /** Returns the variables that a program would get if it were started now. */
     Variables ofChild() {
-        Variables child = new Variables(outside);
+        Variables child = new Variables(initial);
         own.forEach((name, variable) -> {
-            if (variable.reachesPrograms() && !name.equals("IFS")) {
+            if (variable.isInEnvironment() && !name.equals("IFS")) {
                 child.set(name, Variable.exported(requireNonNull(variable.value())));
-            } else if (outside.apply(name).reachesPrograms() && !name.equals("IFS")) {
+            } else if (initial.apply(name).isInEnvironment() && !name.equals("IFS")) {
                 child.set(name, Variable.UNSET);
             }
         });
         return child;
     }
 
-    /** The variables that a program gets with another value than the shell was started with. */
+    /** Returns the exported variables whose values differ from those that the shell was started with. */
     Map<String, String> exportedChanges() {
         Map<String, String> changes = new LinkedHashMap<>();
         own.forEach((name, variable) -> {
-            if (variable.reachesPrograms()
-                    && !Objects.equals(variable.value(), outside.apply(name).value())) {
+            if (variable.isInEnvironment()
+                    && !Objects.equals(variable.value(), initial.apply(name).value())) {
                 changes.put(name, requireNonNull(variable.value()));
             }
         });
         return changes;
     }
 
-    /** The variables that the shell was started with, and that a program no longer gets. */
+    /** Returns the variables that the shell was started with and that a program no longer gets. */
     List<String> removed() {
         return own.keySet().stream()
                 .filter(name ->
-                        !get(name).reachesPrograms() && outside.apply(name).reachesPrograms())
+                        !get(name).isInEnvironment() && initial.apply(name).isInEnvironment())
                 .toList();
     }
 
-    /** For two paths of which either may have run. {@code unknown} gives the value of a name that they differ in. */
+    /**
+     * Merges another path's variables into these, when either path may have run. {@code unknown} gives the value of a
+     * variable that differs between them.
+     */
     void merge(Variables other, BiFunction<String, Boolean, String> unknown) {
         for (String name : Copies.differingKeys(own, other.own)) {
             if (!get(name).equals(other.get(name))) {
@@ -143,9 +151,13 @@ final class Variables {
     private static Variable merged(
             String name, Variable first, Variable second, BiFunction<String, Boolean, String> unknown) {
         boolean isArray =
-                (first.isArray() || second.isArray()) && !first.reachesPrograms() && !second.reachesPrograms();
+                (first.isArray() || second.isArray()) && !first.isInEnvironment() && !second.isInEnvironment();
+        Variable.Shape shape = Variable.Shape.PLAIN;
+        if (isArray) {
+            shape = first.isArray() ? first.shape() : second.shape();
+        }
         return new Variable(
-                !isArray ? Variable.Shape.PLAIN : first.isArray() ? first.shape() : second.shape(),
+                shape,
                 Map.of("0", unknown.apply(name, isArray)),
                 Set.copyOf(Copies.joined(first.attributes(), second.attributes())));
     }

@@ -12,20 +12,23 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * The command that a program such as {@code env} or {@code nohup} starts.
+ * Holds the command that a wrapper such as {@code env} or {@code nohup} starts, and what the wrapper changes about it.
  *
  * @param set the variables that it sets on the way
  * @param unset the variables that it takes away, before it sets any
  * @param resetsEnvironment whether it may take away any variable, as sudo does
- * @param isInfluential whether it changes how the command runs in a way that a plan leaves out
+ * @param affectsRun whether it changes how the command runs in a way that a plan leaves out
  */
 record WrappedCommand(
         List<String> words,
         Map<String, String> set,
         List<String> unset,
         boolean resetsEnvironment,
-        boolean isInfluential) {
-    /** The options of each program that makes no difference to a command, as a pattern over its words. Any other option is not followed. */
+        boolean affectsRun) {
+    /**
+     * These wrappers do not change how a command runs. Each has a pattern for its supported options, and a call with
+     * any other option is not unwrapped.
+     */
     private static final Map<String, Pattern> HARMLESS = Map.of(
             "nohup", options(""),
             "command", options(""),
@@ -37,26 +40,29 @@ record WrappedCommand(
                     options("(-[sk] ?\\S+ |--(signal|kill-after)=\\S+ |--foreground |--preserve-status )*[^-\\s]\\S* "),
             "env", options("(-u ?\\w+ |--unset[= ]\\w+ )*"),
             "sudo", options("(-[EHn] |-u \\S+ )*"),
-            // TensorRT-LLM is started under one MPI rank only so that it does not join a Slurm job, which its launcher
-            // sees to.
+            // Scripts start TensorRT-LLM under one MPI rank only to keep it from joining a Slurm job. Our launcher
+            // takes care of that itself.
             "mpirun",
                     options("(--oversubscribe |--allow-run-as-root )*-np? 1 (--oversubscribe |--allow-run-as-root )*"));
 
-    private static final Pattern INFLUENTIAL = Pattern.compile("numactl|taskset|srun|nice|uvx?|poetry|conda|pixi");
+    private static final Pattern AFFECTS_RUN = Pattern.compile("numactl|taskset|srun|nice|uvx?|poetry|conda|pixi");
     private static final Pattern NOT_FOLLOWED = Pattern.compile(
             "(.*/)?(p?kill.*|install|add|ssh|nsys|rocprof.*|singularity|apptainer|trtllm-llmapi-launch|xargs)");
-    private static final int FURTHEST = 100;
+    private static final int MAX_WRAPPER_WORDS = 100;
 
     private static Pattern options(String pattern) {
         return Pattern.compile(pattern + "(-- )?(?!-)");
     }
 
-    /** Empty if the program is no wrapper, or has an option that is not known. {@code isCommand} tells where the options of an influential one end. */
+    /**
+     * Unwraps a command. The result is empty if the program is not a wrapper or has an unknown option.
+     * {@code isCommand} finds where the options end for a wrapper that affects the run, such as numactl.
+     */
     static Optional<WrappedCommand> of(List<String> words, Predicate<List<String>> isCommand) {
         String program = words.get(0).replaceFirst("(?s).*/", "");
         List<String> rest = words.subList(1, words.size());
-        if (INFLUENTIAL.matcher(program).matches()) {
-            return IntStream.range(0, Math.min(rest.size(), FURTHEST))
+        if (AFFECTS_RUN.matcher(program).matches()) {
+            return IntStream.range(0, Math.min(rest.size(), MAX_WRAPPER_WORDS))
                     .takeWhile(i -> !NOT_FOLLOWED.matcher(rest.get(i)).matches())
                     .mapToObj(i -> rest.subList(i, rest.size()))
                     .filter(command -> isCommand.test(command)
@@ -68,7 +74,7 @@ record WrappedCommand(
         Matcher options = known == null
                 ? null
                 : known.matcher(rest.stream()
-                        .limit(FURTHEST)
+                        .limit(MAX_WRAPPER_WORDS)
                         .map(word -> word.replaceAll("\\s", "_") + " ")
                         .collect(Collectors.joining()));
         if (options == null || !options.lookingAt()) {
@@ -88,12 +94,11 @@ record WrappedCommand(
                         Pattern.compile("(?:-u ?|--unset[= ])(\\w+) "),
                         options.group().replace("--unset", "-u").replace("-u=", "-u "))
                 : List.of();
-        return Optional.of(new WrappedCommand(
-                        rest.subList(start, rest.size()),
-                        set,
-                        unset,
-                        program.equals("sudo") && !options.group().contains("-E "),
-                        false))
-                .filter(wrapped -> !wrapped.words.isEmpty());
+        List<String> command = rest.subList(start, rest.size());
+        if (command.isEmpty()) {
+            return Optional.empty();
+        }
+        boolean resetsEnvironment = program.equals("sudo") && !options.group().contains("-E ");
+        return Optional.of(new WrappedCommand(command, set, unset, resetsEnvironment, false));
     }
 }

@@ -6,11 +6,11 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Python takes any start of a flag that fits no other. Only the other tools' flags can be shortened, so that a flag of ours can
- * be added without breaking anyone's command.
+ * Expands abbreviated flags, since Python's argparse accepts any unique prefix of a flag. Only other tools' flags can
+ * be abbreviated, so that adding a Streamgauge flag never breaks an existing command.
  */
 public final class Abbreviations {
-    /** Those of {@code vllm bench serve} 0.36 that we take. */
+    /** These are the flags of {@code vllm bench serve} 0.36 that Streamgauge supports. */
     private static final List<String> VLLM = flags("""
             append-result backend base-url burstiness chat-template-kwargs custom-ensure-client-side-data custom-output-len
             dataset-name dataset-path disable-shuffle disable-tqdm enable-multimodal-chat endpoint extra-body
@@ -33,26 +33,29 @@ public final class Abbreviations {
         return Stream.of(names.split("\\s+")).map("--"::concat).toList();
     }
 
-    /** With dashes for underscores, and vLLM's flags written out. A flag in {@code whole} stays as it is. */
-    public static List<String> ofVllm(List<String> words, Set<String> whole) {
-        return writtenOut(words, VLLM, whole);
+    /**
+     * Replaces underscores by dashes and expands abbreviations of vLLM's flags. A flag in {@code exact} is never
+     * expanded.
+     */
+    public static List<String> ofVllm(List<String> words, Set<String> exact) {
+        return expand(words, VLLM, exact);
     }
 
-    static List<String> writtenOut(List<String> words, List<String> flags, Set<String> whole) {
+    static List<String> expand(List<String> words, List<String> flags, Set<String> exact) {
         return List.of(CommandLines.withDashes(words)).stream()
                 .map(word -> {
                     String typed = word.split("=", 2)[0];
-                    if (!typed.matches("--[a-z][\\w-]*") || whole.contains(typed) || flags.contains(typed)) {
+                    if (!typed.matches("--[a-z][\\w-]*") || exact.contains(typed) || flags.contains(typed)) {
                         return word;
                     }
-                    List<String> fitting = flags.stream()
+                    List<String> candidates = flags.stream()
                             .filter(flag -> flag.startsWith(typed))
                             .toList();
-                    if (fitting.size() > 1) {
+                    if (candidates.size() > 1) {
                         throw new IllegalArgumentException(
-                                typed + " could be " + String.join(" or ", fitting) + "; write it out");
+                                typed + " could be " + String.join(" or ", candidates) + "; write it out");
                     }
-                    return fitting.isEmpty() ? word : fitting.get(0) + word.substring(typed.length());
+                    return candidates.isEmpty() ? word : candidates.get(0) + word.substring(typed.length());
                 })
                 .toList();
     }

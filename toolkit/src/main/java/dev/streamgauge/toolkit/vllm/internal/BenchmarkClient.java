@@ -14,11 +14,14 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** The programs whose commands are read as a load, each with its own defaults. */
+/**
+ * Lists the benchmark clients that a script may call, and translates each client's flags and defaults into those of
+ * {@code bench serve}.
+ */
 public enum BenchmarkClient {
     VLLM("(vllm|streamgauge|vllm\\.entrypoints\\.cli\\.main) bench serve"),
 
-    /** vLLM's script up to 0.10, and InferenceX's copy of it. */
+    /** This is vLLM's script up to 0.10, or InferenceX's copy of it. */
     SCRIPT("benchmark_serving\\.py"),
 
     TRTLLM("tensorrt_llm\\.serve\\.scripts\\.benchmark_serving"),
@@ -48,7 +51,7 @@ public enum BenchmarkClient {
             "--lora-name",
             "--lora-modules");
 
-    /** The flags that only TensorRT-LLM's copy of the script has. */
+    /** Only TensorRT-LLM's copy of the script has these flags. */
     private static final Set<String> TRTLLM_FLAGS = Set.of(
             "--random-ids",
             "--tokenize-on-client",
@@ -58,38 +61,42 @@ public enum BenchmarkClient {
             "--download-timeout",
             "--save-request-time-breakdown");
 
-    /** A pattern for the words that name it, after any {@code python -m} and any folder. */
+    /** This pattern matches the words that name the client, after any {@code python -m} and any folder. */
     public final String typedAs;
 
     BenchmarkClient(String typedAs) {
         this.typedAs = typedAs;
     }
 
-    /** Its flags as ours. {@code found} gets what is not as it would have been. */
-    public LoadOptions parse(List<String> typed, Consumer<Finding> found) {
+    /**
+     * Translates the client's flags into load options. {@code findings} is told where the load differs from what the
+     * client would send.
+     */
+    public LoadOptions parse(List<String> typed, Consumer<Finding> findings) {
         List<String> words = switch (this) {
             case VLLM -> typed;
             case SCRIPT, TRTLLM ->
                 this == TRTLLM || new Arguments(typed).has(TRTLLM_FLAGS.toArray(String[]::new))
-                        ? ofTrtLlm(new Arguments(Abbreviations.ofVllm(typed, TRTLLM_FLAGS)), found)
-                        : ofScript(new Arguments(Abbreviations.ofVllm(typed, Set.of("--dataset"))), found);
-            case SGLANG -> ofSglang(new Arguments(Abbreviations.writtenOut(typed, SGLANG_FLAGS, Set.of())), found);
+                        ? ofTrtLlm(new Arguments(Abbreviations.ofVllm(typed, TRTLLM_FLAGS)), findings)
+                        : ofScript(new Arguments(Abbreviations.ofVllm(typed, Set.of("--dataset"))), findings);
+            case SGLANG -> ofSglang(new Arguments(Abbreviations.expand(typed, SGLANG_FLAGS, Set.of())), findings);
         };
         return ServeFlags.parse(words).plus(Settings.of(WITHOUT_VLLM_BODY, this != VLLM));
     }
 
-    private static List<String> ofScript(Arguments flags, Consumer<Finding> found) {
+    private static List<String> ofScript(Arguments flags, Consumer<Finding> findings) {
         flags.value("--dataset").ifPresent(file -> flags.set(PATH, file));
-        boolean isLater = flags.has("--temperature", "--top-p", "--top-k", "--append-result", "--ramp-up-strategy");
-        boolean isEarlier =
+        boolean hasNewerFlags =
+                flags.has("--temperature", "--top-p", "--top-k", "--append-result", "--ramp-up-strategy");
+        boolean hasOlderFlags =
                 flags.has("--dataset", "--best-of", "--use-chat-template", "--num-warmups", "--random-num-workers");
         double ratio = flags.value(RATIO)
                 .map(value -> SettingValues.number(RATIO, value))
                 .orElse(1.0);
         if (!flags.has(STYLE)) {
-            flags.set(STYLE, ratio < 1 && !isEarlier && (isLater || ratio == 0) ? "vllm" : "inferencex");
-            if (ratio > 0 && ratio < 1 && isLater == isEarlier) {
-                found.accept(Finding.warning(
+            flags.set(STYLE, ratio < 1 && !hasOlderFlags && (hasNewerFlags || ratio == 0) ? "vllm" : "inferencex");
+            if (ratio > 0 && ratio < 1 && hasNewerFlags == hasOlderFlags) {
+                findings.accept(Finding.warning(
                         Finding.Kind.SETUP,
                         "benchmark_serving.py's " + RATIO
                                 + " is read as InferenceX and vLLM up to 0.8.3 do: from that share of the"
@@ -111,16 +118,16 @@ public enum BenchmarkClient {
         return withDefaults(flags, DATASET, "sharegpt", "--temperature", "0", "--num-warmups", "1");
     }
 
-    private static List<String> ofTrtLlm(Arguments flags, Consumer<Finding> found) {
+    private static List<String> ofTrtLlm(Arguments flags, Consumer<Finding> findings) {
         boolean isRandom = flags.value(DATASET).orElse("").equals("random");
         if (isRandom && !flags.has("--random-ids")) {
-            found.accept(
+            findings.accept(
                     Finding.note(
                             Finding.Kind.SETUP,
                             "Without --random-ids, TensorRT-LLM's client would fill its prompts with ShareGPT's text; these are random tokens of the same lengths."));
         }
         if (flags.value("--backend").orElse("").equals("openai-chat")) {
-            // Its client goes to the chat route whatever --endpoint says.
+            // TensorRT-LLM's client uses the chat route whatever --endpoint says.
             flags.remove("--endpoint");
         }
         if (flags.value(DATASET).orElse("").equals("trtllm_custom")) {
@@ -135,7 +142,7 @@ public enum BenchmarkClient {
                 flags, DATASET, "sharegpt", "--temperature", "0", "--num-warmups", warmups, STYLE, "trtllm");
     }
 
-    private static List<String> ofSglang(Arguments flags, Consumer<Finding> found) {
+    private static List<String> ofSglang(Arguments flags, Consumer<Finding> findings) {
         String backend = SettingValues.oneOf(
                 "--backend",
                 flags.value("--backend").orElse("sglang"),
@@ -150,17 +157,17 @@ public enum BenchmarkClient {
         flags.set(
                 "--backend", backend.endsWith("chat") || flags.has("--apply-chat-template") ? "openai-chat" : "openai");
         if (backend.matches("sglang(-native)?")) {
-            found.accept(Finding.note(
+            findings.accept(Finding.note(
                     Finding.Kind.SETUP, "SGLang's client would call /generate; this calls its OpenAI route."));
         }
         if (flags.has("--flush-cache")) {
-            found.accept(Finding.note(
+            findings.accept(Finding.note(
                     Finding.Kind.SETUP, "--flush-cache is left out, since no run repeats an earlier one's prompts."));
         }
         if (flags.value(DATASET).orElse("").equals("random-ids")) {
             flags.set(DATASET, "random");
         } else if (flags.value(DATASET).orElse("sharegpt").equals("sharegpt") && !flags.has(PATH)) {
-            // Its client downloads the file to there.
+            // SGLang's client downloads the dataset to this path.
             flags.set(PATH, "/tmp/ShareGPT_V3_unfiltered_cleaned_split.json");
         }
         flags.setIf(!flags.has("--disable-ignore-eos"), "--ignore-eos");
@@ -178,6 +185,11 @@ public enum BenchmarkClient {
                         "--flush-cache",
                         "--pd-separated")
                 .forEach(flags::remove);
+        String port = switch (backend) {
+            case "vllm" -> "8000";
+            case "lmdeploy" -> "23333";
+            default -> "30000";
+        };
         return withDefaults(
                 flags,
                 DATASET,
@@ -191,7 +203,7 @@ public enum BenchmarkClient {
                 STYLE,
                 "inferencex",
                 "--port",
-                backend.equals("vllm") ? "8000" : backend.equals("lmdeploy") ? "23333" : "30000");
+                port);
     }
 
     private static void rename(Arguments flags, Map<String, String> names) {
@@ -202,7 +214,10 @@ public enum BenchmarkClient {
                         : word);
     }
 
-    /** The last value of a flag wins, so these go first. Random prompts need no file, though SGLang's client fills them from one. */
+    /**
+     * Puts the defaults first, because a flag's last value wins. It also drops the dataset file of random prompts,
+     * which SGLang's client uses and ours does not need.
+     */
     private static List<String> withDefaults(Arguments flags, String... defaults) {
         if (flags.value(DATASET).orElse("").equals("random")) {
             flags.remove(PATH);

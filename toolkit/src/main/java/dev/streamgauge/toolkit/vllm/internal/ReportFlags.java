@@ -14,7 +14,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** What to print and save. */
+/** Declares the flags of {@code bench serve} that say which figures to print and where to save the results. */
 public final class ReportFlags {
     @Option(
             names = "--percentile-metrics",

@@ -11,7 +11,10 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** The load that a search varies and its range, as the command line and recipes give them. */
+/**
+ * Names the kind of load that a search varies, and its range. Both {@code --search} and a recipe's {@code search}
+ * section are parsed into it.
+ */
 public record SearchedLoad(LoadKind kind, double lowest, double highest) {
     public static final int DEFAULT_REPEATS = 3;
 
@@ -42,7 +45,9 @@ public record SearchedLoad(LoadKind kind, double lowest, double highest) {
         });
     }
 
-    /** The load at the start of the range. It refuses a workload whose load of this kind cannot be varied. */
+    /**
+     * Returns the load at the start of the range. It refuses a workload in which this kind of load cannot be varied.
+     */
     public ParsedLoad lowestOf(LoadOptions options) {
         return options.readAt(Map.of(kind, lowest));
     }

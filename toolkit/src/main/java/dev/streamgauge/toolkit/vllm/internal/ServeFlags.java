@@ -14,7 +14,10 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 
-/** The flags of {@code bench serve} that are no part of a plan. The others are made from {@link LoadOptions#FLAGS}. */
+/**
+ * Declares the flags of {@code bench serve} that are not part of a run's plan. The other flags are generated from
+ * {@link LoadOptions#FLAGS}.
+ */
 public final class ServeFlags {
     @Option(names = "--simulate", description = "Start the simulator in this process, and measure that.")
     public boolean simulate;

@@ -3,7 +3,7 @@ package dev.streamgauge.toolkit.vllm.internal;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** One load from several machines. */
+/** Declares the flags with which several machines each send a share of one load. */
 public final class ShardFlags {
     @Option(
             names = "--shard",

@@ -25,7 +25,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The flags with which vLLM's Rust client measures several loads in one call. */
+/**
+ * Declares the flags with which one call of {@code bench serve} measures several loads, as vLLM's Rust client does, or
+ * searches for a load. It also expands them into the loads to measure.
+ */
 public final class SweepFlags {
     private static final int MAX_POINTS = 1000;
 
@@ -69,7 +72,7 @@ public final class SweepFlags {
             description = "Find the highest concurrency, rate or trace-speed that meets every --slo, as in rate=1..50.")
     private @Nullable String search;
 
-    /** One load of a sweep, with the parameters that name it. */
+    /** Holds one load of a sweep, with the parameters that name it. */
     public record SweptLoad(Map<String, String> params, ParsedLoad load) {}
 
     public Optional<SearchedLoad> search(LoadOptions options) {
@@ -80,12 +83,12 @@ public final class SweepFlags {
         return Optional.ofNullable(search).map(SearchedLoad::parse);
     }
 
-    /** Whether the flags ask for more than one run of one load. */
+    /** Returns whether the flags ask for more than one run of one load. */
     public boolean isSweep() {
         return search != null || runs() > 1 || !caps.isEmpty() || !rates.isEmpty();
     }
 
-    /** Every load to measure. A search has only the one that it starts from. */
+    /** Returns every load to measure. For a search, that is only the load that it starts from. */
     public List<SweptLoad> loads(LoadOptions options) {
         if (factor != null && caps.isEmpty()) {
             throw SettingValues.bad("--sweep-num-prompts-factor", factor, "add --sweep-max-concurrency");
@@ -142,7 +145,7 @@ public final class SweepFlags {
                 "--num-runs", Objects.requireNonNullElse(runs, search == null ? 1 : SearchedLoad.DEFAULT_REPEATS), 1);
     }
 
-    /** Empty if the report is to choose. */
+    /** Returns the metrics for the sweep's table, or an empty list to let the report choose. */
     public List<Metric> shown() {
         List<Metric> asked = Stream.of(Latency.TTFT, Latency.TPOT, Latency.E2EL)
                 .flatMap(latency -> percentiles.stream()

@@ -9,11 +9,11 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParseResult;
 
-/** The command that is running, as a result records it. */
+/** Rebuilds the command line that is running from its parsed flags, so that a result can record it. */
 public final class TypedCommand {
     private TypedCommand() {}
 
-    /** Without the flags that {@code leftOut} names, and without secrets. */
+    /** Returns the command line without the flags in {@code leftOut}, and with secrets redacted. */
     public static String of(CommandSpec command, Set<String> leftOut) {
         ParseResult parsed = command.commandLine().getParseResult();
         List<String> words = new ArrayList<>(List.of(command.qualifiedName().split(" ", -1)));

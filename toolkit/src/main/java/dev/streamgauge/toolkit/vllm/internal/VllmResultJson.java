@@ -43,7 +43,10 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** vLLM's result file: one flat object on one line, with its keys in its order. A figure that does not exist is null. */
+/**
+ * Writes a run's result in vLLM's JSON format, for {@code --save-result}. The file has one flat object on one line,
+ * with vLLM's keys in vLLM's order. A figure that does not exist is null.
+ */
 public final class VllmResultJson {
     private static final DateTimeFormatter DATE = DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss", Locale.ROOT);
     private static final int MAX_NAME_PART = 60;
@@ -51,7 +54,7 @@ public final class VllmResultJson {
     private final RunResult result;
     private final LoadOptions options;
 
-    /** The run's own workload or, for a mix, the settings that were given outside its parts. */
+    /** This is the run's workload or, for a mix, the settings that were given outside its parts. */
     private final Settings load;
 
     private final ReportFlags report;
@@ -76,12 +79,15 @@ public final class VllmResultJson {
         return date(result.startedAt().plus(result.duration()));
     }
 
-    /** As vLLM writes it in a file's name. */
+    /** Formats a time as vLLM does in a file's name. */
     public static String date(Instant time) {
         return DATE.format(time.atZone(ZoneId.systemDefault()));
     }
 
-    /** {@code suffix} tells the runs of a sweep apart, unless they are appended to one file. */
+    /**
+     * Returns the file to save to. {@code suffix} tells the runs of a sweep apart, unless they are appended to one
+     * file.
+     */
     public Path file(String suffix) {
         if (report.resultFilename != null) {
             String name = report.resultFilename.toString();
@@ -100,7 +106,7 @@ public final class VllmResultJson {
                 : OutputFiles.unused(report.resultDir, stem);
     }
 
-    /** A label or a server's model name must not steer the file into another folder. */
+    /** Makes text safe for a file's name, so that a label or a model's name cannot put the file in another folder. */
     private static String namePart(String text) {
         String safe = text.replaceAll("[^\\w.+=@-]", "_");
         return safe.substring(0, Math.min(MAX_NAME_PART, safe.length()));
@@ -124,7 +130,7 @@ public final class VllmResultJson {
                 }
                 write(out);
             } catch (IOException e) {
-                // Half a line would spoil the earlier ones for every reader.
+                // Remove the partial line, which would stop readers from parsing the earlier ones.
                 channel.truncate(sizeBefore);
                 throw e;
             }
@@ -133,7 +139,7 @@ public final class VllmResultJson {
 
     private void write(OutputStream out) throws IOException {
         try (JsonGenerator json = Json.FACTORY.createGenerator(out).disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET)) {
-            // Python reads these files in the locale's encoding.
+            // Write only ASCII, because Python reads these files in the locale's encoding.
             json.setHighestNonEscapedChar(127);
             Json.write(json, fields);
         }
@@ -218,7 +224,10 @@ public final class VllmResultJson {
         putColumn("queue_times", row -> seconds(row.sendDelay().orElse(row.sentAt())));
     }
 
-    /** Worked out while writing, so that a million requests need no second copy. */
+    /**
+     * Adds a list with one value for each request. The values are computed during writing, so that a million requests
+     * need no second copy.
+     */
     private void putColumn(String name, Function<RequestResult, @Nullable Object> column) {
         List<RequestResult> requests = result.requests();
         fields.put(name, new AbstractList<@Nullable Object>() {

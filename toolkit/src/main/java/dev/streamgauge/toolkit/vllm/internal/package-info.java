@@ -1,4 +1,7 @@
-/** The flags and result file of {@code vllm bench serve}. The command line is the API; these classes are not. */
+/**
+ * Implements the flags and the result file of {@code vllm bench serve}. The command line is the API; these classes are
+ * not.
+ */
 @NullMarked
 package dev.streamgauge.toolkit.vllm.internal;
 

@@ -19,7 +19,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A value in a YAML file: a map of values, a list of them or a scalar. Its errors say where it is. */
+/**
+ * Holds one value of a YAML file: a map, a list or a scalar. The recipe readers use its typed accessors, whose errors
+ * name the file and the line.
+ */
 public final class Value {
     private static final Pattern TRUE = Pattern.compile("true|True|TRUE|yes|Yes|YES|on|On|ON");
     private static final Pattern FALSE = Pattern.compile("false|False|FALSE|no|No|NO|off|Off|OFF");
@@ -29,8 +32,8 @@ public final class Value {
     private final String key;
     private final Object content;
 
-    /** Only one that is written without quotes can be a number, a boolean or null. */
-    record Scalar(String text, boolean bare) {}
+    /** Holds a scalar's text. Only an unquoted scalar can be a number, a boolean or null. */
+    record Scalar(String text, boolean isUnquoted) {}
 
     Value(Path file, int line, String key, Object content) {
         this.file = file;
@@ -49,14 +52,14 @@ public final class Value {
 
     public boolean isNull() {
         return content instanceof Scalar scalar
-                && scalar.bare()
+                && scalar.isUnquoted()
                 && scalar.text().matches("|~|null|Null|NULL");
     }
 
     @SuppressWarnings("unchecked")
     public Map<String, Value> map() {
         if (!isMap()) {
-            throw wrong("keys with their values");
+            throw mismatch("keys with their values");
         }
         return (Map<String, Value>) content;
     }
@@ -64,12 +67,12 @@ public final class Value {
     @SuppressWarnings("unchecked")
     public List<Value> list() {
         if (!isList()) {
-            throw wrong("a list");
+            throw mismatch("a list");
         }
         return (List<Value>) content;
     }
 
-    /** A list's items, or else this alone. */
+    /** Returns a list's items. Any other value is treated as a list of one. */
     public List<Value> items() {
         return isList() ? list() : List.of(this);
     }
@@ -98,7 +101,7 @@ public final class Value {
                         .orElseGet(() -> error("has no " + name + "; add it")));
     }
 
-    /** Refuses any other key. */
+    /** Returns this map, after refusing any key that is not among the known ones. */
     public Value withKeys(Collection<String> known) {
         map().forEach((name, value) -> {
             if (!known.contains(name)) {
@@ -108,7 +111,10 @@ public final class Value {
         return this;
     }
 
-    /** For another tool's format, which gains keys as that tool grows: the values of the keys that are not known. A misspelling of a known one is refused. */
+    /**
+     * Returns the values of the keys that are not among these space-separated names, but refuses a misspelling of a
+     * known key. It is for other tools' formats, which gain keys over time.
+     */
     public List<Value> otherKeys(String names) {
         List<String> known = List.of(names.split(" ", -1));
         List<Value> others = new ArrayList<>();
@@ -119,7 +125,7 @@ public final class Value {
             Optional<String> meant = Spelling.nearest(
                     name,
                     known.stream().filter(each -> !map().containsKey(each)).toList());
-            // Any two short keys, such as cp and pp, are alike.
+            // Short keys, such as cp and pp, are always close to each other, so they do not count as misspelt.
             if (meant.isPresent() && name.length() > 3) {
                 throw value.error("is not known here; did you mean " + meant.get() + "?");
             }
@@ -128,7 +134,7 @@ public final class Value {
         return others;
     }
 
-    /** The key under which it stands in its map. */
+    /** Returns the key that this value has in its map. */
     public String key() {
         return key;
     }
@@ -137,15 +143,18 @@ public final class Value {
         return withKeys(List.of(names.split(" ", -1)));
     }
 
-    /** As it is written, whatever YAML would make of it. */
+    /** Returns a scalar's text as it is written, whatever type YAML would give it. */
     public String text() {
         if (!(content instanceof Scalar scalar)) {
-            throw wrong("a single value");
+            throw mismatch("a single value");
         }
         return scalar.text();
     }
 
-    /** A map of variables. YAML's words for nothing are refused, since a process would take them literally. */
+    /**
+     * Returns a map of environment variables. YAML's spellings of null are refused, since a process would take them
+     * literally.
+     */
     public Map<String, String> variables() {
         Map<String, String> variables = new LinkedHashMap<>();
         map().forEach((name, value) -> {
@@ -168,7 +177,7 @@ public final class Value {
                 .orElseThrow(() -> error("is " + shown() + "; " + Spelling.advice(text(), choices)));
     }
 
-    /** The first choice is the default. */
+    /** Returns which of the choices this key has. The first choice is the default. */
     public String choice(String name, String... choices) {
         return find(name).map(value -> value.oneOf(choices)).orElse(choices[0]);
     }
@@ -177,7 +186,7 @@ public final class Value {
         return find(name).map(Value::text);
     }
 
-    /** Empty if there is no such key. */
+    /** Returns the map under this key, or an empty map if there is no such key. */
     public Map<String, Value> fields(String name) {
         return find(name).map(Value::map).orElse(Map.of());
     }
@@ -185,7 +194,7 @@ public final class Value {
     public int whole(int minimum) {
         String digits = text().strip().replace("_", "").replaceFirst("\\.0+$", "");
         if (!digits.matches("\\d{1,9}") || Integer.parseInt(digits) < minimum) {
-            throw wrong("a whole number from " + minimum);
+            throw mismatch("a whole number from " + minimum);
         }
         return Integer.parseInt(digits);
     }
@@ -196,7 +205,7 @@ public final class Value {
 
     public double number() {
         if (!text().strip().matches("[-+]?(\\d{1,18}\\.?\\d*|\\.\\d+)([eE][-+]?\\d{1,2})?")) {
-            throw wrong("a number");
+            throw mismatch("a number");
         }
         return Double.parseDouble(text());
     }
@@ -207,12 +216,15 @@ public final class Value {
 
     public boolean flag() {
         if (!TRUE.matcher(text()).matches() && !FALSE.matcher(text()).matches()) {
-            throw wrong("true or false");
+            throw mismatch("true or false");
         }
         return TRUE.matcher(text()).matches();
     }
 
-    /** Typed as PyYAML types it, since that is what these files are written for: {@code no} is false, and {@code 1e5} is text. */
+    /**
+     * Converts the value to Java objects, with the types that PyYAML gives, since these files are written for it:
+     * {@code no} is false, and {@code 1e5} is text.
+     */
     public @Nullable Object plain() {
         if (isMap()) {
             Map<String, @Nullable Object> fields = new LinkedHashMap<>();
@@ -223,11 +235,14 @@ public final class Value {
             return list().stream().map(Value::plain).toList();
         }
         String text = text();
-        if (isNull() || !((Scalar) content).bare()) {
-            return isNull() ? null : text;
+        if (isNull()) {
+            return null;
+        }
+        if (!((Scalar) content).isUnquoted()) {
+            return text;
         }
         if (text.matches("(?i)[-+]?\\.(inf|nan)|[-+]?0b[01_]+")) {
-            throw wrong("a finite decimal number");
+            throw mismatch("a finite decimal number");
         }
         if (TRUE.matcher(text).matches() || FALSE.matcher(text).matches()) {
             return flag();
@@ -241,7 +256,7 @@ public final class Value {
                 : text;
     }
 
-    /** With the text of every scalar changed. */
+    /** Returns a copy in which the function has replaced the text of every scalar. */
     public Value replacing(Function<Value, String> change) {
         if (isMap()) {
             Map<String, Value> fields = new LinkedHashMap<>();
@@ -250,12 +265,15 @@ public final class Value {
         }
         Object changed = isList()
                 ? list().stream().map(item -> item.replacing(change)).toList()
-                : new Scalar(change.apply(this), ((Scalar) content).bare());
+                : new Scalar(change.apply(this), ((Scalar) content).isUnquoted());
         return new Value(file, line, key, changed);
     }
 
     private Stream<Value> children() {
-        return isMap() ? map().values().stream() : isList() ? list().stream() : Stream.empty();
+        if (isMap()) {
+            return map().values().stream();
+        }
+        return isList() ? list().stream() : Stream.empty();
     }
 
     int size() {
@@ -266,23 +284,23 @@ public final class Value {
         return children().mapToInt(child -> child.depth() + 1).max().orElse(0);
     }
 
-    /** Runs a library setting, and adds this value's place to its error. */
-    public <T> T locating(Supplier<T> setting) {
-        return locating(key + ": ", setting);
+    /** Runs a step that uses this value, and adds the value's file, line and key to the step's error. */
+    public <T> T locating(Supplier<T> step) {
+        return locating(key + ": ", step);
     }
 
-    /** The same for a step whose errors already name this value's key. */
-    public <T> T locatingNamed(Supplier<T> setting) {
-        return locating("", setting);
+    /** Does the same as {@link #locating(Supplier)} for a step whose errors already name this value's key. */
+    public <T> T locatingNamed(Supplier<T> step) {
+        return locating("", step);
     }
 
-    private <T> T locating(String prefix, Supplier<T> setting) {
+    private <T> T locating(String prefix, Supplier<T> step) {
         try {
-            return setting.get();
+            return step.get();
         } catch (IllegalArgumentException | WorkloadException e) {
-            throw e instanceof Located located && located.file.equals(file.toString())
+            throw e instanceof LocatedException located && located.file.equals(file.toString())
                     ? e
-                    : new Located(this, prefix + Text.reason(e), e);
+                    : new LocatedException(this, prefix + Text.reason(e), e);
         }
     }
 
@@ -291,25 +309,29 @@ public final class Value {
     }
 
     public IllegalArgumentException error(String what) {
-        return new Located(this, (key.isEmpty() ? "the file" : Text.oneLine(key, 80)) + " " + what, null);
+        return new LocatedException(this, (key.isEmpty() ? "the file" : Text.oneLine(key, 80)) + " " + what, null);
     }
 
-    private IllegalArgumentException wrong(String expected) {
+    private IllegalArgumentException mismatch(String expected) {
         return error("is " + shown() + "; expected " + expected);
     }
 
     private String shown() {
-        return content instanceof Scalar scalar
-                ? (isNull() ? "empty" : key.matches("env|environment") ? "text" : Json.excerpt(scalar.text()))
-                : isMap() ? "a map" : "a list";
+        if (!(content instanceof Scalar scalar)) {
+            return isMap() ? "a map" : "a list";
+        }
+        if (isNull()) {
+            return "empty";
+        }
+        return key.matches("env|environment") ? "text" : Json.excerpt(scalar.text());
     }
 
-    /** An error that already names its place, so that an enclosing value does not add its own. */
-    private static final class Located extends IllegalArgumentException {
+    /** This error already names its file and line, so an enclosing value does not add its own. */
+    private static final class LocatedException extends IllegalArgumentException {
         private static final long serialVersionUID = 1;
         private final String file;
 
-        Located(Value value, String what, @Nullable Throwable cause) {
+        LocatedException(Value value, String what, @Nullable Throwable cause) {
             super(value.place() + ": " + what, cause);
             this.file = value.file.toString();
         }

@@ -24,8 +24,9 @@ import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 
 /**
- * Reads YAML as plain data with its line numbers. No tag builds an object, and aliases cannot blow a small file up. It
- * walks the parser's events, because the library's composer has no limit on depth and keeps two marks for every value.
+ * Parses a recipe's YAML into {@link Value}s that know their line numbers. No tag builds an object, and aliases cannot
+ * expand a small file without limit. It walks the parser's events, because the library's composer has no limit on depth
+ * and keeps two marks for every value.
  */
 public final class Yaml {
     private static final int MAX_DEPTH = 50;
@@ -52,11 +53,11 @@ public final class Yaml {
         try {
             return new Yaml(file, text).document();
         } catch (MarkedYamlEngineException e) {
-            // Its own message quotes the line, which may hold a secret.
+            // Do not use the library's whole message, because it quotes the line, which may hold a secret.
             int line = e.getProblemMark().map(mark -> mark.getLine() + 1).orElse(1);
-            String fault = "this is not valid YAML: " + Text.oneLine(e.getProblem(), 200);
+            String problem = "this is not valid YAML: " + Text.oneLine(e.getProblem(), 200);
             throw new IllegalArgumentException(
-                    file + ", line " + line + ": " + fault + ". Check the indentation and the quotes", e);
+                    file + ", line " + line + ": " + problem + ". Check the indentation and the quotes", e);
         } catch (YamlEngineException e) {
             throw new IllegalArgumentException(
                     file + ", line 1: this is not a recipe: " + Text.oneLine(Text.reason(e), 200), e);
@@ -69,7 +70,7 @@ public final class Yaml {
             Event event = events.next();
             if (event instanceof NodeEvent) {
                 if (root != null) {
-                    throw fault(event, "a second YAML document starts here; a recipe is one");
+                    throw error(event, "a second YAML document starts here; a recipe is one");
                 }
                 root = read(event, "", lineOf(event), 0);
             }
@@ -79,12 +80,12 @@ public final class Yaml {
 
     private Value read(Event event, String key, int line, int depth) {
         if (depth > MAX_DEPTH) {
-            throw fault(event, "values are nested more than " + MAX_DEPTH + " deep, which is the limit");
+            throw error(event, "values are nested more than " + MAX_DEPTH + " deep, which is the limit");
         }
         if (event instanceof AliasEvent alias) {
             Value target = anchors.get(alias.getAlias().getValue());
             if (target == null) {
-                throw fault(event, "*" + alias.getAlias().getValue() + " names no anchor that is complete before it");
+                throw error(event, "*" + alias.getAlias().getValue() + " names no anchor that is complete before it");
             }
             values += target.size();
             characters += anchorCharacters.getOrDefault(alias.getAlias().getValue(), 0L);
@@ -92,7 +93,7 @@ public final class Yaml {
                     || values > MAX_VALUES
                     || characters > MAX_CHARACTERS
                     || depth + target.depth() > MAX_DEPTH) {
-                throw fault(
+                throw error(
                         event,
                         "the aliases pass a limit: " + Text.count(MAX_ALIASES) + " of them, " + Text.count(MAX_VALUES)
                                 + " values, " + Text.count(MAX_CHARACTERS) + " characters or a depth of " + MAX_DEPTH
@@ -103,14 +104,19 @@ public final class Yaml {
         Optional<String> tag =
                 event instanceof ScalarEvent scalar ? scalar.getTag() : ((CollectionStartEvent) event).getTag();
         if (tag.isPresent() && !tag.get().equals("tag:yaml.org,2002:str")) {
-            throw fault(event, "the tag " + Text.oneLine(tag.get(), 80) + " is not read; a recipe is plain data");
+            throw error(event, "the tag " + Text.oneLine(tag.get(), 80) + " is not read; a recipe is plain data");
         }
         values++;
         long before = characters;
-        characters += event instanceof ScalarEvent scalar ? scalar.getValue().length() : 0;
-        Object content = event instanceof ScalarEvent scalar
-                ? new Value.Scalar(scalar.getValue(), scalar.isPlain() && tag.isEmpty())
-                : event instanceof MappingStartEvent ? mapping(depth) : sequence(key, depth);
+        Object content;
+        if (event instanceof ScalarEvent scalar) {
+            characters += scalar.getValue().length();
+            content = new Value.Scalar(scalar.getValue(), scalar.isPlain() && tag.isEmpty());
+        } else if (event instanceof MappingStartEvent) {
+            content = mapping(depth);
+        } else {
+            content = sequence(key, depth);
+        }
         Value value = new Value(file, line, key, content);
         ((NodeEvent) event).getAnchor().ifPresent(anchor -> {
             anchors.put(anchor.getValue(), value);
@@ -132,7 +138,7 @@ public final class Yaml {
         Set<String> written = new HashSet<>();
         for (Event next = events.next(); !(next instanceof CollectionEndEvent); next = events.next()) {
             if (!(next instanceof ScalarEvent name)) {
-                throw fault(next, "a key must be plain text");
+                throw error(next, "a key must be plain text");
             }
             characters += name.getValue().length();
             Value value = read(events.next(), name.getValue(), lineOf(name), depth + 1);
@@ -141,7 +147,7 @@ public final class Yaml {
             } else if (written.add(name.getValue())) {
                 fields.put(name.getValue(), value);
             } else {
-                throw fault(name, "the key " + Text.oneLine(name.getValue(), 80) + " is given twice; remove one");
+                throw error(name, "the key " + Text.oneLine(name.getValue(), 80) + " is given twice; remove one");
             }
         }
         return fields;
@@ -151,7 +157,7 @@ public final class Yaml {
         return event.getStartMark().map(mark -> mark.getLine() + 1).orElse(1);
     }
 
-    private IllegalArgumentException fault(Event event, String what) {
+    private IllegalArgumentException error(Event event, String what) {
         return new IllegalArgumentException(file + ", line " + lineOf(event) + ": " + what);
     }
 }

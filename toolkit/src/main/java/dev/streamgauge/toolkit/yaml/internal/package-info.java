@@ -1,4 +1,4 @@
-/** YAML as plain data whose errors say where they are. */
+/** Parses YAML into plain values whose errors name their file and line. */
 @NullMarked
 package dev.streamgauge.toolkit.yaml.internal;
 

@@ -10,7 +10,10 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** Brace expansion, which makes several words of {@code {a,b}} or {@code {1..4}} before any other expansion. */
+/**
+ * Implements brace expansion, which turns {@code {a,b}} or {@code {1..4}} into several words before any other
+ * expansion.
+ */
 public final class Braces {
     private static final int MAX_WORDS = 100_000;
     private static final int MAX_CHARACTERS = 1 << 22;
@@ -25,7 +28,7 @@ public final class Braces {
         this.line = line;
     }
 
-    /** Empty if the words would be too many. */
+    /** Returns the words that a word expands to, or empty if they would be too many. */
     public static Optional<List<String>> expand(String word, int line) {
         if (word.indexOf('{') < 0) {
             return Optional.of(List.of(word));
@@ -54,17 +57,24 @@ public final class Braces {
         return words.add(word);
     }
 
-    /** The places of an opening brace, of its own commas and of its closing brace; empty if it is never closed. */
+    /**
+     * Returns the positions of an opening brace, of its own commas and of its closing brace. The list is empty if the
+     * brace is never closed.
+     */
     private List<Integer> separators(String word, int open, WordScanner scanner) {
-        List<Integer> places = new ArrayList<>(List.of(open));
+        List<Integer> positions = new ArrayList<>(List.of(open));
         for (int at = open + 1, unclosed = 1; at < word.length(); at = scanner.endOfPiece(at, 0)) {
             char next = word.charAt(at);
             characters++;
-            unclosed += next == '{' ? 1 : next == '}' ? -1 : 0;
+            if (next == '{') {
+                unclosed++;
+            } else if (next == '}') {
+                unclosed--;
+            }
             if (unclosed == 0) {
-                return Copies.plus(places, at);
+                return Copies.plus(positions, at);
             } else if (unclosed == 1 && next == ',') {
-                places.add(at);
+                positions.add(at);
             }
         }
         return List.of();

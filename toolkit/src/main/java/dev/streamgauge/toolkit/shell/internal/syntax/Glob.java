@@ -6,28 +6,35 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.IntPredicate;
 
-/** A shell's pattern, with {@code *}, {@code ?} and {@code [...]}. A backslash quotes the character after it. */
+/**
+ * Matches text against a shell pattern with {@code *}, {@code ?} and {@code [...]}, as in {@code case} and parameter
+ * expansion. A backslash quotes the character after it.
+ */
 public final class Glob {
-    /** It stands for a star, and is known by its identity. */
+    /** This stands for a star, and is recognized by its identity. */
     @SuppressWarnings("UnnecessaryLambda")
     private static final IntPredicate ANY_TEXT = letter -> true;
 
-    /** Each matches one character, apart from {@link #ANY_TEXT}. */
+    /** Each part matches one character, apart from {@link #ANY_TEXT}. */
     private final List<IntPredicate> parts;
 
     private Glob(List<IntPredicate> parts) {
         this.parts = parts;
     }
 
-    /** Empty for a pattern with what is not modelled: a named class, an extended pattern, or quoting within brackets. */
+    /**
+     * Parses a pattern. The result is empty if it has a named class, an extended pattern or quoting within brackets,
+     * which are not supported.
+     */
     public static Optional<Glob> of(String pattern) {
         List<IntPredicate> parts = new ArrayList<>();
         for (int at = 0; at < pattern.length(); at++) {
             char next = pattern.charAt(at);
-            int close = next == '['
-                    ? pattern.indexOf(
-                            ']', at + (pattern.startsWith("!", at + 1) || pattern.startsWith("^", at + 1) ? 3 : 2))
-                    : -1;
+            int close = -1;
+            if (next == '[') {
+                boolean isNegated = pattern.startsWith("!", at + 1) || pattern.startsWith("^", at + 1);
+                close = pattern.indexOf(']', at + (isNegated ? 3 : 2));
+            }
             if (next == '('
                     || (next == '\\' && at + 1 == pattern.length())
                     || (close > 0 && pattern.substring(at + 1, close).matches("(?s).*[\\[\\\\].*"))) {
@@ -50,7 +57,9 @@ public final class Glob {
         BitSet letters = new BitSet();
         for (int at = isNegated ? 1 : 0; at < typed.length(); at++) {
             char from = typed.charAt(at);
-            at += at + 2 < typed.length() && typed.charAt(at + 1) == '-' ? 2 : 0;
+            if (at + 2 < typed.length() && typed.charAt(at + 1) == '-') {
+                at += 2;
+            }
             letters.set(from, Math.max(from, typed.charAt(at) + 1));
         }
         return letter -> letters.get(letter) != isNegated;

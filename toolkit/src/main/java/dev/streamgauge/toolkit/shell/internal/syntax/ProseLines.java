@@ -5,7 +5,10 @@ import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Tells the sentences and pasted output of a note from lines that are meant as shell, and must not be passed over. */
+/**
+ * Tells the sentences and pasted output in a user's notes from the lines that are meant as shell commands.
+ * {@link ScriptParser} may skip the former, but never the latter.
+ */
 final class ProseLines {
     private static final int MAX_CHECKED_LENGTH = 2000;
     private static final Pattern SENTENCE = Pattern.compile(
@@ -24,7 +27,10 @@ final class ProseLines {
 
     private ProseLines() {}
 
-    /** Whether a line is prose even if a shell could parse it. {@code functions} are those defined so far. */
+    /**
+     * Returns whether a line is prose, even if a shell could parse it. {@code functions} are the functions defined so
+     * far.
+     */
     static boolean isSentence(String line, Set<String> functions) {
         return SENTENCE.matcher(line).lookingAt()
                 && !functions.contains(line.split("[\\s;&|]", 2)[0])
@@ -32,7 +38,10 @@ final class ProseLines {
                 && !CHAINS_A_CHANGE.matcher(line).find();
     }
 
-    /** A pasted session without its prompts: those before a command, and the > before each further line of one. */
+    /**
+     * Removes the prompts from pasted terminal text: the one before each command, and the > before each of its
+     * continuation lines.
+     */
     static String withoutPrompts(String note) {
         StringJoiner lines = new StringJoiner("\n");
         boolean followsPrompt = false;
@@ -40,19 +49,25 @@ final class ProseLines {
             Matcher prompt = PROMPT.matcher(line);
             boolean isPrompted = prompt.lookingAt();
             followsPrompt = isPrompted || (followsPrompt && line.startsWith("> "));
-            lines.add(line.substring(isPrompted ? prompt.end() : followsPrompt ? 2 : 0));
+            if (isPrompted) {
+                lines.add(line.substring(prompt.end()));
+            } else if (followsPrompt) {
+                lines.add(line.substring("> ".length()));
+            } else {
+                lines.add(line);
+            }
         }
         return lines.toString();
     }
 
-    /** Of a line that could not be parsed. */
+    /** Returns whether a line that could not be parsed was still meant as a shell command. */
     static boolean isMeantAsShell(String line) {
         return line.length() < MAX_CHECKED_LENGTH
                 && (COMPOUND.matcher(line).matches()
                         || CHAINS_A_CHANGE.matcher(line).find());
     }
 
-    /** Whether the lines between two brackets change a shell's variables, as pasted JSON does not. */
+    /** Returns whether the lines between two brackets change a shell's variables, which pasted JSON does not. */
     static boolean assigns(String lines) {
         return ASSIGNS.matcher(lines).find();
     }

@@ -16,7 +16,10 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Parses bash. A line at the top level that is not shell becomes prose, unless it is plainly meant to be. */
+/**
+ * Parses bash into {@link Statement}s. A top-level line that is not valid shell is kept as prose, unless it is clearly
+ * meant as a command.
+ */
 public final class ScriptParser {
     private static final Pattern KEYWORD = Pattern.compile(
             "(?:if|then|elif|else|fi|for|while|until|do|done|case|esac|in|time|!|\\{|}|\\[\\[|]])(?=[\\s;&|)<>]|\\z)");
@@ -26,14 +29,14 @@ public final class ScriptParser {
     private static final Pattern REDIRECTION = Pattern.compile("&>>?|\\d?(?:<<<|<<-?|>>|[<>]&|>\\||[<>])");
     private static final Pattern TEST_OPERATOR = Pattern.compile("&&|\\|\\||[()<>|]");
     private static final Pattern REGULAR_EXPRESSION = Pattern.compile(".+?(?=[ \\t]++(?:]]|&&|\\|\\|))");
-    private static final long MAX_REREAD = 50_000_000;
+    private static final long MAX_RESCANNED_CHARACTERS = 50_000_000;
     private static final int MAX_SENTENCE_LENGTH = 300;
 
     private final String text;
     private final int firstLine;
     private final int[] lineEnds;
     private final WordScanner scanner;
-    private final List<Statement.HereDocument> awaitedDocuments = new ArrayList<>();
+    private final List<Statement.HereDocument> pendingHereDocuments = new ArrayList<>();
     private final Set<String> functions = new HashSet<>();
     private int at;
     private int depth;
@@ -52,8 +55,11 @@ public final class ScriptParser {
         return firstLine + (found < 0 ? -found - 1 : found);
     }
 
-    /** For commands that are inside another, and so cannot be prose. All of them count as standing on its line. */
-    public static Statement strictly(String commands, int line) {
+    /**
+     * Parses commands that are nested in another command, and so cannot be prose. All of them get that command's line
+     * number.
+     */
+    public static Statement parseStrictly(String commands, int line) {
         ScriptParser parser = new ScriptParser(commands, line, false);
         Statement all = parser.list();
         if (parser.at < commands.length()) {
@@ -62,15 +68,18 @@ public final class ScriptParser {
         return all;
     }
 
-    /** {@code isOurs} says whether some text holds a command that must not be passed over. */
-    public static Statement amongProse(String script, Predicate<String> isOurs) {
+    /**
+     * Parses a script that may have prose between its commands. {@code mustParse} says whether a text holds a command
+     * that must not be skipped as prose.
+     */
+    public static Statement parseWithProse(String script, Predicate<String> mustParse) {
         return new ScriptParser(script.startsWith("#!") ? script : ProseLines.withoutPrompts(script), 1, true)
-                .amongProse(isOurs);
+                .parseWithProse(mustParse);
     }
 
-    private Statement amongProse(Predicate<String> isOurs) {
+    private Statement parseWithProse(Predicate<String> mustParse) {
         List<Statement> statements = new ArrayList<>();
-        long reread = 0;
+        long rescanned = 0;
         for (skipSeparators(); at < text.length(); skipSeparators()) {
             take("$ ");
             skipBlanks();
@@ -81,16 +90,16 @@ public final class ScriptParser {
                     .orElse("");
             try {
                 statements.add(ProseLines.isSentence(line, functions) ? prose(start) : ended(andOr()));
-            } catch (ScriptFault fault) {
+            } catch (ScriptException error) {
                 String group = groupFrom(start, line);
-                reread += Math.max(at, scanner.furthest) - start + group.length();
+                rescanned += Math.max(at, scanner.furthest) - start + group.length();
                 Statement.Prose prose = prose(start);
-                if (reread > MAX_REREAD
-                        || isOurs.test(prose.text())
+                if (rescanned > MAX_RESCANNED_CHARACTERS
+                        || mustParse.test(prose.text())
                         || ProseLines.isMeantAsShell(prose.text())
-                        || isOurs.test(group)
+                        || mustParse.test(group)
                         || ProseLines.assigns(group)) {
-                    throw fault;
+                    throw error;
                 }
                 statements.add(prose);
                 if (prose.text().matches("(?s)[A-Za-z_]\\w{0,255}+\\+?=.*")) {
@@ -102,7 +111,7 @@ public final class ScriptParser {
         return new Sequence(statements);
     }
 
-    /** The lines that a bracket alone on its line encloses; empty for any other line. */
+    /** Returns the lines that a bracket on a line of its own encloses, or an empty string for any other line. */
     private String groupFrom(int start, String line) {
         if (!line.strip().matches("[{(]")) {
             return "";
@@ -111,7 +120,7 @@ public final class ScriptParser {
         return text.substring(start, end < 0 ? text.length() : end);
     }
 
-    /** Only a backslash carries prose onto the next line. */
+    /** Reads one line as prose. Only a trailing backslash continues it onto the next line. */
     private Statement.Prose prose(int start) {
         int lineStart = start;
         at = scanner.endOfLine(start);
@@ -124,14 +133,18 @@ public final class ScriptParser {
         }
         depth = 0;
         scanner.furthest = 0;
-        awaitedDocuments.clear();
+        pendingHereDocuments.clear();
         return new Statement.Prose(lineAt(start), lineAt(at), ProseLines.withoutComments(text.substring(start, at)));
     }
 
     private Statement list() {
         List<Statement> statements = new ArrayList<>();
         for (skipSeparators();
-                at < text.length() && !CLOSERS.contains(keyword()) && !sees(")") && !sees(";;") && !sees(";&");
+                at < text.length()
+                        && !CLOSERS.contains(keyword())
+                        && !lookingAt(")")
+                        && !lookingAt(";;")
+                        && !lookingAt(";&");
                 skipSeparators()) {
             statements.add(ended(andOr()));
         }
@@ -143,7 +156,7 @@ public final class ScriptParser {
             return new Statement.Background(statement);
         } else if (at < text.length()
                 && "\n;".indexOf(text.charAt(at)) < 0
-                && (depth == 0 || !(sees(")") || CLOSERS.contains(keyword())))) {
+                && (depth == 0 || !(lookingAt(")") || CLOSERS.contains(keyword())))) {
             throw unexpected();
         }
         return statement;
@@ -152,8 +165,8 @@ public final class ScriptParser {
     private Statement andOr() {
         int line = lineAt(at);
         Statement left = pipe();
-        for (int count = 0; sees("&&") || sees("||"); count++) {
-            boolean isAnd = sees("&&");
+        for (int count = 0; lookingAt("&&") || lookingAt("||"); count++) {
+            boolean isAnd = lookingAt("&&");
             requireShallow(count);
             at += 2;
             skipNewlines();
@@ -167,11 +180,14 @@ public final class ScriptParser {
         boolean isNegated = false;
         for (String prefix = keyword(); prefix.matches("!|time"); prefix = keyword()) {
             take(prefix);
-            take(prefix.equals("time") ? "-p " : "");
-            isNegated ^= prefix.equals("!");
+            if (prefix.equals("time")) {
+                take("-p ");
+            } else {
+                isNegated = !isNegated;
+            }
         }
         List<Statement> stages = new ArrayList<>(List.of(command()));
-        while (!sees("||") && (take("|&") || take("|"))) {
+        while (!lookingAt("||") && (take("|&") || take("|"))) {
             skipNewlines();
             stages.add(command());
         }
@@ -200,7 +216,7 @@ public final class ScriptParser {
 
     private void requireShallow(int count) {
         if (count > WordScanner.MAX_DEPTH) {
-            throw new ScriptFault(
+            throw new ScriptException(
                     lineAt(at),
                     "commands are nested or chained more than " + WordScanner.MAX_DEPTH + " deep, which is the limit");
         }
@@ -211,20 +227,20 @@ public final class ScriptParser {
         if (function != null) {
             at = function.end();
             skipNewlines();
-            if (!sees("{") && !sees("(")) {
+            if (!lookingAt("{") && !lookingAt("(")) {
                 throw unexpected();
             }
             String name = Objects.requireNonNullElse(function.group(1), function.group(2));
             functions.add(name);
-            return new Statement.Definition(name, command(), text.substring(function.start(), at));
-        } else if (sees("((")) {
+            return new Statement.FunctionDefinition(name, command(), text.substring(function.start(), at));
+        } else if (lookingAt("((")) {
             return arithmetic(line, doubleBrackets());
         } else if (take("(")) {
             Statement inner = list();
             require(take(")"), line, ")");
             return new Statement.Subshell(inner);
         } else if (takeKeyword("{")) {
-            return until(line, "}");
+            return listUntil(line, "}");
         } else if (takeKeyword("[[")) {
             return test(line);
         } else if (takeKeyword("if")) {
@@ -260,18 +276,25 @@ public final class ScriptParser {
                     !tokens.isEmpty() && tokens.get(tokens.size() - 1).equals("=~")
                             ? REGULAR_EXPRESSION
                             : TEST_OPERATOR);
-            tokens.add(whole == null ? word() : whole.group());
-            at = whole == null ? at : whole.end();
+            if (whole == null) {
+                tokens.add(word());
+            } else {
+                tokens.add(whole.group());
+                at = whole.end();
+            }
         }
         return TestParser.parse(line, tokens);
     }
 
-    /** It must end on its own line, so that a sentence that starts with "if" or "while" takes no more. */
+    /**
+     * Parses a condition. It must end on the line where it starts, so that a sentence that begins with "if" or "while"
+     * does not swallow later lines.
+     */
     private Statement condition() {
         List<Statement> statements = new ArrayList<>();
         do {
             statements.add(andOr());
-        } while (take(";") && !CLOSERS.contains(keyword()) && !sees("\n") && at < text.length());
+        } while (take(";") && !CLOSERS.contains(keyword()) && !lookingAt("\n") && at < text.length());
         skipNewlines();
         return new Sequence(statements);
     }
@@ -281,33 +304,37 @@ public final class ScriptParser {
         Statement test = condition();
         require(takeKeyword("then"), line, "then");
         Statement then = list();
-        Statement otherwise =
-                takeKeyword("elif") ? conditional(lineAt(at)) : takeKeyword("else") ? until(line, "fi") : null;
+        Statement otherwise = null;
+        if (takeKeyword("elif")) {
+            otherwise = conditional(lineAt(at));
+        } else if (takeKeyword("else")) {
+            otherwise = listUntil(line, "fi");
+        }
         require(otherwise != null || takeKeyword("fi"), line, "fi");
         depth--;
         return new Choice(line, test, then, otherwise == null ? Statement.NOTHING : otherwise);
     }
 
     private Statement forLoop(int line) {
-        if (sees("((")) {
+        if (lookingAt("((")) {
             String[] parts = doubleBrackets().split(";", -1);
             require(parts.length == 3, line, "three parts");
-            // Only the middle part of the three can fail the loop.
+            // Only the second of the three expressions can fail the loop.
             return new Sequence(List.of(
                     new Statement.Not(arithmetic(line, parts[0])),
                     new Statement.While(line, arithmetic(line, parts[1]), body(line), arithmetic(line, parts[2]))));
         }
         String name = word();
-        return new Statement.Each(line, name, takeKeyword("in") ? simple().words() : List.of("\"$@\""), body(line));
+        return new Statement.ForEach(line, name, takeKeyword("in") ? simple().words() : List.of("\"$@\""), body(line));
     }
 
     private Statement body(int line) {
         skipSeparators();
         require(takeKeyword("do"), line, "do");
-        return until(line, "done");
+        return listUntil(line, "done");
     }
 
-    private Statement until(int line, String closer) {
+    private Statement listUntil(int line, String closer) {
         Statement inner = list();
         require(takeKeyword(closer), line, closer);
         return inner;
@@ -327,8 +354,8 @@ public final class ScriptParser {
             arms.add(new Statement.Arm(patterns, list()));
             requireShallow(arms.size());
             take(";;");
-            if (sees("&") || sees(";&")) {
-                throw new ScriptFault(lineAt(at), "an arm that ends in ;& or ;;& is not read; end it with ;;");
+            if (lookingAt("&") || lookingAt(";&")) {
+                throw new ScriptException(lineAt(at), "an arm that ends in ;& or ;;& is not read; end it with ;;");
             }
         }
         return new Statement.Case(line, subject, arms);
@@ -338,7 +365,7 @@ public final class ScriptParser {
         int line = lineAt(at);
         List<String> words = new ArrayList<>();
         List<Statement.Redirection> redirections = new ArrayList<>();
-        ScriptFault problem = null;
+        ScriptException problem = null;
         while (true) {
             int before = at;
             skipBlanks();
@@ -346,7 +373,7 @@ public final class ScriptParser {
             if (skipped.contains("#")
                     && lineAt(at) > line
                     && skipped.stripTrailing().endsWith("\\")) {
-                problem = new ScriptFault(
+                problem = new ScriptException(
                         lineAt(at),
                         "this comment ends the command, and a shell would cut off the lines after it. Remove it");
             }
@@ -373,7 +400,7 @@ public final class ScriptParser {
         }
         Statement.HereDocument document =
                 new Statement.HereDocument(target, operator.group().endsWith("-"));
-        awaitedDocuments.add(document);
+        pendingHereDocuments.add(document);
         return new Statement.Redirection(operator.group(), target, document);
     }
 
@@ -390,9 +417,14 @@ public final class ScriptParser {
     private void skipBlanks() {
         while (at < text.length()) {
             char next = text.charAt(at);
-            int end = next == '\\'
-                    ? scanner.endOfContinuation(at)
-                    : next == '#' ? scanner.endOfLine(at) : WordScanner.isBlank(next) ? at + 1 : -1;
+            int end = -1;
+            if (next == '\\') {
+                end = scanner.endOfContinuation(at);
+            } else if (next == '#') {
+                end = scanner.endOfLine(at);
+            } else if (WordScanner.isBlank(next)) {
+                end = at + 1;
+            }
             if (end < 0) {
                 return;
             }
@@ -402,8 +434,8 @@ public final class ScriptParser {
 
     private void skipNewlines() {
         while (take("\n")) {
-            awaitedDocuments.forEach(this::readDocument);
-            awaitedDocuments.clear();
+            pendingHereDocuments.forEach(this::readDocument);
+            pendingHereDocuments.clear();
         }
     }
 
@@ -418,7 +450,7 @@ public final class ScriptParser {
                 document.text = lines.toString();
                 return;
             } else if (end == text.length()) {
-                throw new ScriptFault(
+                throw new ScriptException(
                         lineAt(start - 1),
                         "the here-document is never closed; end it with a line that says only "
                                 + Text.oneLine(document.delimiter, 40) + ", with no spaces around it");
@@ -430,21 +462,23 @@ public final class ScriptParser {
     private void skipSeparators() {
         do {
             skipNewlines();
-        } while ((depth == 0 || !(sees(";;") || sees(";&"))) && take(";"));
+        } while ((depth == 0 || !(lookingAt(";;") || lookingAt(";&"))) && take(";"));
     }
 
-    private boolean sees(String symbol) {
+    private boolean lookingAt(String symbol) {
         skipBlanks();
         return text.startsWith(symbol, at);
     }
 
     private boolean take(String symbol) {
-        boolean found = sees(symbol);
-        at += found ? symbol.length() : 0;
+        boolean found = lookingAt(symbol);
+        if (found) {
+            at += symbol.length();
+        }
         return found;
     }
 
-    /** Empty if none is next. */
+    /** Returns the keyword at the current position, or an empty string if there is none. */
     private String keyword() {
         skipBlanks();
         Matcher keyword = matches(KEYWORD);
@@ -462,19 +496,19 @@ public final class ScriptParser {
 
     private static void require(boolean found, int line, String what) {
         if (!found) {
-            throw new ScriptFault(line, "the statement that starts here lacks its " + what);
+            throw new ScriptException(line, "the statement that starts here lacks its " + what);
         }
     }
 
-    private ScriptFault unexpected() {
-        String what = at == text.length()
-                ? "the end of the file"
-                : sees("\n")
-                        ? "the end of the line"
-                        : "this "
-                                + (keyword().isEmpty()
-                                        ? text.substring(at, Math.min(text.length(), at + 1))
-                                        : keyword());
-        return new ScriptFault(lineAt(at), "a shell would not expect " + what + "; quote it, or mend the line");
+    private ScriptException unexpected() {
+        String what;
+        if (at == text.length()) {
+            what = "the end of the file";
+        } else if (lookingAt("\n")) {
+            what = "the end of the line";
+        } else {
+            what = "this " + (keyword().isEmpty() ? text.substring(at, Math.min(text.length(), at + 1)) : keyword());
+        }
+        return new ScriptException(lineAt(at), "a shell would not expect " + what + "; quote it, or mend the line");
     }
 }

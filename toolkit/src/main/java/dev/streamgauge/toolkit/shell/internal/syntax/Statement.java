@@ -3,12 +3,15 @@ package dev.streamgauge.toolkit.shell.internal.syntax;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A script's syntax. Words are kept as they were typed, and are expanded each time that they are reached. */
+/**
+ * Represents a node of a script's syntax tree. Words are kept as they were typed, and the interpreter expands them each
+ * time that it reaches them.
+ */
 public sealed interface Statement {
     Statement NOTHING = new Sequence(List.of());
 
     /**
-     * A simple command, with its assignments among its words.
+     * Represents a simple command, with its assignments among its words.
      *
      * @param problem why it cannot be what its author meant; null if it can
      */
@@ -17,17 +20,18 @@ public sealed interface Statement {
             int lastLine,
             List<String> words,
             List<Redirection> redirections,
-            @Nullable ScriptFault problem) implements Statement {
+            @Nullable ScriptException problem)
+            implements Statement {
         static Command of(int line, String... words) {
             return new Command(line, line, List.of(words), List.of(), null);
         }
     }
 
-    /** {@code document} is null unless it is a here-document. */
+    /** Represents a redirection. {@code document} is null unless it is a here-document. */
     record Redirection(
             String operator, String target, @Nullable HereDocument document) {}
 
-    /** Its text follows the line of its command, so the parser fills it in later. */
+    /** Represents a here-document. Its text follows the line of its command, so the parser fills it in later. */
     final class HereDocument {
         final String delimiter;
         final boolean stripsTabs;
@@ -44,13 +48,13 @@ public sealed interface Statement {
             return text;
         }
 
-        /** False if its delimiter is quoted. */
+        /** Returns whether the text is expanded, which it is not if the delimiter is quoted. */
         public boolean expands() {
             return expands;
         }
     }
 
-    /** Lines that are not shell. */
+    /** Represents lines that are not shell commands. */
     record Prose(int line, int lastLine, String text) implements Statement {}
 
     record Sequence(List<Statement> statements) implements Statement {}
@@ -59,20 +63,20 @@ public sealed interface Statement {
 
     record Background(Statement inner) implements Statement {}
 
-    /** A compound command with redirections. */
+    /** Represents a compound command with redirections. */
     record Redirected(int line, Statement inner, List<Redirection> redirections) implements Statement {}
 
     record Pipe(List<Statement> stages) implements Statement {}
 
     record Not(Statement inner) implements Statement {}
 
-    /** One comparison of {@code [[ ]]}, in one to three words. */
+    /** Represents one comparison of {@code [[ ]]}, in one to three words. */
     record Comparison(int line, List<String> words) implements Statement {}
 
-    /** The whole of {@code [[ ]]}, whose status counts as one command's. */
+    /** Represents the whole of {@code [[ ]]}, whose status counts as one command's. */
     record Test(Statement expression) implements Statement {}
 
-    /** An {@code if}, {@code &&} or {@code ||}. A branch that is null leaves the status of the test. */
+    /** Represents an {@code if}, {@code &&} or {@code ||}. A null branch keeps the status of the test. */
     record Choice(
             int line,
             Statement test,
@@ -83,10 +87,10 @@ public sealed interface Statement {
 
     record Arm(List<String> patterns, Statement body) {}
 
-    record Each(int line, String name, List<String> words, Statement body) implements Statement {}
+    record ForEach(int line, String name, List<String> words, Statement body) implements Statement {}
 
     record While(int line, Statement test, Statement body, Statement step) implements Statement {}
 
-    /** {@code text} is the function as it was typed. */
-    record Definition(String name, Statement body, String text) implements Statement {}
+    /** Represents a function's definition. {@code text} is the definition as it was typed. */
+    record FunctionDefinition(String name, Statement body, String text) implements Statement {}
 }

@@ -3,7 +3,10 @@ package dev.streamgauge.toolkit.shell.internal.syntax;
 import java.util.List;
 import java.util.Set;
 
-/** Turns the words and operators between {@code [[} and {@code ]]} into comparisons that are tried only as far as is needed. */
+/**
+ * Parses the words and operators between {@code [[} and {@code ]]} into comparisons that are joined by short-circuit
+ * branches.
+ */
 final class TestParser {
     private static final Set<String> ENDS_A_COMPARISON = Set.of("&&", "||", ")");
 
@@ -19,23 +22,23 @@ final class TestParser {
     static Statement parse(int line, List<String> tokens) {
         TestParser parser = new TestParser(line, tokens);
         if (tokens.size() > WordScanner.MAX_DEPTH) {
-            throw new ScriptFault(
+            throw new ScriptException(
                     line, "this test has more than " + WordScanner.MAX_DEPTH + " words, which is the limit");
         }
-        Statement expression = parser.either();
+        Statement expression = parser.orExpression();
         parser.require(parser.at == tokens.size());
         return new Statement.Test(expression);
     }
 
-    private Statement either() {
-        Statement left = both();
+    private Statement orExpression() {
+        Statement left = andExpression();
         while (take("||")) {
-            left = new Statement.Choice(line, left, null, both());
+            left = new Statement.Choice(line, left, null, andExpression());
         }
         return left;
     }
 
-    private Statement both() {
+    private Statement andExpression() {
         Statement left = operand();
         while (take("&&")) {
             left = new Statement.Choice(line, left, operand(), null);
@@ -47,7 +50,7 @@ final class TestParser {
         if (take("!")) {
             return new Statement.Not(operand());
         } else if (take("(")) {
-            Statement inner = either();
+            Statement inner = orExpression();
             require(take(")"));
             return inner;
         }
@@ -61,13 +64,15 @@ final class TestParser {
 
     private boolean take(String token) {
         boolean found = at < tokens.size() && tokens.get(at).equals(token);
-        at += found ? 1 : 0;
+        if (found) {
+            at++;
+        }
         return found;
     }
 
     private void require(boolean isWellFormed) {
         if (!isWellFormed) {
-            throw new ScriptFault(line, "this test is not one that can be read; write it as simple comparisons");
+            throw new ScriptException(line, "this test is not one that can be read; write it as simple comparisons");
         }
     }
 }

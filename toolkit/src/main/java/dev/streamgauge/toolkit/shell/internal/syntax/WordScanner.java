@@ -6,7 +6,7 @@ import java.util.function.IntUnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Finds where a word, a quotation or an expansion ends. */
+/** Finds where a word, a quotation or an expansion ends in a script's text. The parser and the expansions share it. */
 public final class WordScanner {
     static final Pattern PLACEHOLDER = Pattern.compile("<[A-Za-z][\\w /.-]{0,60}(?<! )>");
     static final int MAX_DEPTH = 100;
@@ -16,7 +16,7 @@ public final class WordScanner {
     private final String text;
     private final IntUnaryOperator lineAt;
 
-    /** How far it has looked, which a failure can make much further than it has come. */
+    /** This is the furthest position that was scanned. After a failure it can be far beyond the parser's position. */
     int furthest;
 
     public WordScanner(String text, IntUnaryOperator lineAt) {
@@ -30,9 +30,12 @@ public final class WordScanner {
 
     int endOfWord(int from) {
         Matcher array = ARRAY_START.matcher(text).region(from, text.length());
-        int at = array.lookingAt()
-                ? endOfBrackets(array.end() - 1, 0)
-                : startsProcess(from) ? endOfBrackets(from + 1, 0) : from;
+        int at = from;
+        if (array.lookingAt()) {
+            at = endOfBrackets(array.end() - 1, 0);
+        } else if (startsProcess(from)) {
+            at = endOfBrackets(from + 1, 0);
+        }
         while (at < text.length()) {
             char next = text.charAt(at);
             Matcher placeholder = next == '<' ? PLACEHOLDER.matcher(text).region(at, text.length()) : null;
@@ -56,29 +59,32 @@ public final class WordScanner {
         return at;
     }
 
-    /** Whether a process substitution starts here. */
+    /** Returns whether a process substitution starts here. */
     boolean startsProcess(int at) {
         return text.startsWith("<(", at) || text.startsWith(">(", at);
     }
 
-    /** Pasting often leaves spaces after a continuation's backslash. */
+    /** Returns whether a continuation's backslash has spaces after it, which pasting often leaves. */
     private boolean isSpacedContinuation(int at) {
         return text.charAt(at) == '\\' && endOfContinuation(at) > at + 2;
     }
 
-    /** The place after a backslash that ends its line; -1 if it does not. */
+    /** Returns the position after a backslash that ends its line, or -1 if the backslash does not end its line. */
     int endOfContinuation(int backslash) {
         int at = backslash + 1;
         while (at < text.length() && isBlank(text.charAt(at))) {
             at++;
         }
-        return at == text.length() ? at : text.charAt(at) == '\n' ? at + 1 : -1;
+        if (at == text.length()) {
+            return at;
+        }
+        return text.charAt(at) == '\n' ? at + 1 : -1;
     }
 
-    /** Of one character, or of the escape, quotation or expansion that starts with it. */
+    /** Returns the end of one character, or of the escape, quotation or expansion that starts with it. */
     public int endOfPiece(int at, int depth) {
         if (depth > MAX_DEPTH) {
-            throw new ScriptFault(
+            throw new ScriptException(
                     lineAt.applyAsInt(at),
                     "quotes and brackets are nested more than " + MAX_DEPTH + " deep, which is the limit");
         }
@@ -93,7 +99,7 @@ public final class WordScanner {
         };
     }
 
-    /** Of {@code $'...'}, in which a backslash quotes the next character. */
+    /** Returns the end of {@code $'...'}, in which a backslash quotes the next character. */
     public int endOfEscapedText(int dollar) {
         int at = dollar + 2;
         while (at < text.length() && text.charAt(at) != '\'') {
@@ -120,7 +126,11 @@ public final class WordScanner {
         for (int unclosed = 1; at < text.length(); ) {
             char next = text.charAt(at);
             // The first closing brace ends an expansion, whatever opening ones stand before it.
-            unclosed += next == '(' && open == '(' ? 1 : next == close ? -1 : 0;
+            if (next == '(' && open == '(') {
+                unclosed++;
+            } else if (next == close) {
+                unclosed--;
+            }
             if (unclosed == 0) {
                 break;
             }
@@ -143,11 +153,11 @@ public final class WordScanner {
         return at + 1;
     }
 
-    private ScriptFault neverClosed(int start) {
-        return new ScriptFault(lineAt.applyAsInt(start), "the " + text.charAt(start) + " is never closed");
+    private ScriptException neverClosed(int start) {
+        return new ScriptException(lineAt.applyAsInt(start), "the " + text.charAt(start) + " is never closed");
     }
 
-    /** The words of an array's list, as they were typed. */
+    /** Returns the words of an array's list, as they were typed. */
     public static List<String> wordsOf(String list, int line) {
         WordScanner scanner = new WordScanner(list, at -> line);
         List<String> words = new ArrayList<>();
