@@ -167,7 +167,7 @@
       </build>
     </profile>
     <profile>
-      <!-- Core's stand-in engine. A build that skips compiling tests does not make its jar. -->
+      <!-- Core's stand-in engine and the toolkit's fixtures. A build that skips compiling tests does not make their jars. -->
       <id>stand-ins</id>
       <activation>
         <property>
@@ -178,6 +178,13 @@
         <dependency>
           <groupId>dev.streamgauge</groupId>
           <artifactId>streamgauge-core</artifactId>
+          <version>${project.version}</version>
+          <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>dev.streamgauge</groupId>
+          <artifactId>streamgauge-toolkit</artifactId>
           <version>${project.version}</version>
           <type>test-jar</type>
           <scope>test</scope>

@@ -188,4 +188,13 @@ class ApiFlagsTest {
                     .doesNotContain("outputThroughput");
         }
     }
+
+    @Test
+    void anUnambiguousStartOfAFlagIsThatFlag() {
+        assertThat(Call.of("bench serve --simulate --random-input 8 --random-output 2 --num-prompt 3")
+                        .row("Total generated tokens"))
+                .isEqualTo("6");
+        assertThat(Call.of("bench serve --simulate --random 8").err())
+                .contains("--random-input-len", "--random-output-len");
+    }
 }

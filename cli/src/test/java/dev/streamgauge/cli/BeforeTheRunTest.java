@@ -63,46 +63,6 @@ class BeforeTheRunTest {
                 rest);
     }
 
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-            2 | env: {VLLM_ROCM_USE_AITTER: 1}       | did you mean VLLM_ROCM_USE_AITER?
-            2 | env: {@: 1, @_RMS_NORM: 1}           | did you mean VLLM_ROCM_USE_AITER_RMSNORM?
-            0 | env: {@: 1, @_MOEE: 1}               | may have no effect; did you mean VLLM_ROCM_USE_AITER_MOE?
-            2 | env: {@: "on"}                       | is "on", which would turn it off
-            2 | env: {@: on}                         | is "on", which would turn it off
-            0 | env: {@: off}                        | takes only 1 or true for on
-            0 | env: {@_MOE: 1}                      | has no effect, because it needs VLLM_ROCM_USE_AITER=1
-            0 | image: a/b, env: {@_MOE: 1}          | which only the image can have set
-            0 | platform: cuda, env: {@: 1}          | it is for ROCm, and the platform is CUDA
-            2 | args: [--tensor-parallel-size 2]     | "--tensor-parallel-size 2" is one word
-            2 | args: [--api-key sk-private-1]       | "--api-key <redacted>" is one word
-            """)
-    void aSettingThatWouldBeMisreadIsNamed(int status, String settings, String message) throws IOException {
-        Call call = dryRun("engine: vllm, model: m, " + settings, "");
-
-        assertThat(call.status()).as("%s", call).isEqualTo(status);
-        assertThat(call.out() + call.err()).contains(message);
-    }
-
-    @Test
-    void aSweepWithNoEffectIsRefusedAndAGridWithSomeIsNot() throws IOException {
-        Call idle = dryRun(
-                "engine: vllm, model: m, args: '-tp ${tp}', env: {@_MOE: '${moe}'}",
-                "matrix: {moe: [0, 1], tp: [1, 2]}");
-
-        assertThat(idle.status()).isEqualTo(2);
-        assertThat(idle.err())
-                .contains("The sides that differ in moe would run the same server", "needs VLLM_ROCM_USE_AITER=1");
-        assertThat(dryRun(
-                                "engine: vllm, model: m, env: {@: '${all}', @_MOE: '${moe}'}",
-                                "matrix: {moe: [0, 1], all: [0, 1]}")
-                        .status())
-                .isZero();
-        assertThat(dryRun("engine: vllm, model: m, env: {@_MOE: '${moe}'}", "matrix: {moe: [0, 1]}\ncompare: []")
-                        .status())
-                .isZero();
-    }
-
     @Test
     void theObjectivesGatesAndSidesAreShownInTheirUnits() throws IOException {
         String server = "engine: vllm, model: m, args: '-tp ${tp}'";
@@ -121,36 +81,6 @@ class BeforeTheRunTest {
                         "# Objective: outputThroughput at least 90 tok/s\n",
                         "# Gate: outputThroughput may be 7% worse than a baseline");
         assertThat(dryRun(server, limits + "{outputThroughput: 5s}").err()).contains("line 7", "its unit is tok/s");
-    }
-
-    @Test
-    void aPromptThatTensorRtLlmWouldRefuseIsFoundAndSoIsATightFitOnSglang() throws IOException {
-        String workload = "workloads: {w: {random-input-len: 16000, random-output-len: 100}}";
-
-        assertThat(dryRun("engine: trtllm, model: m, options: {max_seq_len: 20000}", workload)
-                        .err())
-                .contains("prompt has 16000 tokens, and the server takes 8192", "raise max_num_tokens");
-        assertThat(dryRun("engine: trtllm, model: m, options: {max_num_tokens: 16000}", workload)
-                        .status())
-                .isZero();
-        assertThat(dryRun("engine: trtllm, model: m, options: {enable_chunked_prefill: true}", workload)
-                        .status())
-                .isZero();
-        assertThat(dryRun("engine: sglang, model: m, args: --context-length 16100", workload)
-                        .out())
-                .contains("Depending on the engine's version");
-        assertThat(dryRun("engine: sglang, model: m, version: 0.5.9, args: --context-length 16100", workload)
-                        .status())
-                .isEqualTo(2);
-    }
-
-    @Test
-    void aUvEnvironmentCanBeHeldToADate() throws IOException {
-        String server = "engine: vllm, model: m, uv: {requirements: [vllm==0.8.3], exclude-newer: %s}";
-
-        assertThat(dryRun(server.formatted("2025-04-10"), "").out())
-                .contains("--exclude-newer 2025-04-10T23:59:59Z vllm==0.8.3");
-        assertThat(dryRun(server.formatted("10/04/2025"), "").err()).contains("write a date with its year first");
     }
 
     @Test

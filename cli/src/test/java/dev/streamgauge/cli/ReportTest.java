@@ -7,8 +7,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -22,68 +20,6 @@ class ReportTest {
 
     private Path file(String name, String text) throws IOException {
         return Files.writeString(folder.resolve(name), text);
-    }
-
-    @Test
-    void seriesFollowWhatVariesBesidesTheLoad() throws IOException {
-        Call call = Call.of("report", file("race.jsonl", Fixtures.race()));
-
-        assertThat(call.status()).isZero();
-        assertThat(call.out())
-                .contains(
-                        "red saturates near 4.00 requests/s",
-                        "blue reaches 7.00 requests/s",
-                        "red, all at once: Only 1,500 of 2,000");
-        assertThat(Call.of(
-                                "report",
-                                folder.resolve("race.jsonl"),
-                                file(
-                                        "notes.txt",
-                                        (Fixtures.table("1.00") + Fixtures.table("2.00")).replace("4000", "9000")))
-                        .out())
-                .contains("red, about 100 in, 10 out saturates", "notes.txt table 2");
-        assertThat(Call.of("report --group-by framwork", folder).err()).contains("did you mean framework?");
-    }
-
-    @Test
-    void aLabelForEachRunDoesNotSplitItsSeries() throws IOException {
-        AtomicInteger count = new AtomicInteger();
-        String labelled = Fixtures.race()
-                .lines()
-                .map(row -> "{\"label\":\"run" + count.incrementAndGet() + "\"," + row.substring(1))
-                .collect(Collectors.joining("\n"));
-
-        assertThat(Call.of("report", file("race.jsonl", labelled)).out())
-                .contains("red saturates")
-                .doesNotContain("run1");
-    }
-
-    @Test
-    void aFolderIsSearchedAndWhatIsNoResultIsNamed() throws IOException {
-        Files.createDirectory(folder.resolve("deep"));
-        file("deep/a.json", Fixtures.row("red", 2, 100, 100, 2));
-        file("config.json", "{\"a\": 1}");
-
-        assertThat(Call.of("report", folder).out())
-                .contains("Output throughput 20.00 tok/s", "config.json is not a result");
-    }
-
-    @Test
-    void usersTextStaysTextInEveryFormat() throws IOException {
-        String hostile = "=cmd|x;@y </script><img src=x> [a](http://b) \u001b[2J";
-        Path results = file("r.jsonl", Fixtures.row(hostile, 2, 10, 9, 2) + Fixtures.row("blue", 2, 10, 10, 2));
-
-        assertThat(Call.of("report --format html", results).out())
-                .doesNotContain("<img src=x")
-                .contains("&lt;/script&gt;&lt;img");
-        assertThat(Call.of("report --format markdown", results).out())
-                .contains("\\=cmd\\|x;\\@y \\</script\\>\\<img src=x\\> \\[a\\](http\\://b)");
-        assertThat(Call.of("report --format csv", results).out())
-                .contains("'=cmd|x;'@y")
-                .doesNotContainPattern("[,;]\"?[=@]");
-        assertThat(Call.of("report", results).out()).contains("=cmd").doesNotContain("\u001b");
-        assertThat(Json.at(Json.parse(Call.of("report --format json", results).out()), "points", 0, "series"))
-                .isEqualTo(hostile);
     }
 
     @Test
@@ -219,19 +155,6 @@ class ReportTest {
     }
 
     @Test
-    void aSweepComparisonListsTheFrontierPointsAddedAndDisplaced() throws IOException {
-        String same = Fixtures.frontierPoint(8, 4, 0.005, 200);
-        Path a = file("a.jsonl", same + Fixtures.frontierPoint(8, 16, 0.010, 500));
-        Path b = file(
-                "b.jsonl", Fixtures.frontierPoint(8, 1, 0.004, 60) + same + Fixtures.frontierPoint(8, 16, 0.009, 550));
-
-        Object json = Json.parse(Call.of("compare --format json", a, b).out());
-
-        assertThat(Json.at(json, "frontierChange"))
-                .isEqualTo(Map.of("added", List.of("b.jsonl:3", "b.jsonl:1"), "displaced", List.of("a.jsonl:2")));
-    }
-
-    @Test
     void sweepFoldersAreMatchedByName() {
         Path fast = Fixtures.sweep(folder.resolve("fast"), 2);
         Path slow = Fixtures.sweep(folder.resolve("slow"), 60);
@@ -245,21 +168,6 @@ class ReportTest {
     }
 
     @Test
-    void theRealRaceAndNotes() {
-        String race =
-                Call.of("report", Fixtures.real("recipes/vllm-vs-sglang.jsonl")).out();
-
-        assertThat(race)
-                .contains(
-                        "vllm saturates near 12.5 requests/s",
-                        "sgl saturates near 17.9 requests/s",
-                        "1,011 of 2,000",
-                        "6 of 12 points lost requests");
-        assertThat(Call.of("compare", Fixtures.real("recipes/aiter-notes.txt")).out())
-                .contains("4929.13 against 4865.53 tok/s (-1.3%), inconclusive");
-    }
-
-    @Test
     void aFileCannotPassAGateAgainstItself() throws IOException {
         Path only = file("a.json", Fixtures.row("red", 2, 100, 100, 2));
 
@@ -270,21 +178,17 @@ class ReportTest {
     }
 
     @Test
-    void theAnswerGivesAMetricThatWasAskedFor() throws IOException {
-        assertThat(Call.of("report --metric ttft.p50", file("a.json", Fixtures.row("red", 2, 100, 100, 2)))
-                        .out())
-                .contains("TTFT p50 40.00 ms");
-    }
+    void theFlagsChooseTheMetricsTheSeriesAndTheFormat() throws IOException {
+        Path result = file("a.json", Fixtures.row("red", 2, 100, 100, 2));
+        Call call = Call.of("report --metric ttft.p50", result);
 
-    @Test
-    void aComparisonsJsonHasAKindOfItsOwnAndTypedFindings() throws IOException {
-        Object json = Json.parse(Call.of(
-                        "compare --format json",
-                        file("a.json", Fixtures.row("red", 2, 100, 100, 2)),
-                        file("b.json", Fixtures.row("red", 2, 100, 99, 2)))
-                .out());
-
-        assertThat(Json.at(json, "kind")).isEqualTo("streamgauge-comparison");
-        assertThat(Json.at(json, "comparisons", 0, "findings", 0, "kind")).isEqualTo("not-comparable");
+        assertThat(call.status()).isZero();
+        assertThat(call.out()).contains("TTFT p50 40.00 ms");
+        assertThat(Call.of("report --group-by framwork", result).err()).contains("did you mean framework?");
+        assertThat(Json.at(
+                        Json.parse(
+                                Call.of("compare --format json", result, result).out()),
+                        "kind"))
+                .isEqualTo("streamgauge-comparison");
     }
 }

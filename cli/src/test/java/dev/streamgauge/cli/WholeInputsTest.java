@@ -15,12 +15,12 @@ import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Every part of an input is honoured, listed or refused. None is dropped or changed in silence. */
 class WholeInputsTest {
     private static final Path CASES = Path.of("src/test/resources/cases");
+    private static final Path TWO_TABLES = Path.of("../toolkit/src/test/resources/cases/side-by-side.txt");
     private static final String SMALL =
             "bench serve --simulate --num-prompts 2 --random-input-len 4 --random-output-len 2";
 
@@ -77,30 +77,6 @@ class WholeInputsTest {
     }
 
     @Test
-    void traceLabSessionsStartAtTheirOwnTimes() throws IOException {
-        String round = """
-        {"session_id": "%s", "round_index": 0, "input_tokens_total": 10, "prefix_tokens": 0, "output_tokens": 2, "timing_events": [{"event_type": "user_message", "timestamp": "2026-06-01T05:%s:00Z"}]}
-        """;
-
-        assertThat(((Number) described(
-                                file("t.jsonl", round.formatted("a", "00") + round.formatted("b", "06")),
-                                "durationSeconds"))
-                        .doubleValue())
-                .isEqualTo(360);
-    }
-
-    @Test
-    void aBailianBlockIsAHitOnlyAfterTheSameBlocks() throws IOException {
-        String row =
-                "{\"chat_id\": %d, \"timestamp\": 0.5, \"input_length\": 48, \"output_length\": 1, \"hash_ids\": %s}\n";
-        Path trace = file(
-                "b.jsonl",
-                row.formatted(1, "[1, 2, 3]") + row.formatted(2, "[3, 2, 1]") + row.formatted(3, "[1, 3, 2]"));
-
-        assertThat(described(trace, "idealCacheHitRate")).isEqualTo(16 / 144.0);
-    }
-
-    @Test
     void aTraceThatMostlyDoesNotFitIsWarnedOf() throws IOException {
         String row = "{\"timestamp\": 0, \"input_length\": %d, \"output_length\": 1}\n";
 
@@ -128,20 +104,6 @@ class WholeInputsTest {
                                 "Reply size")
                         .row("Total input tokens"))
                 .isEqualTo("30");
-        assertThat(Call.of("describe", file("ids.csv", "timestamp,input_length,output_length,hash_ids\n0,10,2,[1]\n"))
-                        .err())
-                .contains("the column hash_ids is not read");
-    }
-
-    @Test
-    void aRecordWithNoOutputLengthLeavesTheOthersTheirs() throws IOException {
-        assertThat(described(
-                        file(
-                                "d.jsonl",
-                                "{\"prompt\": \"a\", \"output_tokens\": 7}\n{\"prompt\": \"b\", \"output_tokens\": null}\n"),
-                        "outputTokens",
-                        "total"))
-                .isEqualTo(7 + 256);
     }
 
     @Test
@@ -182,28 +144,10 @@ class WholeInputsTest {
                 .contains("Be brief.");
     }
 
-    @Test
-    void tablesSideBySideAreBothRead() throws IOException {
-        assertThat(passing("report --format csv", CASES.resolve("side-by-side.txt"))
-                        .out()
-                        .lines())
-                .hasSize(3)
-                .anyMatch(row -> row.contains(",8,"))
-                .anyMatch(row -> row.contains(",90,"));
-    }
-
-    @Test
-    void runsWhoseLoadIsUnknownAreNotRepeats() {
-        assertThat(passing("report --format csv", CASES.resolve("trtllm-bench-sweep"))
-                        .out()
-                        .lines())
-                .hasSize(4);
-    }
-
     @ParameterizedTest
     @ValueSource(strings = {"compare", "kernels"})
     void aThirdFileIsRefused(String command) {
-        Path table = CASES.resolve("side-by-side.txt");
+        Path table = TWO_TABLES;
         Call call = Call.of(command, table, table, "third.json");
 
         assertThat(call.status()).isEqualTo(2);
@@ -218,22 +162,9 @@ class WholeInputsTest {
         assertThat(passing("report --format csv", folder).out().lines()).hasSize(4);
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"sweep.json", "verdict.json"})
-    void theRunsBesideAFileThatIsCutShortAreReported(String name) throws IOException {
-        passing(SMALL + " --sweep-max-concurrency 1,2 --slo ttft.p50=60s --out", folder);
-        Files.writeString(
-                folder.resolve(name), Files.readString(folder.resolve(name)).substring(0, 40));
-
-        assertThat(passing("report", folder).out()).contains(name + " is empty or cut short");
-        assertThat(passing("report --format csv", folder).out().lines()).hasSize(3);
-        assertThat(passing("report --format json", folder).out().contains("\"passed\" : true"))
-                .isEqualTo(name.equals("sweep.json"));
-    }
-
     @Test
     void aPercentageUnderOneNeedsItsSignAndTimesHaveOneGrammar() {
-        Path table = CASES.resolve("side-by-side.txt");
+        Path table = TWO_TABLES;
 
         assertThat(Call.of("compare --fail-on-regression 0.05", table).err()).contains("write 5% or 0.05%");
         assertThat(Call.of("compare --fail-on-regression 0.05%", table).status())
@@ -246,30 +177,11 @@ class WholeInputsTest {
     }
 
     @Test
-    void aMasterFileWithNewKeysPlansWhatItCanAndListsTheRest() {
-        assertThat(passing("run --dry-run", CASES.resolve("master-with-new-keys.yaml"))
-                        .out())
-                .contains(
-                        "# 3 points",
-                        "The key srt-recipe (",
-                        "small-agents[agentic-coding]",
-                        "small-clips[video-generation]")
-                .doesNotContain("cpu-power");
-    }
-
-    @Test
     void aJobThatTakesWholeNodesAsksForAllTheirMemory() {
         String job = "submit --dry-run --program sg --nodes 2 %s -- bench serve --model m --out " + folder;
 
         assertThat(passing(job.formatted("")).out()).contains("#SBATCH --mem=0");
         assertThat(passing(job.formatted("--mem=8G")).out()).doesNotContain("--mem=0");
-    }
-
-    @Test
-    void junitXmlCountsErrorsAsJenkinsRequires() {
-        passing(SMALL + " --sweep-max-concurrency 1 --slo ttft.p50=60s --out", folder);
-
-        assertThat(passing("report --format junit", folder).out()).contains("failures=\"0\" errors=\"0\"");
     }
 
     @Test
@@ -324,50 +236,5 @@ class WholeInputsTest {
                             .err())
                     .contains("a file of its own");
         }
-    }
-
-    @Test
-    void tablesSideBySideKeepTheLoadsAboveThem() throws IOException {
-        Path tables = file(
-                "t.txt",
-                "Maximum request concurrency: 8        Maximum request concurrency: 64\n"
-                        + Files.readString(CASES.resolve("side-by-side.txt")));
-
-        assertThat(passing("report", tables).out()).contains("concurrency 8", "concurrency 64");
-    }
-
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-        t.csv   | timestamp,input_length,output_length;1700000000,9,1;1700000060,9,1
-        t.jsonl | {"timestamp": 1700000000, "input_length": 9, "output_length": 1};{"timestamp": 1700000060, "input_length": 9, "output_length": 1}
-        """)
-    void unixTimesAreSeconds(String name, String lines) throws IOException {
-        assertThat(((Number) described(file(name, lines.replace(';', '\n')), "durationSeconds")).doubleValue())
-                .isEqualTo(60);
-    }
-
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-        timestamp,input_length,input_length,output_length;0,9,8,1 | two columns are called input_length
-        timestamp,input_length,output_length;0,9,1;"1,500",9,1 | no thousands separator
-        timestamp,delay,input_length,output_length;0,5,9,1 | the column delay is not read
-        {"session_id": "s", "timestamp": 9, "input_length": 9, "output_length": 1};{"session_id": "s", "timestamp": 0, "input_length": 9, "output_length": 1} | no earlier than
-        {"conversation_id": "s", "timestamp": 0, "input_length": 9, "output_length": 1} | key conversation_id is not read
-        """)
-    void whatATraceCannotHonourIsSaid(String lines, String message) throws IOException {
-        Call call = Call.of("describe", file("trace", lines.replace(';', '\n')));
-
-        assertThat(call.out() + call.err()).contains(message);
-    }
-
-    @Test
-    void aDryRunSaysThatARecipesKeyCommandWouldRun() throws IOException {
-        Path recipe = file(
-                "r.yaml",
-                "servers: {a: {url: 'http://127.0.0.1:9', api-key-command: echo planted}}\nworkloads: {w: {num-prompts: 1}}");
-
-        assertThat(passing("run --dry-run", recipe).out())
-                .contains("api-key-command to sh")
-                .doesNotContain("planted");
     }
 }

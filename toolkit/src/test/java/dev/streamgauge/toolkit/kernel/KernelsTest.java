@@ -1,12 +1,14 @@
-package dev.streamgauge.cli;
+package dev.streamgauge.toolkit.kernel;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.streamgauge.internal.Json;
-import dev.streamgauge.toolkit.kernel.KernelTable;
+import dev.streamgauge.result.Finding;
+import dev.streamgauge.toolkit.ResultFixtures;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -43,19 +45,19 @@ class KernelsTest {
         return "{\"deviceProperties\": [{\"id\": 0}], \"traceEvents\": [" + String.join(",\n", events) + "]}";
     }
 
-    @Test
-    void onlyKernelsCountAndAGzipTraceReadsTheSame() throws IOException {
-        String trace = trace(
+    private static String mixedTrace() {
+        return trace(
                 launch("kernel", "gemm", 1.5, 0),
                 launch("kernel", "gemm", 4.501, 0),
                 launch("kernel", "norm", 2, 0),
                 launch("gpu_user_annotation", "step", 99, 0),
                 launch("gpu_memcpy", "copy", 99, 0),
                 "{\"ph\": \"M\", \"name\": \"process_name\"}");
-        try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(folder.resolve("t.gz")))) {
-            out.write(trace.getBytes(UTF_8));
-        }
-        KernelTable table = KernelTable.load(file("t.json", trace)).get(0);
+    }
+
+    @Test
+    void onlyKernelsCount() throws IOException {
+        KernelTable table = KernelTable.load(file("t.json", mixedTrace())).get(0);
 
         assertThat(table.kernels())
                 .extracting(
@@ -65,9 +67,23 @@ class KernelsTest {
                 .containsExactly(tuple("gemm", 2L, 3000L), tuple("norm", 1L, 2000L));
         assertThat(table.total()).isEqualTo(Duration.ofNanos(8001));
         assertThat(table.kernels().get(0).share()).isCloseTo(0.75, within(0.001));
-        assertThat(KernelTable.load(folder.resolve("t.gz")).get(0).kernels()).isEqualTo(table.kernels());
-        assertThat(Call.of("kernels", file("cut.json", trace.substring(0, 200))).err())
-                .contains("cut.json: line 2", "cut short");
+    }
+
+    @Test
+    void aGzipTraceReadsTheSame() throws IOException {
+        try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(folder.resolve("t.gz")))) {
+            out.write(mixedTrace().getBytes(UTF_8));
+        }
+
+        assertThat(KernelTable.load(folder.resolve("t.gz")).get(0).kernels())
+                .isEqualTo(KernelTable.load(file("t.json", mixedTrace())).get(0).kernels());
+    }
+
+    @Test
+    void aTraceThatIsCutShortIsRefusedByLine() throws IOException {
+        assertThatIOException()
+                .isThrownBy(() -> KernelTable.load(file("cut.json", mixedTrace().substring(0, 200))))
+                .withMessageContainingAll("cut.json: line 2", "cut short");
     }
 
     @Test
@@ -76,7 +92,6 @@ class KernelsTest {
         file("a/rank10.pt.trace.json", trace(launch("kernel", "gemm", 30, 0)));
         file("a/rank2.pt.trace.json", trace(launch("kernel", "gemm", 10, 0), launch("kernel", "gemm", 20, 1)));
         file("a/host.async_llm.pt.trace.json", trace(launch("cpu_op", "tokenize", 10, 0)));
-        Path b = file("b.json", trace(launch("kernel", "gemm", 15, 0)));
 
         assertThat(KernelTable.load(a))
                 .extracting(KernelTable::name, table -> table.total().toNanos())
@@ -84,10 +99,18 @@ class KernelsTest {
                         tuple("rank2.pt.trace.json, device 0", 10_000L),
                         tuple("rank2.pt.trace.json, device 1", 20_000L),
                         tuple("rank10.pt.trace.json", 30_000L));
-        assertThat(Call.of("kernels", a, b).err()).contains("never summed", "--rank");
-        assertThat(Call.of("kernels --rank 0", a, b).out()).contains("10.000 us against 15.000 us (+50.0%)");
-        assertThat(Call.of("kernels", a.resolve("host.async_llm.pt.trace.json")).out())
-                .contains("It has no GPU kernels");
+    }
+
+    @Test
+    void aTraceWithNoKernelsIsWarnedOf() throws IOException {
+        KernelTable table = KernelTable.load(
+                        file("host.async_llm.pt.trace.json", trace(launch("cpu_op", "tokenize", 10, 0))))
+                .get(0);
+
+        assertThat(table.kernels()).isEmpty();
+        assertThat(table.findings())
+                .extracting(Finding::kind, Finding::isWarning)
+                .containsExactly(tuple(Finding.Kind.PROFILED, true));
     }
 
     @Test
@@ -109,12 +132,11 @@ class KernelsTest {
                 .map(table -> table.group("GEMM", "gemm|lib_"))
                 .toList();
         assertThat(sides.get(1).differenceFrom(sides.get(0)))
-                .contains("The total changes by +12.5%", "GEMM: 2.000 s against 2.250 s (+12.5%)");
-        assertThat(Call.of("kernels --group GEMM=gemm|lib_ --group none=zzz|GEMM", notes)
-                        .out())
                 .contains(
+                        "The total changes by +12.5%",
                         "GEMM: 2.000 s against 2.250 s (+12.5%), in 10 against 12 calls",
-                        "rows cover 40.0%", "their rows are joined", "The group none matches no kernel");
+                        "rows cover 40.0%",
+                        "their rows are joined");
     }
 
     @Test
@@ -134,24 +156,32 @@ class KernelsTest {
         assertThat(stats.kernel("k<a, b>(int)").orElseThrow().mean()).isEqualTo(Duration.ofNanos(250));
         assertThat(stats.calls()).isEqualTo(4);
         assertThat(agents).extracting(table -> table.total().toNanos()).containsExactly(809L, 30L);
-        assertThat(Call.of("kernels", file("rounded.csv", header + "K;1.7E+15;a;1;1.7E+15\n"))
-                        .err())
-                .contains("line 2: End_Timestamp is \"1.7E+15\"");
-        assertThat(Call.of("kernels", file("cut.csv", header + "K;9;a")).err())
-                .contains("cut.csv: line 2: the row is cut short");
-        assertThat(Call.of("kernels", file("other.txt", "hello")).status()).isEqualTo(2);
+        assertThatIOException()
+                .isThrownBy(() -> KernelTable.load(file("rounded.csv", header + "K;1.7E+15;a;1;1.7E+15\n")))
+                .withMessageContainingAll("line 2: End_Timestamp is \"1.7E+15\"");
+        assertThatIOException()
+                .isThrownBy(() -> KernelTable.load(file("cut.csv", header + "K;9;a")))
+                .withMessageContainingAll("cut.csv: line 2: the row is cut short");
+        assertThatIOException()
+                .isThrownBy(() -> KernelTable.load(file("other.txt", "hello")))
+                .withMessageContaining("other.txt");
     }
 
     @Test
-    void realProfilesGiveTheirKnownTotals() {
-        assertThat(Call.of("kernels", Fixtures.real("samples/rocprofv3-kernel-trace-llm-decode.csv"))
-                        .out())
-                .contains("17 kernels, 144 calls", "1,857,381 ns");
-        assertThat(Call.of("kernels", Fixtures.real("samples/torch-vllm-decode-rocm.pt.trace.json.gz"))
-                        .out())
-                .contains("24 kernels, 425 calls, 10,674.517 us");
-        assertThat(Call.of("kernels --group GEMM=gemm|Cijk", Fixtures.real("recipes/aiter-notes.txt"))
-                        .out())
-                .contains("2.492 s against 2.991 s");
+    void realProfilesGiveTheirKnownTotals() throws IOException {
+        assertThat(KernelTable.load(ResultFixtures.real("samples/rocprofv3-kernel-trace-llm-decode.csv")))
+                .extracting(table -> table.kernels().size(), KernelTable::calls, KernelTable::total)
+                .containsExactly(tuple(17, 144L, Duration.ofNanos(1_857_381)));
+        assertThat(KernelTable.load(ResultFixtures.real("samples/torch-vllm-decode-rocm.pt.trace.json.gz")))
+                .extracting(table -> table.kernels().size(), KernelTable::calls, KernelTable::total)
+                .containsExactly(tuple(24, 425L, Duration.ofNanos(10_674_517)));
+        assertThat(KernelTable.load(ResultFixtures.real("recipes/aiter-notes.txt")))
+                .extracting(table -> Math.round(table.group("GEMM", "gemm|Cijk")
+                                .kernel("GEMM")
+                                .orElseThrow()
+                                .total()
+                                .toNanos()
+                        / 1e6))
+                .containsExactly(2492L, 2991L);
     }
 }

@@ -1,4 +1,4 @@
-package dev.streamgauge.cli;
+package dev.streamgauge.toolkit.shell.internal;
 
 import java.util.ArrayList;
 import java.util.List;

@@ -1,10 +1,12 @@
-package dev.streamgauge.cli;
+package dev.streamgauge.toolkit.shell.internal;
 
+import static dev.streamgauge.toolkit.recipe.Plans.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.streamgauge.cli.BashRecorder.Measured;
 import dev.streamgauge.internal.Json;
+import dev.streamgauge.toolkit.recipe.Plans;
+import dev.streamgauge.toolkit.shell.internal.BashRecorder.Measured;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -46,13 +48,13 @@ class AgainstBashTest {
 
     /** Empty if the script is refused. */
     private Optional<List<Measured>> planOf(Path script) throws IOException {
-        Call call = Call.of("run --dry-run --json", script);
-        if (call.status() != 0) {
-            assertThat(call.err()).as(Files.readString(script)).containsPattern("^error: .*line \\d+");
+        try {
+            return Optional.of(
+                    Plans.points(script).stream().map(AgainstBashTest::measured).toList());
+        } catch (IllegalArgumentException refusal) {
+            assertThat(refusal.getMessage()).as(Files.readString(script)).containsPattern("^.*line \\d+");
             return Optional.empty();
         }
-        return Optional.of(((List<?>) Json.parse(call.out()))
-                .stream().map(AgainstBashTest::measured).toList());
     }
 
     private static Measured measured(Object point) {
@@ -179,9 +181,6 @@ SERVER a NL for n in 1 2; do gen $n >d.jsonl; CLIENT 1 --dataset-name custom --d
 docker run -v $(gpu-count):/m vllm/vllm-openai m NL CLIENT 1                                # line 1: an option of the container
 """)
     void whatOnlyRunningWouldTellIsRefusedByLine(String lines, String message) throws IOException {
-        Call call = Call.of("run --dry-run", written(lines));
-
-        assertThat(call.status()).as(call.out()).isEqualTo(2);
-        assertThat(call.err()).contains(message);
+        assertRefused(written(lines)).hasMessageContaining(message);
     }
 }

@@ -1,19 +1,21 @@
-package dev.streamgauge.cli;
+package dev.streamgauge.toolkit.format.internal;
 
+import static dev.streamgauge.toolkit.format.internal.RecipeOptions.NONE;
+import static dev.streamgauge.toolkit.recipe.Plans.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
 import dev.streamgauge.internal.Json;
+import dev.streamgauge.toolkit.ResultFixtures;
+import dev.streamgauge.toolkit.recipe.Plans;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -57,24 +59,42 @@ class RecipeFormatsTest {
               multinode: true
             """;
 
+    private static final String JOBS = """
+            defaults:
+              rocprofv3: {kernel: [--kernel-trace], all-kernel: [--sys-trace]}
+              benchmark: [baseline, sdk-buffer-overhead]
+              group: [llm]
+            jobs:
+            - {name: one, command: [work, --n=1], launcher: [numactl, -N0], environment: {A: 1}}
+            - {name: two, group: [other], command: [rest], benchmark: [tool-runtime-overhead], rocprofv3: [[--hip-trace], [--hsa-trace]]}
+            """;
+
     @TempDir
     Path folder;
 
-    private Call dryRun(String text, Object... flags) throws IOException {
-        return Call.of(
-                "run --dry-run",
-                Stream.concat(Stream.of(Files.writeString(folder.resolve("my recipe"), text)), Arrays.stream(flags))
-                        .toArray());
+    private Path recipe(String text) throws IOException {
+        return Files.writeString(folder.resolve("my recipe"), text);
     }
 
-    private List<?> points(String text, Object... flags) throws IOException {
-        return points(dryRun(
-                text, Stream.concat(Stream.of("--json"), Arrays.stream(flags)).toArray()));
+    private String dryRun(String text) throws IOException {
+        return Plans.text(recipe(text));
     }
 
-    private static List<?> points(Call call) throws IOException {
-        assertThat(call.status()).as(call.err()).isZero();
-        return (List<?>) Json.parse(call.out());
+    private List<?> points(String text) throws IOException {
+        return points(text, NONE);
+    }
+
+    private List<?> points(String text, RecipeOptions options) throws IOException {
+        return Plans.points(recipe(text), options);
+    }
+
+    private static RecipeOptions only(String regex) {
+        return NONE.withOnly(List.of(regex));
+    }
+
+    private static RecipeOptions keeping(
+            List<String> names, List<String> groups, List<String> flagSets, List<String> modes) {
+        return NONE.withJobFilters(new RecipeOptions.JobFilters(names, groups, flagSets, modes));
     }
 
     @SuppressWarnings("unchecked")
@@ -89,7 +109,7 @@ class RecipeFormatsTest {
 
     @Test
     void trtLlmKeysReachTheEngineAsPyYamlReadsThem() throws IOException {
-        List<?> points = points(TRT, "--models-root", "/models");
+        List<?> points = points(TRT, NONE.withModelsRoot(Path.of("/models")));
 
         assertThat(points).extracting(point -> Json.at(point, "name")).containsExactly("big-c4", "big-c1");
         assertThat(command(points.get(0))).startsWith("trtllm-serve /models/gpt_oss/gpt-oss-120b --backend pytorch");
@@ -119,15 +139,17 @@ class RecipeFormatsTest {
                 .contains(entry("temperature", 0.0), entry("ignore_eos", true));
         assertThat((String) Json.at(points.get(0), "workload", "dataset")).endsWith("as token ids");
         assertThat(Json.at(points.get(1), "workload", "route")).isEqualTo("chat");
-        assertThat(command(points(TRT, "--model", "gpt_oss_120b_fp4=/x").get(0)))
+        assertThat(command(points(TRT, NONE.withModels(List.of("gpt_oss_120b_fp4=/x")))
+                        .get(0)))
                 .startsWith("trtllm-serve /x ");
-        assertThat(dryRun(TRT).out()).contains("2 points, 41 requests measured, 1 server start");
+        assertThat(dryRun(TRT)).contains("2 points, 41 requests measured, 1 server start");
     }
 
     @Test
     void inferenceXDoublesConcurrencyAndHasItsOwnRatio() throws IOException {
         List<?> points = points(
-                INFERENCEX.formatted("vllm"), "--server-arg", "--block_size 64", "--env", "VLLM_ROCM_USE_AITER=1");
+                INFERENCEX.formatted("vllm"),
+                NONE.withServerArgs(List.of("--block_size 64")).withVariables(List.of("VLLM_ROCM_USE_AITER=1")));
 
         assertThat(points)
                 .extracting(point -> Json.at(point, "workload", "maxConcurrency"))
@@ -156,7 +178,7 @@ class RecipeFormatsTest {
                 .replace("  seq-len-configs:", "  scenarios:\n   agentic-coding: [x]\n   fixed-seq-len:")
                 .replaceAll("(?m)^  (- isl|  osl|  search|  - \\{)", "   $1");
 
-        assertThat(dryRun(later, "--place", "path").out())
+        assertThat(Plans.text(recipe(later), NONE.withPlace("path")))
                 .contains(
                         "python3 -m sglang.launch_server",
                         "--enable-dp-attention --ep-size 8 --max-running-requests 8 --speculative-algorithm",
@@ -166,7 +188,7 @@ class RecipeFormatsTest {
                         "does not name the draft model",
                         "fast[agentic-coding]")
                 .doesNotContain("docker");
-        assertThat(points(INFERENCEX.formatted("trt").replace("mi300x", "b200-trt"), "--only", "mtp"))
+        assertThat(points(INFERENCEX.formatted("trt").replace("mi300x", "b200-trt"), only("mtp")))
                 .singleElement()
                 .asString()
                 .contains("--gpus", "enable_attention_dp: true", "decoding_type: MTP");
@@ -212,9 +234,9 @@ class RecipeFormatsTest {
                 .doesNotContainKeys("LOCAL", "MODEL");
         assertThat(map(points.get(1), "server", "env")).containsKey("KEPT").doesNotContainKey("HIP_VISIBLE_DEVICES");
         assertThat(map(points.get(0), "workload", "body")).doesNotContainKey("temperature");
-        assertThat(map(points(note, "--devices", "5,6").get(0), "server", "env"))
+        assertThat(map(points(note, NONE.withDevices(List.of(5, 6))).get(0), "server", "env"))
                 .containsEntry("HIP_VISIBLE_DEVICES", "5,6");
-        assertThat(dryRun(note).out())
+        assertThat(dryRun(note))
                 .contains(
                         "Ignored line 2: Don't",
                         "Ignored line 9: sleep ...",
@@ -238,40 +260,57 @@ class RecipeFormatsTest {
                 "vllm bench serve --num-promts 5"
             })
     void whatWouldNeedAShellIsRefusedWithItsLine(String line) throws IOException {
-        Call call = dryRun("# notes\n" + line + "\nvllm bench serve --num-prompts 5\n");
-
-        assertThat(call.status()).isEqualTo(2);
-        assertThat(call.err()).contains("my recipe, line 2: ");
+        assertRefused(recipe("# notes\n" + line + "\nvllm bench serve --num-prompts 5\n"))
+                .hasMessageContaining("my recipe, line 2: ");
         assertThat(Path.of("ran")).doesNotExist();
     }
 
     @Test
-    void nothingIsDroppedSilentlyAndNoPasswordIsShown() throws IOException {
+    void aVariableThatWouldBeLostIsRefused() throws IOException {
         String client = "\nvllm bench serve\n";
-        String own =
-                "workloads: {w: {num-prompts: 1}}\nservers:\n  a:\n    engine: vllm\n    model: m\n    args: %s\n      --a 1 # small\n      --tensor-parallel-size 8\n";
 
-        assertThat(dryRun("A=1 \\\n# B=0 \\\nC=1 \\\nvllm serve m" + client).err())
-                .contains("line 2: this comment ends the command");
-        assertThat(dryRun("N=$(nproc)\nexport N\nvllm serve m" + client).err())
-                .contains("line 3: the value of N cannot be known", "(line 1)", "--env N=VALUE");
-        assertThat(dryRun("docker login -p planted # or vllm serve m --x\nvllm serve m" + client)
-                        .out())
-                .contains("Ignored line 1: docker ...")
-                .doesNotContain("planted");
-        assertThat(dryRun("vllm serve m\nvllm bench serve --host elsewhere").out())
-                .contains("calls elsewhere, which is taken for this machine");
-        assertThat(dryRun(own.formatted("|")).out()).contains("Server on 8 GPUs");
-        assertThat(dryRun(own.formatted(">")).err()).contains("the # would hide the flags after it");
-        assertThat(dryRun(TRT.replace("sizes: [1, 1_000]", "schedule: {1: 4}")).out())
-                .contains("    1: 4");
+        assertRefused(recipe("A=1 \\\n# B=0 \\\nC=1 \\\nvllm serve m" + client))
+                .hasMessageContainingAll("line 2: this comment ends the command");
+        assertRefused(recipe("N=$(nproc)\nexport N\nvllm serve m" + client))
+                .hasMessageContainingAll("line 3: the value of N cannot be known", "(line 1)", "--env N=VALUE");
     }
 
     @Test
-    void aClientOnAnotherPortIsAMistakeAndOneWithNoServerMeasuresWhatIsRunning() throws IOException {
-        assertThat(dryRun("vllm serve m --port 1234\nvllm bench serve\n").err())
-                .contains("line 2", "port 8000", "listens on 1234");
-        assertThat(dryRun("vllm bench serve --port 1234\n").out())
+    void anIgnoredLineIsListedWithoutItsPassword() throws IOException {
+        assertThat(dryRun("docker login -p planted # or vllm serve m --x\nvllm serve m\nvllm bench serve\n"))
+                .contains("Ignored line 1: docker ...")
+                .doesNotContain("planted");
+    }
+
+    @Test
+    void aClientsOtherHostIsNamed() throws IOException {
+        assertThat(dryRun("vllm serve m\nvllm bench serve --host elsewhere"))
+                .contains("calls elsewhere, which is taken for this machine");
+    }
+
+    @Test
+    void aCommentAmongArgumentsHidesNoFlag() throws IOException {
+        String own =
+                "workloads: {w: {num-prompts: 1}}\nservers:\n  a:\n    engine: vllm\n    model: m\n    args: %s\n      --a 1 # small\n      --tensor-parallel-size 8\n";
+
+        assertThat(dryRun(own.formatted("|"))).contains("Server on 8 GPUs");
+        assertRefused(recipe(own.formatted(">"))).hasMessageContainingAll("the # would hide the flags after it");
+    }
+
+    @Test
+    void aNumberAsAKeyReachesTheEngine() throws IOException {
+        assertThat(dryRun(TRT.replace("sizes: [1, 1_000]", "schedule: {1: 4}"))).contains("    1: 4");
+    }
+
+    @Test
+    void aClientOnAnotherPortIsAMistake() throws IOException {
+        assertRefused(recipe("vllm serve m --port 1234\nvllm bench serve\n"))
+                .hasMessageContainingAll("line 2", "port 8000", "listens on 1234");
+    }
+
+    @Test
+    void aClientWithNoServerMeasuresWhatIsRunning() throws IOException {
+        assertThat(dryRun("vllm bench serve --port 1234\n"))
                 .contains("http://127.0.0.1:1234, which is already running", "0 server starts");
     }
 
@@ -347,25 +386,13 @@ class RecipeFormatsTest {
         messages.put("a: [&a " + "x".repeat(10_000) + ", *a".repeat(1_000) + "]", "8,388,608 characters");
         messages.put("just words", "this is not a recipe");
         for (Map.Entry<String, String> expected : messages.entrySet()) {
-            Call call = dryRun(expected.getKey());
-            assertThat(call.err()).contains("my recipe", expected.getValue());
-            assertThat(call.status()).isEqualTo(2);
+            assertRefused(recipe(expected.getKey())).hasMessageContainingAll("my recipe", expected.getValue());
         }
     }
 
     @Test
-    void aJobsKeyReplacesTheDefaultAndFiltersMatchAtTheStart() throws IOException {
-        String jobs = """
-                defaults:
-                  rocprofv3: {kernel: [--kernel-trace], all-kernel: [--sys-trace]}
-                  benchmark: [baseline, sdk-buffer-overhead]
-                  group: [llm]
-                jobs:
-                - {name: one, command: [work, --n=1], launcher: [numactl, -N0], environment: {A: 1}}
-                - {name: two, group: [other], command: [rest], benchmark: [tool-runtime-overhead], rocprofv3: [[--hip-trace], [--hsa-trace]]}
-                """;
-
-        assertThat(points(jobs))
+    void aJobsKeyReplacesTheDefault() throws IOException {
+        assertThat(points(JOBS))
                 .extracting(RecipeFormatsTest::command)
                 .containsExactly(
                         "numactl -N0 work --n=1",
@@ -373,24 +400,36 @@ class RecipeFormatsTest {
                         "numactl -N0 rocprofv3 --benchmark-mode sdk-buffer-overhead --sys-trace -- work --n=1",
                         "rocprofv3 --benchmark-mode tool-runtime-overhead --hip-trace -- rest",
                         "rocprofv3 --benchmark-mode tool-runtime-overhead --hsa-trace -- rest");
-        assertThat(points(jobs, "--filter-group", "ll", "--filter-rocprofv3", "kernel"))
+    }
+
+    @Test
+    void jobFiltersMatchAtTheStart() throws IOException {
+        assertThat(points(JOBS, keeping(List.of(), List.of("ll"), List.of("kernel"), List.of())))
                 .hasSize(2);
-        assertThat(points(jobs, "--filter-name", "tw")).hasSize(2);
-        assertThat(points(jobs, "--filter-benchmark", "baseline")).hasSize(1);
-        assertThat(dryRun(jobs, "--filter-rocprofv3", "full").err()).contains("labels are [kernel, all-kernel, 1, 2]");
-        assertThat(dryRun(jobs, "--filter-name", "wo").status()).isEqualTo(2);
-        assertThat(dryRun(jobs.replace("--hip-trace", "--output-config")).err()).contains("line 7", "every variable");
+        assertThat(points(JOBS, keeping(List.of("tw"), List.of(), List.of(), List.of())))
+                .hasSize(2);
+        assertThat(points(JOBS, keeping(List.of(), List.of(), List.of(), List.of("baseline"))))
+                .hasSize(1);
+        assertRefused(recipe(JOBS), keeping(List.of(), List.of(), List.of("full"), List.of()))
+                .hasMessageContaining("labels are [kernel, all-kernel, 1, 2]");
+        assertRefused(recipe(JOBS), keeping(List.of("wo"), List.of(), List.of(), List.of()));
+    }
+
+    @Test
+    void aProfilerFlagThatWouldSaveEveryVariableIsRefused() throws IOException {
+        assertRefused(recipe(JOBS.replace("--hip-trace", "--output-config")))
+                .hasMessageContainingAll("line 7", "every variable");
     }
 
     @Test
     void ourOwnRecipesPlan() throws IOException {
-        assertThat(Call.of("run --dry-run ../examples/recipes/aiter-ab.yaml").out())
+        assertThat(Plans.text(Path.of("../examples/recipes/aiter-ab.yaml")))
                 .contains("TRITON_GEMM=0", "TRITON_GEMM=1", "2 points", "6 server starts");
-        assertThat(Call.of("run --dry-run ../examples/recipes/engine-race.yaml").out())
+        assertThat(Plans.text(Path.of("../examples/recipes/engine-race.yaml")))
                 .contains(
                         "--exclude-newer 2026-03-10T23:59:59Z vllm==0.17.0",
                         "12 points, 27,040 requests measured, 2 server starts");
-        assertThat(command(points(Call.of("run --dry-run --json --only tp=8 ../examples/recipes/frontier.yaml"))
+        assertThat(command(Plans.points(Path.of("../examples/recipes/frontier.yaml"), only("tp=8"))
                         .get(0)))
                 .contains(
                         "vllm/vllm-openai-rocm:v0.17.0 serve openai/gpt-oss-120b --attention-backend ROCM_AITER_UNIFIED_ATTN -cc.pass_config.fuse_rope_kvcache=True"
@@ -399,19 +438,34 @@ class RecipeFormatsTest {
 
     @Test
     void realRecipesPlan() throws IOException {
-        assertThat(Call.of("run --dry-run", Fixtures.real("recipes/trtllm-perf.yaml"))
-                        .out())
-                .contains("54 points, 23,440 requests");
-        assertThat(points(Call.of(
-                        "run --dry-run --json --only gptoss-fp4-mi300x-vllm",
-                        Fixtures.real("samples/inferencex-amd-master-2026-04-20.yaml"))))
+        assertThat(Plans.text(ResultFixtures.real("recipes/trtllm-perf.yaml"))).contains("54 points, 23,440 requests");
+        assertThat(Plans.points(
+                        ResultFixtures.real("samples/inferencex-amd-master-2026-04-20.yaml"),
+                        only("gptoss-fp4-mi300x-vllm")))
                 .hasSize(38);
-        assertThat(points(Call.of(
-                        "run --dry-run --json", Fixtures.real("samples/inferencex-amd-master-2026-08-22.yaml"))))
+        assertThat(Plans.points(ResultFixtures.real("samples/inferencex-amd-master-2026-08-22.yaml")))
                 .hasSize(160);
-        assertThat(points(Call.of("run --dry-run --json", Fixtures.real("recipes/aiter-notes.txt"))))
-                .hasSize(1);
-        assertThat(points(Call.of("run --dry-run --json", Fixtures.real("recipes/rocprof-jobs.yaml"))))
+        assertThat(Plans.points(ResultFixtures.real("recipes/aiter-notes.txt"))).hasSize(1);
+        assertThat(Plans.points(ResultFixtures.real("recipes/rocprof-jobs.yaml")))
                 .hasSize(3);
+    }
+
+    @Test
+    void aMasterFileWithNewKeysPlansWhatItCanAndListsTheRest() throws IOException {
+        Path file = Path.of("src/test/resources/cases/master-with-new-keys.yaml");
+
+        assertThat(Plans.points(file)).hasSize(3);
+        assertThat(Plans.text(file))
+                .contains("The key srt-recipe (", "small-agents[agentic-coding]", "small-clips[video-generation]")
+                .doesNotContain("cpu-power");
+    }
+
+    @Test
+    void aDryRunSaysThatARecipesKeyCommandWouldRun() throws IOException {
+        assertThat(
+                        dryRun(
+                                "servers: {a: {url: 'http://127.0.0.1:9', api-key-command: echo planted}}\nworkloads: {w: {num-prompts: 1}}"))
+                .contains("api-key-command to sh")
+                .doesNotContain("planted");
     }
 }

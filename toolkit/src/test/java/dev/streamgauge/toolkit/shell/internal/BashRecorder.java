@@ -1,4 +1,4 @@
-package dev.streamgauge.cli;
+package dev.streamgauge.toolkit.shell.internal;
 
 import java.io.File;
 import java.io.IOException;

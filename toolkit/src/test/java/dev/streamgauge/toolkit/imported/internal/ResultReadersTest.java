@@ -1,14 +1,15 @@
-package dev.streamgauge.cli;
+package dev.streamgauge.toolkit.imported.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
-import dev.streamgauge.result.RunResult;
 import dev.streamgauge.result.Scores;
 import dev.streamgauge.result.Summary;
+import dev.streamgauge.toolkit.ResultFixtures;
 import dev.streamgauge.toolkit.report.Report;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -37,7 +38,7 @@ class ResultReadersTest {
 
     @Test
     void oneObjectAnArrayAndAppendedLinesReadAlike() throws IOException {
-        String row = Fixtures.row("red", 2, 100, 100, 2);
+        String row = ResultFixtures.row("red", 2, 100, 100, 2);
         Scores one = read(row).get(0).scores();
 
         assertThat(one.get(Latency.TTFT.percentile(99.9))).hasValue(120);
@@ -52,7 +53,7 @@ class ResultReadersTest {
     @ParameterizedTest
     @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
     void theEncodingAndAByteOrderMarkChangeNothing(String encoding) throws IOException {
-        for (String text : List.of(Fixtures.row("red", 2, 100, 100, 2), Fixtures.table("40.00"))) {
+        for (String text : List.of(ResultFixtures.row("red", 2, 100, 100, 2), ResultFixtures.table("40.00"))) {
             Path saved =
                     Files.write(folder.resolve("saved"), ("\ufeff" + text.replace("\n", "\r\n")).getBytes(encoding));
             assertThat(read(saved).get(0).scores()).isEqualTo(read(text).get(0).scores());
@@ -61,10 +62,14 @@ class ResultReadersTest {
 
     @Test
     void requestsThatAToolLostSilentlyAreFailures() throws IOException {
-        Summary run = read(Fixtures.row("red", "inf", 2000, 1500, 4)).get(0);
+        Summary run = read(ResultFixtures.row("red", "inf", 2000, 1500, 4)).get(0);
 
         assertThat(run.scores().get(Metric.FAILURE_RATE)).hasValue(0.25);
-        assertThat(run.findings()).singleElement().asString().contains("warning", "1,500 of 2,000");
+        assertThat(run.findings()).singleElement().satisfies(finding -> {
+            assertThat(finding.kind()).isEqualTo(Finding.Kind.FAILURES);
+            assertThat(finding.isWarning()).isTrue();
+            assertThat(finding.message()).contains("1,500 of 2,000");
+        });
     }
 
     @Test
@@ -92,7 +97,8 @@ class ResultReadersTest {
 
     @Test
     void inferenceXGivesSecondsAndRatesPerGpu() throws IOException {
-        Scores scores = read(Fixtures.frontierPoint(8, 4, 0.004, 55)).get(0).scores();
+        Scores scores =
+                read(ResultFixtures.frontierPoint(8, 4, 0.004, 55)).get(0).scores();
 
         assertThat(scores.get(Metric.TOKENS_PER_USER)).hasValue(250);
         assertThat(scores.get(Metric.OUTPUT_THROUGHPUT)).hasValue(40);
@@ -101,9 +107,9 @@ class ResultReadersTest {
 
     @Test
     void tablesAreFoundInALogThatStartsLikeJson() throws IOException {
-        String prefixed = Fixtures.table("41.50").replaceAll("(?m)^", "2026-01-01T10:00:00Z \u001b[32m> ");
+        String prefixed = ResultFixtures.table("41.50").replaceAll("(?m)^", "2026-01-01T10:00:00Z \u001b[32m> ");
         List<Summary> runs =
-                read("{\"level\": \"info\"}\nnotes: see below\n" + Fixtures.table("40.00") + "more\n" + prefixed);
+                read("{\"level\": \"info\"}\nnotes: see below\n" + ResultFixtures.table("40.00") + "more\n" + prefixed);
 
         assertThat(runs)
                 .extracting(run -> run.scores().get(Metric.OUTPUT_THROUGHPUT).orElseThrow())
@@ -113,40 +119,8 @@ class ResultReadersTest {
     }
 
     @Test
-    void whatWeSaveInVllmsFormatOrPrintReadsBackEqual() throws IOException {
-        Call call = Call.of(
-                "bench serve --simulate --num-prompts 12 --max-concurrency 4 --random-input-len 32 --random-output-len 8"
-                        + " --percentile-metrics ttft,tpot,itl,e2el --save-result --result-filename v.json --header x-key=planted --result-dir",
-                folder,
-                "--out",
-                folder.resolve("ours"));
-        Summary ours = read(folder.resolve("ours")).get(0);
-        Summary theirs = read(folder.resolve("v.json")).get(0);
-        Summary printed = read(call.out()).get(0);
-
-        assertThat(ours).isInstanceOf(RunResult.class);
-        assertThat(read(folder)).singleElement().isInstanceOf(RunResult.class);
-        // On a busy machine most events share a read, and in vLLM's format a median gap of 0 means that there is none.
-        List<Metric> kept = ours.scores().metrics().stream()
-                .filter(metric -> !metric.equals(Latency.ITL.median())
-                        || ours.scores().get(metric).orElseThrow() > 0)
-                .toList();
-        assertThat(theirs.scores().metrics()).containsExactlyInAnyOrderElementsOf(kept);
-        for (Metric metric : kept) {
-            assertThat(theirs.scores().get(metric).orElseThrow())
-                    .as("%s", metric)
-                    .isCloseTo(ours.scores().get(metric).orElseThrow(), within(1e-9));
-        }
-        assertThat(theirs.findings()).containsExactlyInAnyOrderElementsOf(ours.findings());
-        assertThat(printed.findings()).containsExactlyInAnyOrderElementsOf(ours.findings());
-        assertThat(ours.metadata().get("command"))
-                .startsWith("streamgauge bench serve --simulate --num-prompts 12")
-                .doesNotContain("planted");
-    }
-
-    @Test
     void aBadFileIsNamedWithItsLine() {
-        String row = Fixtures.row("red", 2, 100, 100, 2);
+        String row = ResultFixtures.row("red", 2, 100, 100, 2);
         Map.of(
                         row + "\n" + row.substring(0, 90),
                         "line 2, column",
@@ -154,9 +128,9 @@ class ResultReadersTest {
                         "line 2: this is not a result",
                         row.replace("\"completed\":100", "\"completed\":\"many\""),
                         "line 1: \"completed\" is \"many\"",
-                        "a\n" + Fixtures.table("40.00").substring(0, 150),
+                        "a\n" + ResultFixtures.table("40.00").substring(0, 150),
                         "the table that starts at line 2 is cut short",
-                        Fixtures.table("40,00"),
+                        ResultFixtures.table("40,00"),
                         "line 8: ",
                         "shopping list",
                         "line 1: this is not a result",
@@ -175,7 +149,7 @@ class ResultReadersTest {
         "sglang-0.5.5.jsonl, 3190.94"
     })
     void realFilesLoad(String name, double outputThroughput) throws IOException {
-        assertThat(read(Fixtures.real("samples/" + name))
+        assertThat(read(ResultFixtures.real("samples/" + name))
                         .get(0)
                         .scores()
                         .get(Metric.OUTPUT_THROUGHPUT)

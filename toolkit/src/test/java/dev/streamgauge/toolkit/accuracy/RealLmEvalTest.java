@@ -1,4 +1,4 @@
-package dev.streamgauge.cli;
+package dev.streamgauge.toolkit.accuracy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -10,7 +10,6 @@ import dev.streamgauge.server.LlamaCpp;
 import dev.streamgauge.server.Place;
 import dev.streamgauge.server.RealEngines;
 import dev.streamgauge.server.RunningServer;
-import dev.streamgauge.toolkit.accuracy.LmEval;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

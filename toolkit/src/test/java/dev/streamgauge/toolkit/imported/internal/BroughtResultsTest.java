@@ -1,7 +1,12 @@
-package dev.streamgauge.cli;
+package dev.streamgauge.toolkit.imported.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.assertj.core.api.Assertions.tuple;
 
+import dev.streamgauge.bench.Point;
+import dev.streamgauge.internal.Specs;
+import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.Scores;
@@ -30,6 +35,14 @@ class BroughtResultsTest {
         return Report.load(file).results().point().forks().get(0).get(0);
     }
 
+    private static double mean(Point point, Metric metric) {
+        return point.estimate(metric).orElseThrow().mean();
+    }
+
+    private static String europeanCsv() throws IOException {
+        return Files.readString(SAMPLES.resolve("aiperf.csv")).replace(',', ';').replace('.', ',');
+    }
+
     @Test
     void sglangsShortFormHasItsRequestRateWorkedOut() throws IOException {
         assertThat(only(CASES.resolve("short-sglang.jsonl")).scores().get(Metric.REQUEST_THROUGHPUT))
@@ -37,19 +50,19 @@ class BroughtResultsTest {
     }
 
     @Test
-    void aRunKeptAsJsonAndAsALogCountsOnce() {
-        assertThat(Call.of("report", CASES.resolve("json-and-log"))
-                        .out()
-                        .lines()
-                        .filter(line -> line.matches("acme/tiny +\\d req/s +1 .*")))
+    void aRunKeptAsJsonAndAsALogCountsOnce() throws IOException {
+        Report report = Report.load(CASES.resolve("json-and-log"));
+
+        assertThat(report.results().points()).hasSize(2);
+        assertThat(report.toString().lines().filter(line -> line.matches("acme/tiny +\\d req/s +1 .*")))
                 .hasSize(2);
     }
 
     @Test
-    void theLoadAboveATableIsRead() {
+    void theLoadAboveATableIsRead() throws IOException {
         Path file = CASES.resolve("load-above-table.log");
 
-        assertThat(Call.of("report", file).out())
+        assertThat(Report.load(file).toString())
                 .containsPattern("1 req/s .* 50.00")
                 .containsPattern("4 req/s .* 200.00")
                 .containsPattern("concurrency 8 .* 400.00")
@@ -57,13 +70,18 @@ class BroughtResultsTest {
     }
 
     @Test
-    void anOddFileIsLeftOutWithAWarningAndAnUnstatedLoadIsUnknown() {
-        Call call = Call.of("report", CASES.resolve("one-odd-file"));
+    void anOddFileIsLeftOutWithAWarning() throws IOException {
+        assertThat(Specs.of(Report.load(CASES.resolve("one-odd-file"))).document().findings)
+                .filteredOn(finding -> finding.isWarning() && finding.kind().equals(Finding.Kind.IMPORTED))
+                .anyMatch(finding -> finding.message().contains("README.md, line 4"));
+    }
 
-        assertThat(call.status()).isZero();
-        assertThat(call.out())
-                .containsPattern("warning .*README.md, line 4.*left out")
-                .contains("run.log, load unknown: Output throughput 200.00");
+    @Test
+    void anUnstatedLoadIsUnknown() throws IOException {
+        Report report = Report.load(CASES.resolve("one-odd-file"));
+
+        assertThat(mean(report.results().point(), Metric.OUTPUT_THROUGHPUT)).isEqualTo(200);
+        assertThat(report.toString()).contains("run.log, load unknown");
     }
 
     @ParameterizedTest
@@ -93,10 +111,8 @@ class BroughtResultsTest {
     }
 
     @Test
-    void aSpreadsheetsSeparatorsAreReadAndAnAmbiguousNumberIsRefused() throws IOException {
-        String text = Files.readString(SAMPLES.resolve("aiperf.csv"))
-                .replace(',', ';')
-                .replace('.', ',');
+    void aSpreadsheetsSeparatorsAreRead() throws IOException {
+        String text = europeanCsv();
 
         assertThat(only(Files.writeString(folder.resolve("a.csv"), text))
                         .scores()
@@ -108,8 +124,42 @@ class BroughtResultsTest {
                         .scores()
                         .get(Latency.TTFT.percentile(99)))
                 .hasValue(120.5);
-        assertThat(Call.of("report", Files.writeString(folder.resolve("b.csv"), text.replace("1250,00", "1.250")))
-                        .err())
-                .contains("line 4", "\"1.250\"");
+    }
+
+    @Test
+    void anAmbiguousNumberIsRefused() throws IOException {
+        Path file = Files.writeString(folder.resolve("b.csv"), europeanCsv().replace("1250,00", "1.250"));
+
+        assertThatIOException().isThrownBy(() -> Report.load(file)).withMessageContainingAll("line 4", "\"1.250\"");
+    }
+
+    @Test
+    void tablesSideBySideAreBothRead() throws IOException {
+        Report report = Report.load(CASES.resolve("side-by-side.txt"));
+
+        assertThat(report.results().points())
+                .extracting(point -> mean(point, Metric.REQUEST_THROUGHPUT), point -> mean(point, Latency.TTFT.mean()))
+                .containsExactly(tuple(4.0, 50.0), tuple(8.0, 90.0));
+        assertThat(report.render("csv").lines()).hasSize(3);
+    }
+
+    @Test
+    void tablesSideBySideKeepTheLoadsAboveThem() throws IOException {
+        Path tables = Files.writeString(
+                folder.resolve("t.txt"),
+                "Maximum request concurrency: 8        Maximum request concurrency: 64\n"
+                        + Files.readString(CASES.resolve("side-by-side.txt")));
+
+        assertThat(Report.load(tables).results().points())
+                .extracting(point -> point.forks().get(0).get(0).metadata().get("workload.maxConcurrency"))
+                .containsExactly("8", "64");
+    }
+
+    @Test
+    void runsWhoseLoadIsUnknownAreNotRepeats() throws IOException {
+        assertThat(Report.load(CASES.resolve("trtllm-bench-sweep"))
+                        .render("csv")
+                        .lines())
+                .hasSize(4);
     }
 }

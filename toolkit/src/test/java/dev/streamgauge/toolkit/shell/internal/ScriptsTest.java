@@ -1,8 +1,16 @@
-package dev.streamgauge.cli;
+package dev.streamgauge.toolkit.shell.internal;
 
+import static dev.streamgauge.toolkit.format.internal.RecipeOptions.NONE;
+import static dev.streamgauge.toolkit.recipe.Plans.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import dev.streamgauge.internal.Json;
+import dev.streamgauge.load.ScriptedServer;
+import dev.streamgauge.result.Finding;
+import dev.streamgauge.toolkit.format.internal.RecipeOptions;
+import dev.streamgauge.toolkit.recipe.Plans;
+import dev.streamgauge.toolkit.recipe.Recipe;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,10 +36,12 @@ class ScriptsTest {
         return Files.writeString(folder.resolve("s.sh"), text);
     }
 
-    private static List<?> plan(Path file, Object... flags) throws IOException {
-        Call call = Call.of("run --dry-run --json " + file, flags);
-        assertThat(call.status()).as(call.err()).isZero();
-        return (List<?>) Json.parse(call.out());
+    private static RecipeOptions given(String variable) {
+        return NONE.withVariables(List.of(variable));
+    }
+
+    private List<String> warnings(String text) throws IOException {
+        return Plans.warnings(script(text), Finding.Kind.SETUP);
     }
 
     private static String each(List<?> points, String path) {
@@ -42,7 +52,7 @@ class ScriptsTest {
 
     @Test
     void aScriptThatLaunchesWaitsAndSweepsPlansThreePoints() throws IOException {
-        List<?> points = plan(CASES.resolve("launch-and-sweep.sh"));
+        List<?> points = Plans.points(CASES.resolve("launch-and-sweep.sh"));
 
         assertThat(each(points, "workload.maxConcurrency")).isEqualTo("1 8 32");
         assertThat(each(points, "workload.requests")).isEqualTo("10 80 320");
@@ -52,25 +62,22 @@ class ScriptsTest {
 
     @Test
     void aClientGoesToTheServerOfItsModel() throws IOException {
-        assertThat(each(plan(CASES.resolve("other-model.txt")), "server.command"))
+        assertThat(each(Plans.points(CASES.resolve("other-model.txt")), "server.command"))
                 .matches("[^]]*big-bf16.*] \\[.*big-fp4.*");
-        assertThat(Call.of("run --dry-run", script("vllm serve other\n" + CLIENT))
-                        .out())
-                .containsPattern("warning .* names the model m, which no server before it serves");
+    }
+
+    @Test
+    void aModelThatNoServerServesIsWarnedOf() throws IOException {
+        assertThat(warnings("vllm serve other\n" + CLIENT)).anyMatch(message -> message.contains("the model m,"));
     }
 
     @Test
     void anUnambiguousStartOfAFlagIsThatFlag() throws IOException {
-        List<?> points = plan(CASES.resolve("short-flags.txt"));
+        List<?> points = Plans.points(CASES.resolve("short-flags.txt"));
 
         assertThat(each(points, "workload.inputTokens.max") + " " + each(points, "workload.outputTokens.max") + " "
                         + each(points, "workload.requests"))
                 .isEqualTo("64 16 4");
-        assertThat(Call.of("bench serve --simulate --random-input 8 --random-output 2 --num-prompt 3")
-                        .row("Total generated tokens"))
-                .isEqualTo("6");
-        assertThat(Call.of("bench serve --simulate --random 8").err())
-                .contains("--random-input-len", "--random-output-len");
     }
 
     @ParameterizedTest
@@ -89,25 +96,23 @@ class ScriptsTest {
     void theShellsOwnFormsAreUnderstood(String line, String caps) throws IOException {
         Path file = script(SERVER + line.replace("CLIENT", CLIENT + " --max-concurrency"));
 
-        assertThat(each(plan(file), "workload.maxConcurrency")).isEqualTo(caps);
+        assertThat(each(Plans.points(file), "workload.maxConcurrency")).isEqualTo(caps);
     }
 
     @Test
     void aValueThatCannotBeKnownIsRefusedByLineUntilItIsSupplied() throws IOException {
         Path file = script(
                 SERVER + "USERS=$(touch " + folder + "/ran)\n" + CLIENT + " --max-concurrency $CAP_FROM_OUTSIDE\n");
-        Call refused = Call.of("run --dry-run", file);
 
-        assertThat(refused.status()).isEqualTo(2);
-        assertThat(refused.err()).contains("line 3", "--env CAP_FROM_OUTSIDE=");
-        assertThat(each(plan(file, "--env", "CAP_FROM_OUTSIDE=3"), "workload.maxConcurrency"))
+        assertRefused(file).hasMessageContainingAll("line 3", "--env CAP_FROM_OUTSIDE=");
+        assertThat(each(Plans.points(file, given("CAP_FROM_OUTSIDE=3")), "workload.maxConcurrency"))
                 .isEqualTo("3");
         assertThat(folder.resolve("ran")).doesNotExist();
     }
 
     @Test
     void aServerInsideDockerRunKeepsItsImageAndVariables() throws IOException {
-        List<?> points = plan(
+        List<?> points = Plans.points(
                 script("docker run --rm --gpus all -p 9000:8000 -e VLLM_USE_V1=1 vllm/vllm-openai:v0.17.0 --model m\n"
                         + CLIENT + " --port 9000"));
 
@@ -123,17 +128,32 @@ class ScriptsTest {
         "python benchmarks/benchmark_serving.py --model m --num-prompts 4 --dataset-name random --random-range-ratio 1, 100 100"
     })
     void eachClientHasItsOwnRangeRatio(String client, String lengths) throws IOException {
-        List<?> points = plan(script(SERVER + client + " --random-input-len 100"));
+        List<?> points = Plans.points(script(SERVER + client + " --random-input-len 100"));
 
         assertThat(each(points, "workload.inputTokens.min") + " " + each(points, "workload.inputTokens.max"))
                 .isEqualTo(lengths);
     }
 
     @Test
-    void aFenceOrATabChangesNothing() throws IOException {
-        assertThat(plan(script("Our recipe:\n\n```yaml\n" + RecipeRunTest.SIZES + "```\n")))
-                .hasSize(4);
-        assertThat(plan(script(SERVER + "for c in 1 2; do\n\t" + CLIENT + " \\\n\t\t--max-concurrency $c\ndone\n")))
+    void aRecipeIsFoundInsideAFence() throws IOException {
+        assertThat(Plans.points(script("""
+                Our recipe:
+
+                ```yaml
+                matrix: {tp: [1, 4], concurrency: [1, 8]}
+                compare: []
+                servers:
+                  vllm: {engine: vllm, model: m, args: "--tensor-parallel-size ${tp}"}
+                workloads:
+                  short: {max-concurrency: "${concurrency}", num-prompts: "${concurrency * 2}"}
+                ```
+                """))).hasSize(4);
+    }
+
+    @Test
+    void aTabChangesNothing() throws IOException {
+        assertThat(Plans.points(
+                        script(SERVER + "for c in 1 2; do\n\t" + CLIENT + " \\\n\t\t--max-concurrency $c\ndone\n")))
                 .hasSize(2);
     }
 
@@ -146,25 +166,22 @@ class ScriptsTest {
                 "for c in 1; do CLIENT"
             })
     void aScriptWithNoEndIsRefused(String line) throws IOException {
-        Call call = Call.of("run --dry-run", script(SERVER + line.replace("CLIENT", CLIENT)));
-
-        assertThat(call.status()).isEqualTo(2);
-        assertThat(call.err()).contains("line 2");
+        assertRefused(script(SERVER + line.replace("CLIENT", CLIENT))).hasMessageContaining("line 2");
     }
 
     @Test
     void aVariableThatEnvTakesAwayDoesNotReachTheServerEvenFromEnvFlag() throws IOException {
-        assertThat(each(plan(CASES.resolve("aiter-on-and-off.sh")), "server.env.VLLM_ROCM_USE_AITER"))
+        assertThat(each(Plans.points(CASES.resolve("aiter-on-and-off.sh")), "server.env.VLLM_ROCM_USE_AITER"))
                 .isEqualTo("1 null");
         assertThat(each(
-                        plan(CASES.resolve("aiter-on-and-off.sh"), "--env", "VLLM_ROCM_USE_AITER=1"),
+                        Plans.points(CASES.resolve("aiter-on-and-off.sh"), given("VLLM_ROCM_USE_AITER=1")),
                         "server.env.VLLM_ROCM_USE_AITER"))
                 .isEqualTo("1 null");
     }
 
     @Test
     void aCaseTakesTheArmWhoseBracketsMatch() throws IOException {
-        List<?> points = plan(CASES.resolve("pick-by-gpu.sh"));
+        List<?> points = Plans.points(CASES.resolve("pick-by-gpu.sh"));
 
         assertThat(each(points, "server.gpus") + " " + each(points, "server.env.VLLM_ROCM_USE_AITER"))
                 .isEqualTo("8 1");
@@ -172,7 +189,7 @@ class ScriptsTest {
 
     @Test
     void aHereDocumentBecomesTensorRtLlmsOptions() throws IOException {
-        List<?> points = plan(CASES.resolve("trtllm-options-file.sh"));
+        List<?> points = Plans.points(CASES.resolve("trtllm-options-file.sh"));
 
         assertThat(points)
                 .map(point -> String.valueOf(((Map<?, ?>) Json.at(point, "server", "files")).values()))
@@ -198,10 +215,10 @@ mpirun -n 1 --oversubscribe --allow-run-as-root trtllm-serve m --extra_llm_api_o
 python -m tensorrt_llm.serve.scripts.benchmark_serving --model m --dataset-name random --random-ids --tokenize-on-client \\
 --non-streaming --no-test-input --random-input-len 15 --random-range-ratio 0.1
 """);
-        List<?> points = plan(file, "--env", "DP=true");
+        List<?> points = Plans.points(file, given("DP=true"));
 
         assertThat(each(points, "server.files")).contains("dtype: fp8", "enable_attention_dp: true");
-        assertThat(each(plan(file), "server.files")).doesNotContain("enable_attention_dp");
+        assertThat(each(Plans.points(file), "server.files")).doesNotContain("enable_attention_dp");
         assertThat(each(points, "workload.inputTokens.max") + " " + each(points, "workload.warmups"))
                 .isEqualTo("16 0");
         assertThat(each(points, "workload.dataset")).endsWith("as token ids");
@@ -210,7 +227,8 @@ python -m tensorrt_llm.serve.scripts.benchmark_serving --model m --dataset-name 
     @Test
     void aSourcedFileBesideTheScriptIsRead() throws IOException {
         Files.writeString(folder.resolve("rocm.env"), "export VLLM_ROCM_USE_AITER=1\nTP=4\n");
-        List<?> points = plan(script("source ./rocm.env\nsource .venv/bin/activate\nvllm serve m -tp $TP\n" + CLIENT));
+        List<?> points =
+                Plans.points(script("source ./rocm.env\nsource .venv/bin/activate\nvllm serve m -tp $TP\n" + CLIENT));
 
         assertThat(each(points, "server.gpus") + " " + each(points, "server.env.VLLM_ROCM_USE_AITER"))
                 .isEqualTo("4 1");
@@ -219,8 +237,9 @@ python -m tensorrt_llm.serve.scripts.benchmark_serving --model m --dataset-name 
     @Test
     void aPathAfterCdIsRelativeToThatFolder() throws IOException {
         assertThat(each(
-                        plan(script("cd /opt/models\nvllm serve ./m --chat-template t.jinja --served-model-name m\n"
-                                + CLIENT)),
+                        Plans.points(
+                                script("cd /opt/models\nvllm serve ./m --chat-template t.jinja --served-model-name m\n"
+                                        + CLIENT)),
                         "server.command"))
                 .contains("serve, /opt/models/m, --chat-template, /opt/models/t.jinja, --served-model-name, m,");
     }
@@ -228,27 +247,30 @@ python -m tensorrt_llm.serve.scripts.benchmark_serving --model m --dataset-name 
     @Test
     void aSearchPathKeepsWhatTheScriptAddsToIt() throws IOException {
         assertThat(each(
-                        plan(script("export PYTHONPATH=/src/vllm:$PYTHONPATH\n" + SERVER + CLIENT)),
+                        Plans.points(script("export PYTHONPATH=/src/vllm:$PYTHONPATH\n" + SERVER + CLIENT)),
                         "server.env.PYTHONPATH"))
                 .startsWith("/src/vllm:");
     }
 
     @Test
     void clientsThatRunAtOnceAreWarnedOf() throws IOException {
-        assertThat(Call.of("run --dry-run", script(SERVER + CLIENT + " &\n" + CLIENT + " --seed 1 &\nwait"))
-                        .out())
-                .contains("client at line 3 while the one at line 2");
-        assertThat(Call.of("run --dry-run", script(SERVER + CLIENT + " &\nwait\n" + CLIENT + " --seed 1"))
-                        .out())
-                .doesNotContain("still running");
+        assertThat(warnings(SERVER + CLIENT + " &\n" + CLIENT + " --seed 1 &\nwait"))
+                .anyMatch(message -> message.matches(".*line 3.*line 2.*"));
+        assertThat(warnings(SERVER + CLIENT + " &\nwait\n" + CLIENT + " --seed 1"))
+                .isEmpty();
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"--api-key-command", "--api_key_command"})
     void aCommandForTheKeyIsRefusedAndNotRun(String flag) throws IOException {
-        Call call = Call.of("run", script(CLIENT + " --port 9 " + flag + " 'touch " + folder.resolve("ran") + "'"));
+        try (ScriptedServer server = ScriptedServer.completions(call -> call.write(ScriptedServer.GOOD_STREAM))) {
+            Path file = script(
+                    CLIENT + " --base-url " + server.url() + " " + flag + " 'touch " + folder.resolve("ran") + "'");
 
-        assertThat(call.err()).contains("line 1", "a script is never run");
+            assertThatIllegalArgumentException()
+                    .isThrownBy(() -> Recipe.load(file).run())
+                    .withMessageContainingAll("line 1", "a script is never run");
+        }
         assertThat(folder.resolve("ran")).doesNotExist();
     }
 
@@ -258,14 +280,14 @@ python -m tensorrt_llm.serve.scripts.benchmark_serving --model m --dataset-name 
                 "for b in 4 8; do echo \"max_batch_size: $b\" > o.yml\ntrtllm-serve m --extra_llm_api_options $(pwd)/o.yml &\n"
                         + CLIENT + "; done");
 
-        assertThat(each(plan(file), "server.files")).contains("max_batch_size: 4", "max_batch_size: 8");
+        assertThat(each(Plans.points(file), "server.files")).contains("max_batch_size: 4", "max_batch_size: 8");
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"$ ", "(venv) $ ", "root@node1:/workspace# ", "[me@node1 ~]$ "})
     void aPastedSessionLosesOnlyItsPrompts(String prompt) throws IOException {
         assertThat(each(
-                        plan(script(prompt
+                        Plans.points(script(prompt
                                 + "vllm serve m \\\n>   --tensor-parallel-size 2\nsource code is at the usual place\n"
                                 + prompt + CLIENT)),
                         "server.gpus"))
@@ -274,39 +296,23 @@ python -m tensorrt_llm.serve.scripts.benchmark_serving --model m --dataset-name 
 
     @Test
     void pointsThatDifferOnlyInWhatIsNeverRunAreWarnedOf() throws IOException {
-        assertThat(Call.of("run --dry-run", script("for aiter in 0 1; do X=$aiter ./absent.sh &\n" + CLIENT + "; done"))
-                        .out())
-                .contains("s[aiter=0] and s[aiter=1] are the same load on the same server");
-        assertThat(Call.of("run --dry-run", script("for run in 0 1; do " + CLIENT + "; done"))
-                        .out())
-                .doesNotContain("warning");
+        assertThat(warnings("for aiter in 0 1; do X=$aiter ./absent.sh &\n" + CLIENT + "; done"))
+                .anyMatch(message -> message.contains("s[aiter=0] and s[aiter=1]"));
+        assertThat(Plans.of(script("for run in 0 1; do " + CLIENT + "; done")).findings())
+                .noneMatch(Finding::isWarning);
     }
 
     @Test
     void aGivenVariableMayNotReplaceWhatTheScriptCompares() throws IOException {
-        assertThat(Call.of(
-                                "run --dry-run --env X=1",
-                                script("for a in 0 1; do X=$a vllm serve m &\n" + CLIENT + "; done"))
-                        .err())
-                .contains("--env X would make them the same");
+        assertRefused(script("for a in 0 1; do X=$a vllm serve m &\n" + CLIENT + "; done"), given("X=1"))
+                .hasMessageContaining("--env X would make them the same");
     }
 
     @Test
     void aSecretInALoopsValueIsNoPartOfAName() throws IOException {
-        assertThat(Call.of(
-                                "run --dry-run",
-                                script(
-                                        "for set in 'DB_PASS=planted1 X=0' 'DB_PASS=planted1 X=1'; do env $set vllm serve m &\n"
-                                                + CLIENT + "; done"))
-                        .out())
-                .contains("DB_PASS=<redacted> X=1]")
-                .doesNotContain("planted1");
-        assertThat(Call.of("run --env HF_TOKEN planted2", script(CLIENT), "more")
-                        .err())
-                .doesNotContain("planted2");
-        assertThat(Call.of("run", script(CLIENT), "--env", "HF_TOKEN", "planted2")
-                        .err())
-                .contains("did not expect")
-                .doesNotContain("planted2");
+        Path file = script("for set in 'DB_PASS=planted1 X=0' 'DB_PASS=planted1 X=1'; do env $set vllm serve m &\n"
+                + CLIENT + "; done");
+
+        assertThat(Plans.text(file)).contains("DB_PASS=<redacted> X=1]").doesNotContain("planted1");
     }
 }

@@ -1,4 +1,4 @@
-package dev.streamgauge.cli;
+package dev.streamgauge.toolkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

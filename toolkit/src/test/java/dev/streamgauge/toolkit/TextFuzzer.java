@@ -1,4 +1,4 @@
-package dev.streamgauge.cli;
+package dev.streamgauge.toolkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -67,8 +67,8 @@ public final class TextFuzzer {
                 "{\"timestamp\":5,\"input_length\":20,\"output_length\":1,\"hash_ids\":[1,2]}\n",
                 "{\"requests\":[{\"t\":0,\"in\":9,\"out\":1,\"api_time\":1},{\"t\":3,\"duration_ms\":9,\"requests\":[{\"t\":0,\"in\":1,\"out\":1}]}]}",
                 "{\"messages\":[{\"role\":\"user\",\"content\":\"a\"},{\"role\":\"assistant\",\"content\":\"b\"}],\"max_tokens\":3}",
-                Fixtures.table("40.00") + "warning [failures] some\n    more\n",
-                Fixtures.row("red", "inf", 10, 9, 2) + Fixtures.frontierPoint(8, 4, 0.004, 55),
+                ResultFixtures.table("40.00") + "warning [failures] some\n    more\n",
+                ResultFixtures.row("red", "inf", 10, 9, 2) + ResultFixtures.frontierPoint(8, 4, 0.004, 55),
                 "one\n----  ----\n  Name  CPU total  Self CUDA  Self CUDA %  CUDA time avg  # of Calls\n  k  0.000us  2.000ms  40.00%  1.000ms  2\n",
                 "\"Name\",\"Calls\",\"TotalDurationNs\",\"Percentage\"\n\"k<a, b>\",4,1000,1.0e+02\n",
                 "Kernel_Name,Agent_Id,Start_Timestamp,End_Timestamp\nk,Agent 1,10,20\n",

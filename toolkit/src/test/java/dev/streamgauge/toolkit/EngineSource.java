@@ -1,4 +1,4 @@
-package dev.streamgauge.cli;
+package dev.streamgauge.toolkit;
 
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.engine.Release;
