@@ -37,9 +37,9 @@ import dev.streamgauge.toolkit.plan.internal.Endpoints;
 import dev.streamgauge.toolkit.plan.internal.LoadOptions;
 import dev.streamgauge.toolkit.plan.internal.ParsedLoad;
 import dev.streamgauge.toolkit.report.Report;
+import dev.streamgauge.toolkit.vllm.internal.RecordedCommand;
 import dev.streamgauge.toolkit.vllm.internal.ServeFlags;
 import dev.streamgauge.toolkit.vllm.internal.SweepFlags;
-import dev.streamgauge.toolkit.vllm.internal.TypedCommand;
 import dev.streamgauge.toolkit.vllm.internal.VllmResultJson;
 import java.io.Closeable;
 import java.io.IOException;
@@ -133,7 +133,7 @@ final class BenchServeCommand implements Subcommand {
             Endpoint endpoint = simulator == null
                     ? named
                     : Endpoints.configure(simulator.endpoint(), options.shared(), terminal.environment());
-            String command = TypedCommand.of(spec, Set.of("--shard", "--start-at", "--out"));
+            String command = RecordedCommand.of(spec, Set.of("--shard", "--start-at", "--out"));
             if (sweep.isSweep()) {
                 return new ServeSweep(options, flags.report, sweep, metrics, terminal).run(loads, endpoint, command);
             }

@@ -4,7 +4,7 @@ import dev.streamgauge.cli.internal.ExitStatus;
 import dev.streamgauge.internal.plan.DatasetSettings;
 import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.trace.TraceSpec;
-import dev.streamgauge.toolkit.describe.internal.Traffic;
+import dev.streamgauge.toolkit.describe.internal.TrafficDescriber;
 import dev.streamgauge.toolkit.document.internal.Document;
 import dev.streamgauge.toolkit.internal.SettingFlags;
 import dev.streamgauge.workload.Tokenizer;
@@ -51,7 +51,7 @@ final class DescribeCommand implements Subcommand {
     public ExitStatus run(Terminal terminal) throws IOException {
         TraceSpec trace = new TraceSpec(
                 TraceSpec.of(file).settings().plus(SettingFlags.givenTo(spec).withoutDefaults()));
-        Document page = Traffic.describe(trace, tokenizer == null ? null : Tokenizer.load(tokenizer));
+        Document page = TrafficDescriber.describe(trace, tokenizer == null ? null : Tokenizer.load(tokenizer));
         output.write(page, List.of(file), terminal);
         return ExitStatus.SUCCEEDED;
     }

@@ -11,7 +11,7 @@ import dev.streamgauge.internal.plan.ClientSettings;
 import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.result.RunResult;
-import dev.streamgauge.toolkit.cluster.internal.Merge;
+import dev.streamgauge.toolkit.cluster.internal.ShardMerger;
 import dev.streamgauge.toolkit.imported.internal.ResultFiles;
 import dev.streamgauge.toolkit.internal.SettingFlags;
 import dev.streamgauge.toolkit.report.Report;
@@ -49,7 +49,7 @@ final class MergeCommand implements Subcommand {
     /** {@code objectives} are added to the stored ones, and {@code table} prints a load. */
     static ExitStatus merge(Path folder, Settings objectives, Function<RunResult, String> table, Terminal terminal)
             throws IOException {
-        Merge merge = new Merge(folder);
+        ShardMerger merge = new ShardMerger(folder);
         List<Point> points;
         boolean isSaved = true;
         if (merge.isLoad()) {

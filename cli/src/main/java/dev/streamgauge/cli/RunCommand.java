@@ -170,7 +170,7 @@ final class RunCommand implements Subcommand {
                 .client(given.only(ClientSettings.OBJECTIVES, ClientSettings.TIMEOUTS))
                 .baseUrl(baseUrl)
                 .trustsPlan(trustsPlan)
-                .everyTest(watching)
+                .loadTestCustomizer(watching)
                 .build();
         return RecipePlan.of(RecipeFile.load(file), options, !launch.dryRun);
     }

@@ -13,8 +13,8 @@ import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.internal.spec.WorkloadSpec;
 import dev.streamgauge.server.LaunchException;
 import dev.streamgauge.toolkit.cluster.internal.BatchScript;
-import dev.streamgauge.toolkit.cluster.internal.Merge;
 import dev.streamgauge.toolkit.cluster.internal.ShardFiles;
+import dev.streamgauge.toolkit.cluster.internal.ShardMerger;
 import dev.streamgauge.toolkit.internal.OutputFiles;
 import dev.streamgauge.toolkit.plan.internal.Endpoints;
 import dev.streamgauge.toolkit.recipe.internal.RecipeOutcome;
@@ -126,7 +126,7 @@ final class SubmitCommand implements Subcommand {
         Map<Integer, List<Integer>> missingByGpus = IntStream.range(0, count)
                 .boxed()
                 .filter(index ->
-                        recheck || run.launch.afresh || !Merge.isFinished(out, new Shard(index, count), digest))
+                        recheck || run.launch.afresh || !ShardMerger.isFinished(out, new Shard(index, count), digest))
                 .collect(Collectors.groupingBy(
                         index -> plan.gpusOf(new Shard(index, count)), TreeMap::new, Collectors.toList()));
         int missing = missingByGpus.values().stream().mapToInt(List::size).sum();
@@ -146,9 +146,9 @@ final class SubmitCommand implements Subcommand {
         if (dryRun) {
             return show(scripts, terminal);
         }
-        Merge.forgetOtherPlans(out, count, digest);
+        ShardMerger.forgetOtherPlans(out, count, digest);
         submit(scripts, out, terminal);
-        return RunCommand.show(judge.apply(new Merge(out).sweep()), terminal);
+        return RunCommand.show(judge.apply(new ShardMerger(out).sweep()), terminal);
     }
 
     private ExitStatus load(BenchServeCommand command, Terminal terminal) throws IOException {
@@ -198,8 +198,8 @@ final class SubmitCommand implements Subcommand {
         if (shared && sbatchOptions.stream().noneMatch(option -> option.startsWith("--mem"))) {
             terminal.tell("On a shared node a job gets the site's default memory; add --mem if that is too little.");
         }
-        int mostCpus = shared ? new Slurm(terminal).cpusOfANode() : 0;
-        return new BatchScript.Request(command, out, !shared, mostCpus, sbatchOptions);
+        int maxCpus = shared ? new Slurm(terminal).cpusOfANode() : 0;
+        return new BatchScript.Request(command, out, !shared, maxCpus, sbatchOptions);
     }
 
     private static List<String> thisProgram() {

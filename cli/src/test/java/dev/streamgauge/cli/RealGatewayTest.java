@@ -164,7 +164,7 @@ class RealGatewayTest {
         Call refused = withCertificate(limited);
         Call retried = withCertificate(limited + " --retries 8");
 
-        assertThat(refused.row("Answered 429 or 503")).isEqualTo("2");
+        assertThat(refused.row("Throttled attempts")).isEqualTo("2");
         assertThat(refused.out()).contains("Retry-After was 1");
         assertThat(retried.row("Successful requests")).isEqualTo("3");
         assertThat(Double.parseDouble(retried.row("P99 TTFT (ms)"))).isGreaterThan(1900);

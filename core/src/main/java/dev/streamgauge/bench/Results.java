@@ -19,7 +19,7 @@ public interface Results {
      * @throws IOException naming the file and the place in it
      */
     static Results load(Path folder) throws IOException {
-        return BaselineFile.isOne(folder)
+        return BaselineFile.recognizes(folder)
                 ? of(BaselineFile.read(folder))
                 : RunStore.load(
                         folder, SweepIndex.entries(SweepIndex.open(folder.resolve(SweepIndex.NAME))), new RunCache());

@@ -79,7 +79,7 @@ public final class AtomicFile {
     }
 
     /** Deletes the temporary files that killed writers left behind, if they have not been modified for {@code age}. */
-    public static void removeDrafts(Path folder, Duration age) {
+    public static void removeStaleTemporaryFiles(Path folder, Duration age) {
         File[] drafts =
                 folder.toFile().listFiles((parent, name) -> name.matches("\\.\\p{XDigit}{8}(-\\p{XDigit}+){4}\\.part"));
         Stream.of(Objects.requireNonNullElse(drafts, new File[0]))

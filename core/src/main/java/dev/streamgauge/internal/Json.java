@@ -258,11 +258,11 @@ public final class Json {
     public static String problem(IOException error) {
         JsonLocation place = error instanceof JsonProcessingException syntax ? syntax.getLocation() : null;
         return (place == null ? "" : "line " + place.getLineNr() + ", column " + place.getColumnNr() + ": ")
-                + problemAlone(error);
+                + problemWithoutLocation(error);
     }
 
     /** Describes a read error as {@link #problem} does, but without the line and column. */
-    public static String problemAlone(IOException error) {
+    public static String problemWithoutLocation(IOException error) {
         if (!(error instanceof JsonProcessingException syntax)) {
             return Text.reason(error);
         }

@@ -168,7 +168,7 @@ public final class JsonFields {
     }
 
     /** Reads a list of whole numbers, none of which may be negative. */
-    public long[] wholes(String name) throws IOException {
+    public long[] integers(String name) throws IOException {
         List<?> items = list(name);
         long[] values = new long[items.size()];
         for (int i = 0; i < values.length; i++) {

@@ -53,7 +53,7 @@ public final class Secrets {
     }
 
     /** Returns only the secrets that are too long to match a word or a number by chance. */
-    public Secrets longOnes() {
+    public Secrets onlyLongValues() {
         return new Secrets(values.stream()
                 .filter(value -> value.length() >= MIN_LONG_LENGTH)
                 .toList());
@@ -88,7 +88,7 @@ public final class Secrets {
     }
 
     /** Removes the secrets from a text that may hold a command, a URL or JSON. */
-    public static String withoutInline(String text) {
+    public static String redactInline(String text) {
         String plain = withoutUrlCredentials(text);
         return FoundSecret.replaced(plain, FoundSecret.in(plain), REDACTED);
     }
@@ -100,7 +100,7 @@ public final class Secrets {
                         .boxed()
                         .flatMap(i -> found.get(i).stream().map(secret -> secret.valueIn(command.get(i))))
                         .toList())
-                .longOnes();
+                .onlyLongValues();
         return IntStream.range(0, command.size())
                 .mapToObj(i -> repeated.scrub(FoundSecret.replaced(command.get(i), found.get(i), REDACTED)))
                 .toList();
@@ -125,7 +125,7 @@ public final class Secrets {
     }
 
     public static String shown(String name, String value) {
-        return isSecret(name, value) ? REDACTED : withoutInline(value);
+        return isSecret(name, value) ? REDACTED : redactInline(value);
     }
 
     /**

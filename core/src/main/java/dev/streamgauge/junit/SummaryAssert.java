@@ -81,7 +81,7 @@ public class SummaryAssert<S extends SummaryAssert<S, A>, A extends Summary> ext
             return check(recorded.passed(), "a run that can be a baseline", recorded.toString());
         }
         try {
-            List<Point> before = BaselineFile.isOne(baseline)
+            List<Point> before = BaselineFile.recognizes(baseline)
                     ? BaselineFile.read(baseline)
                     : List.of(Point.of(Summary.load(baseline)));
             Verdicts verdicts = (Verdicts)

@@ -107,7 +107,7 @@ public final class Finding {
         public static final Kind DATASET = new Kind("dataset");
         /** Requests were sent again because an idle connection had just closed. */
         public static final Kind RESENT = new Kind("resent");
-        /** The server turned requests away with 429 or 503. */
+        /** The server turned requests away with 429, 503 or 529. */
         public static final Kind THROTTLED = new Kind("throttled");
         /** One of several servers was clearly slower than the rest, or failed more. */
         public static final Kind SLOW_REPLICA = new Kind("slow-replica");

@@ -22,7 +22,7 @@ public final class Metric extends SpecHolder<MetricSpec> {
     /** Texts that were embedded or scored, a second. Only runs of those APIs have it, and they have no output throughput. */
     public static final Metric INPUT_THROUGHPUT = higherIsBetter("inputThroughput", "inputs/s");
 
-    /** How many attempts were answered with 429 or 503, whether or not a retry then succeeded. */
+    /** How many attempts were answered with 429, 503 or 529, whether or not a retry then succeeded. */
     public static final Metric THROTTLED = lowerIsBetter("throttled", "req");
 
     /** Requests a second that met their {@link Goodput} limits. A run has it if every part of its workload has such limits. */

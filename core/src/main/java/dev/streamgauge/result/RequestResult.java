@@ -35,12 +35,12 @@ public interface RequestResult {
         return Optional.empty();
     }
 
-    /** How often it was sent again after a 429 or 503. Its clock runs from the first attempt. */
+    /** How often it was sent again after a 429, 503 or 529. Its clock runs from the first attempt. */
     default int retries() {
         return 0;
     }
 
-    /** The longest wait that a 429 or 503 asked of it; empty if none named one. */
+    /** The longest wait that a 429, 503 or 529 asked of it; empty if none named one. */
     default Optional<Duration> retryAfter() {
         return Optional.empty();
     }

@@ -8,8 +8,8 @@ import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.SpecHolder;
 import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.deploy.CommandPlanner;
+import dev.streamgauge.internal.deploy.LaunchPreparer;
 import dev.streamgauge.internal.deploy.LaunchSpec;
-import dev.streamgauge.internal.deploy.Preparation;
 import dev.streamgauge.internal.deploy.Startup;
 import dev.streamgauge.internal.engine.ExternalEngine;
 import dev.streamgauge.spi.Engine;
@@ -149,7 +149,7 @@ public abstract class EngineLauncher<S extends EngineLauncher<S>> extends SpecHo
 
     @Override
     public final Map<String, String> identify() {
-        return new Preparation(spec()).identify();
+        return new LaunchPreparer(spec()).identify();
     }
 
     final S with(LaunchSpec changed) {

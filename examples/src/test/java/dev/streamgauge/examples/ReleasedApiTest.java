@@ -37,6 +37,8 @@ class ReleasedApiTest {
                     promises.add(type + ": is " + parent);
                 }
                 promises.add(type + ": is Object");
+                // Every type has this method, whether it declares the method or inherits it.
+                promises.add(type + ": String toString()");
             } else {
                 promises.add(type + ": " + line.strip());
             }

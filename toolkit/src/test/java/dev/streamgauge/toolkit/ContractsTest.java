@@ -245,7 +245,7 @@ class ContractsTest {
         EngineDriver engine = engineOf(release);
         List<String> messages = release.messages(EVERYTHING);
         List<String> missing = new ArrayList<>();
-        engine.traits().failureSigns().forEach((cause, sign) -> {
+        engine.traits().failurePatterns().forEach((cause, sign) -> {
             // Python itself says that a module is missing, and puts the name of an exception before its message.
             Predicate<String> shows =
                     Pattern.compile(sign.replace("(Error|error).*", "")).asPredicate();

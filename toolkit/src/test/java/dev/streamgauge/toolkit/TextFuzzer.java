@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.streamgauge.internal.Digests;
 import dev.streamgauge.internal.trace.TraceSpec;
-import dev.streamgauge.toolkit.describe.internal.Traffic;
+import dev.streamgauge.toolkit.describe.internal.TrafficDescriber;
 import dev.streamgauge.toolkit.document.internal.Format;
 import dev.streamgauge.toolkit.kernel.KernelTable;
 import dev.streamgauge.toolkit.recipe.Recipe;
@@ -46,7 +46,7 @@ public final class TextFuzzer {
         readOrRefuse(() -> switch (Math.floorMod(input[0], 4)) {
             case 0 -> Report.load(FILE).render("markdown");
             case 1 -> KernelTable.load(FILE).toString();
-            case 3 -> Format.JSON.write(Traffic.describe(TraceSpec.of(FILE), null));
+            case 3 -> Format.JSON.write(TrafficDescriber.describe(TraceSpec.of(FILE), null));
             default -> Recipe.load(FILE).dryRun();
         });
     }

@@ -109,7 +109,7 @@ public class ReadingBenchmark {
         long bytesSeen;
 
         @Override
-        public int takeFamiliar(ByteBuffer bytes, int from, int to) {
+        public int matchTemplate(ByteBuffer bytes, int from, int to) {
             return -1;
         }
 

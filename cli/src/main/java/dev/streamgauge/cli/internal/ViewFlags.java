@@ -4,7 +4,7 @@ import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.result.Metric;
-import dev.streamgauge.toolkit.internal.TypedMetrics;
+import dev.streamgauge.toolkit.internal.MetricLookup;
 import dev.streamgauge.toolkit.report.Report;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,7 +42,7 @@ public final class ViewFlags {
         List<Metric> present = metricsOf(report);
         Report viewed = report.groupBy(groupBy.toArray(String[]::new))
                 .metrics(metrics.stream()
-                        .map(name -> SettingValues.named("--metric", () -> TypedMetrics.parse(name, present)))
+                        .map(name -> SettingValues.named("--metric", () -> MetricLookup.parse(name, present)))
                         .toArray(Metric[]::new));
         return gpus == null ? viewed : viewed.gpus(Checks.atLeast("--gpus", gpus, 1));
     }

@@ -216,7 +216,7 @@ public final class Comparability {
     /** An A/B whose one difference has no effect would measure noise, and pass it off as an answer. */
     public static void requireDifferentLaunches(Point a, Point b) {
         Set<String> idle = new LaunchRecord(firstRun(a).metadata())
-                .idleDifferences(new LaunchRecord(firstRun(b).metadata()));
+                .ineffectiveDifferences(new LaunchRecord(firstRun(b).metadata()));
         if (!idle.isEmpty()) {
             Stream<Finding> findings = Stream.of(a, b).flatMap(side -> firstRun(side).findings().stream());
             throw new IllegalArgumentException(a.name() + " and " + b.name()

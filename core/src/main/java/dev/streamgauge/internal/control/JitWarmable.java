@@ -9,5 +9,5 @@ import java.io.IOException;
  */
 public interface JitWarmable {
     /** Does the observer's usual work on a window from the warm-up, and keeps nothing. */
-    void rehearse(RunData sample) throws IOException;
+    void warmUp(RunData sample) throws IOException;
 }

@@ -19,13 +19,13 @@ public enum KnownServer {
     public final String owner;
 
     /** The number of context tokens that some releases of the engine reserve, so that requests cannot use them. */
-    public final int spareContext;
+    public final int reservedContextTokens;
 
-    KnownServer(String title, String owner, AdapterNaming adapterNaming, int spareContext) {
+    KnownServer(String title, String owner, AdapterNaming adapterNaming, int reservedContextTokens) {
         this.title = title;
         this.owner = owner;
         this.adapterNaming = adapterNaming;
-        this.spareContext = spareContext;
+        this.reservedContextTokens = reservedContextTokens;
     }
 
     static Optional<KnownServer> ownedBy(String owner) {

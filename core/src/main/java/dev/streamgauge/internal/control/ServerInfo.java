@@ -39,8 +39,8 @@ public record ServerInfo(
     }
 
     /** Returns the number of context tokens that some releases of this engine reserve. */
-    public int spareContext() {
-        return engine().map(known -> known.spareContext).orElse(0);
+    public int reservedContextTokens() {
+        return engine().map(known -> known.reservedContextTokens).orElse(0);
     }
 
     /**

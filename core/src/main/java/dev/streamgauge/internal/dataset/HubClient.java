@@ -135,7 +135,9 @@ public record HubClient(HubCache cache) {
     }
 
     private static Authenticator credentialsOf(MatchResult proxy) {
-        UnaryOperator<String> decoded = text -> URLDecoder.decode(text.replace("+", "%2B"), UTF_8);
+        // A plus sign, and a percent sign that starts no escape, stand for themselves.
+        UnaryOperator<String> decoded = text ->
+                URLDecoder.decode(text.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B"), UTF_8);
         PasswordAuthentication user = new PasswordAuthentication(
                 decoded.apply(proxy.group(1)), decoded.apply(proxy.group(2)).toCharArray());
         // The JDK would try a refused password twenty times, which can lock an account.

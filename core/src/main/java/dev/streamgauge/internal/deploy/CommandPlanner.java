@@ -73,7 +73,7 @@ public final class CommandPlanner {
     }
 
     private LaunchBuilder preview(@Nullable String version, String gpuModel) {
-        LaunchBuilder launch = untranslated(givenPort().orElse(traits.usualPort()));
+        LaunchBuilder launch = untranslated(givenPort().orElse(traits.defaultPort()));
         launch.gpuModel = gpuModel;
         if (version != null) {
             translate(launch, version);
@@ -138,7 +138,7 @@ public final class CommandPlanner {
 
     /** Builds a launch that only prints the engine's version, in the server's install location and on its devices. */
     LaunchBuilder versionProbe(String uniqueName, Map<String, String> installMetadata) {
-        LaunchBuilder launch = untranslated(traits.usualPort());
+        LaunchBuilder launch = untranslated(traits.defaultPort());
         launch.installMetadata = installMetadata;
         launch.program.subList(1, launch.program.size()).clear();
         launch.arguments.words().clear();
@@ -167,6 +167,6 @@ public final class CommandPlanner {
     public Optional<GpuReader> gpuReader() {
         return Optional.ofNullable(spec.platform())
                 .map(platform ->
-                        platform.gpuReader(untranslated(traits.usualPort()).processEnvironment()));
+                        platform.gpuReader(untranslated(traits.defaultPort()).processEnvironment()));
     }
 }

@@ -47,7 +47,7 @@ public record LaunchRecord(Map<String, String> metadata) {
      * Returns the names of the settings in which the two launches differ, provided that none of those settings has an
      * effect. Otherwise the result is empty.
      */
-    public Set<String> idleDifferences(LaunchRecord other) {
+    public Set<String> ineffectiveDifferences(LaunchRecord other) {
         Set<String> ineffective = Stream.concat(dropped(), other.dropped())
                 .map(LaunchRecord::nameOf)
                 .collect(Collectors.toSet());

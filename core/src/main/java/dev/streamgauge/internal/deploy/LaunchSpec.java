@@ -65,7 +65,7 @@ public record LaunchSpec(
     }
 
     /** Whether a setting's value is held in {@link #settings}, and not in a component of its own. */
-    public static boolean keepsAmongSettings(Setting<?> setting) {
+    public static boolean isStoredInSettings(Setting<?> setting) {
         return setting.group().equals(ServerSettings.SUPERVISION)
                 || List.of(
                                 VERSION,

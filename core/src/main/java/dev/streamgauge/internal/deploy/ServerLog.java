@@ -34,7 +34,7 @@ final class ServerLog {
     private static final Pattern COLOUR = Pattern.compile("\u001b\\[[0-9;]*[A-Za-z]");
 
     private static final Map<FailureCause, Pattern> FAILURE_PATTERNS =
-            Arrays.stream(FailureCause.values()).collect(Collectors.toMap(cause -> cause, Engines::signOf));
+            Arrays.stream(FailureCause.values()).collect(Collectors.toMap(cause -> cause, Engines::patternOf));
 
     private final Path file;
     private final Secrets secrets;

@@ -28,7 +28,7 @@ import java.util.Optional;
 import java.util.concurrent.CancellationException;
 
 /**
- * Starts one server for {@code EngineLauncher.start}. It reserves a port, runs the {@link Preparation}, starts the
+ * Starts one server for {@code EngineLauncher.start}. It reserves a port, runs the {@link LaunchPreparer}, starts the
  * command and waits until the server is ready.
  */
 public final class Startup {
@@ -40,7 +40,7 @@ public final class Startup {
     private static final Duration REPLY_TIMEOUT = Duration.ofSeconds(10);
 
     private final LaunchSpec spec;
-    private final Preparation preparation;
+    private final LaunchPreparer preparation;
 
     /**
      * Holds a server that is ready. The metadata and findings are those of the deployment, plus those that were
@@ -51,7 +51,7 @@ public final class Startup {
 
     public Startup(LaunchSpec spec) {
         this.spec = spec;
-        this.preparation = new Preparation(spec);
+        this.preparation = new LaunchPreparer(spec);
     }
 
     public Started start() {
@@ -70,7 +70,7 @@ public final class Startup {
     }
 
     private Started startOn(int port) throws IOException {
-        Preparation.Ready ready = preparation.prepare(port);
+        LaunchPreparer.Ready ready = preparation.prepare(port);
         LaunchBuilder launch = ready.launch();
         Deployment deployment = ready.deployment();
         preparation.reportProgress(

@@ -48,7 +48,7 @@ public final class ToolRun {
     private static final String TIMING_SCRIPT = "file=$1; shift; \"$@\"; status=$?; times > \"$file\"; exit $status";
 
     private final LaunchSpec spec;
-    private final Preparation preparation;
+    private final LaunchPreparer preparation;
     private final Map<Long, Long> orphanTicks = new HashMap<>();
     private long peakKib;
 
@@ -60,13 +60,13 @@ public final class ToolRun {
 
     public ToolRun(LaunchSpec spec) {
         this.spec = spec;
-        this.preparation = new Preparation(spec);
+        this.preparation = new LaunchPreparer(spec);
     }
 
     /** Throws a {@link LaunchException} with the end of the log, unless the program exits with 0. */
     public Finished run() {
         try {
-            Preparation.Ready ready = preparation.prepare(0);
+            LaunchPreparer.Ready ready = preparation.prepare(0);
             Path times = Files.createTempFile("streamgauge", ".times");
             try {
                 return run(ready.launch(), ready.deployment(), times);

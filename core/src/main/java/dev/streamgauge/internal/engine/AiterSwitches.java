@@ -37,7 +37,7 @@ public final class AiterSwitches {
     private AiterSwitches() {}
 
     /** Returns whether a variable that is not in {@link #NAMES} could be a switch of a vLLM fork or a later release. */
-    public static boolean looksLikeOne(String name) {
+    public static boolean mayBeSwitch(String name) {
         return name.startsWith(PREFIX);
     }
 

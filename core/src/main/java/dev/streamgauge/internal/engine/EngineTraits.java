@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
  * @param name the display name, on which no logic depends
  * @param program the executable, with any subcommand
  * @param key the value of a recipe's {@code engine} that selects this engine
- * @param typedAs a pattern for the first words of its command as people type it, or for its module after {@code python -m}
+ * @param commandPattern a pattern for the first words of its command as people type it, or for its module after {@code python -m}
  * @param modelFlags the flags by which such a command may name the model
- * @param usualPort the port that a plan shows when none is set
+ * @param defaultPort the port that a plan shows when none is set
  * @param healthRoute the route that must answer 200 before the server is ready; null if there is none
  * @param versionArguments the arguments that make the program print its version and exit; empty if it is not asked
  * @param pythonPackage the name under which pip installs it; empty if it does not
@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param needsGpu false if it may well be a build for the CPU, so that no platform is assumed
  * @param requiredPlatform the name of the only platform that it runs on; empty if it runs on any
  * @param isTool whether it is a program that runs to completion and is installed beside an engine
- * @param failureSigns a pattern for the line that it logs when it fails for each cause
+ * @param failurePatterns a pattern for the line that it logs when it fails for each cause
  */
 @RecordBuilder
 @RecordBuilder.Options(useUnmodifiableCollections = true)
@@ -34,9 +34,9 @@ public record EngineTraits(
         String name,
         List<String> program,
         String key,
-        String typedAs,
+        String commandPattern,
         List<String> modelFlags,
-        int usualPort,
+        int defaultPort,
         @Nullable String healthRoute,
         String metricsRoute,
         List<String> versionArguments,
@@ -50,7 +50,7 @@ public record EngineTraits(
         boolean needsGpu,
         String requiredPlatform,
         boolean isTool,
-        Map<FailureCause, String> failureSigns)
+        Map<FailureCause, String> failurePatterns)
         implements EngineTraitsBuilder.With {
     /** Returns traits with the defaults that suit most engines. */
     static EngineTraits of(String name, String... program) {
@@ -58,8 +58,8 @@ public record EngineTraits(
                 .name(name)
                 .program(List.of(program))
                 .key("")
-                .typedAs("")
-                .usualPort(8000)
+                .commandPattern("")
+                .defaultPort(8000)
                 .healthRoute("/health")
                 .metricsRoute("/metrics")
                 .pythonPackage("")

@@ -21,10 +21,10 @@ public final class Engines {
     private Engines() {}
 
     /** Matches the line that any engine logs when it fails for this cause. */
-    public static Pattern signOf(FailureCause cause) {
+    public static Pattern patternOf(FailureCause cause) {
         return Pattern.compile(Stream.concat(
                         Stream.of(cause.commonSign),
-                        traits().map(engine -> engine.failureSigns().get(cause)))
+                        traits().map(engine -> engine.failurePatterns().get(cause)))
                 .filter(Objects::nonNull)
                 .collect(Collectors.joining("|")));
     }

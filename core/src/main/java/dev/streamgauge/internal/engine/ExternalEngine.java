@@ -10,7 +10,7 @@ public record ExternalEngine(Engine engine) implements EngineDriver {
     public EngineTraits traits() {
         return EngineTraits.of(engine.name(), engine.program().toArray(String[]::new))
                 .withKey(engine.key())
-                .withTypedAs(engine.commandPattern())
+                .withCommandPattern(engine.commandPattern())
                 .withHealthRoute(engine.healthRoute())
                 .withMetricsRoute(engine.metricsRoute())
                 .withPythonPackage(engine.pythonPackage().orElse(""))
@@ -18,7 +18,7 @@ public record ExternalEngine(Engine engine) implements EngineDriver {
                 .withNeedsShellStartup(engine.needsShellStartup())
                 .withNeedsGpu(engine.requiredPlatform().isPresent())
                 .withRequiredPlatform(engine.requiredPlatform().orElse(""))
-                .withFailureSigns(engine.pythonPackage()
+                .withFailurePatterns(engine.pythonPackage()
                         .map(name -> Map.of(FailureCause.NOT_INSTALLED, FailureCause.noModule(name)))
                         .orElse(Map.of()));
     }

@@ -72,7 +72,7 @@ public enum FailureCause {
     }
 
     /** Whether a failure's message gives a cause that lies in the machine or its credentials, and that no setting of the server changes. */
-    public static boolean liesOutsideSettings(String failure) {
+    public static boolean isEnvironmentProblem(String failure) {
         return Stream.of(BUSY_GPU, NO_GPU, NOT_INSTALLED, PORT_TAKEN, GATED_MODEL, NO_MODEL, NO_DOCKER, NO_LIBRARY)
                 .anyMatch(cause -> failure.contains(cause.advice));
     }

@@ -17,12 +17,12 @@ public record LlamaCppEngine(boolean fromHub) implements EngineDriver {
     private static final int CONTEXT_BLOCK = 256;
     private static final EngineTraits TRAITS = EngineTraits.of("llama.cpp", "llama-server")
             .withKey("llama.cpp")
-            .withTypedAs("llama-server")
+            .withCommandPattern("llama-server")
             .withModelFlags(List.of("-m", "--model", "-hf", "--hf-repo"))
-            .withUsualPort(8080)
+            .withDefaultPort(8080)
             .withApiKeyVariable("LLAMA_API_KEY")
             .withReadsHubModels(false)
-            .withFailureSigns(Map.of(
+            .withFailurePatterns(Map.of(
                     FailureCause.UNKNOWN_FLAG, "error: invalid argument",
                     FailureCause.PORT_TAKEN, "couldn't bind HTTP server socket",
                     FailureCause.NO_MODEL, "failed to open GGUF file"));

@@ -35,14 +35,14 @@ public final class SglangEngine implements EngineDriver {
 
     private static final EngineTraits TRAITS = EngineTraits.of("SGLang", "python3", "-m", "sglang.launch_server")
             .withKey("sglang")
-            .withTypedAs("sglang serve|sglang\\.launch_server")
+            .withCommandPattern("sglang serve|sglang\\.launch_server")
             .withModelFlags(List.of("--model-path", "--model"))
-            .withUsualPort(30_000)
+            .withDefaultPort(30_000)
             .withVersionArguments(List.of("-c", "import importlib.metadata as m; print(m.version('sglang'))"))
             .withPythonPackage("sglang")
             .withTakesVersion(true)
             .withNeedsGpu(true)
-            .withFailureSigns(Map.of(
+            .withFailurePatterns(Map.of(
                     FailureCause.UNKNOWN_FLAG,
                     "was removed in SGLang",
                     FailureCause.NO_KV_CACHE,
@@ -75,10 +75,10 @@ public final class SglangEngine implements EngineDriver {
             return Optional.empty();
         }
         return Optional.of(new RequestLimit(
-                context.getAsInt() - KnownServer.SGLANG.spareContext,
+                context.getAsInt() - KnownServer.SGLANG.reservedContextTokens,
                 true,
                 launch.release().isPresent(),
-                "SGLang before 1.0 keeps " + KnownServer.SGLANG.spareContext
+                "SGLang before 1.0 keeps " + KnownServer.SGLANG.reservedContextTokens
                         + " tokens of its context; raise --context-length"));
     }
 

@@ -7,7 +7,7 @@ package dev.streamgauge.internal.engine;
 public record Tool(EngineTraits traits) implements EngineDriver {
     public Tool(String executable) {
         this(EngineTraits.of(executable.replaceFirst(".*/", ""), executable)
-                .withUsualPort(0)
+                .withDefaultPort(0)
                 .withIsTool(true));
     }
 

@@ -23,14 +23,14 @@ import java.util.stream.Stream;
 public class VllmEngine implements EngineDriver {
     static final EngineTraits TRAITS = EngineTraits.of("vLLM", "vllm", "serve")
             .withKey("vllm")
-            .withTypedAs("vllm serve|vllm\\.entrypoints\\.openai\\.api_server")
+            .withCommandPattern("vllm serve|vllm\\.entrypoints\\.openai\\.api_server")
             .withModelFlags(List.of("--model"))
             .withVersionArguments(List.of("--version"))
             .withPythonPackage("vllm")
             .withApiKeyVariable("VLLM_API_KEY")
             .withTakesVersion(true)
             .withNeedsGpu(true)
-            .withFailureSigns(Map.ofEntries(
+            .withFailurePatterns(Map.ofEntries(
                     entry(
                             FailureCause.WRONG_ATTENTION,
                             "is not MLA type|Selected backend .* is not valid for this configuration"),
@@ -94,10 +94,11 @@ public class VllmEngine implements EngineDriver {
     @Override
     public int gpus(LaunchBuilder launch) {
         Arguments given = launch.arguments;
-        if (given.has("--config") && !given.has("--tensor-parallel-size", "-tp")) {
+        String[] tensorParallel = spellings("--tensor-parallel-size", "--tensor", "-tp");
+        if (given.has("--config") && !given.has(tensorParallel)) {
             return launch.unknownGpuCount(given.value("--config").orElse("--config"));
         }
-        return given.size(spellings("--tensor-parallel-size", "--tensor", "-tp"))
+        return given.size(tensorParallel)
                 * given.size(spellings("--pipeline-parallel-size", "--pip", "-pp"))
                 * given.size("--data-parallel-size", "-dp")
                 * given.size("--prefill-context-parallel-size", "-pcp");

@@ -13,7 +13,7 @@ public final class VllmOfflineEngine extends VllmEngine {
     public EngineTraits traits() {
         return VllmEngine.TRAITS
                 .withProgram(List.of("vllm", "bench", "throughput"))
-                .withUsualPort(0);
+                .withDefaultPort(0);
     }
 
     @Override

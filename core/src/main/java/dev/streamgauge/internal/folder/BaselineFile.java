@@ -63,7 +63,7 @@ public final class BaselineFile {
 
     private BaselineFile() {}
 
-    public static boolean isOne(Path file) {
+    public static boolean recognizes(Path file) {
         return Files.isRegularFile(file) && KIND.equals(SummaryFile.kindOf(file));
     }
 

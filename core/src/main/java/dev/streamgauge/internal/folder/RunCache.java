@@ -41,7 +41,7 @@ public final class RunCache {
         }
         rowsLeft -= ROWS_A_RUN + measured.requests().size();
         Instant startedAt = measured.startedAt();
-        return rowsLeft >= 0 ? run : measured.shelved(() -> samplesOf(file, startedAt), names);
+        return rowsLeft >= 0 ? run : measured.withSamplesOnDisk(() -> samplesOf(file, startedAt), names);
     }
 
     private static Window samplesOf(Path file, Instant startedAt) {

@@ -166,7 +166,7 @@ public record Baseline(Path path, boolean records, String recordSwitch) {
 
     private Results earlier() {
         try {
-            return Results.of(BaselineFile.isOne(path) ? BaselineFile.read(path) : List.of());
+            return Results.of(BaselineFile.recognizes(path) ? BaselineFile.read(path) : List.of());
         } catch (IOException damaged) {
             return Results.of(List.of());
         }

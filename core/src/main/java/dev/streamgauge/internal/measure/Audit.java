@@ -221,7 +221,7 @@ public final class Audit {
                         ? ""
                         : String.format(Locale.ROOT, " to %+d", differences.getMax()));
         String message = "The server's count of input tokens differs from the plan by " + range + " in "
-                + Text.count(differences.getCount() * run.window().thinning().successes(), "prompt") + ". ";
+                + Text.count(differences.getCount() * run.window().rowSampling().successes(), "prompt") + ". ";
         if (facts.templated() && differences.getMin() > 0) {
             note(Kind.INPUT_MISMATCH, message + "A chat template adds tokens; the totals are the server's.");
         } else {

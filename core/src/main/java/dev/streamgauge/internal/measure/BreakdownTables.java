@@ -89,7 +89,7 @@ public final class BreakdownTables {
     static Map<String, String> totals(RunResult run, TurnFigures figures, long retries) {
         Map<String, String> totals = new LinkedHashMap<>();
         if (OptionalFigures.throttled(run) > 0) {
-            totals.put("Answered 429 or 503:", Long.toString(OptionalFigures.throttled(run)));
+            totals.put("Throttled attempts:", Long.toString(OptionalFigures.throttled(run)));
             totals.put("Retries:", Long.toString(retries));
         }
         if (!figures.conversations().isEmpty()) {

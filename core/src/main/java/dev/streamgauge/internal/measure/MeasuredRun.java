@@ -122,13 +122,14 @@ public final class MeasuredRun implements RunResult {
     /**
      * Returns the same run with only its listed figures in memory. Its samples are read again when they are asked for.
      */
-    public MeasuredRun shelved(Supplier<Window> reader, Interner names) {
+    public MeasuredRun withSamplesOnDisk(Supplier<Window> reader, Interner names) {
         RunData interned = header.withMetadata(names.texts(header.metadata()));
         Map<Metric, Double> listed = names.figures(scores());
         steadyStateAnalysis();
-        MeasuredRun shelved = new MeasuredRun(this, interned, new SoftValue<>(() -> new SampleData(reader.get())));
-        shelved.scores = new RunScores(shelved, new ListedScores(listed));
-        return shelved;
+        MeasuredRun withSamplesOnDisk =
+                new MeasuredRun(this, interned, new SoftValue<>(() -> new SampleData(reader.get())));
+        withSamplesOnDisk.scores = new RunScores(withSamplesOnDisk, new ListedScores(listed));
+        return withSamplesOnDisk;
     }
 
     /** Returns the same run with a GPU count that it did not record. */
@@ -244,7 +245,7 @@ public final class MeasuredRun implements RunResult {
                         window().rows().stream()
                                 .flatMap(row -> row.failure().stream())
                                 .map(Failure::kind),
-                        window().thinning().failures());
+                        window().rowSampling().failures());
     }
 
     @Override
@@ -380,7 +381,7 @@ public final class MeasuredRun implements RunResult {
     public Map<String, Integer> finishReasons() {
         return countByFrequency(
                 successes().flatMap(row -> row.finishReason().stream()),
-                window().thinning().successes());
+                window().rowSampling().successes());
     }
 
     /**
@@ -514,7 +515,7 @@ public final class MeasuredRun implements RunResult {
         return sampleData.get().slices.computeIfAbsent(slice, key -> {
             MeasuredRun sliced = new MeasuredRun(
                     data.get().withSlice(slice).withObserved(Map.of()).withReadings(List.of()));
-            if (window().thinning().successes() > 1) {
+            if (window().rowSampling().successes() > 1) {
                 sliced.sampleData.get().timeline = Timeline.within(timeline(), sliced.window());
             }
             return sliced;

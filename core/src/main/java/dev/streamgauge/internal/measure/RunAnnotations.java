@@ -71,7 +71,7 @@ public final class RunAnnotations {
      * not alter ordinary text.
      */
     public Secrets longSecrets() {
-        return all().longOnes();
+        return all().onlyLongValues();
     }
 
     public synchronized void put(String key, String value) {

@@ -22,8 +22,8 @@ public record ServedWork(double requests, double inputTokens, double outputToken
                 // Time that a request spends in a queue does not count as work.
                 boolean streamed = row.tokenEvents > 1;
                 long from = streamed ? row.outputBeganNanos() : row.sentNanos;
-                double share =
-                        run.thinning().successes() * range.shareOf(from, streamed ? row.lastTokenNanos : row.endNanos);
+                double share = run.rowSampling().successes()
+                        * range.shareOf(from, streamed ? row.lastTokenNanos : row.endNanos);
                 requests += share;
                 inputTokens += share * row.inputTokens().orElse(0);
                 outputTokens += share * row.outputTokens;

@@ -22,8 +22,8 @@ record TurnFigures(List<RequestRow> rows, int weight, boolean cutsConversations,
      * @param isSharded whether several clients sent the load
      */
     static TurnFigures of(Window window, boolean cutsConversations, boolean isSharded) {
-        RowSampling uniform = window.thinning().uniform();
-        List<RequestRow> whole = uniform.equals(window.thinning())
+        RowSampling uniform = window.rowSampling().uniform();
+        List<RequestRow> whole = uniform.equals(window.rowSampling())
                 ? window.rows()
                 : window.rows().stream().filter(uniform::keeps).toList();
         // Each client counts each part by itself, and peaks that may have come at different times cannot be added.

@@ -21,7 +21,7 @@ public final class MetricNames {
         TITLES.put(Metric.TOTAL_THROUGHPUT, "Total throughput");
         TITLES.put(Metric.INPUT_THROUGHPUT, "Input throughput");
         TITLES.put(Metric.GOODPUT, "Goodput");
-        TITLES.put(Metric.THROTTLED, "Answered 429 or 503");
+        TITLES.put(Metric.THROTTLED, "Throttled attempts");
         TITLES.put(Metric.TOKENS_PER_USER, "Per user");
         TITLES.put(Metric.TOKENS_PER_GPU, "Per GPU");
         TITLES.put(Metric.FAILURE_RATE, "Failure rate");

@@ -22,7 +22,7 @@ public final class LogMask {
 
     /** Overwrites in place, which keeps the file's owner-only mode and needs no free space. */
     public static void apply(Path log, Secrets secrets) throws IOException {
-        List<String> hidden = secrets.longOnes().values().stream()
+        List<String> hidden = secrets.onlyLongValues().values().stream()
                 .map(value -> new String(value.getBytes(UTF_8), ISO_8859_1))
                 .toList();
         if (hidden.isEmpty() || !Files.exists(log)) {

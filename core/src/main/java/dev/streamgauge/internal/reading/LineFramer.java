@@ -22,7 +22,7 @@ final class LineFramer {
     void read(ByteBuffer bytes, int from, int to) throws BadReply {
         int at = from;
         while (at < to) {
-            int end = partial.length() == 0 ? sink.takeFamiliar(bytes, at, to) : -1;
+            int end = partial.length() == 0 ? sink.matchTemplate(bytes, at, to) : -1;
             at = end >= 0 ? end : readLine(bytes, at, to);
         }
     }

@@ -44,7 +44,7 @@ final class PooledReply {
                 readToken(token);
             }
         } catch (IOException e) {
-            throw BadReply.malformed("the reply holds bad JSON (" + Json.problemAlone(e) + ")");
+            throw BadReply.malformed("the reply holds bad JSON (" + Json.problemWithoutLocation(e) + ")");
         }
         if (bytes > MAX_BYTES || bytes - bytesAtLastToken > MAX_VALUE_BYTES) {
             throw BadReply.malformed(

@@ -313,7 +313,7 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
     }
 
     @Override
-    public int takeFamiliar(ByteBuffer bytes, int from, int to) throws BadReply {
+    public int matchTemplate(ByteBuffer bytes, int from, int to) throws BadReply {
         int end = template.match(arrayOf(bytes), from, to, activeKeptText);
         if (end >= 0) {
             lastEventNanos = nowNanos;
@@ -416,8 +416,8 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
             }
             return event;
         } catch (IOException e) {
-            throw BadReply.malformed(
-                    "the reply holds bad JSON (" + Json.problemAlone(e) + "): " + Bytes.text(bytes, from, to));
+            throw BadReply.malformed("the reply holds bad JSON (" + Json.problemWithoutLocation(e) + "): "
+                    + Bytes.text(bytes, from, to));
         }
     }
 

@@ -22,7 +22,7 @@ final class SseFramer {
          * Consumes the event at {@code from} if it matches the {@link EventTemplate}. Returns where it ends, or else
          * -1.
          */
-        int takeFamiliar(ByteBuffer bytes, int from, int to) throws BadReply;
+        int matchTemplate(ByteBuffer bytes, int from, int to) throws BadReply;
 
         /**
          * Receives an event's data, trimmed. The whole event runs from {@code eventFrom} to {@code eventTo}.
@@ -60,7 +60,7 @@ final class SseFramer {
     void read(ByteBuffer bytes, int from, int to) throws BadReply {
         int at = from;
         while (at < to) {
-            int end = !hasPartial ? sink.takeFamiliar(bytes, at, to) : -1;
+            int end = !hasPartial ? sink.matchTemplate(bytes, at, to) : -1;
             at = end >= 0 ? end : readEvent(bytes, at, to);
         }
     }
@@ -95,7 +95,7 @@ final class SseFramer {
         int length = partial.length();
         partial.clear();
         hasPartial = false;
-        if (sink.takeFamiliar(event, 0, length) < 0) {
+        if (sink.matchTemplate(event, 0, length) < 0) {
             dispatch(event, 0, length);
         }
     }

@@ -101,10 +101,10 @@ public final class ContextFit {
                     + ". Use shorter lengths, or send them anyway (--skip-checks, or LoadTest.skipChecks)"
                     + (varied ? hint : ""));
         }
-        if (tokensOf(longest) > maxModelLen - server.spareContext()) {
+        if (tokensOf(longest) > maxModelLen - server.reservedContextTokens()) {
             annotations.add(Finding.note(
                     Finding.Kind.SETUP,
-                    "The longest request comes within " + Text.count(server.spareContext(), "token")
+                    "The longest request comes within " + Text.count(server.reservedContextTokens(), "token")
                             + " of the server's context."
                             + " Older releases of its engine refuse such a request, or cut its output."));
         }

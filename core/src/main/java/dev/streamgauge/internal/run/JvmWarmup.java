@@ -141,7 +141,7 @@ final class JvmWarmup {
             for (Round round : ROUNDS.subList(0, inFull ? ROUNDS.size() : LIGHT_ROUNDS)) {
                 Phase.Outcome outcome = runRound(round, warmupTest, connector, stop);
                 for (JitWarmable observer : observers) {
-                    observer.rehearse(RunData.of(outcome.startedAt(), false, outcome.window(), RunPlan.UNKNOWN));
+                    observer.warmUp(RunData.of(outcome.startedAt(), false, outcome.window(), RunPlan.UNKNOWN));
                 }
             }
             // A start that was agreed with other clients cannot wait.

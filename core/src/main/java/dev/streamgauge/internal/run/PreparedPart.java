@@ -65,7 +65,7 @@ final class PreparedPart {
         this.tokenizer = new TokenizerChoice(workload, endpoint, run.server(), serverTokenizer, run.annotations());
         int context = workload.maxModelLen() > 0
                 ? workload.maxModelLen()
-                : run.server().maxModelLen() - run.server().spareContext();
+                : run.server().maxModelLen() - run.server().reservedContextTokens();
 
         this.factory = new RequestFactory(
                 workload, run.server(), tokenizer, serverTokenizer, Math.max(0, context), run.annotations());

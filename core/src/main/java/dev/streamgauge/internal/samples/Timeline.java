@@ -18,7 +18,7 @@ public final class Timeline {
     public static List<TimelineSecond> of(Window window) {
         Totals totals = window.totals();
         return totals == null
-                ? of(window.rows(), window.thinning(), window.outputTokens(), second -> Integer.MAX_VALUE)
+                ? of(window.rows(), window.rowSampling(), window.outputTokens(), second -> Integer.MAX_VALUE)
                 : of(totals, window.outputTokens());
     }
 
@@ -31,7 +31,7 @@ public final class Timeline {
                 ? of(slice)
                 : of(
                         slice.rows(),
-                        slice.thinning(),
+                        slice.rowSampling(),
                         slice.outputTokens(),
                         second -> second < whole.size() ? whole.get(second).peakConcurrency() : 0);
     }

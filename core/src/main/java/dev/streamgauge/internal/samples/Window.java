@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Holds what was measured between two instants, which may be one second or a whole run. Windows with the same origin
  * merge by their samples, so a run has the same figures however it was divided among seconds, event loops or machines.
  *
- * @param rows the requests that ended in it, in the workload's order, or those of them that {@code thinning} keeps
+ * @param rows the requests that ended in it, in the workload's order, or those of them that {@code rowSampling} keeps
  * @param parts the windows of a mix's parts, by name. They hold only what rows do not: the gaps, the tokens of each
  *     second, and any totals
  * @param totals the totals of all requests if rows have been sampled; otherwise null, and also null for a filtered
@@ -29,7 +29,7 @@ public record Window(
         Samples itl,
         PerSecond outputTokens,
         Map<String, Window> parts,
-        RowSampling thinning,
+        RowSampling rowSampling,
         @Nullable Totals totals) {
     private static final Comparator<RequestRow> IN_ORDER = Comparator.<RequestRow, String>comparing(row -> row.part)
             .thenComparingInt(row -> row.index)
@@ -45,7 +45,7 @@ public record Window(
     public static Window merge(List<Window> given) {
         boolean hasTotals = given.stream().anyMatch(window -> window.totals != null);
         List<Window> all = hasTotals ? given.stream().map(Window::withTotals).toList() : given;
-        RowSampling sampling = all.stream().map(Window::thinning).reduce(RowSampling.NONE, RowSampling::with);
+        RowSampling sampling = all.stream().map(Window::rowSampling).reduce(RowSampling.NONE, RowSampling::with);
         List<RequestRow> rows = new ArrayList<>();
         all.forEach(window -> rows.addAll(window.rows));
         rows.removeIf(row -> !sampling.keeps(row));
@@ -77,13 +77,13 @@ public record Window(
                     Totals.of(rows.stream().filter(row -> row.part.equals(name)).toList());
             return new Window(0, 0, List.of(), own.itl, own.outputTokens, Map.of(), RowSampling.NONE, ofPart);
         });
-        return new Window(fromNanos, toNanos, rows, itl, outputTokens, byName, thinning, Totals.of(rows));
+        return new Window(fromNanos, toNanos, rows, itl, outputTokens, byName, rowSampling, Totals.of(rows));
     }
 
     /** Keeps the totals of all rows, and a sample of at most about {@code maxRows} rows of each outcome. */
     Window sampledTo(int maxRows) {
         Window whole = withTotals();
-        RowSampling sparser = thinning.limitedTo(maxRows, rows);
+        RowSampling sparser = rowSampling.limitedTo(maxRows, rows);
         List<RequestRow> kept = rows.stream().filter(sparser::keeps).toList();
         return new Window(fromNanos, toNanos, kept, itl, outputTokens, whole.parts, sparser, whole.totals);
     }
@@ -101,7 +101,7 @@ public record Window(
     public long sum(ToLongFunction<RequestRow> count) {
         long sum = 0;
         for (RequestRow row : rows) {
-            sum += thinning.weightOf(row) * count.applyAsLong(row);
+            sum += rowSampling.weightOf(row) * count.applyAsLong(row);
         }
         return sum;
     }
@@ -112,14 +112,14 @@ public record Window(
 
     /** Returns the same samples with another start and end, over which throughputs are then taken. */
     public Window spanning(long from, long to) {
-        return new Window(from, to, rows, itl, outputTokens, parts, thinning, totals);
+        return new Window(from, to, rows, itl, outputTokens, parts, rowSampling, totals);
     }
 
     /** Returns this window with the other's histograms of the same gaps, which may be more precise. */
     public Window withGapsOf(Window other) {
         Map<String, Window> byName = new TreeMap<>(parts);
         byName.replaceAll((name, own) -> own.withGapsOf(other.parts.getOrDefault(name, own)));
-        return new Window(fromNanos, toNanos, rows, other.itl, outputTokens, byName, thinning, totals);
+        return new Window(fromNanos, toNanos, rows, other.itl, outputTokens, byName, rowSampling, totals);
     }
 
     /** Returns the window of one part of a mix, which ends when that part's last request ended. */
@@ -128,7 +128,7 @@ public record Window(
         List<RequestRow> sent =
                 rows.stream().filter(row -> row.part.equals(name)).toList();
         long lastEnd = sent.stream().mapToLong(row -> row.endNanos).max().orElse(toNanos);
-        return new Window(fromNanos, lastEnd, sent, own.itl, own.outputTokens, Map.of(), thinning, own.totals);
+        return new Window(fromNanos, lastEnd, sent, own.itl, own.outputTokens, Map.of(), rowSampling, own.totals);
     }
 
     /**
@@ -139,14 +139,14 @@ public record Window(
         List<RequestRow> sent = rows.stream().filter(isWanted).toList();
         PerSecond.Counter tokens = new PerSecond.Counter();
         for (RequestRow row : sent.stream().filter(RequestRow::isSuccessful).toList()) {
-            long weight = thinning.successes();
+            long weight = rowSampling.successes();
             if (row.tokenEvents == 0) {
                 tokens.add(PerSecond.secondOf(row.endNanos), weight * row.outputTokens);
             } else {
                 tokens.spread(row.outputBeganNanos(), row.lastTokenNanos, weight * row.outputTokens);
             }
         }
-        return new Window(fromNanos, toNanos, sent, EMPTY.itl, tokens.counted(), Map.of(), thinning, null);
+        return new Window(fromNanos, toNanos, sent, EMPTY.itl, tokens.counted(), Map.of(), rowSampling, null);
     }
 
     /**
@@ -157,7 +157,7 @@ public record Window(
         List<RequestRow> begun = rows.stream().filter(range::contains).toList();
         PerSecond tokens = outputTokens.between(
                 PerSecond.secondOf(range.fromNanos()), PerSecond.secondOf(range.toNanos() - 1) + 1);
-        return new Window(range.fromNanos(), range.toNanos(), begun, EMPTY.itl, tokens, Map.of(), thinning, null);
+        return new Window(range.fromNanos(), range.toNanos(), begun, EMPTY.itl, tokens, Map.of(), rowSampling, null);
     }
 
     /**

@@ -62,7 +62,7 @@ public record Calibrator(Duration warmup, Duration timed, Duration flood) {
         try (ControlClient control = new ControlClient(Specs.of(simulator), new StopSignal())) {
             Object timings =
                     control.post("/timings", Map.of(), Duration.ofSeconds(30)).json();
-            return Samples.of("server TTFT", Arrays.stream(new JsonFields("/timings", timings).wholes("ttftNanos")));
+            return Samples.of("server TTFT", Arrays.stream(new JsonFields("/timings", timings).integers("ttftNanos")));
         } catch (IOException e) {
             throw new LaunchException("Calibration failed: cannot read the simulator's timings: " + Text.reason(e), e);
         }

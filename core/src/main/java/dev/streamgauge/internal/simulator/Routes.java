@@ -107,7 +107,7 @@ final class Routes {
                 answer(channel, 200, Json.toText(Map.of("tokens", ids, "count", ids.length)));
             }
             case "POST /detokenize" -> {
-                String text = Arrays.stream(bodyOf(request).wholes("tokens"))
+                String text = Arrays.stream(bodyOf(request).integers("tokens"))
                         .mapToObj(id -> WordTokenizer.word((int) id))
                         .collect(Collectors.joining(" "));
                 answer(channel, 200, Json.toText(Map.of("prompt", text)));

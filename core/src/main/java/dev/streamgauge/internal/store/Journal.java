@@ -78,7 +78,7 @@ public record Journal(Path file) implements Observer, JitWarmable {
     }
 
     @Override
-    public void rehearse(RunData sample) throws IOException {
+    public void warmUp(RunData sample) throws IOException {
         try (JsonGenerator json = Json.FACTORY.createGenerator(OutputStream.nullOutputStream())) {
             writeLine(json, MeasuredRun.ofWindow(sample).data());
         }

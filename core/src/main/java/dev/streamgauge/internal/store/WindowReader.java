@@ -93,7 +93,7 @@ record WindowReader(JsonFields fields, List<RequestRow> rows) {
                 nanos,
                 rows,
                 samples(holder.object("itl"), "ITL"),
-                PerSecond.from(first, timeline.wholes("outputTokens")),
+                PerSecond.from(first, timeline.integers("outputTokens")),
                 parts,
                 sampling,
                 holder.has("totals") ? totals(holder.object("totals")) : null);
@@ -121,15 +121,15 @@ record WindowReader(JsonFields fields, List<RequestRow> rows) {
                 fields.whole("outputTokens", 0, Long.MAX_VALUE),
                 failures,
                 latencies,
-                PerSecond.from(0, fields.wholes("sent")),
-                PerSecond.from(0, fields.wholes("succeeded")),
-                PerSecond.from(0, fields.wholes("failed")),
+                PerSecond.from(0, fields.integers("sent")),
+                PerSecond.from(0, fields.integers("succeeded")),
+                PerSecond.from(0, fields.integers("failed")),
                 count(fields, "peakConversations"));
     }
 
     private static Samples samples(JsonFields fields, String title) throws IOException {
-        long[] nanos = fields.wholes("nanos");
-        long[] counts = fields.wholes("counts");
+        long[] nanos = fields.integers("nanos");
+        long[] counts = fields.integers("counts");
         if (counts.length != nanos.length || Arrays.stream(counts).anyMatch(count -> count == 0 || count > 1L << 40)) {
             throw fields.wrong("counts", "one count above 0 for each value in \"nanos\"");
         }
@@ -143,7 +143,7 @@ record WindowReader(JsonFields fields, List<RequestRow> rows) {
         List<MetricSample> readings = new ArrayList<>();
         for (String name : namesIn(fields, "readings")) {
             JsonFields series = fields.object("readings").object(name);
-            long[] seconds = series.wholes("seconds");
+            long[] seconds = series.integers("seconds");
             List<?> values = series.list("values");
             if (name.isBlank()
                     || values.size() != seconds.length
@@ -215,7 +215,7 @@ record WindowReader(JsonFields fields, List<RequestRow> rows) {
             row.throttled = Math.max(row.throttled, wasThrottled ? 1 : 0);
         }
         row.text = fields.textOrNull("text");
-        row.gapNanos = fields.has("gapNanos") ? fields.wholes("gapNanos") : null;
+        row.gapNanos = fields.has("gapNanos") ? fields.integers("gapNanos") : null;
         return row;
     }
 

@@ -42,12 +42,12 @@ record WindowWriter(JsonGenerator json, boolean isForJournal) {
             }
             json.writeEndObject();
         }
-        if (!window.thinning().equals(RowSampling.NONE)) {
+        if (!window.rowSampling().equals(RowSampling.NONE)) {
             field(
                     "oneIn",
                     Json.object()
-                            .with("successes", window.thinning().successes())
-                            .with("failures", window.thinning().failures()));
+                            .with("successes", window.rowSampling().successes())
+                            .with("failures", window.rowSampling().failures()));
         }
         Json.Fields series = Json.object();
         readings.stream()

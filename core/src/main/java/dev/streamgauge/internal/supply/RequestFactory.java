@@ -184,7 +184,7 @@ public final class RequestFactory {
         ReplayItems items = trace.open(contextTokens);
         opened.add(items);
         if (reportsFindings) {
-            items.doubts().forEach(warning -> annotations.warn(Finding.Kind.DATASET, warning));
+            items.warnings().forEach(warning -> annotations.warn(Finding.Kind.DATASET, warning));
         }
         context.note(() -> "The trace was read as " + items.format() + "."
                 + items.busiest().map(" "::concat).orElse(""));

@@ -77,7 +77,7 @@ public final class RunStore implements AutoCloseable {
             RunFiles.setAside(home)
                     .ifPresent(earlier -> progress.setAside(point, earlier, reuse != SweepFolder.Reuse.NONE));
         }
-        AtomicFile.removeDrafts(home, Duration.ZERO);
+        AtomicFile.removeStaleTemporaryFiles(home, Duration.ZERO);
         restoreRuns(point, unverified, progress);
         SweepIndex.requireSameEnvironment(home, point.toString(), now);
     }

@@ -145,7 +145,7 @@ public final class ReplayItems implements AutoCloseable {
     }
 
     /** Returns a warning for each way in which the settings contradict the file. */
-    public List<String> doubts() {
+    public List<String> warnings() {
         return index.format().warnings();
     }
 

@@ -26,7 +26,7 @@ public final class TrafficShape {
     public final ArrivalCounts arrivals = new ArrivalCounts();
 
     public final List<String> notes = new ArrayList<>();
-    public final List<String> doubts = new ArrayList<>();
+    public final List<String> warnings = new ArrayList<>();
     public String format = "";
     public long totalInput;
     public long totalOutput;
@@ -54,7 +54,7 @@ public final class TrafficShape {
                 shape.notes.add(
                         "The trace does not say when its sessions began, so its rate is that of starting them all at once.");
             }
-            shape.doubts.addAll(items.doubts());
+            shape.warnings.addAll(items.warnings());
             Stream.of(items.busiest(), items.leftOut())
                     .flatMap(Optional::stream)
                     .forEach(shape.notes::add);

@@ -137,7 +137,7 @@ public final class ExperimentEvaluator implements Evaluator {
         hasRun |= !measured.forks().isEmpty();
         boolean isOutsideSettings = false;
         if (point.thrown().orElse(null) instanceof LaunchException failed) {
-            isOutsideSettings = failed.isMissingRequirement() || FailureCause.liesOutsideSettings(Text.reason(failed));
+            isOutsideSettings = failed.isMissingRequirement() || FailureCause.isEnvironmentProblem(Text.reason(failed));
             stopIfNothingCanStart(failed, isOutsideSettings);
         }
         if (isOutsideSettings) {

@@ -155,11 +155,11 @@ class LongRunTest {
         Path file = folder.resolve("run.json");
         MeasuredRun whole = kept(rows(""), new WindowAccumulator());
         whole.save(file);
-        RunResult shelved = (RunResult) new RunCache(0).keep(RunResult.load(file), file);
+        RunResult withSamplesOnDisk = (RunResult) new RunCache(0).keep(RunResult.load(file), file);
         RunResult orphan = (RunResult) new RunCache(0).keep(RunResult.load(file), file);
 
-        assertSameTotals(shelved, whole);
-        assertThat(shelved.scores().get(Latency.TPOT.percentile(90)))
+        assertSameTotals(withSamplesOnDisk, whole);
+        assertThat(withSamplesOnDisk.scores().get(Latency.TPOT.percentile(90)))
                 .isEqualTo(whole.scores().get(Latency.TPOT.percentile(90)));
         Files.delete(file);
         assertThat(Summaries.figures(orphan.scores())).isEqualTo(Summaries.figures(whole.scores()));

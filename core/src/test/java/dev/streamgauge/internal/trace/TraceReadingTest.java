@@ -191,18 +191,18 @@ class TraceReadingTest {
         TraceSpec bailian = Specs.of(
                 trace("{\"timestamp\": 0, \"input_length\": 50, \"output_length\": 1, \"hash_ids\": [1, 2, 3, 4]}"));
         Settings vllm = Settings.of(DATASET, DatasetKind.TIMED_TRACE);
-        Function<TraceSpec, List<String>> doubts = spec -> TrafficShape.of(spec).doubts;
+        Function<TraceSpec, List<String>> warnings = spec -> TrafficShape.of(spec).warnings;
 
-        assertThat(doubts.apply(mooncake)).isEmpty();
-        assertThat(doubts.apply(new TraceSpec(bailian.settings().plus(vllm)))).isEmpty();
-        assertThat(doubts.apply(new TraceSpec(mooncake.settings()
+        assertThat(warnings.apply(mooncake)).isEmpty();
+        assertThat(warnings.apply(new TraceSpec(bailian.settings().plus(vllm)))).isEmpty();
+        assertThat(warnings.apply(new TraceSpec(mooncake.settings()
                         .plus(vllm)
                         .with(TRACE_BLOCK_TOKENS, 512)
                         .with(TRACE_TIME_UNIT, Duration.ofMillis(1)))))
                 .isEmpty();
-        assertThat(doubts.apply(new TraceSpec(mooncake.settings().plus(vllm))).toString())
+        assertThat(warnings.apply(new TraceSpec(mooncake.settings().plus(vllm))).toString())
                 .contains("--timed-trace-chunk-hash-size of 16", "--timed-trace-sec-multiplier of 1");
-        assertThat(doubts.apply(new TraceSpec(mooncake.settings().plus(vllm).with(TRACE_BLOCK_TOKENS, 16)))
+        assertThat(warnings.apply(new TraceSpec(mooncake.settings().plus(vllm).with(TRACE_BLOCK_TOKENS, 16)))
                         .toString())
                 .contains("as 512 would");
     }

@@ -20,7 +20,7 @@ public final class OutputFiles {
         try {
             Folders.create(folder);
             // Remove only old temporary files, because another run may be saving there now.
-            AtomicFile.removeDrafts(folder, Duration.ofMinutes(10));
+            AtomicFile.removeStaleTemporaryFiles(folder, Duration.ofMinutes(10));
             Files.delete(Files.createTempFile(folder, ".streamgauge", ".part"));
         } catch (IOException e) {
             throw new IllegalArgumentException(

@@ -21,6 +21,6 @@ public final class SloFlag {
 
     /** Parses the objectives, which may name the metrics in {@code others} besides the built-in ones. */
     public Objectives objectives(Collection<Metric> others) {
-        return new Objectives(MetricLimits.parse("--slo", limits, name -> TypedMetrics.parse(name, others)));
+        return new Objectives(MetricLimits.parse("--slo", limits, name -> MetricLookup.parse(name, others)));
     }
 }

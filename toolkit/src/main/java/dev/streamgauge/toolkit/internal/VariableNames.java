@@ -39,7 +39,7 @@ public final class VariableNames {
         int distance = Spelling.distance(name, nearest);
         // Real names, such as other vendors' *_VISIBLE_DEVICES, are only a letter or two from these, so allow no edits
         // there.
-        int maxTypoDistance = AiterSwitches.looksLikeOne(name) || name.endsWith("_VISIBLE_DEVICES") ? 0 : 2;
+        int maxTypoDistance = AiterSwitches.mayBeSwitch(name) || name.endsWith("_VISIBLE_DEVICES") ? 0 : 2;
         if (distance <= maxTypoDistance) {
             throw new IllegalArgumentException(
                     "no engine reads the variable " + name + "; did you mean " + nearest + "?");

@@ -51,6 +51,9 @@ public final class EvalRun {
                     + "|gpu-memory-utilization|dtype|kv-cache-dtype|quantization|block-size|attention-backend|revision|tokenizer|seed"
                     + "|trust-remote-code|enforce-eager|enable-expert-parallel|(?:no-)?enable-prefix-caching)");
 
+    private static final Map<String, String> LONG_FLAGS =
+            Map.of("-tp", "--tensor-parallel-size", "-pp", "--pipeline-parallel-size", "-dp", "--data-parallel-size");
+
     private final EvalSpec spec;
     private final Map<String, String> modelArgs = new LinkedHashMap<>();
     private final Map<String, String> metadata = new LinkedHashMap<>();
@@ -115,7 +118,8 @@ public final class EvalRun {
     private void carryOver(Arguments flags) {
         List<String> unsupported = new ArrayList<>();
         for (int i = 0; i < flags.words().size(); i++) {
-            String flag = Arguments.flagOf(flags.words().get(i)).replaceFirst("^-tp$", "--tensor-parallel-size");
+            String typed = Arguments.flagOf(flags.words().get(i));
+            String flag = LONG_FLAGS.getOrDefault(typed, typed);
             if (CARRIED_OVER.matcher(flag).matches()) {
                 modelArgs.put(
                         flag.replaceFirst("--(no-)?", "").replace('-', '_'),

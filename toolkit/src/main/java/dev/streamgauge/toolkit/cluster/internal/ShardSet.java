@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Picks out the shards in a folder that belong to the same run, and lists the problems with the rest. {@link Merge}
+ * Picks out the shards in a folder that belong to the same run, and lists the problems with the rest. {@link ShardMerger}
  * merges the usable ones.
  */
 final class ShardSet<T> {

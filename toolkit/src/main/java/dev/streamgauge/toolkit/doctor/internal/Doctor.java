@@ -67,7 +67,7 @@ public final class Doctor {
         try {
             RecipePlan plan = RecipePlan.of(file, options, false);
             gpus = plan.gpusOf(Shard.WHOLE);
-            connections = plan.mostConnections();
+            connections = plan.maxConnections();
             plan.launches().forEach(doctor::examine);
             doctor.addWarnings(plan.findings());
             plan.requireDifferentSides(doctor::onThisMachine);
@@ -167,7 +167,7 @@ public final class Doctor {
     }
 
     private String redact(String text) {
-        return Text.oneLine(Secrets.withoutInline(secrets.scrub(text)), 1000);
+        return Text.oneLine(Secrets.redactInline(secrets.scrub(text)), 1000);
     }
 
     private String lineOf(Check check) {

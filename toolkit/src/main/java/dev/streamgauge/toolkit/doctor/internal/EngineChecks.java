@@ -6,8 +6,8 @@ import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.deploy.CommandPlanner;
 import dev.streamgauge.internal.deploy.ContainerLocation;
+import dev.streamgauge.internal.deploy.LaunchPreparer;
 import dev.streamgauge.internal.deploy.LaunchSpec;
-import dev.streamgauge.internal.deploy.Preparation;
 import dev.streamgauge.internal.deploy.UvLocation;
 import dev.streamgauge.internal.engine.EngineTraits;
 import dev.streamgauge.internal.process.Programs;
@@ -73,7 +73,7 @@ final class EngineChecks {
             if (!command.isEmpty()) {
                 String output = Programs.output(environment, TIMEOUT, command.toArray(String[]::new));
                 if (version == null) {
-                    version = Preparation.versionIn(output);
+                    version = LaunchPreparer.versionIn(output);
                 }
             }
             return Check.ok(

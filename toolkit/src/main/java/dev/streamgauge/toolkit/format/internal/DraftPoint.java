@@ -21,7 +21,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds one point of a {@link Draft}. A point either sends a workload to a launched server, a simulator or an endpoint,
+ * Holds one point of a {@link RecipeDraft}. A point either sends a workload to a launched server, a simulator or an endpoint,
  * or is a job that runs a program.
  */
 public final class DraftPoint {

@@ -20,7 +20,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds a server of a {@link Draft}. Its GPU platform and its place are kept apart from its launch, so that the flags
+ * Holds a server of a {@link RecipeDraft}. Its GPU platform and its place are kept apart from its launch, so that the flags
  * of {@code run} can replace them.
  */
 public final class DraftServer {

@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Reads an InferenceX master file into a {@link Draft}. It accepts the layouts from before and after May 2026. */
+/** Reads an InferenceX master file into a {@link RecipeDraft}. It accepts the layouts from before and after May 2026. */
 final class InferenceXFormat {
     private static final int CONTEXT_MARGIN = 256;
     private static final String RANGE_RATIO = "0.8";
@@ -28,10 +28,10 @@ final class InferenceXFormat {
     /** This key says whether InferenceX records the CPU's power, which changes nothing that we measure. */
     private static final String HARMLESS_KEY = "cpu-power";
 
-    private final Draft draft;
+    private final RecipeDraft draft;
     private final Set<String> names = new HashSet<>();
 
-    InferenceXFormat(Draft draft) {
+    InferenceXFormat(RecipeDraft draft) {
         this.draft = draft;
     }
 

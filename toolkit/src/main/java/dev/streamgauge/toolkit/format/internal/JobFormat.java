@@ -23,7 +23,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Reads a job file of rocprofiler-sdk's benchmark suite into a {@link Draft}. Each job is a command that runs without a
+ * Reads a job file of rocprofiler-sdk's benchmark suite into a {@link RecipeDraft}. Each job is a command that runs without a
  * profiler and under each of its rocprofv3 modes.
  */
 final class JobFormat {
@@ -33,11 +33,11 @@ final class JobFormat {
     private static final String SHARED_KEYS =
             "group command benchmark rocprofv3 environment environment-ignore launcher";
 
-    private final Draft draft;
+    private final RecipeDraft draft;
     private final RecipeOptions.JobFilters filters;
     private final Set<String> labels = new LinkedHashSet<>();
 
-    JobFormat(Draft draft) {
+    JobFormat(RecipeDraft draft) {
         this.draft = draft;
         this.filters = draft.options.jobFilters();
     }

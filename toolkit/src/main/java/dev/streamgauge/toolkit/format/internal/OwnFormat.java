@@ -12,8 +12,8 @@ import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.internal.tune.TunerSpec;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.toolkit.accuracy.LmEval;
+import dev.streamgauge.toolkit.internal.MetricLookup;
 import dev.streamgauge.toolkit.internal.Spelling;
-import dev.streamgauge.toolkit.internal.TypedMetrics;
 import dev.streamgauge.toolkit.plan.internal.LoadOptions;
 import dev.streamgauge.toolkit.plan.internal.ParsedLoad;
 import dev.streamgauge.toolkit.vllm.internal.SearchedLoad;
@@ -32,14 +32,14 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads Streamgauge's own YAML format into a {@link Draft}. Every server runs every workload, once for each combination
+ * Reads Streamgauge's own YAML format into a {@link RecipeDraft}. Every server runs every workload, once for each combination
  * of the matrix variables that the two use.
  */
 final class OwnFormat {
     private static final Pattern VARIABLE = Pattern.compile("\\$(\\$)?\\{\\s*([\\w-]+)(?:\\s*\\*\\s*(\\d{1,6}))?\\s*}");
     private static final int MAX_COMBINATIONS = 20_000;
 
-    private final Draft draft;
+    private final RecipeDraft draft;
     private final Value root;
     private final String name;
     private final Settings topLevel;
@@ -49,7 +49,7 @@ final class OwnFormat {
 
     private final Map<String, List<String>> matrix = new LinkedHashMap<>();
 
-    OwnFormat(Draft draft, Value root, String fileStem) {
+    OwnFormat(RecipeDraft draft, Value root, String fileStem) {
         this.draft = draft;
         // Expand a leading ~ here. No shell will, and a path that kept it would fail only much later.
         this.root = root.replacing(scalar ->
@@ -149,7 +149,7 @@ final class OwnFormat {
         }
         Value named = tune.get(maximizes ? "maximize" : "minimize");
         Metric goal = named.locating(() -> TunerSpec.goal(metric(named.text()), maximizes));
-        draft.tune = new Draft.Tune(
+        draft.tune = new RecipeDraft.Tune(
                 goal, given.get(TUNING_STARTS), given.find(TUNING_TIME).orElse(null));
         draft.compared = List.of();
     }
@@ -159,7 +159,7 @@ final class OwnFormat {
         boolean isAccuracy = root.find("accuracy").isPresent()
                 && name.matches(
                         "(?!ttft|tpot|itl|e2el|(conversation|part|turn|steady|stage|replica|adapter)\\.)[^.]+\\.[^.]+\\.[^.]+");
-        return isAccuracy ? Metric.higherIsBetter(name, "score") : TypedMetrics.parse(name, List.of());
+        return isAccuracy ? Metric.higherIsBetter(name, "score") : MetricLookup.parse(name, List.of());
     }
 
     private Map<String, Value> named(String section) {

@@ -51,7 +51,7 @@ final class OwnServers {
     }
 
     /** Reads a server once, and returns a function that assigns the server to a point. */
-    static Consumer<DraftPoint> read(Value server, Draft draft) {
+    static Consumer<DraftPoint> read(Value server, RecipeDraft draft) {
         if (server.find("url").or(() -> server.find("base-url")).isPresent()) {
             DraftPoint first = new DraftPoint("", server.place());
             first.callEndpoint(SettingKeys.read(server, keysOf(null)));
@@ -69,7 +69,7 @@ final class OwnServers {
         return point -> point.server = launched;
     }
 
-    private static DraftServer launched(Value server, Draft draft) {
+    private static DraftServer launched(Value server, RecipeDraft draft) {
         Settings given = SettingKeys.read(server, keysOf(ServerSettings.COMMAND), UV.key());
         String key = server.get(ENGINE.key())
                 .oneOf(Copies.joined(
@@ -99,7 +99,7 @@ final class OwnServers {
                 .withArguments(given.get(ARGUMENTS))
                 .withEnvironment(given.get(VARIABLES))
                 .withRemovedVariables(given.get(UNSET_VARIABLES))
-                .withSettings(given.only(LaunchSpec::keepsAmongSettings)));
+                .withSettings(given.only(LaunchSpec::isStoredInSettings)));
         server.find(PLATFORM.key()).ifPresent(name -> drafted.platform = name.oneOf(GpuPlatforms.names()));
         drafted.devices = given.get(DEVICES);
         drafted.image = given.find(IMAGE).orElse(null);
@@ -118,7 +118,7 @@ final class OwnServers {
         }
     }
 
-    private static LaunchSpec ofEngine(Value server, Settings given, EngineDriver engine, Draft draft) {
+    private static LaunchSpec ofEngine(Value server, Settings given, EngineDriver engine, RecipeDraft draft) {
         String model = Checks.notBlank(
                 "model", draft.model(server.get(ENGINE_MODEL.key()).text()));
         LaunchSpec launch = LaunchSpec.of(engine.forModel("", model), model);

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** Detects the format of a recipe from its content, and calls that format's reader to make a {@link Draft}. */
+/** Detects the format of a recipe from its content, and calls that format's reader to make a {@link RecipeDraft}. */
 public final class RecipeFormats {
     private static final String EXPECTED =
             "expected TensorRT-LLM's perf YAML, an InferenceX master file, a rocprofv3 job file,"
@@ -36,8 +36,8 @@ public final class RecipeFormats {
         }
     }
 
-    public static Draft read(RecipeFile whole, RecipeOptions options) {
-        Draft draft = new Draft(options);
+    public static RecipeDraft read(RecipeFile whole, RecipeOptions options) {
+        RecipeDraft draft = new RecipeDraft(options);
         if (whole.storedPlan != null) {
             new ResultFormat(draft, whole).read(whole.storedPlan);
             return draft;

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * @param client the timeouts and objectives of every point, in place of its own
  * @param baseUrl a running server on which a stored result's plan is run, in place of its own server
  * @param trustsPlan whether a stored result's plan may start programs, send keys and call other machines
- * @param everyTest adds what watches each load test, such as the display of its progress
+ * @param loadTestCustomizer adds what watches each load test, such as the display of its progress
  */
 @RecordBuilder
 @RecordBuilder.Options(useUnmodifiableCollections = true)
@@ -61,13 +61,13 @@ public record RecipeOptions(
         Settings client,
         @Nullable String baseUrl,
         boolean trustsPlan,
-        UnaryOperator<LoadTest> everyTest)
+        UnaryOperator<LoadTest> loadTestCustomizer)
         implements RecipeOptionsBuilder.With {
     public static final RecipeOptions NONE = RecipeOptionsBuilder.builder()
             .jobFilters(JobFilters.NONE)
             .supervision(Settings.NONE)
             .client(Settings.NONE)
-            .everyTest(UnaryOperator.identity())
+            .loadTestCustomizer(UnaryOperator.identity())
             .build();
 
     /** Selects the runs of a job file. An empty list keeps all of them. */
@@ -76,7 +76,7 @@ public record RecipeOptions(
     }
 
     /** Returns the flags that change what a point measures, with secrets redacted. */
-    public List<String> measuredWords() {
+    public List<String> measurementFlags() {
         List<String> words = new ArrayList<>();
         if (simulate) {
             words.add("--simulate");

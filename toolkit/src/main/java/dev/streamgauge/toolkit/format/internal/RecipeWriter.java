@@ -36,7 +36,7 @@ public final class RecipeWriter {
     /**
      * Writes these plans with the given counts, and with the draft's sections that no plan holds, such as its gates.
      */
-    public static String of(Draft draft, int forks, int iterations, List<RunPlan> plans) {
+    public static String of(RecipeDraft draft, int forks, int iterations, List<RunPlan> plans) {
         RecipeWriter writer = new RecipeWriter();
         plans.forEach(writer::add);
         writer.secrets.addAll(draft.secretsLeftOut);

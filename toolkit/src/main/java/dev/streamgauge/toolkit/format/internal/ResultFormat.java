@@ -35,10 +35,10 @@ import java.util.regex.Pattern;
 final class ResultFormat {
     private static final Pattern LOOPBACK = Pattern.compile("(?i)localhost|127(\\.\\d{1,3}){3}|\\[::1]");
 
-    private final Draft draft;
+    private final RecipeDraft draft;
     private final RecipeFile file;
 
-    ResultFormat(Draft draft, RecipeFile file) {
+    ResultFormat(RecipeDraft draft, RecipeFile file) {
         this.draft = draft;
         this.file = file;
     }

@@ -117,7 +117,7 @@ final class ScriptServer {
     }
 
     private String ownPort() {
-        return arguments.value("--port").orElse(Integer.toString(ServerCommands.usualPort(arguments.words())));
+        return arguments.value("--port").orElse(Integer.toString(ServerCommands.defaultPort(arguments.words())));
     }
 
     String host() {
@@ -132,7 +132,7 @@ final class ScriptServer {
                 .anyMatch(bare::equals);
     }
 
-    DraftServer server(Draft draft) {
+    DraftServer server(RecipeDraft draft) {
         if (drafted == null) {
             Arguments flags = new Arguments(arguments.words());
             Map<String, String> files = words.writtenFiles(flags, INCIDENTAL_FLAGS);
@@ -185,7 +185,7 @@ final class ScriptServer {
         return configured;
     }
 
-    private Map<String, String> environment(Draft draft) {
+    private Map<String, String> environment(RecipeDraft draft) {
         Map<String, String> known = new LinkedHashMap<>();
         call.environment().forEach((name, value) -> {
             if (name.contains("CONFIG") && call.textOf(value).isPresent()) {

@@ -30,8 +30,8 @@ final class ServerCommands {
                         || words.stream().anyMatch(word -> word.startsWith("-") || !Unknowns.isKnown(word)));
     }
 
-    static int usualPort(List<String> words) {
-        return engineOf(words).orElseThrow().traits().usualPort();
+    static int defaultPort(List<String> words) {
+        return engineOf(words).orElseThrow().traits().defaultPort();
     }
 
     private static Optional<EngineDriver> engineOf(List<String> words) {
@@ -45,12 +45,12 @@ final class ServerCommands {
         String first =
                 words.stream().limit(3).map(word -> word.replace(' ', '_')).collect(Collectors.joining(" "));
         Matcher program = Pattern.compile(
-                        "(?:\\S*/)?(?:python[\\d.]* -m )?(?:" + engine.traits().typedAs() + ")(?= |$)")
+                        "(?:\\S*/)?(?:python[\\d.]* -m )?(?:" + engine.traits().commandPattern() + ")(?= |$)")
                 .matcher(first);
         return program.lookingAt() ? program.group().split(" ", -1).length : 0;
     }
 
-    static LaunchSpec parse(List<String> words, Map<String, String> variables, Draft draft) {
+    static LaunchSpec parse(List<String> words, Map<String, String> variables, RecipeDraft draft) {
         EngineDriver engine = engineOf(words).orElseThrow();
         Arguments arguments = new Arguments(words.subList(programLength(engine, words), words.size()));
         String[] flags = engine.traits().modelFlags().toArray(String[]::new);

@@ -20,8 +20,8 @@ import java.util.stream.Stream;
  */
 final class ShellCommands implements Script.Recognizer {
     static final String SERVER_OR_CLIENT = Stream.concat(
-                    Engines.traits().map(EngineTraits::typedAs),
-                    Stream.of(BenchmarkClient.values()).map(client -> client.typedAs))
+                    Engines.traits().map(EngineTraits::commandPattern),
+                    Stream.of(BenchmarkClient.values()).map(client -> client.commandPattern))
             .map(typed -> typed.replace(" ", "\\s+"))
             .collect(Collectors.joining("|", "(?:", ")(?=[\\s\"']|$)"));
 
@@ -111,7 +111,7 @@ final class ShellCommands implements Script.Recognizer {
             if (end <= words.size()
                     && String.join(" ", words.subList(first, end))
                             .replaceFirst("(?s).*/", "")
-                            .matches(client.typedAs)) {
+                            .matches(client.commandPattern)) {
                 return Optional.of(new ClientCall(client, words.subList(end, words.size())));
             }
         }

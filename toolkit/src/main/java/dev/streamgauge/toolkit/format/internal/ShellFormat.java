@@ -36,7 +36,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a shell script, or notes with commands in them, into a {@link Draft}. Each client command becomes a point on a
+ * Reads a shell script, or notes with commands in them, into a {@link RecipeDraft}. Each client command becomes a point on a
  * server that was started before it. The script is interpreted, and never run.
  */
 final class ShellFormat {
@@ -54,7 +54,7 @@ final class ShellFormat {
             Pattern.compile("(?i)[_ijk]|(run|rep|iter|trial|round|attempt|try).*");
 
     private final RecipeFile file;
-    private final Draft draft;
+    private final RecipeDraft draft;
     private final List<ScriptServer> servers = new ArrayList<>();
     private final List<Call> clients = new ArrayList<>();
 
@@ -65,7 +65,7 @@ final class ShellFormat {
     private record Call(
             @Nullable ScriptServer server, DraftPoint point, Map<String, String> loops, List<String> load) {}
 
-    ShellFormat(RecipeFile file, Draft draft) {
+    ShellFormat(RecipeFile file, RecipeDraft draft) {
         this.file = file;
         this.draft = draft;
     }
@@ -272,7 +272,7 @@ final class ShellFormat {
         }
         point.comparedAs = String.valueOf(point.workload);
         Map<String, String> loops = new LinkedHashMap<>(call.loops());
-        loops.replaceAll((name, value) -> Secrets.withoutInline(value));
+        loops.replaceAll((name, value) -> Secrets.redactInline(value));
         OUTPUT_FLAGS.forEach(flags::remove);
         flags.remove("--metadata");
         clients.add(new Call(server, point, loops, flags.words()));

@@ -25,7 +25,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Reads TensorRT-LLM's perf YAML into a {@link Draft}. The file lists servers, each with its engine options and its
+ * Reads TensorRT-LLM's perf YAML into a {@link RecipeDraft}. The file lists servers, each with its engine options and its
  * clients.
  */
 final class TrtLlmFormat {
@@ -40,12 +40,12 @@ final class TrtLlmFormat {
             "deepseek_r1_0528_fp4_v2",
                     new KnownModel("DeepSeek-R1/DeepSeek-R1-0528-FP4-v2", "nvidia/DeepSeek-R1-0528-FP4-v2"));
 
-    private final Draft draft;
+    private final RecipeDraft draft;
     private final Optional<Path> root;
 
     private record KnownModel(String underRoot, String onHub) {}
 
-    TrtLlmFormat(Draft draft) {
+    TrtLlmFormat(RecipeDraft draft) {
         this.draft = draft;
         this.root = Optional.ofNullable(draft.options.modelsRoot())
                 .or(() -> Optional.ofNullable(System.getenv("LLM_MODELS_ROOT"))

@@ -19,7 +19,6 @@ import dev.streamgauge.internal.dataset.ShareGptFormat;
 import dev.streamgauge.internal.dataset.SkippedRecords;
 import dev.streamgauge.internal.plan.DatasetSettings;
 import dev.streamgauge.internal.setting.Settings;
-import dev.streamgauge.toolkit.format.internal.Draft;
 import dev.streamgauge.workload.Request;
 import java.io.IOException;
 import java.nio.file.Path;

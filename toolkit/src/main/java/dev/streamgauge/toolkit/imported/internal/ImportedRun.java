@@ -93,7 +93,7 @@ final class ImportedRun {
 
     void text(String key, @Nullable Object value) {
         if (value instanceof String text && !text.isBlank()) {
-            metadata.put(key, Secrets.withoutInline(text));
+            metadata.put(key, Secrets.redactInline(text));
         }
     }
 

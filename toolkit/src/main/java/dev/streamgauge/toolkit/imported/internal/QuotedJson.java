@@ -75,8 +75,8 @@ final class QuotedJson implements TextReader {
                             .orElseThrow(() -> new IOException("it is not in a form that is read among other text")));
         } catch (IOException e) {
             throw new IOException(
-                    "line " + firstLine + ": the JSON that starts here looks like a result, but " + Json.problemAlone(e)
-                            + "; give it whole, in a file of its own",
+                    "line " + firstLine + ": the JSON that starts here looks like a result, but "
+                            + Json.problemWithoutLocation(e) + "; give it whole, in a file of its own",
                     e);
         }
     }

@@ -179,7 +179,7 @@ public final class ResultFiles {
             boolean isOwn =
                     name.equals(MERGED) ? hasShards : OWN_NAMES.contains(name) || SweepIndex.isPointFolder(child);
             // A baseline file beside a sweep was recorded from such a sweep, so it is not a separate run.
-            if ((isSweep || hasShards) && (isOwn || BaselineFile.isOne(child))) {
+            if ((isSweep || hasShards) && (isOwn || BaselineFile.recognizes(child))) {
                 continue;
             }
             if (Files.isDirectory(child)) {
@@ -284,7 +284,7 @@ public final class ResultFiles {
 
     /** Reads a file, and returns whether it held a result. Broken JSON is an error only where JSON is expected. */
     private boolean readFile(Path file, boolean mayBeJson, boolean isNamed) throws IOException {
-        if (mayBeJson && BaselineFile.isOne(file)) {
+        if (mayBeJson && BaselineFile.recognizes(file)) {
             return found.addAll(BaselineFile.read(file).stream()
                     .map(point -> new Found(point, input, file, file))
                     .toList());

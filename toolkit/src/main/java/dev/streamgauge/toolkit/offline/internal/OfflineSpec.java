@@ -164,9 +164,9 @@ public record OfflineSpec(
                     .ifPresent(tokens -> figures.put(Metric.OUTPUT_THROUGHPUT, tokens / seconds));
         }
         String gpus = printed.metadata().get("server.gpus");
-        if (gpus != null) {
-            figures.put(
-                    Metric.TOKENS_PER_GPU, figures.getOrDefault(Metric.TOTAL_THROUGHPUT, 0.0) / Integer.parseInt(gpus));
+        Double throughput = figures.get(Metric.TOTAL_THROUGHPUT);
+        if (gpus != null && throughput != null) {
+            figures.put(Metric.TOKENS_PER_GPU, throughput / Integer.parseInt(gpus));
         }
 
         RunPlan plan = Specs.of(Workload.of(dataset()).requests(requests).seed(seed))

@@ -199,7 +199,7 @@ public record LoadOptions(Settings shared, Map<String, Settings> parts) {
     /** The entries of {@code --metadata} under their own keys, without secrets. */
     public Map<String, String> userMetadata() {
         Map<String, String> pairs = new LinkedHashMap<>(shared.get(METADATA));
-        pairs.replaceAll((key, value) -> Secrets.shown(key, Secrets.withoutInline(value)));
+        pairs.replaceAll((key, value) -> Secrets.shown(key, Secrets.redactInline(value)));
         return pairs;
     }
 }

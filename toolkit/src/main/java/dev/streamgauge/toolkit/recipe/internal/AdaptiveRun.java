@@ -14,7 +14,7 @@ import dev.streamgauge.internal.spec.WorkloadSpec;
 import dev.streamgauge.internal.tune.ExperimentEvaluator;
 import dev.streamgauge.internal.tune.TunerSpec;
 import dev.streamgauge.server.LaunchException;
-import dev.streamgauge.toolkit.format.internal.Draft;
+import dev.streamgauge.toolkit.format.internal.RecipeDraft;
 import dev.streamgauge.toolkit.vllm.internal.SearchedLoad;
 import dev.streamgauge.workload.Workload;
 import java.io.IOException;
@@ -52,7 +52,7 @@ record AdaptiveRun(RecipePlan plan, RunnerSpec runner) {
         return new RecipeOutcome(plan, found.results(), found.verdicts(), "");
     }
 
-    private RecipeOutcome tuned(Draft.Tune tune) {
+    private RecipeOutcome tuned(RecipeDraft.Tune tune) {
         ExperimentEvaluator.Tuned found = ExperimentEvaluator.tune(
                 new TunerSpec(runner, tune.goal(), Objectives.NONE, tune.starts(), tune.time()));
         RecipeOutcome outcome = new RecipeOutcome(plan, found.results(), found.verdicts(), found.script());

@@ -53,7 +53,7 @@ record ComparedServers(List<String> keys, List<PlannedPoint> points) {
     }
 
     private static Optional<String> whySame(Command a, Command b) {
-        Set<String> idle = LaunchRecord.of(a).idleDifferences(LaunchRecord.of(b));
+        Set<String> idle = LaunchRecord.of(a).ineffectiveDifferences(LaunchRecord.of(b));
         return Optional.of(LaunchRecord.reasons(idle, Copies.joined(a.findings(), b.findings()).stream()))
                 .filter(why -> !idle.isEmpty());
     }

@@ -229,7 +229,7 @@ final class PlannedPoint {
         for (Map.Entry<String, String> param : draft.params.entrySet()) {
             scenario = scenario.param(param.getKey(), param.getValue());
         }
-        scenario = scenario.named(draft.benchmark).configure(options.everyTest());
+        scenario = scenario.named(draft.benchmark).configure(options.loadTestCustomizer());
         LmEval accuracy = draft.accuracy;
         if (accuracy != null) {
             LmEval logged = options.out() == null

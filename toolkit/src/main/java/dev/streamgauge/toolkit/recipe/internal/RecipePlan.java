@@ -23,8 +23,8 @@ import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
-import dev.streamgauge.toolkit.format.internal.Draft;
 import dev.streamgauge.toolkit.format.internal.DraftPoint;
+import dev.streamgauge.toolkit.format.internal.RecipeDraft;
 import dev.streamgauge.toolkit.format.internal.RecipeFile;
 import dev.streamgauge.toolkit.format.internal.RecipeFormats;
 import dev.streamgauge.toolkit.format.internal.RecipeOptions;
@@ -56,7 +56,7 @@ public final class RecipePlan {
     private static final double DEFAULT_ALLOWED_LOSS = 0.10;
     final RecipeFile file;
     final RecipeOptions options;
-    final Draft draft;
+    final RecipeDraft draft;
     final List<PlannedPoint> points = new ArrayList<>();
     final Map<String, String> skipped = new LinkedHashMap<>();
     private final VersionCache versions = new VersionCache();
@@ -163,7 +163,7 @@ public final class RecipePlan {
     }
 
     /** The most that one point is sure to hold open; 0 if that depends on the server's speed. */
-    public int mostConnections() {
+    public int maxConnections() {
         return points.stream()
                 .flatMap(point -> Stream.ofNullable(point.workload))
                 .flatMap(workload -> Specs.of(workload).parts().stream())
@@ -323,7 +323,7 @@ public final class RecipePlan {
         String exactName = "^" + point.name.replaceAll("[\\\\\\[\\](){}.*+?^$|]", "\\\\$0") + "$";
         List<String> only = draft.points.size() == 1 ? List.of() : List.of("--only", exactName);
         List<String> start = List.of("streamgauge", "run", file.path.toString());
-        return ShellWords.line(Copies.joined(start, options.measuredWords(), only));
+        return ShellWords.line(Copies.joined(start, options.measurementFlags(), only));
     }
 
     /**
@@ -383,7 +383,7 @@ public final class RecipePlan {
     /** The same on every machine for the same recipe and flags. */
     public String digest() {
         List<String> names = points.stream().map(PlannedPoint::nameAndData).toList();
-        return Digests.of(Json.toText(
-                List.of(file.text, options.measuredWords(), options.profilers().toString(), names)));
+        return Digests.of(Json.toText(List.of(
+                file.text, options.measurementFlags(), options.profilers().toString(), names)));
     }
 }

@@ -7,8 +7,8 @@ import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.compare.ReusedRuns;
 import dev.streamgauge.internal.deploy.CommandPlanner;
+import dev.streamgauge.internal.deploy.LaunchPreparer;
 import dev.streamgauge.internal.deploy.LaunchSpec;
-import dev.streamgauge.internal.deploy.Preparation;
 import dev.streamgauge.internal.deploy.ServerGpus;
 import dev.streamgauge.internal.deploy.ToolRun;
 import dev.streamgauge.internal.folder.SweepFolder;
@@ -29,8 +29,8 @@ import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.Summary;
 import dev.streamgauge.server.LaunchException;
 import dev.streamgauge.spi.Gpu;
-import dev.streamgauge.toolkit.cluster.internal.Merge;
 import dev.streamgauge.toolkit.cluster.internal.ShardFiles;
+import dev.streamgauge.toolkit.cluster.internal.ShardMerger;
 import dev.streamgauge.toolkit.format.internal.RecipeOptions;
 import dev.streamgauge.toolkit.offline.internal.ThroughputLog;
 import dev.streamgauge.toolkit.report.Report;
@@ -94,7 +94,7 @@ public final class RecipeRun {
                 .toList();
         Map<String, Object> fields = Map.of("shard", shard.toString(), "plan", plan.digest(), "planned", planned);
         Map<String, Object> finished = new HashMap<>(fields);
-        finished.put(Merge.FINISHED, true);
+        finished.put(ShardMerger.FINISHED, true);
         Path index = ShardFiles.fileOf(options.out(), shard);
         List<PlannedPoint> points = plan.pointsOf(shard);
         output.accept("# Shard " + shard + ": " + new DryRun(plan, shard).totals());
@@ -215,7 +215,7 @@ public final class RecipeRun {
         try {
             boolean matters = launch.engine().traits().takesVersion();
             return matters
-                    ? Optional.ofNullable(new Preparation(launch).identify().get("server.version"))
+                    ? Optional.ofNullable(new LaunchPreparer(launch).identify().get("server.version"))
                     : Optional.empty();
         } catch (LaunchException e) {
             return Optional.empty();

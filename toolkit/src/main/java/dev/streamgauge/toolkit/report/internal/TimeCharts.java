@@ -111,7 +111,7 @@ final class TimeCharts {
                     "offered",
                     begun,
                     rows -> rows.stream()
-                                    .mapToLong(run.window().thinning()::weightOf)
+                                    .mapToLong(run.window().rowSampling()::weightOf)
                                     .sum()
                             / (double) Math.max(
                                     1,

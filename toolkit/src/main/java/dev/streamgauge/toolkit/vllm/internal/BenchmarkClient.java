@@ -62,10 +62,10 @@ public enum BenchmarkClient {
             "--save-request-time-breakdown");
 
     /** This pattern matches the words that name the client, after any {@code python -m} and any folder. */
-    public final String typedAs;
+    public final String commandPattern;
 
-    BenchmarkClient(String typedAs) {
-        this.typedAs = typedAs;
+    BenchmarkClient(String commandPattern) {
+        this.commandPattern = commandPattern;
     }
 
     /**

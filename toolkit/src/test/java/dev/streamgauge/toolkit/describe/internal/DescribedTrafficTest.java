@@ -27,7 +27,7 @@ class DescribedTrafficTest {
     }
 
     private static Document describe(Path file) throws IOException {
-        return Traffic.describe(TraceSpec.of(file), null);
+        return TrafficDescriber.describe(TraceSpec.of(file), null);
     }
 
     private static Object described(Path file, String... path) throws IOException {

@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  * Does the work that precedes a launch: it checks the GPUs, installs the engine and detects the engine's version.
  * {@link #identify} describes the installation without starting a server.
  */
-public final class Preparation {
+public final class LaunchPreparer {
     private static final Duration VERSION_TIMEOUT = Duration.ofMinutes(5);
     private static final Pattern VERSION_LINE = Pattern.compile("(?m)^(?:\\w+ )?(\\d+\\.\\d+\\S*)\\s*$");
 
@@ -50,7 +50,7 @@ public final class Preparation {
     private final String name;
     private final LaunchBuilder preview;
 
-    public Preparation(LaunchSpec spec) {
+    public LaunchPreparer(LaunchSpec spec) {
         this.spec = spec;
         this.name = spec.engineName();
         this.planner = new CommandPlanner(spec);
@@ -127,7 +127,7 @@ public final class Preparation {
     }
 
     void reportProgress(String line) {
-        Objects.requireNonNullElse(spec.progress(), Preparation::log).accept(secrets.scrub(line));
+        Objects.requireNonNullElse(spec.progress(), LaunchPreparer::log).accept(secrets.scrub(line));
     }
 
     private static void log(String line) {

@@ -6,8 +6,8 @@ import dev.streamgauge.result.Metric;
 import java.util.Collection;
 
 /** Finds the metrics that a user names, and suggests one for a name that is misspelt. */
-public final class TypedMetrics {
-    private TypedMetrics() {}
+public final class MetricLookup {
+    private MetricLookup() {}
 
     /** Returns the metric with this name, from the built-in metrics or from {@code others}. */
     public static Metric parse(String name, Collection<Metric> others) {

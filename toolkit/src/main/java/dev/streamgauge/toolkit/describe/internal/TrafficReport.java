@@ -24,7 +24,7 @@ import org.HdrHistogram.Histogram;
  * Builds the report of the {@code describe} command for one trace or dataset. The report shows the totals, the
  * distributions of lengths and the request rate over time.
  */
-public final class Description {
+public final class TrafficReport {
     private static final List<Double> PERCENTILES = List.of(0.0, 10.0, 25.0, 50.0, 75.0, 90.0, 95.0, 99.0, 99.9);
     private static final List<Integer> STEP_SECONDS =
             List.of(1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1200, 1800, 3600, 7200, 21_600, 43_200, 86_400);
@@ -35,7 +35,7 @@ public final class Description {
     private final TrafficShape shape;
     private final Document document;
 
-    private Description(TrafficShape shape, Path file) {
+    private TrafficReport(TrafficShape shape, Path file) {
         this.shape = shape;
         this.document = new Document("streamgauge-description", "The traffic of " + file.getFileName());
     }
@@ -44,7 +44,7 @@ public final class Description {
         if (shape.requests() == 0) {
             throw new WorkloadException(file + " has no request that can be sent. " + String.join(" ", shape.notes));
         }
-        Description description = new Description(shape, file);
+        TrafficReport description = new TrafficReport(shape, file);
         description.totals();
         description.lengths();
         if (shape.spanNanos >= 0) {
@@ -67,7 +67,7 @@ public final class Description {
                 ideal.isPresent()
                         ? "Ideal cache hit rate: " + Text.decimals(100 * ideal.getAsDouble(), 2) + "%."
                         : "It does not say which prompts share a start, so none will.");
-        shape.doubts.forEach(warning -> document.findings.add(Finding.warning(Finding.Kind.DATASET, warning)));
+        shape.warnings.forEach(warning -> document.findings.add(Finding.warning(Finding.Kind.DATASET, warning)));
         shape.notes.forEach(note -> document.findings.add(Finding.note(Finding.Kind.DATASET, note)));
         document.json.putAll(Json.object()
                 .with("format", shape.format)

@@ -40,7 +40,7 @@ import java.util.stream.Stream;
  * Merges the shards in an output folder into an ordinary result in that folder: {@code result.json} for a load, or
  * {@code sweep.json} for a recipe.
  */
-public final class Merge {
+public final class ShardMerger {
 
     /** A shard's index has this key if the shard ran to its end and no accuracy check or profiler failed. */
     public static final String FINISHED = "finished";
@@ -53,7 +53,7 @@ public final class Merge {
     private final List<ShardSet.Part<JsonFields>> sweeps = new ArrayList<>();
     private final List<String> unreadable = new ArrayList<>();
 
-    public Merge(Path out) throws IOException {
+    public ShardMerger(Path out) throws IOException {
         this.out = out;
         for (Path file : ShardFiles.in(out)) {
             try {

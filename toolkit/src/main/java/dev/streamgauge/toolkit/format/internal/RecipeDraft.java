@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * Holds a recipe as it was read from its file, whatever the format. The planner then applies the flags of {@code run}
  * and checks the points against this machine.
  */
-public final class Draft {
+public final class RecipeDraft {
     private static final int MAX_POINTS = 20_000;
 
     final RecipeOptions options;
@@ -86,7 +86,7 @@ public final class Draft {
     public int warmups;
     public int iterations = 1;
 
-    Draft(RecipeOptions options) {
+    RecipeDraft(RecipeOptions options) {
         this.options = options;
     }
 

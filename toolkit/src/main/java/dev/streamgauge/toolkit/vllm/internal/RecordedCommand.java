@@ -10,8 +10,8 @@ import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParseResult;
 
 /** Rebuilds the command line that is running from its parsed flags, so that a result can record it. */
-public final class TypedCommand {
-    private TypedCommand() {}
+public final class RecordedCommand {
+    private RecordedCommand() {}
 
     /** Returns the command line without the flags in {@code leftOut}, and with secrets redacted. */
     public static String of(CommandSpec command, Set<String> leftOut) {

@@ -26,17 +26,17 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Serves the {@code describe} command. It detects whether a file is a trace or a dataset, measures the traffic that the
- * file would send, and passes that to {@link Description}.
+ * file would send, and passes that to {@link TrafficReport}.
  */
-public final class Traffic {
-    private Traffic() {}
+public final class TrafficDescriber {
+    private TrafficDescriber() {}
 
     /** Describes a file. {@code tokenizer} measures a dataset's texts, whose lengths are estimated if it is null. */
     public static Document describe(TraceSpec trace, @Nullable Tokenizer tokenizer) throws IOException {
         Path file = trace.path();
         try {
             boolean isTrace = !trace.equals(TraceSpec.of(file)) || new TraceFile(file, trace.layout()).isTrace();
-            return Description.of(isTrace ? TrafficShape.of(trace) : ofDataset(file, tokenizer), file);
+            return TrafficReport.of(isTrace ? TrafficShape.of(trace) : ofDataset(file, tokenizer), file);
         } catch (IOException e) {
             throw new IOException("Cannot read " + file + ": " + Json.problem(e), e);
         }
@@ -63,7 +63,7 @@ public final class Traffic {
         shape.notes.add("A turn with no reply and no limit counts as " + ConversationFactory.DEFAULT_OUTPUT_TOKENS
                 + " output tokens.");
         if (tokenizer == null) {
-            shape.doubts.add("Lengths are guessed at four characters a token; name a --tokenizer to measure them.");
+            shape.warnings.add("Lengths are guessed at four characters a token; name a --tokenizer to measure them.");
         }
         return shape;
     }
