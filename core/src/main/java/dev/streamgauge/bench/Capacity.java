@@ -9,15 +9,15 @@ import java.util.List;
 import java.util.OptionalDouble;
 
 /**
- * How many GPUs a demand needs, and what they cost. It sizes only from measured points that met the objectives, and takes
- * replicas to add up. Immutable.
+ * Computes how many GPUs a demand needs, and what they cost. It uses only measured points that met the objectives, and assumes that N
+ * replicas serve N times the traffic of one. Immutable.
  *
  * <pre>{@code
  * Capacity.of(results).slo(Latency.TTFT.percentile(99), 500).demand(100).gpuPrice(3.60).options();
  * }</pre>
  */
 public final class Capacity extends SpecHolder<Sizing> {
-    private static final double MAXIMUM = 1e9;
+    private static final double MAX_VALUE = 1e9;
 
     private Capacity(Sizing spec) {
         super(spec);
@@ -33,13 +33,13 @@ public final class Capacity extends SpecHolder<Sizing> {
         return new Capacity(spec().withObjectives(spec().objectives().and(metric, worst)));
     }
 
-    /** In requests a second, of the kind that was measured. */
+    /** Sets the demand in requests a second, of the kind that was measured. */
     public Capacity demand(double requestsPerSecond) {
         return new Capacity(
                 spec().withDemand(bounded("demand", requestsPerSecond)).withIsUsers(false));
     }
 
-    /** A demand of so many users at once. Only points with a cap and no rate can be sized for it. */
+    /** Sets the demand in concurrent users. Only points with a concurrency limit and no rate can be sized for such a demand. */
     public Capacity users(int count) {
         return new Capacity(spec().withDemand(bounded("users", count)).withIsUsers(true));
     }
@@ -61,11 +61,11 @@ public final class Capacity extends SpecHolder<Sizing> {
     }
 
     private static double bounded(String setting, double value) {
-        return Checks.require(value > 0 && value <= MAXIMUM, setting, value, "a number above 0, and up to a billion");
+        return Checks.require(value > 0 && value <= MAX_VALUE, setting, value, "a number above 0, and up to a billion");
     }
 
     /**
-     * One for each point that met the objectives, cheapest first.
+     * Returns an option for each point that met the objectives, cheapest first.
      *
      * @throws IllegalStateException without a demand and a price
      * @throws IllegalArgumentException if such a point's count of GPUs is not known
@@ -79,7 +79,7 @@ public final class Capacity extends SpecHolder<Sizing> {
         /** What each replica is, and the load that it takes. */
         Point point();
 
-        /** How many servers like that one. */
+        /** How many replicas the demand needs. */
         long replicas();
 
         /** Of all replicas together. */
@@ -88,7 +88,10 @@ public final class Capacity extends SpecHolder<Sizing> {
         /** Of all replicas together. */
         double costPerHour();
 
-        /** At the measured load, with the input's cost laid on the output; empty for work that has no output. */
+        /**
+         * The whole GPU cost divided by the output tokens at the measured load. Input tokens have no price of their own. Empty if the
+         * workload has no output.
+         */
         OptionalDouble costPerMillionOutputTokens();
     }
 }

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 
-/** B against A on one metric, by Welch's test on their forks. Changes are shares of A's mean. Immutable. */
+/** Compares point B with point A on one metric, by Welch's t-test on their forks. Changes are shares of A's mean. Immutable. */
 public final class Comparison {
     private static final double DEFAULT_TOLERANCE = 0.01;
 
@@ -70,21 +70,27 @@ public final class Comparison {
         return hasInterval() ? OptionalDouble.of(welch().error() / Math.abs(a.mean())) : OptionalDouble.empty();
     }
 
-    /** Two-sided; empty if a side is a single run. */
+    /** The two-sided p-value; empty if a side is a single run. */
     public OptionalDouble pValue() {
         return hasInterval() ? OptionalDouble.of(welch().pValue()) : OptionalDouble.empty();
     }
 
-    /** Same if the interval lies within the tolerance, inconclusive if it includes no change, and otherwise its direction. */
+    /**
+     * Returns {@code SAME} if the interval lies within the tolerance, {@code INCONCLUSIVE} if it includes zero, and otherwise {@code
+     * BETTER} or {@code WORSE}.
+     */
     public Verdict verdict() {
         double error = error().orElse(Double.POSITIVE_INFINITY);
         if (Math.abs(change()) + error <= tolerance) {
             return Verdict.SAME;
         }
-        return Math.abs(change()) <= error ? Verdict.INCONCLUSIVE : loss() > 0 ? Verdict.WORSE : Verdict.BETTER;
+        if (Math.abs(change()) <= error) {
+            return Verdict.INCONCLUSIVE;
+        }
+        return loss() > 0 ? Verdict.WORSE : Verdict.BETTER;
     }
 
-    /** About how many forks a side would decide an inconclusive comparison; empty if it is decided or there is no telling. */
+    /** Estimates how many forks each side needs to decide an inconclusive comparison; empty if it is decided or no estimate is possible. */
     public OptionalInt forksNeeded() {
         if (!verdict().equals(Verdict.INCONCLUSIVE) || !hasInterval() || !isOverForks(a) || !isOverForks(b)) {
             return OptionalInt.empty();
@@ -121,9 +127,14 @@ public final class Comparison {
     @Override
     public String toString() {
         OptionalInt forks = forksNeeded();
-        String basis = forks.isPresent() ? "; about " + forks.getAsInt() + " forks a side would decide" : "";
-        basis = a.isWithinOneServer() || b.isWithinOneServer() ? " within one server; another may differ" : basis;
-        basis = hasInterval() ? basis : ": a single run has no error bar, so use 3 forks or more";
+        String basis = "";
+        if (!hasInterval()) {
+            basis = ": a single run has no error bar, so use 3 forks or more";
+        } else if (a.isWithinOneServer() || b.isWithinOneServer()) {
+            basis = " within one server; another may differ";
+        } else if (forks.isPresent()) {
+            basis = "; about " + forks.getAsInt() + " forks a side would decide";
+        }
         return metric + ": " + a + " to " + b + ", " + Text.change(change())
                 + (hasInterval() ? " +/- " + Text.decimals(100 * error().orElseThrow(), 1) + "%" : "") + ", "
                 + verdict() + basis

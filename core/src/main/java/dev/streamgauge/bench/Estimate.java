@@ -17,7 +17,7 @@ public final class Estimate extends SpecHolder<Mean> {
         super(spec);
     }
 
-    /** In the metric's unit. */
+    /** The mean, in the metric's unit. */
     public double mean() {
         return spec().mean();
     }
@@ -27,7 +27,7 @@ public final class Estimate extends SpecHolder<Mean> {
         return spec().error();
     }
 
-    /** How many forks it rests on, or iterations if there was one fork, or questions for an accuracy. */
+    /** The number of samples: forks, or iterations if there was one fork, or questions for an accuracy. */
     public int count() {
         return spec().count();
     }

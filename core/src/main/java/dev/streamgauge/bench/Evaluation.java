@@ -6,7 +6,9 @@ import dev.streamgauge.result.Summary;
 import dev.streamgauge.server.RunningServer;
 import java.util.function.Function;
 
-/** A check of a server that is not a load, such as an accuracy. {@code LmEval} is one. */
+/**
+ * Checks something other than a server's speed, such as its accuracy. Add one with {@link Scenario#evaluate}; {@code LmEval} is an example.
+ */
 public interface Evaluation {
     /** Your own check, under a {@link #description}. */
     static Evaluation of(String description, Function<RunningServer, ? extends Summary> check) {
@@ -25,11 +27,11 @@ public interface Evaluation {
     }
 
     /**
-     * Its scores join the point's, and cannot replace a measured one. If it throws, the point gets a warning and loses
-     * nothing.
+     * Runs the check. Its scores are added to the point's, and cannot replace a measured score. If it throws, the point gets a warning and
+     * keeps its measurements.
      */
     Summary run(RunningServer server);
 
-    /** It should hold every setting, since scores are reused and compared only while it stays the same. */
+    /** Describes the check. Include every setting, since scores are reused and compared only while the description stays the same. */
     String description();
 }

@@ -6,7 +6,7 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
-/** How many fresh servers measure each point. The default is 3. A method's wins over its class's. */
+/** Sets how many fresh servers measure each point. The default is 3. An annotation on a method overrides one on its class. */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)
 @Target({ElementType.TYPE, ElementType.METHOD})

@@ -29,7 +29,7 @@ public final class Frontier {
     }
 
     /**
-     * One for each dataset, and so for each input and output length. Only clean points take part.
+     * Returns a frontier for each dataset, and so for each input and output length. Only {@linkplain Point#isClean clean} points take part.
      *
      * @throws IllegalArgumentException if one has no GPU count
      */
@@ -51,7 +51,7 @@ public final class Frontier {
         return dataset;
     }
 
-    /** Those that no other equals or beats on both axes, from the slowest user to the fastest. */
+    /** The points that no other point equals or beats on both axes, in rising order of tokens/s/user. */
     public List<Point> points() {
         return points;
     }

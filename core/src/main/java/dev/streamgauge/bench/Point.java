@@ -10,14 +10,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** What was measured for one scenario. Immutable. Streamgauge implements this. */
+/** Holds the measurements of one scenario, which is one combination of parameters in a sweep. Immutable. Streamgauge implements this. */
 public interface Point {
-    /** A single run, so that it can be compared or gated. */
+    /** Wraps a single run as a point, so that it can be compared or gated. */
     static Point of(Summary run) {
         return of(run.metadata().getOrDefault("benchmark", "run"), Map.of(), List.of(List.of(run)));
     }
 
-    /** Runs that were made elsewhere. Each inner list holds those of one server or process. */
+    /** Makes a point from runs that were measured elsewhere. Each inner list holds the runs of one server or process. */
     static Point of(String benchmark, Map<String, String> params, List<? extends List<? extends Summary>> forks) {
         List<List<Summary>> measured = forks.stream()
                 .filter(fork -> !fork.isEmpty())
@@ -46,7 +46,7 @@ public interface Point {
                 .toList();
     }
 
-    /** One for each profiler that the runner had. */
+    /** The output of each profiler that the runner had. */
     List<Profile> profiles();
 
     /** Why it did not get all of its iterations; empty if it did. */
@@ -58,12 +58,12 @@ public interface Point {
     /** Whether it got every iteration, and no request failed. */
     boolean isClean();
 
-    /** Over the iterations that ran to their end on a live server; empty if none has this figure. */
+    /** Estimates the metric from the iterations that ran to their end on a live server; empty if none has this metric. */
     Optional<Estimate> estimate(Metric metric);
 
     /**
-     * Holds it to the objectives that its runs were given with {@code LoadTest.slo}. It also fails if it lacks a run, or
-     * if more requests failed than {@code LoadTest.maxFailureRate} allows.
+     * Checks the point against the objectives that its runs were given with {@code LoadTest.slo}. The point also fails if it lacks a run,
+     * or if more requests failed than {@code LoadTest.maxFailureRate} allows.
      */
     default Gate.Outcome judge() {
         return Judge.byStoredObjectives(List.of(this));

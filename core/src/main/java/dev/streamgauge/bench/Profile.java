@@ -4,14 +4,14 @@ import dev.streamgauge.result.Finding;
 import java.nio.file.Path;
 import java.util.List;
 
-/** What a {@link Profiler} left of one point. Streamgauge implements this. */
+/** Lists the files and findings that a {@link Profiler} produced for one point. Streamgauge implements this. */
 public interface Profile {
-    /** It is named after the profiler. */
+    /** The folder that holds the files, which is named after the profiler. */
     Path folder();
 
-    /** As the profiler wrote them; there is often one for each GPU. */
+    /** The files as the profiler wrote them. There is often one for each GPU. */
     List<Path> files();
 
-    /** A profiler that failed has one of the kind {@code PROFILER_FAILED}. */
+    /** The profiler's findings, which include one of the kind {@code PROFILER_FAILED} if it failed. */
     List<Finding> findings();
 }

@@ -37,7 +37,10 @@ public final class Profiler extends SpecHolder<ProfilerSpec> {
         return new Profiler(new ProfilerSpec(new WrappedProfiling(requireNonNull(profiler, "profiler"))));
     }
 
-    /** The default is one wave of the point's requests (8 if it has no cap), with 32 output tokens at most. */
+    /**
+     * Sets the workload to profile. The default sends as many requests as the point's concurrency limit (8 if it has none), each with at
+     * most 32 output tokens.
+     */
     public Profiler workload(Workload profiled) {
         return new Profiler(new ProfilerSpec(
                 spec().method(), Specs.of(requireNonNull(profiled, "workload")), spec().stopTimeout()));
@@ -49,7 +52,10 @@ public final class Profiler extends SpecHolder<ProfilerSpec> {
                 new ProfilerSpec(spec().method(), spec().workload(), Checks.positive("stopTimeout", limit)));
     }
 
-    /** For one run against a server that was started with its profiler enabled. That run's figures include the profiler's cost. */
+    /**
+     * Returns an observer that profiles one run on a server that was started with its profiler enabled. That run's metrics include the
+     * profiler's overhead.
+     */
     public Observer observer() {
         return spec().window()
                 .orElseThrow(() ->

@@ -14,7 +14,8 @@ import java.util.Optional;
 /** Every point of a sweep. Immutable. {@code toString} gives the table. Streamgauge implements this. */
 public interface Results {
     /**
-     * Reads the folder of an earlier sweep, or a recorded baseline's file. The samples of a sweep that would fill the heap stay on disk, and are read when they are asked for.
+     * Reads the folder of an earlier sweep, or a recorded baseline's file. The samples of a sweep that would fill the heap stay on disk,
+     * and are read when they are asked for.
      *
      * @throws IOException naming the file and the place in it
      */
@@ -34,14 +35,14 @@ public interface Results {
     List<Point> points();
 
     /**
-     * The same points, each run cut to its steady state, for a frontier, a report or a gate. A point
-     * of which a run had none counts as failed.
+     * Returns the same points with each run cut to its steady state, for a frontier, a report or a gate. A point counts as failed if any of
+     * its runs had no steady state.
      */
     default Results steady() {
         return of(points().stream().map(PointData::steadyOf).toList());
     }
 
-    /** By its whole name. */
+    /** Finds a point by its full name. */
     default Optional<Point> find(String name) {
         return points().stream().filter(point -> point.name().equals(name)).findFirst();
     }

@@ -32,12 +32,12 @@ public final class Runner extends SpecHolder<RunnerSpec> {
         super(spec);
     }
 
-    /** Classes with {@link Benchmark} methods. */
+    /** Makes a runner for classes with {@link Benchmark} methods. */
     public static Runner of(Class<?>... benchmarks) {
         return new Runner(RunnerSpec.of(List.of(benchmarks), List.of()));
     }
 
-    /** The same with no annotations. Each scenario needs a name or parameters of its own. */
+    /** Makes a runner for scenarios, without annotations. Each scenario needs a name or parameters of its own. */
     public static Runner of(List<Scenario> scenarios) {
         return new Runner(
                 RunnerSpec.of(List.of(), scenarios.stream().map(Specs::of).toList()));
@@ -76,13 +76,13 @@ public final class Runner extends SpecHolder<RunnerSpec> {
         return new Runner(spec().withParams(Copies.plus(spec().params(), name, List.of(values))));
     }
 
-    /** What the table shows; the first is also in the progress lines. Results keep everything. */
+    /** Sets the metrics that the table shows. The first is also in the progress lines. The results keep all metrics. */
     public Runner metrics(Metric... metrics) {
         Checks.atLeast("the number of metrics", metrics.length, 1);
         return new Runner(spec().withMetrics(List.of(metrics)));
     }
 
-    /** Saves each iteration there as it ends, and servers' logs. A later run into the same folder reuses what succeeded. */
+    /** Saves each iteration in this folder as it ends, with the servers' logs. A later run into the same folder reuses what succeeded. */
     public Runner out(Path folder) {
         return new Runner(spec().withFolder(spec().folder().at(requireNonNull(folder, "folder"))));
     }
@@ -107,7 +107,7 @@ public final class Runner extends SpecHolder<RunnerSpec> {
     }
 
     /**
-     * Takes the table and the progress lines, those of launchers with no listener included. The default is standard
+     * Sets the receiver of the table and the progress lines, including those of launchers that have no listener. The default is standard
      * output.
      */
     public Runner onProgress(Consumer<String> lines) {

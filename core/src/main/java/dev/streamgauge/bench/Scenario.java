@@ -55,7 +55,7 @@ public final class Scenario extends SpecHolder<ScenarioSpec> {
         return new Scenario(spec().withSetUp(Copies.plus(spec().setUp(), step)));
     }
 
-    /** Adds a step after them, however they end. */
+    /** Adds a step after this point's iterations in each fork, however they end. */
     public Scenario tearDown(Consumer<RunningServer> step) {
         return new Scenario(spec().withTearDown(Copies.plus(spec().tearDown(), step)));
     }

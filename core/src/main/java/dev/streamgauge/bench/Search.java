@@ -39,7 +39,7 @@ public final class Search extends SpecHolder<SearchSpec> {
         super(spec);
     }
 
-    /** Caps on a scenario's workload, whose count of requests is raised to twice the cap if it is less. */
+    /** Searches the concurrency limit of a scenario's workload. The number of requests is raised to twice the limit if it is less. */
     public static Search concurrency(int lowest, int highest) {
         return new Search(SearchSpec.of(LoadKind.CONCURRENCY, lowest, highest));
     }
@@ -50,17 +50,17 @@ public final class Search extends SpecHolder<SearchSpec> {
                 .over(load -> LoadKind.CONCURRENCY.at(Specs.of(workloadFor.apply((int) load)), load));
     }
 
-    /** Rates of a scenario's workload, in requests a second. Give that a duration long enough for a queue to build. */
+    /** Searches the rate of a scenario's workload, in requests a second. Give the workload a duration long enough for a queue to build. */
     public static Search rate(double lowest, double highest) {
         return new Search(SearchSpec.of(LoadKind.RATE, lowest, highest));
     }
 
-    /** Poisson rates of this workload. */
+    /** Searches the Poisson rate of this workload. */
     public static Search rate(double lowest, double highest, Workload workload) {
         return rate(lowest, highest).over(load -> LoadKind.RATE.at(Specs.of(workload.rate(Rate.poisson(load))), load));
     }
 
-    /** Speeds at which a scenario's trace is replayed. */
+    /** Searches the speed at which a scenario's trace is replayed. */
     public static Search traceSpeed(double lowest, double highest) {
         return new Search(SearchSpec.of(LoadKind.TRACE_SPEED, lowest, highest));
     }
@@ -76,8 +76,8 @@ public final class Search extends SpecHolder<SearchSpec> {
     }
 
     /**
-     * Confirms the answer: the loads on either side of it get so many runs, and a load passes only if all of its runs do. With
-     * more than 1, which is the default, a percentile that is too near its limit for the number of requests does not pass.
+     * Confirms the answer: the loads on either side of it get this many runs, and a load passes only if all of its runs do. With more than
+     * one run, a percentile that is too near its limit for the number of requests does not pass. The default is 1.
      */
     public Search repeats(int runs) {
         return new Search(spec().withRepeats(Checks.between("repeats", runs, 1, 20)));
@@ -109,12 +109,12 @@ public final class Search extends SpecHolder<SearchSpec> {
         return run(Specs.of(scenario), RunnerSpec.of(List.of(), List.of()).withFolder(new SweepFolder(out)));
     }
 
-    /** For a search that has its own workload, on a server that is left running. */
+    /** Runs a search that has its own workload on this server, and leaves the server running. */
     public Outcome run(RunningServer server) {
         return run(Specs.wrap(ScenarioSpec.on(server, ownWorkload()).withName("search"), Scenario.class));
     }
 
-    /** For a search that has its own workload, on servers that this launcher starts. */
+    /** Runs a search that has its own workload on servers that this launcher starts. */
     public Outcome run(Launcher launcher, Path out) {
         return run(Scenario.of(launcher, ownWorkload()).named("search"), out);
     }
@@ -147,16 +147,16 @@ public final class Search extends SpecHolder<SearchSpec> {
 
     /** What a search found. Streamgauge implements this. */
     public interface Outcome {
-        /** In the order in which they ran. */
+        /** The probes, in the order in which they ran. */
         List<Probe> probes();
 
         /** False if the server was lost or the thread interrupted, so that a higher load may also pass. */
         boolean isComplete();
 
-        /** If loads above the best passed only now and then, the highest of them. The answer is then that range. */
+        /** The highest load above the best that passed only in some runs, if any. The answer is then the range up to that load. */
         OptionalDouble upTo();
 
-        /** Present if a run at the best load had too few requests to be sure of a percentile: how many it needs. */
+        /** How many requests a run needs, if a run at the best load had too few to be sure of a percentile. */
         OptionalLong requestsNeeded();
 
         /** The passing probe with the highest load; empty if even the lowest failed. */

@@ -28,12 +28,12 @@ public final class Tuner extends SpecHolder<TunerSpec> {
         return new Tuner(new TunerSpec(Specs.of(runner), null, Objectives.NONE, TunerSpec.DEFAULT_STARTS, null));
     }
 
-    /** Aims at the most of a metric whose rise is a gain. */
+    /** Sets the goal to a metric for which higher is better. */
     public Tuner maximize(Metric metric) {
         return new Tuner(spec().withGoal(TunerSpec.goal(metric, true)));
     }
 
-    /** Aims at the least of a metric whose rise is a loss. */
+    /** Sets the goal to a metric for which lower is better. */
     public Tuner minimize(Metric metric) {
         return new Tuner(spec().withGoal(TunerSpec.goal(metric, false)));
     }
@@ -48,13 +48,13 @@ public final class Tuner extends SpecHolder<TunerSpec> {
         return new Tuner(spec().withStarts(Checks.between("starts", count, 1, TunerSpec.MAX_STARTS)));
     }
 
-    /** It stops exploring in time to measure the winner again, and starts nothing after this long. */
+    /** Sets a time budget. The tuner stops exploring in time to measure the winner again, and starts no server after this long. */
     public Tuner time(Duration budget) {
         return new Tuner(spec().withTime(Checks.positive("time", budget)));
     }
 
     /**
-     * An interrupt ends it with what it has.
+     * Runs the tuner. If the thread is interrupted, it returns what it has found so far.
      *
      * @throws IllegalStateException if it has nothing to maximize or minimize; and whatever {@link Runner#run} throws
      */

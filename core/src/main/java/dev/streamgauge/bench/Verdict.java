@@ -1,6 +1,9 @@
 package dev.streamgauge.bench;
 
-/** What a comparison concludes of its second side. Not an enum, so that it can grow; each is one object. */
+/**
+ * Says how a {@link Comparison}'s second side compares with its first. It is not an enum, so that values can be added; each value is a
+ * single object.
+ */
 public final class Verdict {
     /** The whole interval lies on the good side of no change, and not all of it within the tolerance. */
     public static final Verdict BETTER = new Verdict("better");

@@ -6,7 +6,7 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
-/** Unmeasured runs of the workload on each server, before a point is measured. The default is 1. */
+/** Sets how many unmeasured runs of the workload each server gets before a point is measured. The default is 1. */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)
 @Target({ElementType.TYPE, ElementType.METHOD})

@@ -33,14 +33,14 @@ import org.opentest4j.TestAbortedException;
  */
 public final class BenchmarkTests {
     private final RunnerSpec runner;
-    private final Function<ScenarioSweep, ScenarioSweep.Judged> measuring;
+    private final Function<ScenarioSweep, ScenarioSweep.Judged> runSweep;
     private ScenarioSweep.@Nullable Judged measured;
-    private @Nullable RuntimeException refusal;
-    private String missing = "";
+    private @Nullable RuntimeException sweepFailure;
+    private String missingRequirement = "";
 
-    private BenchmarkTests(RunnerSpec runner, Function<ScenarioSweep, ScenarioSweep.Judged> measuring) {
+    private BenchmarkTests(RunnerSpec runner, Function<ScenarioSweep, ScenarioSweep.Judged> runSweep) {
         this.runner = runner;
-        this.measuring = measuring;
+        this.runSweep = runSweep;
     }
 
     /** A point fails if it does not finish, loses more requests than its scenario allows, or misses one of its objectives. */
@@ -60,20 +60,20 @@ public final class BenchmarkTests {
     }
 
     private synchronized ScenarioSweep.Judged measured() throws IOException {
-        if (measured == null && refusal == null) {
+        if (measured == null && sweepFailure == null) {
             ScenarioSweep sweep = new ScenarioSweep(
                     runner.folder().path() != null
                             ? runner
                             : runner.withFolder(runner.folder().at(ReportFiles.newFolder())));
             try {
-                measured = measuring.apply(sweep);
-                missing = sweep.missingRequirement().orElse("");
+                measured = runSweep.apply(sweep);
+                missingRequirement = sweep.missingRequirement().orElse("");
             } catch (RuntimeException e) {
-                refusal = e;
+                sweepFailure = e;
             }
         }
-        if (refusal != null) {
-            throw refusal;
+        if (sweepFailure != null) {
+            throw sweepFailure;
         }
         return Objects.requireNonNull(measured);
     }
@@ -81,16 +81,16 @@ public final class BenchmarkTests {
     private void judge(String name, List<String> names) throws IOException {
         ScenarioSweep.Judged all = measured();
         Point point = all.results().find(name).orElseThrow();
-        if ((point.isSkipped() || (point.forks().isEmpty() && !missing.isEmpty()))
+        if ((point.isSkipped() || (point.forks().isEmpty() && !missingRequirement.isEmpty()))
                 && !Boolean.getBoolean("streamgauge.failOnSkip")) {
-            throw new TestAbortedException(point.failure().orElse(missing));
+            throw new TestAbortedException(point.failure().orElse(missingRequirement));
         }
-        // A fault that is no point's, such as a baseline that cannot be written, fails them all.
+        // A failure that belongs to no point, such as a baseline that cannot be written, fails every test.
         List<Verdicts.Line> lines = new ArrayList<>(all.verdicts().lines());
         lines.removeIf(line -> !line.point().equals(name) && names.contains(line.point()));
-        point.failure()
-                .filter(why -> point.isSkipped())
-                .ifPresent(why -> lines.add(Verdicts.Line.failure(name, name + ": " + why)));
+        if (point.isSkipped()) {
+            point.failure().ifPresent(why -> lines.add(Verdicts.Line.failure(name, name + ": " + why)));
+        }
         Verdicts own = new Verdicts(lines);
         System.out.print(new ResultsData(List.of(point), runner.metrics()));
         own.having(Verdicts.Status.PASS).forEach(System.out::println);

@@ -16,7 +16,7 @@ import org.apache.commons.io.function.IOConsumer;
 import org.apache.commons.io.function.Uncheck;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
-/** Saves the results of tests, and remembers where, so that a failure can say. */
+/** Saves the results of tests and remembers their files, so that a failed assertion can name the file. */
 final class ReportFiles {
     private static final AtomicInteger PUBLISHED = new AtomicInteger();
     private static final Map<Summary, Path> SAVED = Collections.synchronizedMap(new WeakHashMap<>());
@@ -43,13 +43,13 @@ final class ReportFiles {
         return Optional.ofNullable(result instanceof RunResult ? SAVED.get(result) : null);
     }
 
-    /** Among Gradle's or Maven's output. */
+    /** Creates a folder within Gradle's or Maven's output folder. */
     static Path newFolder() throws IOException {
         boolean isGradle = System.getProperty("org.gradle.test.worker") != null;
         return Files.createTempDirectory(Folders.create(Path.of(isGradle ? "build" : "target", "streamgauge")), "run-");
     }
 
-    /** It is a class of its own, so that an older JUnit never loads what it lacks. */
+    /** This call is in a class of its own, so that the JUnit 5.12 types that it uses are never loaded on an older JUnit. */
     private static final class Attachments {
         @SuppressWarnings({"deprecation", "removal"
         }) // The media type that JUnit 5.12 has, which later versions still take.

@@ -30,7 +30,7 @@ public final class RunResultAssert extends SummaryAssert<RunResultAssert, RunRes
         return new RunResultAssert(actual).isNotNull();
     }
 
-    /** For figures with no samples behind them, such as an accuracy's. */
+    /** Starts assertions on scores that have no samples behind them, such as an accuracy's. */
     public static SummaryAssert<?, Summary> assertThat(Summary actual) {
         return new OfSummary(actual).isNotNull();
     }

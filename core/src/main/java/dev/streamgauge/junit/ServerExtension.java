@@ -127,11 +127,13 @@ public final class ServerExtension
     @Override
     public void beforeAll(ExtensionContext context) {
         // A nested class calls this again, and uses its parent's server.
-        owner = owner == null ? context : owner;
+        if (owner == null) {
+            owner = context;
+        }
         current = context;
     }
 
-    /** Starting here makes a skip show against each test. */
+    /** Starts the server here, and not in {@link #beforeAll}, so that each test is reported as skipped if the server cannot run. */
     @Override
     public void beforeEach(ExtensionContext context) {
         current = context;

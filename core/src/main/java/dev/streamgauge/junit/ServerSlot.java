@@ -6,7 +6,10 @@ import dev.streamgauge.server.RunningServer;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
-/** Holds one server at most. JUnit closes it with its store: through one interface before 5.13, and the other after. */
+/**
+ * Holds at most one server for {@link ServerExtension}. JUnit closes it with its store, as a {@code CloseableResource} before 5.13 and as
+ * an {@link AutoCloseable} from then on.
+ */
 @SuppressWarnings("deprecation")
 final class ServerSlot implements AutoCloseable, ExtensionContext.Store.CloseableResource {
     private @Nullable Object key;

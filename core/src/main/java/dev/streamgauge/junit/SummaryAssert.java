@@ -41,7 +41,7 @@ public class SummaryAssert<S extends SummaryAssert<S, A>, A extends Summary> ext
         return compare(metric, LimitCheck.Relation.AT_MOST, maximum);
     }
 
-    /** Notes are allowed. */
+    /** Checks that no finding is a warning. Notes are allowed. */
     public S hasNoWarnings() {
         List<Finding.Kind> kinds = actual.findings().stream()
                 .filter(Finding::isWarning)
@@ -50,7 +50,7 @@ public class SummaryAssert<S extends SummaryAssert<S, A>, A extends Summary> ext
         return check(kinds.isEmpty(), "no warnings", "it has " + kinds);
     }
 
-    /** As a warning or a note. */
+    /** Checks that the run has this finding, as a warning or as a note. */
     public S hasFinding(Finding.Kind kind) {
         return check(
                 actual.has(kind),
@@ -58,7 +58,7 @@ public class SummaryAssert<S extends SummaryAssert<S, A>, A extends Summary> ext
                 "it has " + actual.findings().stream().map(Finding::kind).toList());
     }
 
-    /** Neither as a warning nor as a note. */
+    /** Checks that the run does not have this finding, either as a warning or as a note. */
     public S hasNoFinding(Finding.Kind kind) {
         return check(!actual.has(kind), "no finding " + kind, "it has one");
     }

@@ -37,13 +37,16 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** A sweep cut down to what a gate needs, to be kept in version control. Each figure has a line of its own, with its forks' values. */
+/**
+ * Reads and writes a baseline file, which holds only what a gate needs from a sweep and is meant for version control. Each metric has a
+ * line of its own with the values of its forks.
+ */
 public final class BaselineFile {
     public static final String KIND = "streamgauge-baseline";
 
     private static final Pattern KEPT_METADATA = Pattern.compile(
             "workload\\.dataset|endpoint\\.model|server\\.(engine|version|gpus)|gpu\\.model|client\\.(cpu|cores|system)|evaluated|source\\.(format|loadUnknown)");
-    private static final List<Metric> DEFAULTS = List.of(
+    private static final List<Metric> DEFAULT_METRICS = List.of(
             Metric.OUTPUT_THROUGHPUT,
             Metric.REQUEST_THROUGHPUT,
             Metric.TOTAL_THROUGHPUT,
@@ -82,16 +85,16 @@ public final class BaselineFile {
         if (runs.get(0) instanceof RunResult measured) {
             metadata.put("source.date", measured.startedAt().toString().substring(0, "2026-01-31".length()));
         }
-        Set<Finding.Kind> told = new HashSet<>();
+        Set<Finding.Kind> seenKinds = new HashSet<>();
         List<Finding> findings = runs.stream()
                 .flatMap(run -> run.findings().stream())
                 .filter(finding -> (finding.isWarning() || finding.kind().equals(Finding.Kind.SIMULATED))
-                        && told.add(finding.kind()))
+                        && seenKinds.add(finding.kind()))
                 .toList();
         List<Metric> companions = gated.stream()
                 .flatMap(metric -> Stream.of(SampledMetric.standardError(metric), SampledMetric.samples(metric)))
                 .toList();
-        List<String> scores = Copies.joined(gated, companions, DEFAULTS).stream()
+        List<String> scores = Copies.joined(gated, companions, DEFAULT_METRICS).stream()
                 .distinct()
                 .filter(metric ->
                         runs.stream().anyMatch(run -> run.scores().get(metric).isPresent()))
@@ -105,7 +108,7 @@ public final class BaselineFile {
                 + Json.toText(point.params())
                 + ",\n      \"plan\": " + Json.toText(workloadOf(runs.get(0)).fields()) + ",\n      \"metadata\": {"
                 + lines(metadata.entrySet().stream()
-                        .map(fact -> Json.toText(fact.getKey()) + ": " + Json.toText(fact.getValue()))
+                        .map(entry -> Json.toText(entry.getKey()) + ": " + Json.toText(entry.getValue()))
                         .toList())
                 + "},\n      \"findings\": ["
                 + lines(SummaryFile.findingsAsJson(findings).stream()
@@ -114,7 +117,7 @@ public final class BaselineFile {
                 + "],\n      \"scores\": [" + lines(scores) + "]\n    }";
     }
 
-    /** A baseline is committed, so it keeps no address, path or seed: only what a comparison goes by. */
+    /** Keeps only the settings that a comparison uses. A baseline is committed, so it must hold no address, path or seed. */
     private static RunPlan workloadOf(Summary run) {
         return RunPlan.of(run)
                 .changingWorkloads(part -> part.only(
@@ -144,7 +147,7 @@ public final class BaselineFile {
             Map<String, String> metadata = point.texts("metadata");
             List<Finding> findings = SummaryFile.findings(point);
             RunPlan plan = StoredFormat.planIn(point);
-            List<List<Summary>> forks = figuresOf(point).stream()
+            List<List<Summary>> forks = scoresOf(point).stream()
                     .map(fork -> fork.stream()
                             .<Summary>map(figures -> new ListedSummary(Scores.of(figures), plan, metadata, findings))
                             .toList())
@@ -154,15 +157,15 @@ public final class BaselineFile {
         return points;
     }
 
-    /** By fork and iteration. */
-    private static List<List<Map<Metric, Double>>> figuresOf(JsonFields point) throws IOException {
+    /** Returns the scores of each run, indexed by fork and then by iteration. */
+    private static List<List<Map<Metric, Double>>> scoresOf(JsonFields point) throws IOException {
         List<List<Map<Metric, Double>>> forks = new ArrayList<>();
         for (JsonFields score : point.objects("scores")) {
             Metric metric = SummaryFile.metricOf(score);
             List<?> values = score.list("forks");
             for (int fork = 0; fork < values.size(); fork++) {
-                if (!(values.get(fork) instanceof List<?> own
-                        && own.stream()
+                if (!(values.get(fork) instanceof List<?> iterations
+                        && iterations.stream()
                                 .allMatch(value ->
                                         value instanceof Number number && Double.isFinite(number.doubleValue())))) {
                     throw score.wrong("forks", "a list of numbers for each fork");
@@ -170,11 +173,11 @@ public final class BaselineFile {
                 if (fork == forks.size()) {
                     forks.add(new ArrayList<>());
                 }
-                for (int iteration = 0; iteration < own.size(); iteration++) {
+                for (int iteration = 0; iteration < iterations.size(); iteration++) {
                     if (iteration == forks.get(fork).size()) {
                         forks.get(fork).add(new LinkedHashMap<>());
                     }
-                    forks.get(fork).get(iteration).put(metric, ((Number) own.get(iteration)).doubleValue());
+                    forks.get(fork).get(iteration).put(metric, ((Number) iterations.get(iteration)).doubleValue());
                 }
             }
         }

@@ -19,7 +19,7 @@ import java.util.TreeSet;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/** A profiler's files, and {@code profile.json}, which is written last and says how it went. */
+/** The folder in which one profiler leaves its files for one point. {@code profile.json} is written last and holds the findings. */
 public record ProfileFolder(Path folder, List<Path> files, List<Finding> findings) implements Profile {
     private static final String RECORD = "profile.json";
 
@@ -27,7 +27,7 @@ public record ProfileFolder(Path folder, List<Path> files, List<Finding> finding
         return pointFolder.resolve("profiles").resolve(profiler.toString()).toAbsolutePath();
     }
 
-    /** What an earlier attempt left is set aside, so that it is not read as another rank. */
+    /** Creates an empty folder. Files from an earlier attempt are moved aside, so that they are not mistaken for another rank's traces. */
     public static Path prepare(Path folder) throws IOException {
         if (Files.exists(folder)) {
             Files.move(folder, folder.resolveSibling(".failed-" + UUID.randomUUID() + "-" + folder.getFileName()));

@@ -14,34 +14,34 @@ import java.nio.file.Path;
 import java.time.Instant;
 
 /**
- * Bounds the memory of many stored runs. The first stay whole, and the rest keep only their figures, and read their
- * file again when their samples are asked for.
+ * Limits the memory that a sweep's runs take. The first runs stay in memory whole. Later runs keep only their scores, and read their files
+ * again when their samples are needed.
  */
 public final class RunCache {
     /** A request with its sorted latencies takes about 300 bytes, and the runs may fill an eighth of the heap. */
-    private static final int HEAP_BYTES_A_ROW = 300 * 8;
+    private static final int HEAP_BYTES_PER_REQUEST = 300 * 8;
 
-    /** A run's histogram of gaps and its slices weigh about as much as this many requests. */
-    private static final int ROWS_A_RUN = 100;
+    /** A run's histogram of gaps and its slices take about as much memory as this many requests. */
+    private static final int RUN_OVERHEAD_IN_REQUESTS = 100;
 
     private final Interner names = new Interner();
-    private long rowsLeft;
+    private long requestsLeft;
 
     public RunCache() {
-        this(Runtime.getRuntime().maxMemory() / HEAP_BYTES_A_ROW);
+        this(Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_REQUEST);
     }
 
-    public RunCache(long rows) {
-        this.rowsLeft = rows;
+    public RunCache(long maxRequests) {
+        this.requestsLeft = maxRequests;
     }
 
     public Summary keep(Summary run, Path file) {
         if (!(run instanceof MeasuredRun measured) || !Files.isRegularFile(file)) {
             return run;
         }
-        rowsLeft -= ROWS_A_RUN + measured.requests().size();
+        requestsLeft -= RUN_OVERHEAD_IN_REQUESTS + measured.requests().size();
         Instant startedAt = measured.startedAt();
-        return rowsLeft >= 0 ? run : measured.withSamplesOnDisk(() -> samplesOf(file, startedAt), names);
+        return requestsLeft >= 0 ? run : measured.withSamplesOnDisk(() -> samplesOf(file, startedAt), names);
     }
 
     private static Window samplesOf(Path file, Instant startedAt) {

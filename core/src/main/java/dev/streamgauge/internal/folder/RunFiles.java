@@ -23,21 +23,21 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The files of one point's runs. No run is ever deleted, and a damaged file costs only itself. */
+/** Saves and loads the result files in a point's folder. No run is ever deleted, and a damaged file does not affect the others. */
 public final class RunFiles {
-    private static final DateTimeFormatter STAMP =
+    private static final DateTimeFormatter TIMESTAMP =
             DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss-", Locale.ROOT).withZone(ZoneOffset.UTC);
 
     private RunFiles() {}
 
-    /** Both count from 1. */
-    public static Path of(Path home, int fork, int iteration) {
-        return home.resolve("fork-" + fork + "-iteration-" + iteration + ".json");
+    /** Returns the path of a run's result file. The fork and the iteration count from 1. */
+    public static Path of(Path pointFolder, int fork, int iteration) {
+        return pointFolder.resolve("fork-" + fork + "-iteration-" + iteration + ".json");
     }
 
     /**
-     * The journal stands in for a file that is absent. Empty if there is neither, or it is empty or cut short. One that is
-     * whole and cannot be read, as of a later release, throws.
+     * Loads a run from its result file, or from its journal if that file is absent. Returns empty if there is neither, or if the file is
+     * empty or truncated. Throws if the file is complete but unreadable, as one from a later release may be.
      */
     public static Optional<Summary> load(Path result) throws IOException {
         Path file = Files.exists(result) ? result : Journal.beside(result);
@@ -52,15 +52,16 @@ public final class RunFiles {
     }
 
     /** How many of a point's runs have a result file. */
-    static long countIn(Path home, int forks, int iterations) {
+    static long countIn(Path pointFolder, int forks, int iterations) {
         return IntStream.rangeClosed(1, forks)
                 .boxed()
-                .flatMap(fork -> IntStream.rangeClosed(1, iterations).mapToObj(iteration -> of(home, fork, iteration)))
+                .flatMap(fork ->
+                        IntStream.rangeClosed(1, iterations).mapToObj(iteration -> of(pointFolder, fork, iteration)))
                 .filter(Files::exists)
                 .count();
     }
 
-    /** False for a file that is empty or cut short, as a full disk or a lost copy leaves one. */
+    /** Returns false for a file that is empty or truncated, such as after a full disk or an interrupted copy. */
     public static boolean isWholeJson(Path file) throws IOException {
         try (JsonParser parser = Json.FACTORY.createParser(file.toFile())) {
             return parser.nextToken() != null && parser.skipChildren() != null;
@@ -69,7 +70,7 @@ public final class RunFiles {
         }
     }
 
-    /** A run that is being replaced is kept under another name. One that cannot be saved goes to the temporary folder. */
+    /** Saves a run, and keeps any file that it replaces under another name. If saving fails, the run goes to the temporary folder. */
     public static void save(Path file, Summary run) throws IOException {
         try {
             if (Files.exists(file)) {
@@ -78,11 +79,11 @@ public final class RunFiles {
             run.save(file);
             Journal.discard(file);
         } catch (IOException e) {
-            throw new IOException(Text.reason(e) + ". " + rescue(file, run), e);
+            throw new IOException(Text.reason(e) + ". " + saveElsewhere(file, run), e);
         }
     }
 
-    private static String rescue(Path file, Summary run) {
+    private static String saveElsewhere(Path file, Summary run) {
         try {
             return "The run is in " + FallbackSave.inTemporaryFolder(run::save) + ", and belongs at " + file;
         } catch (IOException e) {
@@ -90,24 +91,24 @@ public final class RunFiles {
         }
     }
 
-    /** Moves all that a point's folder holds into a new folder within it, and returns that; empty if it holds no run. */
-    public static Optional<Path> setAside(Path home) throws IOException {
+    /** Moves the contents of a point's folder into a new subfolder, and returns the subfolder. Returns empty if the folder holds no run. */
+    public static Optional<Path> setAside(Path pointFolder) throws IOException {
         String[] names = Objects.requireNonNullElse(
-                home.toFile().list((parent, name) -> !name.startsWith("earlier-")), new String[0]);
+                pointFolder.toFile().list((parent, name) -> !name.startsWith("earlier-")), new String[0]);
         if (Stream.of(names).noneMatch(name -> name.startsWith("fork-"))) {
             return Optional.empty();
         }
-        Path earlier = newFolderForEarlierRuns(home);
-        // The runs go before the record of what they were made on, so that a kill leaves none without it.
+        Path earlier = newFolderForEarlierRuns(pointFolder);
+        // Move the runs before the record of their environment, so that a kill leaves no run without that record.
         Arrays.sort(names, Comparator.comparing(name -> !name.startsWith("fork-")));
         for (String name : names) {
-            Files.move(home.resolve(name), earlier.resolve(name));
+            Files.move(pointFolder.resolve(name), earlier.resolve(name));
         }
         return Optional.of(earlier);
     }
 
     static Path newFolderForEarlierRuns(Path parent) throws IOException {
-        String name = "earlier-" + STAMP.format(Instant.now())
+        String name = "earlier-" + TIMESTAMP.format(Instant.now())
                 + UUID.randomUUID().toString().substring(0, 8);
         return Files.createDirectory(parent.resolve(name));
     }

@@ -7,17 +7,17 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a sweep is kept.
+ * Says where a sweep saves its runs, and which stored runs it may reuse.
  *
  * @param path null to keep nothing
  * @param shardIndex lists the points in place of the folder's own index, so that several shards can share the folder
  * @param shardFields more fields for that index
  */
 public record SweepFolder(@Nullable Path path, @Nullable Path shardIndex, Map<String, ?> shardFields, Reuse reuse) {
-    /** Which of the runs that the folder holds a sweep may take as its own. The rest are kept in a folder beside them. */
+    /** Which stored runs a sweep may reuse. The others are moved to a subfolder. */
     public enum Reuse {
         ALL,
-        /** For a verdict: not those of a finished sweep on a server or dataset that may have changed unseen. */
+        /** Used for gates: a finished sweep is not reused if its server or dataset may have changed undetected. */
         VERIFIED,
         NONE
     }

@@ -27,7 +27,10 @@ import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/** The file that lists a sweep's points, each of which has a folder beside it. */
+/**
+ * Reads and writes {@code sweep.json}, which lists a sweep's points and their folders. It also locks a sweep's folder, and checks that a
+ * point's runs all come from the same environment.
+ */
 public final class SweepIndex {
     public static final String NAME = "sweep.json";
     public static final String KIND = "streamgauge-sweep";
@@ -43,7 +46,7 @@ public final class SweepIndex {
 
     private SweepIndex() {}
 
-    /** {@code unfinished} is null unless the point was skipped or has failed. */
+    /** One point in the index. {@code unfinished} is null unless the point was skipped or has failed. */
     public record Entry(
             String folder,
             String benchmark,
@@ -119,14 +122,19 @@ public final class SweepIndex {
                     point.texts("params"),
                     (int) point.whole("forks", 1, MAX_RUNS),
                     (int) point.whole("iterations", 1, MAX_RUNS),
-                    point.has("skipped")
-                            ? new Unfinished(true, point.text("skipped"))
-                            : point.has("failure") ? Unfinished.failed(point.text("failure")) : null));
+                    unfinishedOf(point)));
         }
         return entries;
     }
 
-    /** Why a sweep's folder lacks some of these runs; empty if it has them all. A sweep only warns when it cannot save. */
+    private static @Nullable Unfinished unfinishedOf(JsonFields point) throws IOException {
+        if (point.has("skipped")) {
+            return new Unfinished(true, point.text("skipped"));
+        }
+        return point.has("failure") ? Unfinished.failed(point.text("failure")) : null;
+    }
+
+    /** Returns why the folder lacks some of these runs, or empty if it has them all. A sweep itself only warns when it cannot save. */
     public static Optional<String> unsavedIn(Path folder, Results results) {
         try {
             long saved = 0;
@@ -152,10 +160,12 @@ public final class SweepIndex {
     public static List<Entry> recover(Path folder) {
         List<Entry> entries = new ArrayList<>();
         for (String name : namesIn(folder)) {
+            if (!isPointFolder(folder.resolve(name))) {
+                continue;
+            }
             int forks = 0;
             int iterations = 0;
-            for (String file :
-                    isPointFolder(folder.resolve(name)) ? namesIn(folder.resolve(name)) : List.<String>of()) {
+            for (String file : namesIn(folder.resolve(name))) {
                 Matcher run = RUN_FILE.matcher(file);
                 if (run.matches()) {
                     forks = Math.max(forks, Integer.parseInt(run.group(1)));
@@ -176,15 +186,16 @@ public final class SweepIndex {
                 .toList();
     }
 
-    /** Whether a point's folder still says what its runs were made on. Without that they cannot be mixed with new ones. */
-    public static boolean recordsEnvironment(Path home) throws IOException {
-        return Files.exists(home.resolve(ENVIRONMENT)) && RunFiles.isWholeJson(home.resolve(ENVIRONMENT));
+    /** Whether a point's folder still records the environment of its runs. Without that record they cannot be mixed with new runs. */
+    public static boolean recordsEnvironment(Path pointFolder) throws IOException {
+        return Files.exists(pointFolder.resolve(ENVIRONMENT)) && RunFiles.isWholeJson(pointFolder.resolve(ENVIRONMENT));
     }
 
-    /** Records what a point's runs are made on, or refuses if those already there were made on something else. */
-    public static void requireSameEnvironment(Path home, String point, Map<String, String> now) throws IOException {
-        Path file = home.resolve(ENVIRONMENT);
-        String[] runs = home.toFile().list((parent, name) -> name.startsWith("fork-"));
+    /** Records the environment of a point's runs, or throws if the folder has runs from a different environment. */
+    public static void requireSameEnvironment(Path pointFolder, String point, Map<String, String> now)
+            throws IOException {
+        Path file = pointFolder.resolve(ENVIRONMENT);
+        String[] runs = pointFolder.toFile().list((parent, name) -> name.startsWith("fork-"));
         if (runs == null || runs.length == 0) {
             Json.save(
                     file, Json.document(ENVIRONMENT_KIND, StoredFormat.VERSION).with("environment", now));
@@ -199,12 +210,12 @@ public final class SweepIndex {
                 key -> key + " was " + Json.excerpt(before.get(key)) + " and is now " + Json.excerpt(now.get(key)));
         if (!changes.isEmpty()) {
             throw new IllegalStateException(
-                    home.getParent() + " holds runs of " + point + " that cannot be mixed with new ones: " + changes
-                            + ". Use another folder, or start this one afresh (--afresh, or afresh())");
+                    pointFolder.getParent() + " holds runs of " + point + " that cannot be mixed with new ones: "
+                            + changes + ". Use another folder, or start this one afresh (--afresh, or afresh())");
         }
     }
 
-    /** Held until it is closed, or this process ends. */
+    /** Locks a sweep's index until the returned lock is closed or this process ends. */
     public static Closeable lock(Path index) {
         Path folder = index.resolveSibling("");
         try {
@@ -215,13 +226,13 @@ public final class SweepIndex {
         }
     }
 
-    /** The same for any file of results; empty if it is already locked. */
+    /** Locks any result file, or returns empty if the file is already locked. */
     public static Optional<Closeable> tryLock(Path file) throws IOException {
         return lockFile(
                 Folders.create(file.resolveSibling("")).toRealPath().resolve("." + file.getFileName() + ".lock"));
     }
 
-    /** Closing any channel to a file frees all of this process's locks on it, so no second one is ever opened or dropped. */
+    /** Keeps one channel for each lock file, because closing any channel to a file releases all of this process's locks on that file. */
     private static synchronized Optional<Closeable> lockFile(Path file) throws IOException {
         FileChannel kept = LOCK_FILES.get(file);
         FileChannel channel =

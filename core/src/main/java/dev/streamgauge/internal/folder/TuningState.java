@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What a tuner has spent, and which settings failed, kept beside its runs so that neither is forgotten when it is killed. */
+/** Saves a tuner's used budget and failed candidates beside its runs, so that a tuning that was killed can resume. */
 public final class TuningState {
     private static final String KIND = "streamgauge-tuning";
 
@@ -21,15 +21,17 @@ public final class TuningState {
     private long startNanos = System.nanoTime();
     private int starts;
 
-    /** A record from a tuning that never measured anything is not taken up, since whatever stopped every start may have been put right. */
+    /**
+     * Loads any saved state. The state of a tuning that measured nothing is ignored, since the cause of its failures may have been fixed.
+     */
     public TuningState(SweepFolder folder, Consumer<String> warnings) throws IOException {
-        Path home = folder.path();
-        this.file = home == null ? null : home.resolve("tuning.json");
-        if (home == null
+        Path path = folder.path();
+        this.file = path == null ? null : path.resolve("tuning.json");
+        if (path == null
                 || file == null
                 || folder.reuse() == SweepFolder.Reuse.NONE
                 || !Files.exists(file)
-                || SweepIndex.recover(home).isEmpty()) {
+                || SweepIndex.recover(path).isEmpty()) {
             return;
         }
         if (!RunFiles.isWholeJson(file)) {
@@ -37,14 +39,14 @@ public final class TuningState {
                     file + " is empty or cut short. The runs beside it are reused, and the budget is counted from now");
             return;
         }
-        JsonFields kept = JsonFields.load(file).ofKind(KIND, StoredFormat.VERSION);
-        if (kept.whole("schemaVersion", 1, StoredFormat.VERSION) < StoredFormat.VERSION) {
+        JsonFields saved = JsonFields.load(file).ofKind(KIND, StoredFormat.VERSION);
+        if (saved.whole("schemaVersion", 1, StoredFormat.VERSION) < StoredFormat.VERSION) {
             // Its points had other ids, so they are all measured afresh and with a whole budget.
             return;
         }
-        starts = (int) kept.whole("starts", 0, 1_000_000);
-        startNanos -= kept.whole("spentNanos", 0, Duration.ofDays(366).toNanos());
-        failures.putAll(kept.texts("failures"));
+        starts = (int) saved.whole("starts", 0, 1_000_000);
+        startNanos -= saved.whole("spentNanos", 0, Duration.ofDays(366).toNanos());
+        failures.putAll(saved.texts("failures"));
     }
 
     public int starts() {
@@ -59,7 +61,7 @@ public final class TuningState {
         starts++;
     }
 
-    /** For a start that failed for a reason that had nothing to do with its settings. */
+    /** Returns a start to the budget, when it failed for a reason unrelated to the candidate's settings. */
     public void uncountStart() {
         starts = Math.max(0, starts - 1);
     }

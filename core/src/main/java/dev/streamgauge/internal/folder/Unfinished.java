@@ -1,6 +1,6 @@
 package dev.streamgauge.internal.folder;
 
-/** Why a point lacks iterations. One that is {@code skipped} was listed and meant not to run. */
+/** Says why a point in a sweep's index lacks iterations. The point either failed or was {@code skipped} on purpose. */
 public record Unfinished(boolean skipped, String reason) {
     public static Unfinished failed(String reason) {
         return new Unfinished(false, reason);

@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /**
- * What gates and objectives made of a sweep.
+ * Holds the results of checking a sweep against its gates and objectives, and stores them in {@code verdict.json}.
  *
  * @param answer what a search or a tuner found; empty for any other sweep
  * @param objectives the worst that each metric was allowed to be
@@ -29,7 +29,7 @@ public record Verdicts(List<Line> lines, List<String> answer, Map<Metric, Double
     private static final String NAME = "verdict.json";
     private static final String KIND = "streamgauge-verdict";
 
-    /** In the order in which they are shown. */
+    /** The result of one check. Lines are shown in the order of these constants. */
     public enum Status {
         FAIL,
         PASS,
@@ -57,7 +57,11 @@ public record Verdicts(List<Line> lines, List<String> answer, Map<Metric, Double
 
         @Override
         public String toString() {
-            String prefix = status == Status.NOTE ? "" : status == Status.PASS ? "pass " : "FAIL ";
+            String prefix = switch (status) {
+                case FAIL -> "FAIL ";
+                case PASS -> "pass ";
+                case NOTE -> "";
+            };
             return prefix + text.lines().map(line -> Text.oneLine(line, 2000)).collect(Collectors.joining("\n  "));
         }
     }
@@ -101,7 +105,7 @@ public record Verdicts(List<Line> lines, List<String> answer, Map<Metric, Double
                 .toList();
     }
 
-    /** So that a later report on the folder can open with it. */
+    /** Saves the verdicts in a sweep's folder, so that a later report can start with them. */
     public void saveIn(Path folder) throws IOException {
         Json.save(
                 folder.resolve(NAME),
@@ -111,7 +115,7 @@ public record Verdicts(List<Line> lines, List<String> answer, Map<Metric, Double
                         .with("lines", linesAsJson()));
     }
 
-    /** Once the folder's runs change, it would be about others. */
+    /** Deletes the saved verdicts, which become stale when the folder's runs change. */
     public static void removeFrom(Path folder) throws IOException {
         Files.deleteIfExists(folder.resolve(NAME));
     }
@@ -121,20 +125,19 @@ public record Verdicts(List<Line> lines, List<String> answer, Map<Metric, Double
         return Files.isRegularFile(folder.resolve(NAME)) && !RunFiles.isWholeJson(folder.resolve(NAME));
     }
 
-    /** A file that is cut short gives none, since the runs beside it can still be shown. */
+    /** Loads the saved verdicts. A missing or truncated file gives {@link #NONE}, since the runs beside it can still be shown. */
     public static Verdicts savedIn(Path folder) throws IOException {
-        if (!Files.exists(folder.resolve(NAME))) {
-            return NONE;
-        }
-        if (isDamagedIn(folder)) {
+        if (!Files.exists(folder.resolve(NAME)) || isDamagedIn(folder)) {
             return NONE;
         }
         JsonFields top = JsonFields.load(folder.resolve(NAME)).ofKind(KIND, 1);
         List<Line> lines = new ArrayList<>();
         for (JsonFields line : top.objects("lines")) {
-            Status status = line.text("status").equals("pass")
-                    ? Status.PASS
-                    : line.text("status").equals("note") ? Status.NOTE : Status.FAIL;
+            Status status = switch (line.text("status")) {
+                case "pass" -> Status.PASS;
+                case "note" -> Status.NOTE;
+                default -> Status.FAIL;
+            };
             lines.add(new Line(status, line.text("point"), line.text("check"), line.text("text")));
         }
         return new Verdicts(

@@ -1,4 +1,4 @@
-/** The folder of a sweep, and the files that hold its index, its verdicts and its baseline. */
+/** Reads and writes the files of a sweep: its index, runs, profiles, verdicts and baseline. Not API. */
 @NullMarked
 package dev.streamgauge.internal.folder;
 

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Metrics by the names that files and flags use, and by the titles that people read. */
+/** Looks up metrics by the names that files and flags use, and gives the titles that reports show for them. */
 public final class MetricNames {
 
     private static final Map<Metric, String> TITLES = new LinkedHashMap<>();
@@ -51,7 +51,7 @@ public final class MetricNames {
 
     private MetricNames() {}
 
-    /** One of ours, any statistic of a latency, or one of {@code others}; each of the whole run or of any slice. */
+    /** Finds a built-in metric, a statistic of a latency, or one of {@code others} by name. The name may start with a slice's prefix. */
     public static Optional<Metric> find(String name, Collection<Metric> others) {
         Metric typed = Metric.lowerIsBetter(name, "");
         Optional<Slice> slice = Metrics.sliceOf(typed);
@@ -77,7 +77,7 @@ public final class MetricNames {
                 .toList();
     }
 
-    /** Whether every serving run may have it, unlike an accuracy or an observer's score. */
+    /** Whether any serving run may have this metric, unlike an accuracy or an observer's score. */
     public static boolean isUsual(Metric metric) {
         return Metrics.sliceOf(metric).isPresent()
                 || Metrics.statisticOf(metric).isPresent()

@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a {@code Metric} holds. Its name is for files and tables, and code goes by the other components.
+ * Holds the definition of the public {@code Metric}. The name is for files and tables; code should use the other components.
  *
  * @param slice null if the metric is of the whole run
  * @param withinSlice the same metric as the slice's own figures list it; null if there is no slice
@@ -21,9 +21,9 @@ public record MetricSpec(
         @Nullable Slice slice,
         @Nullable MetricSpec withinSlice,
         @Nullable LatencyStatistic statistic) {
-    private static final Pattern OF_A_SLICE = Pattern.compile(
+    private static final Pattern SLICED_NAME = Pattern.compile(
             "(steady)()\\.(.+)|(part(?=\\.[\\w-]+\\.)|adapter|(?:turn|replica|stage)(?=\\.[1-9]\\d{0,8}\\.))\\.([^.]+)\\.(.+)");
-    private static final Pattern OF_A_LATENCY =
+    private static final Pattern LATENCY_STATISTIC_NAME =
             Pattern.compile("(\\w+)\\.(?:mean|(median)|p(100|\\d\\d?(?:\\.\\d+)?))");
 
     public static MetricSpec of(LatencyStatistic statistic) {
@@ -31,16 +31,16 @@ public record MetricSpec(
                 statistic.latency() + "." + statistic.statisticName(), "ms", false, null, null, statistic);
     }
 
-    /** This is the one place where a name, as a file or a user gives it, is taken apart. */
+    /** Parses a metric's name as a file or a user gives it. No other code takes such names apart. */
     public static MetricSpec named(String name, String unit, boolean isHigherBetter) {
-        Matcher sliced = OF_A_SLICE.matcher(name);
+        Matcher sliced = SLICED_NAME.matcher(name);
         if (sliced.matches()) {
             int first = sliced.group(1) != null ? 1 : 4;
             Slice slice = new Slice(
                     Slice.Kind.valueOf(sliced.group(first).toUpperCase(Locale.ROOT)), sliced.group(first + 1));
             return named(sliced.group(first + 2), unit, isHigherBetter).of(slice);
         }
-        Matcher statistic = OF_A_LATENCY.matcher(name);
+        Matcher statistic = LATENCY_STATISTIC_NAME.matcher(name);
         if (statistic.matches()) {
             for (Latency latency : LatencyStatistic.LATENCIES) {
                 if (latency.toString().equals(statistic.group(1))) {
@@ -54,7 +54,7 @@ public record MetricSpec(
         return new MetricSpec(name, unit, isHigherBetter, null, null, null);
     }
 
-    /** The same metric, taken over only those requests. */
+    /** Returns the same metric, computed over only the requests of this slice. */
     public MetricSpec of(Slice requests) {
         return new MetricSpec(requests.prefix() + name, unit, isHigherBetter, requests, this, null);
     }

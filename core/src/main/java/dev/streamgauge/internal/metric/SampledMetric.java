@@ -2,7 +2,9 @@ package dev.streamgauge.internal.metric;
 
 import dev.streamgauge.result.Metric;
 
-/** A figure that is itself a mean over samples, such as an accuracy, has two more scores that say how exact it is. */
+/**
+ * Names the two companion scores, the standard error and the sample count, of a metric that is a mean over samples, such as an accuracy.
+ */
 public final class SampledMetric {
     private SampledMetric() {}
 

@@ -6,7 +6,7 @@ import java.util.Locale;
 import java.util.Optional;
 
 /**
- * Some of a run's requests, such as one part of a mix or the third turn of every conversation.
+ * Selects some of a run's requests for a metric, such as one part of a mix or the third turn of every conversation.
  *
  * @param which the name of a part or an adapter, or the number of a turn, a replica or a stage; empty for the steady state
  */
@@ -35,12 +35,14 @@ public record Slice(Kind kind, String which) {
         return new Slice(kind, Integer.toString(Checks.atLeast(kind.key(), number, 1)));
     }
 
-    /** Whether it is a span of the run's time, and not a choice of requests from all of it. */
+    /** Whether the slice is an interval of the run's time, and not a selection of requests from the whole run. */
     public boolean isTimeSpan() {
         return kind == Kind.STAGE || kind == Kind.STEADY;
     }
 
-    /** What the names of its metrics start with. A dot in an adapter's name would end that name, so it becomes an underscore. */
+    /**
+     * Returns the prefix of this slice's metric names. Dots separate a name's components, so those in an adapter's name become underscores.
+     */
     public String prefix() {
         return kind.key() + "." + (which.isEmpty() ? "" : which.replace('.', '_') + ".");
     }

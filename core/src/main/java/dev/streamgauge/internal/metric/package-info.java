@@ -1,4 +1,4 @@
-/** What a metric measures, and of which of a run's requests. Not API. */
+/** Defines what a metric measures, which of a run's requests it covers, and how it is named. Not API. */
 @NullMarked
 package dev.streamgauge.internal.metric;
 

@@ -8,6 +8,7 @@ import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.setting.SettingException;
 import dev.streamgauge.internal.setting.Settings;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.PrimitiveIterator;
@@ -18,18 +19,21 @@ import org.apache.commons.rng.sampling.distribution.AhrensDieterMarsagliaTsangGa
 import org.apache.commons.rng.sampling.distribution.ContinuousSampler;
 import org.jspecify.annotations.Nullable;
 
-/** The arithmetic behind a rate. {@code start} and {@code end} are in requests per second. */
+/**
+ * Computes when each request of a run is due, and implements the public {@code Rate}. {@code start} and {@code end} are in requests per
+ * second.
+ */
 public record Arrivals(Shape shape, double start, double end, double burstiness, List<Stage> stages) {
     public static final Arrivals UNLIMITED =
             new Arrivals(Shape.UNLIMITED, Double.POSITIVE_INFINITY, Double.POSITIVE_INFINITY, 1);
 
-    /** The times are a trace's own. Its rate is not known ahead, so the client prepares for a brisk one. */
+    /** Requests are due at a trace's own times. The trace's rate is not known in advance, so the client prepares for 256 a second. */
     public static final Arrivals RECORDED = new Arrivals(Shape.RECORDED, 256, 256, 1);
 
-    /** Up to this many gaps are scaled as one to their planned span. Adding up more would delay the start. */
+    /** Up to this many gaps are scaled together to fill their planned duration. Summing more gaps would delay the start of the run. */
     private static final int MAX_SCALED_AT_ONCE = 1 << 22;
 
-    private static final int GAPS_IN_A_BLOCK = 4096;
+    private static final int GAPS_PER_BLOCK = 4096;
 
     /** How the rate changes over a run. */
     public enum Shape {
@@ -87,20 +91,20 @@ public record Arrivals(Shape shape, double start, double end, double burstiness,
 
     /** The fewest settings that {@link #of} reads as these arrivals. */
     public Settings settings() {
-        Settings shaped = isDrawn() ? Settings.of(BURSTINESS, burstiness) : Settings.NONE;
+        Settings base = isDrawn() ? Settings.of(BURSTINESS, burstiness) : Settings.NONE;
         return switch (shape) {
-            case UNLIMITED -> shaped;
-            case RECORDED -> shaped.with(SELF_TIMED, true);
-            case STEADY -> shaped.with(REQUEST_RATE, start);
-            case STAGED -> shaped.with(STAGES, stages);
+            case UNLIMITED -> base;
+            case RECORDED -> base.with(SELF_TIMED, true);
+            case STEADY -> base.with(REQUEST_RATE, start);
+            case STAGED -> base.with(STAGES, stages);
             case LINEAR, EXPONENTIAL ->
-                shaped.with(RAMP, shape.name().toLowerCase(Locale.ROOT))
+                base.with(RAMP, shape.name().toLowerCase(Locale.ROOT))
                         .with(RAMP_START, start)
                         .with(RAMP_END, end);
         };
     }
 
-    /** With one more stage at that rate, whose burstiness the others must share. {@code end} is then the highest rate. */
+    /** Appends a stage at this rate, which must have the burstiness of the earlier stages. The result's {@code end} is the highest rate. */
     public Arrivals then(Duration length, Arrivals rate) {
         Checks.require(rate.isDrawn(), "a stage's rate", rate, "a number of requests a second, or a ramp");
         Checks.require(
@@ -120,7 +124,7 @@ public record Arrivals(Shape shape, double start, double end, double burstiness,
         return shape != Shape.UNLIMITED;
     }
 
-    /** Whether the times are drawn here, which needs their number. */
+    /** Whether this class generates the due times, for which it needs the number of requests. */
     public boolean isDrawn() {
         return isPaced() && shape != Shape.RECORDED;
     }
@@ -152,19 +156,17 @@ public record Arrivals(Shape shape, double start, double end, double burstiness,
         return (int) (duration.toNanos() / 1e9 / meanGapSeconds + 1e-6);
     }
 
-    /** Nanoseconds from the origin at which each request is due. Nothing is stored, so any count will do. */
+    /** Returns when each request is due, in nanoseconds from the origin. The times are generated lazily, so the count may be huge. */
     public PrimitiveIterator.OfLong dueNanos(int count, long seed, @Nullable Duration duration) {
         if (shape == Shape.STAGED) {
             return dueNanosInStages(seed);
         }
-        // A ramp is left as drawn, as in vLLM, unless it has a duration to fill.
-        double span = shape == Shape.STEADY
-                ? count / start
-                : duration != null && count == countIn(duration) ? duration.toNanos() / 1e9 : 0;
-        if (span > 0 && count > MAX_SCALED_AT_ONCE) {
+        double plannedSeconds = plannedSeconds(count, duration);
+        if (plannedSeconds > 0 && count > MAX_SCALED_AT_ONCE) {
             return dueNanosInBlocks(count, seed);
         }
-        double scale = span > 0 ? span / gapSeconds(count, seed).sum() : 1;
+        double scale =
+                plannedSeconds > 0 ? plannedSeconds / gapSeconds(count, seed).sum() : 1;
         // Extreme burstiness can make every gap zero; then all arrive together at the end.
         boolean allZero = Double.isInfinite(scale);
         PrimitiveIterator.OfDouble gaps = gapSeconds(count, seed).iterator();
@@ -179,45 +181,55 @@ public record Arrivals(Shape shape, double start, double end, double burstiness,
             @Override
             public long nextLong() {
                 seconds += gaps.nextDouble();
-                return Math.min(Long.MAX_VALUE / 4, Math.round((allZero ? span : seconds * scale) * 1e9));
+                return Math.min(Long.MAX_VALUE / 4, Math.round((allZero ? plannedSeconds : seconds * scale) * 1e9));
             }
         };
     }
 
-    /** Each stage draws its times as if it had a steady rate, and bends them to its own. */
+    /** Returns the time that the gaps are scaled to fill, or 0 to leave them as drawn. */
+    private double plannedSeconds(int count, @Nullable Duration duration) {
+        if (shape == Shape.STEADY) {
+            return count / start;
+        }
+        // A ramp is left as drawn, as in vLLM, unless it has a duration to fill.
+        return duration != null && count == countIn(duration) ? duration.toNanos() / 1e9 : 0;
+    }
+
+    /** Each stage draws its times at a steady rate, and {@link Stage#nanosFor} then maps them onto the stage's ramp. */
     private PrimitiveIterator.OfLong dueNanosInStages(long seed) {
         return new PrimitiveIterator.OfLong() {
-            private PrimitiveIterator.OfLong even = LongStream.empty().iterator();
-            private int begun;
+            private PrimitiveIterator.OfLong steadyTimes = LongStream.empty().iterator();
+            private int stagesStarted;
             private long startNanos;
 
             @Override
             public boolean hasNext() {
-                return even.hasNext() || begun < stages.size();
+                return steadyTimes.hasNext() || stagesStarted < stages.size();
             }
 
             @Override
             public long nextLong() {
-                if (!even.hasNext()) {
-                    startNanos +=
-                            begun == 0 ? 0 : stages.get(begun - 1).length().toNanos();
-                    Stage next = stages.get(begun++);
+                if (!steadyTimes.hasNext()) {
+                    if (stagesStarted > 0) {
+                        startNanos += stages.get(stagesStarted - 1).length().toNanos();
+                    }
+                    Stage next = stages.get(stagesStarted++);
                     double rate = next.count() * 1e9 / next.length().toNanos();
-                    even = new Arrivals(Shape.STEADY, rate, rate, burstiness)
-                            .dueNanos(next.count(), seed + begun, null);
+                    steadyTimes = new Arrivals(Shape.STEADY, rate, rate, burstiness)
+                            .dueNanos(next.count(), seed + stagesStarted, null);
                 }
-                Stage stage = stages.get(begun - 1);
+                Stage stage = stages.get(stagesStarted - 1);
                 return startNanos
                         + stage.nanosFor(
-                                even.nextLong() / (double) stage.length().toNanos());
+                                steadyTimes.nextLong() / (double) stage.length().toNanos());
             }
         };
     }
 
-    /** Each block of gaps is scaled to its own planned span when it is reached. */
+    /** Scales each block of gaps to its own planned duration when the block is reached. */
     private PrimitiveIterator.OfLong dueNanosInBlocks(int count, long seed) {
         PrimitiveIterator.OfDouble gaps = gapSeconds(count, seed).iterator();
-        double[] block = new double[GAPS_IN_A_BLOCK];
+        double[] block = new double[GAPS_PER_BLOCK];
         return new PrimitiveIterator.OfLong() {
             private int index;
             private double seconds;
@@ -229,10 +241,10 @@ public record Arrivals(Shape shape, double start, double end, double burstiness,
 
             @Override
             public long nextLong() {
-                if (index % GAPS_IN_A_BLOCK == 0) {
-                    drawBlock(Math.min(GAPS_IN_A_BLOCK, count - index));
+                if (index % GAPS_PER_BLOCK == 0) {
+                    drawBlock(Math.min(GAPS_PER_BLOCK, count - index));
                 }
-                seconds += block[index++ % GAPS_IN_A_BLOCK];
+                seconds += block[index++ % GAPS_PER_BLOCK];
                 return Math.min(Long.MAX_VALUE / 4, Math.round(seconds * 1e9));
             }
 
@@ -244,8 +256,14 @@ public record Arrivals(Shape shape, double start, double end, double burstiness,
                     drawn += block[i];
                     planned += 1 / rateAt(index + i, count);
                 }
-                for (int i = 0; i < size; i++) {
-                    block[i] = drawn > 0 ? block[i] / drawn * planned : i == size - 1 ? planned : 0;
+                if (drawn > 0) {
+                    for (int i = 0; i < size; i++) {
+                        block[i] = block[i] / drawn * planned;
+                    }
+                } else {
+                    // Every gap is zero, so the last one takes the whole planned time.
+                    Arrays.fill(block, 0);
+                    block[size - 1] = planned;
                 }
             }
         };
@@ -258,11 +276,16 @@ public record Arrivals(Shape shape, double start, double end, double burstiness,
         return IntStream.range(0, count).mapToDouble(index -> unitGaps.sample() / rateAt(index, count));
     }
 
+    private String describeGaps() {
+        if (Double.isInfinite(burstiness)) {
+            return "constant";
+        }
+        return burstiness == 1 ? "Poisson" : "burstiness " + Text.plain(burstiness);
+    }
+
     @Override
     public String toString() {
-        String gaps = Double.isInfinite(burstiness)
-                ? "constant"
-                : burstiness == 1 ? "Poisson" : "burstiness " + Text.plain(burstiness);
+        String gaps = describeGaps();
         return switch (shape) {
             case UNLIMITED -> "unlimited";
             case RECORDED -> "as recorded";

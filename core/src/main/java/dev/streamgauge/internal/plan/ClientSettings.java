@@ -9,7 +9,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
-/** The settings of the client that sends a workload, and the objectives that its result is held to. */
+/** Declares the settings of the client that sends a workload, and the objectives that its result must meet. */
 public final class ClientSettings {
     /** How long a request may wait. */
     public static final SettingGroup TIMEOUTS = new SettingGroup(Setting.Effect.POINT);
@@ -19,7 +19,7 @@ public final class ClientSettings {
 
     public static final SettingGroup CLIENT = new SettingGroup(Setting.Effect.POINT);
 
-    /** Which of many runs of one plan this is. Runs at different positions get different prompts. */
+    /** These settings tell the runs of one plan apart. Runs at different positions get different prompts. */
     public static final SettingGroup POSITION = new SettingGroup(Setting.Effect.NONE);
 
     public static final Setting<Duration> FIRST_TOKEN_TIMEOUT = TIMEOUTS.declare("first-token-timeout", TIME)
@@ -101,7 +101,7 @@ public final class ClientSettings {
     public static final Setting<Boolean> IS_WARMUP_ITERATION =
             POSITION.declareSwitch("warmup-iteration").recordedOnly();
 
-    /** The share of the load that this client sent. The other shards drew the same prompts, so it is no part of the position. */
+    /** The share of the load that this client sent. All shards draw from the same prompts, so this setting is not in {@link #POSITION}. */
     public static final Setting<Shard> SHARD = CLIENT.declare("shard", single("I/N", Shard::parse, Shard::toString))
             .byDefault(Shard.WHOLE)
             .recordedOnly();

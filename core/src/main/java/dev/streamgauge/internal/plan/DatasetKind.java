@@ -6,7 +6,7 @@ import dev.streamgauge.internal.setting.ValueTypes;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Where a dataset's prompts come from. */
+/** Names the source of a dataset's prompts. It is the value of {@link DatasetSettings#DATASET}. */
 public enum DatasetKind {
     RANDOM("random"),
     SHAREGPT("sharegpt"),
@@ -48,7 +48,7 @@ public enum DatasetKind {
         throw SettingValues.bad(name, text, "Streamgauge has " + String.join(", ", offered));
     }
 
-    /** Whether only the user's program can make it, so that a plan cannot. */
+    /** Whether only the user's program can make such a dataset, so that it cannot be rebuilt from a stored plan. */
     public boolean isFromJava() {
         return this == LIST || this == OWN;
     }

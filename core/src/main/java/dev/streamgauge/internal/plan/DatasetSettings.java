@@ -11,7 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
-/** The settings that say where a workload's prompts come from. Each group but the first is for some kinds of dataset only. */
+/** Declares the settings that say where a workload's prompts come from. Each group but the first applies only to some kinds of dataset. */
 public final class DatasetSettings {
     public static final SettingGroup ANY_DATASET = new SettingGroup(Setting.Effect.WORKLOAD);
     public static final SettingGroup RANDOM = new SettingGroup(Setting.Effect.WORKLOAD);
@@ -44,7 +44,7 @@ public final class DatasetSettings {
             .inJava("RandomDataset.outputTokens")
             .help("Each reply's token limit. It is a DIST for random prompts, and a number for a file.");
 
-    /** Tells one file or list from another, wherever it is kept. */
+    /** Identifies the contents of a file or a list, wherever it is kept. */
     public static final Setting<String> DATASET_DIGEST =
             ANY_DATASET.declare("dataset-digest", ANY_TEXT).recordedOnly();
 

@@ -9,7 +9,10 @@ import java.util.Locale;
 import org.apache.commons.rng.UniformRandomProvider;
 import org.apache.commons.rng.sampling.distribution.ZigguratSampler;
 
-/** The arithmetic behind a {@code Distribution}. What the two numbers mean depends on the shape. */
+/**
+ * Parses and samples the public {@code Distribution}. For a uniform distribution, {@code first} and {@code second} are the minimum and the
+ * maximum. Otherwise {@code first} is the mean, and {@code second} is the standard deviation if the shape takes one.
+ */
 public record DistributionSpec(Shape shape, double first, double second) {
     public enum Shape {
         CONSTANT,
@@ -34,9 +37,9 @@ public record DistributionSpec(Shape shape, double first, double second) {
                 shape == Shape.UNIFORM ? first : 0);
     }
 
-    private static void requireAtLeast(String name, double value, double least) {
+    private static void requireAtLeast(String name, double value, double minimum) {
         Checks.require(
-                value >= least && Double.isFinite(value), name, value, "a finite number from " + Text.plain(least));
+                value >= minimum && Double.isFinite(value), name, value, "a finite number from " + Text.plain(minimum));
     }
 
     public static DistributionSpec constant(double value) {
@@ -49,12 +52,12 @@ public record DistributionSpec(Shape shape, double first, double second) {
     }
 
     /** The type of a distribution of counts, whose parameters must lie between these bounds. */
-    static ValueType<DistributionSpec> counts(int least, int most) {
-        return TYPE.checkedBy((name, spread) -> Checks.require(
-                spread.first >= least && Math.max(spread.first, spread.second) <= most,
+    static ValueType<DistributionSpec> counts(int minimum, int maximum) {
+        return TYPE.checkedBy((name, distribution) -> Checks.require(
+                distribution.first >= minimum && Math.max(distribution.first, distribution.second) <= maximum,
                 name,
-                spread,
-                least + " to " + most));
+                distribution,
+                minimum + " to " + maximum));
     }
 
     private static DistributionSpec parse(String name, String text) {
@@ -90,7 +93,7 @@ public record DistributionSpec(Shape shape, double first, double second) {
         return shape == Shape.UNIFORM ? second : first;
     }
 
-    /** Never below zero. */
+    /** Draws a value, which is never negative. */
     public double draw(UniformRandomProvider random) {
         return switch (shape) {
             case CONSTANT -> first;
@@ -104,12 +107,12 @@ public record DistributionSpec(Shape shape, double first, double second) {
         };
     }
 
-    /** A whole number from 1 to the limit. */
+    /** Draws a whole number from 1 to the limit. */
     public int drawCount(UniformRandomProvider random, int limit) {
         return Math.max(1, drawWhole(random, limit));
     }
 
-    /** A whole number from 0 to the limit. The ends of a uniform range are as likely as any other number in it. */
+    /** Draws a whole number from 0 to the limit. The ends of a uniform range are as likely as any other number in it. */
     public int drawWhole(UniformRandomProvider random, int limit) {
         double value = shape == Shape.UNIFORM ? first - 0.5 + (second - first + 1) * random.nextDouble() : draw(random);
         return (int) Math.min(limit, Math.round(value));
@@ -119,7 +122,7 @@ public record DistributionSpec(Shape shape, double first, double second) {
         return ZigguratSampler.NormalizedGaussian.of(random).sample();
     }
 
-    /** As the command line takes it. */
+    /** Returns the distribution in the syntax of the command line. */
     @Override
     public String toString() {
         String named = shape.name().toLowerCase(Locale.ROOT) + ":" + Text.plain(first);

@@ -11,7 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
-/** The settings of a server that is already running. */
+/** Declares the settings with which the client connects to a server that is already running. */
 public final class EndpointSettings {
     public static final String KEY_STORE_PASSWORD = "STREAMGAUGE_KEYSTORE_PASSWORD";
     public static final String TRUST_STORE_PASSWORD = "STREAMGAUGE_TRUSTSTORE_PASSWORD";
@@ -21,7 +21,7 @@ public final class EndpointSettings {
 
     public static final SettingGroup ENDPOINT = new SettingGroup(Setting.Effect.POINT);
 
-    /** On the command line these headers are the workload's, which has the same flag. */
+    /** These settings have no flag, because {@code --header} on the command line sets the workload's headers. */
     public static final SettingGroup RECIPE_ONLY = new SettingGroup(Setting.Effect.POINT);
 
     private static final ValueType<String> URL_TEXT = TEXT.labelled("URL");

@@ -13,7 +13,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** What a {@code Goodput} holds: a limit on any of {@code ttft}, {@code tpot} and {@code e2el}, by that name. */
+/** Holds the limits of the public {@code Goodput}, keyed by the latency's name: {@code ttft}, {@code tpot} or {@code e2el}. */
 public record GoodputLimits(Map<String, Duration> byLatency) {
     /** Takes vLLM's {@code ttft:500 tpot:50}, and a recipe's map. */
     static final ValueType<Map<String, Duration>> TYPE =

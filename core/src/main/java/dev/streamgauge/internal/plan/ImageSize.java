@@ -11,16 +11,16 @@ import java.util.regex.Pattern;
 
 /** A size of random images, in pixels, which is drawn in proportion to its weight. */
 public record ImageSize(int width, int height, double weight) {
-    /** These are vLLM's. */
+    /** The default sizes are the same as vLLM's. */
     static final List<ImageSize> DEFAULTS = List.of(new ImageSize(256, 256, 0.5), new ImageSize(1280, 720, 0.5));
 
     static final ValueType<ImageSize> TYPE = ValueTypes.single("WxH:WEIGHT", ImageSize::parse, ImageSize::toString);
 
-    private static final int MAX_PIXELS_A_SIDE = 8192;
+    private static final int MAX_SIDE_PIXELS = 8192;
 
     public ImageSize {
-        Checks.between("an image's width", width, 1, MAX_PIXELS_A_SIDE);
-        Checks.between("an image's height", height, 1, MAX_PIXELS_A_SIDE);
+        Checks.between("an image's width", width, 1, MAX_SIDE_PIXELS);
+        Checks.between("an image's height", height, 1, MAX_SIDE_PIXELS);
         Checks.positive("the weight of an image size", weight);
     }
 

@@ -8,7 +8,7 @@ import dev.streamgauge.internal.setting.SettingGroup;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Which declared settings each section of a plan may hold. */
+/** Lists the settings that each section of a {@link RunPlan} may hold. */
 public final class PlanSettings {
     public static final List<Setting<?>> OF_A_WORKLOAD = Copies.joined(
             SettingGroup.allOf(WorkloadSettings.AMOUNT, WorkloadSettings.RATE),
@@ -20,7 +20,7 @@ public final class PlanSettings {
 
     private PlanSettings() {}
 
-    /** A server with no engine is one that is already running. */
+    /** Returns the settings of a server with this engine. A null engine means a server that is already running. */
     public static List<Setting<?>> ofServer(@Nullable String engine) {
         if (engine == null) {
             return SettingGroup.allOf(EndpointSettings.ENDPOINT, EndpointSettings.RECIPE_ONLY);
@@ -30,7 +30,7 @@ public final class PlanSettings {
                 : SettingGroup.allOf(ServerSettings.LAUNCH, ServerSettings.SUPERVISION);
     }
 
-    /** Those of these settings that a user can give. */
+    /** Returns the settings in this list that a user can give. */
     public static List<Setting<?>> offered(List<Setting<?>> settings) {
         return settings.stream().filter(setting -> !setting.isRecordedOnly()).toList();
     }

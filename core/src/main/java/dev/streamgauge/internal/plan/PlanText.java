@@ -35,7 +35,7 @@ public final class PlanText {
         return byPart(plan, PlanText::dataset);
     }
 
-    /** The same, with the digest of each file, which tells two files of one kind apart. */
+    /** Describes the datasets with the digest of each file, which tells two files of one kind apart. */
     public static String datasetsWithDigests(RunPlan plan) {
         return byPart(
                 plan,
@@ -117,7 +117,7 @@ public final class PlanText {
         return String.join(", ", words);
     }
 
-    /** Empty if the plan does not say. */
+    /** Describes the dataset of one part, or returns an empty string if the plan does not record it. */
     public static String dataset(Settings part) {
         List<String> words = new ArrayList<>();
         part.find(DATASET_DESCRIPTION)

@@ -32,14 +32,14 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
 /**
- * The one description of a run. Java, flags, recipes and importers all make it, results store it, and point ids and seeds follow from its
- * canonical form.
+ * Describes a run by its server, workload and client settings. The Java API, flags, recipes and importers all make a plan, results store
+ * it, and point ids and seeds are derived from its canonical form.
  *
  * @param server the settings of an endpoint, of a launch or of the simulator; none if that is not known
  * @param workloads the settings of each part of a mix by name, or else of the one workload, under the empty name
  */
 public record RunPlan(Settings server, Map<String, Settings> workloads, Settings client) implements Plan {
-    /** The plan of figures that came with no word of how they were measured. */
+    /** The plan of results that do not record how they were measured. */
     public static final RunPlan UNKNOWN = ofWorkload(Settings.NONE);
 
     public static RunPlan ofWorkload(Settings workload) {
@@ -91,18 +91,18 @@ public record RunPlan(Settings server, Map<String, Settings> workloads, Settings
                 .withClient(client.redacted());
     }
 
-    /** Equal for plans that send the same requests at the same times, given the same seed and position. */
+    /** Returns a value that is equal for plans that send the same requests at the same times, given the same seed and position. */
     public Map<String, ?> canonicalWorkload() {
         return canonicalWorkload(Setting.Effect.WORKLOAD);
     }
 
-    private Map<String, ?> canonicalWorkload(Setting.Effect least) {
+    private Map<String, ?> canonicalWorkload(Setting.Effect minEffect) {
         Map<String, Object> byName = new TreeMap<>();
-        workloads.forEach((name, part) -> byName.put(name, part.canonical(least)));
+        workloads.forEach((name, part) -> byName.put(name, part.canonical(minEffect)));
         return byName;
     }
 
-    /** Equal for plans that draw on the same datasets, however hard they load the server. */
+    /** Returns a value that is equal for plans that use the same datasets, whatever their load. */
     public Map<String, ?> canonicalDatasets() {
         return changingWorkloads(part -> part.only(DatasetSettings.groups()).without(TRACE_SPEED))
                 .canonicalWorkload();
@@ -114,12 +114,15 @@ public record RunPlan(Settings server, Map<String, Settings> workloads, Settings
      * @param more whatever else decides what is measured, as plain JSON values
      */
     public String pointId(Object... more) {
-        Setting.Effect least = Setting.Effect.POINT;
-        return Digests.of(Json.toText(
-                List.of(server.canonical(least), canonicalWorkload(least), client.canonical(least), List.of(more))));
+        Setting.Effect minEffect = Setting.Effect.POINT;
+        return Digests.of(Json.toText(List.of(
+                server.canonical(minEffect),
+                canonicalWorkload(minEffect),
+                client.canonical(minEffect),
+                List.of(more))));
     }
 
-    /** It follows from the whole workload, so that no point of a sweep replays another's prompts into a prefix cache. */
+    /** Derives a part's seed from the whole workload, so that no point of a sweep replays another's prompts into a prefix cache. */
     public long seedOf(String part) {
         Object position = client.only(ClientSettings.POSITION).canonical(Setting.Effect.NONE);
         return Seeds.derive(

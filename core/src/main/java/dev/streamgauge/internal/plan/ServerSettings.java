@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The settings of a server that Streamgauge starts. */
+/** Declares the settings of a server that Streamgauge starts, which launchers and recipes share. */
 public final class ServerSettings {
     /** What the server is and where it runs. */
     public static final SettingGroup LAUNCH = new SettingGroup(Setting.Effect.POINT);

@@ -3,13 +3,13 @@ package dev.streamgauge.internal.plan;
 import dev.streamgauge.internal.Checks;
 import java.util.PrimitiveIterator;
 
-/** One of several parts, counted from 0. */
+/** Identifies one client's share of a load that several clients send together. The index counts from 0. */
 public record Shard(int index, int count) {
     public static final Shard WHOLE = new Shard(0, 1);
-    private static final int MAXIMUM = 10_000;
+    private static final int MAX_SHARDS = 10_000;
 
     public Shard {
-        Checks.between("the shard's index", index, 0, Checks.between("the number of shards", count, 1, MAXIMUM) - 1);
+        Checks.between("the shard's index", index, 0, Checks.between("the number of shards", count, 1, MAX_SHARDS) - 1);
     }
 
     /** Reads what {@link #toString} wrote. */
@@ -19,29 +19,29 @@ public record Shard(int index, int count) {
         return new Shard(Integer.parseInt(parts[0]), Integer.parseInt(parts[1]));
     }
 
-    /** How many of these items are this shard's, when each takes every Nth. */
+    /** Returns how many of {@code total} items this shard gets when the shards take items in turn. */
     public int shareOf(int total) {
         return total / count + (index < total % count ? 1 : 0);
     }
 
-    /** The place in the whole of this shard's item. */
+    /** Converts the index of an item within this shard to its index in the whole load. */
     public long positionOf(long item) {
         return index + item * count;
     }
 
     public PrimitiveIterator.OfLong select(PrimitiveIterator.OfLong whole, int total) {
         return new PrimitiveIterator.OfLong() {
-            private long drawn;
-            private long given;
+            private long consumed;
+            private long returned;
 
             @Override
             public boolean hasNext() {
-                return given < shareOf(total);
+                return returned < shareOf(total);
             }
 
             @Override
             public long nextLong() {
-                for (long wanted = positionOf(given++); drawn++ < wanted; ) {
+                for (long wanted = positionOf(returned++); consumed++ < wanted; ) {
                     whole.nextLong();
                 }
                 return whole.nextLong();

@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A rate that is held, or that changes evenly, for a time. Rates are in requests per second.
+ * One stage of a staged workload, in which the rate is constant or ramps from {@code start} to {@code end} requests per second.
  *
  * @param isExponential whether it changes by the same factor each second, and not by the same amount
  */
@@ -58,7 +58,7 @@ public record Stage(Duration length, double start, double end, boolean isExponen
         return (int) (length.toNanos() / 1e9 * meanRate() + 1e-6);
     }
 
-    /** How long into the stage this share of its requests has come due. */
+    /** Returns the time from the start of the stage at which this share of its requests is due. */
     long nanosFor(double share) {
         double elapsed;
         if (start == end) {

@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
-/** The settings of a workload, or of one part of a mix, apart from its dataset. */
+/** Declares the settings of a workload, or of one part of a mix, apart from those in {@link DatasetSettings}. */
 public final class WorkloadSettings {
     /** How many requests are sent. */
     public static final SettingGroup AMOUNT = new SettingGroup(Setting.Effect.WORKLOAD);

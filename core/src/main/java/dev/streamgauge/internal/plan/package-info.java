@@ -1,4 +1,4 @@
-/** The declaration of every setting, and the plan that a result stores. Not API. */
+/** Declares every setting, and defines the plan that describes a run and is stored with its result. Not API. */
 @NullMarked
 package dev.streamgauge.internal.plan;
 

@@ -37,7 +37,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns an annotated class into scenarios, or says which member breaks which rule. */
+/** Turns a class with {@link Benchmark} methods into scenarios for a runner. An error names the member and the rule that it breaks. */
 public final class BenchmarkClass {
     public record Declared(ScenarioSpec scenario, Counts counts) {}
 
@@ -57,7 +57,9 @@ public final class BenchmarkClass {
         return params.stream().map(Field::getName);
     }
 
-    /** A method is called only for the points that {@code wanted} accepts by name. */
+    /**
+     * Returns a scenario for each method and combination of parameters. A method is called only if {@code wanted} accepts the point's name.
+     */
     public List<Declared> scenarios(Map<String, List<String>> overrides, Predicate<String> wanted) {
         List<Method> benchmarks = methods(Benchmark.class);
         if (benchmarks.isEmpty()) {
@@ -112,14 +114,19 @@ public final class BenchmarkClass {
         Object instance = instantiate(values);
         Scenario made = (Scenario) call(method, instance);
         if (made == null) {
-            throw broken(method, "it returned null, and must return a Scenario");
+            throw ruleViolation(method, "it returned null, and must return a Scenario");
         }
         Scenario scenario = Specs.of(made).name().isEmpty() ? made.named(name) : made;
         for (Map.Entry<String, String> value : values.entrySet()) {
             scenario = scenario.param(value.getKey(), value.getValue());
         }
-        scenario = methods(Setup.class).isEmpty() ? scenario : scenario.setUp(steps(Setup.class, instance));
-        return methods(TearDown.class).isEmpty() ? scenario : scenario.tearDown(steps(TearDown.class, instance));
+        if (!methods(Setup.class).isEmpty()) {
+            scenario = scenario.setUp(steps(Setup.class, instance));
+        }
+        if (!methods(TearDown.class).isEmpty()) {
+            scenario = scenario.tearDown(steps(TearDown.class, instance));
+        }
+        return scenario;
     }
 
     private Object instantiate(Map<String, String> values) {
@@ -152,10 +159,11 @@ public final class BenchmarkClass {
                 case "long", "java.lang.Long" -> Long.valueOf(text);
                 case "double", "java.lang.Double" -> Double.valueOf(text);
                 case "java.lang.String" -> text;
-                default -> throw broken(field, "a @Param field must be an int, long, double, boolean, String or enum");
+                default ->
+                    throw ruleViolation(field, "a @Param field must be an int, long, double, boolean, String or enum");
             };
         } catch (NumberFormatException e) {
-            throw broken(field, "the value \"" + text + "\" is not a valid " + type);
+            throw ruleViolation(field, "the value \"" + text + "\" is not a valid " + type);
         }
     }
 
@@ -187,7 +195,7 @@ public final class BenchmarkClass {
                 runs == null ? -1 : Checks.atLeast("@Measurement on " + name, runs.iterations(), 1));
     }
 
-    /** By name, since the JVM gives methods in no fixed order. An override stands for what it overrides. */
+    /** Returns the annotated methods sorted by name, since the JVM gives them in no fixed order. An override hides the inherited method. */
     private List<Method> methods(Class<? extends Annotation> annotation) {
         Map<String, Method> byName = new TreeMap<>();
         for (Method method : members(Class::getDeclaredMethods, annotation)) {
@@ -210,11 +218,11 @@ public final class BenchmarkClass {
 
     private static void require(boolean holds, Member member, String rule) {
         if (!holds) {
-            throw broken(member, rule);
+            throw ruleViolation(member, rule);
         }
     }
 
-    private static IllegalArgumentException broken(Member member, String rule) {
+    private static IllegalArgumentException ruleViolation(Member member, String rule) {
         return new IllegalArgumentException(nameOf(member) + ": " + rule);
     }
 

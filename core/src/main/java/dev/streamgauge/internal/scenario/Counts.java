@@ -3,7 +3,10 @@ package dev.streamgauge.internal.scenario;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** How often a point is run. -1 leaves a count to the next source: the runner, the method, the class, the default. */
+/**
+ * Holds a point's numbers of forks, warm-up iterations and measured iterations. A count of -1 is unset, and is taken from the next source
+ * in this order: the runner, the method, the class, the default.
+ */
 public record Counts(int forks, int warmups, int iterations) {
     public static final Counts UNSET = new Counts(-1, -1, -1);
     public static final Counts DEFAULT = new Counts(3, 1, 3);

@@ -12,7 +12,7 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /**
- * What a {@code Runner} holds.
+ * Holds the settings of the public {@code Runner}, from which a sweep, a search or a tuning is run.
  *
  * @param params values that replace those of {@code @Param} fields
  * @param printsTable false for a caller that prints a report of its own

@@ -25,11 +25,11 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a {@code Scenario} holds.
+ * Holds the settings of the public {@code Scenario}: a server, a workload and the steps around each measurement.
  *
- * @param existing null unless the server is not ours to start
+ * @param existing the endpoint of a server that is already running; null if Streamgauge starts the server
  * @param name empty until it is named
- * @param skipped why it is not to run; null if it is
+ * @param skipped the reason for skipping the scenario; null if it is to run
  */
 @RecordBuilder
 public record ScenarioSpec(
@@ -49,7 +49,7 @@ public record ScenarioSpec(
         this(launcher, null, workload, "", Map.of(), List.of(), List.of(), List.of(), List.of(), null);
     }
 
-    /** On a server that the caller has started and will stop. */
+    /** Makes a scenario for a server that the caller has started and will stop. */
     public static ScenarioSpec on(RunningServer server, Workload workload) {
         Launcher running = () -> {
             if (!server.isAlive()) {

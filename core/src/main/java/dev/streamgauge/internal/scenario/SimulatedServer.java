@@ -9,7 +9,10 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.OptionalInt;
 
-/** The simulator in a server's stead. It is some twenty times faster than a real engine, and faster with more GPUs. */
+/**
+ * Starts the simulator in place of a real server, for {@code Runner.simulate}. It is about twenty times as fast as a real engine, and is
+ * faster with more GPUs.
+ */
 public record SimulatedServer(Launcher real, boolean prefixCaching) implements Launcher {
     @Override
     public RunningServer start() {
@@ -28,13 +31,13 @@ public record SimulatedServer(Launcher real, boolean prefixCaching) implements L
         return Launchers.planOf(real).map(LaunchPlan::gpus).orElse(OptionalInt.empty());
     }
 
-    /** A folder that holds a simulated sweep is then refused for real runs, and the other way round. */
+    /** Identifies the server as simulated, so that simulated and real runs cannot be mixed in one folder. */
     @Override
     public Map<String, String> identify() {
         return Map.of("server.engine", "the simulator");
     }
 
-    /** The real one's, so that servers are shared and restarted as they would be. */
+    /** Returns the real launcher's plan, so that servers are shared and restarted as they would be in a real run. */
     @Override
     public LaunchPlan plan() {
         return real.plan();

@@ -7,8 +7,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one declaration of a setting. Its flag, its key in a recipe and in a stored plan, its help, its entry in the recipe schema and its
- * part in a point's identity all follow from it. Settings are compared by identity, and are made by {@link SettingGroup#declare}.
+ * Declares one setting. The setting's flag, its key in a recipe and in a stored plan, its help, its entry in the recipe schema and its part
+ * in a point's identity all follow from this declaration. Settings are compared by identity, and are made by {@link SettingGroup#declare}.
  */
 public final class Setting<T> {
     /** What changes when a setting does. Each effect includes those before it. */
@@ -44,7 +44,7 @@ public final class Setting<T> {
         return group;
     }
 
-    /** Its name in a recipe and in a stored plan, such as {@code max-concurrency}. */
+    /** The setting's name in a recipe and in a stored plan, such as {@code max-concurrency}. */
     public String key() {
         return key;
     }
@@ -125,7 +125,7 @@ public final class Setting<T> {
             return this;
         }
 
-        /** Replaces the effect that the settings of its group have. */
+        /** Overrides the default effect of the setting's group. */
         public Declaration<T> effect(Effect effect) {
             setting.effect = effect;
             return this;

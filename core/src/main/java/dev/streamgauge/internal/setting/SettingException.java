@@ -13,7 +13,7 @@ public final class SettingException extends IllegalArgumentException {
         this.name = name;
     }
 
-    /** The message starts with the setting's flag, and goes on with these words. */
+    /** Makes an exception whose message is the setting's flag followed by these words. */
     public static SettingException about(Setting<?> setting, String words) {
         return new SettingException(setting.flag(), setting.flag() + " " + words, null);
     }

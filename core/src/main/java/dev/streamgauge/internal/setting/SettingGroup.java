@@ -5,18 +5,18 @@ import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Settings that belong together, in the order in which they were declared. */
+/** Declares related settings and lists them in the order of declaration. Commands and plans use groups to select their settings. */
 public final class SettingGroup {
-    private final Setting.Effect usualEffect;
+    private final Setting.Effect defaultEffect;
     private final List<Setting<?>> settings = new ArrayList<>();
 
-    public SettingGroup(Setting.Effect usualEffect) {
-        this.usualEffect = usualEffect;
+    public SettingGroup(Setting.Effect defaultEffect) {
+        this.defaultEffect = defaultEffect;
     }
 
     /** Call it only to initialise a constant of the class that holds this group. */
     public <T> Setting.Declaration<T> declare(String key, ValueType<T> type) {
-        Setting<T> setting = new Setting<>(this, key, type, usualEffect);
+        Setting<T> setting = new Setting<>(this, key, type, defaultEffect);
         settings.add(setting);
         return new Setting.Declaration<>(setting);
     }

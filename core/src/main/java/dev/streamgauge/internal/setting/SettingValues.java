@@ -23,7 +23,7 @@ public final class SettingValues {
     private static final Pattern NUMBER_AND_UNIT = Pattern.compile("(.*[\\d.])\\s*([A-Za-zµ%][A-Za-z/]*)");
 
     /** The units that any time may have, in any letter case, and the microseconds in each. */
-    private static final Map<String, Long> MICROS = Map.of(
+    private static final Map<String, Long> MICROS_PER_UNIT = Map.of(
             "us",
             1L,
             "µs",
@@ -45,7 +45,7 @@ public final class SettingValues {
 
     private SettingValues() {}
 
-    /** Runs a library setting, whose own error would name only the Java method. */
+    /** Calls a setter and puts the flag in front of any error, which would otherwise name only the Java method. */
     public static <T> T named(String flag, Supplier<T> setting) {
         try {
             return setting.get();
@@ -63,7 +63,7 @@ public final class SettingValues {
         return new SettingException(flag, flag + " is \"" + Text.oneLine(value.toString(), 100) + "\"; " + fix, null);
     }
 
-    /** Takes YAML's 1_000, and a spreadsheet's 128.0. */
+    /** Parses an integer, and also accepts YAML's 1_000 and a spreadsheet's 128.0. */
     public static long wholeNumber(String flag, String value) {
         String digits = value.strip().replace("_", "").replaceFirst("\\.0+$", "");
         if (!digits.matches("[-+]?\\d{1,18}")) {
@@ -72,7 +72,7 @@ public final class SettingValues {
         return Long.parseLong(digits);
     }
 
-    /** A number, or a percentage with its sign as a share. */
+    /** Parses a number, or a percentage such as 150%, which gives 1.5. */
     public static double ratio(String flag, String value) {
         return value.strip().endsWith("%") ? inUnit(flag, value, "share") : number(flag, value);
     }
@@ -88,7 +88,7 @@ public final class SettingValues {
         }
     }
 
-    /** A percentage, as a share. Without its sign it must be 0, or 1 or more, since Java's 0.05 means 5%. */
+    /** Parses a percentage and returns it as a share. A number between 0 and 1 needs the % sign, because 0.05 means 5% in the Java API. */
     public static double percent(String flag, String value) {
         double percent = number(flag, value.replaceFirst("%\\s*$", ""));
         if (!(percent >= 0 && percent < 100)) {
@@ -107,7 +107,7 @@ public final class SettingValues {
         return percent / 100;
     }
 
-    /** A share from 0 to 1, or a percentage with its sign. */
+    /** Parses a share from 0 to 1, or a percentage with the % sign. */
     public static double share(String flag, String value) {
         return quantity(flag, value, "share");
     }
@@ -128,12 +128,12 @@ public final class SettingValues {
         }
     }
 
-    /** For a wait that may be skipped. */
+    /** Parses a time as {@link #time} does, but also accepts zero, for a wait that may be skipped. */
     public static Duration timeOrZero(String flag, String value) {
         return seconds(value).orElse(-1) == 0 ? Duration.ZERO : time(flag, value);
     }
 
-    /** Seconds, or a number with a unit of time. */
+    /** Parses a positive time, given in seconds or with a unit. */
     public static Duration time(String flag, String value) {
         double seconds = seconds(value).orElse(0);
         if (!(seconds >= 1e-9 && seconds < MAX_SECONDS)) {
@@ -150,7 +150,7 @@ public final class SettingValues {
         }
     }
 
-    /** A limit in this unit: a bare number, or one with that unit, another unit of time, or % for a share. */
+    /** Parses a quantity and returns it in this unit. The text may have no unit, this unit, another unit of time, or % for a share. */
     public static double quantity(String flag, String value, String unit) {
         double amount = inUnit(flag, value, unit);
         if (unit.equals("share") && !(amount >= 0 && amount <= 1)) {
@@ -166,16 +166,21 @@ public final class SettingValues {
         }
         BigDecimal amount = BigDecimal.valueOf(number(flag, parts.group(1)));
         String typed = parts.group(2).toLowerCase(Locale.ROOT);
-        if (MICROS.containsKey(typed) && MICROS.containsKey(unit)) {
-            return amount.multiply(BigDecimal.valueOf(MICROS.get(typed))).doubleValue() / MICROS.get(unit);
+        if (MICROS_PER_UNIT.containsKey(typed) && MICROS_PER_UNIT.containsKey(unit)) {
+            return amount.multiply(BigDecimal.valueOf(MICROS_PER_UNIT.get(typed)))
+                            .doubleValue()
+                    / MICROS_PER_UNIT.get(unit);
         }
         if (typed.equals("%") && unit.matches("share|score")) {
             return amount.movePointLeft(2).doubleValue();
         }
         if (!typed.equalsIgnoreCase(unit)) {
-            String others = MICROS.containsKey(unit)
-                    ? ", or with us, ms, s, min or h"
-                    : unit.equals("share") ? ", or with %" : "";
+            String others = "";
+            if (MICROS_PER_UNIT.containsKey(unit)) {
+                others = ", or with us, ms, s, min or h";
+            } else if (unit.equals("share")) {
+                others = ", or with %";
+            }
             throw bad(flag, value, "its unit is " + unit + ", so write a number of those" + others);
         }
         return amount.doubleValue();
@@ -203,7 +208,7 @@ public final class SettingValues {
         return Objects.requireNonNull(choices.get(oneOf(flag, value, List.copyOf(choices.keySet()))));
     }
 
-    /** The constant whose name this is in lower case. */
+    /** Returns the enum constant whose name in lower case is the value. */
     public static <E extends Enum<E>> E constant(String flag, String value, E[] choices) {
         List<String> names = List.of(choices).stream()
                 .map(choice -> choice.name().toLowerCase(Locale.ROOT))
@@ -211,7 +216,7 @@ public final class SettingValues {
         return choices[names.indexOf(oneOf(flag, value, names))];
     }
 
-    /** Splits each at its first "=". A bad one is not shown, since it may be a secret. */
+    /** Splits each value at its first "=". A malformed value is not shown in the error, since it may be a secret. */
     public static Map<String, String> pairs(String flag, List<String> values) {
         Map<String, String> pairs = new LinkedHashMap<>();
         for (int i = 0; i < values.size(); i++) {

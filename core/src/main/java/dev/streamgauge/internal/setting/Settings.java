@@ -19,7 +19,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The values that some settings have been given, in the order in which they were given. Immutable. */
+/** An immutable map from settings to the values that they were given, in the order given. Each section of a plan is one of these. */
 public final class Settings {
     public static final Settings NONE = new Settings(Map.of());
 
@@ -88,12 +88,12 @@ public final class Settings {
         return new Settings(changed);
     }
 
-    /** The other's values replace these. */
+    /** Returns the values of both. Where both have a setting, the other's value wins. */
     public Settings plus(Settings other) {
         return new Settings(Copies.joined(values, other.values));
     }
 
-    /** The other's values replace these, except that where both have a map, the maps are joined. */
+    /** Works as {@link #plus} does, except that where both values of a setting are maps, the maps are joined. */
     public Settings mergedWith(Settings other) {
         Map<Setting<?>, Object> merged = new LinkedHashMap<>(values);
         other.values.forEach((setting, value) -> merged.merge(setting, value, Settings::merged));
@@ -133,7 +133,7 @@ public final class Settings {
         return json;
     }
 
-    /** The flags that give these values. A map has no such form here. */
+    /** Returns the command-line words that give these values. Settings whose values are maps are not supported. */
     public List<String> toFlags() {
         List<String> words = new ArrayList<>();
         for (Setting<?> setting : values.keySet()) {
@@ -158,13 +158,13 @@ public final class Settings {
     }
 
     /**
-     * The form that ids and seeds are made from: the settings that have at least this effect and are not at their defaults, sorted by
-     * key, with a mark in place of anything that looks like a secret.
+     * Returns the form that ids and seeds are made from: the settings that have at least this effect and are not at their defaults, sorted
+     * by key, with anything that looks like a secret redacted.
      */
-    public SortedMap<String, @Nullable Object> canonical(Setting.Effect least) {
+    public SortedMap<String, @Nullable Object> canonical(Setting.Effect minEffect) {
         SortedMap<String, @Nullable Object> json = new TreeMap<>();
         for (Setting<?> setting : withoutDefaults().given()) {
-            if (setting.effect().compareTo(least) >= 0) {
+            if (setting.effect().compareTo(minEffect) >= 0) {
                 Object shown = Secrets.redactThroughout(written(setting));
                 json.put(setting.key(), shown instanceof Map ? new TreeMap<>(Json.copyOf(shown)) : shown);
             }
@@ -172,12 +172,12 @@ public final class Settings {
         return json;
     }
 
-    /** A copy that is safe to store, with a mark in place of each secret. */
+    /** Returns a copy that is safe to store, because each secret is redacted. */
     public Settings redacted() {
         Settings safe = this;
         for (Setting<?> setting : values.keySet()) {
             Object written = written(setting);
-            Object shown = setting.isSecret() ? marksFor(written) : Secrets.redactThroughout(written);
+            Object shown = setting.isSecret() ? redactValues(written) : Secrets.redactThroughout(written);
             if (!written.equals(shown)) {
                 safe = safe.withWritten(setting, setting.key(), requireNonNull(shown));
             }
@@ -185,13 +185,13 @@ public final class Settings {
         return safe;
     }
 
-    private static Object marksFor(Object written) {
+    private static Object redactValues(Object written) {
         if (!(written instanceof Map)) {
             return Secrets.REDACTED;
         }
-        Json.Fields marks = Json.copyOf(written);
-        marks.replaceAll((key, value) -> Secrets.REDACTED);
-        return marks;
+        Json.Fields redacted = Json.copyOf(written);
+        redacted.replaceAll((key, value) -> Secrets.REDACTED);
+        return redacted;
     }
 
     @Override

@@ -5,7 +5,7 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /**
- * How the values of a setting are read, checked and written.
+ * Reads, checks and writes the values of a {@link Setting}. {@link ValueTypes} has the common types.
  *
  * @param label stands for a value in the help, such as {@code N} or {@code TIME}
  * @param schema the JSON Schema of a value in a recipe

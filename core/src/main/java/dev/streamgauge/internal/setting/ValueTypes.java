@@ -16,7 +16,7 @@ import java.util.function.DoublePredicate;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The value types that many settings share. */
+/** Provides the value types that the declarations of many settings share. */
 public final class ValueTypes {
     private static final Map<String, ?> TEXT_SCHEMA = Map.of("type", List.of("string", "number"));
 
@@ -29,7 +29,7 @@ public final class ValueTypes {
             (name, written) -> Boolean.valueOf(SettingValues.oneOf(name, written.toString(), "true", "false")),
             value -> value);
 
-    /** Any text, even none. */
+    /** Accepts any text, including the empty string. */
     public static final ValueType<String> ANY_TEXT = single("TEXT", (name, text) -> text, text -> text);
 
     public static final ValueType<String> TEXT = ANY_TEXT.checkedBy(Checks::notBlank);
@@ -56,7 +56,7 @@ public final class ValueTypes {
                     name, written instanceof Map ? written : SettingValues.jsonObject(name, written.toString())))),
             fields -> fields);
 
-    /** A map of texts. Those that are given as a map are taken exactly as they are. */
+    /** A map of strings. Entries that are given as a map are neither split nor stripped. */
     public static final ValueType<Map<String, String>> PAIRS =
             new ValueType<>(ValueType.Shape.PAIRS, "KEY=VALUE", PAIRS_SCHEMA, ValueTypes::textPairs, pairs -> pairs);
 
@@ -91,7 +91,9 @@ public final class ValueTypes {
                 value -> value);
     }
 
-    /** {@code allowed} follows the word "use" in an error. Infinity is written as {@code inf}. */
+    /**
+     * Makes a type for numbers that pass a test. {@code allowed} follows the word "use" in an error. Infinity is written as {@code inf}.
+     */
     public static ValueType<Double> number(DoublePredicate isAllowed, String allowed) {
         return single(
                 "X",
@@ -117,7 +119,7 @@ public final class ValueTypes {
         return ANY_TEXT.checkedBy((name, text) -> Checks.matching(name, text, regex, allowed));
     }
 
-    /** One value by itself is read as a list of one. */
+    /** Makes a list type, which reads a single value as a list of one. */
     public static <T> ValueType<List<T>> listOf(ValueType<T> item) {
         return new ValueType<>(
                 ValueType.Shape.LIST,

@@ -1,4 +1,4 @@
-/** How a setting is declared, and how its values are read and written. Not API. */
+/** Defines how a setting is declared, and how its values are read from and written to flags, recipes and stored plans. Not API. */
 @NullMarked
 package dev.streamgauge.internal.setting;
 

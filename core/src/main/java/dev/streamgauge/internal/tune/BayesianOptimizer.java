@@ -12,21 +12,27 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.commons.statistics.distribution.NormalDistribution;
 
-/** Chooses which setting to measure next. The same results always lead to the same choices, which is how a tuning resumes. */
+/**
+ * Chooses the candidate that {@link Tuning} measures next, by Bayesian optimization with constraints. The same results always lead to the
+ * same choices, so a tuning can resume by replaying its stored runs.
+ */
 final class BayesianOptimizer {
     private static final double TYPICAL_NOISE = 0.02;
 
-    /** How much worse than the best a setting is does not matter past this, in logarithms, and would blur the rest. */
-    private static final double MAX_DEPTH = 1;
+    /** Scores that are further than this below the best are compressed, since they would blur the differences among good scores. */
+    private static final double MAX_SCORE_GAP = 1;
 
     private static final NormalDistribution NORMAL = NormalDistribution.of(0, 1);
 
     private final ParameterSpace space;
     private final List<Evaluator.Candidate> candidates;
-    private final Map<Integer, Double> merits = new LinkedHashMap<>();
-    private final Map<Integer, Double> strains = new LinkedHashMap<>();
+    private final Map<Integer, Double> scores = new LinkedHashMap<>();
+    private final Map<Integer, Double> logRatiosToLimit = new LinkedHashMap<>();
+
+    /** Holds 1 for each candidate that failed, and 0 for each that ran. */
     private final Map<Integer, Double> failures = new LinkedHashMap<>();
-    private final Set<Integer> acceptable = new LinkedHashSet<>();
+
+    private final Set<Integer> feasible = new LinkedHashSet<>();
     private final List<Integer> outOfMemory = new ArrayList<>();
 
     BayesianOptimizer(List<Evaluator.Candidate> candidates) {
@@ -35,100 +41,117 @@ final class BayesianOptimizer {
         this.candidates = candidates;
     }
 
-    /** Both are logarithms: of the figure, signed so that higher is better, and of how far over its tightest limit the setting is. */
-    void measured(int setting, double merit, double strain, boolean meetsObjectives) {
-        strains.put(setting, Math.max(-2 * MAX_DEPTH, Math.min(2 * MAX_DEPTH, strain)));
-        merits.put(setting, merit);
-        failures.put(setting, 0.0);
+    /**
+     * Records a measurement. {@code score} is the logarithm of the goal metric, signed so that higher is better. {@code logRatioToLimit} is
+     * the logarithm of the largest ratio of a metric to its limit, so it is positive for a miss.
+     */
+    void measured(int candidate, double score, double logRatioToLimit, boolean meetsObjectives) {
+        logRatiosToLimit.put(candidate, Math.max(-2 * MAX_SCORE_GAP, Math.min(2 * MAX_SCORE_GAP, logRatioToLimit)));
+        scores.put(candidate, score);
+        failures.put(candidate, 0.0);
         if (meetsObjectives) {
-            acceptable.add(setting);
+            feasible.add(candidate);
         }
     }
 
-    void failed(int setting, boolean ranOutOfMemory) {
-        failures.put(setting, 1.0);
+    void failed(int candidate, boolean ranOutOfMemory) {
+        failures.put(candidate, 1.0);
         if (ranOutOfMemory) {
-            outOfMemory.add(setting);
+            outOfMemory.add(candidate);
         }
     }
 
     /**
-     * The candidates that have not been tried, without those that need more memory than one that ran out of it. What a
-     * parameter does to memory is only a guess, so nothing is ruled out once a run has disproved that guess, or if nothing
-     * else is left and nothing has run yet.
+     * Returns the candidates that have not been tried, without those that need more memory than a candidate that ran out of it. A
+     * parameter's effect on memory is only a guess, so nothing is ruled out once a run has disproved that guess, or if nothing else is left
+     * and nothing has run yet.
      */
     List<Integer> untried() {
         List<Integer> untried = IntStream.range(0, space.size())
-                .filter(setting -> !failures.containsKey(setting))
+                .filter(candidate -> !failures.containsKey(candidate))
                 .boxed()
                 .toList();
         List<Integer> tooLarge = outOfMemory.stream()
-                .filter(failed -> merits.keySet().stream().noneMatch(ran -> needsMoreMemory(ran, failed)))
+                .filter(failed -> scores.keySet().stream().noneMatch(ran -> needsMoreMemory(ran, failed)))
                 .toList();
         List<Integer> mayFit = untried.stream()
-                .filter(setting -> tooLarge.stream().noneMatch(failed -> needsMoreMemory(setting, failed)))
+                .filter(candidate -> tooLarge.stream().noneMatch(failed -> needsMoreMemory(candidate, failed)))
                 .toList();
-        return mayFit.isEmpty() && merits.isEmpty() ? untried : mayFit;
+        return mayFit.isEmpty() && scores.isEmpty() ? untried : mayFit;
     }
 
     /** A server with more GPUs has more memory, whatever its parameter is called. */
-    private boolean needsMoreMemory(int setting, int other) {
-        return space.isBeyond(setting, other)
-                && candidates.get(setting).gpus() <= candidates.get(other).gpus();
+    private boolean needsMoreMemory(int candidate, int other) {
+        return space.needsMoreMemory(candidate, other)
+                && candidates.get(candidate).gpus() <= candidates.get(other).gpus();
     }
 
-    /** The first setting, then the middle, and then whichever is expected to gain the most on the best so far. */
+    /**
+     * Returns the first candidate, then the most central one, and from then on the one with the highest expected improvement, weighted by
+     * the probability that it runs and meets the objectives.
+     */
     Optional<Integer> next() {
-        List<Integer> open = untried();
-        if (failures.size() < 2) {
-            return failures.isEmpty()
-                    ? open.stream().findFirst()
-                    : open.stream().min(Comparator.comparingDouble(space::distanceFromMiddle));
+        List<Integer> remaining = untried();
+        if (failures.isEmpty()) {
+            return remaining.stream().findFirst();
         }
-        GaussianProcess merit = merit();
-        GaussianProcess failure = new GaussianProcess(space, failures, 0.1);
-        GaussianProcess strain = new GaussianProcess(space, strains, TYPICAL_NOISE);
-        double best = acceptable.stream()
-                .mapToDouble(setting -> merit.at(setting).value())
+        if (failures.size() == 1) {
+            return remaining.stream().min(Comparator.comparingDouble(space::distanceFromMiddle));
+        }
+        GaussianProcess scoreModel = scoreModel();
+        GaussianProcess failureModel = new GaussianProcess(space, failures, 0.1);
+        GaussianProcess limitModel = new GaussianProcess(space, logRatiosToLimit, TYPICAL_NOISE);
+        double best = feasible.stream()
+                .mapToDouble(candidate -> scoreModel.predict(candidate).mean())
                 .max()
                 .orElse(0);
-        double[] promise = open.stream()
-                .mapToDouble(setting -> {
-                    GaussianProcess.Guess guess = merit.at(setting);
-                    double lead = (guess.value() - best) / Math.max(1e-9, guess.doubt());
-                    double gain = guess.doubt() * (lead * NORMAL.cumulativeProbability(lead) + NORMAL.density(lead));
-                    // Until something is acceptable, all that counts is to find one that is.
-                    double worth = acceptable.isEmpty() ? guess.doubt() : gain;
-                    return worth * chanceBelow(0.5, failure.at(setting)) * chanceBelow(0, strain.at(setting));
+        double[] acquisition = remaining.stream()
+                .mapToDouble(candidate -> {
+                    GaussianProcess.Prediction score = scoreModel.predict(candidate);
+                    // Until a candidate meets the objectives there is nothing to improve on, so uncertain candidates
+                    // are preferred.
+                    double utility = feasible.isEmpty() ? score.standardDeviation() : expectedImprovement(score, best);
+                    return utility
+                            * probabilityBelow(0.5, failureModel.predict(candidate))
+                            * probabilityBelow(0, limitModel.predict(candidate));
                 })
                 .toArray();
-        return IntStream.range(0, open.size())
+        return IntStream.range(0, remaining.size())
                 .boxed()
-                .max(Comparator.comparingDouble(i -> promise[i]))
-                .map(open::get);
+                .max(Comparator.comparingDouble(i -> acquisition[i]))
+                .map(remaining::get);
     }
 
-    private static double chanceBelow(double limit, GaussianProcess.Guess guess) {
-        return NORMAL.cumulativeProbability((limit - guess.value()) / Math.max(1e-9, guess.doubt()));
+    private static double expectedImprovement(GaussianProcess.Prediction score, double best) {
+        double z = (score.mean() - best) / Math.max(1e-9, score.standardDeviation());
+        return score.standardDeviation() * (z * NORMAL.cumulativeProbability(z) + NORMAL.density(z));
     }
 
-    /** Those that met the objectives, best first. Their neighbours have a say, so that one lucky run does not win. */
+    private static double probabilityBelow(double limit, GaussianProcess.Prediction prediction) {
+        return NORMAL.cumulativeProbability(
+                (limit - prediction.mean()) / Math.max(1e-9, prediction.standardDeviation()));
+    }
+
+    /**
+     * Returns the candidates that met the objectives, best first. Each measured score is added to the model's prediction, which takes
+     * similar candidates into account, so that one lucky run does not win.
+     */
     List<Integer> ranked() {
-        GaussianProcess merit = merit();
-        Map<Integer, Double> believed = new HashMap<>();
-        acceptable.forEach(
-                setting -> believed.put(setting, merit.at(setting).value() + merits.getOrDefault(setting, 0.0)));
-        return acceptable.stream()
-                .sorted(Comparator.comparingDouble(setting -> -believed.getOrDefault(setting, 0.0)))
+        GaussianProcess scoreModel = scoreModel();
+        Map<Integer, Double> rankingScores = new HashMap<>();
+        feasible.forEach(candidate -> rankingScores.put(
+                candidate, scoreModel.predict(candidate).mean() + scores.getOrDefault(candidate, 0.0)));
+        return feasible.stream()
+                .sorted(Comparator.comparingDouble(candidate -> -rankingScores.getOrDefault(candidate, 0.0)))
                 .toList();
     }
 
-    private GaussianProcess merit() {
+    private GaussianProcess scoreModel() {
         double floor =
-                merits.values().stream().mapToDouble(Double::doubleValue).max().orElse(0) - MAX_DEPTH;
-        Map<Integer, Double> bounded = new LinkedHashMap<>(merits);
+                scores.values().stream().mapToDouble(Double::doubleValue).max().orElse(0) - MAX_SCORE_GAP;
+        Map<Integer, Double> bounded = new LinkedHashMap<>(scores);
         // Below the floor the order is kept, so that there is still a slope to climb.
-        bounded.replaceAll((setting, merit) -> merit >= floor ? merit : floor - Math.log1p(floor - merit) / 3);
+        bounded.replaceAll((candidate, score) -> score >= floor ? score : floor - Math.log1p(floor - score) / 3);
         return new GaussianProcess(space, bounded, TYPICAL_NOISE);
     }
 }

@@ -5,7 +5,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
-/** Measures a tuner's candidates. They are known by their index in {@link #candidates}, and the first is the starting one. */
+/** Measures candidates for {@link Tuning}. A candidate is known by its index in {@link #candidates}, and the first is the baseline. */
 public interface Evaluator {
     /**
      * One combination of parameters that the tuner may choose.
@@ -17,10 +17,10 @@ public interface Evaluator {
 
     List<Candidate> candidates();
 
-    /** Whether so many forks of the candidate, or its failure, are already stored. */
+    /** Whether this many forks of the candidate, or its failure, are already stored. */
     boolean isStored(int candidate, int forks);
 
-    /** Gives the candidate so many forks. */
+    /** Measures the candidate until it has this many forks, and returns them all. */
     Point measure(int candidate, int forks);
 
     /** How many servers have been started, those of an earlier attempt included. */

@@ -28,7 +28,7 @@ import org.apache.commons.io.function.Uncheck;
 
 /** Measures a runner's points for the tuner through an {@link Experiment}, and keeps count of the budget. */
 public final class ExperimentEvaluator implements Evaluator {
-    /** After so many first starts have failed with the same message, the candidates are not what is wrong. */
+    /** If this many starts fail with the same message before anything has run, the cause is not in the candidates' parameters. */
     private static final int MAX_IDENTICAL_FAILURES = 3;
 
     private final RunnerSpec runner;
@@ -39,7 +39,10 @@ public final class ExperimentEvaluator implements Evaluator {
     private final List<String> failuresBeforeAnyRun = new ArrayList<>();
     private boolean hasRun;
 
-    /** {@code script} starts the best point's server. It is empty if there is none, or if the server is not ours to start. */
+    /**
+     * The outcome of a tuning. {@code script} starts the best point's server, and is empty if there is no best point or if Streamgauge does
+     * not start the server.
+     */
     public record Tuned(
             Optional<Point> best, Optional<Comparison> gain, Results results, Verdicts verdicts, String script)
             implements Tuner.Outcome {
@@ -75,11 +78,11 @@ public final class ExperimentEvaluator implements Evaluator {
         spec.runner().requireNoProfiler();
         List<BenchmarkClass.Declared> declared = new ArrayList<>();
         for (BenchmarkClass.Declared each : ScenarioPoints.declaredBy(spec.runner())) {
-            ScenarioSpec judged = each.scenario()
+            ScenarioSpec scenario = each.scenario()
                     .changing(test -> test.withSettings(
                             test.settings().mergedWith(spec.objectives().settings())));
-            if (judged.skipped() == null) {
-                declared.add(new BenchmarkClass.Declared(judged, each.counts()));
+            if (scenario.skipped() == null) {
+                declared.add(new BenchmarkClass.Declared(scenario, each.counts()));
             }
         }
         if (declared.isEmpty()) {
@@ -132,15 +135,19 @@ public final class ExperimentEvaluator implements Evaluator {
     @Override
     public Point measure(int candidate, int forks) {
         SweepPoint point = points.get(candidate);
-        Optional.ofNullable(state.failureOf(keyOf(point, forks))).ifPresent(point::markFailed);
+        String storedFailure = state.failureOf(keyOf(point, forks));
+        if (storedFailure != null) {
+            point.markFailed(storedFailure);
+        }
         Point measured = experiment.measure(point, forks, point.declaredCounts().iterations());
         hasRun |= !measured.forks().isEmpty();
-        boolean isOutsideSettings = false;
+        boolean isEnvironmentProblem = false;
         if (point.thrown().orElse(null) instanceof LaunchException failed) {
-            isOutsideSettings = failed.isMissingRequirement() || FailureCause.isEnvironmentProblem(Text.reason(failed));
-            stopIfNothingCanStart(failed, isOutsideSettings);
+            isEnvironmentProblem =
+                    failed.isMissingRequirement() || FailureCause.isEnvironmentProblem(Text.reason(failed));
+            stopIfNothingCanStart(failed, isEnvironmentProblem);
         }
-        if (isOutsideSettings) {
+        if (isEnvironmentProblem) {
             // A later attempt tries this candidate again, and this start does not use up its budget.
             state.uncountStart();
         } else if (measured.failure().isPresent() && !Thread.currentThread().isInterrupted()) {
@@ -150,7 +157,7 @@ public final class ExperimentEvaluator implements Evaluator {
         return measured;
     }
 
-    private void stopIfNothingCanStart(LaunchException failed, boolean isOutsideSettings) {
+    private void stopIfNothingCanStart(LaunchException failed, boolean isEnvironmentProblem) {
         if (hasRun) {
             return;
         }
@@ -160,7 +167,7 @@ public final class ExperimentEvaluator implements Evaluator {
                 && Set.copyOf(failuresBeforeAnyRun).size() == 1
                 && !Text.reason(failed).contains(FailureCause.INTRODUCTION)
                 && !FailureCause.isOutOfMemory(Text.reason(failed));
-        if (failsIdentically || (isOutsideSettings && failuresBeforeAnyRun.size() == 1)) {
+        if (failsIdentically || (isEnvironmentProblem && failuresBeforeAnyRun.size() == 1)) {
             throw failed;
         }
     }

@@ -9,9 +9,12 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** Settings as places. A variable whose values are all numbers has an order, and the values of any other are only different. */
+/**
+ * Gives each of a tuner's candidates coordinates, with one axis for each parameter that varies, so that {@link GaussianProcess} can measure
+ * distances. A parameter whose values are all numbers is ordered, and any other is categorical.
+ */
 final class ParameterSpace {
-    /** More of these can need less memory. */
+    /** Matches the names of parameters for which a higher value can need less memory. */
     private static final Pattern RELIEVES_MEMORY =
             Pattern.compile("(?i)(.*[-_])?[tpde]p(size|[-_].*)?|.*(parallel|gpus|offload|util|frac|mem).*");
 
@@ -19,26 +22,26 @@ final class ParameterSpace {
     private final boolean[] isOrdered;
     private final boolean[] takesMemory;
 
-    /** By setting and then by variable: from 0 to 1 along the order, or else the value's number. */
-    private final double[][] places;
+    /** Indexed by candidate and then by axis. An ordered value has its rank scaled to 0..1, and a categorical value has its index. */
+    private final double[][] coordinates;
 
-    ParameterSpace(List<Map<String, String>> settings) {
-        names = settings.stream()
-                .flatMap(setting -> setting.keySet().stream())
+    ParameterSpace(List<Map<String, String>> candidates) {
+        names = candidates.stream()
+                .flatMap(candidate -> candidate.keySet().stream())
                 .distinct()
-                .filter(name -> settings.stream()
-                                .map(setting -> setting.getOrDefault(name, ""))
+                .filter(name -> candidates.stream()
+                                .map(candidate -> candidate.getOrDefault(name, ""))
                                 .distinct()
                                 .count()
                         > 1)
                 .toList();
         isOrdered = new boolean[names.size()];
         takesMemory = new boolean[names.size()];
-        places = new double[settings.size()][names.size()];
+        coordinates = new double[candidates.size()][names.size()];
         for (int axis = 0; axis < names.size(); axis++) {
             String name = names.get(axis);
-            List<String> values = new ArrayList<>(settings.stream()
-                    .map(setting -> setting.getOrDefault(name, ""))
+            List<String> values = new ArrayList<>(candidates.stream()
+                    .map(candidate -> candidate.getOrDefault(name, ""))
                     .distinct()
                     .toList());
             isOrdered[axis] = values.stream().allMatch(value -> value.matches("\\d{1,15}(\\.\\d+)?[kK]?|inf"));
@@ -51,38 +54,38 @@ final class ParameterSpace {
             }
             Map<String, Integer> ranks = new HashMap<>();
             values.forEach(value -> ranks.put(value, ranks.size()));
-            for (int i = 0; i < settings.size(); i++) {
-                places[i][axis] = ranks.getOrDefault(settings.get(i).getOrDefault(name, ""), 0)
+            for (int i = 0; i < candidates.size(); i++) {
+                coordinates[i][axis] = ranks.getOrDefault(candidates.get(i).getOrDefault(name, ""), 0)
                         / (isOrdered[axis] ? values.size() - 1.0 : 1);
             }
         }
     }
 
     int size() {
-        return places.length;
+        return coordinates.length;
     }
 
     int axes() {
         return names.size();
     }
 
-    /** From 0 to 1. */
+    /** Returns the distance between two candidates along one axis, from 0 to 1. */
     double distance(int a, int b, int axis) {
-        double gap = Math.abs(places[a][axis] - places[b][axis]);
-        return isOrdered[axis] ? gap : Math.min(1, gap);
+        double difference = Math.abs(coordinates[a][axis] - coordinates[b][axis]);
+        return isOrdered[axis] ? difference : Math.min(1, difference);
     }
 
-    double distanceFromMiddle(int setting) {
+    double distanceFromMiddle(int candidate) {
         return IntStream.range(0, axes())
                 .filter(axis -> isOrdered[axis])
-                .mapToDouble(axis -> Math.abs(places[setting][axis] - 0.5))
+                .mapToDouble(axis -> Math.abs(coordinates[candidate][axis] - 0.5))
                 .sum();
     }
 
-    /** Whether it differs from the other only by being larger in ways that take memory. */
-    boolean isBeyond(int setting, int other) {
+    /** Whether the candidate differs from the other only by higher values of parameters that take memory. */
+    boolean needsMoreMemory(int candidate, int other) {
         return IntStream.range(0, axes())
-                .allMatch(axis -> places[setting][axis] == places[other][axis]
-                        || (takesMemory[axis] && places[setting][axis] > places[other][axis]));
+                .allMatch(axis -> coordinates[candidate][axis] == coordinates[other][axis]
+                        || (takesMemory[axis] && coordinates[candidate][axis] > coordinates[other][axis]));
     }
 }

@@ -8,7 +8,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a {@code Tuner} holds.
+ * Holds the settings of the public {@code Tuner}. {@link ExperimentEvaluator#tune} runs it.
  *
  * @param goal null until it is stated
  * @param time null if only the starts are limited
@@ -23,7 +23,7 @@ public record TunerSpec(
     public static final int DEFAULT_STARTS = 40;
     public static final int MAX_STARTS = 500;
 
-    /** Checks that the metric is one whose rise, or whose fall, is a gain. */
+    /** Checks that the metric gets better in the direction in which it is to be optimized, and returns it. */
     public static Metric goal(Metric metric, boolean maximizes) {
         if (metric.isHigherBetter() != maximizes) {
             throw new IllegalArgumentException(

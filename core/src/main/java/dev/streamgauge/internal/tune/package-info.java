@@ -1,4 +1,4 @@
-/** Chooses what to measure next: the tuner, and the search that starts its own server. */
+/** Implements the public {@code Tuner}, which looks for the best of a runner's points by Bayesian optimization. Not API. */
 @NullMarked
 package dev.streamgauge.internal.tune;
 
