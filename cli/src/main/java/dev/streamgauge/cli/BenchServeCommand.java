@@ -59,7 +59,10 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-/** One load test, called as {@code vllm bench serve} is. */
+/**
+ * Implements {@code bench serve}, which runs a load test with the flags of {@code vllm bench serve}. It passes sweeps
+ * and searches to {@link ServeSweep}.
+ */
 @Command(name = "serve", description = "Runs one load test. It takes the flags of `vllm bench serve`.")
 final class BenchServeCommand implements Subcommand {
     @Mixin
@@ -109,7 +112,7 @@ final class BenchServeCommand implements Subcommand {
         LoadOptions options = options();
         List<SweepFlags.SweptLoad> loads = sweep.loads(options);
         ResultTable table = flags.report.table();
-        Endpoint named = Endpoints.of(options.shared(), terminal.environment());
+        Endpoint configured = Endpoints.of(options.shared(), terminal.environment());
         if (sweep.isSweep() && (flags.shards.shard != null || flags.shards.startAt != null)) {
             throw new IllegalArgumentException(
                     "--shard and --start-at are for one run of one load; to share out a sweep, use a recipe and run --shard");
@@ -118,7 +121,7 @@ final class BenchServeCommand implements Subcommand {
         Shard shard = flags.shards.shard == null ? null : ShardFiles.parse(flags.shards.shard, terminal::variable);
         if (dryRun) {
             sweep.shown();
-            loads.forEach(each -> showPlan(each.load(), named, terminal));
+            loads.forEach(each -> showPlan(each.load(), configured, terminal));
             return ExitStatus.SUCCEEDED;
         }
         flags.report.requireWritable(first.client().get(KEEP_DETAILS), terminal::tell);
@@ -131,21 +134,21 @@ final class BenchServeCommand implements Subcommand {
                                 .start()
                         : null) {
             Endpoint endpoint = simulator == null
-                    ? named
+                    ? configured
                     : Endpoints.configure(simulator.endpoint(), options.shared(), terminal.environment());
             String command = RecordedCommand.of(spec, Set.of("--shard", "--start-at", "--out"));
             if (sweep.isSweep()) {
                 return new ServeSweep(options, flags.report, sweep, metrics, terminal).run(loads, endpoint, command);
             }
-            LoadSpec test = startingTogether(first, endpoint, shard, terminal).withFact("command", command);
+            LoadSpec test = testWithStartTime(first, endpoint, shard, terminal).withFact("command", command);
             Path file = fileFor(shard);
             RunResult result = measure(LiveFlags.observing(Specs.wrap(test, LoadTest.class), metrics), file, terminal);
             terminal.out().print(((MeasuredRun) result).render(table));
             terminal.out().flush();
             ExitStatus status = terminal.conclude(Judge.byStoredObjectives(List.of(Point.of(result))));
             if (shard != null && Files.exists(requireNonNull(file))) {
-                // A file system whose locks do not reach other machines has let this shard run twice. With both files,
-                // merge says so.
+                // This shard ran twice, because the file system's locks do not reach other machines. Both files are
+                // kept, so that merge reports the duplicate.
                 file = OutputFiles.unused(file.resolveSibling(""), shard.fileStem() + "-again");
             }
             return status.provided(save(result, options, file, terminal));
@@ -168,7 +171,7 @@ final class BenchServeCommand implements Subcommand {
         }
     }
 
-    /** It reads the dataset and the tokenizer, and calls no server. */
+    /** Prints what would be sent. This reads the dataset and the tokenizer, but calls no server. */
     private void showPlan(ParsedLoad load, Endpoint endpoint, Terminal terminal) {
         WorkloadChecks.requireReadable(List.of(load.workload()));
         String servers = flags.simulate
@@ -181,29 +184,32 @@ final class BenchServeCommand implements Subcommand {
         load.findings().forEach(terminal::tell);
     }
 
-    /** Has the test wait for {@code --start-at}, or else for the other shards if it is one. */
-    private LoadSpec startingTogether(ParsedLoad load, Endpoint endpoint, @Nullable Shard own, Terminal terminal) {
-        Instant given = flags.shards.startAt == null ? null : instant(flags.shards.startAt);
+    /**
+     * Builds the test. It waits for {@code --start-at} if that was given; otherwise a shard waits for the other shards.
+     */
+    private LoadSpec testWithStartTime(ParsedLoad load, Endpoint endpoint, @Nullable Shard shard, Terminal terminal) {
+        Instant startAt = flags.shards.startAt == null ? null : parseStartTime(flags.shards.startAt);
         // The server has one profiler, however many shards call it.
-        Settings client =
-                own == null || own.index() == 0 ? load.client() : load.client().without(PROFILE);
+        Settings client = shard == null || shard.index() == 0
+                ? load.client()
+                : load.client().without(PROFILE);
         LoadSpec test = new ParsedLoad(load.workload(), client, load.findings())
                 .applyTo(LoadSpec.of(Specs.of(endpoint), load.workload()));
-        if (own == null) {
-            return given == null ? test : test.withStart(() -> given);
+        if (shard == null) {
+            return startAt == null ? test : test.withStart(() -> startAt);
         }
         Path out = flags.requireShardable(load.workload());
         Duration timeout = SettingValues.time("--shard-timeout", flags.shards.shardTimeout);
-        Rendezvous meeting = new Rendezvous(out, own, timeout, terminal.interrupt()::isDone);
-        LoadSpec share = test.withFact("start.clockOffsetMillis", Text.decimals(meeting.clockOffsetMillis(), 3));
-        return share.with(SHARD, own).withStart(() -> {
+        Rendezvous rendezvous = new Rendezvous(out, shard, timeout, terminal.interrupt()::isDone);
+        LoadSpec share = test.withFact("start.clockOffsetMillis", Text.decimals(rendezvous.clockOffsetMillis(), 3));
+        return share.with(SHARD, shard).withStart(() -> {
             terminal.startMeasuring();
-            terminal.tell("Shard " + own + " is ready, and waits for " + (given == null ? "the others" : given));
-            return given == null ? meeting.await() : given;
+            terminal.tell("Shard " + shard + " is ready, and waits for " + (startAt == null ? "the others" : startAt));
+            return startAt == null ? rendezvous.await() : startAt;
         });
     }
 
-    private static Instant instant(String text) {
+    private static Instant parseStartTime(String text) {
         try {
             return text.matches("\\d{10}")
                     ? Instant.ofEpochSecond(Long.parseLong(text))
@@ -214,23 +220,24 @@ final class BenchServeCommand implements Subcommand {
         }
     }
 
-    /** Null if the result is not kept. */
+    /** Returns the file for the result, or null if {@code --out} was not given. */
     private @Nullable Path fileFor(@Nullable Shard shard) {
         Path out = flags.report.out;
-        return out == null
-                ? null
-                : shard == null
-                        ? OutputFiles.unused(out, "streamgauge-" + VllmResultJson.date(Instant.now()))
-                        : ShardFiles.fileOf(out, shard);
+        if (out == null) {
+            return null;
+        }
+        return shard == null
+                ? OutputFiles.unused(out, "streamgauge-" + VllmResultJson.date(Instant.now()))
+                : ShardFiles.fileOf(out, shard);
     }
 
     private boolean save(RunResult result, LoadOptions options, @Nullable Path file, Terminal terminal) {
         VllmResultJson json = new VllmResultJson(result, options, flags.report);
-        boolean ours = file == null || terminal.save(file, result::save);
-        if (ours && file != null) {
+        boolean isSaved = file == null || terminal.save(file, result::save);
+        if (isSaved && file != null) {
             Journal.discard(file);
         }
-        boolean theirs = !flags.report.savesVllmJson() || terminal.save(json.file(""), json::saveTo);
-        return ours && theirs;
+        boolean isSavedForVllm = !flags.report.savesVllmJson() || terminal.save(json.file(""), json::saveTo);
+        return isSaved && isSavedForVllm;
     }
 }

@@ -6,7 +6,7 @@ import dev.streamgauge.sim.Calibration;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** Prints this machine's timing error and token ceiling. */
+/** Implements {@code calibrate}, which measures the client's timing error and highest token rate on this machine. */
 @Command(
         name = "calibrate",
         description = "Measures this client's timing error and token ceiling on this machine, in about 20 seconds.")

@@ -21,7 +21,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Says how many GPUs a demand needs. */
+/** Implements {@code capacity}, which estimates from stored results how many GPUs a demand needs. */
 @Command(
         name = "capacity",
         description =

@@ -29,9 +29,9 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 
-/** What {@code run} does when it is given a benchmark class. */
+/** Runs a benchmark class for {@link RunCommand}, when that command is given a class name in place of a recipe. */
 record ClassRun(String name, CommandSpec command, Terminal terminal) {
-    private static final Set<String> FLAGS = Set.of(
+    private static final Set<String> SUPPORTED_FLAGS = Set.of(
             "--class-path",
             "--param",
             "--only",
@@ -48,7 +48,7 @@ record ClassRun(String name, CommandSpec command, Terminal terminal) {
             "--beyond-noise",
             "--debug");
 
-    /** A name whose last part starts with a capital, and that no file has. */
+    /** Returns whether the argument looks like a Java class name and is not an existing file. */
     static boolean isClassName(Path typed) {
         return typed.toString().matches("([a-z]\\w*\\.)*[A-Z][\\w$]*[a-z][\\w$]*") && !Files.exists(typed);
     }
@@ -63,23 +63,26 @@ record ClassRun(String name, CommandSpec command, Terminal terminal) {
             GateFlags gate)
             throws IOException {
         for (OptionSpec flag : command.commandLine().getParseResult().matchedOptions()) {
-            if (!FLAGS.contains(flag.longestName())) {
+            if (!SUPPORTED_FLAGS.contains(flag.longestName())) {
                 throw new IllegalArgumentException(
                         flag.longestName() + " is for recipes; a benchmark class sets that in its own code");
             }
         }
-        String places =
+        String searchPath =
                 classPath != null ? classPath : terminal.variable("CLASSPATH").orElse(".");
-        try (URLClassLoader loader = new URLClassLoader(urlsOf(places), ClassRun.class.getClassLoader())) {
+        try (URLClassLoader loader = new URLClassLoader(urlsOf(searchPath), ClassRun.class.getClassLoader())) {
             Runner runner = Runner.of(Class.forName(name, true, loader)).onProgress(terminal::tell);
-            runner = SettingValues.set(
-                    SettingValues.set(runner, "--forks", launch.forks, Runner::forks),
-                    "--iterations",
-                    iterations,
-                    Runner::iterations);
-            runner = launch.out == null ? runner : runner.out(launch.out);
-            runner = launch.afresh ? runner.afresh() : runner;
-            runner = simulate ? runner.simulate() : runner;
+            runner = SettingValues.set(runner, "--forks", launch.forks, Runner::forks);
+            runner = SettingValues.set(runner, "--iterations", iterations, Runner::iterations);
+            if (launch.out != null) {
+                runner = runner.out(launch.out);
+            }
+            if (launch.afresh) {
+                runner = runner.afresh();
+            }
+            if (simulate) {
+                runner = runner.simulate();
+            }
             for (Map.Entry<String, String> param :
                     SettingValues.pairs("--param", params).entrySet()) {
                 runner = runner.param(param.getKey(), param.getValue().split(",", -1));
@@ -96,7 +99,7 @@ record ClassRun(String name, CommandSpec command, Terminal terminal) {
                     gate);
         } catch (ClassNotFoundException e) {
             throw new IllegalArgumentException(
-                    "There is no file " + name + ", and no such class in " + places
+                    "There is no file " + name + ", and no such class in " + searchPath
                             + "; give a class with its package, and its folder or jar with --class-path",
                     e);
         } catch (LinkageError e) {
@@ -107,13 +110,13 @@ record ClassRun(String name, CommandSpec command, Terminal terminal) {
         }
     }
 
-    private ExitStatus run(RunnerSpec runner, boolean isDry, GateFlags flags) throws IOException {
+    private ExitStatus run(RunnerSpec runner, boolean isDryRun, GateFlags flags) throws IOException {
         ScenarioSweep sweep = new ScenarioSweep(runner);
         Path baseline = flags.baseline;
         if (baseline == null && (flags.records || flags.allowedLoss != null || flags.maxForks() > 0)) {
             throw new IllegalArgumentException(
                     "--record, --fail-on-regression and --beyond-noise are for a baseline; add --baseline FILE.json");
-        } else if (isDry) {
+        } else if (isDryRun) {
             terminal.print(sweep.dryRun());
             return ExitStatus.SUCCEEDED;
         }
@@ -133,13 +136,13 @@ record ClassRun(String name, CommandSpec command, Terminal terminal) {
         return ExitStatus.of(gated.verdicts());
     }
 
-    /** As for java, {@code lib/*} is every jar in that folder. */
-    private static URL[] urlsOf(String places) throws IOException {
+    /** Parses a class path. As for the {@code java} command, {@code lib/*} means every jar in that folder. */
+    private static URL[] urlsOf(String searchPath) throws IOException {
         List<URL> urls = new ArrayList<>();
-        for (String place : places.split(File.pathSeparator, -1)) {
-            File[] files = place.endsWith("*")
-                    ? new File(place.replace("*", ".")).listFiles((folder, each) -> each.endsWith(".jar"))
-                    : new File[] {new File(place)};
+        for (String entry : searchPath.split(File.pathSeparator, -1)) {
+            File[] files = entry.endsWith("*")
+                    ? new File(entry.replace("*", ".")).listFiles((folder, each) -> each.endsWith(".jar"))
+                    : new File[] {new File(entry)};
             for (File file : Objects.requireNonNullElse(files, new File[0])) {
                 urls.add(file.toURI().toURL());
             }

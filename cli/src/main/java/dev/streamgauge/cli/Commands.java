@@ -23,7 +23,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.ScopeType;
 
-/** The tree of commands, and how errors become one message and an exit status. */
+/** Builds the tree of commands, runs the chosen command, and turns an error into one message and an exit status. */
 @Command(
         name = "streamgauge",
         description = "Measures LLM inference servers.",
@@ -50,7 +50,10 @@ final class Commands {
     @Command(name = "bench", description = "Benchmarks, called as `vllm bench` is.")
     static final class Bench {}
 
-    /** Reading a command's flags takes time, so if the words name one, the others are left out. */
+    /**
+     * Builds the tree of commands. If the arguments name a command, the other commands are left out, because picocli is
+     * slow to inspect their flags.
+     */
     private CommandLine tree(List<String> words, List<String> submitted) {
         CommandLine root = new CommandLine(this);
         List<Object> benchmarks = List.of(new BenchServeCommand(), new ThroughputCommand());
@@ -69,17 +72,17 @@ final class Commands {
                 new MergeCommand(),
                 new SchemaCommand(),
                 new CompletionCommand(() -> new Commands().tree(List.of(), List.of())));
-        for (Object command : named(commands, words, 0)) {
-            CommandLine line = lineOf(command);
+        for (Object command : matching(commands, words, 0)) {
+            CommandLine line = commandLineOf(command);
             if (command instanceof Bench) {
-                named(benchmarks, words, 1).forEach(benchmark -> line.addSubcommand(lineOf(benchmark)));
+                matching(benchmarks, words, 1).forEach(benchmark -> line.addSubcommand(commandLineOf(benchmark)));
             }
             root.addSubcommand(line);
         }
         return CommandLines.lenient(root);
     }
 
-    private static CommandLine lineOf(Object command) {
+    private static CommandLine commandLineOf(Object command) {
         CommandLine line = new CommandLine(command);
         if (command instanceof Subcommand subcommand) {
             SettingFlags.addTo(line.getCommandSpec(), subcommand.settings());
@@ -87,25 +90,25 @@ final class Commands {
         return line;
     }
 
-    /** All of them, unless that word names one. */
-    private static List<Object> named(List<Object> commands, List<String> words, int position) {
-        List<Object> named = commands.stream()
+    /** Returns the command that the argument at this position names, or all commands if it names none. */
+    private static List<Object> matching(List<Object> commands, List<String> words, int position) {
+        List<Object> matching = commands.stream()
                 .filter(command -> position < words.size()
                         && requireNonNull(command.getClass().getAnnotation(Command.class))
                                 .name()
                                 .equals(words.get(position))
                         && (position == 0 || words.get(0).equals("bench")))
                 .toList();
-        return named.isEmpty() ? commands : named;
+        return matching.isEmpty() ? commands : matching;
     }
 
-    /** The command that these words would run, with its flags read. */
+    /** Returns the command that these arguments would run, with its flags parsed. */
     private static Object parse(List<String> words) {
         CommandLine tree = new Commands().tree(words, List.of());
-        return commandOf(tree.parseArgs(spelled(words, tree)));
+        return commandOf(tree.parseArgs(normalizeFlags(words, tree)));
     }
 
-    private static String[] spelled(List<String> words, CommandLine tree) {
+    private static String[] normalizeFlags(List<String> words, CommandLine tree) {
         if (!words.stream().limit(2).toList().equals(List.of("bench", "serve"))) {
             return CommandLines.withDashes(words);
         }
@@ -130,7 +133,7 @@ final class Commands {
         try {
             return command.run(terminal).code;
         } catch (IOException | RuntimeException e) {
-            return failed(terminal, e);
+            return handleError(terminal, e);
         }
     }
 
@@ -146,27 +149,27 @@ final class Commands {
                 .setOut(new PrintWriter(new OutputStreamWriter(terminal.out(), UTF_8), true))
                 .setErr(new PrintWriter(new OutputStreamWriter(terminal.err(), UTF_8), true))
                 .setUsageHelpLongOptionsMaxWidth(36)
-                .setParameterExceptionHandler((error, given) -> root.failed(terminal, error))
+                .setParameterExceptionHandler((error, given) -> root.handleError(terminal, error))
                 .setExecutionStrategy(parsed -> root.execute(parsed, terminal));
         commands.getCommandSpec().version("streamgauge " + Version.current());
         try {
-            return commands.execute(spelled(words.subList(0, end), commands));
+            return commands.execute(normalizeFlags(words.subList(0, end), commands));
         } catch (IllegalArgumentException e) {
-            return root.failed(terminal, e);
+            return root.handleError(terminal, e);
         } catch (OutOfMemoryError e) {
             String fix = "give the JVM more, as in JAVA_OPTS=-Xmx8g"
                     + (words.contains("--save-detailed") ? ", or leave out --save-detailed" : "");
-            return report(terminal, "out of memory; " + fix, ExitStatus.FAILED);
+            return printError(terminal, "out of memory; " + fix, ExitStatus.FAILED);
         }
     }
 
-    private int failed(Terminal terminal, Exception error) {
+    private int handleError(Terminal terminal, Exception error) {
         if (debug) {
             error.printStackTrace(terminal.err());
         }
         ExitStatus status = ExitStatus.of(error);
         if (error instanceof CommandLine.ParameterException flag) {
-            return report(
+            return printError(
                     terminal,
                     CommandLines.explain(
                             flag, flag.getCommandLine().getCommandSpec().qualifiedName()),
@@ -177,10 +180,10 @@ final class Commands {
                 || error instanceof LaunchException
                 || error instanceof IllegalStateException
                 || error instanceof UncheckedIOException;
-        return report(terminal, isExpected ? Text.reason(error) : error + " (--debug shows where)", status);
+        return printError(terminal, isExpected ? Text.reason(error) : error + " (--debug shows where)", status);
     }
 
-    private static int report(Terminal terminal, String message, ExitStatus status) {
+    private static int printError(Terminal terminal, String message, ExitStatus status) {
         terminal.tell("error: " + message);
         return status.code;
     }

@@ -17,7 +17,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Puts B beside A, and can fail a build. */
+/** Implements {@code compare}, which shows two sets of results side by side and can fail on a regression. */
 @Command(name = "compare", description = "Compares B with A, or the two runs or series in one file.")
 final class CompareCommand implements Subcommand {
     @Parameters(

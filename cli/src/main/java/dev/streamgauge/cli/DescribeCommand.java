@@ -19,7 +19,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-/** Shows what a file would send. */
+/** Implements {@code describe}, which summarizes the traffic in a trace or a dataset without a server. */
 @Command(
         name = "describe",
         description = "Shows a trace or a dataset without a server: rate, lengths, turns and ideal cache hit rate.")

@@ -15,7 +15,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Looks at the machine before a run does. */
+/** Implements {@code doctor}, which checks the machine, and optionally a recipe, for problems before a run. */
 @Command(name = "doctor", description = "Says what would stop or distort a run on this machine, and how to fix it.")
 final class DoctorCommand implements Subcommand {
     @Parameters(

@@ -21,7 +21,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Prints where a GPU's time went, or how that changed. */
+/** Implements {@code kernels}, which shows the GPU time of each kernel in a profile, or compares two profiles. */
 @Command(
         name = "kernels",
         description = "Shows the kernels of a torch or rocprofv3 profile, or the difference between two.")
@@ -59,7 +59,7 @@ final class KernelsCommand implements Subcommand {
         List<KernelData> b = files.size() > 1 ? read(files.get(1)) : List.of();
         Document document;
         if (b.isEmpty()) {
-            // Tables of one trace or folder are ranks, and carry its name.
+            // Two pasted tables are compared. The tables of a folder, or of the devices in a trace, are ranks.
             boolean twoPasted = a.size() == 2
                     && !Files.isDirectory(files.get(0))
                     && !a.get(0).name().contains(", device ");

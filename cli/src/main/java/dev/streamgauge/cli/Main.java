@@ -8,7 +8,7 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** Runs a command in this process's terminal, and lets it save its work on Ctrl-C. */
+/** The entry point of the {@code streamgauge} command. It gives a command time to save its results on Ctrl-C. */
 public final class Main {
     private static final Duration WAIT_WITH_NOTHING_TO_SAVE = Duration.ofSeconds(2);
     private static final Duration WAIT_FOR_SAVING = Duration.ofMinutes(5);
@@ -16,7 +16,7 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
-        // Without this the JDK keeps the credentials in HTTPS_PROXY from the proxy, and no tokenizer can be downloaded.
+        // Without this the JDK does not send the credentials in HTTPS_PROXY, so tokenizer downloads fail.
         System.getProperties().putIfAbsent("jdk.http.auth.tunneling.disabledSchemes", "");
         Terminal terminal = new Terminal(System.out, System.err, System.getenv(), isErrorStreamATerminal());
         CompletableFuture<Integer> status = new CompletableFuture<>();
@@ -29,7 +29,7 @@ public final class Main {
         System.exit(status.join());
     }
 
-    /** A signal would otherwise end the JVM with 130, before the result is printed. */
+    /** Interrupts the command and waits for it. A signal would otherwise end the JVM before the result is printed. */
     private static void finish(Terminal terminal, CompletableFuture<Integer> status) {
         if (!status.isDone()) {
             terminal.interrupt().complete(true);
@@ -40,7 +40,10 @@ public final class Main {
         }
     }
 
-    /** {@code System.console()} looks at standard input and output, which are often redirected when this is not. */
+    /**
+     * Checks standard error itself where possible. {@code System.console()} looks at standard input and output, which
+     * are often redirected when standard error is not.
+     */
     @SuppressWarnings("SystemConsoleNull")
     private static boolean isErrorStreamATerminal() {
         try {

@@ -24,7 +24,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-/** Joins shards into an ordinary result, and holds that to the objectives that the shards were given. */
+/** Implements {@code merge}, which joins shards into one result and judges it by the shards' objectives. */
 @Command(
         name = "merge",
         description =
@@ -46,7 +46,10 @@ final class MergeCommand implements Subcommand {
         return merge(folder, SettingFlags.givenTo(spec), RunResult::toString, terminal);
     }
 
-    /** {@code objectives} are added to the stored ones, and {@code table} prints a load. */
+    /**
+     * Merges and judges the shards in a folder. {@code objectives} are added to the stored objectives, and {@code
+     * table} renders the result if the shards are parts of one load.
+     */
     static ExitStatus merge(Path folder, Settings objectives, Function<RunResult, String> table, Terminal terminal)
             throws IOException {
         ShardMerger merge = new ShardMerger(folder);

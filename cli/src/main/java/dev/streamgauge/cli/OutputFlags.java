@@ -14,7 +14,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Where a report goes, and in what form. */
+/** Holds {@code --format} and {@code --output}, and writes a command's report as those flags ask. */
 final class OutputFlags {
     @Option(
             names = "--format",

@@ -7,12 +7,15 @@ import dev.streamgauge.result.Latencies;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
-/** A line that redraws itself on a terminal, and a plain line a minute elsewhere. */
+/**
+ * Shows a load test's progress on standard error. It redraws one line on an interactive terminal, and prints one line
+ * each minute elsewhere.
+ */
 final class ProgressDisplay implements Consumer<Progress>, AutoCloseable {
     private static final int BAR_WIDTH = 10;
     private static final String CLEAR_LINE = "\r\033[K";
 
-    /** A line that wrapped could not be drawn over, so a narrow terminal is told to cut it. */
+    /** Makes the terminal cut long lines, because a line that has wrapped cannot be redrawn. */
     private static final String NO_WRAP = "\033[?7l";
 
     private static final String WRAP = "\033[?7h";
@@ -20,19 +23,22 @@ final class ProgressDisplay implements Consumer<Progress>, AutoCloseable {
     private final Terminal terminal;
     private final boolean quiet;
     private long shownSecond = -1;
-    private String figures = "";
+    private String recentMetrics = "";
 
     ProgressDisplay(Terminal terminal, boolean quiet) {
         this.terminal = terminal;
         this.quiet = quiet;
     }
 
-    /** For one run of a sweep, which prints lines of its own: a line for each whole minute. */
-    static Consumer<Progress> amongLines(Terminal terminal, boolean quiet) {
+    /**
+     * Returns a listener that prints a line after each whole minute. It never redraws, because a sweep prints lines of
+     * its own.
+     */
+    static Consumer<Progress> forSweep(Terminal terminal, boolean quiet) {
         ProgressDisplay display = new ProgressDisplay(terminal, quiet);
         return progress -> {
             if (!quiet && progress.elapsed().toMinutes() > 0) {
-                display.eachMinute(progress);
+                display.printOncePerMinute(progress);
             }
         };
     }
@@ -40,26 +46,28 @@ final class ProgressDisplay implements Consumer<Progress>, AutoCloseable {
     @Override
     public void accept(Progress progress) {
         terminal.startMeasuring();
-        shownSecond = progress.elapsed().isZero() ? -1 : shownSecond;
+        if (progress.elapsed().isZero()) {
+            shownSecond = -1;
+        }
         if (quiet) {
             return;
         }
         if (!terminal.isInteractive()) {
-            eachMinute(progress);
+            printOncePerMinute(progress);
             return;
         }
         if (progress.elapsed().toSeconds() != shownSecond) {
             shownSecond = progress.elapsed().toSeconds();
-            figures = figures(progress);
+            recentMetrics = recentMetrics(progress);
         }
-        terminal.err().print(CLEAR_LINE + NO_WRAP + bar(progress) + counts(progress) + figures + WRAP);
+        terminal.err().print(CLEAR_LINE + NO_WRAP + bar(progress) + counts(progress) + recentMetrics + WRAP);
         terminal.err().flush();
     }
 
-    private void eachMinute(Progress progress) {
+    private void printOncePerMinute(Progress progress) {
         if (progress.elapsed().toMinutes() != Math.floorDiv(shownSecond, 60)) {
             shownSecond = progress.elapsed().toSeconds();
-            terminal.tell(counts(progress) + figures(progress));
+            terminal.tell(counts(progress) + recentMetrics(progress));
         }
     }
 
@@ -80,7 +88,7 @@ final class ProgressDisplay implements Consumer<Progress>, AutoCloseable {
                 + Text.clock(TimeUnit.SECONDS.toNanos(progress.elapsed().toSeconds()));
     }
 
-    private static String figures(Progress progress) {
+    private static String recentMetrics(Progress progress) {
         return progress.recent()
                 .map(recent -> " | last " + Math.round(recent.duration().toMillis() / 1e3) + " s: "
                         + (recent.outputTokens() > 0

@@ -18,7 +18,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Shows results from any tool. */
+/** Implements {@code report}, which shows stored results from Streamgauge or from other tools. */
 @Command(name = "report", description = "Shows results: ours, other tools' JSON, or pasted tables.")
 final class ReportCommand implements Subcommand {
     @Parameters(arity = "1..*", paramLabel = "FILE", description = "Files or folders.")
@@ -52,7 +52,9 @@ final class ReportCommand implements Subcommand {
             report = report.slo(limit.getKey(), limit.getValue());
         }
         report = SettingValues.set(report, "--gpu-price", gpuPrice, Report::gpuPrice);
-        report = isHistory ? report.history() : report;
+        if (isHistory) {
+            report = report.history();
+        }
         output.write(Specs.of(report).document(), Specs.of(report).files(), terminal);
         return ExitStatus.SUCCEEDED;
     }

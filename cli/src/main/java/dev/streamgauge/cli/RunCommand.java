@@ -40,7 +40,10 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-/** Launches, sweeps and gates from a recipe file. */
+/**
+ * Implements {@code run}, which runs a recipe or the plan of a stored result. It passes a benchmark class to {@link
+ * ClassRun}.
+ */
 @Command(
         name = "run",
         description =
@@ -149,7 +152,7 @@ final class RunCommand implements Subcommand {
         return plan(UnaryOperator.identity());
     }
 
-    private RecipePlan plan(UnaryOperator<LoadTest> watching) throws IOException {
+    private RecipePlan plan(UnaryOperator<LoadTest> loadTestCustomizer) throws IOException {
         Settings given = SettingFlags.givenTo(spec);
         RecipeOptions options = points.options(launch.where)
                 .forks(launch.forks)
@@ -170,7 +173,7 @@ final class RunCommand implements Subcommand {
                 .client(given.only(ClientSettings.OBJECTIVES, ClientSettings.TIMEOUTS))
                 .baseUrl(baseUrl)
                 .trustsPlan(trustsPlan)
-                .loadTestCustomizer(watching)
+                .loadTestCustomizer(loadTestCustomizer)
                 .build();
         return RecipePlan.of(RecipeFile.load(file), options, !launch.dryRun);
     }
@@ -200,15 +203,15 @@ final class RunCommand implements Subcommand {
         try (LiveMetrics metrics = launch.dryRun ? null : live.serve(terminal::tell)) {
             return run(
                     plan(test ->
-                            LiveFlags.observing(test, metrics).onProgress(ProgressDisplay.amongLines(terminal, false))),
+                            LiveFlags.observing(test, metrics).onProgress(ProgressDisplay.forSweep(terminal, false))),
                     terminal);
         }
     }
 
     private ExitStatus run(RecipePlan plan, Terminal terminal) throws IOException {
-        Shard part = shard == null ? null : ShardFiles.parse(shard, terminal::variable);
+        Shard parsedShard = shard == null ? null : ShardFiles.parse(shard, terminal::variable);
         if (launch.dryRun) {
-            DryRun shown = new DryRun(plan, Objects.requireNonNullElse(part, Shard.WHOLE));
+            DryRun shown = new DryRun(plan, Objects.requireNonNullElse(parsedShard, Shard.WHOLE));
             if (json) {
                 terminal.print(shown.json());
                 Copies.joined(plan.notes(), shown.verdicts()).forEach(terminal::tell);
@@ -221,7 +224,7 @@ final class RunCommand implements Subcommand {
             terminal.tell("# Nothing is saved; --out DIR keeps the results, and lets a rerun resume.");
         }
         RecipeRun run = new RecipeRun(plan, terminal::tell);
-        return terminal.interruptibly(() -> part == null ? Optional.of(run.run()) : run.run(part))
+        return terminal.interruptibly(() -> parsedShard == null ? Optional.of(run.run()) : run.run(parsedShard))
                 .map(outcome -> show(outcome, terminal))
                 .orElse(ExitStatus.SUCCEEDED);
     }
@@ -233,7 +236,9 @@ final class RunCommand implements Subcommand {
             comparison.findings.removeAll(report.findings);
             terminal.print("\n" + Format.TEXT.write(comparison));
         });
-        terminal.print(outcome.script().isEmpty() ? "" : "\n# The best server's command\n" + outcome.script());
+        if (!outcome.script().isEmpty()) {
+            terminal.print("\n# The best server's command\n" + outcome.script());
+        }
         if (terminal.interrupt().isDone()) {
             terminal.tell(
                     "Interrupted. With the same --out, running it again keeps what finished and measures the rest.");

@@ -33,7 +33,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What {@code bench serve} does when it is given several loads, several runs of one, or a search. */
+/** Runs a sweep for {@link BenchServeCommand}: several loads, several runs of one load, or a search. */
 record ServeSweep(
         LoadOptions options,
         ReportFlags report,
@@ -69,7 +69,7 @@ record ServeSweep(
                 .withVerdicts(verdicts)
                 .document()));
         verdicts.having(Verdicts.Status.FAIL).forEach(terminal::tell);
-        boolean isSaved = report.out == null || isSavedIn(report.out, results, verdicts);
+        boolean isSaved = report.out == null || saveVerdicts(report.out, results, verdicts);
         boolean isSavedForVllm = !report.savesVllmJson() || saveVllmJson(results);
         return ExitStatus.of(verdicts).provided(isSaved && isSavedForVllm);
     }
@@ -78,21 +78,21 @@ record ServeSweep(
         Scenario scenario = Scenario.of(endpoint, Specs.wrap(swept.load().workload(), Workload.class))
                 .named("serve")
                 .configure(test -> LiveFlags.observing(test, metrics)
-                        .onProgress(ProgressDisplay.amongLines(terminal, report.quiet)));
+                        .onProgress(ProgressDisplay.forSweep(terminal, report.quiet)));
         return Specs.of(scenario)
                 .withParams(swept.params())
                 .changing(test -> swept.load().applyInSweep(test).withFact("command", command));
     }
 
-    /** A warning, such as where a run went that could not be saved, is told even when progress is not. */
+    /** Prints a progress line. Warnings, such as the location of a fallback copy, are printed even in quiet mode. */
     private void tell(String line) {
         if (!report.quiet || line.startsWith("# WARNING")) {
             terminal.tell(line);
         }
     }
 
-    /** Adds the verdicts to the folder, and returns whether that holds them and every run. */
-    private boolean isSavedIn(Path out, Results results, Verdicts verdicts) {
+    /** Saves the verdicts in the folder, and returns whether they and every run were saved. */
+    private boolean saveVerdicts(Path out, Results results, Verdicts verdicts) {
         Optional<String> unsaved = SweepIndex.unsavedIn(out, results);
         try {
             if (!verdicts.lines().isEmpty()) {

@@ -19,11 +19,11 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Submits jobs through Slurm's own commands, and follows them to their ends. */
+/** Submits jobs for {@link SubmitCommand} through Slurm's own commands, and polls the queue until they end. */
 final class Slurm {
-    private static final Duration FIRST_PAUSE = Duration.ofSeconds(1);
-    private static final Duration MAX_PAUSE = Duration.ofSeconds(15);
-    private static final Duration MAX_SILENCE = Duration.ofMinutes(15);
+    private static final Duration MIN_POLL_INTERVAL = Duration.ofSeconds(1);
+    private static final Duration MAX_POLL_INTERVAL = Duration.ofSeconds(15);
+    private static final Duration UNRESPONSIVE_TIMEOUT = Duration.ofMinutes(15);
     private static final Pattern JOB_ID = Pattern.compile("(?m)^(\\d+)(;\\S+)?$");
 
     private final Terminal terminal;
@@ -33,7 +33,7 @@ final class Slurm {
         this.terminal = terminal;
     }
 
-    /** Returns when every job has left the queue. Ctrl-C cancels them, and so does a later submission's failure. */
+    /** Submits the jobs and waits until they have left the queue. Ctrl-C or a failed submission cancels them. */
     void run(List<BatchScript> scripts) {
         if (Programs.find("sbatch", terminal.environment()).isEmpty()) {
             throw LaunchException.missing(
@@ -52,11 +52,14 @@ final class Slurm {
             cancel();
             throw new LaunchException("Slurm refused a job: " + Text.reason(e), e);
         }
-        follow();
+        awaitJobs();
     }
 
-    /** The CPUs of the smallest node, of those with GPUs if there are any. A job that asks for more may be refused. */
-    int cpusOfANode() {
+    /**
+     * Returns the CPU count of the smallest node, considering only nodes with GPUs if there are any. Slurm may refuse a
+     * job that asks for more.
+     */
+    int minCpusPerNode() {
         try {
             String nodes = call("sinfo", "--noheader", "--exact", "--format=%c %G");
             Pattern cpus = Pattern.compile(nodes.contains("gpu") ? "(?m)^(\\d{1,6}).*gpu" : "(?m)^(\\d{1,6})");
@@ -82,13 +85,15 @@ final class Slurm {
         }
     }
 
-    private void follow() {
+    private void awaitJobs() {
         String shown = "";
         boolean cancelled = false;
-        long answered = System.nanoTime();
-        for (Duration pause = FIRST_PAUSE;
+        long lastAnswerNanos = System.nanoTime();
+        for (Duration pause = MIN_POLL_INTERVAL;
                 !jobs.isEmpty();
-                pause = cancelled ? FIRST_PAUSE : Collections.min(List.of(MAX_PAUSE, pause.plusMillis(250)))) {
+                pause = cancelled
+                        ? MIN_POLL_INTERVAL
+                        : Collections.min(List.of(MAX_POLL_INTERVAL, pause.plusMillis(250)))) {
             if (!cancelled && Waits.until(terminal.interrupt()::isDone, pause)) {
                 cancelled = true;
                 cancel();
@@ -97,13 +102,14 @@ final class Slurm {
             }
             String state;
             try {
-                state = queue();
-                answered = System.nanoTime();
+                state = queueSummary();
+                lastAnswerNanos = System.nanoTime();
             } catch (IOException e) {
-                if (System.nanoTime() - answered > MAX_SILENCE.toNanos()) {
+                if (System.nanoTime() - lastAnswerNanos > UNRESPONSIVE_TIMEOUT.toNanos()) {
                     throw new LaunchException(
-                            "Slurm has not answered for " + MAX_SILENCE.toMinutes() + " minutes: " + Text.reason(e)
-                                    + ". The jobs " + jobs + " may still run; merge their folder when they end",
+                            "Slurm has not answered for " + UNRESPONSIVE_TIMEOUT.toMinutes() + " minutes: "
+                                    + Text.reason(e) + ". The jobs " + jobs
+                                    + " may still run; merge their folder when they end",
                             e);
                 }
                 state = "Slurm does not answer: " + Text.reason(e);
@@ -118,8 +124,8 @@ final class Slurm {
         }
     }
 
-    /** Such as "2 running, 5 pending (Resources)"; empty when nothing is left. */
-    private String queue() throws IOException {
+    /** Returns a summary such as "2 running, 5 pending (Resources)", or an empty string when no job is left. */
+    private String queueSummary() throws IOException {
         try {
             Map<String, Integer> counts = new TreeMap<>();
             call("squeue", "--noheader", "--array", "--jobs=" + String.join(",", jobs), "--format=%T (%r)")
@@ -128,7 +134,7 @@ final class Slurm {
                     .forEach(line -> counts.merge(Text.oneLine(line, 100).replace(" (None)", ""), 1, Integer::sum));
             return Text.join(", ", counts.entrySet(), count -> count.getValue() + " " + count.getKey());
         } catch (IOException e) {
-            // It has forgotten a job that ended a while ago.
+            // Slurm no longer knows the ID of a job that ended a while ago.
             if (Text.reason(e).contains("Invalid job id")) {
                 return "";
             }
@@ -148,7 +154,7 @@ final class Slurm {
     }
 
     private String call(String... command) throws IOException {
-        // These filter squeue's answer even when it is asked for our jobs, which would then seem to have ended.
+        // SQUEUE_ variables filter squeue's output even with --jobs, which would make our jobs seem to have ended.
         Map<String, String> environment = new HashMap<>(terminal.environment());
         environment.keySet().removeIf(name -> name.startsWith("SQUEUE_"));
         return Programs.output(environment, command);

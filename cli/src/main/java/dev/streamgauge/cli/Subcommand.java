@@ -5,9 +5,9 @@ import dev.streamgauge.internal.setting.Setting;
 import java.io.IOException;
 import java.util.List;
 
-/** A command, whose flags have been read into its fields. */
+/** A command that {@link Commands} runs after picocli has parsed the command's flags into its fields. */
 interface Subcommand {
-    /** The declared settings that it has flags for, besides the flags in its fields. */
+    /** Returns the declared settings that the command takes as flags, besides the flags in its fields. */
     default List<Setting<?>> settings() {
         return List.of();
     }

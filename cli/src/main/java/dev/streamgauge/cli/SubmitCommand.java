@@ -38,14 +38,14 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Unmatched;
 
-/** Spreads a recipe or a load over a Slurm cluster. */
+/** Implements {@code submit}, which runs a recipe or a load as shards on a Slurm cluster and merges the results. */
 @Command(
         name = "submit",
         customSynopsis = "streamgauge submit [OPTIONS] [SBATCH OPTIONS] -- (run | bench serve) ... --out DIR",
         description =
                 "Submits a recipe or a load to Slurm, follows it and merges it. Options that are not listed here go to sbatch.")
 final class SubmitCommand implements Subcommand {
-    private static final String OWN_OPTIONS =
+    private static final String RESERVED_SBATCH_OPTIONS =
             "--array -a --wait -W --wrap --requeue --ntasks -n --ntasks-per-node --clusters -M";
 
     @Option(
@@ -97,22 +97,22 @@ final class SubmitCommand implements Subcommand {
             throw new IllegalArgumentException(
                     "submit chooses --shard itself, and takes --dry-run and --help before the --");
         }
-        if (new Arguments(sbatchOptions).has(OWN_OPTIONS.split(" "))) {
+        if (new Arguments(sbatchOptions).has(RESERVED_SBATCH_OPTIONS.split(" "))) {
             throw new IllegalArgumentException(
                     "submit sets the array, the tasks and requeueing itself, waits by itself and follows one cluster; leave those out of sbatch's options");
         }
         Object command = inner.isEmpty() ? this : parser.apply(inner);
         if (command instanceof RunCommand run && nodes == null) {
-            return recipe(run, terminal);
+            return submitRecipe(run, terminal);
         }
         if (command instanceof BenchServeCommand load && shards == null) {
-            return load(load, terminal);
+            return submitLoad(load, terminal);
         }
         throw new IllegalArgumentException(
                 "submit takes `[--shards N] -- run FILE --out DIR`, or `[--nodes N] -- bench serve ... --out DIR`");
     }
 
-    private ExitStatus recipe(RunCommand run, Terminal terminal) throws IOException {
+    private ExitStatus submitRecipe(RunCommand run, Terminal terminal) throws IOException {
         Path out = run.launch.out;
         if (out == null) {
             throw new IllegalArgumentException("shards need a folder that they all share; add --out DIR after the --");
@@ -151,9 +151,9 @@ final class SubmitCommand implements Subcommand {
         return RunCommand.show(judge.apply(new ShardMerger(out).sweep()), terminal);
     }
 
-    private ExitStatus load(BenchServeCommand command, Terminal terminal) throws IOException {
+    private ExitStatus submitLoad(BenchServeCommand command, Terminal terminal) throws IOException {
         int count = Checks.atLeast("--nodes", Objects.requireNonNullElse(nodes, 2), 1);
-        // What every shard would refuse is refused now, before any job waits in the queue.
+        // Errors that every shard would hit are reported now, before any job waits in the queue.
         if (command.sweep.isSweep()) {
             throw new IllegalArgumentException(
                     "submit shares out one run of one load; to share out a sweep, submit a recipe");
@@ -198,7 +198,7 @@ final class SubmitCommand implements Subcommand {
         if (shared && sbatchOptions.stream().noneMatch(option -> option.startsWith("--mem"))) {
             terminal.tell("On a shared node a job gets the site's default memory; add --mem if that is too little.");
         }
-        int maxCpus = shared ? new Slurm(terminal).cpusOfANode() : 0;
+        int maxCpus = shared ? new Slurm(terminal).minCpusPerNode() : 0;
         return new BatchScript.Request(command, out, !shared, maxCpus, sbatchOptions);
     }
 
@@ -208,7 +208,7 @@ final class SubmitCommand implements Subcommand {
                 .collect(Collectors.joining(File.pathSeparator));
         Path java = Path.of(System.getProperty("java.home"), "bin", "java");
         List<String> flags = ManagementFactory.getRuntimeMXBean().getInputArguments();
-        // Only its manifest gives the one jar its native access.
+        // A single jar is started with -jar, because only its manifest enables native access.
         List<String> start = classPath.contains(File.pathSeparator)
                 ? List.of("-cp", classPath, "dev.streamgauge.cli.Main")
                 : List.of("-jar", classPath);

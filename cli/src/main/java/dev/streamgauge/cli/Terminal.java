@@ -15,7 +15,10 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.commons.io.function.IOConsumer;
 import org.apache.commons.io.function.IOSupplier;
 
-/** A command's surroundings: results go to {@code out}, and everything else to {@code err}. */
+/**
+ * Gives a command its output streams, its environment variables and the Ctrl-C signal. Results go to {@code out}, and
+ * all other messages go to {@code err}.
+ */
 final class Terminal {
 
     private final PrintStream out;
@@ -36,13 +39,13 @@ final class Terminal {
         return out;
     }
 
-    /** In UTF-8, whatever the locale. */
+    /** Prints a result on standard output, in UTF-8 whatever the locale. */
     void print(String result) {
         out.writeBytes(result.getBytes(UTF_8));
         out.flush();
     }
 
-    /** A line for the person who is watching, which is no part of the result. */
+    /** Prints a progress or error message on standard error. */
     void tell(Object line) {
         err.println(line);
     }
@@ -72,17 +75,17 @@ final class Terminal {
         return Optional.ofNullable(environment.get(name)).filter(value -> !value.isBlank());
     }
 
-    /** Whether a person is watching {@code err}. */
+    /** Returns whether standard error is an interactive terminal. */
     boolean isInteractive() {
         return interactive;
     }
 
-    /** Completed on Ctrl-C or SIGTERM. */
+    /** Returns a future that completes on Ctrl-C or SIGTERM. */
     CompletableFuture<Boolean> interrupt() {
         return interrupt;
     }
 
-    /** From now on there is something to save, so an interrupt must wait for the command. */
+    /** Records that there are now results to save, so that Ctrl-C waits for the command to finish. */
     void startMeasuring() {
         measuring = true;
     }
@@ -108,7 +111,7 @@ final class Terminal {
         return false;
     }
 
-    /** Tells the verdicts, and returns the status that follows from them. */
+    /** Prints the verdicts on standard error, and returns the exit status that follows from them. */
     ExitStatus conclude(Verdicts verdicts) {
         verdicts.lines().forEach(this::tell);
         return ExitStatus.of(verdicts);

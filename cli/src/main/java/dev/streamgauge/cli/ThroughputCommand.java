@@ -39,7 +39,10 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 import picocli.CommandLine.Unmatched;
 
-/** The engine's offline benchmark, called as {@code vllm bench throughput} is. */
+/**
+ * Implements {@code bench throughput}, which runs vLLM's offline benchmark with the flags of {@code vllm bench
+ * throughput}.
+ */
 @Command(
         name = "throughput",
         description = "Runs `vllm bench throughput` under supervision, several times. Other flags go to vLLM.")
@@ -152,7 +155,9 @@ final class ThroughputCommand implements Subcommand {
         for (Profiler profiler : launch.profilers()) {
             benchmark = benchmark.profiler(profiler);
         }
-        benchmark = launch.afresh ? benchmark.afresh() : benchmark;
+        if (launch.afresh) {
+            benchmark = benchmark.afresh();
+        }
         return launch.out == null ? benchmark : benchmark.out(launch.out);
     }
 

@@ -6,14 +6,14 @@ import dev.streamgauge.workload.WorkloadException;
 import java.io.IOException;
 import picocli.CommandLine;
 
-/** Every status with which a command can end, and the one place where verdicts and errors become one. */
+/** Lists the exit statuses of the command, and maps verdicts and exceptions to them. */
 public enum ExitStatus {
     SUCCEEDED(0),
 
     /** The work ran and failed. */
     FAILED(1),
 
-    /** A bad call or a bad file. */
+    /** The arguments or an input file were invalid. */
     BAD_CALL(2);
 
     public final int code;
@@ -37,7 +37,7 @@ public enum ExitStatus {
         return isBadCall ? BAD_CALL : FAILED;
     }
 
-    /** Something else that the command had to do, such as saving a file, can still fail it. */
+    /** Returns this status if the command's other work, such as saving a file, succeeded, or else {@link #FAILED}. */
     public ExitStatus provided(boolean restSucceeded) {
         return restSucceeded ? this : FAILED;
     }

@@ -5,7 +5,7 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** What a run is held to. */
+/** Holds the flags of {@code run} that compare the results with a baseline, or record a baseline. */
 public final class GateFlags {
     @Option(
             names = "--baseline",
@@ -30,7 +30,7 @@ public final class GateFlags {
             description = "Fail only on a change beyond the noise too, and measure up to so many forks to tell.")
     private @Nullable Integer maxForks;
 
-    /** 0 if it was not given. */
+    /** Returns the value of {@code --beyond-noise}, or 0 if that flag was not given. */
     public int maxForks() {
         return maxForks == null ? 0 : Checks.between("--beyond-noise", maxForks, 1, 1000);
     }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The flags of every command that starts an engine. */
+/** Holds the flags that are shared by the commands that start an engine. */
 public final class LaunchOptions {
     @Mixin
     public WhereFlags where = new WhereFlags();

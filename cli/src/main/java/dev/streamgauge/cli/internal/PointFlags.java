@@ -8,7 +8,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Which points of a recipe are meant, and where their models are. */
+/** Holds the flags of {@code run} and {@code doctor} that select a recipe's points and locate their models. */
 public final class PointFlags {
     @Option(names = "--only", paramLabel = "REGEX", description = "Keep the points whose names hold a match.")
     public List<String> only = new ArrayList<>();

@@ -11,7 +11,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** What a report or a comparison shows. */
+/** Holds the flags that choose what {@code report} and {@code compare} show. */
 public final class ViewFlags {
     @Option(
             names = "--group-by",

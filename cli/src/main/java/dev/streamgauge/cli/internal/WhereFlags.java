@@ -5,7 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Where an engine runs, and with which variables. */
+/** Holds the flags that say where an engine runs, on which GPUs and with which environment variables. */
 public final class WhereFlags {
     @Option(
             names = "--place",

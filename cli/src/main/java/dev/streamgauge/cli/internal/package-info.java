@@ -1,4 +1,4 @@
-/** Flags that several commands share. */
+/** Holds the flags that several commands share, and the exit statuses. */
 @NullMarked
 package dev.streamgauge.cli.internal;
 

@@ -59,23 +59,23 @@ public final class Recipe {
         return new Recipe(read, RecipeOptions.NONE, line -> System.out.println(line));
     }
 
-    /** Keeps only points whose names hold a match of this or another such pattern. */
+    /** Keeps only the points whose names contain a match. After several calls, a match of any pattern is enough. */
     public Recipe only(String regex) {
         return with(options.withOnly(Copies.plus(options.only(), regex)));
     }
 
-    /** Fresh servers for each point. The default is the recipe's: 1 if it is another tool's. */
+    /** Sets how many fresh servers measure each point. The default is the recipe's, or 1 for another tool's recipe. */
     public Recipe forks(int count) {
         return with(options.withForks(count));
     }
 
-    /** Measured runs in each fork. The default is the recipe's: 1 if it is another tool's. */
+    /** Sets the number of measured runs in each fork. The default is the recipe's, or 1 for another tool's recipe. */
     public Recipe iterations(int count) {
         return with(options.withIterations(count));
     }
 
     /**
-     * Where every engine is: {@code path}, {@code docker}, {@code podman}, {@code uv:REQUIREMENT} or
+     * Sets where every engine runs: {@code path}, {@code docker}, {@code podman}, {@code uv:REQUIREMENT} or
      * {@code program:FILE}.
      */
     public Recipe place(String place) {
@@ -87,7 +87,7 @@ public final class Recipe {
         return with(options.withImage(image));
     }
 
-    /** The GPUs that servers may use, in place of any that the recipe names. */
+    /** Sets the GPUs that servers may use, in place of any that the recipe names. */
     public Recipe devices(int... numbers) {
         return with(options.withDevices(Arrays.stream(numbers).boxed().toList()));
     }
@@ -97,7 +97,7 @@ public final class Recipe {
         return with(options.withModels(Copies.plus(options.models(), name + "=" + pathOrHubName)));
     }
 
-    /** The folder under which TensorRT-LLM's model names are found. The default is {@code LLM_MODELS_ROOT}. */
+    /** Sets the folder under which TensorRT-LLM's model names are found. The default is {@code LLM_MODELS_ROOT}. */
     public Recipe modelsRoot(Path folder) {
         return with(options.withModelsRoot(folder));
     }
@@ -115,27 +115,27 @@ public final class Recipe {
         return with(options.withVariables(Copies.plus(options.variables(), name + "=" + value)));
     }
 
-    /** For every server, in place of the recipe's. The default is 60 minutes. */
+    /** Sets how long every server may take to start, in place of the recipe's limit. The default is 60 minutes. */
     public Recipe startTimeout(Duration limit) {
-        return supervised(Settings.of(START_TIMEOUT, limit));
+        return withSupervision(Settings.of(START_TIMEOUT, limit));
     }
 
-    /** Between TERM and KILL, for every server. The default is 30 seconds. */
+    /** Sets how long every server has to stop between SIGTERM and SIGKILL. The default is 30 seconds. */
     public Recipe stopGrace(Duration limit) {
-        return supervised(Settings.of(STOP_GRACE, limit));
+        return withSupervision(Settings.of(STOP_GRACE, limit));
     }
 
-    /** For the GPUs' memory to be free after each server. The default is 15 minutes. */
+    /** Sets how long to wait for GPU memory to be freed after each server. The default is 15 minutes. */
     public Recipe memoryWait(Duration limit) {
-        return supervised(Settings.of(MEMORY_WAIT, limit));
+        return withSupervision(Settings.of(MEMORY_WAIT, limit));
     }
 
-    /** Makes a GPU that is in use a finding, where it would stop the start. */
+    /** Starts a server even on a GPU that is in use, and reports the busy GPU as a finding. */
     public Recipe allowBusyGpus() {
-        return supervised(Settings.of(ALLOW_BUSY_GPUS, true));
+        return withSupervision(Settings.of(ALLOW_BUSY_GPUS, true));
     }
 
-    /** The share of a run's requests that may fail, from 0 (the default) to 1. */
+    /** Sets the share of a run's requests that may fail, from 0 (the default) to 1. */
     public Recipe maxFailureRate(double share) {
         return with(options.withClient(options.client().with(MAX_FAILURE_RATE, share)));
     }
@@ -145,17 +145,17 @@ public final class Recipe {
         return with(options.withClient(options.client().mergedWith(Settings.of(SLO, Map.of(metric, worst)))));
     }
 
-    /** For a stored result: sends its load to this running server, in place of its own. */
+    /** Sends a stored result's load to this running server, in place of the server in its plan. */
     public Recipe baseUrl(String url) {
         return with(options.withBaseUrl(requireNonNull(url, "url")));
     }
 
-    /** For a stored result: lets its plan start a program, send your API key or certificate, and call other machines. */
+    /** Lets a stored result's plan start a program, send your API key or certificate, and call other machines. */
     public Recipe trustPlan() {
         return with(options.withTrustsPlan(true));
     }
 
-    /** Needs no GPU or engine: a fast simulator stands in for each server. */
+    /** Replaces each server with a fast simulator, so that no GPU or engine is needed. */
     public Recipe simulate() {
         return with(options.withSimulate(true));
     }
@@ -175,12 +175,15 @@ public final class Recipe {
         return with(options.withAfresh(true));
     }
 
-    /** Gates against an earlier run's folder, or a file that is recorded as for {@link Runner#runGated}: by the recipe's own gates, or else at 10% of output and total throughput. */
+    /**
+     * Compares the results with an earlier run's folder, or with a baseline file as in {@link Runner#runGated}. The
+     * recipe's own gates apply. If it has none, output and total throughput may each fall by 10%.
+     */
     public Recipe baseline(Path folder) {
         return with(options.withBaseline(folder));
     }
 
-    /** The same, allowing each gated metric to lose this share, such as 0.05. */
+    /** Works like {@link #baseline(Path)}, but allows each gated metric to worsen by this share, such as 0.05. */
     public Recipe baseline(Path folder, double allowedLoss) {
         String percent = BigDecimal.valueOf(allowedLoss).movePointRight(2).toPlainString();
         return with(options.withBaseline(folder).withAllowedLoss(percent));
@@ -196,13 +199,13 @@ public final class Recipe {
         return new Recipe(file, options, requireNonNull(lines, "lines"));
     }
 
-    /** Every command as typed, the points and the number of server starts. It starts nothing, and looks at no GPU. */
+    /** Returns every command, the points and the number of server starts. It starts nothing and queries no GPU. */
     public String dryRun() {
         return new DryRun(RecipePlan.of(file, options, false)).text();
     }
 
     /**
-     * The same points as a recipe in our own YAML, without secrets. It starts nothing.
+     * Returns the same points as a recipe in our own YAML, without secrets. It starts nothing.
      *
      * @throws IllegalArgumentException for a job file, or a recipe that is tuned
      */
@@ -210,7 +213,8 @@ public final class Recipe {
         return new DryRun(RecipePlan.of(file, options, false)).yaml();
     }
 
-    /** The points, for a {@link Runner} of your own.
+    /**
+     * Returns the points as scenarios, for a {@link Runner} of your own.
      *
      * @throws IllegalStateException for a job file, which starts no server
      */
@@ -223,7 +227,7 @@ public final class Recipe {
         return new RecipeRun(RecipePlan.of(file, options, true), output).run();
     }
 
-    private Recipe supervised(Settings more) {
+    private Recipe withSupervision(Settings more) {
         return with(options.withSupervision(options.supervision().plus(more)));
     }
 
@@ -232,14 +236,14 @@ public final class Recipe {
     }
 
     /**
-     * It passed if something ran, all that ran was clean, and every SLO and gate held. {@code toString} has a line for
-     * each that was judged. Streamgauge implements this.
+     * The results and verdict of a run. A run passed if at least one point ran, every point that ran was clean, and
+     * every SLO and gate held. {@code toString} has a line for each verdict. Streamgauge implements this.
      */
     public interface Outcome extends Gate.Outcome {
-        /** Every point, those that failed or were skipped included. */
+        /** Returns every point, including the points that failed or were skipped. */
         Results results();
 
-        /** The same points, to print or save in any format. */
+        /** Returns a report of the same points, to print or save in any format. */
         Report report();
     }
 }

@@ -33,13 +33,13 @@ final class DatasetTranslation {
     private final boolean hasVllmDefaults;
     final DatasetKind kind;
 
-    /** The first whole request of a custom file, if the file holds such. */
+    /** The first request body in a custom file, or empty if the file does not hold whole request bodies. */
     final Optional<Json.Fields> firstBody;
 
     DatasetTranslation(SettingReader given) {
         this.given = given;
         this.hasVllmDefaults = !given.get(WITHOUT_VLLM_DEFAULTS);
-        // The style only says how to read a ratio, and other clients' commands are always given theirs.
+        // The style always counts as used, because imported commands of other clients set it even without a ratio.
         given.take(RANGE_RATIO_STYLE);
         DatasetKind named = given.find(DATASET).orElse(DatasetKind.RANDOM);
         if (given.has(TRACE_FILE) && (given.has(DATASET_PATH) || named != DatasetKind.RANDOM)) {
@@ -61,7 +61,7 @@ final class DatasetTranslation {
                 || kind == DatasetKind.JSON_LINES_WITH_IMAGES;
     }
 
-    /** For reranking, vLLM's input length is that of a query and one document together. */
+    /** Returns the dataset's settings. For reranking, vLLM's input length covers a query and one document together. */
     Settings translate(boolean isRerank) {
         Settings dataset = switch (kind) {
             case RANDOM, RANDOM_TO_RERANK -> random(isRerank ? 2 : 1).plus(given.take(TOKEN_IDS, IMAGES, IMAGE_SIZES));
@@ -84,28 +84,28 @@ final class DatasetTranslation {
                 .orElseThrow(() -> SettingException.about(DATASET, kind + " needs a file; add --dataset-path"));
     }
 
-    private Settings random(int textsInTheLength) {
+    private Settings random(int textsPerInput) {
         DistributionSpec input = given.find(INPUT_LENGTH).orElseGet(() -> {
             int tokens = given.find(INPUT_LEN).orElseGet(() -> given.get(RANDOM_INPUT_LEN));
-            return varied(Math.max(1, tokens / textsInTheLength), "input");
+            return withRangeRatio(Math.max(1, tokens / textsPerInput), "input");
         });
         DistributionSpec output =
-                given.find(OUTPUT_LENGTH).orElseGet(() -> varied(outputLength(RANDOM_OUTPUT_LEN), "output"));
+                given.find(OUTPUT_LENGTH).orElseGet(() -> withRangeRatio(outputLength(RANDOM_OUTPUT_LEN), "output"));
         return Settings.of(DATASET, DatasetKind.RANDOM)
                 .with(INPUT_LENGTH, input)
                 .with(OUTPUT_LENGTH, output)
                 .plus(given.take(PREFIX_TOKENS, PREFIXES));
     }
 
-    private DistributionSpec varied(int length, String side) {
+    private DistributionSpec withRangeRatio(int length, String side) {
         RangeRatio style = RangeRatio.valueOf(given.get(RANGE_RATIO_STYLE).toUpperCase(Locale.ROOT));
-        return style.around(length, given.find(RANGE_RATIO).orElse(null), side);
+        return style.lengths(length, given.find(RANGE_RATIO).orElse(null), side);
     }
 
-    private int outputLength(Setting<Integer> ofThisDataset) {
+    private int outputLength(Setting<Integer> datasetSetting) {
         return given.find(OUTPUT_LEN)
                 .map(tokens -> Checks.atLeast(OUTPUT_LEN.flag(), tokens, 1))
-                .orElseGet(() -> given.get(ofThisDataset));
+                .orElseGet(() -> given.get(datasetSetting));
     }
 
     private Settings prefixRepetition() {
@@ -119,8 +119,8 @@ final class DatasetTranslation {
                 .with(PREFIX_TOKENS, given.get(REPETITION_PREFIX_LEN));
     }
 
-    /** An output length of -1 leaves it to each record. */
-    private Settings records(DatasetKind format, Supplier<Integer> outputOfThisDataset) {
+    /** Translates a dataset that is read from a file. An output length of -1 keeps each record's own length. */
+    private Settings records(DatasetKind format, Supplier<Integer> datasetOutputLength) {
         Settings file = Settings.of(DATASET, format).with(DATASET_PATH, file()).plus(given.take(DatasetSettings.FILE));
         if (given.has(OUTPUT_LENGTH)) {
             if (given.get(OUTPUT_LENGTH).shape() != DistributionSpec.Shape.CONSTANT) {
@@ -129,7 +129,7 @@ final class DatasetTranslation {
             }
             return file.plus(given.take(OUTPUT_LENGTH));
         }
-        int output = given.find(OUTPUT_LEN).orElseGet(outputOfThisDataset);
+        int output = given.find(OUTPUT_LEN).orElseGet(datasetOutputLength);
         if (output == 0) {
             throw SettingException.about(
                     given.has(OUTPUT_LEN) ? OUTPUT_LEN : CUSTOM_OUTPUT_LEN,
@@ -162,56 +162,60 @@ final class DatasetTranslation {
     }
 
     private Settings conversations(boolean isFile) {
-        Settings own = given.take(DatasetSettings.CONVERSATIONS);
-        if (own.has(SHARED_BY_ALL) || own.has(SHARED_BY_CONVERSATION)) {
-            own = Settings.of(SHARED_BY_ALL, 0.0)
+        Settings settings = given.take(DatasetSettings.CONVERSATIONS);
+        if (settings.has(SHARED_BY_ALL) || settings.has(SHARED_BY_CONVERSATION)) {
+            settings = Settings.of(SHARED_BY_ALL, 0.0)
                     .with(SHARED_BY_CONVERSATION, 0.0)
-                    .plus(own);
+                    .plus(settings);
         }
         if (!hasVllmDefaults) {
-            return own;
+            return settings;
         }
-        if (own.has(SHARED_BY_ALL) && own.get(SHARED_BY_ALL) + own.get(SHARED_BY_CONVERSATION) == 0) {
-            own = own.without(SHARED_BY_ALL, SHARED_BY_CONVERSATION);
+        if (settings.has(SHARED_BY_ALL) && settings.get(SHARED_BY_ALL) + settings.get(SHARED_BY_CONVERSATION) == 0) {
+            settings = settings.without(SHARED_BY_ALL, SHARED_BY_CONVERSATION);
         }
-        DistributionSpec later = own.find(LATER_INPUT_LENGTH).orElse(null);
+        DistributionSpec later = settings.find(LATER_INPUT_LENGTH).orElse(null);
         if (later != null && later.shape() == DistributionSpec.Shape.CONSTANT) {
             // As in vLLM, 0 means the first turn's length, and a plain number is varied by the range ratio.
-            own = later.first() == 0
-                    ? own.without(LATER_INPUT_LENGTH)
-                    : own.with(LATER_INPUT_LENGTH, varied((int) later.first(), "input"));
+            settings = later.first() == 0
+                    ? settings.without(LATER_INPUT_LENGTH)
+                    : settings.with(LATER_INPUT_LENGTH, withRangeRatio((int) later.first(), "input"));
         }
-        if (given.has(MAX_MODEL_LEN) && !own.has(OVERFLOW)) {
-            own = own.with(OVERFLOW, "stop");
+        if (given.has(MAX_MODEL_LEN) && !settings.has(OVERFLOW)) {
+            settings = settings.with(OVERFLOW, "stop");
         }
-        return withTurns(own, isFile);
+        return withTurns(settings, isFile);
     }
 
-    /** The fewest and the most turns cut and filter a file's conversations, and are the range of random ones. 0 is no bound. */
-    private Settings withTurns(Settings own, boolean isFile) {
-        int fewest = own.has(MIN_TURNS) ? own.get(MIN_TURNS) : 0;
-        int most = given.get(MAX_TURNS_BOUND);
-        if (most > 0 && most < fewest) {
-            throw SettingException.about(MAX_TURNS_BOUND, "is " + most + "; use " + fewest + " or more");
+    /**
+     * Applies the minimum and maximum number of turns, where 0 means no bound. A file's conversations are filtered by
+     * the minimum and cut at the maximum. Random conversations draw their number of turns from that range.
+     */
+    private Settings withTurns(Settings settings, boolean isFile) {
+        int minTurns = settings.has(MIN_TURNS) ? settings.get(MIN_TURNS) : 0;
+        int maxTurns = given.get(MAX_TURNS_BOUND);
+        if (maxTurns > 0 && maxTurns < minTurns) {
+            throw SettingException.about(MAX_TURNS_BOUND, "is " + maxTurns + "; use " + minTurns + " or more");
         }
         if (isFile) {
-            Settings cut = most > 0 ? own.with(TURNS, DistributionSpec.constant(most)) : own;
-            return fewest > 0 ? cut : cut.without(MIN_TURNS);
+            Settings cut = maxTurns > 0 ? settings.with(TURNS, DistributionSpec.constant(maxTurns)) : settings;
+            return minTurns > 0 ? cut : cut.without(MIN_TURNS);
         }
-        DistributionSpec stated = own.find(TURNS).orElse(DistributionSpec.constant(3));
-        if (fewest == 0 && most == 0) {
-            return own.without(MIN_TURNS).with(TURNS, stated);
+        DistributionSpec stated = settings.find(TURNS).orElse(DistributionSpec.constant(3));
+        if (minTurns == 0 && maxTurns == 0) {
+            return settings.without(MIN_TURNS).with(TURNS, stated);
         }
         return SettingValues.named(
-                (most > 0 ? MAX_TURNS_BOUND : MIN_TURNS).flag(),
-                () -> own.without(MIN_TURNS)
+                (maxTurns > 0 ? MAX_TURNS_BOUND : MIN_TURNS).flag(),
+                () -> settings.without(MIN_TURNS)
                         .with(
                                 TURNS,
                                 DistributionSpec.uniform(
-                                        fewest > 0 ? fewest : stated.first(), most > 0 ? most : stated.highest())));
+                                        minTurns > 0 ? minTurns : stated.first(),
+                                        maxTurns > 0 ? maxTurns : stated.highest())));
     }
 
-    /** For {@code --num-prompts -1}, with which vLLM sends each record of a custom file once. */
+    /** Counts the records of a custom file for {@code --num-prompts -1}, which sends each record once. */
     int countRecords() {
         try (InputStream in = InputFiles.open(file());
                 JsonParser parser = Json.FACTORY.createParser(in)) {

@@ -14,7 +14,7 @@ import dev.streamgauge.internal.spec.DatasetSpec;
 import dev.streamgauge.internal.trace.TraceSpec;
 import dev.streamgauge.toolkit.hub.internal.HubFormat;
 
-/** Makes the dataset that the values of {@link DatasetSettings} describe. */
+/** Builds the dataset that the values of {@link DatasetSettings} describe. */
 final class Datasets {
     private Datasets() {}
 

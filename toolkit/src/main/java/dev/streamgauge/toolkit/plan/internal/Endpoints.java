@@ -23,12 +23,15 @@ import org.jspecify.annotations.Nullable;
 public final class Endpoints {
     private Endpoints() {}
 
-    /** Keys and passwords come from the environment. A missing key is the server's to refuse, so that planning needs none. */
+    /**
+     * Builds the endpoint, with keys and passwords from the environment. A missing API key is not an error here, so
+     * that planning works without a key.
+     */
     public static Endpoint of(Settings given, Map<String, String> environment) {
         return configure(addressOf(given), given, environment);
     }
 
-    /** The URL, or else the host and the port. */
+    /** Returns an endpoint that has only its address: the URL if one was given, or else the host and the port. */
     public static Endpoint addressOf(Settings given) {
         if (given.has(URL)) {
             return SettingValues.named("--base-url", () -> Endpoint.of(given.get(URL)));
@@ -48,7 +51,7 @@ public final class Endpoints {
     public static Endpoint configure(Endpoint address, Settings given, Map<String, String> environment) {
         requireTogether(given, API_KEY_REFRESH, API_KEY_COMMAND);
         requireTogether(given, CLIENT_KEY, CLIENT_CERTIFICATE);
-        EndpointSpec named = Specs.of(address)
+        EndpointSpec spec = Specs.of(address)
                 .withRoute(given.find(ROUTE).orElse(null))
                 .withGpus(given.find(ENDPOINT_GPUS).orElse(0))
                 .withHttp2(given.get(HTTP2))
@@ -65,13 +68,13 @@ public final class Endpoints {
                                 EndpointSettings.KEY_STORE_PASSWORD))
                         .orElse(null));
         if (given.has(SERVED_MODEL_NAME)) {
-            named = named.serving(given.get(SERVED_MODEL_NAME))
+            spec = spec.serving(given.get(SERVED_MODEL_NAME))
                     .withModelSource(given.find(MODEL).orElse(null));
         } else if (given.has(MODEL)) {
-            named = named.withModel(given.get(MODEL)).withIsServedName(false);
+            spec = spec.withModel(given.get(MODEL)).withIsServedName(false);
         }
         Endpoint endpoint = set(
-                Specs.wrap(named, Endpoint.class),
+                Specs.wrap(spec, Endpoint.class),
                 PROXY.flag(),
                 given.find(PROXY).orElse(null),
                 Endpoint::proxy);

@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 
 /** Turns the flags of vLLM's random-mm dataset into a count and sizes of images. */
 final class ImageTranslation {
-    /** Python writes these keys as tuples, which is not JSON. */
+    /** Matches one entry of the bucket config. Its keys are Python tuples, so it cannot be parsed as JSON. */
     private static final Pattern BUCKET =
             Pattern.compile("[\"']?\\((\\d{1,9}),(\\d{1,9}),(\\d{1,9})\\)[\"']?:([^,}]+),?");
 
@@ -31,11 +31,12 @@ final class ImageTranslation {
         if (!(limit instanceof Integer cap)) {
             throw SettingValues.bad(IMAGE_LIMIT.flag(), String.valueOf(limit), "use a whole number of images");
         }
-        double most = Math.min(cap, Math.ceil(base * (1 + ratio)));
+        double maxImages = Math.min(cap, Math.ceil(base * (1 + ratio)));
         Settings images = SettingValues.named(
                 IMAGE_LIMIT.flag(),
                 () -> Settings.of(
-                        IMAGES, DistributionSpec.uniform(Math.min(most, Math.floor(base * (1 - ratio))), most)));
+                        IMAGES,
+                        DistributionSpec.uniform(Math.min(maxImages, Math.floor(base * (1 - ratio))), maxImages)));
         return images.withIfGiven(
                 IMAGE_SIZES,
                 given.find(IMAGE_BUCKETS).map(ImageTranslation::sizes).orElse(null));

@@ -22,12 +22,12 @@ record KeyCommand(String command) implements Supplier<String> {
         Process process = Uncheck.get(() -> new ProcessBuilder("sh", "-c", command)
                 .redirectError(ProcessBuilder.Redirect.DISCARD)
                 .start());
-        CompletableFuture<byte[]> printed = CompletableFuture.supplyAsync(
+        CompletableFuture<byte[]> stdout = CompletableFuture.supplyAsync(
                 () -> Uncheck.get(() -> process.getInputStream().readNBytes(MAX_BYTES)),
                 work -> Threads.start("streamgauge-key-command", work));
         try {
             IOUtils.closeQuietly(process.getOutputStream());
-            String key = new String(printed.get(TIMEOUT.toSeconds(), TimeUnit.SECONDS), UTF_8).strip();
+            String key = new String(stdout.get(TIMEOUT.toSeconds(), TimeUnit.SECONDS), UTF_8).strip();
             if (key.length() < MAX_BYTES
                     && process.waitFor(TIMEOUT.toSeconds(), TimeUnit.SECONDS)
                     && process.exitValue() != 0) {

@@ -36,9 +36,10 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * A load as flags or a recipe's workload give it, before vLLM's spellings and defaults have been translated.
+ * Holds the load settings from command-line flags or a recipe's workload, before vLLM's spellings and defaults are
+ * translated. {@link #read} translates them into a {@link ParsedLoad}.
  *
- * @param shared the settings outside any part. Those of a workload are every part's defaults.
+ * @param shared the settings outside any part. The workload settings among them are the defaults of every part.
  * @param parts each part's own settings by its name; empty unless it is a mix
  */
 public record LoadOptions(Settings shared, Map<String, Settings> parts) {
@@ -56,7 +57,7 @@ public record LoadOptions(Settings shared, Map<String, Settings> parts) {
     public static final List<Setting<?>> FLAGS =
             Copies.joined(SettingGroup.offeredBy(EndpointSettings.ENDPOINT, VllmSpellings.FLAGS_ONLY), OF_A_LOAD);
 
-    /** Takes each value of {@code --mix} apart. */
+    /** Parses each value of {@code --mix} into the settings of one part. */
     public static LoadOptions ofFlags(Settings flags) {
         Map<String, Settings> parts = new LinkedHashMap<>();
         for (String typed : flags.get(MIX)) {
@@ -65,14 +66,14 @@ public record LoadOptions(Settings shared, Map<String, Settings> parts) {
                     .iterator()
                     .next();
             String name = MIX.flag() + " " + Text.oneLine(part.getKey(), 40);
-            if (parts.put(part.getKey(), SettingValues.named(name, () -> partOf(part.getValue()))) != null) {
+            if (parts.put(part.getKey(), SettingValues.named(name, () -> parsePart(part.getValue()))) != null) {
                 throw SettingValues.bad(MIX.flag(), part.getKey(), "two parts have that name; rename one");
             }
         }
         return new LoadOptions(flags.without(MIX), parts);
     }
 
-    private static Settings partOf(String flags) {
+    private static Settings parsePart(String flags) {
         List<String> words = List.of(CommandLines.withDashes(ShellLine.split(flags)));
         for (Setting<?> setting : FLAGS) {
             if (!OF_A_PART.contains(setting) && new Arguments(words).has(setting.flag())) {
@@ -87,7 +88,10 @@ public record LoadOptions(Settings shared, Map<String, Settings> parts) {
         return new LoadOptions(shared.plus(more), parts);
     }
 
-    /** Without what needs a real server. A simulated run is also told from a real one by the check that could be skipped. */
+    /**
+     * Returns the options for a run against the simulator, without the given settings. The server checks cannot be
+     * skipped, because they are what marks a result as simulated.
+     */
     public LoadOptions simulated(Setting<?>... alsoLeftOut) {
         Map<String, Settings> simulatedParts = new LinkedHashMap<>(parts);
         simulatedParts.replaceAll((name, part) -> part.without(alsoLeftOut));
@@ -97,14 +101,14 @@ public record LoadOptions(Settings shared, Map<String, Settings> parts) {
     public ParsedLoad read() {
         Map<String, Settings> named = parts.isEmpty() ? Map.of("", Settings.NONE) : parts;
         Workload.Mix mix = Workload.mix();
-        List<WorkloadPart> read = new ArrayList<>();
+        List<WorkloadPart> translatedParts = new ArrayList<>();
         Set<Setting<?>> unusedByAll = new LinkedHashSet<>(shared.given());
         List<Finding> findings = new ArrayList<>();
         for (Map.Entry<String, Settings> part : named.entrySet()) {
             SettingReader given = new SettingReader(shared.mergedWith(part.getValue()));
             try {
                 WorkloadPart translated = new PartTranslation(given).translate(part.getKey());
-                read.add(translated);
+                translatedParts.add(translated);
                 given.unused().stream()
                         .filter(part.getValue()::has)
                         .forEach(setting -> findings.add(noteOnUnused(setting)));
@@ -113,15 +117,15 @@ public record LoadOptions(Settings shared, Map<String, Settings> parts) {
                     mix = mix.add(part.getKey(), Specs.wrap(WorkloadSpec.of(translated.withName("")), Workload.class));
                 }
             } catch (IllegalArgumentException e) {
-                throw parts.isEmpty() ? e : inPart(part.getKey(), e);
+                throw parts.isEmpty() ? e : errorInPart(part.getKey(), e);
             }
             unusedByAll.retainAll(given.unused());
         }
         unusedByAll.stream().filter(OF_A_PART::contains).forEach(setting -> findings.add(noteOnUnused(setting)));
-        return new ParsedLoad(new WorkloadSpec(List.copyOf(read)), client(), findings);
+        return new ParsedLoad(new WorkloadSpec(List.copyOf(translatedParts)), client(), findings);
     }
 
-    /** The load for one point of a sweep or a search, which sets these kinds of load itself. */
+    /** Returns the load for one point of a sweep or a search, with the given values in place of the user's. */
     public ParsedLoad readAt(Map<LoadKind, Double> loads) {
         // Whether a duration is allowed, and whether a trace keeps its times, depends on there being a cap or a rate.
         Settings varied = shared;
@@ -144,7 +148,7 @@ public record LoadOptions(Settings shared, Map<String, Settings> parts) {
         return new ParsedLoad(workload, load.client(), load.findings());
     }
 
-    private static SettingException inPart(String name, IllegalArgumentException error) {
+    private static SettingException errorInPart(String name, IllegalArgumentException error) {
         String key = error instanceof SettingException about ? "/" + about.key() : "";
         return new SettingException(
                 MIX.key() + "/" + name + key,
@@ -152,7 +156,10 @@ public record LoadOptions(Settings shared, Map<String, Settings> parts) {
                 error);
     }
 
-    /** vLLM takes the flags of any dataset with any other, so those are noted. A flag that needs another one is refused. */
+    /**
+     * Returns a note about an unused setting, because vLLM accepts the flags of one dataset with any other dataset.
+     * Throws instead if the setting only works together with a flag that is missing.
+     */
     private static Finding noteOnUnused(Setting<?> setting) {
         SettingGroup group = setting.group();
         String needs = "";
@@ -196,7 +203,7 @@ public record LoadOptions(Settings shared, Map<String, Settings> parts) {
         return metadata.isEmpty() ? client : client.with(METADATA, metadata);
     }
 
-    /** The entries of {@code --metadata} under their own keys, without secrets. */
+    /** Returns the entries of {@code --metadata} with their keys as typed and their secrets redacted. */
     public Map<String, String> userMetadata() {
         Map<String, String> pairs = new LinkedHashMap<>(shared.get(METADATA));
         pairs.replaceAll((key, value) -> Secrets.shown(key, Secrets.redactInline(value)));

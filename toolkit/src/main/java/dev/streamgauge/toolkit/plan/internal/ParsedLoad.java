@@ -16,7 +16,8 @@ import dev.streamgauge.workload.Workload;
 import java.util.List;
 
 /**
- * What flags or a recipe's workload ask for, in the settings that a plan stores.
+ * Holds the workload and client settings that flags or a recipe ask for, in the form that a plan stores. {@link
+ * LoadOptions#read} produces it.
  *
  * @param client the values of {@link ClientSettings}
  * @param findings a note on each setting that was given and has no effect
@@ -30,14 +31,17 @@ public record ParsedLoad(WorkloadSpec workload, Settings client, List<Finding> f
         return Objectives.of(client);
     }
 
-    /** Gives a test these settings of the client. */
+    /** Returns the test with these client settings and findings. */
     public LoadSpec applyTo(LoadSpec test) {
         LoadSpec configured =
                 test.withSettings(test.settings().mergedWith(client)).withFindings(findings);
         return client.get(PROFILE) ? configured.observedBy(Profiler.torch().observer()) : configured;
     }
 
-    /** A sweep counts its forks and iterations from 1 and adds them to a stated position, which is then that of its first run. */
+    /**
+     * Applies the settings to a test in a sweep. The sweep adds its own fork and iteration numbers, which start at 1,
+     * so a position that the user gave is lowered by 1 to become the position of the sweep's first run.
+     */
     public LoadSpec applyInSweep(LoadSpec test) {
         LoadSpec configured = applyTo(test);
         return client.has(FORK)

@@ -46,7 +46,7 @@ final class PartTranslation {
         Settings settings = given.take(DURATION, WARMUPS, SEED, WITHOUT_REPEATS)
                 .plus(given.take(WorkloadSettings.REQUEST).without(EXTRA_BODY))
                 .with(API, api.name())
-                .withIfGiven(MAX_CONCURRENCY, cap().orElse(null))
+                .withIfGiven(MAX_CONCURRENCY, maxConcurrency().orElse(null))
                 .plus(arrivals().settings());
         if (dataset.kind.isTrace() && hasVllmDefaults) {
             settings = settings.with(WITHOUT_REPEATS, true);
@@ -54,9 +54,9 @@ final class PartTranslation {
         if (settings.has(ADAPTER_ASSIGNMENT) && !settings.has(ADAPTERS)) {
             settings = settings.without(ADAPTER_ASSIGNMENT);
         }
-        requireAnEnd(settings);
+        checkDuration(settings);
         DatasetSpec source = Datasets.of(dataset.translate(api.equals(Protocols.RERANK)));
-        WorkloadPart part = withBody(new WorkloadPart(name, withCount(settings), source, null));
+        WorkloadPart part = withBody(new WorkloadPart(name, withRequestCount(settings), source, null));
         try {
             Protocols.requireSuited(WorkloadSpec.of(part));
         } catch (WorkloadException e) {
@@ -65,7 +65,10 @@ final class PartTranslation {
         return part;
     }
 
-    /** vLLM makes its users give both a backend and a route for chat; here either will do. */
+    /**
+     * Chooses the API from the backend, the route or the dataset. vLLM needs both a backend and a route for chat, but
+     * here either is enough.
+     */
     private Protocol protocol() {
         String path = given.find(ROUTE).orElse("").replaceFirst("/?(\\?.*)?$", "");
         Optional<Protocol> byRoute = Protocols.servedAt(path);
@@ -83,10 +86,10 @@ final class PartTranslation {
                                     : BACKEND.flag() + " " + given.get(BACKEND))
                             + ". Leave one of the two out");
         }
-        return named.or(() -> byRoute).orElseGet(this::protocolOfTheDataset);
+        return named.or(() -> byRoute).orElseGet(this::datasetProtocol);
     }
 
-    private Protocol protocolOfTheDataset() {
+    private Protocol datasetProtocol() {
         if (dataset.kind == DatasetKind.RANDOM_TO_RERANK) {
             return Protocols.RERANK;
         }
@@ -107,7 +110,7 @@ final class PartTranslation {
                         why);
     }
 
-    private Optional<Integer> cap() {
+    private Optional<Integer> maxConcurrency() {
         return given.get(MULTI_TURN) && given.has(CONVERSATION_CAP)
                 ? given.find(CONVERSATION_CAP)
                 : given.find(MAX_CONCURRENCY);
@@ -116,10 +119,10 @@ final class PartTranslation {
     private Arrivals arrivals() {
         if (dataset.kind.isTrace() && !given.get(NOT_SELF_TIMED) && !given.has(STAGES)) {
             // vLLM's timed_trace keeps its times even if a rate is given.
-            boolean byDefault = dataset.kind == DatasetKind.TIMED_TRACE
+            boolean selfTimedByDefault = dataset.kind == DatasetKind.TIMED_TRACE
                     || !Arrivals.of(rateSettings()).isPaced();
-            if (given.get(SELF_TIMED) || (byDefault && hasVllmDefaults)) {
-                given.forget(REQUEST_RATE, RAMP);
+            if (given.get(SELF_TIMED) || (selfTimedByDefault && hasVllmDefaults)) {
+                given.markUnused(REQUEST_RATE, RAMP);
                 return Arrivals.RECORDED;
             }
         }
@@ -130,7 +133,7 @@ final class PartTranslation {
         return given.take(REQUEST_RATE, BURSTINESS, RAMP, RAMP_START, RAMP_END, STAGES);
     }
 
-    private static void requireAnEnd(Settings settings) {
+    private static void checkDuration(Settings settings) {
         if (settings.has(STAGES) && settings.has(DURATION)) {
             throw SettingException.about(STAGES, "sets the duration, so leave out " + DURATION.flag());
         }
@@ -143,7 +146,7 @@ final class PartTranslation {
         }
     }
 
-    private Settings withCount(Settings settings) {
+    private Settings withRequestCount(Settings settings) {
         if (given.has(REQUESTS)) {
             return settings.plus(given.take(REQUESTS));
         }
@@ -151,9 +154,9 @@ final class PartTranslation {
         Optional<Integer> prompts = given.find(NUM_PROMPTS);
         if (prompts.isEmpty()) {
             boolean isTimed = settings.has(DURATION) || settings.has(STAGES);
-            boolean countsAsVllm =
+            boolean usesVllmCount =
                     hasVllmDefaults && !isTimed && (batchSize > 1 || dataset.kind == DatasetKind.TIMED_TRACE);
-            return countsAsVllm ? settings.with(REQUESTS, (DEFAULT_PROMPTS - 1) / batchSize + 1) : settings;
+            return usesVllmCount ? settings.with(REQUESTS, (DEFAULT_PROMPTS - 1) / batchSize + 1) : settings;
         }
         if (prompts.get() > 0) {
             return settings.with(REQUESTS, (prompts.get() - 1) / batchSize + 1);
@@ -161,7 +164,7 @@ final class PartTranslation {
         if (dataset.kind != DatasetKind.JSON_LINES) {
             throw SettingException.about(NUM_PROMPTS, "is " + prompts.get() + "; use 1 or more");
         }
-        // Warm-ups take the first records, which must then come round again to be measured.
+        // Warm-ups take the first records, so with warm-ups the file must repeat to measure those records.
         return settings.with(REQUESTS, (dataset.countRecords() - 1) / batchSize + 1)
                 .with(WITHOUT_REPEATS, settings.get(WARMUPS) == 0);
     }
@@ -172,15 +175,15 @@ final class PartTranslation {
                     + " the chat route, so use openai-chat");
         }
         Json.Fields body = Json.object();
-        boolean asVllm = hasVllmDefaults && !given.get(WITHOUT_VLLM_BODY) && !given.has(RERUN);
-        // Replies to random prompts would otherwise end anywhere.
+        boolean usesVllmBody = hasVllmDefaults && !given.get(WITHOUT_VLLM_BODY) && !given.has(RERUN);
+        // Replies to random prompts would otherwise end at unpredictable lengths.
         if (given.get(IGNORE_EOS)
                 || (hasVllmDefaults && dataset.kind.isTrace())
-                || (asVllm && dataset.isRandom() && api.generates())) {
+                || (usesVllmBody && dataset.isRandom() && api.generates())) {
             body.put("ignore_eos", true);
         }
         // vLLM's client always overrides a model's own repetition penalty on this route, and a penalty costs time.
-        if (asVllm
+        if (usesVllmBody
                 && api.equals(Protocols.COMPLETIONS)
                 && dataset.firstBody.isEmpty()
                 && dataset.kind != DatasetKind.TRACE) {

@@ -13,37 +13,40 @@ import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.workload.RandomDataset;
 import org.jspecify.annotations.Nullable;
 
-/** The meanings of {@code --random-range-ratio}. Bounds are worked out in doubles, as the originals do. */
+/**
+ * Turns {@code --random-range-ratio} into a range of lengths, in the way that each tool interprets the flag. The bounds
+ * are computed in doubles, so that they round as they do in those tools.
+ */
 public enum RangeRatio {
-    /** A spread on both sides of the length; 0 is fixed. */
+    /** Lengths vary by the ratio above and below the given length. A ratio of 0 means fixed lengths. */
     VLLM,
-    /** The same, but rounded down at both ends. */
+    /** Lengths vary as for {@link #VLLM}, but both bounds are rounded down. */
     TRTLLM,
 
-    /** A floor as a share of the length; 1 is fixed. SGLang means this too. */
+    /** The ratio is the minimum as a share of the length, so 1 means fixed lengths. SGLang does the same. */
     INFERENCEX;
 
     private static final String FLAG = "--random-range-ratio";
 
-    /** Random prompts with the lengths that a ratio allows, or fixed ones if it is null. */
+    /** Returns random prompts with the lengths that a ratio allows, or with fixed lengths if the ratio is null. */
     public RandomDataset dataset(int input, int output, @Nullable String ratio) {
-        Settings lengths = Settings.of(DATASET, DatasetKind.RANDOM)
-                .with(INPUT_LENGTH, around(input, ratio, "input"))
-                .with(OUTPUT_LENGTH, around(output, ratio, "output"));
-        return Specs.wrap(new RandomPrompts(lengths), RandomDataset.class);
+        Settings settings = Settings.of(DATASET, DatasetKind.RANDOM)
+                .with(INPUT_LENGTH, lengths(input, ratio, "input"))
+                .with(OUTPUT_LENGTH, lengths(output, ratio, "output"));
+        return Specs.wrap(new RandomPrompts(settings), RandomDataset.class);
     }
 
     /**
-     * The lengths that a flag allows.
+     * Returns the distribution of lengths that the flag's value allows.
      *
      * @param flag a number, JSON with a number for each side, or null for fixed lengths
      * @param side "input" or "output"
      */
-    DistributionSpec around(int length, @Nullable String flag, String side) {
+    DistributionSpec lengths(int length, @Nullable String flag, String side) {
         if (flag == null) {
             return DistributionSpec.uniform(length, length);
         }
-        double ratio = ratioIn(flag, side);
+        double ratio = parseRatio(flag, side);
         if (this == INFERENCEX) {
             if (ratio < 0 || ratio > 1) {
                 throw SettingValues.bad(FLAG, flag, "in the inferencex style use 0 to 1, where 1 means fixed lengths");
@@ -60,7 +63,7 @@ public enum RangeRatio {
         return DistributionSpec.uniform(Math.max(1, (int) (length * (1 - ratio))), (int) longest);
     }
 
-    private static double ratioIn(String flag, String side) {
+    private static double parseRatio(String flag, String side) {
         if (!flag.strip().startsWith("{")) {
             return SettingValues.ratio(FLAG, flag);
         }

@@ -8,7 +8,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Hands out the settings that a user gave, and remembers which were asked for, so that none can be ignored in silence. */
+/**
+ * Reads the settings that a user gave and tracks which of them were read, so that {@link LoadOptions} can report the
+ * settings that had no effect.
+ */
 final class SettingReader {
     private final Settings given;
     private final Set<Setting<?>> used = new HashSet<>();
@@ -27,7 +30,7 @@ final class SettingReader {
         return given.find(setting);
     }
 
-    /** Asking does not count as using it. */
+    /** Returns whether the setting was given, without marking it as used. */
     boolean has(Setting<?> setting) {
         return given.has(setting);
     }
@@ -42,12 +45,12 @@ final class SettingReader {
         return given.only(group);
     }
 
-    /** For settings that were looked at, and then turned out to have no effect. */
-    void forget(Setting<?>... settings) {
+    /** Marks settings as unused again, when they were read but turned out to have no effect. */
+    void markUnused(Setting<?>... settings) {
         List.of(settings).forEach(used::remove);
     }
 
-    /** Those that were given a value other than their default, and that nothing has asked for. */
+    /** Returns the settings that have a value other than their default and were never read. */
     Set<Setting<?>> unused() {
         return given.withoutDefaults().only(setting -> !used.contains(setting)).given();
     }

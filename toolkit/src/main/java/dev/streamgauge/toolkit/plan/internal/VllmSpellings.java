@@ -12,11 +12,11 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The flags of {@code vllm bench serve} that are not themselves settings of a plan, and a few shorthands of our own. Recipes
- * take them as keys too. {@link PartTranslation} turns them into the settings that a plan stores.
+ * Declares the flags of {@code vllm bench serve} that are not settings of a plan, and a few shorthands of our own.
+ * Recipes take them as keys too. {@link PartTranslation} turns them into the settings that a plan stores.
  */
 public final class VllmSpellings {
-    /** Other ways to say what one workload, or one part of a mix, sends. */
+    /** Alternative spellings of the settings of one workload, or of one part of a mix. */
     public static final SettingGroup OF_A_PART = new SettingGroup(Setting.Effect.NONE);
 
     /** The images of vLLM's random-mm dataset. */
@@ -25,9 +25,10 @@ public final class VllmSpellings {
     /** Numbers that go into each request's body, under the flag's name with underscores. */
     public static final SettingGroup SAMPLING = new SettingGroup(Setting.Effect.NONE);
 
-    /** Flags that vLLM's users type and that Streamgauge does not need. Each gives the result a note, which is its help. */
+    /** Flags of vLLM that are accepted but have no effect. Giving one adds its help text to the result as a note. */
     public static final SettingGroup NEEDLESS = new SettingGroup(Setting.Effect.NONE);
 
+    /** Flags that apply to the whole run, and not to one part of a mix. */
     public static final SettingGroup OF_A_RUN = new SettingGroup(Setting.Effect.NONE);
 
     /** Only the command line has these, since a recipe names its servers by URL and gives a mix as a map. */
@@ -55,9 +56,9 @@ public final class VllmSpellings {
             .declare("output-len", between(-1, Integer.MAX_VALUE))
             .help("Replaces every dataset's output length.");
     public static final Setting<Integer> RANDOM_INPUT_LEN =
-            length("random-input-len", 1, 1024, "The length of each random prompt.");
+            declareInteger("random-input-len", 1, 1024, "The length of each random prompt.");
     public static final Setting<Integer> RANDOM_OUTPUT_LEN =
-            length("random-output-len", 1, 128, "The token limit of each reply to one.");
+            declareInteger("random-output-len", 1, 128, "The token limit of each reply to one.");
     public static final Setting<String> RANGE_RATIO = OF_A_PART
             .declare("random-range-ratio", TEXT.labelled("R"))
             .help("Varies those two lengths, which are otherwise fixed.");
@@ -76,18 +77,18 @@ public final class VllmSpellings {
             .declare("hf-output-len", atLeast(1))
             .help("Each reply's token limit. The default is the length of each row's answer, or else 256.");
     public static final Setting<Integer> REPETITION_PREFIX_LEN =
-            length("prefix-repetition-prefix-len", 0, 256, "The length of each shared prefix.");
+            declareInteger("prefix-repetition-prefix-len", 0, 256, "The length of each shared prefix.");
     public static final Setting<Integer> REPETITION_SUFFIX_LEN =
-            length("prefix-repetition-suffix-len", 1, 256, "The length of what follows it.");
+            declareInteger("prefix-repetition-suffix-len", 1, 256, "The length of what follows it.");
     public static final Setting<Integer> REPETITION_PREFIXES =
-            length("prefix-repetition-num-prefixes", 1, 10, "How many prefixes there are.");
+            declareInteger("prefix-repetition-num-prefixes", 1, 10, "How many prefixes there are.");
     public static final Setting<Integer> REPETITION_OUTPUT_LEN =
-            length("prefix-repetition-output-len", 1, 128, "Each reply's token limit.");
+            declareInteger("prefix-repetition-output-len", 1, 128, "Each reply's token limit.");
     public static final Setting<Boolean> SKIP_CHAT_TEMPLATE = OF_A_PART
             .declareSwitch("skip-chat-template")
             .help("Send custom prompts to the completions route as they are.");
     public static final Setting<Integer> MAX_TURNS_BOUND =
-            length("multi-turn-max-turns", 0, 0, "The most turns, where 0 sets no limit.");
+            declareInteger("multi-turn-max-turns", 0, 0, "The most turns, where 0 sets no limit.");
     public static final Setting<Integer> CONVERSATION_CAP = OF_A_PART
             .declare("multi-turn-concurrency", atLeast(1))
             .help("Replaces --max-concurrency for conversations.");
@@ -103,7 +104,7 @@ public final class VllmSpellings {
             .help(
                     "Use the library's defaults, and not those of vLLM's client, such as ignore_eos and a custom file's 256 output tokens.");
 
-    /** Another tool's client has vLLM's defaults for datasets, but adds nothing to a request's body. */
+    /** Set for another tool's client, which has vLLM's dataset defaults but adds no fields to a request's body. */
     public static final Setting<Boolean> WITHOUT_VLLM_BODY =
             OF_A_PART.declareSwitch("no-vllm-body").recordedOnly();
 
@@ -171,7 +172,7 @@ public final class VllmSpellings {
 
     private VllmSpellings() {}
 
-    private static Setting<Integer> length(String key, int minimum, int defaultValue, String help) {
+    private static Setting<Integer> declareInteger(String key, int minimum, int defaultValue, String help) {
         return OF_A_PART.declare(key, atLeast(minimum)).byDefault(defaultValue).help(help);
     }
 }

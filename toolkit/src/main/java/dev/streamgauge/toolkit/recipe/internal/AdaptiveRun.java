@@ -24,15 +24,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Runs a recipe that chooses its points as it goes: a search or a tuning. */
+/** Runs a load search or a tuning for {@link RecipeRun}. Both choose each point from the earlier results. */
 record AdaptiveRun(RecipePlan plan, RunnerSpec runner) {
-    private static final String BEST = "best.yaml";
+    private static final String BEST_RECIPE_FILE = "best.yaml";
 
     RecipeOutcome run() {
-        return plan.draft.tune != null ? tuned(plan.draft.tune) : searched(requireNonNull(plan.draft.search));
+        return plan.draft.tune != null ? runTuner(plan.draft.tune) : runSearch(requireNonNull(plan.draft.search));
     }
 
-    private RecipeOutcome searched(SearchedLoad load) {
+    private RecipeOutcome runSearch(SearchedLoad load) {
         List<LoadSearch.Job> jobs = new ArrayList<>();
         for (int i = 0; i < plan.points.size(); i++) {
             PlannedPoint point = plan.points.get(i);
@@ -52,12 +52,12 @@ record AdaptiveRun(RecipePlan plan, RunnerSpec runner) {
         return new RecipeOutcome(plan, found.results(), found.verdicts(), "");
     }
 
-    private RecipeOutcome tuned(RecipeDraft.Tune tune) {
+    private RecipeOutcome runTuner(RecipeDraft.Tune tune) {
         ExperimentEvaluator.Tuned found = ExperimentEvaluator.tune(
                 new TunerSpec(runner, tune.goal(), Objectives.NONE, tune.starts(), tune.time()));
         RecipeOutcome outcome = new RecipeOutcome(plan, found.results(), found.verdicts(), found.script());
         if (plan.options.out() != null && !Thread.currentThread().isInterrupted()) {
-            Path file = plan.options.out().resolve(BEST);
+            Path file = plan.options.out().resolve(BEST_RECIPE_FILE);
             List<PlannedPoint> best = plan.points.stream()
                     .filter(point -> found.best().map(Point::name).equals(Optional.of(point.name)))
                     .toList();

@@ -11,9 +11,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 
-/** The sides that a recipe compares. A comparison whose sides would run alike is refused before any server starts. */
+/**
+ * Describes the server configurations that a recipe compares, which are called its sides. It refuses a comparison whose
+ * sides would run the same server, before any server starts.
+ */
 record ComparedServers(List<String> keys, List<PlannedPoint> points) {
-    /** Such as "tp=2 against tp=4"; empty if nothing is compared. */
+    /** Returns a text such as "tp=2 against tp=4", or empty if nothing is compared. */
     Optional<String> describe() {
         List<String> sides = points.stream()
                 .map(point -> Text.join(
@@ -23,16 +26,19 @@ record ComparedServers(List<String> keys, List<PlannedPoint> points) {
                 .filter(side -> !side.isEmpty())
                 .distinct()
                 .toList();
-        return Optional.of(String.join(" against ", sides)).filter(text -> sides.size() > 1);
+        return sides.size() > 1 ? Optional.of(String.join(" against ", sides)) : Optional.empty();
     }
 
-    /** Refuses a key that has no effect anywhere. One that matters at some values of the others is a fair part of a grid. */
+    /**
+     * Throws if a compared key never changes the server. A key that matters only at some values of the other keys is
+     * allowed, because that is normal in a grid.
+     */
     void requireDifferent(Function<PlannedPoint, Command> commandOf) {
         for (String key : keys) {
             List<Optional<String>> reasons = new ArrayList<>();
-            for (List<PlannedPoint> alike : differingOnlyIn(key)) {
-                Command first = commandOf.apply(alike.get(0));
-                alike.stream().skip(1).forEach(other -> reasons.add(whySame(first, commandOf.apply(other))));
+            for (List<PlannedPoint> group : differingOnlyIn(key)) {
+                Command first = commandOf.apply(group.get(0));
+                group.stream().skip(1).forEach(other -> reasons.add(whySame(first, commandOf.apply(other))));
             }
             if (!reasons.isEmpty() && reasons.stream().allMatch(Optional::isPresent)) {
                 throw new IllegalArgumentException("The sides that differ in " + key + " would run the same server: "
@@ -53,8 +59,10 @@ record ComparedServers(List<String> keys, List<PlannedPoint> points) {
     }
 
     private static Optional<String> whySame(Command a, Command b) {
-        Set<String> idle = LaunchRecord.of(a).ineffectiveDifferences(LaunchRecord.of(b));
-        return Optional.of(LaunchRecord.reasons(idle, Copies.joined(a.findings(), b.findings()).stream()))
-                .filter(why -> !idle.isEmpty());
+        Set<String> ineffective = LaunchRecord.of(a).ineffectiveDifferences(LaunchRecord.of(b));
+        if (ineffective.isEmpty()) {
+            return Optional.empty();
+        }
+        return Optional.of(LaunchRecord.reasons(ineffective, Copies.joined(a.findings(), b.findings()).stream()));
     }
 }

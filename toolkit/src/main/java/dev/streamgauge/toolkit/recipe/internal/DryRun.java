@@ -31,7 +31,10 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A plan for people, or for programs. No secret is in either. */
+/**
+ * Renders a {@link RecipePlan} as text, YAML or JSON without running it, for {@code --dry-run}. Secrets are redacted in
+ * every form.
+ */
 public final class DryRun {
     private final RecipePlan plan;
     private final List<PlannedPoint> points;
@@ -47,12 +50,12 @@ public final class DryRun {
 
     public String text() {
         List<String> lines = new ArrayList<>();
-        // A tuner starts only a few of its servers, and the first for certain.
-        for (List<PlannedPoint> sharing : byServer().stream()
+        // Only the first server of a tuner is shown, because no other server is certain to start.
+        for (List<PlannedPoint> serverPoints : byServer().stream()
                 .limit(plan.draft.tune == null ? Long.MAX_VALUE : 1)
                 .toList()) {
-            PlannedPoint first = sharing.get(0);
-            if (first.plan == null) {
+            PlannedPoint first = serverPoints.get(0);
+            if (first.launchPlan == null) {
                 lines.add("# The server at " + first.serverKey() + ", which is already running");
                 if (Specs.of(requireNonNull(first.draft.endpoint)).renewedKey() != null) {
                     lines.add(
@@ -61,10 +64,10 @@ public final class DryRun {
             } else {
                 String gpus = first.gpus() > 0 ? " on " + Text.count(first.gpus(), "GPU") : "";
                 lines.add((plan.isJobs() ? "# Job" : "# Server") + gpus);
-                lines.add(first.plan.toShellScript().stripTrailing());
+                lines.add(first.launchPlan.toShellScript().stripTrailing());
             }
-            sharing.forEach(point -> lines.add("#   " + Text.oneLine(point.name + describe(point), 1000)));
-            sharing.stream()
+            serverPoints.forEach(point -> lines.add("#   " + Text.oneLine(point.name + describe(point), 1000)));
+            serverPoints.stream()
                     .flatMap(point -> point.findings.stream())
                     .distinct()
                     .forEach(finding -> lines.add("#   " + Text.oneLine(finding.toString(), 1000)));
@@ -76,7 +79,7 @@ public final class DryRun {
         return String.join("\n", lines) + "\n";
     }
 
-    /** The same points as a recipe in our own YAML. What the plan says in notes and warnings goes into comments. */
+    /** Returns the same points as a recipe in our own YAML, with the plan's notes and warnings as comments. */
     public String yaml() {
         if (plan.draft.tune != null) {
             throw new IllegalArgumentException(
@@ -88,10 +91,10 @@ public final class DryRun {
                 + plan.yamlOf(points);
     }
 
-    /** What the results will be held to. */
+    /** Returns a line for each comparison, objective and gate by which the results will be judged. */
     public List<String> verdicts() {
         List<String> lines = new ArrayList<>();
-        plan.sides().describe().ifPresent(sides -> lines.add("Compared: " + sides));
+        plan.comparedServers().describe().ifPresent(sides -> lines.add("Compared: " + sides));
         points.stream()
                 .flatMap(point -> plan.objectivesOf(point).limits().entrySet().stream())
                 .distinct()
@@ -142,7 +145,7 @@ public final class DryRun {
             requests += count * plan.iterations * forks(point);
         }
         List<PlannedPoint> launched =
-                points.stream().filter(point -> point.plan != null).toList();
+                points.stream().filter(point -> point.launchPlan != null).toList();
         long profilers = plan.options.simulate() ? 0 : plan.options.profilers().size();
         long starts = launched.stream().map(PlannedPoint::serverKey).distinct().count() * plan.forks
                 + launched.size() * profilers;
@@ -154,7 +157,7 @@ public final class DryRun {
     }
 
     private int forks(PlannedPoint point) {
-        return point.plan == null ? 1 : plan.forks;
+        return point.launchPlan == null ? 1 : plan.forks;
     }
 
     public String json() {
@@ -171,7 +174,7 @@ public final class DryRun {
     }
 
     private static Object server(PlannedPoint point) {
-        LaunchPlan launch = point.plan;
+        LaunchPlan launch = point.launchPlan;
         if (launch == null) {
             return Json.object()
                     .with("command", List.of())

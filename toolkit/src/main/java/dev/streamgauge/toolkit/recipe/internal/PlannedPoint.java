@@ -45,19 +45,22 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A point with the flags of {@code run} applied. */
+/**
+ * One point of a {@link RecipePlan}: a server and a workload, or a job, with the flags of {@code run} applied. The
+ * constructor checks that the workload fits the server.
+ */
 final class PlannedPoint {
     final DraftPoint draft;
     final String name;
     final List<Finding> findings;
 
-    /** Null for a job. */
+    /** The load to send, or null for a job. */
     final @Nullable Workload workload;
 
-    /** Null for a server that is already running. */
-    final @Nullable LaunchPlan plan;
+    /** How the server or job is started, or null for a server that is already running. */
+    final @Nullable LaunchPlan launchPlan;
 
-    /** Why this machine cannot run it; null if it can, or has not been asked. */
+    /** Why this machine cannot run the point. It is null if the point can run or has not been checked. */
     @Nullable
     String skipped;
 
@@ -74,43 +77,45 @@ final class PlannedPoint {
         this.workload = draft.workload == null ? null : capped(draft.workload);
         DraftServer server = draft.server;
         List<Integer> chosen = server == null || !options.devices().isEmpty() ? options.devices() : server.devices;
-        LaunchSpec anywhere = server == null ? null : server.finish(options, List.of(), line -> {});
-        int needed =
-                anywhere == null ? 0 : new CommandPlanner(anywhere).command().gpus();
+        LaunchSpec withoutDevices = server == null ? null : server.finish(options, List.of(), line -> {});
+        int needed = withoutDevices == null
+                ? 0
+                : new CommandPlanner(withoutDevices).command().gpus();
         boolean tooFew = !chosen.isEmpty() && chosen.size() < needed;
         this.devices = tooFew ? List.of() : chosen;
-        this.plan = draft.endpoint != null ? null : launcher(line -> {}).plan();
+        this.launchPlan = draft.endpoint != null ? null : launcher(line -> {}).plan();
         if (tooFew) {
             String why = "it needs " + needed + " GPUs, and the devices are " + chosen;
             skipped = onHardware ? why : null;
             findings.add(Finding.note(Finding.Kind.SETUP, "A real run skips this point: " + why + "."));
         }
         boolean isPublishedRocm = server != null && !server.gpu.isEmpty() && server.platform.equals("rocm");
-        if (plan != null
+        if (launchPlan != null
                 && isPublishedRocm
-                && !(plan.env().keySet() + " " + plan.command()).matches("(?is).*aiter.*")) {
+                && !(launchPlan.env().keySet() + " " + launchPlan.command()).matches("(?is).*aiter.*")) {
             findings.add(Finding.warning(
                     Finding.Kind.SETUP,
                     "Nothing sets AITER, which published ROCm figures use, so this server may be much slower."
                             + " Add --env VLLM_ROCM_USE_AITER=1, or SGLANG_USE_AITER=1."));
         }
-        if (plan != null && workload != null) {
-            ContextFit.problem(Specs.of(workload), plan.contextLength()).ifPresent(why -> {
+        if (launchPlan != null && workload != null) {
+            ContextFit.problem(Specs.of(workload), launchPlan.contextLength()).ifPresent(why -> {
                 throw new IllegalArgumentException(why);
             });
-            Specs.of(plan).requestLimit().ifPresent(limit -> check(Specs.of(workload), limit));
+            Specs.of(launchPlan).requestLimit().ifPresent(limit -> checkRequestLimit(Specs.of(workload), limit));
         }
-        if (anywhere != null) {
-            anywhere.environment()
+        if (withoutDevices != null) {
+            withoutDevices
+                    .environment()
                     .keySet()
                     .forEach(variable -> VariableNames.check(variable).ifPresent(findings::add));
         }
-        if (plan != null && draft.accuracy != null) {
-            Specs.of(draft.accuracy).requireFit(plan.contextLength());
+        if (launchPlan != null && draft.accuracy != null) {
+            Specs.of(draft.accuracy).requireFit(launchPlan.contextLength());
         }
     }
 
-    private void check(WorkloadSpec load, RequestLimit limit) {
+    private void checkRequestLimit(WorkloadSpec load, RequestLimit limit) {
         ContextFit.problem(load, limit).ifPresent(why -> {
             if (limit.isCertain()) {
                 throw new IllegalArgumentException(why);
@@ -148,7 +153,10 @@ final class PlannedPoint {
         return draft.simulator != null ? draft.simulator : Launchers.of(launch(progress));
     }
 
-    /** What the point would run, as a recipe of ours would give it. A platform that the recipe leaves to the machine stays open. */
+    /**
+     * Returns what the point would run, for writing as a recipe. The platform is left out if the recipe did not name
+     * one, so that the machine still chooses it.
+     */
     RunPlan runPlan() {
         Settings server = draft.endpoint != null ? draft.endpointSettings : LaunchSettings.of(launcher(line -> {}));
         if (draft.server != null && draft.server.platform.isEmpty()) {
@@ -160,7 +168,7 @@ final class PlannedPoint {
                 .withClient(draft.client.mergedWith(options.client()));
     }
 
-    /** The point's own objectives win over the recipe's, and those of the command over both. */
+    /** Merges the objectives. The point's objectives override the recipe's, and the command line's override both. */
     Objectives objectives(Map<Metric, Double> recipeLimits) {
         return Objectives.of(
                 new Objectives(recipeLimits).settings().mergedWith(draft.client).mergedWith(options.client()));
@@ -171,16 +179,16 @@ final class PlannedPoint {
     }
 
     int gpus() {
-        return plan == null ? 0 : plan.gpus().orElse(0);
+        return launchPlan == null ? 0 : launchPlan.gpus().orElse(0);
     }
 
-    /** A server on a GPU platform needs one even if its command does not say so. */
+    /** Returns the GPUs to request from a cluster. A server on a GPU platform needs at least one. */
     int gpusToReserve() {
         boolean onGpus = draft.server != null && !draft.server.platform.matches("none|");
         return Math.max(gpus(), onGpus ? 1 : 0);
     }
 
-    /** Differs if the name does, or the contents of a dataset file. */
+    /** Returns the point's name followed by the digests of its dataset files. */
     String nameAndData() {
         return workload == null
                 ? name
@@ -191,13 +199,16 @@ final class PlannedPoint {
                                 part -> part.dataset().digest().orElse(""));
     }
 
-    /** Equal for points that share a server. */
+    /** Returns a key that is equal for points that share a server. */
     Object serverKey() {
-        return plan != null ? plan : requireNonNull(draft.endpoint).url();
+        return launchPlan != null ? launchPlan : requireNonNull(draft.endpoint).url();
     }
 
-    /** Goes by what a GPU tool reports. With no tool, nothing is skipped. */
-    void checkAgainst(Optional<List<Gpu>> visible) {
+    /**
+     * Skips the point if the machine has too few GPUs, and warns if their model is not the one in the recipe. {@code
+     * visible} is empty if no GPU tool is installed, and then the point is not skipped.
+     */
+    void checkGpus(Optional<List<Gpu>> visible) {
         String wanted = requireNonNull(draft.server).gpu;
         if (visible.isPresent() && visible.get().size() < Math.max(1, gpus())) {
             skipped = "it needs " + Text.count(Math.max(1, gpus()), "GPU") + ", and this machine offers "
@@ -223,7 +234,7 @@ final class PlannedPoint {
 
     ScenarioSpec scenario(String command, Objectives objectives, Consumer<String> progress) {
         Workload load = requireNonNull(workload);
-        Scenario scenario = plan == null
+        Scenario scenario = launchPlan == null
                 ? Scenario.of(requireNonNull(draft.endpoint), load)
                 : Scenario.of(launcher(progress), load);
         for (Map.Entry<String, String> param : draft.params.entrySet()) {

@@ -26,7 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** A recipe's results, held against its SLOs and gates. */
+/** Holds the results of a {@link RecipeRun} and the verdicts of the recipe's SLOs and gates. */
 public final class RecipeOutcome implements Recipe.Outcome {
 
     private final RecipePlan plan;
@@ -39,7 +39,10 @@ public final class RecipeOutcome implements Recipe.Outcome {
     private Map<Metric, Double> limits;
     private String script = "";
 
-    /** Most of its points are expected to miss the objectives, so only what it found is judged. */
+    /**
+     * Creates the outcome of a search or a tuning. Most of their points are expected to miss the objectives, so only
+     * the final answer is judged.
+     */
     RecipeOutcome(RecipePlan plan, Results results, Verdicts found, String script) {
         this.plan = plan;
         this.results = results;
@@ -79,12 +82,17 @@ public final class RecipeOutcome implements Recipe.Outcome {
         lines.add(Line.failure("", why));
     }
 
-    /** A runner only warns when it cannot save, since its caller has the results; a command's caller has only the folder. */
+    /**
+     * Fails the outcome if a run could not be saved. A runner only warns about that, because its caller still has the
+     * results, but the user of a command has only the folder.
+     */
     void requireSavedIn(Path folder) {
         SweepIndex.unsavedIn(folder, results).ifPresent(this::fail);
     }
 
-    /** The points that should have this figure: all, unless it is an accuracy. */
+    /**
+     * Returns the points that should have this metric. For an accuracy, those are the points with an accuracy check.
+     */
     static Results pointsWith(Metric metric, RecipePlan plan, Results results) {
         boolean isAccuracy = Metrics.isAccuracy(metric);
         Set<String> checked = plan.points.stream()
@@ -100,7 +108,7 @@ public final class RecipeOutcome implements Recipe.Outcome {
         return new Verdicts(lines, answer, limits);
     }
 
-    /** The command of a tuner's winner; empty for any other run. */
+    /** Returns the command of the best server that a tuner found, or an empty string for any other run. */
     public String script() {
         return script;
     }
@@ -121,7 +129,7 @@ public final class RecipeOutcome implements Recipe.Outcome {
         return Specs.wrap(Specs.of(Report.of(results)).withFindings(skipped).withVerdicts(verdicts()), Report.class);
     }
 
-    /** Present if the recipe compares just two sides. */
+    /** Returns a comparison report if the recipe compares exactly two sides. */
     public Optional<Report> comparison() {
         List<String> keys = plan.draft.compared.stream()
                 .filter(key -> results.points().stream()

@@ -44,14 +44,15 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The points that a recipe and its flags ask for, checked. Making one starts no server. */
+/**
+ * Holds the checked points that a recipe and its flags ask for. {@link RecipeRun} runs the plan and {@link DryRun}
+ * shows it. Creating a plan starts no server.
+ */
 public final class RecipePlan {
     private static final double DEFAULT_ALLOWED_LOSS = 0.10;
     final RecipeFile file;
@@ -63,8 +64,8 @@ public final class RecipePlan {
     final int forks;
     final int iterations;
 
-    /** Whether --only keeps a name. */
-    final Predicate<String> wanted;
+    /** Tests whether {@code --only} selects the point with a given name. */
+    final Predicate<String> isSelected;
 
     private RecipePlan(RecipeFile file, RecipeOptions options) {
         this.file = file;
@@ -73,12 +74,12 @@ public final class RecipePlan {
         List<Pattern> only = options.only().stream()
                 .map(regex -> SettingValues.pattern("--only", regex))
                 .toList();
-        this.wanted = name -> only.isEmpty()
+        this.isSelected = name -> only.isEmpty()
                 || only.stream().anyMatch(pattern -> pattern.matcher(name).find());
         int givenForks = Checks.atLeast("--forks", Objects.requireNonNullElse(options.forks(), draft.forks), 1);
         int givenIterations =
                 Checks.atLeast("--iterations", Objects.requireNonNullElse(options.iterations(), draft.iterations), 1);
-        // A job's every run is a process, so either flag counts them.
+        // Every run of a job is a new process, so --forks and --iterations both set the number of runs.
         int jobRuns = options.forks() == null && options.iterations() != null
                 ? givenIterations
                 : givenForks * givenIterations;
@@ -86,12 +87,12 @@ public final class RecipePlan {
         this.iterations = isJobs() ? 1 : givenIterations;
     }
 
-    /** {@code forReal} marks the points that the chosen devices are too few for. */
-    public static RecipePlan of(RecipeFile file, RecipeOptions options, boolean forReal) {
+    /** Plans a recipe. If {@code isRealRun} is true, points that need more GPUs than were chosen are skipped. */
+    public static RecipePlan of(RecipeFile file, RecipeOptions options, boolean isRealRun) {
         RecipePlan plan = new RecipePlan(file, options);
         plan.checkFlags();
-        plan.select(forReal && !options.simulate());
-        plan.sides().requireDifferent(point -> Specs.of(requireNonNull(point.plan)));
+        plan.selectPoints(isRealRun && !options.simulate());
+        plan.comparedServers().requireDifferent(point -> Specs.of(requireNonNull(point.launchPlan)));
         return plan;
     }
 
@@ -100,20 +101,20 @@ public final class RecipePlan {
     }
 
     /** Whether a search or a tuner chooses what is measured. */
-    boolean isSteered() {
+    boolean isAdaptive() {
         return draft.search != null || draft.tune != null;
     }
 
-    ComparedServers sides() {
+    ComparedServers comparedServers() {
         return new ComparedServers(draft.compared, points);
     }
 
-    /** Throws if the compared sides would run alike, once each launch has been spelled for this machine. */
+    /** Throws if the compared sides would run the same server, judging by their commands on this machine. */
     public void requireDifferentSides(Function<LaunchSpec, Command> onThisMachine) {
-        sides().requireDifferent(point -> onThisMachine.apply(point.launch(line -> {})));
+        comparedServers().requireDifferent(point -> onThisMachine.apply(point.launch(line -> {})));
     }
 
-    /** Refuses to act on a stored result's plan that cannot be run as it was, or that needs the user's consent and lacks it. */
+    /** Throws if a stored result's plan cannot be repeated, or needs the user's consent and does not have it. */
     void requireAllowed() {
         if (draft.refusal != null) {
             throw new IllegalArgumentException(draft.refusal);
@@ -127,7 +128,7 @@ public final class RecipePlan {
         }
     }
 
-    /** These points as a recipe in our own YAML, with the flags of {@code run} applied and every variable filled in. */
+    /** Returns these points as a recipe in our own YAML, with the flags of {@code run} applied and every variable filled in. */
     String yamlOf(List<PlannedPoint> chosen) {
         if (isJobs()) {
             throw new IllegalArgumentException(
@@ -144,7 +145,7 @@ public final class RecipePlan {
         return point.objectives(draft.slo);
     }
 
-    /** One for each server or job. */
+    /** Returns one launch for each distinct server or job. */
     public List<LaunchSpec> launches() {
         requireAllowed();
         Set<Object> seen = new HashSet<>();
@@ -154,7 +155,7 @@ public final class RecipePlan {
                 .toList();
     }
 
-    /** What planning has found, without repeats. */
+    /** Returns the findings of all points, without duplicates. */
     public List<Finding> findings() {
         return points.stream()
                 .flatMap(point -> point.findings.stream())
@@ -162,7 +163,10 @@ public final class RecipePlan {
                 .toList();
     }
 
-    /** The most that one point is sure to hold open; 0 if that depends on the server's speed. */
+    /**
+     * Returns the most connections that one part of a workload is certain to hold open at once. It is 0 if every part
+     * is paced, because the number then depends on the server's speed.
+     */
     public int maxConnections() {
         return points.stream()
                 .flatMap(point -> Stream.ofNullable(point.workload))
@@ -186,33 +190,34 @@ public final class RecipePlan {
                         options.isTyped() ? "--record" : Baseline.at(path).recordSwitch()));
     }
 
-    /** The share that each metric may lose against a baseline. */
+    /** Returns the share by which each gated metric may be worse than the baseline. */
     Map<Metric, Double> allowedLosses() {
         Map<Metric, Double> losses = new LinkedHashMap<>(draft.gates);
         if (losses.isEmpty()) {
             boolean allGenerate = points.stream().allMatch(PlannedPoint::generates);
             List<Metric> throughputs = List.of(
                     allGenerate ? Metric.OUTPUT_THROUGHPUT : Metric.REQUEST_THROUGHPUT, Metric.TOTAL_THROUGHPUT);
-            List<Metric> usual = isJobs() ? List.of(Metric.PROCESS_WALL_TIME) : throughputs;
-            usual.forEach(metric -> losses.put(metric, DEFAULT_ALLOWED_LOSS));
+            List<Metric> defaults = isJobs() ? List.of(Metric.PROCESS_WALL_TIME) : throughputs;
+            defaults.forEach(metric -> losses.put(metric, DEFAULT_ALLOWED_LOSS));
         }
         if (draft.gatesAcceptance) {
             losses.put(Metric.ACCEPTANCE_LENGTH, DEFAULT_ALLOWED_LOSS);
         }
         String given = options.allowedLoss();
-        losses.replaceAll(
-                (metric, loss) -> given == null ? loss : SettingValues.percent("--fail-on-regression", given));
+        if (given != null) {
+            losses.replaceAll((metric, loss) -> SettingValues.percent("--fail-on-regression", given));
+        }
         return losses;
     }
 
     private void checkFlags() {
         LaunchFlags.requireContainerFor(options.place(), options.image());
+        // These two calls throw if their flags cannot be parsed.
         options.addedArguments();
-
         options.addedVariables();
-
-        Optional.ofNullable(options.allowedLoss())
-                .ifPresent(loss -> SettingValues.percent("--fail-on-regression", loss));
+        if (options.allowedLoss() != null) {
+            SettingValues.percent("--fail-on-regression", options.allowedLoss());
+        }
         for (String name : SettingValues.pairs("--model", options.models()).keySet()) {
             if (!draft.modelNames.contains(name)) {
                 String advice = draft.modelNames.isEmpty() ? "" : "; " + Spelling.advice(name, draft.modelNames);
@@ -228,7 +233,7 @@ public final class RecipePlan {
             throw new IllegalArgumentException(
                     "--fail-on-regression needs something to compare with; add --baseline DIR");
         }
-        if (isSteered() && options.baseline() != null) {
+        if (isAdaptive() && options.baseline() != null) {
             throw new IllegalArgumentException(
                     file.path
                             + " chooses its points as it goes, so they have no baseline; gate the recipe of the point that it finds");
@@ -252,8 +257,7 @@ public final class RecipePlan {
         }
     }
 
-    private void select(boolean onHardware) {
-
+    private void selectPoints(boolean onHardware) {
         Set<String> names = new HashSet<>();
         Set<Object> servers = new HashSet<>();
         for (DraftPoint point : draft.points) {
@@ -264,17 +268,19 @@ public final class RecipePlan {
                                 : "; rename it"));
             }
             try {
-                if (wanted.test(point.name())) {
-                    // Answers do not depend on the load, so one check a server is enough.
+                if (isSelected.test(point.name())) {
+                    // Accuracy does not depend on the load, so it is checked once for each server.
                     Object server = Arrays.asList(point.server, point.simulator, String.valueOf(point.endpoint));
-                    point.accuracy = servers.add(server) ? point.accuracy : null;
+                    if (!servers.add(server)) {
+                        point.accuracy = null;
+                    }
                     points.add(new PlannedPoint(point, options, versions, onHardware));
                 }
             } catch (IllegalArgumentException | WorkloadException e) {
                 throw new IllegalArgumentException(point.where + ": " + point.name() + ": " + Text.reason(e), e);
             }
         }
-        draft.skipped.keySet().stream().filter(wanted).forEach(name -> skipped.put(name, draft.skipped.get(name)));
+        draft.skipped.keySet().stream().filter(isSelected).forEach(name -> skipped.put(name, draft.skipped.get(name)));
         if (points.isEmpty() && skipped.isEmpty()) {
             String example = draft.points.isEmpty()
                     ? ""
@@ -283,7 +289,7 @@ public final class RecipePlan {
         }
     }
 
-    /** What the reader must know before anything starts. */
+    /** Returns the notes that are shown to the user before anything starts. */
     public List<String> notes() {
         List<String> notes = new ArrayList<>(draft.notes);
         if (points.stream().anyMatch(point -> point.draft.server != null)
@@ -327,36 +333,41 @@ public final class RecipePlan {
     }
 
     /**
-     * Points that share a server or are compared stay together, since machines can differ by more than the effect
-     * sought.
+     * Splits the points into groups that shards may run separately. Points that share a server or are compared stay in
+     * one group, because machines can differ by more than the effect being measured.
      */
     List<List<PlannedPoint>> groups() {
         if (baseline().filter(Baseline::records).isPresent()) {
             throw new IllegalArgumentException("Shards would each record a part of the baseline; record it in one job");
         }
-        if (isSteered()) {
+        if (isAdaptive()) {
             throw new IllegalArgumentException(
                     file.path + " chooses each point from the last, so it cannot be shared out; run it in one job");
         }
-        int[] leader = IntStream.range(0, points.size()).toArray();
-        IntUnaryOperator top = start -> IntStream.iterate(start, at -> leader[at])
-                .filter(at -> leader[at] == at)
-                .findFirst()
-                .orElseThrow();
+        // This is a union-find over the indexes of the points.
+        int[] parent = IntStream.range(0, points.size()).toArray();
         Map<Object, Integer> first = new HashMap<>();
         for (int i = 0; i < points.size(); i++) {
-            for (Object tie : Stream.of(points.get(i).serverKey(), points.get(i).draft.comparedAs)
+            for (Object sharedKey : Stream.of(points.get(i).serverKey(), points.get(i).draft.comparedAs)
                     .filter(Objects::nonNull)
                     .toList()) {
-                first.putIfAbsent(tie, i);
-                leader[top.applyAsInt(i)] = top.applyAsInt(requireNonNull(first.get(tie)));
+                first.putIfAbsent(sharedKey, i);
+                parent[root(parent, i)] = root(parent, requireNonNull(first.get(sharedKey)));
             }
         }
         Map<Integer, List<PlannedPoint>> groups = new LinkedHashMap<>();
         for (int i = 0; i < points.size(); i++) {
-            groups.computeIfAbsent(top.applyAsInt(i), key -> new ArrayList<>()).add(points.get(i));
+            groups.computeIfAbsent(root(parent, i), key -> new ArrayList<>()).add(points.get(i));
         }
         return List.copyOf(groups.values());
+    }
+
+    private static int root(int[] parent, int index) {
+        int root = index;
+        while (parent[root] != root) {
+            root = parent[root];
+        }
+        return root;
     }
 
     public int groupCount() {
@@ -368,19 +379,19 @@ public final class RecipePlan {
             return points;
         }
         List<List<PlannedPoint>> groups = groups();
-        Set<PlannedPoint> own = IntStream.iterate(shard.index(), at -> at < groups.size(), at -> at + shard.count())
-                .boxed()
-                .flatMap(at -> groups.get(at).stream())
-                .collect(Collectors.toSet());
+        Set<PlannedPoint> own = new HashSet<>();
+        for (int i = shard.index(); i < groups.size(); i += shard.count()) {
+            own.addAll(groups.get(i));
+        }
         return points.stream().filter(own::contains).toList();
     }
 
-    /** The most that any of a shard's servers needs. */
+    /** Returns the most GPUs that any of a shard's servers needs. */
     public int gpusOf(Shard shard) {
         return pointsOf(shard).stream().map(PlannedPoint::gpusToReserve).reduce(0, Math::max);
     }
 
-    /** The same on every machine for the same recipe and flags. */
+    /** Returns a digest that is the same on every machine for the same recipe, flags and dataset files. */
     public String digest() {
         List<String> names = points.stream().map(PlannedPoint::nameAndData).toList();
         return Digests.of(Json.toText(List.of(

@@ -48,10 +48,9 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Runs a plan or one shard of it, and judges the results. */
+/** Runs a {@link RecipePlan} or one shard of it, judges the results and saves the reports. */
 public final class RecipeRun {
 
     private final RecipePlan plan;
@@ -67,16 +66,16 @@ public final class RecipeRun {
     public RecipeOutcome run() {
         requirePoints();
         output.accept("# " + new DryRun(plan).totals());
-        if (plan.isSteered()) {
+        if (plan.isAdaptive()) {
             prepare(plan.points);
             SweepFolder folder = new SweepFolder(options.out())
                     .reusingAtMost(options.afresh() ? SweepFolder.Reuse.NONE : SweepFolder.Reuse.ALL);
-            return saved(new AdaptiveRun(plan, runner(plan.points, folder)).run(), Optional.empty());
+            return saveReports(new AdaptiveRun(plan, runner(plan.points, folder)).run(), Optional.empty());
         }
-        return conclude(measure(plan.points, new SweepFolder(options.out()).reusingAtMost(reuse())));
+        return judgeAndSave(measure(plan.points, new SweepFolder(options.out()).reusingAtMost(reuse())));
     }
 
-    /** Empty if there are more shards than groups of points, and this one has none. */
+    /** Runs one shard. Returns empty if the shard has no points, because there are more shards than groups. */
     public Optional<RecipeOutcome> run(Shard shard) throws IOException {
         requirePoints();
         if (options.out() == null) {
@@ -84,8 +83,11 @@ public final class RecipeRun {
         }
         Map<PlannedPoint, Integer> shardOf = new HashMap<>();
         List<List<PlannedPoint>> groups = plan.groups();
-        IntStream.range(0, groups.size())
-                .forEach(group -> groups.get(group).forEach(point -> shardOf.put(point, group % shard.count())));
+        for (int group = 0; group < groups.size(); group++) {
+            for (PlannedPoint point : groups.get(group)) {
+                shardOf.put(point, group % shard.count());
+            }
+        }
         List<?> planned = plan.points.stream()
                 .map(point -> Json.object()
                         .with("benchmark", point.draft.benchmark)
@@ -111,12 +113,15 @@ public final class RecipeRun {
         return Optional.of(outcomeOf(measured));
     }
 
-    /** Finds what is wrong with the baseline before anything is submitted, and returns the judge of the merged results. */
+    /**
+     * Returns a function that judges the merged results of all shards. The baseline is loaded now, so that a problem
+     * with it is found before any job is submitted.
+     */
     public Function<Results, RecipeOutcome> judge() {
         requirePoints();
         Optional<Results> baseline = baseline(plan.points);
         Instant start = Instant.now();
-        return results -> conclude(new Measured(
+        return results -> judgeAndSave(new Measured(
                 Results.of(results.points().stream()
                         .map(point -> ReusedRuns.markOlder(point, start))
                         .toList()),
@@ -124,12 +129,13 @@ public final class RecipeRun {
     }
 
     private SweepFolder.Reuse reuse() {
+        if (options.afresh()) {
+            return SweepFolder.Reuse.NONE;
+        }
         boolean isJudged = options.baseline() != null
                 || plan.points.stream()
                         .anyMatch(point -> plan.objectivesOf(point).hasLimits());
-        return options.afresh()
-                ? SweepFolder.Reuse.NONE
-                : isJudged ? SweepFolder.Reuse.VERIFIED : SweepFolder.Reuse.ALL;
+        return isJudged ? SweepFolder.Reuse.VERIFIED : SweepFolder.Reuse.ALL;
     }
 
     private record Measured(Results results, Optional<Results> baseline) {}
@@ -178,7 +184,7 @@ public final class RecipeRun {
                 .withSimulate(options.simulate())
                 .withFolder(folder)
                 .withOutput(output)
-                // The report that follows has the figures.
+                // The caller prints a report with the same metrics.
                 .withPrintsTable(false);
     }
 
@@ -189,7 +195,7 @@ public final class RecipeRun {
                 key -> new CommandPlanner(launch).visibleGpus());
         for (PlannedPoint point : points) {
             if (point.draft.server != null && point.skipped == null) {
-                point.checkAgainst(visible.apply(point.launch(output)));
+                point.checkGpus(visible.apply(point.launch(output)));
             }
             if (point.skipped != null) {
                 output.accept("# Skipped " + Text.oneLine(point.name + ": " + point.skipped, 1000) + ".");
@@ -210,13 +216,16 @@ public final class RecipeRun {
         });
     }
 
-    /** Empty if no setting depends on it, or if the engine cannot be started, which its points then report. */
+    /**
+     * Asks the engine for its version. Returns empty if no setting depends on the version, or if the engine cannot be
+     * started; its points report that failure later.
+     */
     private static Optional<String> versionOf(LaunchSpec launch) {
         try {
-            boolean matters = launch.engine().traits().takesVersion();
-            return matters
-                    ? Optional.ofNullable(new LaunchPreparer(launch).identify().get("server.version"))
-                    : Optional.empty();
+            if (!launch.engine().traits().takesVersion()) {
+                return Optional.empty();
+            }
+            return Optional.ofNullable(new LaunchPreparer(launch).identify().get("server.version"));
         } catch (LaunchException e) {
             return Optional.empty();
         }
@@ -245,18 +254,18 @@ public final class RecipeRun {
                 new LinkedHashSet<>(points.stream().map(point -> point.name).toList());
         // A point of the baseline that the recipe has lost, or now skips, must fail the gate.
         Predicate<String> judged =
-                points.size() < plan.points.size() || options.filtersJobs() ? names::contains : plan.wanted;
+                points.size() < plan.points.size() || options.filtersJobs() ? names::contains : plan.isSelected;
         return plan.baseline().flatMap(baseline -> baseline.load(options.out(), List.copyOf(names), judged));
     }
 
-    /** An accuracy is measured at one point of each server, and judged there. */
+    /** Applies each gate. Accuracy is measured at one point of each server, so only that point is judged on it. */
     private List<Gate.Outcome> gate(Results baseline, Results current) {
         List<Gate.Outcome> reports = new ArrayList<>();
         plan.allowedLosses().forEach((metric, loss) -> {
             Results before = RecipeOutcome.pointsWith(metric, plan, baseline);
             Results judged = RecipeOutcome.pointsWith(metric, plan, current);
             if (plan.draft.gatesAcceptance && metric.equals(Metric.ACCEPTANCE_LENGTH)) {
-                // Only servers that speculate have one, and only in releases that report it.
+                // Only servers with speculative decoding have an acceptance length, and not every release reports it.
                 Results known = Results.of(before.points().stream()
                         .filter(point -> point.estimate(metric).isPresent())
                         .toList());
@@ -277,12 +286,12 @@ public final class RecipeRun {
                 plan, measured.results(), measured.baseline().map(baseline -> gate(baseline, measured.results())));
     }
 
-    private RecipeOutcome conclude(Measured measured) {
+    private RecipeOutcome judgeAndSave(Measured measured) {
         RecipeOutcome outcome = outcomeOf(measured);
         plan.baseline().ifPresent(baseline -> {
             if (baseline.records() && outcome.passed()) {
                 outcome.add(
-                        baseline.record(measured.results(), plan.allowedLosses().keySet(), plan.wanted)
+                        baseline.record(measured.results(), plan.allowedLosses().keySet(), plan.isSelected)
                                 .lines());
             } else if (baseline.records()) {
                 outcome.fail("nothing was recorded in " + baseline.path() + ", because the run failed");
@@ -291,10 +300,10 @@ public final class RecipeRun {
                     .ifPresent(before -> gate(before, measured.results())
                             .forEach(gate -> outcome.add(baseline.advice((Verdicts) gate, options.out()))));
         });
-        return saved(outcome, measured.baseline());
+        return saveReports(outcome, measured.baseline());
     }
 
-    private RecipeOutcome saved(RecipeOutcome outcome, Optional<Results> before) {
+    private RecipeOutcome saveReports(RecipeOutcome outcome, Optional<Results> before) {
         if (options.out() != null) {
             Path folder = options.out();
             outcome.requireSavedIn(folder);

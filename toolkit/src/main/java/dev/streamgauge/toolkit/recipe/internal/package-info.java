@@ -1,4 +1,4 @@
-/** The recipe formats, and the way from a file to a plan to a run. Not API. */
+/** Turns a parsed recipe into a checked plan, then shows or runs that plan. This package is not API. */
 @NullMarked
 package dev.streamgauge.toolkit.recipe.internal;
 
