@@ -175,7 +175,7 @@ final class Commands {
                             flag, flag.getCommandLine().getCommandSpec().qualifiedName()),
                     status);
         }
-        boolean isExpected = status == ExitStatus.BAD_CALL
+        boolean isExpected = status == ExitStatus.USAGE_ERROR
                 || error instanceof EndpointException
                 || error instanceof LaunchException
                 || error instanceof IllegalStateException

@@ -25,8 +25,8 @@ class SettingsTest {
                                 .map(method -> type.getSimpleName() + "." + method.getName()))
                         .collect(Collectors.toSet());
         List<Setting<?>> settings = PlanSettings.offered(Copies.joined(
-                PlanSettings.OF_A_WORKLOAD,
-                PlanSettings.OF_THE_CLIENT,
+                PlanSettings.WORKLOAD_SETTINGS,
+                PlanSettings.CLIENT_SETTINGS,
                 PlanSettings.ofServer(null),
                 PlanSettings.ofServer("vllm"),
                 PlanSettings.ofServer(SimulatorSettings.ENGINE_KEY)));

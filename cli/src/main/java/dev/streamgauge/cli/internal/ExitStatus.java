@@ -14,7 +14,7 @@ public enum ExitStatus {
     FAILED(1),
 
     /** The arguments or an input file were invalid. */
-    BAD_CALL(2);
+    USAGE_ERROR(2);
 
     public final int code;
 
@@ -28,13 +28,13 @@ public enum ExitStatus {
 
     public static ExitStatus of(Exception error) {
         if (error instanceof EndpointException refused) {
-            return refused.isUnavailable() ? FAILED : BAD_CALL;
+            return refused.isUnavailable() ? FAILED : USAGE_ERROR;
         }
         boolean isBadCall = error instanceof CommandLine.ParameterException
                 || error instanceof IllegalArgumentException
                 || error instanceof WorkloadException
                 || error instanceof IOException;
-        return isBadCall ? BAD_CALL : FAILED;
+        return isBadCall ? USAGE_ERROR : FAILED;
     }
 
     /** Returns this status if the command's other work, such as saving a file, succeeded, or else {@link #FAILED}. */

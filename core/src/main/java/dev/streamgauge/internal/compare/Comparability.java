@@ -149,7 +149,7 @@ public final class Comparability {
         List<String> differences = new ArrayList<>();
         planOfA.workloads().forEach((part, first) -> {
             Settings second = planOfB.workloadOf(part);
-            for (Setting<?> setting : PlanSettings.OF_A_WORKLOAD) {
+            for (Setting<?> setting : PlanSettings.WORKLOAD_SETTINGS) {
                 boolean bothHaveIt = first.has(setting) && second.has(setting);
                 boolean matters = setting.effect() == Setting.Effect.WORKLOAD
                         || (isAboutGoodput && bothHaveIt && setting.equals(GOODPUT_LIMITS));

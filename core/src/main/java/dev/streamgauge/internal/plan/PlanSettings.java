@@ -10,12 +10,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Lists the settings that each section of a {@link RunPlan} may hold. */
 public final class PlanSettings {
-    public static final List<Setting<?>> OF_A_WORKLOAD = Copies.joined(
+    public static final List<Setting<?>> WORKLOAD_SETTINGS = Copies.joined(
             SettingGroup.allOf(WorkloadSettings.AMOUNT, WorkloadSettings.RATE),
             SettingGroup.allOf(DatasetSettings.groups()),
             WorkloadSettings.REQUEST.all());
 
-    public static final List<Setting<?>> OF_THE_CLIENT = SettingGroup.allOf(
+    public static final List<Setting<?>> CLIENT_SETTINGS = SettingGroup.allOf(
             ClientSettings.OBJECTIVES, ClientSettings.TIMEOUTS, ClientSettings.CLIENT, ClientSettings.POSITION);
 
     private PlanSettings() {}

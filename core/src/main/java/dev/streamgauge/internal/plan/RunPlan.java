@@ -205,15 +205,15 @@ public record RunPlan(Settings server, Map<String, Settings> workloads, Settings
         if (workload.has("mix")) {
             for (Object name : workload.object("mix").asMap().keySet()) {
                 JsonFields part = workload.object("mix").object(name.toString());
-                workloads.put(name.toString(), read(part, PlanSettings.OF_A_WORKLOAD, unknownKey));
+                workloads.put(name.toString(), read(part, PlanSettings.WORKLOAD_SETTINGS, unknownKey));
             }
         }
         if (workloads.isEmpty()) {
-            workloads.put("", read(workload, PlanSettings.OF_A_WORKLOAD, unknownKey));
+            workloads.put("", read(workload, PlanSettings.WORKLOAD_SETTINGS, unknownKey));
         }
         JsonFields server = stored.object("server");
         Settings serverSettings = read(server, PlanSettings.ofServer(server.textOrNull(ENGINE.key())), unknownKey);
-        Settings client = read(stored.object("client"), PlanSettings.OF_THE_CLIENT, unknownKey);
+        Settings client = read(stored.object("client"), PlanSettings.CLIENT_SETTINGS, unknownKey);
         if (!unknown.isEmpty()) {
             client = client.with(OWN_CODE, Copies.joined(client.get(OWN_CODE), unknown));
         }

@@ -2,7 +2,7 @@ package dev.streamgauge.toolkit.format.internal;
 
 import static dev.streamgauge.internal.plan.ClientSettings.SLO;
 import static dev.streamgauge.toolkit.format.internal.RecipeSettings.*;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.MIX;
+import static dev.streamgauge.toolkit.plan.internal.VllmFlags.MIX;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Copies;

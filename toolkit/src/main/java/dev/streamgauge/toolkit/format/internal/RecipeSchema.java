@@ -3,7 +3,7 @@ package dev.streamgauge.toolkit.format.internal;
 import static dev.streamgauge.internal.plan.ClientSettings.SLO;
 import static dev.streamgauge.internal.plan.ServerSettings.ENGINE;
 import static dev.streamgauge.internal.plan.ServerSettings.UV;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.MIX;
+import static dev.streamgauge.toolkit.plan.internal.VllmFlags.MIX;
 
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.plan.ServerSettings;

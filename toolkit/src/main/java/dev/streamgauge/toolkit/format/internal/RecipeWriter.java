@@ -5,7 +5,7 @@ import static dev.streamgauge.internal.plan.WorkloadSettings.API;
 import static dev.streamgauge.toolkit.format.internal.RecipeSettings.FORKS;
 import static dev.streamgauge.toolkit.format.internal.RecipeSettings.ITERATIONS;
 import static dev.streamgauge.toolkit.format.internal.RecipeSettings.WARMUP_ITERATIONS;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.*;
+import static dev.streamgauge.toolkit.plan.internal.VllmFlags.*;
 
 import dev.streamgauge.cuda.internal.PyYaml;
 import dev.streamgauge.internal.Json;

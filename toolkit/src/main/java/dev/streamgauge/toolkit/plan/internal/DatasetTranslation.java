@@ -2,7 +2,7 @@ package dev.streamgauge.toolkit.plan.internal;
 
 import static dev.streamgauge.internal.plan.DatasetSettings.*;
 import static dev.streamgauge.internal.plan.WorkloadSettings.MAX_MODEL_LEN;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.*;
+import static dev.streamgauge.toolkit.plan.internal.VllmFlags.*;
 
 import com.fasterxml.jackson.core.JsonParser;
 import dev.streamgauge.internal.Checks;

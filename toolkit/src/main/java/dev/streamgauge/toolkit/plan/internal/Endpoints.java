@@ -3,8 +3,8 @@ package dev.streamgauge.toolkit.plan.internal;
 import static dev.streamgauge.internal.plan.EndpointSettings.*;
 import static dev.streamgauge.internal.plan.EndpointSettings.URL;
 import static dev.streamgauge.internal.setting.SettingValues.set;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.HOST;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.PORT;
+import static dev.streamgauge.toolkit.plan.internal.VllmFlags.HOST;
+import static dev.streamgauge.toolkit.plan.internal.VllmFlags.PORT;
 
 import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.plan.EndpointSettings;

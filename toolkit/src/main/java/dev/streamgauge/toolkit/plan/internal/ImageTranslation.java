@@ -2,7 +2,7 @@ package dev.streamgauge.toolkit.plan.internal;
 
 import static dev.streamgauge.internal.plan.DatasetSettings.IMAGES;
 import static dev.streamgauge.internal.plan.DatasetSettings.IMAGE_SIZES;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.*;
+import static dev.streamgauge.toolkit.plan.internal.VllmFlags.*;
 
 import dev.streamgauge.internal.plan.DatasetSettings;
 import dev.streamgauge.internal.plan.DistributionSpec;

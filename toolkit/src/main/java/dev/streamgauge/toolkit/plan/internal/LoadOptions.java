@@ -5,7 +5,7 @@ import static dev.streamgauge.internal.plan.DatasetSettings.CHAT_TEMPLATE;
 import static dev.streamgauge.internal.plan.DatasetSettings.DATASET_PATH;
 import static dev.streamgauge.internal.plan.DatasetSettings.PREFIX_TOKENS;
 import static dev.streamgauge.internal.plan.WorkloadSettings.*;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.*;
+import static dev.streamgauge.toolkit.plan.internal.VllmFlags.*;
 
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Secrets;
@@ -45,17 +45,17 @@ import java.util.Set;
 public record LoadOptions(Settings shared, Map<String, Settings> parts) {
     /** The settings that one part of a mix can have. */
     public static final List<Setting<?>> OF_A_PART = Copies.joined(
-            PlanSettings.offered(PlanSettings.OF_A_WORKLOAD),
+            PlanSettings.offered(PlanSettings.WORKLOAD_SETTINGS),
             SettingGroup.offeredBy(
-                    VllmSpellings.OF_A_PART, VllmSpellings.OF_IMAGES, VllmSpellings.SAMPLING, VllmSpellings.NEEDLESS));
+                    VllmFlags.OF_A_PART, VllmFlags.OF_IMAGES, VllmFlags.SAMPLING, VllmFlags.IGNORED_FLAGS));
 
     /** The keys of a recipe's workload. */
     public static final List<Setting<?>> OF_A_LOAD =
-            Copies.joined(OF_A_PART, PlanSettings.offered(PlanSettings.OF_THE_CLIENT), VllmSpellings.OF_A_RUN.all());
+            Copies.joined(OF_A_PART, PlanSettings.offered(PlanSettings.CLIENT_SETTINGS), VllmFlags.OF_A_RUN.all());
 
     /** The flags of {@code bench serve} that say what to send and where. */
     public static final List<Setting<?>> FLAGS =
-            Copies.joined(SettingGroup.offeredBy(EndpointSettings.ENDPOINT, VllmSpellings.FLAGS_ONLY), OF_A_LOAD);
+            Copies.joined(SettingGroup.offeredBy(EndpointSettings.ENDPOINT, VllmFlags.FLAGS_ONLY), OF_A_LOAD);
 
     /** Parses each value of {@code --mix} into the settings of one part. */
     public static LoadOptions ofFlags(Settings flags) {
@@ -171,7 +171,7 @@ public record LoadOptions(Settings shared, Map<String, Settings> parts) {
             needs = "a trace that has no other times; add --trace FILE, or leave it out";
         } else if (group.equals(DatasetSettings.HUB) || setting.equals(HUB_OUTPUT_LEN)) {
             needs = "--dataset-name hf";
-        } else if (group.equals(VllmSpellings.OF_IMAGES)) {
+        } else if (group.equals(VllmFlags.OF_IMAGES)) {
             needs = "--dataset-name random-mm";
         } else if (group.equals(DatasetSettings.RANDOM) && !setting.equals(PREFIX_TOKENS)) {
             needs = "--dataset-name random";
@@ -181,14 +181,14 @@ public record LoadOptions(Settings shared, Map<String, Settings> parts) {
         if (!needs.isEmpty()) {
             throw SettingException.about(setting, "is for " + needs);
         }
-        String why = group.equals(VllmSpellings.NEEDLESS)
+        String why = group.equals(VllmFlags.IGNORED_FLAGS)
                 ? setting.help()
                 : "It has no effect with this dataset and these other settings.";
         return Finding.note(Finding.Kind.SETUP, setting.flag() + " was given. " + why);
     }
 
     private Settings client() {
-        Settings client = shared.only(PlanSettings.OF_THE_CLIENT::contains);
+        Settings client = shared.only(PlanSettings.CLIENT_SETTINGS::contains);
         Map<String, String> metadata = new LinkedHashMap<>();
         shared.find(LABEL).ifPresent(label -> metadata.put("label", label));
         userMetadata()

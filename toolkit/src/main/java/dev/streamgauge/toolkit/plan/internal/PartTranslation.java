@@ -3,7 +3,7 @@ package dev.streamgauge.toolkit.plan.internal;
 import static dev.streamgauge.internal.plan.DatasetSettings.MULTI_TURN;
 import static dev.streamgauge.internal.plan.EndpointSettings.ROUTE;
 import static dev.streamgauge.internal.plan.WorkloadSettings.*;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.*;
+import static dev.streamgauge.toolkit.plan.internal.VllmFlags.*;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Json;
@@ -190,7 +190,7 @@ final class PartTranslation {
             body.put("repetition_penalty", 1.0);
         }
         given.find(TEMPLATE_ARGUMENTS).ifPresent(arguments -> body.put("chat_template_kwargs", arguments));
-        for (Setting<?> sampling : VllmSpellings.SAMPLING.all()) {
+        for (Setting<?> sampling : VllmFlags.SAMPLING.all()) {
             given.find(sampling).ifPresent(value -> body.put(sampling.key().replace('-', '_'), value));
         }
         given.find(LOGPROBS).ifPresent(count -> {

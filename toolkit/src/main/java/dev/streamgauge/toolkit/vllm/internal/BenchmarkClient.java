@@ -1,7 +1,7 @@
 package dev.streamgauge.toolkit.vllm.internal;
 
 import static dev.streamgauge.internal.plan.WorkloadSettings.WITHOUT_STREAMING;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.WITHOUT_VLLM_BODY;
+import static dev.streamgauge.toolkit.plan.internal.VllmFlags.WITHOUT_VLLM_BODY;
 
 import dev.streamgauge.internal.engine.Arguments;
 import dev.streamgauge.internal.setting.SettingValues;

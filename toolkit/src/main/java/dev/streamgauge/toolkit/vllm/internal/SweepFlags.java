@@ -4,7 +4,7 @@ import static dev.streamgauge.internal.plan.ClientSettings.SLO;
 import static dev.streamgauge.internal.plan.WorkloadSettings.MAX_CONCURRENCY;
 import static dev.streamgauge.internal.plan.WorkloadSettings.REQUESTS;
 import static dev.streamgauge.internal.plan.WorkloadSettings.REQUEST_RATE;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.NUM_PROMPTS;
+import static dev.streamgauge.toolkit.plan.internal.VllmFlags.NUM_PROMPTS;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;

@@ -3,8 +3,8 @@ package dev.streamgauge.toolkit.vllm.internal;
 import static dev.streamgauge.internal.plan.ClientSettings.KEEP_DETAILS;
 import static dev.streamgauge.internal.plan.EndpointSettings.MODEL;
 import static dev.streamgauge.internal.plan.WorkloadSettings.*;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.BACKEND;
-import static dev.streamgauge.toolkit.plan.internal.VllmSpellings.LABEL;
+import static dev.streamgauge.toolkit.plan.internal.VllmFlags.BACKEND;
+import static dev.streamgauge.toolkit.plan.internal.VllmFlags.LABEL;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.streamgauge.internal.AtomicFile;

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Declares the flags of {@code vllm bench serve} that are not settings of a plan, and a few shorthands of our own.
  * Recipes take them as keys too. {@link PartTranslation} turns them into the settings that a plan stores.
  */
-public final class VllmSpellings {
+public final class VllmFlags {
     /** Alternative spellings of the settings of one workload, or of one part of a mix. */
     public static final SettingGroup OF_A_PART = new SettingGroup(Setting.Effect.NONE);
 
@@ -26,7 +26,7 @@ public final class VllmSpellings {
     public static final SettingGroup SAMPLING = new SettingGroup(Setting.Effect.NONE);
 
     /** Flags of vLLM that are accepted but have no effect. Giving one adds its help text to the result as a note. */
-    public static final SettingGroup NEEDLESS = new SettingGroup(Setting.Effect.NONE);
+    public static final SettingGroup IGNORED_FLAGS = new SettingGroup(Setting.Effect.NONE);
 
     /** Flags that apply to the whole run, and not to one part of a mix. */
     public static final SettingGroup OF_A_RUN = new SettingGroup(Setting.Effect.NONE);
@@ -156,21 +156,27 @@ public final class VllmSpellings {
         SAMPLING.declare("repetition-penalty", ANY_NUMBER)
                 .help("The repetition penalty. On the completions route the default is 1.0.");
 
-        NEEDLESS.declareSwitch("trust-remote-code").help("It has no effect, since a model's code is never run.");
-        NEEDLESS.declare("tokenizer-mode", ANY_TEXT)
+        IGNORED_FLAGS.declareSwitch("trust-remote-code").help("It has no effect, since a model's code is never run.");
+        IGNORED_FLAGS
+                .declare("tokenizer-mode", ANY_TEXT)
                 .help("It has no effect, since tokenizer.json or the server's tokenizer is used.");
-        NEEDLESS.declareSwitch("no-stream")
+        IGNORED_FLAGS
+                .declareSwitch("no-stream")
                 .help(
                         "It has no effect: in vLLM it is about loading a dataset. --no-streaming asks for whole replies.");
-        NEEDLESS.declare("hf-name", ANY_TEXT).help("It has no effect, since a dataset's columns say how it is read.");
-        NEEDLESS.declare("random-mm-video-encode-fps", ANY_TEXT).help("It has no effect, since no video is made.");
-        NEEDLESS.declareSwitch("enable-multimodal-chat")
+        IGNORED_FLAGS
+                .declare("hf-name", ANY_TEXT)
+                .help("It has no effect, since a dataset's columns say how it is read.");
+        IGNORED_FLAGS.declare("random-mm-video-encode-fps", ANY_TEXT).help("It has no effect, since no video is made.");
+        IGNORED_FLAGS
+                .declareSwitch("enable-multimodal-chat")
                 .help("It has no effect, since images always go in a chat message.");
-        NEEDLESS.declareSwitch("custom-ensure-client-side-data")
+        IGNORED_FLAGS
+                .declareSwitch("custom-ensure-client-side-data")
                 .help("It has no effect, since images always go in the request.");
     }
 
-    private VllmSpellings() {}
+    private VllmFlags() {}
 
     private static Setting<Integer> declareInteger(String key, int minimum, int defaultValue, String help) {
         return OF_A_PART.declare(key, atLeast(minimum)).byDefault(defaultValue).help(help);
