@@ -57,11 +57,11 @@ class ShardsTest {
     }
 
     private static List<Call> together(int count, IntFunction<Call> shard) {
-        return IntStream.range(0, count)
+        List<CompletableFuture<Call>> started = IntStream.range(0, count)
                 .mapToObj(index ->
                         CompletableFuture.supplyAsync(() -> shard.apply(index), work -> new Thread(work).start()))
-                .map(CompletableFuture::join)
                 .toList();
+        return started.stream().map(CompletableFuture::join).toList();
     }
 
     @Test

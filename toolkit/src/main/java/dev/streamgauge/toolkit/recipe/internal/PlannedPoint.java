@@ -226,7 +226,7 @@ final class PlannedPoint {
     }
 
     private LoadSpec configured(LoadSpec test, Objectives objectives, String command) {
-        Settings client = draft.client.plus(options.client()).plus(objectives.settings());
+        Settings client = draft.client.mergedWith(options.client()).plus(objectives.settings());
         return new ParsedLoad(test.workload(), client, findings)
                 .applyInSweep(test.withFacts(Copies.joined(test.facts(), draft.metadata)))
                 .withFact("command", command);
