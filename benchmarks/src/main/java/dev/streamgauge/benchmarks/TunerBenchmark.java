@@ -17,6 +17,7 @@ import dev.streamgauge.result.Summary;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -60,6 +61,28 @@ public final class TunerBenchmark {
             System.out.printf(
                     "| %s | %d | %d | %d of %d | %d |%n", engine.name, all.values.size(), near, tuned, seeds, random);
         }
+    }
+
+    /** A tuner's choice, which is -1 if it made none, and its true throughput as a share of the best. That is 0 if it misses the objective. */
+    record Tuned(int candidate, double shareOfBest) {}
+
+    /** Tunes the engine whose best settings are near its objective, from a start that meets it safely and is worse by this share. */
+    static Tuned tuneNearAnObjective(double ttftNoise, double shortfallOfStart, int seed) {
+        MadeUpEvaluator evaluator = new MadeUpEvaluator(engines().get(2), seed);
+        double best = IntStream.range(0, evaluator.values.size())
+                .mapToDouble(evaluator::truth)
+                .max()
+                .orElseThrow();
+        evaluator.ttftNoise = ttftNoise;
+        evaluator.startFrom(IntStream.range(0, evaluator.values.size())
+                .boxed()
+                .filter(setting ->
+                        evaluator.engine.ttftMillis.applyAsDouble(evaluator.values.get(setting)) < 0.7 * LIMIT_MILLIS)
+                .min(Comparator.comparingDouble(
+                        setting -> Math.abs(evaluator.truth(setting) - (1 - shortfallOfStart) * best)))
+                .orElseThrow());
+        int chosen = tuned(evaluator);
+        return new Tuned(chosen, evaluator.truth(chosen) / best);
     }
 
     private static int tuned(MadeUpEvaluator evaluator) {
@@ -160,6 +183,7 @@ public final class TunerBenchmark {
         private final SplittableRandom random;
         private final List<Candidate> settings;
         private final Map<Integer, List<List<Summary>>> forks = new HashMap<>();
+        private double ttftNoise = NOISE;
         private int starts;
 
         MadeUpEvaluator(Engine engine, int seed) {
@@ -172,13 +196,18 @@ public final class TunerBenchmark {
             }
             this.engine = engine;
             this.random = new SplittableRandom(seed);
-            this.settings =
-                    all.stream().map(params -> new Candidate(params, params, 0)).toList();
-            this.values = all.stream()
+            this.settings = new ArrayList<>(
+                    all.stream().map(params -> new Candidate(params, params, 0)).toList());
+            this.values = new ArrayList<>(all.stream()
                     .map(params -> params.values().stream()
                             .mapToDouble(Double::parseDouble)
                             .toArray())
-                    .toList();
+                    .toList());
+        }
+
+        void startFrom(int setting) {
+            Collections.swap(settings, 0, setting);
+            Collections.swap(values, 0, setting);
         }
 
         private double truth(int setting) {
@@ -238,7 +267,8 @@ public final class TunerBenchmark {
                         Metric.OUTPUT_THROUGHPUT,
                         noisy(throughput),
                         TTFT,
-                        noisy(engine.ttftMillis.applyAsDouble(values.get(setting)))));
+                        engine.ttftMillis.applyAsDouble(values.get(setting))
+                                * Math.exp(ttftNoise * random.nextGaussian())));
                 own.add(List.of(Summary.of(scores, Map.of(), List.of())));
             }
             return Point.of("made-up", settings.get(setting).params(), own);

@@ -1,5 +1,7 @@
 package dev.streamgauge.cli;
 
+import static dev.streamgauge.internal.plan.ClientSettings.ALLOW_UNDECIDED;
+import static dev.streamgauge.internal.plan.ClientSettings.ITERATION;
 import static dev.streamgauge.internal.plan.ClientSettings.KEEP_DETAILS;
 import static dev.streamgauge.internal.plan.ClientSettings.PROFILE;
 import static dev.streamgauge.internal.plan.ClientSettings.SHARD;
@@ -10,9 +12,11 @@ import dev.streamgauge.cli.internal.ExitStatus;
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.judge.Budget;
+import dev.streamgauge.internal.judge.Criteria;
 import dev.streamgauge.internal.judge.Judge;
+import dev.streamgauge.internal.judge.Objectives;
 import dev.streamgauge.internal.measure.MeasuredRun;
-import dev.streamgauge.internal.measure.ResultTable;
 import dev.streamgauge.internal.plan.PlanText;
 import dev.streamgauge.internal.plan.Shard;
 import dev.streamgauge.internal.run.LoadSpec;
@@ -20,6 +24,7 @@ import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.internal.spec.DatasetSpec;
+import dev.streamgauge.internal.spec.SampleSizes;
 import dev.streamgauge.internal.store.Journal;
 import dev.streamgauge.internal.sweep.WorkloadChecks;
 import dev.streamgauge.load.Endpoint;
@@ -51,6 +56,8 @@ import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.OptionalDouble;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -111,7 +118,8 @@ final class BenchServeCommand implements Subcommand {
         }
         LoadOptions options = options();
         List<SweepFlags.SweptLoad> loads = sweep.loads(options);
-        ResultTable table = flags.report.table();
+        // This throws now if the table's flags are wrong.
+        flags.report.table();
         Endpoint configured = Endpoints.of(options.shared(), terminal.environment());
         if (sweep.isSweep() && (flags.shards.shard != null || flags.shards.startAt != null)) {
             throw new IllegalArgumentException(
@@ -119,6 +127,9 @@ final class BenchServeCommand implements Subcommand {
         }
         ParsedLoad first = loads.get(0).load();
         Shard shard = flags.shards.shard == null ? null : ShardFiles.parse(flags.shards.shard, terminal::variable);
+        if (!sweep.isSweep() && !isExtensible(first)) {
+            SampleSizes.requireEnough(first.workload(), 1, first.client());
+        }
         if (dryRun) {
             sweep.shown();
             loads.forEach(each -> showPlan(each.load(), configured, terminal));
@@ -141,24 +152,70 @@ final class BenchServeCommand implements Subcommand {
                 return new ServeSweep(options, flags.report, sweep, metrics, terminal).run(loads, endpoint, command);
             }
             LoadSpec test = testWithStartTime(first, endpoint, shard, terminal).withFact("command", command);
-            Path file = fileFor(shard);
-            RunResult result = measure(LiveFlags.observing(Specs.wrap(test, LoadTest.class), metrics), file, terminal);
-            terminal.out().print(((MeasuredRun) result).render(table));
-            terminal.out().flush();
-            ExitStatus status = terminal.conclude(Judge.byStoredObjectives(List.of(Point.of(result))));
-            if (shard != null && Files.exists(requireNonNull(file))) {
-                // This shard ran twice, because the file system's locks do not reach other machines. Both files are
-                // kept, so that merge reports the duplicate.
-                file = OutputFiles.unused(file.resolveSibling(""), shard.fileStem() + "-again");
-            }
-            return status.provided(save(result, options, file, terminal));
+            test = Specs.of(LiveFlags.observing(Specs.wrap(test, LoadTest.class), metrics));
+            return shard == null
+                    ? runUntilDecided(test, isExtensible(first), options, terminal)
+                    : runShard(test, shard, options, terminal);
         }
     }
 
-    private RunResult measure(LoadTest test, @Nullable Path file, Terminal terminal) {
+    /** Whether a load may be measured again while its objectives are undecided. */
+    private boolean isExtensible(ParsedLoad load) {
+        return load.objectives().hasLimits()
+                && load.workload().isLengthOpen()
+                && flags.shards.shard == null
+                && flags.shards.startAt == null;
+    }
+
+    /** Measures the load. If it is extensible, ever longer runs follow until all of them together decide its objectives. */
+    private ExitStatus runUntilDecided(LoadSpec given, boolean isExtensible, LoadOptions options, Terminal terminal) {
+        Budget budget = Budget.of(given.settings());
+        LoadSpec test = isExtensible ? given.withWorkload(budget.fitted(given.workload())) : given;
+        if (isExtensible) {
+            terminal.tell(budget.announcement("the load", Text.count(budget.forks(), "run")));
+        }
+        List<RunResult> runs = new ArrayList<>();
+        boolean isSaved = true;
+        for (LoadSpec next = test; ; ) {
+            Path file = fileFor(null);
+            RunResult result = measure(next, file, terminal);
+            runs.add(result);
+            isSaved &= save(result, options, file, runs.size() == 1 ? "" : "-run" + runs.size(), terminal);
+            Point point = Point.of("run", Map.of(), List.of(runs));
+            OptionalDouble factor = isExtensible && !terminal.interrupt().isDone()
+                    ? Criteria.nextLengthFactor(point)
+                    : OptionalDouble.empty();
+            if (factor.isEmpty()) {
+                return terminal.conclude(Judge.byStoredObjectives(List.of(point)))
+                        .provided(isSaved);
+            }
+            terminal.tell(
+                    "# The objectives are still undecided, so a longer run follows. All the runs are judged together.");
+            next = test.withWorkload(test.workload().lengthened(factor.getAsDouble()))
+                    .with(ITERATION, test.get(ITERATION) + runs.size());
+        }
+    }
+
+    /** A shard has only a part of the requests, so what it cannot decide is left to {@code merge}. */
+    private ExitStatus runShard(LoadSpec test, Shard shard, LoadOptions options, Terminal terminal) {
+        Path file = requireNonNull(fileFor(shard));
+        RunResult result = measure(test, file, terminal);
+        Objectives objectives = Objectives.of(test.settings().with(ALLOW_UNDECIDED, true));
+        ExitStatus status = terminal.conclude(Judge.ofEvery(List.of(Point.of(result)), point -> objectives));
+        if (Files.exists(file)) {
+            // This shard ran twice, because the file system's locks do not reach other machines. Both files are kept,
+            // so that
+            // merge reports the duplicate.
+            file = OutputFiles.unused(file.resolveSibling(""), shard.fileStem() + "-again");
+        }
+        return status.provided(save(result, options, file, "", terminal));
+    }
+
+    /** Runs the test, and prints its table. */
+    private RunResult measure(LoadSpec planned, @Nullable Path file, Terminal terminal) {
+        RunResult result;
         try (ProgressDisplay progress = new ProgressDisplay(terminal, flags.report.quiet)) {
             if (!flags.report.quiet) {
-                LoadSpec planned = Specs.of(test);
                 terminal.tell(
                         "Preparing to measure " + (flags.simulate ? "the simulator" : planned.endpoint()) + " with "
                                 + Text.join(
@@ -166,9 +223,14 @@ final class BenchServeCommand implements Subcommand {
                                         planned.workload().parts(),
                                         part -> part.dataset().description()));
             }
+            LoadTest test = Specs.wrap(planned, LoadTest.class);
             LoadTest journalled = file == null ? test : test.journal(Journal.beside(file));
-            return journalled.onProgress(progress).stopOn(terminal.interrupt()).run();
+            result =
+                    journalled.onProgress(progress).stopOn(terminal.interrupt()).run();
         }
+        terminal.out().print(((MeasuredRun) result).render(flags.report.table()));
+        terminal.out().flush();
+        return result;
     }
 
     /** Prints what would be sent. This reads the dataset and the tokenizer, but calls no server. */
@@ -187,7 +249,8 @@ final class BenchServeCommand implements Subcommand {
     /**
      * Builds the test. It waits for {@code --start-at} if that was given; otherwise a shard waits for the other shards.
      */
-    private LoadSpec testWithStartTime(ParsedLoad load, Endpoint endpoint, @Nullable Shard shard, Terminal terminal) {
+    private LoadSpec testWithStartTime(ParsedLoad load, Endpoint endpoint, @Nullable Shard shard, Terminal terminal)
+            throws IOException {
         Instant startAt = flags.shards.startAt == null ? null : parseStartTime(flags.shards.startAt);
         // The server has one profiler, however many shards call it.
         Settings client = shard == null || shard.index() == 0
@@ -202,7 +265,8 @@ final class BenchServeCommand implements Subcommand {
         Duration timeout = SettingValues.time("--shard-timeout", flags.shards.shardTimeout);
         Rendezvous rendezvous = new Rendezvous(out, shard, timeout, terminal.interrupt()::isDone);
         LoadSpec share = test.withFact("start.clockOffsetMillis", Text.decimals(rendezvous.clockOffsetMillis(), 3));
-        return share.with(SHARD, shard).withStart(() -> {
+        long textSalt = startAt == null ? ShardFiles.textSaltIn(out) : startAt.toEpochMilli();
+        return share.withTextSalt(textSalt).with(SHARD, shard).withStart(() -> {
             terminal.startMeasuring();
             terminal.tell("Shard " + shard + " is ready, and waits for " + (startAt == null ? "the others" : startAt));
             return startAt == null ? rendezvous.await() : startAt;
@@ -231,13 +295,13 @@ final class BenchServeCommand implements Subcommand {
                 : ShardFiles.fileOf(out, shard);
     }
 
-    private boolean save(RunResult result, LoadOptions options, @Nullable Path file, Terminal terminal) {
+    private boolean save(RunResult result, LoadOptions options, @Nullable Path file, String suffix, Terminal terminal) {
         VllmResultJson json = new VllmResultJson(result, options, flags.report);
         boolean isSaved = file == null || terminal.save(file, result::save);
         if (isSaved && file != null) {
             Journal.discard(file);
         }
-        boolean isSavedForVllm = !flags.report.savesVllmJson() || terminal.save(json.file(""), json::saveTo);
+        boolean isSavedForVllm = !flags.report.savesVllmJson() || terminal.save(json.file(suffix), json::saveTo);
         return isSaved && isSavedForVllm;
     }
 }

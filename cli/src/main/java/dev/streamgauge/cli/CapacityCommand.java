@@ -3,10 +3,12 @@ package dev.streamgauge.cli;
 import dev.streamgauge.bench.Capacity;
 import dev.streamgauge.cli.internal.ExitStatus;
 import dev.streamgauge.cli.internal.ViewFlags;
+import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.judge.Objectives;
 import dev.streamgauge.internal.judge.Sizing;
 import dev.streamgauge.internal.setting.SettingValues;
+import dev.streamgauge.result.Metric;
 import dev.streamgauge.toolkit.internal.SloFlag;
 import dev.streamgauge.toolkit.report.Report;
 import dev.streamgauge.toolkit.report.internal.CapacityPage;
@@ -15,6 +17,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -37,6 +40,18 @@ final class CapacityCommand implements Subcommand {
             description =
                     "Requests a second, as in 100; users, as in 500users; or a trace, whose busiest minute counts.")
     String demand = "";
+
+    @Option(
+            names = "--demand-lengths",
+            paramLabel = "IN:OUT",
+            description =
+                    "The mean tokens of the demand's prompts and replies. Lighter points are left out. Default: the trace's.")
+    private @Nullable String demandLengths;
+
+    @Option(
+            names = "--allow-undecided",
+            description = "Size from points that look as if they meet the objectives, though that is not shown.")
+    boolean allowsUndecided;
 
     @Option(
             names = "--gpu-price",
@@ -64,19 +79,25 @@ final class CapacityCommand implements Subcommand {
     public ExitStatus run(Terminal terminal) throws IOException {
         Report report = SettingValues.set(Report.load(files.toArray(Path[]::new)), "--gpus", gpus, Report::gpus);
         CapacityPage page = new CapacityPage(Specs.of(report));
-        Demand wanted = Demand.parse(demand);
+        Demand wanted = demandLengths == null
+                ? Demand.parse(demand)
+                : Demand.parse(demand).withLengths(demandLengths);
         Capacity capacity = SettingValues.set(
                 wanted.applyTo(Capacity.of(page.results())), "--gpu-price", gpuPrice, Capacity::gpuPrice);
         capacity = SettingValues.set(capacity, "--gpus", gpus, Capacity::gpus);
         capacity = SettingValues.set(
                 capacity, "--headroom", SettingValues.share("--headroom", headroom), Capacity::headroom);
         Objectives given = slo.objectives(ViewFlags.metricsOf(report));
-        Sizing sizing = Specs.of(capacity)
-                .withObjectives(
-                        given.hasLimits()
-                                ? given
-                                : new Objectives(Specs.of(report).verdicts().objectives()));
+        // Results of formats 1 and 2 store their objectives only with their folder's verdict.
+        Map<Metric, Double> limits = Copies.joined(Specs.of(report).verdicts().objectives(), given.limits());
+        Sizing sizing = Specs.of(capacity).withObjectives(new Objectives(limits, 0, allowsUndecided));
         output.write(page.document(sizing, wanted), Specs.of(report).files(), terminal);
-        return ExitStatus.SUCCEEDED.provided(!sizing.options().isEmpty());
+        if (!sizing.options().isEmpty()) {
+            return ExitStatus.SUCCEEDED;
+        }
+        boolean couldPass = !sizing.withObjectives(new Objectives(limits, 0, true))
+                .options()
+                .isEmpty();
+        return couldPass ? ExitStatus.UNDECIDED : ExitStatus.FAILED;
     }
 }

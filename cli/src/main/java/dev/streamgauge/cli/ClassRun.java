@@ -13,6 +13,7 @@ import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.internal.sweep.ScenarioSweep;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.toolkit.document.internal.Format;
+import dev.streamgauge.toolkit.internal.SettingFlags;
 import dev.streamgauge.toolkit.report.Report;
 import java.io.File;
 import java.io.IOException;
@@ -39,6 +40,13 @@ record ClassRun(String name, CommandSpec command, Terminal terminal) {
             "--iterations",
             "--out",
             "--afresh",
+            "--reuse",
+            "--slo",
+            "--max-failure-rate",
+            "--allow-undecided",
+            "--budget-forks",
+            "--budget-requests",
+            "--budget-time",
             "--dry-run",
             "--simulate",
             "--profiler",
@@ -77,9 +85,7 @@ record ClassRun(String name, CommandSpec command, Terminal terminal) {
             if (launch.out != null) {
                 runner = runner.out(launch.out);
             }
-            if (launch.afresh) {
-                runner = runner.afresh();
-            }
+
             if (simulate) {
                 runner = runner.simulate();
             }
@@ -89,6 +95,8 @@ record ClassRun(String name, CommandSpec command, Terminal terminal) {
             }
             return run(
                     Specs.of(runner)
+                            .withFolder(Specs.of(runner).folder().reusing(launch.reuse()))
+                            .withJudging(gate.judging(SettingFlags.givenTo(command)))
                             .withOnly(only.stream()
                                     .map(regex -> SettingValues.pattern("--only", regex))
                                     .toList())
@@ -113,16 +121,16 @@ record ClassRun(String name, CommandSpec command, Terminal terminal) {
     private ExitStatus run(RunnerSpec runner, boolean isDryRun, GateFlags flags) throws IOException {
         ScenarioSweep sweep = new ScenarioSweep(runner);
         Path baseline = flags.baseline;
-        if (baseline == null && (flags.records || flags.allowedLoss != null || flags.maxForks() > 0)) {
+        if (baseline == null && (flags.records || flags.allowedLoss != null)) {
             throw new IllegalArgumentException(
-                    "--record, --fail-on-regression and --beyond-noise are for a baseline; add --baseline FILE.json");
+                    "--record and --fail-on-regression are for a baseline; add --baseline FILE.json");
         } else if (isDryRun) {
             terminal.print(sweep.dryRun());
             return ExitStatus.SUCCEEDED;
         }
         double allowed =
                 SettingValues.percent("--fail-on-regression", Objects.requireNonNullElse(flags.allowedLoss, "10"));
-        GateSpec gate = new GateSpec(Map.of(Metric.OUTPUT_THROUGHPUT, allowed), flags.maxForks());
+        GateSpec gate = new GateSpec(Map.of(Metric.OUTPUT_THROUGHPUT, allowed));
         ScenarioSweep.Judged gated = terminal.interruptibly(() -> baseline == null
                 ? sweep.runJudged()
                 : sweep.runGated(

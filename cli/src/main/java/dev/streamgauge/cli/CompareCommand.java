@@ -31,11 +31,14 @@ final class CompareCommand implements Subcommand {
             names = "--fail-on-regression",
             paramLabel = "PERCENT",
             description =
-                    "Exit 1 if output throughput, or each --metric, is worse by more than this, or cannot be compared.")
+                    "Exit 1 if output throughput, or each --metric, is worse by more than this, or cannot be compared; exit 3 if that is undecided.")
     private @Nullable String allowedLoss;
 
-    @Option(names = "--beyond-noise", description = "Fail only on a change that is beyond its own interval too.")
+    @Option(names = "--beyond-noise", description = "Judge the change by its interval, as every gate does.")
     boolean isBeyondNoise;
+
+    @Option(names = "--allow-undecided", description = "Let a change pass that the evidence does not decide.")
+    boolean allowsUndecided;
 
     @Mixin
     OutputFlags output = new OutputFlags();
@@ -45,15 +48,16 @@ final class CompareCommand implements Subcommand {
 
     @Override
     public ExitStatus run(Terminal terminal) throws IOException {
-        if (isBeyondNoise && allowedLoss == null) {
-            throw new IllegalArgumentException("--beyond-noise is for a gate; add --fail-on-regression PERCENT");
+        if ((isBeyondNoise || allowsUndecided) && allowedLoss == null) {
+            throw new IllegalArgumentException((isBeyondNoise ? "--beyond-noise" : "--allow-undecided")
+                    + " is for a gate; add --fail-on-regression PERCENT");
         }
         Report first = Report.load(files.get(0));
         Report report = view.applyTo(
                 files.size() == 1 ? first.compared() : Report.load(files.get(1)).against(first));
         Verdicts gate = allowedLoss == null
                 ? null
-                : Specs.of(report).gate(SettingValues.percent("--fail-on-regression", allowedLoss), isBeyondNoise);
+                : Specs.of(report).gate(SettingValues.percent("--fail-on-regression", allowedLoss), allowsUndecided);
         boolean isImported = Specs.of(first).found().stream()
                 .allMatch(found -> found.point().runs().isEmpty());
         if (gate != null && isImported && files.size() > 1 && Files.isSameFile(files.get(0), files.get(1))) {

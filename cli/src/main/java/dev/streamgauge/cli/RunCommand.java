@@ -26,6 +26,7 @@ import dev.streamgauge.toolkit.recipe.internal.RecipeOutcome;
 import dev.streamgauge.toolkit.recipe.internal.RecipePlan;
 import dev.streamgauge.toolkit.recipe.internal.RecipeRun;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -164,13 +165,12 @@ final class RunCommand implements Subcommand {
                 .profilers(launch.profilers())
                 .jobFilters(new RecipeOptions.JobFilters(filterName, filterGroup, filterRocprof, filterMode))
                 .out(launch.out)
-                .afresh(launch.afresh)
+                .reuse(launch.reuse())
                 .baseline(gate.baseline)
                 .records(gate.records)
                 .isTyped(true)
-                .maxForks(gate.maxForks())
                 .allowedLoss(gate.allowedLoss)
-                .client(given.only(ClientSettings.OBJECTIVES, ClientSettings.TIMEOUTS))
+                .client(gate.judging(given).plus(given.only(ClientSettings.TIMEOUTS)))
                 .baseUrl(baseUrl)
                 .trustsPlan(trustsPlan)
                 .loadTestCustomizer(loadTestCustomizer)
@@ -180,11 +180,16 @@ final class RunCommand implements Subcommand {
 
     @Override
     public List<Setting<?>> settings() {
-        return SettingGroup.allOf(ClientSettings.OBJECTIVES, ClientSettings.TIMEOUTS, ServerSettings.SUPERVISION);
+        return SettingGroup.allOf(
+                ClientSettings.OBJECTIVES, ClientSettings.BUDGET, ClientSettings.TIMEOUTS, ServerSettings.SUPERVISION);
     }
 
     @Override
     public ExitStatus run(Terminal terminal) throws IOException {
+        if (classPath != null && Files.isRegularFile(file)) {
+            throw new IllegalArgumentException(
+                    "--class-path is for a benchmark class; for a recipe, list your engine's jar in the variable STREAMGAUGE_PLUGINS");
+        }
         if (classPath != null || ClassRun.isClassName(file)) {
             return new ClassRun(file.toString(), spec, terminal)
                     .run(classPath, params, launch, points.only, iterations, simulate, gate);
@@ -198,7 +203,10 @@ final class RunCommand implements Subcommand {
                     "--json shows a plan, so add --dry-run; for results as JSON, use report --format json on the --out folder");
         }
         if (yaml && (json || !launch.dryRun)) {
-            throw new IllegalArgumentException("--yaml shows a plan, so add --dry-run, and leave out --json");
+            throw new IllegalArgumentException(
+                    json
+                            ? "--yaml and --json are two forms of one plan; leave one out"
+                            : "--yaml shows a plan, so add --dry-run");
         }
         try (LiveMetrics metrics = launch.dryRun ? null : live.serve(terminal::tell)) {
             return run(
@@ -245,7 +253,7 @@ final class RunCommand implements Subcommand {
             return ExitStatus.FAILED;
         }
         if (!outcome.toString().isEmpty()) {
-            terminal.tell("\n" + outcome + "\n" + (outcome.passed() ? "The run passed." : "The run failed."));
+            terminal.tell("\n" + outcome + "\n" + "The run " + ExitStatus.of(outcome.verdicts()).outcome + ".");
         }
         return ExitStatus.of(outcome.verdicts());
     }

@@ -45,7 +45,8 @@ record ServeSweep(
         List<ScenarioSpec> scenarios =
                 loads.stream().map(load -> scenario(endpoint, load, command)).toList();
         RunnerSpec runner = RunnerSpec.of(List.of(), scenarios)
-                .withFolder(new SweepFolder(report.out))
+                .withFolder(new SweepFolder(report.out)
+                        .reusing(sweep.reuses ? SweepFolder.Reuse.ALL : SweepFolder.Reuse.UNFINISHED))
                 .withOutput(this::tell);
         Optional<SearchedLoad> searched = sweep.search(options);
         Results results;
@@ -59,16 +60,16 @@ record ServeSweep(
             results = found.results();
             verdicts = found.verdicts();
         } else {
-            RunnerSpec afresh = runner.withCounts(new Counts(1, 0, sweep.runs()))
-                    .withFolder(runner.folder().reusingAtMost(SweepFolder.Reuse.NONE))
+            RunnerSpec grid = runner.withCounts(new Counts(1, 0, sweep.runs()))
+                    .withDefaultCounts(new Counts(1, 0, 1))
                     .withPrintsTable(false);
-            results = terminal.interruptibly(new ScenarioSweep(afresh)::run);
+            results = terminal.interruptibly(new ScenarioSweep(grid)::run);
             verdicts = Judge.ofAnyLoad(results.points(), loads.get(0).load().objectives());
         }
         terminal.print(Format.TEXT.write(Specs.of(Report.of(results).metrics(shown.toArray(Metric[]::new)))
                 .withVerdicts(verdicts)
                 .document()));
-        verdicts.having(Verdicts.Status.FAIL).forEach(terminal::tell);
+        verdicts.notPassed().forEach(terminal::tell);
         boolean isSaved = report.out == null || saveVerdicts(report.out, results, verdicts);
         boolean isSavedForVllm = !report.savesVllmJson() || saveVllmJson(results);
         return ExitStatus.of(verdicts).provided(isSaved && isSavedForVllm);
@@ -111,7 +112,8 @@ record ServeSweep(
             String load = Text.join("", point.params().entrySet(), param -> "-" + param.getKey() + param.getValue());
             for (int i = 0; i < point.runs().size(); i++) {
                 VllmResultJson json = new VllmResultJson(point.runs().get(i), options, report);
-                isSaved &= terminal.save(json.file(load + (sweep.runs() > 1 ? "-run" + (i + 1) : "")), json::saveTo);
+                isSaved &= terminal.save(
+                        json.file(load + (point.runs().size() > 1 ? "-run" + (i + 1) : "")), json::saveTo);
             }
         }
         return isSaved;

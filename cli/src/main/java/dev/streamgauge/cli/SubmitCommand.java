@@ -6,10 +6,12 @@ import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.engine.Arguments;
+import dev.streamgauge.internal.folder.SweepFolder;
 import dev.streamgauge.internal.measure.MeasuredRun;
 import dev.streamgauge.internal.measure.ResultTable;
 import dev.streamgauge.internal.plan.Shard;
 import dev.streamgauge.internal.setting.Settings;
+import dev.streamgauge.internal.spec.SampleSizes;
 import dev.streamgauge.internal.spec.WorkloadSpec;
 import dev.streamgauge.server.LaunchException;
 import dev.streamgauge.toolkit.cluster.internal.BatchScript;
@@ -17,6 +19,7 @@ import dev.streamgauge.toolkit.cluster.internal.ShardFiles;
 import dev.streamgauge.toolkit.cluster.internal.ShardMerger;
 import dev.streamgauge.toolkit.internal.OutputFiles;
 import dev.streamgauge.toolkit.plan.internal.Endpoints;
+import dev.streamgauge.toolkit.plan.internal.ParsedLoad;
 import dev.streamgauge.toolkit.recipe.internal.RecipeOutcome;
 import dev.streamgauge.toolkit.recipe.internal.RecipePlan;
 import dev.streamgauge.toolkit.recipe.internal.RecipeRun;
@@ -123,30 +126,32 @@ final class SubmitCommand implements Subcommand {
                 plan.groupCount(),
                 Checks.atLeast("--shards", Objects.requireNonNullElse(shards, plan.groupCount()), 1));
         String digest = plan.digest();
-        Map<Integer, List<Integer>> missingByGpus = IntStream.range(0, count)
-                .boxed()
-                .filter(index ->
-                        recheck || run.launch.afresh || !ShardMerger.isFinished(out, new Shard(index, count), digest))
+        List<Integer> all = IntStream.range(0, count).boxed().toList();
+        List<Integer> unfinished = all.stream()
+                .filter(index -> !ShardMerger.isFinished(out, new Shard(index, count), digest))
+                .toList();
+        SweepFolder.Reuse reuse =
+                recheck && run.launch.reuse() != SweepFolder.Reuse.NONE ? SweepFolder.Reuse.ALL : run.launch.reuse();
+        boolean measuresAll =
+                reuse == SweepFolder.Reuse.NONE || (reuse == SweepFolder.Reuse.UNFINISHED && unfinished.isEmpty());
+        List<Integer> submitted = recheck || measuresAll ? all : unfinished;
+        Map<Integer, List<Integer>> missingByGpus = submitted.stream()
                 .collect(Collectors.groupingBy(
                         index -> plan.gpusOf(new Shard(index, count)), TreeMap::new, Collectors.toList()));
-        int missing = missingByGpus.values().stream().mapToInt(List::size).sum();
-        if (missing == 0 && run.gate.baseline != null) {
-            throw new IllegalArgumentException(
-                    out
-                            + " already holds every shard, so the gate would judge old figures. Use a new --out, or --recheck if nothing has changed");
-        }
-        terminal.tell(missing + " of " + Text.count(count, "shard") + " to run"
-                + (missing < count
+        terminal.tell(submitted.size() + " of " + Text.count(count, "shard") + " to run"
+                + (submitted.size() < count
                         ? ". The others are reused, with no look at whether the engine or the GPUs have changed since; --recheck looks"
                         : ""));
-        BatchScript.Request request = request(out, terminal);
+        BatchScript.Request request =
+                request(reuse == run.launch.reuse() ? inner : Copies.plus(inner, "--reuse"), out, terminal);
         List<BatchScript> scripts = missingByGpus.entrySet().stream()
                 .map(each -> request.array(each.getValue(), count, each.getKey()))
                 .toList();
         if (dryRun) {
             return show(scripts, terminal);
         }
-        ShardMerger.forgetOtherPlans(out, count, digest);
+        // If everything is to be measured again, a shard that then never starts must not count as finished.
+        ShardMerger.forgetOtherPlans(out, count, measuresAll ? "" : digest);
         submit(scripts, out, terminal);
         return RunCommand.show(judge.apply(new ShardMerger(out).sweep()), terminal);
     }
@@ -160,7 +165,9 @@ final class SubmitCommand implements Subcommand {
         }
         Endpoints.of(command.options().shared(), terminal.environment());
         ResultTable table = command.flags.report.table();
-        WorkloadSpec workload = command.options().read().workload();
+        ParsedLoad load = command.options().read();
+        WorkloadSpec workload = load.workload();
+        SampleSizes.requireEnough(workload, 1, load.client());
         workload.requireShardable(count);
         Path out = command.flags.requireShardable(workload);
         if (!ShardFiles.in(out).isEmpty()) {
@@ -168,7 +175,7 @@ final class SubmitCommand implements Subcommand {
                     + " holds the shards of an earlier load. They are never run again, since a late shard would corrupt the measurement;"
                     + " see them with merge, or use another --out");
         }
-        List<BatchScript> scripts = List.of(request(out, terminal).load(count));
+        List<BatchScript> scripts = List.of(request(inner, out, terminal).load(count));
         if (dryRun) {
             return show(scripts, terminal);
         }
@@ -193,8 +200,8 @@ final class SubmitCommand implements Subcommand {
         }
     }
 
-    private BatchScript.Request request(Path out, Terminal terminal) {
-        List<String> command = Copies.joined(program != null ? List.of(program) : thisProgram(), inner);
+    private BatchScript.Request request(List<String> arguments, Path out, Terminal terminal) {
+        List<String> command = Copies.joined(program != null ? List.of(program) : thisProgram(), arguments);
         if (shared && sbatchOptions.stream().noneMatch(option -> option.startsWith("--mem"))) {
             terminal.tell("On a shared node a job gets the site's default memory; add --mem if that is too little.");
         }

@@ -155,9 +155,11 @@ final class ThroughputCommand implements Subcommand {
         for (Profiler profiler : launch.profilers()) {
             benchmark = benchmark.profiler(profiler);
         }
-        if (launch.afresh) {
-            benchmark = benchmark.afresh();
-        }
+        benchmark = switch (launch.reuse()) {
+            case NONE -> benchmark.afresh();
+            case ALL -> benchmark.reuse();
+            case UNFINISHED -> benchmark;
+        };
         return launch.out == null ? benchmark : benchmark.out(launch.out);
     }
 

@@ -195,7 +195,10 @@ class BrowserTest {
                 .anyMatch(title -> title.contains("Cost"));
         assertThat(browser.findElement(By.className("answer")).getText()).startsWith("Best tokensPerGpu");
         assertThat(browser.findElement(By.tagName("body")).getText()).contains("What mattered");
-        assertThat(show("capacity", "capacity --demand 20000 --gpu-price 3", folder.resolve("tuned")))
+        assertThat(show(
+                        "capacity",
+                        "capacity --demand 20000 --gpu-price 3 --slo failureRate=0",
+                        folder.resolve("tuned")))
                 .isNotEmpty();
     }
 
@@ -203,7 +206,7 @@ class BrowserTest {
     void aMissedObjectiveIsTheFirstThingSaid() throws IOException {
         Call.of(
                 "run --simulate",
-                Files.writeString(folder.resolve("slo.yaml"), RecipeRunTest.SIZES + "slo: {ttft.p50: 0.001}"),
+                Files.writeString(folder.resolve("slo.yaml"), RecipeRunTest.SIZES + "slo: {outputTokens: 1000000}"),
                 "--out",
                 folder.resolve("missed"));
 

@@ -3,12 +3,15 @@ package dev.streamgauge.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.streamgauge.bench.Results;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Waits;
+import dev.streamgauge.internal.compare.PointData;
 import dev.streamgauge.server.RunningServer;
 import dev.streamgauge.server.StandIn;
 import dev.streamgauge.sim.Simulator;
+import dev.streamgauge.toolkit.report.Report;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -74,18 +77,18 @@ class DecidingTest {
         assertThat(finished.stream().filter(seqs -> Integer.parseInt(seqs) > 16))
                 .isNotEmpty()
                 .allMatch(seqs -> Collections.frequency(starts, seqs) == 1);
-        assertThat(Call.of("run", recipe, "--out", out).status()).isZero();
+        assertThat(Call.of("run --reuse", recipe, "--out", out).status()).isZero();
         assertThat(StandIn.notes(folder, "starts")).isEqualTo(starts);
         assertThat(Call.of("run --dry-run", out.resolve("best.yaml")).out()).contains("engine 16 ", "# 1 point,");
     }
 
     @Test
-    void aSearchIsConfirmedByRepeatsAndResumesOnlyIfItWasStopped() throws IOException {
+    void aSearchResumesOnlyIfItWasStopped() throws IOException {
         try (RunningServer server = Simulator.create().start()) {
             String search = "bench serve --random-input-len 8 --random-output-len 2 --num-prompts 16"
                     + " --search concurrency=2..8 --slo e2el.mean=60s --out " + folder + " --base-url "
                     + server.endpoint().url();
-            String answer = "Highest passing concurrency: 8, and none failed, in 3 runs";
+            String answer = "Highest passing concurrency: 8,";
 
             Call first = Call.of(search);
             Call again = Call.of(search);
@@ -98,13 +101,13 @@ class DecidingTest {
                 assertThat(call.out()).contains(answer);
                 assertThat(call.err()).doesNotContain("Starting a server");
             });
-            assertThat(again.err()).contains("Iteration 3:");
+            assertThat(again.err()).contains("Iteration 1:");
             assertThat(resumed.err()).doesNotContain("Iteration");
         }
     }
 
     @Test
-    void aRecipesFinishedSearchIsNotMeasuredAgain() throws IOException {
+    void aRecipesFinishedSearchIsReusedIfThatIsAskedFor() throws IOException {
         Path recipe = Files.writeString(folder.resolve("r.yaml"), ONCE + """
                 search: {concurrency: [2, 4]}
                 slo: {e2el.mean: 60s}
@@ -113,7 +116,7 @@ class DecidingTest {
                 """);
 
         Call first = Call.of("run --simulate", recipe, "--out", folder.resolve("out"));
-        Call again = Call.of("run --simulate", recipe, "--out", folder.resolve("out"));
+        Call again = Call.of("run --simulate --reuse", recipe, "--out", folder.resolve("out"));
 
         assertThat(first.err()).contains("Starting a server");
         assertThat(again.err()).doesNotContain("Starting a server");
@@ -121,12 +124,60 @@ class DecidingTest {
     }
 
     @Test
-    void aSearchWithTooFewRequestsForItsPercentileSaysHowManyItNeeds() {
-        Call call = Call.of(
-                "bench serve --simulate --random-input-len 8 --random-output-len 2 --num-prompts 8 --search concurrency=2..2 --slo ttft.p99=60s");
+    void aSearchConfirmsItsAnswerWithAsManyRequestsAsThatTakesAndItsBudgetAllows() throws IOException {
+        String search =
+                "bench serve --simulate --random-input-len 8 --random-output-len 2 --num-prompts 8 --search concurrency=16..16 --slo ttft.p99=60s";
 
-        assertThat(call.status()).isEqualTo(1);
-        assertThat(call.out()).contains("not enough requests", "459");
+        assertThat(Call.of(search, "--out", folder).status()).isZero();
+        assertThat(PointData.requestsIn(Results.load(folder).point())).isBetween(459L, 2000L);
+        assertThat(Call.of(search + " --budget-requests 200").status()).isEqualTo(3);
+        assertThat(Call.of(search + " --budget-requests 200 --allow-undecided").status())
+                .isZero();
+    }
+
+    @Test
+    void aLoadOfOpenSizeIsMeasuredUntilItsObjectiveIsDecidedAndAStatedOneIsObeyedOrRefused() throws IOException {
+        String load =
+                "bench serve --simulate --random-input-len 4 --random-output-len 1 --max-concurrency 64 --slo ttft.p99.8=60s";
+        Call open = Call.of(load, "--out", folder);
+
+        assertThat(open.status()).as(open.err()).isZero();
+        assertThat(open.err()).startsWith("# Until its verdict is decided");
+        assertThat(Report.load(folder).results().points())
+                .map(PointData::requestsIn)
+                .containsExactlyInAnyOrder(1000L, 2000L);
+        assertThat(Call.of(load + " --budget-requests 150 --out", folder.resolve("short"))
+                        .status())
+                .isEqualTo(3);
+        assertThat(PointData.requestsIn(
+                        Report.load(folder.resolve("short")).results().point()))
+                .isEqualTo(150);
+        assertThat(Call.of("report --format junit", folder.resolve("short")).out())
+                .contains("failures=\"1\"", "Undecided");
+        assertThat(Call.of("report --format junit --slo ttft.p99.8=0.000001", folder.resolve("short"))
+                        .out())
+                .contains("no load meets");
+        assertThat(Call.of(load + " --num-prompts 50").status()).isEqualTo(2);
+        assertThat(Call.of(load + " --num-prompts 50 --allow-undecided").status())
+                .isZero();
+    }
+
+    @Test
+    void aSweepAddsForksOnlyWhereTheirNumberIsLeftOpen() throws IOException {
+        String recipe = """
+            warmup-iterations: 0
+            iterations: 1
+            slo: {ttft.p90: 60s}
+            servers: {s: {engine: simulator}}
+            workloads: {w: {random-input-len: 4, random-output-len: 1, num-prompts: 10}}
+            """;
+        Path file = Files.writeString(folder.resolve("r.yaml"), recipe);
+
+        assertThat(Call.of("run", file, "--out", folder.resolve("out")).status())
+                .isZero();
+        assertThat(Results.load(folder.resolve("out")).point().forks()).hasSize(5);
+        assertThat(Call.of("run --forks 3", file).status()).isEqualTo(2);
+        assertThat(Call.of("run --budget-requests 40", file).status()).isEqualTo(3);
     }
 
     @Test
@@ -182,7 +233,8 @@ class DecidingTest {
         assertThat(Call.of("capacity --demand 100 --gpu-price 3 --gpus 2 --slo ttft.p99=10", imported())
                         .status())
                 .isEqualTo(1);
-        assertThat(Call.of("capacity --demand 100 --gpu-price 3", imported()).err())
+        assertThat(Call.of("capacity --demand 100 --gpu-price 3 --slo ttft.mean=1h", imported())
+                        .err())
                 .contains("--gpus");
         assertThat(Call.of("capacity --demand lots --gpu-price 3", imported()).err())
                 .contains("--demand", "lots", "500users");

@@ -58,6 +58,8 @@ class FeatureMatrixTest {
     @MethodSource("cells")
     void whatIsStoredIsWhatTheServerSaw(Load load, Way way) throws Exception {
         Json.Fields workload = keysOf(load, new Random(SEED + load.ordinal() * 10L + way.ordinal()));
+        // A stated seed lets the rerun below be checked byte for byte.
+        workload.put("seed", 1);
         try (EchoingServer server = new EchoingServer()) {
             Call call = run(way, workload, server.url());
             if (load == Load.MIX && (way == Way.SWEEP || way == Way.SEARCH)) {

@@ -91,11 +91,12 @@ class OfflineAndAccuracyTest {
             assertThat(folder.resolve("before.json")).content().doesNotContain("sk-planted");
             Comparison comparison = Comparison.of(Point.of(before), Point.of(after), FLEXIBLE);
             assertThat(comparison.verdict()).isEqualTo(Verdict.WORSE);
-            // Two errors of 0.02, at 498 degrees of freedom, as a share of 0.84.
-            assertThat(comparison.error().orElseThrow()).isCloseTo(1.9647 * Math.sqrt(2) * 0.02 / 0.84, within(1e-4));
+            // Two errors of 0.02, each as a share of its own score, at about 480 degrees of freedom.
+            assertThat(comparison.upperBound().orElseThrow())
+                    .isCloseTo(0.70 / 0.84 * Math.exp(1.965 * Math.hypot(0.02 / 0.84, 0.02 / 0.70)) - 1, within(1e-4));
             RunResultAssert.assertThat(after)
-                    .hasAtLeast(FLEXIBLE, 0.7)
-                    .hasNoRegressionFrom(folder.resolve("before.json"), FLEXIBLE, 0.2);
+                    .hasAtLeast(FLEXIBLE, 0.6)
+                    .hasNoRegressionFrom(folder.resolve("before.json"), FLEXIBLE, 0.3);
             assertThatThrownBy(() -> RunResultAssert.assertThat(after)
                             .hasNoRegressionFrom(folder.resolve("before.json"), FLEXIBLE, 0.1))
                     .isInstanceOf(AssertionError.class);

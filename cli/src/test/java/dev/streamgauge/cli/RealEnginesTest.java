@@ -113,6 +113,7 @@ class RealEnginesTest {
                 .logFolder(folder)
                 .start()) {
             RealEngines.checkPrefixReuse(server, folder);
+            RealEngines.checkRepeatedTests(server, folder);
             for (Api api : List.of(Api.RESPONSES, Api.MESSAGES)) {
                 RealEngines.checkApi(server, api);
                 RealEngines.checkToolHistory(server.endpoint(), api);

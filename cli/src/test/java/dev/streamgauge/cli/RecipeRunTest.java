@@ -95,7 +95,7 @@ class RecipeRunTest {
                         .get(0)
                         .successful())
                 .isEqualTo(8);
-        assertThat(Call.of("run --simulate --max-requests 8", recipe(SIZES), "--out", out)
+        assertThat(Call.of("run --simulate --max-requests 8 --reuse", recipe(SIZES), "--out", out)
                         .err())
                 .contains("4 of 4 points need no more");
         assertThat(Call.of(
@@ -109,23 +109,24 @@ class RecipeRunTest {
 
     @Test
     void fromJavaSlosAndGatesDecideTheOutcome() throws IOException {
-        Recipe recipe = Recipe.load(recipe(SIZES + "slo: {ttft.p99: 60000}\ngates: {outputThroughput: 99}"))
+        Recipe recipe = Recipe.load(recipe(SIZES + "slo: {failureRate: 0}\ngates: {outputTokens: 99}"))
                 .simulate()
                 .only("tp=1")
                 .onProgress(line -> {});
         Recipe.Outcome first = recipe.out(folder.resolve("base")).run();
 
-        assertThat(first.passed()).isTrue();
+        assertThat(first.passed()).isFalse();
         assertThat(first.toString())
                 .contains(
-                        "pass r[tp=1, concurrency=1] (simulated), SLO ttft.p99 at most 60000",
-                        "gates were not applied");
+                        "pass r[tp=1, concurrency=1] (simulated), SLO failureRate at most 0",
+                        "FAIL the recipe's gates have no baseline");
         assertThat(recipe.baseline(folder.resolve("base")).run().toString())
                 .contains("allowed 99.0% worse")
                 .doesNotContain("FAIL");
-        assertThatThrownBy(() ->
-                        recipe.only("tp=4").baseline(folder.resolve("base")).run())
-                .hasMessageContaining("has no clean runs of [r[tp=4");
+        Recipe.Outcome widened =
+                recipe.only("tp=4").baseline(folder.resolve("base")).run();
+        assertThat(widened.passed()).isTrue();
+        assertThat(widened.toString()).contains("r[tp=4, concurrency=1] (simulated) is new");
         assertThat(recipe.scenarios()).hasSize(2);
         assertThat(recipe.serverArg("--block-size 32")
                         .env("A", "b c")
@@ -146,7 +147,7 @@ class RecipeRunTest {
                         .run()
                         .toString())
                 .contains("FAIL r[tp=1, concurrency=8] did not run");
-        assertThatThrownBy(Recipe.load(recipe(SIZES + "slo: {ttft.p99: 0.0001}"))
+        assertThatThrownBy(Recipe.load(recipe(SIZES + "slo: {outputTokens: 1000000}"))
                         .simulate()
                         .only("tp=1")
                         .onProgress(line -> {})
@@ -179,9 +180,9 @@ class RecipeRunTest {
         assertThat(gated.status()).isEqualTo(1);
         assertThat(gated.err())
                 .contains(
-                        "FAIL large-c has no outputThroughput, because it failed: skipped",
+                        "FAIL large-c, it has no outputThroughput, because it failed: skipped",
                         "only one side is simulated");
-        assertThat(onStandIn("trtllm-serve", "trt", "run", recipe(TRT), "--out", folder.resolve("simulated"))
+        assertThat(onStandIn("trtllm-serve", "trt", "run --reuse", recipe(TRT), "--out", folder.resolve("simulated"))
                         .err())
                 .contains("cannot be mixed with new ones");
     }
@@ -263,7 +264,7 @@ class RecipeRunTest {
         assertThat(out.resolve("report.html")).content().contains("Kernel time", "gemm");
 
         int starts = StandIn.notes(folder, "pids").size();
-        assertThat(onStandIn("vllm", "", "run --profiler torch", recipe, "--out", out)
+        assertThat(onStandIn("vllm", "", "run --profiler torch --reuse", recipe, "--out", out)
                         .status())
                 .isZero();
         assertThat(StandIn.notes(folder, "pids")).hasSize(starts);
@@ -376,7 +377,7 @@ class RecipeRunTest {
                 .isEqualTo(512);
         assertThat(call.out())
                 .contains("Overhead against the baseline", "2,048 input tokens where 512 were asked for")
-                .containsPattern("CPU time \\(s\\) .*% \\+/- ");
+                .containsPattern("CPU time \\(s\\) .*% (\\+/- |\\[)");
     }
 
     @Test
@@ -430,7 +431,7 @@ class RecipeRunTest {
         IOFunction<String, Call> against = baseline -> onStandIn(
                 "trtllm-serve",
                 "trt",
-                "run --fail-on-regression 99",
+                "run --fail-on-regression 99 --forks 1 --allow-undecided",
                 recipe,
                 "--env",
                 "METRICS=" + pages.get("short"),
@@ -490,7 +491,7 @@ class RecipeRunTest {
         assertThat(out.resolve("best.yaml")).exists();
 
         Files.writeString(out.resolve("tuning.json"), "{\"kind\": \"streamg");
-        Call resumed = onStandIn("vllm", "", "run", recipe, "--out", out);
+        Call resumed = onStandIn("vllm", "", "run --reuse", recipe, "--out", out);
         assertThat(resumed.status()).as(resumed.err()).isZero();
         assertThat(resumed.err()).contains("tuning.json is empty or cut short");
     }

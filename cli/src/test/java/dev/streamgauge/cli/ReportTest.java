@@ -61,7 +61,7 @@ class ReportTest {
     }
 
     @Test
-    void repeatsGiveAnIntervalAndAPointWithNoCounterpartFailsTheGate() throws IOException {
+    void repeatsGiveAnIntervalAndANewPointDoesNotFailTheGate() throws IOException {
         Path a = file(
                 "a.jsonl",
                 Stream.of(9.9, 10.0, 10.1)
@@ -72,11 +72,11 @@ class ReportTest {
                 .collect(Collectors.joining("\n"));
 
         assertThat(Call.of("compare", a, file("b.jsonl", slower)).out())
-                .contains("(-20.0% +/- 2.3%), B is worse", "within one server");
+                .contains("(-20.0% +/- 2.1%), B is worse", "within one server");
         Call widened = Call.of(
                 "compare --fail-on-regression 30", a, file("c.jsonl", slower + Fixtures.row("red", 1, 50, 50, 1)));
-        assertThat(widened.status()).isEqualTo(1);
-        assertThat(widened.err()).contains("FAIL 1 req/s has no baseline");
+        assertThat(widened.status()).as(widened.err()).isZero();
+        assertThat(widened.err()).contains("is new");
     }
 
     @Test

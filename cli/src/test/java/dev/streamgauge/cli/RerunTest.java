@@ -103,7 +103,7 @@ class RerunTest {
         try (EchoingServer server = new EchoingServer()) {
             RunResult first = LoadTest.of(
                             Endpoint.of(server.url()),
-                            workload.apply(data).requests(4).maxConcurrency(1))
+                            workload.apply(data).seed(5).requests(4).maxConcurrency(1))
                     .iteration(3)
                     .run();
             List<String> sent = server.requests();
@@ -154,7 +154,7 @@ class RerunTest {
     void aPlanThatWouldSendAKeyOrLeaveThisMachineNeedsTheFlag() throws IOException {
         try (EchoingServer server = new EchoingServer()) {
             List<Map<String, ?>> risky = List.of(
-                    Map.of("url", server.url(), "sends-api-key", true),
+                    Map.of("url", server.url(), "sends-api-key", true, "api-key-env", "OPENAI_API_KEY"),
                     Map.of("url", server.url(), "sends-api-key", true, "api-key-env", "HOME"),
                     Map.of("url", server.url(), "client-cert", "mine.pem"),
                     Map.of("url", server.url(), "api-key-command", "echo key"),
@@ -167,6 +167,38 @@ class RerunTest {
                         .isEqualTo(2);
             }
             assertThat(server.calls()).isEmpty();
+        }
+    }
+
+    @Test
+    void aRerunSendsTheKeyOfTheSameVariableAndNeverAnother() throws IOException {
+        // A recipe reads this process's own environment, so the key is a variable that every process has.
+        Map<String, String> keys = Map.of("HOME", System.getenv("HOME"), "OPENAI_API_KEY", "other");
+        try (EchoingServer server = new EchoingServer()) {
+            Call.in(
+                    keys,
+                    false,
+                    "bench serve --num-prompts 1 --random-input-len 4 --random-output-len 2 --api-key-env HOME --base-url",
+                    server.url(),
+                    "--out",
+                    folder.resolve("keyed"));
+            Path stored;
+            try (Stream<Path> files = Files.list(folder.resolve("keyed"))) {
+                stored = files.findFirst().orElseThrow();
+            }
+            assertThat(Call.in(keys, false, "run --trust-plan", stored).status())
+                    .isZero();
+            assertThat(Call.in(
+                                    keys,
+                                    false,
+                                    "run --trust-plan",
+                                    withServer(simulatedResult(), Map.of("url", server.url(), "sends-api-key", true)))
+                            .status())
+                    .isEqualTo(2);
+            assertThat(server.calls())
+                    .map(request -> request.headers().get("authorization"))
+                    .isNotEmpty()
+                    .containsOnly("Bearer " + System.getenv("HOME"));
         }
     }
 

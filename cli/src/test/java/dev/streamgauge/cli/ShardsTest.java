@@ -42,7 +42,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ShardsTest {
     private static final String LOAD =
-            "bench serve --num-prompts 20 --num-warmups 2 --max-concurrency 4 --request-rate 100 --random-input-len 16 --random-output-len 9 --random-range-ratio 0.5 --goodput ttft:600000";
+            "bench serve --seed 0 --num-prompts 20 --num-warmups 2 --max-concurrency 4 --request-rate 100 --random-input-len 16 --random-output-len 9 --random-range-ratio 0.5 --goodput ttft:600000";
 
     @TempDir
     Path folder;
@@ -109,7 +109,7 @@ class ShardsTest {
         Path first = out.resolve("shards/shard-0-of-3.json");
         Files.copy(first, out.resolve("shards/copy of the first shard.json"));
         Path second = out.resolve("shards/shard-1-of-3.json");
-        Files.writeString(second, Files.readString(second).replace("\"workload\":{", "\"workload\":{\"seed\":1,"));
+        Files.writeString(second, Files.readString(second).replace("\"seed\":0", "\"seed\":1"));
         Call faulty = Call.of("merge", out);
 
         assertThat(faulty.status()).isEqualTo(1);
@@ -199,10 +199,14 @@ class ShardsTest {
         Call.of("run --simulate --shard 1/2", recipe, "--out", out);
         assertThat(Call.of("merge", out).status()).isZero();
         assertThat(Results.load(out).points()).hasSize(4).allMatch(Point::isClean);
-        assertThat(Call.of("submit -- run --simulate", recipe, "--out", out, "--baseline", baseline())
+        assertThat(Call.of("submit --dry-run -- run --simulate", recipe, "--out", out)
                         .err())
-                .contains("the gate would judge old figures");
-        assertThat(Call.of("run --simulate", recipe, "--out", out).err()).contains("4 of 4 points need no more");
+                .contains("2 of 2 shards to run");
+        assertThat(Call.of("submit -- run --simulate --reuse", recipe, "--out", out, "--baseline", baseline())
+                        .err())
+                .contains("0 of 2 shards to run");
+        assertThat(Call.of("run --simulate --reuse", recipe, "--out", out).err())
+                .contains("4 of 4 points need no more");
     }
 
     @Test

@@ -176,6 +176,7 @@ class TrafficTest {
                       chat: {multi-turn: true, random-input-len: 16, num-prompts: 2, extra-body: {user: "a b"}}
                       recorded: {trace: "%s", trace-speed: "${speed}"}
                 slo: {part.chat.turn.2.ttft.p99: %s}
+                allow-undecided: true
                 """;
         Path met = Files.writeString(folder.resolve("met.yaml"), recipe.formatted(trace(), "60s"));
         Path missed = Files.writeString(folder.resolve("missed.yaml"), recipe.formatted(trace(), "0.001"));

@@ -70,9 +70,9 @@ class VerdictsTest {
     }
 
     @Test
-    void aSweepIsReusedUntilItIsStartedAfreshOrItsGoodputLimitsChange() throws IOException {
-        String recipe = ONCE + "servers: {s: {engine: vllm, model: m}}\nslo: {ttft.p50: 1min}\nworkloads: {w: {" + SHORT
-                + ", goodput: {ttft: %s}}}";
+    void aFinishedSweepIsReusedOnlyWhenAskedAndOnlyWithTheSameGoodputLimits() throws IOException {
+        String recipe = ONCE + "servers: {s: {engine: vllm, model: m}}\nslo: {outputTokens: 1}\nworkloads: {w: {"
+                + SHORT + ", goodput: {ttft: %s}}}";
         IOBiFunction<String, String, String> told = (limit, flags) -> Call.of(
                         "run --simulate " + flags,
                         file("r.yaml", recipe.formatted(limit)),
@@ -81,9 +81,9 @@ class VerdictsTest {
                 .err();
         told.apply("1s", "");
 
-        assertThat(told.apply("1s", "")).containsPattern("pass r \\(simulated\\) \\(reused from .* UTC\\), SLO");
-        assertThat(told.apply("2s", "")).contains("Iteration 1").doesNotContain("reused");
-        assertThat(told.apply("2s", "--afresh"))
+        assertThat(told.apply("1s", "--reuse")).containsPattern("pass r \\(simulated\\) \\(reused from .* UTC\\), SLO");
+        assertThat(told.apply("2s", "--reuse")).contains("Iteration 1").doesNotContain("reused");
+        assertThat(told.apply("2s", ""))
                 .contains("Iteration 1", "its earlier runs are now in")
                 .doesNotContain("reused");
     }

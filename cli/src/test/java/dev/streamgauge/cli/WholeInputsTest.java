@@ -172,7 +172,7 @@ class WholeInputsTest {
         passing(
                 SMALL
                         + " --dry-run --max-concurrency 1 --duration 5min --idle-timeout 2MIN --ready-check-timeout-sec 1m --random-range-ratio 10%");
-        passing(SMALL + " --slo ttft.p50=5m");
+        passing(SMALL + " --slo ttft.p50=5m --allow-undecided");
         assertThat(Call.of(SMALL + " --slo failureRate=5").err()).contains("write 5%");
     }
 

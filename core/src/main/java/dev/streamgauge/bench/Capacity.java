@@ -25,7 +25,7 @@ public final class Capacity extends SpecHolder<Sizing> {
 
     /** Each point stands for one replica at one load. */
     public static Capacity of(Results results) {
-        return new Capacity(new Sizing(results.points(), Objectives.NONE, 0, false, 0, 0, 0));
+        return new Capacity(new Sizing(results.points(), Objectives.NONE, 0, false, null, 0, 0, 0));
     }
 
     /** The worst that a metric may be, in its unit. A point that lost requests or was overloaded never counts. */
@@ -42,6 +42,13 @@ public final class Capacity extends SpecHolder<Sizing> {
     /** Sets the demand in concurrent users. Only points with a concurrency limit and no rate can be sized for such a demand. */
     public Capacity users(int count) {
         return new Capacity(spec().withDemand(bounded("users", count)).withIsUsers(true));
+    }
+
+    /** The mean lengths of the demand's requests, in tokens. Points with shorter prompts or replies are then left out. */
+    public Capacity demandLengths(double inputTokens, double outputTokens) {
+        return new Capacity(spec().withDemandLengths(new Sizing.MeanLengths(
+                bounded("the demand's input tokens", inputTokens),
+                Checks.require(outputTokens >= 0, "the demand's output tokens", outputTokens, "0 or more"))));
     }
 
     /** What one GPU costs for an hour, in any currency. */
@@ -68,7 +75,8 @@ public final class Capacity extends SpecHolder<Sizing> {
      * Returns an option for each point that met the objectives, cheapest first.
      *
      * @throws IllegalStateException without a demand and a price
-     * @throws IllegalArgumentException if such a point's count of GPUs is not known
+     * @throws IllegalArgumentException if there is no objective, here or stored with the results; if the points are of several workloads
+     *     and the demand's lengths are not given; or if a point's count of GPUs is not known
      */
     public List<Option> options() {
         return spec().options();

@@ -3,9 +3,10 @@ package dev.streamgauge.bench;
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.compare.Change;
 import dev.streamgauge.internal.compare.Comparability;
 import dev.streamgauge.internal.compare.Mean;
-import dev.streamgauge.internal.compare.Welch;
+import dev.streamgauge.internal.compare.PointData;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import java.util.List;
@@ -37,21 +38,25 @@ public final class Comparison {
      *     dropped for the engine's version
      */
     public static Comparison of(Point a, Point b, Metric metric) {
-        Estimate before = estimate(a, metric);
-        Estimate after = estimate(b, metric);
+        requireMetric(a, metric);
+        requireMetric(b, metric);
+        List<Estimate> sides = PointData.comparableEstimates(a, b, metric);
+        Estimate before = sides.get(0);
+        Estimate after = sides.get(1);
         if (before.mean() == 0) {
             throw new IllegalArgumentException(
                     metric + " of " + a.name() + " is zero, so a change has no share; compare another metric");
         }
         Comparability.requireDifferentLaunches(a, b);
-        return new Comparison(metric, before, after, Comparability.findings(a, b, metric), DEFAULT_TOLERANCE);
+        return new Comparison(metric, before, after, Comparability.findings(a, b, metric, 0), DEFAULT_TOLERANCE);
     }
 
-    private static Estimate estimate(Point point, Metric metric) {
+    private static void requireMetric(Point point, Metric metric) {
         String why =
                 point.failure().map(", because it failed: "::concat).orElse("; compare a metric that both sides have");
-        return point.estimate(metric)
-                .orElseThrow(() -> new IllegalArgumentException(point.name() + " has no " + metric + why));
+        if (PointData.meanOfRuns(point, metric).isEmpty()) {
+            throw new IllegalArgumentException(point.name() + " has no " + metric + why);
+        }
     }
 
     /** The share within which the two count as the same, such as 0.02. */
@@ -67,12 +72,24 @@ public final class Comparison {
 
     /** Half the width of the change's 95% interval; empty if a side is a single run. */
     public OptionalDouble error() {
-        return hasInterval() ? OptionalDouble.of(welch().error() / Math.abs(a.mean())) : OptionalDouble.empty();
+        return hasInterval()
+                ? OptionalDouble.of((ratio().upperBound() - ratio().lowerBound()) / 2)
+                : OptionalDouble.empty();
+    }
+
+    /** The lower end of the change's 95% interval, which allows for the noise of both sides and is not symmetric; empty if a side is a single run. */
+    public OptionalDouble lowerBound() {
+        return hasInterval() ? OptionalDouble.of(ratio().lowerBound()) : OptionalDouble.empty();
+    }
+
+    /** The upper end of that interval; empty if a side is a single run. */
+    public OptionalDouble upperBound() {
+        return hasInterval() ? OptionalDouble.of(ratio().upperBound()) : OptionalDouble.empty();
     }
 
     /** The two-sided p-value; empty if a side is a single run. */
     public OptionalDouble pValue() {
-        return hasInterval() ? OptionalDouble.of(welch().pValue()) : OptionalDouble.empty();
+        return hasInterval() ? OptionalDouble.of(ratio().pValue()) : OptionalDouble.empty();
     }
 
     /**
@@ -80,23 +97,24 @@ public final class Comparison {
      * BETTER} or {@code WORSE}.
      */
     public Verdict verdict() {
-        double error = error().orElse(Double.POSITIVE_INFINITY);
-        if (Math.abs(change()) + error <= tolerance) {
+        double lower = lowerBound().orElse(Double.NEGATIVE_INFINITY);
+        double upper = upperBound().orElse(Double.POSITIVE_INFINITY);
+        if (lower >= -tolerance && upper <= tolerance) {
             return Verdict.SAME;
         }
-        if (Math.abs(change()) <= error) {
+        if (lower <= 0 && upper >= 0) {
             return Verdict.INCONCLUSIVE;
         }
-        return loss() > 0 ? Verdict.WORSE : Verdict.BETTER;
+        return ratio().loss(metric.isHigherBetter()) > 0 ? Verdict.WORSE : Verdict.BETTER;
     }
 
-    /** Estimates how many forks each side needs to decide an inconclusive comparison; empty if it is decided or no estimate is possible. */
+    /**  Estimates how many forks each side needs to decide an inconclusive comparison; empty if it is decided or no estimate is possible. */
     public OptionalInt forksNeeded() {
         if (!verdict().equals(Verdict.INCONCLUSIVE) || !hasInterval() || !isOverForks(a) || !isOverForks(b)) {
             return OptionalInt.empty();
         }
         double decisive = Math.max(Math.abs(change()), tolerance - Math.abs(change()));
-        return Welch.forksFor(Specs.of(a), Specs.of(b), decisive * Math.abs(a.mean()));
+        return Mean.forksToTellApart(Specs.of(a), Specs.of(b), decisive * Math.abs(a.mean()));
     }
 
     /**
@@ -107,13 +125,8 @@ public final class Comparison {
         return findings;
     }
 
-    /** The change, signed so that more is worse. */
-    private double loss() {
-        return metric.isHigherBetter() ? -change() : change();
-    }
-
-    private Welch welch() {
-        return Welch.of(Specs.of(a), Specs.of(b));
+    private Change ratio() {
+        return Change.between(Specs.of(a), Specs.of(b));
     }
 
     private static boolean isOverForks(Estimate side) {
@@ -135,9 +148,7 @@ public final class Comparison {
         } else if (forks.isPresent()) {
             basis = "; about " + forks.getAsInt() + " forks a side would decide";
         }
-        return metric + ": " + a + " to " + b + ", " + Text.change(change())
-                + (hasInterval() ? " +/- " + Text.decimals(100 * error().orElseThrow(), 1) + "%" : "") + ", "
-                + verdict() + basis
-                + Text.join("", findings, finding -> "\n  " + finding);
+        return metric + ": " + a + " to " + b + ", " + (hasInterval() ? ratio() : Text.change(change())) + ", "
+                + verdict() + basis + Text.join("", findings, finding -> "\n  " + finding);
     }
 }

@@ -1,5 +1,8 @@
 package dev.streamgauge.bench;
 
+import static dev.streamgauge.internal.plan.ClientSettings.ALLOW_UNDECIDED;
+import static dev.streamgauge.internal.plan.ClientSettings.BUDGET_FORKS;
+
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.SpecHolder;
@@ -10,10 +13,9 @@ import java.util.Map;
 
 /**
  * Fails a build on a regression. Immutable.
- *
- * <p>It goes by the measured change unless it is told to look {@link #beyondNoise}, and prints the verdict beside it. It also
- * fails whatever it cannot vouch for: nothing run, a point that is missing, incomplete or has failed requests, no baseline, a
- * different workload, or old runs of a server that may have changed.
+ * <p>It passes if the whole interval of the change is within the allowance, and fails if the whole interval is beyond it. Otherwise it
+ * is undecided, which is not a pass, and {@link Runner#runGated} measures more. At a set rate, a gate on a throughput also holds the
+ * median TTFT and TPOT. It fails if nothing ran, if a point is missing or incomplete, or if the workloads differ.
  */
 public final class Gate extends SpecHolder<GateSpec> {
     private Gate(GateSpec spec) {
@@ -22,22 +24,25 @@ public final class Gate extends SpecHolder<GateSpec> {
 
     /** Fails if the metric is worse than its baseline by more than this share, such as 0.05. */
     public static Gate on(Metric metric, double allowedLoss) {
-        return new Gate(new GateSpec(Map.of(), 0)).and(metric, allowedLoss);
+        return new Gate(new GateSpec(Map.of())).and(metric, allowedLoss);
     }
 
     /** Adds a metric that must hold too, with its own allowed share. */
     public Gate and(Metric metric, double allowedLoss) {
         boolean valid = allowedLoss >= 0 && allowedLoss < (metric.isHigherBetter() ? 1 : Double.POSITIVE_INFINITY);
         Checks.require(valid, "the allowed loss of " + metric, allowedLoss, "a share such as 0.05 for 5%");
-        return new Gate(new GateSpec(Copies.plus(spec().allowedLosses(), metric, allowedLoss), spec().maxForks()));
+        return new Gate(spec().withAllowedLosses(Copies.plus(spec().allowedLosses(), metric, allowedLoss)));
     }
 
-    /**
-     * Fails only on a change that is beyond both the allowance and its own 95% interval. Under {@link Runner#runGated}, a point
-     * whose interval reaches to both sides of the allowance gets more forks, up to so many in all.
-     */
+    /** The most forks that {@link Runner#runGated} gives an undecided point, even if it has a stated number. The default is 12. */
     public Gate beyondNoise(int maxForks) {
-        return new Gate(new GateSpec(spec().allowedLosses(), Checks.between("the most forks", maxForks, 1, 1000)));
+        return new Gate(spec().withJudging(
+                        spec().judging().with(BUDGET_FORKS, Checks.between("the most forks", maxForks, 1, 1000))));
+    }
+
+    /** Lets a change pass that the evidence does not decide, so that only a regression that is shown fails the build. */
+    public Gate allowUndecided() {
+        return new Gate(spec().withJudging(spec().judging().with(ALLOW_UNDECIDED, true)));
     }
 
     /** Matches points by name. A point of the baseline that did not run fails too. */
@@ -47,13 +52,16 @@ public final class Gate extends SpecHolder<GateSpec> {
 
     /** Judges one point against another, whatever their names. */
     public Outcome check(Point baseline, Point current) {
-        return new Verdicts(spec().judge(baseline, current));
+        return new Verdicts(spec().judge(baseline, current, 1));
     }
 
     /** A gate's answer; {@code toString} has a line for each point and metric, failures first. Streamgauge implements this. */
     public interface Outcome {
         /** Whether there is nothing to fail the build for. */
         boolean passed();
+
+        /** Whether it did not pass although nothing failed, because the evidence was too weak. Its text says what would decide it. */
+        boolean isUndecided();
 
         /** Throws an {@link AssertionError} with the figures, unless it passed. */
         default void require() {

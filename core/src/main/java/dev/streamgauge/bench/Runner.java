@@ -1,5 +1,9 @@
 package dev.streamgauge.bench;
 
+import static dev.streamgauge.internal.plan.ClientSettings.ALLOW_UNDECIDED;
+import static dev.streamgauge.internal.plan.ClientSettings.BUDGET_FORKS;
+import static dev.streamgauge.internal.plan.ClientSettings.BUDGET_REQUESTS;
+import static dev.streamgauge.internal.plan.ClientSettings.BUDGET_TIME;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Checks;
@@ -14,6 +18,7 @@ import dev.streamgauge.internal.sweep.ScenarioSweep;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.workload.WorkloadException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
@@ -82,14 +87,39 @@ public final class Runner extends SpecHolder<RunnerSpec> {
         return new Runner(spec().withMetrics(List.of(metrics)));
     }
 
-    /** Saves each iteration in this folder as it ends, with the servers' logs. A later run into the same folder reuses what succeeded. */
+    /** Saves each iteration in this folder as it ends, with the servers' logs. A later run into the same folder resumes this one if it did not finish, and otherwise measures again. */
     public Runner out(Path folder) {
         return new Runner(spec().withFolder(spec().folder().at(requireNonNull(folder, "folder"))));
     }
 
     /** Reuses nothing in the output folder. A point's earlier runs are moved to a folder within its own. */
     public Runner afresh() {
-        return new Runner(spec().withFolder(spec().folder().reusingAtMost(SweepFolder.Reuse.NONE)));
+        return new Runner(spec().withFolder(spec().folder().reusing(SweepFolder.Reuse.NONE)));
+    }
+
+    /** Reuses the runs of a sweep that finished in the output folder too. You vouch that the server has not changed since. */
+    public Runner reuse() {
+        return new Runner(spec().withFolder(spec().folder().reusing(SweepFolder.Reuse.ALL)));
+    }
+
+    /** The most forks that a point gets while an objective or a gate is undecided, even if it has a stated number. The default is 12. */
+    public Runner budgetForks(int count) {
+        return new Runner(spec().withJudging(spec().judging().with(BUDGET_FORKS, count)));
+    }
+
+    /** An undecided point gets no fork that would take it past so many requests in all. The default is 100,000. */
+    public Runner budgetRequests(int count) {
+        return new Runner(spec().withJudging(spec().judging().with(BUDGET_REQUESTS, count)));
+    }
+
+    /** An undecided point gets no fork that would take its measured runs past this time in all. The default is 2 hours. */
+    public Runner budgetTime(Duration limit) {
+        return new Runner(spec().withJudging(spec().judging().with(BUDGET_TIME, limit)));
+    }
+
+    /** Lets the objectives and gates of every point pass where the evidence does not decide them. */
+    public Runner allowUndecided() {
+        return new Runner(spec().withJudging(spec().judging().with(ALLOW_UNDECIDED, true)));
     }
 
     /** Gives each point one more fork, under this profiler. Its files go in the output folder, or else a temporary one. */

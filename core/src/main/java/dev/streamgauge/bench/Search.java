@@ -1,9 +1,15 @@
 package dev.streamgauge.bench;
 
+import static dev.streamgauge.internal.plan.ClientSettings.ALLOW_UNDECIDED;
+import static dev.streamgauge.internal.plan.ClientSettings.BUDGET_FORKS;
+import static dev.streamgauge.internal.plan.ClientSettings.BUDGET_REQUESTS;
+import static dev.streamgauge.internal.plan.ClientSettings.BUDGET_TIME;
+
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.SpecHolder;
 import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.folder.SweepFolder;
+import dev.streamgauge.internal.judge.Objectives;
 import dev.streamgauge.internal.scenario.RunnerSpec;
 import dev.streamgauge.internal.scenario.ScenarioSpec;
 import dev.streamgauge.internal.search.LoadKind;
@@ -17,6 +23,7 @@ import dev.streamgauge.server.RunningServer;
 import dev.streamgauge.workload.Rate;
 import dev.streamgauge.workload.Workload;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -75,12 +82,26 @@ public final class Search extends SpecHolder<SearchSpec> {
         return new Search(spec().withWorkloads(workloads));
     }
 
-    /**
-     * Confirms the answer: the loads on either side of it get this many runs, and a load passes only if all of its runs do. With more than
-     * one run, a percentile that is too near its limit for the number of requests does not pass. The default is 1.
-     */
+    /** The most runs with which a load that looks good is confirmed, each longer than the last. The default is 12. */
     public Search repeats(int runs) {
-        return new Search(spec().withRepeats(Checks.between("repeats", runs, 1, 20)));
+        return new Search(
+                spec().withBudget(spec().budget().with(BUDGET_FORKS, Checks.between("repeats", runs, 1, 20))));
+    }
+
+    /** The most requests that the search sends in all. The default is 100,000. */
+    public Search budgetRequests(int count) {
+        return new Search(spec().withBudget(spec().budget().with(BUDGET_REQUESTS, count)));
+    }
+
+    /** The most time that the search spends in measured runs. The default is 2 hours. */
+    public Search budgetTime(Duration limit) {
+        return new Search(spec().withBudget(spec().budget().with(BUDGET_TIME, limit)));
+    }
+
+    /** Accepts a load that looks good without confirming it. That is quick, and often gives too high an answer. */
+    public Search allowUndecided() {
+        return new Search(spec().withObjectives(
+                        Objectives.of(spec().objectives().settings().with(ALLOW_UNDECIDED, true))));
     }
 
     /** The worst that a metric may be, in its unit: {@code slo(Latency.TTFT.percentile(99), 500)}. Equality passes. */

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +30,8 @@ import org.opentest4j.TestAbortedException;
  *
  * <p>The first test measures all the points, so that they share their servers. Each then prints its own scores, and passes or
  * fails by itself. Without an output folder, the runs are saved under the build's. If this machine lacks the engine or the GPUs,
- * the tests are skipped, unless the system property {@code streamgauge.failOnSkip} is true.
+ * the tests fail if the variable {@code CI} is set, and are otherwise skipped. The system property {@code streamgauge.failOnSkip}
+ * overrides that.
  */
 public final class BenchmarkTests {
     private final RunnerSpec runner;
@@ -81,8 +83,13 @@ public final class BenchmarkTests {
     private void judge(String name, List<String> names) throws IOException {
         ScenarioSweep.Judged all = measured();
         Point point = all.results().find(name).orElseThrow();
-        if ((point.isSkipped() || (point.forks().isEmpty() && !missingRequirement.isEmpty()))
-                && !Boolean.getBoolean("streamgauge.failOnSkip")) {
+        boolean lacksRequirement = point.forks().isEmpty() && !missingRequirement.isEmpty();
+        boolean isSkipped = point.isSkipped()
+                ? !Boolean.getBoolean(SkipPolicy.PROPERTY)
+                : lacksRequirement
+                        && !SkipPolicy.failsOnMissingRequirement(
+                                Optional.ofNullable(System.getProperty(SkipPolicy.PROPERTY)), System.getenv());
+        if (isSkipped) {
             throw new TestAbortedException(point.failure().orElse(missingRequirement));
         }
         // A failure that belongs to no point, such as a baseline that cannot be written, fails every test.
@@ -93,7 +100,9 @@ public final class BenchmarkTests {
         }
         Verdicts own = new Verdicts(lines);
         System.out.print(new ResultsData(List.of(point), runner.metrics()));
-        own.having(Verdicts.Status.PASS).forEach(System.out::println);
+        if (own.passed()) {
+            own.lines().stream().filter(line -> !line.point().isEmpty()).forEach(System.out::println);
+        }
         own.require();
     }
 }

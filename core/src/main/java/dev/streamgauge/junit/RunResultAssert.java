@@ -1,13 +1,17 @@
 package dev.streamgauge.junit;
 
+import static dev.streamgauge.internal.plan.WorkloadSettings.GOODPUT_LIMITS;
+
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.internal.Checks;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.judge.Judge;
 import dev.streamgauge.internal.judge.LimitCheck;
 import dev.streamgauge.internal.judge.Miss;
 import dev.streamgauge.internal.judge.Objectives;
 import dev.streamgauge.internal.measure.Summaries;
+import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.result.Goodput;
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
@@ -49,7 +53,7 @@ public final class RunResultAssert extends SummaryAssert<RunResultAssert, RunRes
     /** From 0 to 1. Also fails if the run is incomplete. */
     public RunResultAssert hasFailureRateAtMost(double share) {
         return check(
-                new Judge(new Objectives(Map.of(), share))
+                new Judge(new Objectives(Map.of(), share, false))
                         .faultsOf(Point.of(actual)).stream()
                                 .allMatch(fault -> fault.reason() == Miss.Reason.CHECK_FAILED),
                 "a complete run with a failure rate of at most " + Text.plain(share),
@@ -71,10 +75,13 @@ public final class RunResultAssert extends SummaryAssert<RunResultAssert, RunRes
 
     /** Counts only the requests that met every limit. */
     public RunResultAssert hasGoodputAtLeast(Goodput limits, double requestsPerSecond) {
-        double goodput = actual.goodput(limits);
-        return check(
-                actual.isComplete() && goodput >= requestsPerSecond,
-                "a goodput of at least " + Text.plain(requestsPerSecond) + " req/s",
-                "it was " + Text.decimals(goodput, 2) + " req/s");
+        if (Specs.of(limits).byLatency().isEmpty()) {
+            return hasAtLeast(Metric.REQUEST_THROUGHPUT, requestsPerSecond);
+        }
+        RunPlan plan = RunPlan.of(actual)
+                .changingWorkloads(
+                        part -> part.with(GOODPUT_LIMITS, Specs.of(limits).byLatency()));
+        return compare(
+                Summaries.withPlan(actual, plan), Metric.GOODPUT, LimitCheck.Relation.AT_LEAST, requestsPerSecond);
     }
 }

@@ -30,8 +30,8 @@ import org.opentest4j.TestAbortedException;
  * }</pre>
  *
  * <p>Tests may also take the {@link RunningServer} as a parameter. One that has died is replaced before the next test.
- * If this machine lacks the engine or the GPUs, the tests are skipped with the reason, unless the JUnit configuration
- * parameter or system property {@code streamgauge.failOnSkip} is true.
+ * If this machine lacks the engine or the GPUs, the tests fail if the variable {@code CI} is set, and are otherwise skipped with the
+ * reason. The JUnit configuration parameter or system property {@code streamgauge.failOnSkip} overrides that.
  */
 public final class ServerExtension
         implements BeforeAllCallback, BeforeEachCallback, AfterAllCallback, ParameterResolver {
@@ -84,8 +84,8 @@ public final class ServerExtension
             return slot(context).serverFor(launcher, shared ? sharedKey() : this);
         } catch (LaunchException e) {
             if (e.isMissingRequirement()
-                    && !context.getConfigurationParameter("streamgauge.failOnSkip", Boolean::parseBoolean)
-                            .orElse(false)) {
+                    && !SkipPolicy.failsOnMissingRequirement(
+                            context.getConfigurationParameter(SkipPolicy.PROPERTY), System.getenv())) {
                 throw new TestAbortedException(e.getMessage(), e);
             }
             throw e;

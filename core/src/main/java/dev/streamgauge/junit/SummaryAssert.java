@@ -4,10 +4,12 @@ import dev.streamgauge.bench.Gate;
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Results;
 import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.folder.BaselineFile;
 import dev.streamgauge.internal.folder.Verdicts;
 import dev.streamgauge.internal.judge.Baseline;
+import dev.streamgauge.internal.judge.Decision;
 import dev.streamgauge.internal.judge.LimitCheck;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
@@ -16,7 +18,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.OptionalDouble;
 import org.assertj.core.api.AbstractAssert;
 
 /**
@@ -27,8 +28,16 @@ import org.assertj.core.api.AbstractAssert;
  * @param <A> what it is about
  */
 public class SummaryAssert<S extends SummaryAssert<S, A>, A extends Summary> extends AbstractAssert<S, A> {
+    private boolean allowsUndecided;
+
     SummaryAssert(A actual, Class<?> selfType) {
         super(actual, selfType);
+    }
+
+    /** Lets the limits and gates that follow pass where the run's evidence does not decide them. By default that fails the test. */
+    public S allowUndecided() {
+        allowsUndecided = true;
+        return myself;
     }
 
     /** In the metric's unit. A figure that the run lacks fails. */
@@ -69,14 +78,14 @@ public class SummaryAssert<S extends SummaryAssert<S, A>, A extends Summary> ext
      */
     public S hasNoRegressionFrom(Path baseline, Metric metric, double allowedLoss) {
         String expected = "no regression from " + baseline;
-        Gate gate = Gate.on(metric, allowedLoss);
+        Gate strict = Gate.on(metric, allowedLoss);
+        Gate gate = allowsUndecided ? strict.allowUndecided() : strict;
         Baseline kept = Baseline.at(baseline);
         if (kept.records()) {
             Verdicts recorded = kept.record(
                     Results.of(List.of(Point.of(actual))),
-                    actual.scores().get(metric).isEmpty()
-                            ? List.of()
-                            : Copies.plus(List.copyOf(actual.scores().metrics()), metric),
+                    Specs.of(gate),
+                    Copies.plus(List.copyOf(actual.scores().metrics()), metric),
                     name -> true);
             return check(recorded.passed(), "a run that can be a baseline", recorded.toString());
         }
@@ -104,13 +113,15 @@ public class SummaryAssert<S extends SummaryAssert<S, A>, A extends Summary> ext
     }
 
     S compare(Metric metric, LimitCheck.Relation relation, double bound) {
-        OptionalDouble value = actual.scores().get(metric);
+        return compare(actual, metric, relation, bound);
+    }
+
+    S compare(Summary run, Metric metric, LimitCheck.Relation relation, double bound) {
+        Decision decision = new LimitCheck(metric, relation, bound, Point.of(run)).decide(1);
         return check(
-                new LimitCheck(metric, relation, bound, Point.of(actual)).isMet(),
+                decision.status() == Verdicts.Status.PASS || (decision.isUndecided() && allowsUndecided),
                 metric + " " + relation + " " + Text.plain(bound) + " " + metric.unit(),
-                value.isPresent()
-                        ? "it was " + Text.figure(value.getAsDouble()) + " " + metric.unit()
-                        : "the run has no such figure");
+                (decision.isUndecided() ? "that is undecided: " : "it missed ") + decision.text());
     }
 
     S check(boolean holds, String expected, String found) {

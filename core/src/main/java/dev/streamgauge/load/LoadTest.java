@@ -2,6 +2,7 @@ package dev.streamgauge.load;
 
 import static dev.streamgauge.internal.plan.ClientSettings.*;
 import static dev.streamgauge.internal.plan.ServerSettings.ENGINE;
+import static dev.streamgauge.internal.plan.WorkloadSettings.SEED;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Checks;
@@ -19,7 +20,7 @@ import dev.streamgauge.internal.plan.SimulatorSettings;
 import dev.streamgauge.internal.run.LoadSpec;
 import dev.streamgauge.internal.run.LoadTestRun;
 import dev.streamgauge.internal.setting.Setting;
-import dev.streamgauge.internal.spec.DatasetSpec;
+import dev.streamgauge.internal.spec.SampleSizes;
 import dev.streamgauge.internal.spec.WorkloadPart;
 import dev.streamgauge.internal.store.Journal;
 import dev.streamgauge.result.Metric;
@@ -67,6 +68,11 @@ public final class LoadTest extends SpecHolder<LoadSpec> {
     /** The share of the requests that may fail without the result failing its objectives, from 0 (the default) to 1. */
     public LoadTest maxFailureRate(double share) {
         return with(MAX_FAILURE_RATE, share);
+    }
+
+    /** Lets an objective or a gate pass that the evidence does not decide. By default that is not a pass. */
+    public LoadTest allowUndecided() {
+        return with(ALLOW_UNDECIDED, true);
     }
 
     /** Empties vLLM's prefix cache just before the measured requests. The server needs {@code VLLM_SERVER_DEV_MODE=1}. */
@@ -168,8 +174,15 @@ public final class LoadTest extends SpecHolder<LoadSpec> {
      *
      * @throws EndpointException if the server is unreachable or would refuse every request
      * @throws WorkloadException if the dataset or tokenizer cannot be read, or the workload cannot be sent
+     * @throws IllegalArgumentException if the stated count of requests could never show an objective
      */
     public RunResult run() {
+        // An iteration or a shard is judged together with others.
+        if (!spec().workload().isLengthOpen()
+                && !spec().settings().has(ITERATION)
+                && !spec().settings().has(SHARD)) {
+            SampleSizes.requireEnough(spec().workload(), 1, spec().settings());
+        }
         try {
             return new LoadTestRun(withImpliedObservers(spec())).run();
         } catch (EndpointRefusal refusal) {
@@ -203,7 +216,11 @@ public final class LoadTest extends SpecHolder<LoadSpec> {
         boolean isLong = test.workload().parts().stream()
                 .map(WorkloadPart::duration)
                 .anyMatch(duration -> duration != null && duration.toMinutes() >= 1);
-        return (isLong || test.workload().anyDataset(DatasetSpec::reusesPrefixes))
+        boolean mayBeCached = test.workload().parts().stream()
+                .anyMatch(part -> part.settings().has(SEED)
+                        || !part.dataset().makesUpText()
+                        || part.dataset().reusesPrefixes());
+        return (isLong || mayBeCached)
                 && !test.get(SKIP_CHECKS)
                 && test.shard().count() == 1
                 && test.endpoint().replicas().isEmpty()

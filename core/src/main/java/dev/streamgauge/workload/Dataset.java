@@ -87,6 +87,11 @@ public interface Dataset {
         /** Differs from one iteration or workload to the next, and never depends on the server. */
         long seed();
 
+        /** The seed for made-up text. It is new in each run unless the workload states a seed, so that no prefix cache has seen the text. */
+        default long textSeed() {
+            return seed();
+        }
+
         /** How many requests the run will take, warm-ups included; empty if it takes as many as it can. */
         OptionalInt count();
 

@@ -110,12 +110,15 @@ public final class Workload extends SpecHolder<WorkloadSpec> {
         return with(WARMUPS, count);
     }
 
-    /** Prompts and send times follow from this seed, the iteration and the rest of the workload. */
+    /**
+     * Repeats the very same prompts and send times, which follow from this seed, the iteration and the rest of the workload. Without
+     * a seed the lengths and times repeat, and made-up text is fresh in each run, so that it misses the server's prefix cache.
+     */
     public Workload seed(long seed) {
         return with(SEED, new WorkloadSettings.Seed(seed, false));
     }
 
-    /** Picks a seed now, for a server that may have cached earlier runs. The result records it. */
+    /** Picks a seed now, so that the lengths, the send times and a file's sample differ from earlier runs too. The result records it. */
     public Workload randomSeed() {
         return with(SEED, WorkloadSettings.Seed.random());
     }

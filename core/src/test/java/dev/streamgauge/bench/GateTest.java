@@ -69,13 +69,14 @@ class GateTest {
     }
 
     @Test
-    void theMeasuredChangeDecidesAndTheVerdictIsPrintedBesideIt() {
-        assertThat(GATE.check(point("a", 1000), point("a", 950)).passed()).isTrue();
-        assertThatThrownBy(GATE.check(point("a", 1000), point("a", 949))::require)
+    void aLossOfExactlyTheAllowancePassesAndARunOfOneRequestDecidesNothing() {
+        assertThat(GATE.check(point("a", 1000, 1000, 1000), point("a", 950, 950, 950))
+                        .passed())
+                .isTrue();
+        assertThatThrownBy(GATE.check(point("a", 1000, 1000, 1000), point("a", 949, 949, 949))::require)
                 .isInstanceOf(AssertionError.class)
-                .hasMessageContainingAll("FAIL a", "-5.1%, inconclusive");
-        assertThatThrownBy(GATE.check(point("a", 800, 1200), point("a", 700, 1100))::require)
-                .hasMessageContainingAll("-10.0% +/- ", "inconclusive");
+                .hasMessageContainingAll("FAIL a", "-5.1%");
+        assertThat(GATE.check(point("a", 1000), point("a", 1000)).isUndecided()).isTrue();
     }
 
     @Test
@@ -83,11 +84,9 @@ class GateTest {
         Point good = point("a", 1000);
         Map<Gate.Outcome, String> reports = Map.of(
                 GATE.check(results(), results()),
-                "nothing ran",
+                "judged nothing",
                 GATE.check(results(good, point("b", 1)), results(good)),
                 "b did not run",
-                GATE.check(results(good), results(good, point("b", 1))),
-                "b has no baseline",
                 GATE.check(good, new PointData("a", Map.of(), List.of(), Unfinished.failed("no GPU"), List.of())),
                 "because it failed: no GPU",
                 GATE.check(good, Point.of(run(1000, false, false, "d"))),
@@ -101,7 +100,8 @@ class GateTest {
                 GATE.check(point("a", 0), good),
                 "is zero");
 
-        assertThat(GATE.check(results(good), results(point("a", 1000))).passed())
+        assertThat(GATE.check(results(point("a", 1000, 1001)), results(point("a", 1000, 1001)))
+                        .passed())
                 .isTrue();
         reports.forEach((report, words) -> assertThatThrownBy(report::require).hasMessageContaining(words));
         assertThatThrownBy(() -> Gate.on(Metric.OUTPUT_THROUGHPUT, 5)).hasMessageContaining("0.05 for 5%");
@@ -130,8 +130,8 @@ class GateTest {
     void beyondNoiseOnlyAChangeThatIsBothLargeAndClearFails() {
         Gate calm = GATE.beyondNoise(8);
 
-        assertThat(calm.check(point("a", 800, 1200), point("a", 700, 1100)).toString())
-                .contains("pass", "within the noise");
+        assertThat(calm.check(point("a", 800, 1200), point("a", 700, 1100)).isUndecided())
+                .isTrue();
         assertThat(calm.check(point("a", 999, 1001), point("a", 969, 971)).passed())
                 .isTrue();
         assertThat(calm.check(point("a", 999, 1001), point("a", 899, 901)).toString())
@@ -142,8 +142,7 @@ class GateTest {
     void theForksThatAreNeededFollowFromTheAllowance() {
         Point noisy = point("a", 950, 1000, 1050);
 
-        assertThat(GATE.check(noisy, point("a", 951, 1001, 1051)).toString())
-                .containsPattern("about 1?\\d forks a side would tell");
+        assertThat(GATE.check(noisy, point("a", 951, 1001, 1051)).toString()).containsPattern("About 1?\\d forks");
         assertThat(Gate.on(Metric.OUTPUT_THROUGHPUT, 0.5)
                         .check(noisy, point("a", 951, 1001, 1051))
                         .toString())

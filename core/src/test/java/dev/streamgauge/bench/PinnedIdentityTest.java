@@ -1,6 +1,7 @@
 package dev.streamgauge.bench;
 
 import dev.streamgauge.Pinned;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.load.Endpoint;
 import dev.streamgauge.load.LoadTest;
 import dev.streamgauge.load.ScriptedServer;
@@ -28,7 +29,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Baselines are comparable only while the same settings send the same bytes, and resuming needs the same point ids. */
+/** A stated seed must go on sending the same bytes, and resuming needs the same point ids. */
 class PinnedIdentityTest {
     private static final Workload RANDOM =
             Workload.of(Dataset.random(6, 3)).requests(2).maxConcurrency(1);
@@ -85,8 +86,9 @@ class PinnedIdentityTest {
                                 List.of(Request.ofMessages(List.of(Message.of("system", "s"), Message.user("u")), 3))))
                         .chat());
         try (ScriptedServer server = server()) {
-            workloads.forEach(workload -> server.run(workload.maxConcurrency(1)));
-            LoadTest.of(Endpoint.of(server.url() + "/gateway/v1").model("m").apiKey("key"), RANDOM)
+            workloads.forEach(workload ->
+                    server.run(workload.seed(Specs.of(workload).plan().seed()).maxConcurrency(1)));
+            LoadTest.of(Endpoint.of(server.url() + "/gateway/v1").model("m").apiKey("key"), RANDOM.seed(0))
                     .iteration(3)
                     .run();
 
@@ -115,7 +117,7 @@ class PinnedIdentityTest {
     void forksWarmupsTwinsAndProbesGetTheSamePromptsInTheSameOrder() throws IOException {
         try (ScriptedServer server = server()) {
             Launcher launcher = () -> RunningServer.of(server.endpoint(), () -> {});
-            Workload one = RANDOM.requests(1);
+            Workload one = RANDOM.requests(1).seed(0);
             Runner.of(List.of(
                             Scenario.of(launcher, one).named("a"),
                             Scenario.of(launcher, one).named("twin")))

@@ -42,6 +42,7 @@ class PlanCompositionTest {
                 .warmupIterations(0)
                 .iterations(1)
                 .out(folder)
+                .reuse()
                 .onProgress(line -> {})
                 .run();
     }
@@ -138,7 +139,8 @@ class PlanCompositionTest {
     @Test
     void goodputAndTimeToFirstAnswerAreObjectivesLikeAnyOther() throws IOException {
         try (RunningServer server = RunnerTest.QUICK.start()) {
-            RunResult result = server.loadTest(LOAD.goodput(Goodput.limits().e2el(Duration.ofHours(1))))
+            RunResult result = server.loadTest(
+                            LOAD.requests(40).goodput(Goodput.limits().e2el(Duration.ofHours(1))))
                     .slo(Metric.GOODPUT, 1e-9)
                     .slo(Latency.TIME_TO_FIRST_ANSWER.median(), 1e9)
                     .journal(folder.resolve("run.journal"))
@@ -168,8 +170,9 @@ class PlanCompositionTest {
 
     @Test
     void capacityAndASearchAgreeOnAllowedFailures() {
-        Results results =
-                sweep(Scenario.of(RunnerTest.QUICK.fault(Fault.httpStatus(500).every(20)), LOAD.requests(40)));
+        Results results = sweep(Scenario.of(
+                RunnerTest.QUICK.fault(Fault.httpStatus(500).every(20)),
+                LOAD.requests(40).maxConcurrency(2)));
         Capacity capacity = Capacity.of(results).demand(1).gpuPrice(1).gpus(1);
 
         assertThat(capacity.slo(Metric.FAILURE_RATE, 0.10).options()).hasSize(1);

@@ -263,7 +263,7 @@ class RunnerTest {
                 .extracting(Finding::kind)
                 .contains(Finding.Kind.SIMULATED)
                 .doesNotContain(Finding.Kind.EVALUATION_FAILED);
-        assertThatThrownBy(runner::run).hasMessageContaining("cannot be mixed");
+        assertThatThrownBy(runner.reuse()::run).hasMessageContaining("cannot be mixed");
     }
 
     @Test

@@ -28,6 +28,7 @@ import dev.streamgauge.workload.Workload;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -54,7 +55,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class StaleResultsTest {
     private static final Simulator QUICK = Simulator.create().fixedTiming(ofMillis(2), ofMillis(1));
     private static final Workload LOAD = Workload.of(Dataset.random(4, 2)).requests(2);
-    private static final Gate LENIENT = Gate.on(Metric.OUTPUT_THROUGHPUT, 0.999);
+    private static final Gate LENIENT = Gate.on(Metric.OUTPUT_TOKENS, 0.5);
 
     @TempDir
     Path folder;
@@ -78,7 +79,7 @@ class StaleResultsTest {
     }
 
     @Test
-    void aGateMeasuresAgainWhatMayHaveChangedUnseen() throws IOException {
+    void aFinishedSweepIsMeasuredAgainUnlessItsReuseIsAskedFor() throws IOException {
         AtomicReference<Simulator> behind = new AtomicReference<>(QUICK);
         Scenario own = Scenario.of(() -> behind.get().start(), LOAD);
         Gate gate = Gate.on(Metric.FAILURE_RATE, 0).and(Metric.OUTPUT_TOKENS, 0);
@@ -86,8 +87,8 @@ class StaleResultsTest {
         runner("out", own).run();
         behind.set(QUICK.fault(Fault.errorEvent().every(2)));
 
-        assertThat(LENIENT.check(baseline, runner("out", own).run()).toString())
-                .containsPattern("FAIL .* was not measured now");
+        assertThat(gate.check(baseline, runner("out", own).reuse().run()).passed())
+                .isTrue();
         assertThat(runner("out", own).runGated(gate, folder.resolve("baseline")).passed())
                 .isFalse();
         assertThat(files("out", "fork-.*"))
@@ -114,6 +115,27 @@ class StaleResultsTest {
                         .toString())
                 .containsPattern("pass first \\(simulated\\) \\(reused from \\d{4}-\\d\\d-\\d\\d \\d\\d:\\d\\d UTC\\),")
                 .contains("pass second (simulated),");
+    }
+
+    @Test
+    void aSweepThatIsInterruptedAfterAFinishedOneResumesWithNoneOfThatOnesRuns() {
+        AtomicBoolean interrupt = new AtomicBoolean();
+        Scenario first = Scenario.of(QUICK::start, LOAD).named("first").tearDown(server -> {
+            if (interrupt.getAndSet(false)) {
+                Thread.currentThread().interrupt();
+            }
+        });
+        Scenario second = Scenario.of(QUICK::start, LOAD).named("second");
+        Results finished = runner("out", first, second).run();
+        interrupt.set(true);
+        Results stopped = runner("out", first).run();
+        Thread.interrupted();
+        Results resumed = runner("out", first, second).run();
+        BiFunction<Results, String, Instant> start =
+                (results, name) -> results.point(name).runs().get(0).startedAt();
+
+        assertThat(start.apply(resumed, "first")).isEqualTo(start.apply(stopped, "first"));
+        assertThat(start.apply(resumed, "second")).isAfter(start.apply(finished, "second"));
     }
 
     @Test
@@ -156,7 +178,7 @@ class StaleResultsTest {
     @Test
     void aBaselineWhoseBodyWasInAnotherOrderOrPartlyHiddenIsStillAlike() {
         Function<String, Point> sent = body -> Point.of(new ListedSummary(
-                Scores.of(Map.of(Metric.OUTPUT_THROUGHPUT, 1.0)),
+                Scores.of(Map.of(Metric.OUTPUT_TOKENS, 1.0)),
                 RunPlan.ofWorkload(Settings.NONE.withWritten(EXTRA_BODY, "the body", body)),
                 Map.of(),
                 List.of()));
@@ -174,6 +196,7 @@ class StaleResultsTest {
     void aRunIsNotReusedOnceItsCountOfGpusHasChanged() {
         IntFunction<RunResult> on =
                 gpus -> runner("out", Scenario.of(Vllm.serve("m").gpus(gpus), LOAD))
+                        .reuse()
                         .simulate()
                         .run()
                         .point()

@@ -8,8 +8,7 @@ import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.compare.ChangePoints;
 import dev.streamgauge.internal.compare.Mean;
 import dev.streamgauge.internal.compare.Pareto;
-import dev.streamgauge.internal.compare.Welch;
-import dev.streamgauge.internal.measure.PercentileRule;
+import dev.streamgauge.internal.spec.SampleSizes;
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.Scores;
@@ -77,16 +76,24 @@ class StatisticsTest {
         assertThat(claimed / 4000.0).isBetween(0.005, 0.06);
     }
 
-    /** From SciPy 1.17.1: stats.t.interval, and stats.ttest_ind(b, a, equal_var=False). */
+    /** From SciPy 1.17.1: stats.t.interval, and stats.ttest_ind_from_stats on the logarithms of the means with their relative deviations. */
     @Test
     void intervalsAndWelchsTestEqualSciPys() {
         Mean a = forks(4929.0, 4901.5, 4950.25, 4912.75);
-        Welch welch = Welch.of(a, forks(4866.0, 4790.5, 4888.0, 4851.25, 4820.0));
+        Comparison comparison = compare(a, forks(4866.0, 4790.5, 4888.0, 4851.25, 4820.0));
 
         assertThat(a.mean() + a.error().orElseThrow()).isCloseTo(4957.071287162671, within(1e-6));
-        assertThat(welch.degreesOfFreedom()).isCloseTo(6.386092430554458, within(1e-9));
-        assertThat(welch.pValue()).isCloseTo(0.006459934984828697, within(1e-10));
-        assertThat(welch.difference() - welch.error()).isCloseTo(-128.90312986964582, within(1e-6));
+        assertThat(comparison.pValue().orElseThrow()).isCloseTo(0.0066773354174452975, within(1e-10));
+        assertThat(comparison.lowerBound().orElseThrow()).isCloseTo(-0.026105420933147012, within(1e-9));
+    }
+
+    @Test
+    void theIntervalOfARatioAllowsForTheNoiseOfItsBase() {
+        Comparison comparison = compare(forks(355.6, 420, 484.4), forks(1825.6, 1890, 1954.4));
+
+        assertThat(comparison.change()).isCloseTo(3.5, within(1e-9));
+        assertThat(comparison.lowerBound().orElseThrow()).isBetween(2.0, 2.4);
+        assertThat(comparison.upperBound().orElseThrow()).isBetween(5.0, 5.8);
     }
 
     @Test
@@ -130,9 +137,9 @@ class StatisticsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"99, 0, 459", "99, 1, 662", "90, 0, 44", "50, 0, 7"})
-    void aPercentileNeedsAsManyRequestsAsMlperfAsks(double percent, long over, long needed) {
-        assertThat(PercentileRule.needed(percent, over)).isEqualTo(needed);
+    @CsvSource({"99, 459", "90, 44", "50, 7"})
+    void aPercentileNeedsAtLeastAsManyRequestsAsMlperfAsks(double percent, long needed) {
+        assertThat(SampleSizes.minimumFor(percent)).isEqualTo(needed);
     }
 
     @Test
@@ -158,12 +165,6 @@ class StatisticsTest {
                         Metric.TOKENS_PER_USER, 999.0, Metric.TOKENS_PER_GPU, 999.0, Metric.FAILURE_RATE, 0.01)));
 
         assertThat(Pareto.frontier(List.copyOf(points.keySet()), points::get)).containsExactly("tp8 c4", "tp8 c1");
-    }
-
-    @ParameterizedTest
-    @CsvSource({"99, 0, 459", "99, 1, 662", "90, 0, 44", "90, 1, 64"})
-    void aPercentileNeedsTheRequestsOfMlperfsRule(double percent, long over, long needed) {
-        assertThat(PercentileRule.needed(percent, over)).isEqualTo(needed);
     }
 
     @Test

@@ -9,6 +9,7 @@ import dev.streamgauge.Pinned;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.JsonFields;
 import dev.streamgauge.internal.Specs;
+import dev.streamgauge.internal.compare.FigureWithError;
 import dev.streamgauge.internal.folder.Verdicts;
 import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.store.StoredFormat;
@@ -30,6 +31,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -131,7 +133,7 @@ class StoredFormatsTest {
                         .estimate(Latency.TTFT.median())
                         .orElseThrow()
                         .mean())
-                .isCloseTo(6.542344, within(1e-9));
+                .isCloseTo(2.936003, within(1e-9));
     }
 
     @Test
@@ -230,5 +232,31 @@ class StoredFormatsTest {
                                 plain.ignoreEos().temperature(0).topP(0.9).topK(5)))
                 .flatMap(workloads -> workloads)
                 .toList();
+    }
+
+    @Test
+    void aGatedSweepAndItsBaselineOfVersion3Open(@TempDir Path folder) throws IOException {
+        Path version3 = VERSION_2.resolveSibling("v3");
+        Point point = Results.load(version3.resolve("sweep")).point();
+        Point recorded = Results.load(version3.resolve("baseline.json")).point();
+        Path file;
+        try (Stream<Path> files = Files.walk(version3)) {
+            file = files.filter(each -> each.endsWith("fork-1-iteration-1.json"))
+                    .findFirst()
+                    .orElseThrow();
+        }
+        RunResult.load(file).save(folder.resolve("again.json"));
+
+        assertNothingIsLost(file, folder.resolve("again.json"));
+        assertThat(point.runs().get(0).plan().objectives()).isEqualTo(Map.of(Latency.TTFT.percentile(99), 500.0));
+        assertThat(point.runs().get(0).plan().requestRate()).hasValue(100);
+        assertThat(Verdicts.savedIn(version3.resolve("sweep")).having(Verdicts.Status.ALLOWED))
+                .isNotEmpty();
+        assertThat(FigureWithError.of(recorded, Metric.OUTPUT_THROUGHPUT)
+                        .orElseThrow()
+                        .standardError())
+                .isPositive();
+        assertThat(Gate.on(Metric.OUTPUT_TOKENS, 0).check(recorded, point).passed())
+                .isTrue();
     }
 }

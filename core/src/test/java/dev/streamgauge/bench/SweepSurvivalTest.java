@@ -9,7 +9,6 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.streamgauge.internal.folder.RunFiles;
 import dev.streamgauge.internal.folder.SweepIndex;
-import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.Scores;
 import dev.streamgauge.result.Summary;
@@ -82,8 +81,10 @@ class SweepSurvivalTest {
     void aWidenedSweepRunsOnlyItsNewPointsAndTheFolderLoadsWhole() throws IOException {
         sweep(QUICK, LOAD, folder, 4, 8).onProgress(line -> {}).run();
 
-        Results widened =
-                sweep(QUICK, LOAD, folder, 1, 4, 8).onProgress(output::add).run();
+        Results widened = sweep(QUICK, LOAD, folder, 1, 4, 8)
+                .reuse()
+                .onProgress(output::add)
+                .run();
 
         assertThat(output).contains("# Reusing 8 iterations; 2 of 3 points need no more");
         assertThat(iterationsRun()).isEqualTo(4);
@@ -103,8 +104,8 @@ class SweepSurvivalTest {
                         .isClean())
                 .isFalse();
         behind.set(QUICK);
-
         assertThat(sweep(launcher, LOAD, folder, 1)
+                        .reuse()
                         .onProgress(output::add)
                         .run()
                         .point()
@@ -205,7 +206,7 @@ class SweepSurvivalTest {
         nightly.run();
         StandIn.script(folder, "vllm", "export VERSION=0.18.0\n" + StandIn.shellCommand());
 
-        assertThatThrownBy(nightly::run)
+        assertThatThrownBy(nightly.reuse()::run)
                 .isInstanceOf(IllegalStateException.class)
                 .hasMessageContaining("server.version was \"0.17.0\" and is now \"0.18.0\"");
     }
@@ -286,11 +287,11 @@ class SweepSurvivalTest {
     void aWrongBaselineIsFoundBeforeAnyServerStarts() {
         Path baseline = folder.resolve("out");
         sweep(QUICK, LOAD, folder, 1, 2).onProgress(line -> {}).run();
-        Gate gate = Gate.on(Latency.TTFT.median(), 1e6);
+        Gate gate = Gate.on(Metric.OUTPUT_TOKENS, 0.5);
         Runner nightly = sweep(QUICK, LOAD, folder.resolve("nightly"), 1, 2, 3).onProgress(output::add);
 
         assertThatThrownBy(() -> nightly.runGated(gate, folder.resolve("none"))).hasMessageContaining("no such file");
-        assertThatThrownBy(() -> nightly.runGated(gate, baseline))
+        assertThatThrownBy(() -> nightly.only("cap=3").runGated(gate, baseline))
                 .hasMessageContaining("no clean runs of [scenario[cap=3]]");
         assertThatThrownBy(() -> nightly.out(baseline).runGated(gate, baseline))
                 .hasMessageContaining("compared with themselves");

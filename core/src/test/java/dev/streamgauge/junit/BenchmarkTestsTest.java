@@ -85,6 +85,6 @@ class BenchmarkTestsTest {
         assertThat(outcomes.get(1)).contains("worse than its baseline");
         assertThat(Results.load(folder.resolve("out2")).points())
                 .extracting(point -> point.forks().size())
-                .containsExactly(2, 3);
+                .containsExactly(2, 4);
     }
 }

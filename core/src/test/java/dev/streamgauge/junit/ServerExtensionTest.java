@@ -98,6 +98,7 @@ class ServerExtensionTest {
             SEEN.add(running);
             RunResultAssert.assertThat(server.run(LOAD))
                     .hasNoFailures()
+                    .allowUndecided()
                     .hasPercentileBelow(Latency.TTFT, 99, ofSeconds(60))
                     .hasOutputThroughputAtLeast(0.1)
                     .hasGoodputAtLeast(Goodput.limits(), 0.01)
@@ -195,7 +196,7 @@ class ServerExtensionTest {
                 .contains("There is no baseline at", "STREAMGAUGE_RECORD=1", "result.save");
         assertThat(outcomes.get(1))
                 .startsWith("FAILED")
-                .containsPattern("ttft.p0: 50.00 ms to \\d{3,}.\\d\\d ms, \\+")
+                .containsPattern("ttft.p0: 50.00 ms to \\d{3,}.\\d\\d ms")
                 .contains("Serving Benchmark Result");
     }
 
@@ -214,12 +215,12 @@ class ServerExtensionTest {
         }
         assertThatThrownBy(run::hasNoWarnings).hasMessageContaining("failures");
         assertThatThrownBy(() -> run.hasPercentileBelow(Latency.TTFT, 99, ofMillis(5)))
-                .hasMessageStartingWith("Expected ttft.p99 below 5 ms, but it was ");
+                .hasMessageStartingWith("Expected ttft.p99 below 5 ms, but it missed ");
         assertThatThrownBy(() -> run.hasPercentileBelow(Latency.TTFT, 0.99, ofSeconds(60)))
                 .hasMessageContaining("99 for p99");
         assertThatThrownBy(() -> run.hasOutputThroughputAtLeast(1e9)).hasMessageContaining("at least 1000000000 tok/s");
         assertThatThrownBy(() -> run.hasGoodputAtLeast(Goodput.limits().ttft(ofMillis(1)), 1))
-                .hasMessageContaining("it was 0.00 req/s");
+                .hasMessageContaining("0.00 req/s");
         assertThatThrownBy(() -> run.hasAtMost(Metric.GPU_POWER, 700)).hasMessageContaining("no such figure");
         assertThatThrownBy(() -> run.hasFinding(Finding.Kind.RESENT)).hasMessageContaining("the finding resent");
         assertThatThrownBy(() -> run.hasNoFinding(Finding.Kind.FAILURES)).hasMessageContaining("no finding failures");

@@ -282,7 +282,8 @@ class ConversationsTest {
             LoadTest test = LoadTest.of(
                     server.endpoint(),
                     Workload.of(Dataset.conversations(Dataset.random(1000, 4), 2))
-                            .requests(2));
+                            .requests(2)
+                            .seed(0));
             test.run();
 
             assertThat(test.run().findings())

@@ -221,6 +221,7 @@ class GatewayTest {
                     .extracting(ScriptedServer.Call::line)
                     .containsExactly(
                             "GET /openai/v1/models?api-version=7 HTTP/1.1",
+                            "GET /openai/metrics HTTP/1.1",
                             "POST /openai/v1/responses?api-version=7 HTTP/1.1");
         }
     }

@@ -82,7 +82,8 @@ class PreflightTest {
 
             assertThat(server.calls())
                     .extracting(ScriptedServer.Call::line)
-                    .containsExactly("GET /v1/models HTTP/1.1", "POST /v1/completions HTTP/1.1");
+                    .containsExactly(
+                            "GET /v1/models HTTP/1.1", "GET /metrics HTTP/1.1", "POST /v1/completions HTTP/1.1");
             assertThat(server.completionCalls().get(0).body()).contains("\"model\":\"first\"");
         }
     }

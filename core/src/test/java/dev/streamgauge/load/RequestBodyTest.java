@@ -4,17 +4,26 @@ import static dev.streamgauge.load.ScriptedServer.GOOD_STREAM;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.streamgauge.bench.Point;
 import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.compare.PointData;
+import dev.streamgauge.internal.samples.RequestRow;
+import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.RunResult;
 import dev.streamgauge.server.RunningServer;
+import dev.streamgauge.sim.Simulator;
 import dev.streamgauge.workload.Dataset;
 import dev.streamgauge.workload.Message;
+import dev.streamgauge.workload.RandomDataset;
 import dev.streamgauge.workload.Request;
 import dev.streamgauge.workload.Workload;
 import dev.streamgauge.workload.WorkloadException;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class RequestBodyTest {
@@ -48,9 +57,11 @@ class RequestBodyTest {
 
     @Test
     void warmUpsIterationsAndSweepPointsNeverShareAPrompt() throws IOException {
-        Workload load =
-                Workload.of(Dataset.random(32, 2)).requests(8).warmups(4).maxConcurrency(4);
-
+        Workload load = Workload.of(Dataset.random(32, 2))
+                .requests(8)
+                .warmups(4)
+                .maxConcurrency(4)
+                .seed(0);
         List<String> bodies = bodies(load, load, load.maxConcurrency(8));
 
         assertThat(bodies).hasSize(36).doesNotHaveDuplicates();
@@ -100,6 +111,45 @@ class RequestBodyTest {
             assertThat(result.inputTokens()).isEqualTo(3);
             assertThat(result.toString())
                     .contains("warning [input-mismatch]", "by -7", "warning [short-outputs]", "25%");
+        }
+    }
+
+    @Test
+    void withNoSeedEachRunHasFreshTextOfTheSameLengths() throws IOException {
+        RandomDataset varied =
+                Dataset.random(32, 2).inputTokens(20, 60).outputTokens(1, 9).sharedPrefix(8);
+        for (Dataset dataset : List.of(varied, Dataset.conversations(varied, 2))) {
+            Workload load = Workload.of(dataset).requests(6).maxConcurrency(1);
+            List<List<String>> bodies = new ArrayList<>();
+            List<List<?>> lengths = new ArrayList<>();
+            for (int run = 0; run < 2; run++) {
+                try (ScriptedServer server =
+                        ScriptedServer.completions(call -> call.write(ScriptedServer.GOOD_STREAM))) {
+                    lengths.add(server.run(load).requests().stream()
+                            .map(RequestRow.class::cast)
+                            .map(row -> List.of(row.plannedInputTokens, row.maxOutputTokens))
+                            .toList());
+                    bodies.add(server.completionCalls().stream()
+                            .map(ScriptedServer.Call::body)
+                            .toList());
+                }
+            }
+
+            assertThat(bodies.get(0)).isNotEmpty().doesNotContainAnyElementsOf(bodies.get(1));
+            assertThat(lengths.get(0)).isEqualTo(lengths.get(1));
+        }
+    }
+
+    @Test
+    void aSystemMessageThatAFilesPromptsShareIsAnExpectedHitAndASecondRunOfThemIsNot() {
+        List<Request> prompts = IntStream.range(0, 20)
+                .mapToObj(i -> Request.ofText("common words ".repeat(100) + ("own" + i + " ").repeat(200), 2))
+                .toList();
+        Workload load = Workload.of(Dataset.of(prompts)).maxConcurrency(1);
+        try (RunningServer server = Simulator.create().prefixCaching(true).start()) {
+            assertThat(Stream.of(server.run(load), server.run(load))
+                            .map(run -> PointData.warns(Point.of(run), Finding.Kind.PREFIX_CACHE)))
+                    .containsExactly(false, true);
         }
     }
 }

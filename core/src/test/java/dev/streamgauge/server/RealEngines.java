@@ -6,12 +6,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.streamgauge.bench.Point;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Waits;
+import dev.streamgauge.internal.observer.MetricsMonitor;
 import dev.streamgauge.internal.process.ProcessTable;
 import dev.streamgauge.load.Endpoint;
 import dev.streamgauge.load.LoadTest;
 import dev.streamgauge.result.Finding;
+import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
 import dev.streamgauge.workload.Api;
@@ -27,6 +30,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** What the tests on real engines share. .ci/run and .ci/real install the engines. */
 public final class RealEngines {
@@ -89,6 +93,37 @@ public final class RealEngines {
                 assertThat(counted)
                         .isCloseTo(result.scores().get(Metric.CACHE_HIT_RATE).orElseThrow(), within(0.001));
             }
+        }
+    }
+
+    /** The same test twice must miss the cache, unless it states a seed or sends a file. Its hits must then keep it from passing. */
+    public static void checkRepeatedTests(RunningServer server, Path folder) throws IOException {
+        Workload random = Workload.of(Dataset.random(256, 2))
+                .requests(8)
+                .maxConcurrency(2)
+                .ignoreEos();
+        Path file = Files.write(
+                folder.resolve("prompts.jsonl"),
+                IntStream.range(0, 8)
+                        .mapToObj(i -> "{\"prompt\": \"" + (i + " word ").repeat(100) + "\", \"output_tokens\": 2}")
+                        .toList());
+        for (Workload load : List.of(
+                random,
+                random.seed(1),
+                Workload.of(Dataset.jsonl(file)).requests(8).maxConcurrency(2).ignoreEos())) {
+            LoadTest test =
+                    LoadTest.of(Endpoint.of(server.endpoint().url()), load).slo(Latency.TTFT.median(), 60_000);
+            // With fresh text nothing reads the server's metrics unasked.
+            LoadTest watched = load.equals(random) ? test.observe(new MetricsMonitor("/metrics")) : test;
+            List<RunResult> runs = List.of(watched.run(), watched.run());
+            List<Double> hitRates = runs.stream()
+                    .map(run -> run.scores().get(Metric.PREFIX_CACHE_HIT_RATE).orElseThrow())
+                    .toList();
+            System.out.println("Hit rates of the same test twice: " + hitRates);
+
+            assertThat(hitRates.get(0)).isZero();
+            assertThat(hitRates.get(1) == 0).isEqualTo(load.equals(random));
+            assertThat(runs).map(run -> Point.of(run).judge().passed()).containsExactly(true, load.equals(random));
         }
     }
 

@@ -8,10 +8,13 @@ import dev.streamgauge.sim.Simulator;
 import dev.streamgauge.workload.Dataset;
 import dev.streamgauge.workload.Workload;
 
-/** The trap: the same test run twice sends the same prompts, and the second time the server has them cached. */
+/** A test with a stated seed sends the same prompts when it is run twice, and the second time the server has them cached. */
 public class Example09WarmPrefixCache {
     public static void main(String[] args) {
-        Workload load = Workload.of(Dataset.random(8192, 4)).requests(8).maxConcurrency(1);
+        Workload load = Workload.of(Dataset.random(8192, 4))
+                .requests(8)
+                .maxConcurrency(1)
+                .seed(1);
         try (RunningServer server = Simulator.create().prefixCaching(true).start()) {
             LoadTest test = LoadTest.of(server.endpoint(), load);
             show("first run", test.run());

@@ -18,7 +18,8 @@ class Example11PerformanceTest {
 
     @Test
     void staysInteractive() {
-        Workload load = Workload.of(Dataset.random(256, 32)).requests(100).maxConcurrency(16);
+        // A p99 takes at least 459 requests to show.
+        Workload load = Workload.of(Dataset.random(256, 32)).requests(500).maxConcurrency(64);
 
         assertThat(server.run(load)).hasNoFailures().hasPercentileBelow(Latency.TTFT, 99, Duration.ofSeconds(10));
     }

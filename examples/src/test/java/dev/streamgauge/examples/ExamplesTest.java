@@ -111,7 +111,8 @@ class ExamplesTest {
 
     @Test
     void theSearchEndsBelowAFailingLoad() throws Throwable {
-        assertThat(outputOf(() -> Example10Search.main(null))).contains("it missed ttft.p99 at most 250");
+        assertThat(outputOf(() -> Example10Search.main(null)))
+                .contains("it missed ttft.p90 at most 250", "Highest passing load");
     }
 
     @Test
@@ -128,7 +129,7 @@ class ExamplesTest {
     }
 
     @Test
-    void aTraceEndsInAPrice() throws Throwable {
+    void aSearchEndsInAPrice() throws Throwable {
         assertThat(outputOf(() -> Example15Capacity.main(null))).containsPattern("\\d+ GPUs.* an hour");
     }
 

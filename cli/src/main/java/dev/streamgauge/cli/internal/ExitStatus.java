@@ -8,21 +8,30 @@ import picocli.CommandLine;
 
 /** Lists the exit statuses of the command, and maps verdicts and exceptions to them. */
 public enum ExitStatus {
-    SUCCEEDED(0),
+    SUCCEEDED(0, "passed"),
 
     /** The work ran and failed. */
-    FAILED(1),
+    FAILED(1, "failed"),
 
     /** The arguments or an input file were invalid. */
-    USAGE_ERROR(2);
+    USAGE_ERROR(2, "was refused"),
+    /** Nothing failed, but the evidence does not show that an objective or a gate holds. */
+    UNDECIDED(3, "is undecided");
 
     public final int code;
 
-    ExitStatus(int code) {
+    /** Words to follow "the run". */
+    public final String outcome;
+
+    ExitStatus(int code, String outcome) {
         this.code = code;
+        this.outcome = outcome;
     }
 
     public static ExitStatus of(Verdicts verdicts) {
+        if (verdicts.isUndecided()) {
+            return UNDECIDED;
+        }
         return verdicts.passed() ? SUCCEEDED : FAILED;
     }
 

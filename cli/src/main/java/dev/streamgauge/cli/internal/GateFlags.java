@@ -1,6 +1,9 @@
 package dev.streamgauge.cli.internal;
 
-import dev.streamgauge.internal.Checks;
+import static dev.streamgauge.internal.plan.ClientSettings.BUDGET_FORKS;
+
+import dev.streamgauge.internal.plan.ClientSettings;
+import dev.streamgauge.internal.setting.Settings;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -27,11 +30,13 @@ public final class GateFlags {
     @Option(
             names = "--beyond-noise",
             paramLabel = "FORKS",
-            description = "Fail only on a change beyond the noise too, and measure up to so many forks to tell.")
+            description = "The most forks that an undecided point gets, as --budget-forks says too.")
     private @Nullable Integer maxForks;
 
-    /** Returns the value of {@code --beyond-noise}, or 0 if that flag was not given. */
-    public int maxForks() {
-        return maxForks == null ? 0 : Checks.between("--beyond-noise", maxForks, 1, 1000);
+    /** Returns the objectives and the budget among the given settings, with the budget of {@code --beyond-noise}. */
+    public Settings judging(Settings given) {
+        Settings budget =
+                maxForks == null ? Settings.NONE : Settings.NONE.withWritten(BUDGET_FORKS, "--beyond-noise", maxForks);
+        return budget.plus(given.only(ClientSettings.OBJECTIVES, ClientSettings.BUDGET));
     }
 }

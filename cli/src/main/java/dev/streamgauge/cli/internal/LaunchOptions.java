@@ -1,6 +1,7 @@
 package dev.streamgauge.cli.internal;
 
 import dev.streamgauge.bench.Profiler;
+import dev.streamgauge.internal.folder.SweepFolder;
 import dev.streamgauge.toolkit.internal.LaunchFlags;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -30,14 +31,29 @@ public final class LaunchOptions {
     @Option(
             names = "--out",
             paramLabel = "DIR",
-            description = "Keep results and logs there, and reuse what succeeded before.")
+            description = "Keep results and logs there, and resume what did not finish.")
     public @Nullable Path out;
 
     @Option(names = "--afresh", description = "Reuse nothing in --out, and keep its earlier runs aside.")
-    public boolean afresh;
+    private boolean afresh;
+
+    @Option(
+            names = "--reuse",
+            description = "Reuse the runs of a sweep that finished in --out too, in place of measuring again.")
+    private boolean reuses;
 
     @Option(names = "--dry-run", description = "Show every command, and start nothing.")
     public boolean dryRun;
+
+    public SweepFolder.Reuse reuse() {
+        if (afresh && reuses) {
+            throw new IllegalArgumentException("--afresh and --reuse contradict each other; leave one out");
+        }
+        if (afresh) {
+            return SweepFolder.Reuse.NONE;
+        }
+        return reuses ? SweepFolder.Reuse.ALL : SweepFolder.Reuse.UNFINISHED;
+    }
 
     public List<Profiler> profilers() {
         return profilers.stream().distinct().map(LaunchFlags::profiler).toList();

@@ -10,6 +10,7 @@ import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.deploy.LaunchRecord;
 import dev.streamgauge.internal.measure.MeasuredRun;
 import dev.streamgauge.internal.measure.Summaries;
+import dev.streamgauge.internal.metric.Metrics;
 import dev.streamgauge.internal.metric.SampledMetric;
 import dev.streamgauge.internal.plan.PlanSettings;
 import dev.streamgauge.internal.plan.PlanText;
@@ -30,7 +31,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What, besides their figures, has to be said when two points are put side by side. */
+/** Finds the reasons why two points may not be comparable, such as different workloads, failed requests or other hardware. */
 public final class Comparability {
     /** The metadata key that describes the evaluations whose scores a run holds. */
     public static final String EVALUATED = "evaluated";
@@ -48,10 +49,11 @@ public final class Comparability {
 
     private Comparability() {}
 
-    /** Both must have a run. */
-    public static List<Finding> findings(Point a, Point b, Metric metric) {
+    /** Both points must have a run. Each may have lost up to {@code allowedFailureRate} of its requests. */
+    public static List<Finding> findings(Point a, Point b, Metric metric, double allowedFailureRate) {
         List<Finding> findings = new ArrayList<>();
-        caveats(a, b, metric).forEach(caveat -> findings.add(Finding.warning(Finding.Kind.NOT_COMPARABLE, caveat)));
+        caveats(a, b, metric, allowedFailureRate)
+                .forEach(caveat -> findings.add(Finding.warning(Finding.Kind.NOT_COMPARABLE, caveat)));
         Stream<Summary> runs = Stream.of(a, b).flatMap(PointData::runsOf);
         List<String> checks = valuesOf(
                 EVALUATED,
@@ -105,7 +107,7 @@ public final class Comparability {
                 .toList();
     }
 
-    private static List<String> caveats(Point a, Point b, Metric metric) {
+    private static List<String> caveats(Point a, Point b, Metric metric, double allowedFailureRate) {
         List<String> caveats = new ArrayList<>();
         if (isImported(a) || isImported(b)) {
             caveats.addAll(differentAmounts(a, b));
@@ -119,8 +121,7 @@ public final class Comparability {
         for (Point side : List.of(a, b)) {
             long failed = PointData.failedIn(side);
             side.failure().ifPresent(why -> caveats.add(side.name() + " is incomplete: " + Text.oneLine(why, 200)));
-            if (failed > 0
-                    && !List.of(Metric.FAILURE_RATE, Metric.FAILED_REQUESTS).contains(metric)) {
+            if (failed > allowedFailureRate * PointData.requestsIn(side) && !Metrics.countsFailures(metric)) {
                 caveats.add(
                         side.name() + " had " + Text.count(failed, "failed request") + ", which its figures leave out");
             }

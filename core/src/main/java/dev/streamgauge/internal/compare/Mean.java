@@ -6,11 +6,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.OptionalInt;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 import org.apache.commons.statistics.descriptive.Variance;
 import org.apache.commons.statistics.distribution.TDistribution;
 
-/** What an {@code Estimate} holds: the mean and variance of {@code count} samples, and what those samples are. */
+/** Holds the state of a public {@code Estimate}: the mean and variance of {@code count} samples, and whether those are forks, iterations or questions. */
 public record Mean(Metric metric, double mean, double variance, int count, Basis basis) {
     private static final int MAX_CACHED_COUNT = 1000;
     private static final Map<Integer, Double> CRITICAL_T = new ConcurrentHashMap<>();
@@ -45,6 +47,12 @@ public record Mean(Metric metric, double mean, double variance, int count, Basis
         return new Mean(metric, mean, standardError * standardError * questions, questions, Basis.QUESTIONS);
     }
 
+    /** Returns the interval around another figure. It is widened if need be to that of a figure with this standard error. */
+    Mean centredOn(double figure, double minStandardError) {
+        double minError = minStandardError * criticalTOfCount(MAX_CACHED_COUNT) / criticalTOfCount(count);
+        return new Mean(metric, figure, Math.max(variance, minError * minError * count), count, basis);
+    }
+
     /** Inverting the distribution is slow, and a report asks for the same few counts many times. */
     private static double criticalTOfCount(int count) {
         return count > MAX_CACHED_COUNT
@@ -65,5 +73,12 @@ public record Mean(Metric metric, double mean, double variance, int count, Basis
         return count < 2
                 ? OptionalDouble.empty()
                 : OptionalDouble.of(criticalTOfCount(count) * Math.sqrt(variance / count));
+    }
+
+    /** Returns how many forks a side would bring the error of the difference under {@code wanted}, if the variances stayed as they are. */
+    public static OptionalInt forksToTellApart(Mean a, Mean b, double wanted) {
+        return IntStream.rangeClosed(Math.min(a.count, b.count) + 1, MAX_CACHED_COUNT)
+                .filter(forks -> criticalT(2.0 * forks - 2) * Math.sqrt((a.variance + b.variance) / forks) < wanted)
+                .findFirst();
     }
 }

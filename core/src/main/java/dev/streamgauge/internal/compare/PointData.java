@@ -5,8 +5,12 @@ import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Profile;
 import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.folder.Unfinished;
+import dev.streamgauge.internal.measure.WithinRunError;
+import dev.streamgauge.internal.metric.LatencyStatistic;
+import dev.streamgauge.internal.metric.MetricSpec;
 import dev.streamgauge.internal.metric.SampledMetric;
 import dev.streamgauge.internal.plan.RunPlan;
+import dev.streamgauge.internal.samples.Samples;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
@@ -23,7 +27,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The one implementation of {@link Point}. */
+/** Implements {@link Point}. It holds a point's runs by fork, estimates its figures, and has the queries that the judges and reports share. */
 public record PointData(
         String benchmark,
         Map<String, String> params,
@@ -72,8 +76,18 @@ public record PointData(
     }
 
     public static long failedIn(Point point) {
-        return (long) runsOf(point)
-                .mapToDouble(run -> run.scores().get(Metric.FAILED_REQUESTS).orElse(0))
+        return (long) sumOf(point, Metric.FAILED_REQUESTS);
+    }
+
+    /** Returns how many requests its runs sent, whether those succeeded or not. */
+    public static long requestsIn(Point point) {
+        return (long) sumOf(point, Metric.SUCCESSFUL_REQUESTS) + failedIn(point);
+    }
+
+    /** Adds a figure up over the runs that have it. */
+    public static double sumOf(Point point, Metric metric) {
+        return runsOf(point)
+                .mapToDouble(run -> run.scores().get(metric).orElse(0))
                 .sum();
     }
 
@@ -134,7 +148,22 @@ public record PointData(
         return estimate(metric, Summary::isComplete);
     }
 
-    /** For showing, and never for judging: with no run that ended, it is over those that were stopped or killed. */
+    /** Returns the mean of the runs' own figures. For a percentile that differs from {@link #estimate}, which pools their requests. */
+    public static Optional<Mean> meanOfRuns(Point point, Metric metric) {
+        return ((PointData) point).meanOfRuns(metric, Summary::isComplete);
+    }
+
+    /** Returns the estimates of two points that have the metric. A percentile is pooled only if both have the requests for that. */
+    public static List<Estimate> comparableEstimates(Point a, Point b, Metric metric) {
+        boolean areAlike = a.runs().isEmpty() == b.runs().isEmpty();
+        return Stream.of(a, b)
+                .map(side -> areAlike
+                        ? side.estimate(metric).orElseThrow()
+                        : Specs.wrap(meanOfRuns(side, metric).orElseThrow(), Estimate.class))
+                .toList();
+    }
+
+    /** Returns an estimate to show and never to judge. If no run ended, it is over the runs that were stopped or killed. */
     public static Optional<Estimate> shown(Point point, Metric metric) {
         return runsOf(point).anyMatch(Summary::isComplete)
                 ? point.estimate(metric)
@@ -142,12 +171,39 @@ public record PointData(
     }
 
     private Optional<Estimate> estimate(Metric metric, Predicate<Summary> counts) {
+        return meanOfRuns(metric, counts).map(mean -> Specs.wrap(pooled(mean, counts), Estimate.class));
+    }
+
+    /** The mean of percentiles hides a slow run, so a percentile is taken over the requests of all runs, if every run has them. */
+    private Mean pooled(Mean mean, Predicate<Summary> counts) {
+        MetricSpec metric = Specs.of(mean.metric());
+        LatencyStatistic statistic = metric.unsliced().statistic();
+        if (mean.count() < 2
+                || statistic == null
+                || statistic.percent().isEmpty()
+                || !runsOf(this).allMatch(RunResult.class::isInstance)) {
+            return mean;
+        }
+        List<Samples> ofRuns = runs().stream()
+                .filter(run -> counts.test(run) && !run.has(Finding.Kind.SERVER_DIED))
+                .flatMap(run -> metric.sliceIn(run).stream())
+                .map(run -> (Samples) statistic.latency().of(run))
+                .toList();
+        Samples all = Samples.merge(metric.name(), ofRuns);
+        if (all.isEmpty()) {
+            return mean;
+        }
+        double percent = statistic.percent().getAsDouble();
+        double millis = all.percentile(percent).toNanos() / 1e6;
+        return mean.centredOn(millis, percent == 100 ? 0 : millis * WithinRunError.ofPercentile(all, percent, 1));
+    }
+
+    private Optional<Mean> meanOfRuns(Metric metric, Predicate<Summary> counts) {
         return overRuns(metric, counts)
                 .map(mean -> overRuns(SampledMetric.standardError(metric), counts)
                         .flatMap(error -> overRuns(SampledMetric.samples(metric), counts)
                                 .map(questions -> mean.overQuestions(error.mean(), (int) questions.mean())))
-                        .orElse(mean))
-                .map(mean -> Specs.wrap(mean, Estimate.class));
+                        .orElse(mean));
     }
 
     private Optional<Mean> overRuns(Metric metric, Predicate<Summary> counts) {

@@ -18,7 +18,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The one implementation of {@link Results}, and its table in JMH's manner. */
+/** Implements {@link Results}. It finds points by their labels, and prints them as a table in JMH's manner. */
 public record ResultsData(List<Point> points, List<Metric> shown) implements Results {
     public static final List<Metric> DEFAULT_METRICS =
             List.of(Metric.OUTPUT_THROUGHPUT, Latency.TTFT.percentile(99), Latency.TPOT.median());

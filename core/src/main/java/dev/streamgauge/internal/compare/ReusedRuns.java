@@ -1,7 +1,6 @@
 package dev.streamgauge.internal.compare;
 
 import dev.streamgauge.bench.Point;
-import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.measure.MeasuredRun;
 import dev.streamgauge.internal.measure.Summaries;
 import dev.streamgauge.result.RunResult;
@@ -19,26 +18,23 @@ import java.util.stream.Stream;
 /** Marks the runs that a sweep took from its folder, so that a verdict can say how old they are. The mark is never stored. */
 public final class ReusedRuns {
     private static final String DATE_KEY = "reused.measuredAt";
-    private static final String UNVERIFIED_KEY = "reused.unverified";
     private static final DateTimeFormatter DATE =
             DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm 'UTC'", Locale.ROOT).withZone(ZoneOffset.UTC);
 
     private ReusedRuns() {}
 
-    /** A run is {@code unverified} if it is a finished sweep's, and what it measured may have changed unseen since. */
-    public static Summary mark(Summary run, Instant measuredAt, boolean unverified) {
+    public static Summary mark(Summary run, Instant measuredAt) {
         Map<String, String> mark = Map.of(DATE_KEY, DATE.format(measuredAt));
-        Map<String, String> marks = unverified ? Copies.plus(mark, UNVERIFIED_KEY, "true") : mark;
         return run instanceof MeasuredRun measured
-                ? measured.marked(marks)
-                : Summaries.plus(run, marks, Map.of(), List.of());
+                ? measured.marked(mark)
+                : Summaries.plus(run, mark, Map.of(), List.of());
     }
 
-    /** For results that were read back from a folder: marks the runs that began before the command did. */
+    /** Marks the runs that began before the command did, in results that were read back from a folder. */
     public static Point markOlder(Point point, Instant commandStart) {
         UnaryOperator<Summary> marked =
                 run -> run instanceof RunResult measured && measured.startedAt().isBefore(commandStart)
-                        ? mark(run, measured.startedAt(), false)
+                        ? mark(run, measured.startedAt())
                         : run;
         List<List<Summary>> forks = point.forks().stream()
                 .map(fork -> fork.stream().map(marked).toList())
@@ -47,17 +43,12 @@ public final class ReusedRuns {
                 point.benchmark(), point.params(), forks, ((PointData) point).unfinished(), point.profiles());
     }
 
-    /** Words to follow a point's name; empty if all of its runs are new. */
+    /** Returns words to follow a point's name, or an empty string if all of its runs are new. */
     public static String remark(Point point) {
         List<String> dates = PointData.runsOf(point)
                 .flatMap(run -> Stream.ofNullable(run.metadata().get(DATE_KEY)))
                 .toList();
         String share = dates.size() < PointData.runsOf(point).count() ? "partly " : "";
         return dates.isEmpty() ? "" : " (" + share + "reused from " + Collections.min(dates) + ")";
-    }
-
-    public static boolean isUnverified(Point point) {
-        return !point.forks().isEmpty()
-                && PointData.runsOf(point).allMatch(run -> run.metadata().containsKey(UNVERIFIED_KEY));
     }
 }

@@ -41,6 +41,7 @@ public final class ConversationFactory {
     private final ConversationSpec spec;
     private final Dataset.Context context;
     private final UniformRandomProvider random;
+    private final UniformRandomProvider textRandom;
     private final Iterator<Request> requests;
     private final RecordLengths lengths;
     private final SkippedRecords skipped = new SkippedRecords();
@@ -53,13 +54,14 @@ public final class ConversationFactory {
         this.spec = spec;
         this.context = context;
         this.random = Seeds.generator(Seeds.derive(context.seed(), "turns"));
+        this.textRandom = Seeds.generator(Seeds.derive(context.textSeed(), "text of turns"));
         this.requests = spec.source() instanceof RandomPrompts prompts
-                ? prompts.requests(writer(), context.seed())
+                ? prompts.requests(writer(), context)
                 : spec.source().requests(context);
         this.lengths = new RecordLengths(context.tokenizer().orElse(null));
         this.system = spec.get(SYSTEM_TOKENS) == 0
                 ? Messages.NONE
-                : randomMessage("system", symbols(random, spec.get(SYSTEM_TOKENS)));
+                : randomMessage("system", symbols(textRandom, spec.get(SYSTEM_TOKENS)));
         context.note(
                 () -> skipped.parts().map(part -> "Left out: " + part + ".").collect(Collectors.joining(" ")));
     }
@@ -124,7 +126,7 @@ public final class ConversationFactory {
 
     private void addRandomTurns(RandomPrompts prompts, Request first, int count, List<Turn> turns) {
 
-        long ownSeed = random.nextLong();
+        long ownSeed = textRandom.nextLong();
         int opening = repeatedTokens(system);
         for (int turn = 0; turn < count; turn++) {
             Optional<Integer> later =
@@ -134,8 +136,8 @@ public final class ConversationFactory {
             if (!spec.sendsHistory()) {
                 int byAll = (int) (input * spec.get(SHARED_BY_ALL));
                 int own = (int) (input * spec.get(SHARED_BY_CONVERSATION));
-                int[] symbols = symbols(random, input);
-                System.arraycopy(symbols(Seeds.generator(context.seed()), byAll), 0, symbols, 0, byAll);
+                int[] symbols = symbols(textRandom, input);
+                System.arraycopy(symbols(Seeds.generator(context.textSeed()), byAll), 0, symbols, 0, byAll);
                 System.arraycopy(symbols(Seeds.generator(ownSeed), own), 0, symbols, byAll, own);
                 int repeatedTokens = 0;
                 if (turn > 0) {
@@ -150,7 +152,7 @@ public final class ConversationFactory {
                         : 0;
                 turns.add(turn(said(first), output, Messages.NONE, opening + prefix));
             } else {
-                turns.add(turn(randomMessage("user", symbols(random, input)), output, Messages.NONE, 0));
+                turns.add(turn(randomMessage("user", symbols(textRandom, input)), output, Messages.NONE, 0));
             }
         }
     }
@@ -251,7 +253,7 @@ public final class ConversationFactory {
                 1e6 * Math.min(MAX_THINK_MILLIS, spec.get(THINK_MILLIS).draw(random)));
         Messages reply = Messages.NONE;
         if (spec.usesRecordedReplies()) {
-            reply = recorded.tokens() == 0 ? randomMessage("assistant", symbols(random, output)) : recorded;
+            reply = recorded.tokens() == 0 ? randomMessage("assistant", symbols(textRandom, output)) : recorded;
         }
         return new Turn(said, output, reply, thinkNanos, repeatedTokens);
     }

@@ -25,13 +25,15 @@ import org.apache.commons.rng.sampling.DiscreteProbabilityCollectionSampler;
 final class RandomImages {
     private RandomImages() {}
 
-    static Request addTo(Request request, Settings settings, UniformRandomProvider random) {
+    /** The count and the sizes are drawn from {@code random}, and the noise from {@code pixels}. */
+    static Request addTo(
+            Request request, Settings settings, UniformRandomProvider random, UniformRandomProvider pixels) {
         List<ImageSize> sizes = settings.get(IMAGE_SIZES);
         DiscreteProbabilityCollectionSampler<ImageSize> size = new DiscreteProbabilityCollectionSampler<>(
                 random, sizes, sizes.stream().mapToDouble(ImageSize::weight).toArray());
         return Images.attach(
                 request,
-                Stream.generate(() -> Uncheck.get(() -> Images.dataUrlOf(noise(size.sample(), random))))
+                Stream.generate(() -> Uncheck.get(() -> Images.dataUrlOf(noise(size.sample(), pixels))))
                         .limit(settings.get(IMAGES).drawWhole(random, DatasetSettings.MAX_IMAGES))
                         .toList());
     }

@@ -33,14 +33,14 @@ public record RandomPrompts(Settings settings) implements DatasetSpec.Requests {
     @Override
     public Iterator<Request> requests(Context context) {
         return requests(
-                settings.get(TOKEN_IDS) ? PromptWriter.TokenIds.of(context.tokenizer()) : textWriter(context),
-                context.seed());
+                settings.get(TOKEN_IDS) ? PromptWriter.TokenIds.of(context.tokenizer()) : textWriter(context), context);
     }
 
-    Iterator<Request> requests(PromptWriter writer, long seed) {
-        UniformRandomProvider random = Seeds.generator(seed);
-        UniqueStarts prefixStarts = new UniqueStarts(writer.symbols(), random);
-        UniqueStarts bodyStarts = new UniqueStarts(writer.symbols(), random);
+    Iterator<Request> requests(PromptWriter writer, Context context) {
+        UniformRandomProvider random = Seeds.generator(context.seed());
+        UniformRandomProvider text = Seeds.generator(Seeds.derive(context.textSeed(), "text"));
+        UniqueStarts prefixStarts = new UniqueStarts(writer.symbols(), text);
+        UniqueStarts bodyStarts = new UniqueStarts(writer.symbols(), text);
         int[][] shared = new int[settings.get(PREFIXES)][];
         Arrays.setAll(shared, i -> prefixStarts.next(settings.get(PREFIX_TOKENS)));
         return new Iterator<>() {
@@ -62,7 +62,7 @@ public record RandomPrompts(Settings settings) implements DatasetSpec.Requests {
                 int[] prompt = Arrays.copyOf(prefix, prefix.length + body.length);
                 System.arraycopy(body, 0, prompt, prefix.length, body.length);
                 Request request = writer.write(prompt, drawOutput(random));
-                return needsMessages() ? RandomImages.addTo(request, settings, random) : request;
+                return needsMessages() ? RandomImages.addTo(request, settings, random, text) : request;
             }
         };
     }

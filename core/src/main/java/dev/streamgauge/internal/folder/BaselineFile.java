@@ -9,6 +9,8 @@ import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.JsonFields;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.measure.ListedSummary;
+import dev.streamgauge.internal.measure.Summaries;
+import dev.streamgauge.internal.measure.WithinRunError;
 import dev.streamgauge.internal.metric.SampledMetric;
 import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.setting.Setting;
@@ -18,7 +20,6 @@ import dev.streamgauge.internal.store.SummaryFile;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
-import dev.streamgauge.result.RunResult;
 import dev.streamgauge.result.Scores;
 import dev.streamgauge.result.Summary;
 import java.io.IOException;
@@ -62,6 +63,10 @@ public final class BaselineFile {
             Metric.FAILURE_RATE,
             Metric.INPUT_TOKENS,
             Metric.OUTPUT_TOKENS);
+    /** A gate on a throughput also holds these at a set rate. */
+    private static final List<Metric> MEDIANS =
+            List.of(Latency.TTFT.median(), Latency.TPOT.median(), Latency.E2EL.median());
+
     private static final MathContext DIGITS = new MathContext(6);
 
     private BaselineFile() {}
@@ -78,20 +83,31 @@ public final class BaselineFile {
                         + Text.join(",", points, point -> written(point, gated)) + "\n  ]\n}\n");
     }
 
-    private static String written(Point point, Collection<Metric> gated) {
+    private static String written(Point measured, Collection<Metric> gated) {
+        Point point = withErrorsOfFewRuns(measured, gated);
         List<Summary> runs = point.forks().stream().flatMap(List::stream).toList();
         Map<String, String> metadata = new TreeMap<>(runs.get(0).metadata());
         metadata.keySet().removeIf(key -> !KEPT_METADATA.matcher(key).matches());
-        if (runs.get(0) instanceof RunResult measured) {
-            metadata.put("source.date", measured.startedAt().toString().substring(0, "2026-01-31".length()));
+        if (!measured.runs().isEmpty()) {
+            metadata.put(
+                    "source.date", measured.runs().get(0).startedAt().toString().substring(0, "2026-01-31".length()));
         }
+        // These say whether a warning about the client was serious.
+        runs.stream()
+                .filter(run -> run.has(Finding.Kind.CLIENT_BOTTLENECK))
+                .findFirst()
+                .ifPresent(run -> run.metadata().forEach((key, value) -> {
+                    if (key.matches("client\\.(loop\\w+Share|worstLoopLagMillis)")) {
+                        metadata.put(key, value);
+                    }
+                }));
         Set<Finding.Kind> seenKinds = new HashSet<>();
         List<Finding> findings = runs.stream()
                 .flatMap(run -> run.findings().stream())
                 .filter(finding -> (finding.isWarning() || finding.kind().equals(Finding.Kind.SIMULATED))
                         && seenKinds.add(finding.kind()))
                 .toList();
-        List<Metric> companions = gated.stream()
+        List<Metric> companions = Copies.joined(gated, MEDIANS).stream()
                 .flatMap(metric -> Stream.of(SampledMetric.standardError(metric), SampledMetric.samples(metric)))
                 .toList();
         List<String> scores = Copies.joined(gated, companions, DEFAULT_METRICS).stream()
@@ -182,5 +198,22 @@ public final class BaselineFile {
             }
         }
         return forks;
+    }
+
+    /** One or two runs show no spread between them, so the file keeps the error within each, for which it will have no requests. */
+    private static Point withErrorsOfFewRuns(Point point, Collection<Metric> gated) {
+        if (point.forks().size() > 1 || point.forks().get(0).size() > 2) {
+            return point;
+        }
+        List<Summary> runs = new ArrayList<>();
+        for (Summary run : point.forks().get(0)) {
+            Map<Metric, Double> errors = new LinkedHashMap<>();
+            for (Metric metric : Copies.joined(gated, MEDIANS)) {
+                WithinRunError.of(run, metric)
+                        .ifPresent(error -> errors.put(SampledMetric.standardError(metric), error));
+            }
+            runs.add(Summaries.plus(run, Map.of(), errors, List.of()));
+        }
+        return Point.of(point.benchmark(), point.params(), List.of(runs));
     }
 }

@@ -112,4 +112,17 @@ public final class RunFiles {
                 + UUID.randomUUID().toString().substring(0, 8);
         return Files.createDirectory(parent.resolve(name));
     }
+
+    /** Whether each of a point's runs has a file that was written to its end. */
+    static boolean areWhole(Path pointFolder, int forks, int iterations) throws IOException {
+        for (int fork = 1; fork <= forks; fork++) {
+            for (int iteration = 1; iteration <= iterations; iteration++) {
+                Path file = of(pointFolder, fork, iteration);
+                if (!Files.exists(file) || !isWholeJson(file)) {
+                    return false;
+                }
+            }
+        }
+        return true;
+    }
 }

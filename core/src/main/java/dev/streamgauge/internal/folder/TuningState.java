@@ -24,12 +24,11 @@ public final class TuningState {
     /**
      * Loads any saved state. The state of a tuning that measured nothing is ignored, since the cause of its failures may have been fixed.
      */
-    public TuningState(SweepFolder folder, Consumer<String> warnings) throws IOException {
-        Path path = folder.path();
+    public TuningState(@Nullable Path path, boolean resumes, Consumer<String> warnings) throws IOException {
         this.file = path == null ? null : path.resolve("tuning.json");
         if (path == null
                 || file == null
-                || folder.reuse() == SweepFolder.Reuse.NONE
+                || !resumes
                 || !Files.exists(file)
                 || SweepIndex.recover(path).isEmpty()) {
             return;

@@ -32,6 +32,10 @@ public record Verdicts(List<Line> lines, List<String> answer, Map<Metric, Double
     /** The result of one check. Lines are shown in the order of these constants. */
     public enum Status {
         FAIL,
+        /** The evidence shows neither a pass nor a fail. That is not a pass. */
+        UNDECIDED,
+        /** It is undecided, and the user has chosen to let that pass. */
+        ALLOWED,
         PASS,
         NOTE
     }
@@ -51,6 +55,10 @@ public record Verdicts(List<Line> lines, List<String> answer, Map<Metric, Double
             return of(false, point, "", text);
         }
 
+        public Line followedBy(String more) {
+            return new Line(status, point, check, text + more);
+        }
+
         public static Line note(String text) {
             return new Line(Status.NOTE, "", "", text);
         }
@@ -59,6 +67,8 @@ public record Verdicts(List<Line> lines, List<String> answer, Map<Metric, Double
         public String toString() {
             String prefix = switch (status) {
                 case FAIL -> "FAIL ";
+                case UNDECIDED -> "UNDECIDED ";
+                case ALLOWED -> "undecided, but allowed: ";
                 case PASS -> "pass ";
                 case NOTE -> "";
             };
@@ -85,9 +95,19 @@ public record Verdicts(List<Line> lines, List<String> answer, Map<Metric, Double
         return lines.stream().filter(line -> line.status == status).toList();
     }
 
+    /** Returns the lines that failed, followed by those that are undecided. */
+    public List<Line> notPassed() {
+        return Copies.joined(having(Status.FAIL), having(Status.UNDECIDED));
+    }
+
     @Override
     public boolean passed() {
-        return having(Status.FAIL).isEmpty();
+        return notPassed().isEmpty();
+    }
+
+    @Override
+    public boolean isUndecided() {
+        return having(Status.FAIL).isEmpty() && !passed();
     }
 
     @Override
@@ -135,6 +155,8 @@ public record Verdicts(List<Line> lines, List<String> answer, Map<Metric, Double
         for (JsonFields line : top.objects("lines")) {
             Status status = switch (line.text("status")) {
                 case "pass" -> Status.PASS;
+                case "undecided" -> Status.UNDECIDED;
+                case "allowed" -> Status.ALLOWED;
                 case "note" -> Status.NOTE;
                 default -> Status.FAIL;
             };

@@ -1,8 +1,12 @@
 package dev.streamgauge.internal.judge;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Results;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.compare.Mean;
+import dev.streamgauge.internal.compare.PointData;
 import dev.streamgauge.internal.folder.BaselineFile;
 import dev.streamgauge.internal.folder.Verdicts;
 import dev.streamgauge.internal.folder.Verdicts.Line;
@@ -20,11 +24,11 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What a gate holds results to: a recorded file, or an earlier sweep's folder.
+/** Loads and records the baseline of a gate, which is a recorded file or an earlier sweep's folder.
  *
  * @param records whether the results are to become the baseline, in place of being judged
  * @param recordSwitch how the caller asks for that, such as "--record"
@@ -33,7 +37,7 @@ public record Baseline(Path path, boolean records, String recordSwitch) {
     private static final String PROPERTY = "streamgauge.record";
     private static final String VARIABLE = "STREAMGAUGE_RECORD";
 
-    /** With the switch that reaches a test's JVM under any build tool. It leaves a folder alone. */
+    /** Returns a baseline that is recorded if the variable or the system property asks for that. A folder is never recorded. */
     public static Baseline at(Path path) {
         boolean isAsked = Boolean.getBoolean(PROPERTY)
                 || Objects.toString(System.getenv(VARIABLE), "").matches("(?i)1|true|yes");
@@ -63,8 +67,8 @@ public record Baseline(Path path, boolean records, String recordSwitch) {
     }
 
     /**
-     * Reads it before anything starts, so that a wrong one costs no server start. It must have clean runs of every point in
-     * {@code needed}. Points that are not {@code wanted} are left out, and so are not missed. Empty if it is being recorded.
+     * Reads the baseline before anything starts, so that a wrong one costs no server start. It must have one of the points in
+     * {@code needed}, and none of those unfinished. Points that are not {@code wanted} are left out. It is empty if it is being recorded.
      */
     public Optional<Results> load(@Nullable Path out, List<String> needed, Predicate<String> wanted) {
         if (records) {
@@ -86,8 +90,10 @@ public record Baseline(Path path, boolean records, String recordSwitch) {
                                     : "Name the output folder of an earlier run, or a .json file to record one in"),
                     e);
         }
+        boolean hasNone = needed.stream().noneMatch(name -> baseline.find(name).isPresent());
         List<String> lacking = needed.stream()
-                .filter(name -> baseline.find(name).filter(Point::isClean).isEmpty())
+                .filter(name ->
+                        hasNone || baseline.find(name).flatMap(Point::failure).isPresent())
                 .toList();
         if (!lacking.isEmpty()) {
             throw new IllegalArgumentException("The baseline " + path + " has no clean runs of "
@@ -104,32 +110,72 @@ public record Baseline(Path path, boolean records, String recordSwitch) {
                 + recordSwitch + ", and commit that file";
     }
 
-    /** What to do about a failed gate; nothing if it passed. */
+    /** Returns notes on what to do about a gate that did not pass, or that found new points. */
     public List<Line> advice(Verdicts verdicts, @Nullable Path out) {
-        List<String> notes = new ArrayList<>(
-                out == null ? List.of() : List.of("The runs are saved in " + out.toAbsolutePath() + "."));
-        notes.addAll(
-                isFile(path) && !records
-                        ? List.of("If the change is meant, accept it: run this again with " + recordSwitch
-                                + ", and commit " + path + ".")
-                        : List.of());
-        return verdicts.passed() ? List.of() : notes.stream().map(Line::note).toList();
+        List<Line> notes = new ArrayList<>();
+        if (!verdicts.passed() && out != null) {
+            notes.add(Line.note("The runs are saved in " + out.toAbsolutePath() + "."));
+        }
+        boolean hasNewPoints =
+                verdicts.lines().stream().anyMatch(line -> line.check().equals(GateSpec.NEW_POINT));
+        if ((!verdicts.passed() || hasNewPoints) && isFile(path) && !records) {
+            notes.add(Line.note("If the change is meant, accept it: run this again with " + recordSwitch
+                    + ", and commit " + path + "."));
+        }
+        return notes;
     }
 
-    /** Writes nothing unless every point is clean. Points of the file that are not {@code wanted} stay in it. */
-    public Verdicts record(Results current, Collection<Metric> gated, Predicate<String> wanted) {
+    /** Returns why a point would make the gate's later verdicts wrong. Noise does not, since that only leaves them undecided. */
+    private static Optional<String> whyUnfit(Point point, List<Point> all, GateSpec gate) {
+        Objectives objectives = gate.objectivesOf(point);
+        Optional<String> fault = new Judge(objectives, all)
+                .decisionsOn(point).stream()
+                        .filter(decision -> decision.status() == Verdicts.Status.FAIL)
+                        .map(Decision::text)
+                        .findFirst();
+        if (fault.isPresent()) {
+            return fault;
+        }
+        for (Metric metric : gate.gatedAt(point, point).keySet()) {
+            OptionalDouble figure = PointData.meanOfRuns(point, metric).stream()
+                    .mapToDouble(Mean::mean)
+                    .findFirst();
+            if (figure.isEmpty() || (figure.getAsDouble() == 0 && metric.isHigherBetter())) {
+                return Optional.of("it has no " + metric + " to gate");
+            }
+            if (metric.equals(Metric.FAILURE_RATE)
+                    && figure.getAsDouble()
+                            > requireNonNull(gate.allowedLosses().get(metric))) {
+                return Optional.of(Text.percent(figure.getAsDouble())
+                        + " of its requests failed, which is more than the gate allows");
+            }
+            Optional<String> invalid = Validity.whyNoBaseline(point, metric);
+            if (invalid.isPresent() && !objectives.allowsUndecided()) {
+                return invalid;
+            }
+        }
+        return Optional.empty();
+    }
+
+    /**
+     * Writes the points to the file, unless one of them is unfit for the gate. Points of the file that are not {@code wanted} stay in it.
+     *
+     * @param gated the metrics to keep besides the usual ones
+     */
+    public Verdicts record(Results current, GateSpec gate, Collection<Metric> gated, Predicate<String> wanted) {
         List<Point> measured =
                 current.points().stream().filter(point -> !point.isSkipped()).toList();
-        List<Line> faults = measured.stream()
-                .filter(point -> !point.isClean())
-                .map(point -> Line.failure(
-                        point.name(),
-                        point.name() + " cannot be a baseline, so nothing was recorded: "
-                                + point.failure().map(Text::firstLine).orElse("it lost requests")))
-                .toList();
-        if (!faults.isEmpty() || measured.isEmpty()) {
-            return new Verdicts(
-                    faults.isEmpty() ? List.of(Line.failure("", "nothing ran, so nothing was recorded")) : faults);
+        if (measured.isEmpty()) {
+            return new Verdicts(List.of(Line.failure("", "nothing ran, so nothing was recorded")));
+        }
+        List<Line> faults = new ArrayList<>();
+        for (Point point : measured) {
+            whyUnfit(point, measured, gate)
+                    .ifPresent(why -> faults.add(Line.failure(
+                            point.name(), point.name() + " cannot be a baseline, so nothing was recorded: " + why)));
+        }
+        if (!faults.isEmpty()) {
+            return new Verdicts(faults);
         }
         Results earlier = earlier();
         Map<String, Point> all = new LinkedHashMap<>();
@@ -144,24 +190,20 @@ public record Baseline(Path path, boolean records, String recordSwitch) {
             return new Verdicts(List.of(Line.failure("", "cannot write the baseline " + path + ": " + Text.reason(e))));
         }
         return new Verdicts(measured.stream()
-                .map(point -> Line.of(
-                        true,
-                        point.name(),
-                        "record",
-                        point.name() + " is recorded in " + path
-                                + Text.join(
-                                        "",
-                                        gated.stream()
-                                                .filter(metric ->
-                                                        point.estimate(metric).isPresent())
-                                                .toList(),
-                                        metric -> "; " + metric + " "
-                                                + earlier.find(point.name())
-                                                        .flatMap(before -> before.estimate(metric))
-                                                        .map(before -> "was " + before + ", and ")
-                                                        .orElse("")
-                                                + "is " + point.estimate(metric).orElseThrow())))
+                .map(point -> lineOfRecorded(point, earlier, gate))
                 .toList());
+    }
+
+    private Line lineOfRecorded(Point point, Results earlier, GateSpec gate) {
+        StringBuilder text = new StringBuilder(point.name() + " is recorded in " + path);
+        for (Metric metric : gate.gatedAt(point, point).keySet()) {
+            String was = earlier.find(point.name())
+                    .flatMap(before -> before.estimate(metric))
+                    .map(before -> "was " + before + ", and ")
+                    .orElse("");
+            text.append("; " + metric + " " + was + "is " + GateSpec.shown(point, metric));
+        }
+        return Line.of(true, point.name(), "record", text.toString());
     }
 
     private Results earlier() {

@@ -8,13 +8,16 @@ import dev.streamgauge.internal.compare.PointData;
 import dev.streamgauge.internal.folder.Verdicts;
 import dev.streamgauge.internal.folder.Verdicts.Line;
 import dev.streamgauge.internal.measure.MeasuredRun;
+import dev.streamgauge.internal.measure.Summaries;
 import dev.streamgauge.internal.metric.Metrics;
+import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.setting.Setting;
+import dev.streamgauge.internal.steadystate.Backlog;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
-import dev.streamgauge.result.RunResult;
 import dev.streamgauge.result.Summary;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,10 +28,15 @@ import java.util.stream.Stream;
 /**
  * The one judge of objectives. Commands, recipes, JUnit tests, searches, the tuner, rankings and capacity all ask it
  * whether a point passes. {@link GateSpec} is the judge of comparisons.
- *
- * @param others the points among which an accuracy is looked for, since it is measured at only one point of each server
+ * @param others the points that are judged together. An accuracy is looked for among them, since only one point of each server has it.
  */
 public record Judge(Objectives objectives, List<Point> others) {
+    /** A rate must go on for so many times as long as a slow reply takes, before a server that is too slow for it has to show that. */
+    private static final double MIN_LIFETIMES_OF_A_PROBE = 4;
+
+    /** A server with many slots queues seldom, but then for long, so a rate passes only after this many times as long as a slow reply. */
+    private static final double MIN_LIFETIMES_OF_AN_ANSWER = 25;
+
     public Judge(Objectives objectives) {
         this(objectives, List.of());
     }
@@ -64,8 +72,35 @@ public record Judge(Objectives objectives, List<Point> others) {
         Judge judge = new Judge(objectives);
         loads.forEach(load -> judge.faultsOf(load).forEach(fault -> lines.add(lineOf(load, fault))));
         if (objectives.hasLimits()) {
-            boolean isMet = loads.stream().anyMatch(judge::isSustained);
-            lines.add(Line.of(isMet, "", "SLO", (isMet ? "a" : "no") + " load meets " + objectives));
+            Optional<Point> promising =
+                    loads.stream().filter(judge::isPromising).findFirst();
+            Judge strict = new Judge(new Objectives(objectives.limits(), objectives.maxFailureRate(), false), loads);
+            Optional<Point> passing = loads.stream().filter(strict::isSustained).findFirst();
+            if (passing.isPresent()) {
+                lines.add(Line.of(
+                        true,
+                        "",
+                        "SLO",
+                        "a load meets " + objectives + ", such as " + PointData.labelOf(passing.get())));
+            } else if (promising.isPresent()
+                    || loads.stream()
+                            .anyMatch(load -> strict.missesOf(load).stream().allMatch(Miss::isUndecided))) {
+                Point nearest = promising
+                        .or(() -> loads.stream()
+                                .filter(load -> strict.missesOf(load).stream().allMatch(Miss::isUndecided))
+                                .findFirst())
+                        .orElseThrow();
+                Verdicts.Status status =
+                        objectives.allowsUndecided() ? Verdicts.Status.ALLOWED : Verdicts.Status.UNDECIDED;
+                lines.add(new Line(
+                        status,
+                        "",
+                        "SLO",
+                        "no load is shown to meet " + objectives + "; at " + nearest.name() + ", "
+                                + strict.missesOf(nearest).get(0)));
+            } else {
+                lines.add(Line.of(false, "", "SLO", "no load meets " + objectives));
+            }
         }
         return new Verdicts(lines, List.of(), objectives.limits());
     }
@@ -77,10 +112,26 @@ public record Judge(Objectives objectives, List<Point> others) {
             faultsOf(point).forEach(fault -> lines.add(lineOf(point, fault)));
         }
         for (LimitCheck check : checksOf(point)) {
-            String text = PointData.labelOf(check.point()) + ", SLO " + check;
-            lines.add(Line.of(check.isMet(), check.point().name(), nameOfCheck(check.metric()), text));
+            lines.add(decide(check)
+                    .line(
+                            check.point().name(),
+                            nameOfCheck(check.metric()),
+                            PointData.labelOf(check.point()) + ", SLO ",
+                            objectives.allowsUndecided()));
         }
         return lines;
+    }
+
+    private Decision decide(LimitCheck check) {
+        return check.decide(objectives.limits().size() * Math.max(1, others.size()));
+    }
+
+    /** Returns a decision on each limit. A fault of the point's runs is a fail too. */
+    public List<Decision> decisionsOn(Point point) {
+        return Stream.concat(
+                        faultsOf(point).stream().map(fault -> Decision.fail(fault.text())),
+                        checksOf(point).stream().map(this::decide))
+                .toList();
     }
 
     private static Line lineOf(Point point, Miss fault) {
@@ -158,30 +209,85 @@ public record Judge(Objectives objectives, List<Point> others) {
         // A check that did not work says nothing about the load. A limit on its score is missed below.
         misses.removeIf(miss -> miss.reason() == Miss.Reason.CHECK_FAILED);
         for (LimitCheck check : checksOf(point)) {
-            if (!check.isMet()) {
-                misses.add(new Miss(Miss.Reason.LIMIT, "it missed " + check));
+            Decision decision = decide(check);
+            if (decision.status() == Verdicts.Status.FAIL) {
+                misses.add(new Miss(Miss.Reason.LIMIT, "it missed " + decision.text()));
+            } else if (decision.isUndecided()) {
+                Miss.Reason reason = decision.looksMet() ? Miss.Reason.UNPROVEN : Miss.Reason.LIKELY_LIMIT;
+                misses.add(new Miss(
+                        reason,
+                        "it is undecided on " + decision.text(),
+                        decision.remedy() == Decision.Remedy.NONE ? 0 : decision.growth()));
             }
         }
-        if (PointData.warns(point, Finding.Kind.OVERLOADED)) {
+        Backlog backlog = objectives.hasLimits() ? backlogOf(point) : Backlog.LEVEL;
+        if (backlog == Backlog.GROWING || PointData.warns(point, Finding.Kind.OVERLOADED)) {
             misses.add(new Miss(Miss.Reason.OVERLOADED, "its queue only grew"));
+        } else if (backlog == Backlog.UNKNOWN) {
+            misses.add(new Miss(
+                    Miss.Reason.UNPROVEN, "its queue may be growing, which a run of twice the length could decide", 3));
         }
+        misses.removeIf(miss -> objectives.allowsUndecided() && miss.looksGood());
+        misses.sort(Comparator.comparing(Miss::isUndecided));
         return misses;
+    }
+
+    /** Tests a load at a constant rate. Any other load, and another tool's summary, has no backlog to test. */
+    static Backlog backlogOf(Point point) {
+        if (!hasConstantRate(point)) {
+            return Backlog.LEVEL;
+        }
+        return Backlog.of(point.runs().stream()
+                .map(run -> ((MeasuredRun) run).window().rows())
+                .toList());
+    }
+
+    private static boolean hasConstantRate(Point point) {
+        RunPlan plan = PointData.planOf(point);
+        return plan.isPaced() && plan.hasConstantLoad() && !point.runs().isEmpty();
     }
 
     public boolean isSustained(Point point) {
         return missesOf(point).isEmpty();
     }
 
-    /** The same for one run of a search, which must also have delivered its rate and at least this concurrency. */
-    public List<Miss> missesOfProbe(RunResult run, int concurrency) {
-        List<Miss> misses = missesOf(Point.of(run));
-        if (run.has(Finding.Kind.RATE_MISSED)) {
-            misses.add(new Miss(Miss.Reason.RATE_MISSED, "its requests were not sent at that rate"));
+    /** Whether the point passes, or would if more measuring bore its figures out. */
+    public boolean isPromising(Point point) {
+        return missesOf(point).stream().allMatch(Miss::looksGood);
+    }
+
+    /** Returns the misses of one load of a search, which must also have delivered its rate for long enough, or reached this concurrency. */
+    public List<Miss> missesOfProbe(Point point, int concurrency) {
+        List<Miss> misses = missesOf(point);
+        if (Validity.missedItsRate(point)) {
+            misses.add(0, new Miss(Miss.Reason.RATE_MISSED, "its requests were not sent at that rate"));
         }
-        int reached = ((MeasuredRun) run).peakSessions();
-        if (misses.isEmpty() && reached < concurrency) {
-            misses.add(new Miss(
-                    Miss.Reason.CONCURRENCY_NOT_REACHED, "no more than " + reached + " were in flight at once"));
+        MeasuredRun last = (MeasuredRun) point.runs().get(point.runs().size() - 1);
+        if (misses.stream().allMatch(Miss::isUndecided) && last.peakSessions() < concurrency) {
+            misses.add(
+                    0,
+                    new Miss(
+                            Miss.Reason.CONCURRENCY_NOT_REACHED,
+                            "no more than " + last.peakSessions() + " were in flight at once"));
+        }
+        if (hasConstantRate(point) && misses.stream().allMatch(Miss::isUndecided)) {
+            double shortfall = Math.max(
+                    MIN_LIFETIMES_OF_A_PROBE / Backlog.lifetimesIn(last.window().rows()),
+                    Backlog.MIN_REQUESTS / (double) Math.max(1, last.successful()));
+            double lifetimes = point.runs().stream()
+                    .mapToDouble(run ->
+                            Backlog.lifetimesIn(((MeasuredRun) run).window().rows()))
+                    .sum();
+            if (shortfall <= 1 && lifetimes < MIN_LIFETIMES_OF_AN_ANSWER && !objectives.allowsUndecided()) {
+                misses.add(new Miss(
+                        Miss.Reason.UNCONFIRMED,
+                        "its runs were too short to meet a rare burst of slow requests",
+                        MIN_LIFETIMES_OF_AN_ANSWER / lifetimes));
+            } else if (shortfall > 1) {
+                double growth =
+                        1 + Math.min(shortfall, 1000) * Summaries.requestsOf(last) / PointData.requestsIn(point);
+                misses.add(new Miss(Miss.Reason.TOO_SHORT, "its requests stopped before a queue could build", growth));
+            }
         }
         return misses;
     }

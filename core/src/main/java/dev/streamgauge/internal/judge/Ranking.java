@@ -5,31 +5,30 @@ import static java.util.Objects.requireNonNull;
 import dev.streamgauge.bench.Estimate;
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.internal.Copies;
-import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.compare.Change;
+import dev.streamgauge.internal.compare.FigureWithError;
 import dev.streamgauge.internal.compare.PointData;
-import dev.streamgauge.internal.compare.Welch;
-import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The best of some points that do the same work, and those that cannot be told from it. */
+/** Ranks points that do the same work, and names one as the best only if the intervals set it apart from the rest. */
 public final class Ranking {
-    /** With no error bars, a point this close is named as a rival. */
-    private static final double CLOSE = 0.05;
+    /** Single runs say nothing of the noise between servers, so a gap of less than this share between them may be that noise. */
+    private static final double MIN_GAP_OF_SINGLE_RUNS = 0.05;
 
     private static final int MAX_NAMED = 4;
 
     public final Metric goal;
 
-    /** Best first; empty if no point met the objectives. */
+    /** The leader, followed by the points that cannot be told from it. It is empty if no point passed the objectives. */
     public final List<Point> best;
 
     private final List<Point> points;
@@ -39,37 +38,46 @@ public final class Ranking {
         this.points = points;
         this.goal = goal;
         this.judge = new Judge(objectives, points);
-        IdentityHashMap<Point, Estimate> eligible = new IdentityHashMap<>();
-        points.stream()
-                .filter(judge::isSustained)
-                .forEach(point -> point.estimate(goal).ifPresent(figure -> eligible.put(point, figure)));
+        IdentityHashMap<Point, Double> ranks = new IdentityHashMap<>();
+        for (Point point : points) {
+            if (judge.isSustained(point)) {
+                point.estimate(goal)
+                        .ifPresent(figure -> ranks.put(point, goal.isHigherBetter() ? -figure.mean() : figure.mean()));
+            }
+        }
         List<Point> ranked = points.stream()
-                .filter(eligible::containsKey)
-                .sorted(Comparator.comparingDouble(point -> (goal.isHigherBetter() ? -1 : 1)
-                        * requireNonNull(eligible.get(point)).mean()))
+                .filter(ranks::containsKey)
+                .sorted(Comparator.comparingDouble(point -> requireNonNull(ranks.get(point))))
                 .toList();
-        this.best = ranked.stream()
-                .filter(point ->
-                        areAlike(requireNonNull(eligible.get(ranked.get(0))), requireNonNull(eligible.get(point))))
-                .toList();
+        List<Point> alike = new ArrayList<>();
+        for (Point point : ranked) {
+            if (alike.isEmpty() || !isShownWorse(point, alike.get(0))) {
+                alike.add(point);
+            }
+        }
+        this.best = List.copyOf(alike);
     }
 
-    /** A sentence for each dataset that several points share. With no goal, it is the usual one. */
+    /** Returns a sentence for each dataset that several points share. If the goal is null, the usual one is taken. */
     public static List<String> answersOf(List<Point> points, @Nullable Metric goal) {
-        return points.stream()
+        List<String> answers = new ArrayList<>();
+        for (List<Point> alike : points.stream()
                 .filter(point -> !point.forks().isEmpty())
                 .collect(Copies.groupedBy(point -> PointData.planOf(point).canonicalDatasets()))
-                .values()
-                .stream()
-                .filter(alike -> alike.size() > 1)
-                .flatMap(alike -> Optional.ofNullable(goal)
-                        .or(() -> usualGoal(alike))
-                        .map(metric -> new Ranking(alike, metric, Objectives.NONE).sentence(Point::name))
-                        .stream())
-                .toList();
+                .values()) {
+            Metric metric = goal != null ? goal : usualGoal(alike).orElse(null);
+            if (alike.size() > 1 && metric != null) {
+                answers.add(new Ranking(
+                                alike,
+                                metric,
+                                Objectives.of(PointData.planOf(alike.get(0)).client()))
+                        .sentence(Point::name));
+            }
+        }
+        return answers;
     }
 
-    /** Throughput, for each GPU if the points differ in how many they have. */
+    /** Returns a throughput, which is for each GPU if the points differ in how many they have. */
     public static Optional<Metric> usualGoal(List<Point> points) {
         List<Point> measured =
                 points.stream().filter(point -> !point.forks().isEmpty()).toList();
@@ -87,40 +95,54 @@ public final class Ranking {
                 .findFirst();
     }
 
-    private static boolean areAlike(Estimate first, Estimate other) {
-        double noise = first.count() > 1 && other.count() > 1
-                ? Welch.of(Specs.of(first), Specs.of(other)).error()
-                : CLOSE * Math.abs(first.mean());
-        return Math.abs(first.mean() - other.mean()) <= noise;
+    private boolean isShownWorse(Point point, Point leader) {
+        FigureWithError first = FigureWithError.of(leader, goal).orElseThrow();
+        FigureWithError other = FigureWithError.of(point, goal).orElseThrow();
+        if (first.value() == 0) {
+            return other.value() != 0;
+        }
+        double minGap = first.runs() > 1 && other.runs() > 1 ? 0 : MIN_GAP_OF_SINGLE_RUNS;
+        return Change.ofRepeated(first, other).confidenceOfLossBeyond(minGap, goal.isHigherBetter()) >= 0.975;
     }
 
     public String sentence(Function<Point, String> name) {
         String under = judge.objectives().hasLimits() ? " with " + judge.objectives() : "";
+        List<Point> unproven = points.stream()
+                .filter(point -> !judge.isSustained(point) && judge.isPromising(point))
+                .toList();
         if (best.isEmpty()) {
-            return "None of " + Text.count(points.size(), "point") + " ran cleanly" + under + ".";
+            return "None of " + Text.count(points.size(), "point")
+                    + (unproven.isEmpty() ? " ran cleanly" : " is shown to run cleanly") + under + "."
+                    + undecided(unproven, name);
         }
         Point first = best.get(0);
         Estimate figure = first.estimate(goal).orElseThrow();
-        List<Point> rivals = best.subList(1, best.size());
-        String named = Text.join("; ", rivals.subList(0, Math.min(MAX_NAMED, rivals.size())), name)
-                + (rivals.size() > MAX_NAMED ? " and " + (rivals.size() - MAX_NAMED) + " more" : "");
-        long limited = best.stream()
-                .filter(point -> PointData.warns(point, Finding.Kind.CLIENT_BOTTLENECK))
-                .count();
-        return "Best " + goal + under + ": " + name.apply(first) + ", at " + figure
-                + (PointData.isSimulated(first) ? " (simulated)" : "") + "."
-                + (rivals.isEmpty()
-                        ? ""
-                        : figure.count() > 1
-                                ? " It cannot be told from " + named + "."
-                                : " Within 5%, with no error bar to tell them apart: " + named + ".")
-                + (limited > 0 ? " The client was the bottleneck there, so the server may do more." : "")
-                + judge.checksOf(first).stream()
-                        .flatMap(
-                                check -> check
-                                        .tooFewSamples()
-                                        .map(samples -> " For " + check.metric() + ", " + samples + ".")
-                                        .stream())
-                        .collect(Collectors.joining());
+        String leader = name.apply(first) + ", at " + figure + (PointData.isSimulated(first) ? " (simulated)" : "");
+        String claim = best.size() == 1
+                ? "Best " + goal + under + ": " + leader + "."
+                : "No single point is shown to have the best " + goal + under + ": " + leader + ", cannot be told from "
+                        + namesOf(best.subList(1, best.size()), name) + ".";
+        List<Point> ahead = unproven.stream()
+                .filter(point -> point.estimate(goal)
+                        .filter(other -> other.mean() > figure.mean() == goal.isHigherBetter())
+                        .isPresent())
+                .toList();
+        return claim
+                + undecided(ahead, name)
+                + (best.stream().anyMatch(Validity::isClientLimited)
+                        ? " The client was the bottleneck there, so the server may do more."
+                        : "");
+    }
+
+    private String undecided(List<Point> unproven, Function<Point, String> name) {
+        return unproven.isEmpty()
+                ? ""
+                : " There is no verdict on " + namesOf(unproven, name) + " ("
+                        + judge.missesOf(unproven.get(0)).get(0).text().replaceFirst("\\.$", "") + ").";
+    }
+
+    private static String namesOf(List<Point> named, Function<Point, String> name) {
+        return Text.join("; ", named.subList(0, Math.min(MAX_NAMED, named.size())), name)
+                + (named.size() > MAX_NAMED ? " and " + (named.size() - MAX_NAMED) + " more" : "");
     }
 }

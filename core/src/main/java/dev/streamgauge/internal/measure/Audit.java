@@ -19,8 +19,8 @@ import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiFunction;
-import java.util.function.Predicate;
 
 /**
  * Checks a finished run for reasons to distrust its figures, such as failures, a missed rate or unplanned cache hits,
@@ -32,11 +32,6 @@ public final class Audit {
     private static final long LATE_SEND_NANOS = 50_000_000;
 
     private static final double MIN_OVERLAP = 0.8;
-
-    /**
-     * An allowance for the start of a chat template, which is always a cache hit and which no planned length includes.
-     */
-    private static final int TEMPLATE_TOKENS = 96;
 
     private final MeasuredRun run;
     private final RunFacts facts;
@@ -104,7 +99,7 @@ public final class Audit {
     private void steadyStateAnalysis() {
         findings.addAll(run.steadyStateAnalysis().findings());
         findings.addAll(run.stageTimeline().findings(run.window()));
-        if (run.stageTimeline().stages().isEmpty() && !run.data().hasConstantLoad()) {
+        if (run.stageTimeline().stages().isEmpty() && !run.plan().hasConstantLoad()) {
             Overload.in(run.window().rows()).ifPresent(findings::add);
         }
         Stalls.in(run.window(), run.timeline()).ifPresent(findings::add);
@@ -166,11 +161,7 @@ public final class Audit {
     }
 
     private void shortOutputs() {
-        // An estimate counts events, which says nothing of the length unless the server stopped by itself.
-        Predicate<RequestRow> isShort = row -> row.outputTokens < row.plannedOutputTokens()
-                && !(row.estimated && row.endedAtLimit())
-                && !row.hasMoreEventsThanTokens();
-        long count = run.count(isShort);
+        long count = run.count(RequestRow::isShort);
         if (count > 0) {
             double share = run.outputTokens() / (double) run.sum(RequestRow::plannedOutputTokens);
             warn(
@@ -242,7 +233,7 @@ public final class Audit {
                         turn.reportedInputTokens != RequestRow.ABSENT && turn.reportedInputTokens <= before;
                 if (didNotGrow
                         && turn.blockTokens == RequestRow.ABSENT
-                        && turn.plannedInputTokens > before + TEMPLATE_TOKENS / 3) {
+                        && turn.plannedInputTokens > before + CacheHits.TEMPLATE_TOKENS / 3) {
                     cut++;
                 }
             }
@@ -257,28 +248,15 @@ public final class Audit {
 
     private void prefixCache() {
         long cached = run.sum(row -> Math.max(0, row.cachedTokens));
-        if (run.turnFigures().idealHitRate().isPresent()) {
-            long surplus = cached - run.sum(row -> Math.max(0, row.reusableTokens) + TEMPLATE_TOKENS);
-            if (surplus > 0.05 * run.inputTokens()) {
-                warn(
-                        Kind.PREFIX_CACHE,
-                        "The server took " + Text.count(surplus, "input token")
-                                + " more from its prefix cache than this"
-                                + " run repeats, so it had seen the prompts before. That shortens TTFT; use a random seed (--seed random, or Workload.randomSeed).");
-            }
-        } else if (cached > 0) {
-            double share = cached / (double) Math.max(cached, run.inputTokens());
-            String message = "The server took " + Text.count(cached, "input token") + " (" + Text.percent(share)
-                    + ") from its prefix cache.";
-            // A start token or a chat template is always a hit.
-            if (share < 0.05) {
-                note(Kind.PREFIX_CACHE, message);
-            } else {
-                String fix = "use a random seed (--seed random, or Workload.randomSeed).";
-                warn(
-                        Kind.PREFIX_CACHE,
-                        message + " That shortens TTFT. Unless you meant prompts to share a start, " + fix);
-            }
+        double share = cached / (double) Math.max(1, Math.max(cached, run.inputTokens()));
+        Optional<Finding> warning = CacheHits.warningOf(run, share);
+        if (warning.isPresent()) {
+            findings.add(warning.get());
+        } else if (cached > 0 && run.turnFigures().idealHitRate().isEmpty()) {
+            note(
+                    Kind.PREFIX_CACHE,
+                    "The server took " + Text.count(cached, "input token") + " (" + Text.percent(share)
+                            + ") from its prefix cache.");
         }
     }
 

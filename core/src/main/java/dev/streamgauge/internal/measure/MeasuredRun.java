@@ -473,7 +473,7 @@ public final class MeasuredRun implements RunResult {
     public SteadyStateAnalysis steadyStateAnalysis() {
         SteadyStateAnalysis known = analysis;
         if (known == null) {
-            known = isTimeSpan() || !header.hasConstantLoad()
+            known = isTimeSpan() || !plan().hasConstantLoad()
                     ? SteadyStateAnalysis.none("the load varied")
                     : SteadyStateAnalysis.of(window(), conversationTime().isEmpty() ? e2el() : conversationTime());
             analysis = known;
@@ -539,7 +539,7 @@ public final class MeasuredRun implements RunResult {
         if (window().rows().stream().anyMatch(row -> row.inputs > 0)) {
             figures.put(Metric.INPUT_THROUGHPUT, rateOf(row -> row.inputs));
         }
-        goodputByPlan().ifPresent(goodput -> figures.put(Metric.GOODPUT, goodput));
+        goodputTest().ifPresent(isGood -> figures.put(Metric.GOODPUT, rateOf(row -> isGood.test(row) ? 1 : 0)));
         long throttled = window().sum(row -> row.throttled);
         if (throttled > 0) {
             figures.put(Metric.THROTTLED, (double) throttled);
@@ -552,23 +552,20 @@ public final class MeasuredRun implements RunResult {
         return figures;
     }
 
-    /**
-     * Computes goodput, judging each request by the limits of its own part. It returns empty unless every part has
-     * limits.
-     */
-    private OptionalDouble goodputByPlan() {
+    /** Returns the test of whether a request meets the goodput limits of its own part. It is empty unless every part has limits. */
+    Optional<Predicate<RequestRow>> goodputTest() {
         Map<String, Goodput> byPart = new HashMap<>();
         for (Map.Entry<String, Settings> part : plan().workloads().entrySet()) {
             if (!part.getValue().has(GOODPUT_LIMITS)) {
-                return OptionalDouble.empty();
+                return Optional.empty();
             }
             byPart.put(
                     part.getKey(), Specs.wrap(new GoodputLimits(part.getValue().get(GOODPUT_LIMITS)), Goodput.class));
         }
-        return OptionalDouble.of(rateOf(row -> {
+        return Optional.of(row -> {
             Goodput limits = byPart.get(plan().isMix() ? row.part : "");
-            return limits != null && limits.isMetBy(row) ? 1 : 0;
-        }));
+            return limits != null && limits.isMetBy(row);
+        });
     }
 
     @Override

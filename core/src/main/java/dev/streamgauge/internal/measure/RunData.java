@@ -1,7 +1,5 @@
 package dev.streamgauge.internal.measure;
 
-import static dev.streamgauge.internal.plan.WorkloadSettings.RAMP;
-import static dev.streamgauge.internal.plan.WorkloadSettings.SELF_TIMED;
 import static dev.streamgauge.internal.plan.WorkloadSettings.STAGES;
 
 import dev.streamgauge.internal.Copies;
@@ -58,12 +56,6 @@ public record RunData(
         return withMetadata(Copies.joined(metadata, moreMetadata))
                 .withObserved(Copies.joined(observed, moreScores))
                 .withFindings(List.copyOf(new LinkedHashSet<>(Copies.joined(findings, moreFindings))));
-    }
-
-    /** Whether the load was meant to stay the same all through the run. */
-    boolean hasConstantLoad() {
-        return plan.workloads().values().stream()
-                .noneMatch(part -> part.has(STAGES) || part.has(RAMP) || part.get(SELF_TIMED));
     }
 
     /** A mix has the stages of the first part that has any. */

@@ -1,7 +1,11 @@
 package dev.streamgauge.internal.metric;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.streamgauge.result.Latency;
+import dev.streamgauge.result.RunResult;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -62,5 +66,10 @@ public record MetricSpec(
     /** The same metric with no slice at all. */
     public MetricSpec unsliced() {
         return withinSlice == null ? this : withinSlice.unsliced();
+    }
+
+    /** Returns the requests of a run that the metric is of, or empty if the run has no such slice. */
+    public Optional<RunResult> sliceIn(RunResult run) {
+        return slice == null ? Optional.of(run) : slice.in(run).flatMap(requireNonNull(withinSlice)::sliceIn);
     }
 }

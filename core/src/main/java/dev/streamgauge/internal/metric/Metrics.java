@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Specs;
 import dev.streamgauge.result.Metric;
+import java.util.List;
 import java.util.Optional;
 
 /** Reads the parts of a public {@link Metric}, and makes metrics from parts. */
@@ -36,5 +37,16 @@ public final class Metrics {
     /** An accuracy is measured once for each server, and not at each load. */
     public static boolean isAccuracy(Metric metric) {
         return metric.unit().equals("score");
+    }
+
+    /** Whether the metric counts work for each second of a run, so that at a set rate it only repeats that rate. */
+    public static boolean isThroughput(Metric metric) {
+        return metric.unit().matches(".+/s(/GPU)?") && !metric.equals(Metric.GOODPUT);
+    }
+
+    /** Such a count is a fact about the runs, and is judged with no interval. */
+    public static boolean countsFailures(Metric metric) {
+        return List.of(Metric.FAILURE_RATE, Metric.FAILED_REQUESTS, Metric.THROTTLED, Metric.UNSENT_TURNS)
+                .contains(of(Specs.of(metric).unsliced()));
     }
 }

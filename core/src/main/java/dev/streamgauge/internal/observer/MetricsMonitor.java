@@ -2,6 +2,7 @@ package dev.streamgauge.internal.observer;
 
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.Threads;
+import dev.streamgauge.internal.measure.CacheHits;
 import dev.streamgauge.internal.measure.MetricSample;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
@@ -95,13 +96,10 @@ public record MetricsMonitor(String route) implements BuiltInObserver {
             });
             ratio(ServerMetric.CACHE_HITS, ServerMetric.CACHE_QUERIES).ifPresent(share -> {
                 run.score(Metric.PREFIX_CACHE_HIT_RATE, share);
-                boolean isIntended =
-                        result.scores().get(Metric.IDEAL_CACHE_HIT_RATE).isPresent();
-                if (share >= 0.05 && !isIntended && !result.has(Finding.Kind.PREFIX_CACHE)) {
-                    String message =
-                            "The server's metrics show " + Text.percent(share) + " of the input coming from its"
-                                    + " prefix cache. That shortens TTFT. Unless you meant prompts to share a start, use a random seed.";
-                    run.finding(Finding.warning(Finding.Kind.PREFIX_CACHE, message));
+                if (result.findings().stream()
+                        .noneMatch(
+                                finding -> finding.isWarning() && finding.kind().equals(Finding.Kind.PREFIX_CACHE))) {
+                    CacheHits.warningOf(result, share).ifPresent(run::finding);
                 }
             });
             of(ServerMetric.PREEMPTIONS).ifPresent(count -> {

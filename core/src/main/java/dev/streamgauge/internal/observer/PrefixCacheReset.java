@@ -16,7 +16,7 @@ public final class PrefixCacheReset implements BuiltInObserver {
             run.postToAll("/reset_prefix_cache", Map.of(), Duration.ofMinutes(1));
         } catch (IOException e) {
             run.finding(Finding.warning(
-                    Finding.Kind.PREFIX_CACHE,
+                    Finding.Kind.SETUP,
                     "The prefix cache was not reset: " + Text.reason(e) + ". Start vLLM with VLLM_SERVER_DEV_MODE=1."));
         }
         return result -> {};

@@ -17,6 +17,9 @@ public final class ClientSettings {
     /** What a result is judged by. */
     public static final SettingGroup OBJECTIVES = new SettingGroup(Setting.Effect.NONE);
 
+    /** How much more may be measured while a verdict is undecided. */
+    public static final SettingGroup BUDGET = new SettingGroup(Setting.Effect.NONE);
+
     public static final SettingGroup CLIENT = new SettingGroup(Setting.Effect.POINT);
 
     /** These settings tell the runs of one plan apart. Runs at different positions get different prompts. */
@@ -43,6 +46,26 @@ public final class ClientSettings {
             .inJava("LoadTest.maxFailureRate")
             .byDefault(0.0)
             .help("The share of a run's requests that may fail, such as 0.05 or 5%.");
+
+    public static final Setting<Boolean> ALLOW_UNDECIDED = OBJECTIVES
+            .declareSwitch("allow-undecided")
+            .inJava("LoadTest.allowUndecided")
+            .help("Let a verdict pass that the evidence does not decide. Otherwise it is exit status 3.");
+
+    public static final Setting<Integer> BUDGET_FORKS = BUDGET.declare("budget-forks", between(1, 1000))
+            .inJava("Runner.budgetForks")
+            .byDefault(12)
+            .help("The most forks that an undecided point gets, or repeats on a running server.");
+
+    public static final Setting<Integer> BUDGET_REQUESTS = BUDGET.declare("budget-requests", atLeast(1))
+            .inJava("Runner.budgetRequests")
+            .byDefault(100_000)
+            .help("The most requests in all that an undecided point or search gets.");
+
+    public static final Setting<Duration> BUDGET_TIME = BUDGET.declare("budget-time", TIME)
+            .inJava("Runner.budgetTime")
+            .byDefault(Duration.ofHours(2))
+            .help("The most time in measured runs that an undecided point or search gets.");
 
     public static final Setting<Duration> DEADLINE = CLIENT.declare("deadline", TIME)
             .inJava("LoadTest.deadline")

@@ -16,7 +16,11 @@ public final class PlanSettings {
             WorkloadSettings.REQUEST.all());
 
     public static final List<Setting<?>> CLIENT_SETTINGS = SettingGroup.allOf(
-            ClientSettings.OBJECTIVES, ClientSettings.TIMEOUTS, ClientSettings.CLIENT, ClientSettings.POSITION);
+            ClientSettings.OBJECTIVES,
+            ClientSettings.BUDGET,
+            ClientSettings.TIMEOUTS,
+            ClientSettings.CLIENT,
+            ClientSettings.POSITION);
 
     private PlanSettings() {}
 

@@ -60,8 +60,7 @@ public final class PlanText {
         Map<String, String> metadata = new LinkedHashMap<>();
         metadata.put("workload.dataset", datasets(plan));
         plan.workloads().forEach((name, part) -> {
-            metadata.put(
-                    metadataKey(name, SEED.key()), Long.toString(part.get(SEED).value()));
+            metadata.put(metadataKey(name, SEED.key()), Long.toString(RunPlan.statedSeedOf(part)));
             part.canonical(Setting.Effect.WORKLOAD)
                     .forEach((key, value) -> metadata.put(metadataKey(name, key), value(value)));
         });

@@ -125,8 +125,7 @@ public record RunPlan(Settings server, Map<String, Settings> workloads, Settings
     /** Derives a part's seed from the whole workload, so that no point of a sweep replays another's prompts into a prefix cache. */
     public long seedOf(String part) {
         Object position = client.only(ClientSettings.POSITION).canonical(Setting.Effect.NONE);
-        return Seeds.derive(
-                workloadOf(part).get(SEED).value(), Json.toText(List.of(part, position, canonicalWorkload())));
+        return Seeds.derive(statedSeedOf(workloadOf(part)), Json.toText(List.of(part, position, canonicalWorkload())));
     }
 
     /** The parts of the run that only the user's program can make, such as "a dataset". */
@@ -177,7 +176,27 @@ public record RunPlan(Settings server, Map<String, Settings> workloads, Settings
 
     @Override
     public long seed() {
-        return workloads.values().iterator().next().get(SEED).value();
+        return statedSeedOf(workloads.values().iterator().next());
+    }
+
+    /** Returns 0 if the workload states no seed. Its lengths and send times then follow from 0. */
+    static long statedSeedOf(Settings workload) {
+        return workload.find(SEED).map(WorkloadSettings.Seed::value).orElse(0L);
+    }
+
+    /** Whether any part of the workload is sent at a rate or at recorded times. */
+    public boolean isPaced() {
+        return workloads.values().stream()
+                .anyMatch(part -> Double.isFinite(part.get(REQUEST_RATE))
+                        || part.has(RAMP)
+                        || part.has(STAGES)
+                        || part.get(SELF_TIMED));
+    }
+
+    /** Whether the load was meant to stay the same all through the run. */
+    public boolean hasConstantLoad() {
+        return workloads.values().stream()
+                .noneMatch(part -> part.has(STAGES) || part.has(RAMP) || part.get(SELF_TIMED));
     }
 
     @Override

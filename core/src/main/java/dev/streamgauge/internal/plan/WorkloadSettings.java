@@ -65,9 +65,9 @@ public final class WorkloadSettings {
 
     public static final Setting<Seed> SEED = AMOUNT.declare("seed", single("SEED", Seed::parse, Seed::value))
             .inJava("Workload.seed")
-            .byDefault(new Seed(0, false))
             .effect(Setting.Effect.POINT)
-            .help("A whole number from which prompts and send times follow, or random.");
+            .help(
+                    "A whole number that repeats the very same prompts, or random. By default each run has fresh text of the same lengths.");
 
     public static final Setting<Boolean> WITHOUT_REPEATS = AMOUNT.declareSwitch("no-oversample")
             .inJava("Workload.withoutRepeats")

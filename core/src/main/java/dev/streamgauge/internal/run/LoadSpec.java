@@ -35,6 +35,7 @@ import org.jspecify.annotations.Nullable;
  * @param settings the values of {@link ClientSettings}
  * @param start asked for the instant of the first measured request once the run is prepared and warmed up. It may wait
  *     for other clients. If that instant has passed, the run throws {@link IllegalStateException}.
+ * @param textSalt a number that the shards of one load share, so that they make up the same fresh text; null to draw one
  * @param facts entries for the result's metadata that are not part of its plan, such as the command that was typed
  */
 @RecordBuilder
@@ -44,13 +45,15 @@ public record LoadSpec(
         WorkloadSpec workload,
         Settings settings,
         @Nullable Supplier<Instant> start,
+        @Nullable Long textSalt,
         Consumer<Progress> listener,
         List<CompletionStage<?>> stopOn,
         List<Observer> observers,
         Map<String, String> facts)
         implements LoadSpecBuilder.With {
     public static LoadSpec of(EndpointSpec endpoint, WorkloadSpec workload) {
-        return new LoadSpec(endpoint, workload, Settings.NONE, null, progress -> {}, List.of(), List.of(), Map.of());
+        return new LoadSpec(
+                endpoint, workload, Settings.NONE, null, null, progress -> {}, List.of(), List.of(), Map.of());
     }
 
     public <T> T get(Setting<T> setting) {

@@ -3,7 +3,9 @@ package dev.streamgauge.internal.run;
 import static dev.streamgauge.internal.plan.ClientSettings.EVENT_LOOPS;
 import static dev.streamgauge.internal.plan.ClientSettings.READY_TIMEOUT;
 import static dev.streamgauge.internal.plan.ClientSettings.SKIP_CHECKS;
+import static dev.streamgauge.internal.plan.ClientSettings.SLO;
 import static dev.streamgauge.internal.plan.WorkloadSettings.ADAPTERS;
+import static dev.streamgauge.internal.plan.WorkloadSettings.GOODPUT_LIMITS;
 
 import dev.streamgauge.internal.StopSignal;
 import dev.streamgauge.internal.control.ControlClient;
@@ -20,6 +22,7 @@ import dev.streamgauge.internal.supply.LoadSupply;
 import dev.streamgauge.internal.supply.MixSupply;
 import dev.streamgauge.internal.supply.RequestSupply;
 import dev.streamgauge.internal.supply.SessionQueue;
+import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
 import dev.streamgauge.workload.WorkloadException;
 import java.io.IOException;
@@ -27,8 +30,10 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
 import java.util.function.ToIntBiFunction;
 import org.jspecify.annotations.Nullable;
@@ -60,6 +65,11 @@ public final class LoadTestRun {
         this.endpoint = test.endpointFor(workload.first());
         workload.requireShardable(test.shard().count());
         Protocols.requireSuited(workload);
+        if (test.get(SLO).containsKey(Metric.GOODPUT)
+                && workload.parts().stream().anyMatch(part -> !part.settings().has(GOODPUT_LIMITS))) {
+            throw new WorkloadException(
+                    "An objective on goodput needs the limits that make a request good; add them (--goodput ttft:500, or Workload.goodput)");
+        }
         this.plan = test.plan();
         this.annotations = new RunAnnotations(workload.parts().stream()
                 .flatMap(part -> test.endpointFor(part).secretValues().stream())
@@ -116,7 +126,9 @@ public final class LoadTestRun {
     }
 
     private RunResult measure(ControlClient control, ServerInfo server) {
-        PreparedPart.RunContext context = new PreparedPart.RunContext(test, control, server, stop, annotations);
+        long textSalt = Objects.requireNonNullElseGet(test.textSalt(), ThreadLocalRandom.current()::nextLong);
+        PreparedPart.RunContext context =
+                new PreparedPart.RunContext(test, control, server, stop, textSalt, annotations);
         JvmWarmup.during(() -> prepareParts(context), test, stop);
         long deadlineNanos = test.deadlineNanos();
         Map<PreparedPart, SessionQueue> warmups = new LinkedHashMap<>();

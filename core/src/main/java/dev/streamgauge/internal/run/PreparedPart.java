@@ -53,7 +53,12 @@ final class PreparedPart {
 
     /** Holds what the parts of one run share. */
     record RunContext(
-            LoadSpec test, ControlClient control, ServerInfo server, StopSignal stop, RunAnnotations annotations) {}
+            LoadSpec test,
+            ControlClient control,
+            ServerInfo server,
+            StopSignal stop,
+            long textSalt,
+            RunAnnotations annotations) {}
 
     PreparedPart(WorkloadPart workload, long seed, RunContext run) {
         this.workload = workload;
@@ -68,7 +73,13 @@ final class PreparedPart {
                 : run.server().maxModelLen() - run.server().reservedContextTokens();
 
         this.factory = new RequestFactory(
-                workload, run.server(), tokenizer, serverTokenizer, Math.max(0, context), run.annotations());
+                workload,
+                run.server(),
+                tokenizer,
+                serverTokenizer,
+                Math.max(0, context),
+                run.textSalt(),
+                run.annotations());
     }
 
     /** Makes what can be made before the warm-up. */
@@ -198,6 +209,7 @@ final class PreparedPart {
 
     /** Adds the findings about how the sending ended: repeated prompts, a dataset that ran out, or a missed rate. */
     void describeEnd(boolean wasStopped) {
+        factory.describeSharedInput();
         SessionQueue queue = measured();
         long startedByAll = (long) run.test().shard().count() * queue.taken();
         requireNonNull(source).repeatsAmong(usedByWarmups() + startedByAll).ifPresent(run.annotations()::add);

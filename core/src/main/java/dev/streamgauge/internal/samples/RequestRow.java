@@ -162,6 +162,14 @@ public final class RequestRow implements RequestResult {
                 || "max_output_tokens".equals(finishReason);
     }
 
+    /** Whether the reply has fewer tokens than were asked for. An estimate counts events, so it shows that only if the server stopped by itself. */
+    public boolean isShort() {
+        return isSuccessful()
+                && outputTokens < plannedOutputTokens()
+                && !(estimated && endedAtLimit())
+                && !hasMoreEventsThanTokens();
+    }
+
     /** Whether it ended with an end-of-sequence token. */
     public boolean endedByItself() {
         return "stop".equals(finishReason) || "end_turn".equals(finishReason) || "completed".equals(finishReason);

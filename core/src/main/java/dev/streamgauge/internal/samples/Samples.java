@@ -61,10 +61,13 @@ public final class Samples implements Latencies {
         return counted(name, values.build().toArray(), counts.build().toArray(), sumNanos);
     }
 
-    static Samples merge(String name, List<Samples> parts) {
+    public static Samples merge(String name, List<Samples> parts) {
         List<Samples> filled = parts.stream().filter(part -> !part.isEmpty()).toList();
         if (filled.size() == 1) {
             return filled.get(0);
+        }
+        if (parts.stream().allMatch(part -> part.cumulativeCounts == null)) {
+            return of(name, parts.stream().flatMapToLong(part -> Arrays.stream(part.values)));
         }
         SortedMap<Long, Long> counts = new TreeMap<>();
         parts.forEach(part -> IntStream.range(0, part.values.length)

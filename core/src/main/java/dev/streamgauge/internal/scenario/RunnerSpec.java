@@ -3,6 +3,7 @@ package dev.streamgauge.internal.scenario;
 import dev.streamgauge.internal.compare.ResultsData;
 import dev.streamgauge.internal.folder.SweepFolder;
 import dev.streamgauge.internal.monitor.ProfilerSpec;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.result.Metric;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
@@ -13,7 +14,9 @@ import java.util.regex.Pattern;
 
 /**
  * Holds the settings of the public {@code Runner}, from which a sweep, a search or a tuning is run.
- *
+ * @param counts the counts that the user stated
+ * @param defaultCounts the counts that a point starts with where none is stated
+ * @param judging the objectives and the budget that are added to each scenario's own
  * @param params values that replace those of {@code @Param} fields
  * @param printsTable false for a caller that prints a report of its own
  */
@@ -23,6 +26,8 @@ public record RunnerSpec(
         List<Class<?>> classes,
         List<ScenarioSpec> scenarios,
         Counts counts,
+        Counts defaultCounts,
+        Settings judging,
         List<Pattern> only,
         List<Pattern> excludes,
         Map<String, List<String>> params,
@@ -39,6 +44,8 @@ public record RunnerSpec(
                 .classes(classes)
                 .scenarios(scenarios)
                 .counts(Counts.UNSET)
+                .defaultCounts(Counts.DEFAULT)
+                .judging(Settings.NONE)
                 .metrics(ResultsData.DEFAULT_METRICS)
                 .folder(new SweepFolder(null))
                 .printsTable(true)

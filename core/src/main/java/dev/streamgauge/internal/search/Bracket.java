@@ -2,12 +2,16 @@ package dev.streamgauge.internal.search;
 
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Search;
+import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.compare.PointData;
 import dev.streamgauge.internal.folder.Verdicts;
+import dev.streamgauge.internal.judge.Budget;
 import dev.streamgauge.internal.judge.Judge;
 import dev.streamgauge.internal.judge.Miss;
-import dev.streamgauge.internal.measure.PercentileRule;
+import dev.streamgauge.internal.judge.Validity;
+import dev.streamgauge.internal.measure.Summaries;
+import dev.streamgauge.internal.spec.SampleSizes;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.RunResult;
 import java.util.Comparator;
@@ -16,48 +20,271 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalLong;
 import java.util.function.Predicate;
-import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** The probes of a search so far. They bracket its answer between a load that passes and one that fails, and decide which load is next. */
-public record Bracket(SearchSpec spec, List<MeasuredProbe> measured, boolean isComplete) implements Search.Outcome {
+/**
+ * Holds the probes of a search so far, and chooses what it measures next. Short probes bracket the answer by doubling and halving.
+ * Only the highest load that looks good is then measured until it is shown to pass. If it is not, the search steps down.
+ */
+public record Bracket(SearchSpec spec, Budget budget, List<MeasuredProbe> measured, boolean isComplete)
+        implements Search.Outcome {
     private static final int MAX_PROBES = 200;
 
-    /**
-     * One run at one load.
-     *
-     * @param misses why the judge does not pass it
-     * @param tooFewSamples present if a percentile is within its limit, but on too few samples to be sure of it
-     */
-    public record MeasuredProbe(
-            double load,
-            RunResult result,
-            List<Miss> misses,
-            PercentileRule.@Nullable SampleCount tooFewSamples,
-            boolean passed)
+    /** A load gets up to this many runs to show whether it looks good, besides those that confirm it. */
+    private static final int MAX_STEERING_RUNS = 4;
+
+    /** A load is given up if confirming it would take more than this share of what is left, since a lower one then needs the rest. */
+    private static final double MAX_SHARE_OF_BUDGET = 0.4;
+
+    private static final double MAX_SHARE_WITHOUT_AN_ANSWER = 0.65;
+    private static final double SAFE_SHARE_OF_LOAD = 0.92;
+    private static final int MIN_REQUESTS_TO_STEER = 100;
+
+    /** What is known of one load. */
+    public enum State {
+        PASSED,
+        /** It needs more requests even to show whether it looks good. */
+        TOO_EARLY,
+        /** It looks good, and has yet to be confirmed. */
+        PROMISING,
+        /** It was given up with no verdict, and so is not a pass. */
+        UNDECIDED,
+        FAILED
+    }
+
+    /** One more run at a load, which is {@code lengthFactor} times as long as the workload says. */
+    public record Step(double load, int run, double lengthFactor) {}
+
+    /** All the runs at one load, judged together. {@code confirmations} counts those made after it looked good. */
+    public record MeasuredProbe(double load, Point point, List<Miss> misses, State state, int confirmations)
             implements Search.Probe {
-        /** A run that is too short for any verdict steers by its figures, so that the search can still say how long a run must be. */
-        static MeasuredProbe of(SearchSpec spec, double load, RunResult run) {
-            Judge judge = new Judge(spec.objectives());
-            List<Miss> misses = judge.missesOfProbe(run, spec.kind() == LoadKind.CONCURRENCY ? (int) load : 0);
-            List<PercentileRule.SampleCount> tooFew = judge.checksOf(Point.of(run)).stream()
-                    .flatMap(check -> check.tooFewSamples().stream())
-                    .toList();
-            boolean isTooClose = spec.repeats() > 1 && tooFew.stream().anyMatch(samples -> !samples.isTooFewForAny());
-            PercentileRule.SampleCount fewest = tooFew.stream()
-                    .max(Comparator.comparingLong(PercentileRule.SampleCount::needed))
-                    .orElse(null);
-            return new MeasuredProbe(load, run, misses, fewest, misses.isEmpty() && !isTooClose);
+        @Override
+        public RunResult result() {
+            return point.runs().get(point.runs().size() - 1);
+        }
+
+        @Override
+        public boolean passed() {
+            return state == State.PASSED || state == State.PROMISING;
+        }
+
+        private boolean isRuledOut() {
+            return state == State.UNDECIDED || state == State.FAILED;
+        }
+
+        private long requests() {
+            return PointData.requestsIn(point);
+        }
+
+        private double requestsNeeded() {
+            return requests() * misses.stream().mapToDouble(Miss::growth).max().orElse(1);
         }
 
         @Override
         public String toString() {
-            String outcome = misses.isEmpty() ? "too close to the limit to tell" : Text.join(", ", misses, Miss::text);
-            return Text.plain(load) + ": " + (passed ? "passed" : outcome)
-                    + (result.has(Finding.Kind.CLIENT_BOTTLENECK) ? " (the client fell behind)" : "")
-                    + (result.has(Finding.Kind.SIMULATED) ? " (simulated)" : "");
+            String outcome = switch (state) {
+                case PASSED -> "passed";
+                case PROMISING -> "looks good";
+                case TOO_EARLY -> "too short to tell";
+                case UNDECIDED, FAILED -> misses.get(0).text().replaceFirst("\\.$", "");
+            };
+            return Text.plain(load) + ": " + outcome + " (" + Text.count(requests(), "request") + ")"
+                    + (Validity.isClientLimited(point) ? " (the client fell behind)" : "")
+                    + (PointData.isSimulated(point) ? " (simulated)" : "");
         }
+    }
+
+    public static Bracket start(SearchSpec spec, Budget budget) {
+        return new Bracket(spec, budget, List.of(), false);
+    }
+
+    /** Returns the search with all the runs that this load now has. {@code canBeLengthened} says whether a later run may be longer. */
+    public Bracket with(double load, Point point, boolean canBeLengthened) {
+        List<MeasuredProbe> others =
+                measured.stream().filter(probe -> probe.load != load).toList();
+        int confirmations = probeAt(load)
+                .map(before -> before.confirmations
+                        + (before.state == State.PROMISING
+                                        && (before.requests() >= requestsToSteer() || !canBeLengthened)
+                                ? 1
+                                : 0))
+                .orElse(0);
+        List<Miss> misses =
+                new Judge(spec.objectives()).missesOfProbe(point, spec.kind() == LoadKind.CONCURRENCY ? (int) load : 0);
+        MeasuredProbe unjudged = new MeasuredProbe(load, point, misses, State.TOO_EARLY, confirmations);
+        Bracket soFar = new Bracket(spec, budget, Copies.plus(others, unjudged), false);
+        State state = soFar.stateOf(unjudged, canBeLengthened);
+        return new Bracket(
+                spec, budget, Copies.plus(others, new MeasuredProbe(load, point, misses, state, confirmations)), false);
+    }
+
+    private State stateOf(MeasuredProbe probe, boolean canBeLengthened) {
+        if (probe.misses.isEmpty()) {
+            return State.PASSED;
+        }
+        if (!probe.misses.stream().allMatch(Miss::isUndecided)) {
+            return State.FAILED;
+        }
+        if (probe.point.failure().isPresent()
+                || probe.misses.stream().anyMatch(miss -> miss.growth() == 0)
+                || probe.confirmations >= budget.forks()) {
+            return State.UNDECIDED;
+        }
+        boolean hasFewRequests = probe.requests() < requestsToSteer();
+        boolean looksGood = probe.misses.stream().allMatch(Miss::looksGood);
+        boolean isTooShort = probe.misses.stream().anyMatch(miss -> miss.reason() == Miss.Reason.TOO_SHORT);
+        double left = requestsLeft(probe);
+        // One slow request among a few says little, so a load is not ruled out on its looks until it has enough.
+        if (isTooShort || (!looksGood && hasFewRequests)) {
+            return probe.point.runs().size() < MAX_STEERING_RUNS && left >= probe.requests()
+                    ? State.TOO_EARLY
+                    : State.UNDECIDED;
+        }
+        double more = probe.requestsNeeded() - probe.requests();
+        double affordable = probe.load == spec.lowest()
+                ? left
+                : Math.min(left, Math.max(MAX_SHARE_OF_BUDGET * left, 2.0 * requestsToSteer()));
+        if (!canBeLengthened) {
+            affordable = Math.min(
+                    affordable, (double) (budget.forks() - probe.confirmations) * Summaries.requestsOf(probe.result()));
+        }
+        // A lower load would take as long to confirm, so only what this load needs beyond that can make it too dear.
+        double forAnyLoad = probe.requests()
+                * (probe.misses.stream()
+                                .filter(miss -> miss.reason() == Miss.Reason.UNCONFIRMED)
+                                .mapToDouble(Miss::growth)
+                                .max()
+                                .orElse(1)
+                        - 1);
+        return looksGood
+                        && (more <= Math.max(affordable, Math.min(left, forAnyLoad))
+                                || (hasFewRequests && left >= probe.requests()))
+                ? State.PROMISING
+                : State.UNDECIDED;
+    }
+
+    private long requestsToSteer() {
+        return Math.max(
+                MIN_REQUESTS_TO_STEER,
+                2 * SampleSizes.minimumFor(spec.objectives().limits().keySet()));
+    }
+
+    private double requestsLeft(MeasuredProbe alike) {
+        return budget.requestsLeft(points(), alike.point);
+    }
+
+    private List<Point> points() {
+        return measured.stream().map(MeasuredProbe::point).toList();
+    }
+
+    /** Returns empty when the search is over. */
+    public Optional<Step> next() {
+        if (measured.isEmpty()) {
+            return Optional.of(new Step(spec.lowest(), 1, 1));
+        }
+        MeasuredProbe top = highestOpen().orElse(null);
+        if (top == null || requestsLeft(top) < 1) {
+            return Optional.empty();
+        }
+        // Near the limit a few requests say little, so the halving starts from loads that have had enough.
+        boolean isTooRough =
+                top.state == State.PROMISING && top.requests() < requestsToSteer() && Double.isFinite(lowestRuledOut());
+        // With little of the budget left, a sure answer comes before a precise one.
+        if (highestPassed().isEmpty() && budget.shareSpentOn(points()) > MAX_SHARE_WITHOUT_AN_ANSWER) {
+            double safeLoad = SAFE_SHARE_OF_LOAD * lowestRuledOut();
+            Optional<MeasuredProbe> safe = highest(probe -> probe.state == State.PROMISING && probe.load <= safeLoad);
+            if (safe.isPresent()) {
+                return Optional.of(longerRun(safe.get()));
+            }
+        }
+        if (top.state == State.TOO_EARLY || isTooRough) {
+            return Optional.of(longerRun(top));
+        }
+        OptionalDouble higher = loadAbove(top.load);
+        if (higher.isPresent()) {
+            return Optional.of(new Step(higher.getAsDouble(), 1, 1));
+        }
+        return top.state == State.PASSED ? Optional.empty() : Optional.of(longerRun(top));
+    }
+
+    /** Returns the next load to probe, or empty if this one is within the precision of the lowest that is ruled out. */
+    private OptionalDouble loadAbove(double open) {
+        double ruledOut = lowestRuledOut();
+        double load = Double.isInfinite(ruledOut) ? Math.min(spec.highest(), 2 * open) : (open + ruledOut) / 2;
+        if (spec.kind() == LoadKind.CONCURRENCY) {
+            load = Math.floor(load);
+        }
+        boolean isWide = load > open && load < ruledOut && ruledOut > open * (1 + spec.precision());
+        return isWide && measured.size() < MAX_PROBES ? OptionalDouble.of(load) : OptionalDouble.empty();
+    }
+
+    /** The need is estimated from few samples, so a run aims somewhat past it, and grows in steps unless it is the last allowed. */
+    private Step longerRun(MeasuredProbe probe) {
+        double requests = Math.max(probe.requests() / 2.0, 1.2 * probe.requestsNeeded() - probe.requests());
+        Miss last = probe.misses.get(probe.misses.size() - 1);
+        if (last.reason() == Miss.Reason.TOO_SHORT) {
+            requests = 1.2 * probe.requests() * (last.growth() - 1);
+        } else if (probe.requests() < requestsToSteer()) {
+            requests = requestsToSteer();
+        } else if (probe.confirmations + 1 < budget.forks()) {
+            requests = Math.min(requests, 3.0 * probe.requests());
+        }
+        double ofFirstRun = Summaries.requestsOf(probe.point.runs().get(0));
+        return new Step(
+                probe.load,
+                probe.point.runs().size() + 1,
+                Math.max(1, Math.min(requests, requestsLeft(probe)) / ofFirstRun));
+    }
+
+    /** Returns the search as it ends after its last step. A server that died only once may have died of anything, so its load is no limit. */
+    public Bracket finished() {
+        Predicate<MeasuredProbe> killedItsServer = probe -> probe.result().has(Finding.Kind.SERVER_DIED);
+        boolean restsOnOneDeath =
+                probeAt(lowestRuledOut()).filter(killedItsServer).isPresent()
+                        && measured.stream().filter(killedItsServer).count() == 1;
+        boolean ranOutOfBudget = highestOpen()
+                .filter(top -> top.state != State.PASSED || loadAbove(top.load).isPresent())
+                .isPresent();
+        return new Bracket(spec, budget, measured, !restsOnOneDeath && !ranOutOfBudget);
+    }
+
+    private Optional<MeasuredProbe> probeAt(double load) {
+        return measured.stream().filter(probe -> probe.load == load).findFirst();
+    }
+
+    private double lowestRuledOut() {
+        return measured.stream()
+                .filter(MeasuredProbe::isRuledOut)
+                .mapToDouble(MeasuredProbe::load)
+                .min()
+                .orElse(Double.POSITIVE_INFINITY);
+    }
+
+    private Optional<MeasuredProbe> highestOpen() {
+        double ruledOut = lowestRuledOut();
+        return highest(probe -> probe.load < ruledOut);
+    }
+
+    private Optional<MeasuredProbe> highest(Predicate<MeasuredProbe> test) {
+        return measured.stream().filter(test).max(Comparator.comparingDouble(MeasuredProbe::load));
+    }
+
+    private Optional<MeasuredProbe> highestPassed() {
+        double ruledOut = lowestRuledOut();
+        return highest(probe -> probe.state == State.PASSED && probe.load < ruledOut);
+    }
+
+    /** Returns the highest load above the answer that looked good and has no verdict. */
+    private Optional<MeasuredProbe> highestUndecided() {
+        double passed = highestPassed().map(MeasuredProbe::load).orElse(0.0);
+        double failed = measured.stream()
+                .filter(probe -> probe.state == State.FAILED)
+                .mapToDouble(MeasuredProbe::load)
+                .min()
+                .orElse(Double.POSITIVE_INFINITY);
+        return highest(probe -> probe.load > passed
+                && probe.load < failed
+                && probe.misses.stream().allMatch(Miss::looksGood));
     }
 
     @Override
@@ -65,144 +292,91 @@ public record Bracket(SearchSpec spec, List<MeasuredProbe> measured, boolean isC
         return List.copyOf(measured);
     }
 
-    /** The search doubles the load until one fails, then halves the gap, and then repeats the loads on either side of it. */
-    OptionalDouble nextLoad() {
-        if (measured.size() >= MAX_PROBES) {
-            return OptionalDouble.empty();
-        }
-        double passing = highestAlwaysPassing();
-        double failing = lowestLoad(probe -> !probe.passed());
-        double load;
-        if (passing == 0) {
-            load = spec.lowest();
-        } else if (Double.isInfinite(failing)) {
-            load = Math.min(spec.highest(), 2 * passing);
-        } else {
-            load = spec.kind() == LoadKind.CONCURRENCY ? Math.floor((passing + failing) / 2) : (passing + failing) / 2;
-        }
-        if (load > passing && load < failing && failing > passing * (1 + spec.precision())) {
-            return OptionalDouble.of(load);
-        }
-        return DoubleStream.of(passing, lowestAlwaysFailing())
-                .filter(edge -> edge > 0 && Double.isFinite(edge) && runsAt(edge) < spec.repeats())
-                .findFirst();
-    }
-
-    /** The highest load up to which every run passed; 0 if there is none. */
-    private double highestAlwaysPassing() {
-        double failing = lowestLoad(probe -> !probe.passed());
-        return highestLoad(probe -> probe.load() < failing);
-    }
-
-    /** The highest load at which any run's figures were within the limits. */
-    private double highestEverPassing() {
-        return highestLoad(probe -> probe.misses().isEmpty());
-    }
-
-    private double lowestAlwaysFailing() {
-        double passing = highestEverPassing();
-        return lowestLoad(probe -> probe.load() > passing);
-    }
-
-    private double highestLoad(Predicate<MeasuredProbe> test) {
-        return measured.stream().filter(test).mapToDouble(MeasuredProbe::load).reduce(0, Math::max);
-    }
-
-    private double lowestLoad(Predicate<MeasuredProbe> test) {
-        return measured.stream()
-                .filter(test)
-                .mapToDouble(MeasuredProbe::load)
-                .reduce(Double.POSITIVE_INFINITY, Math::min);
-    }
-
-    private Stream<MeasuredProbe> probesAt(double load) {
-        return measured.stream().filter(probe -> probe.load() == load);
-    }
-
-    long runsAt(double load) {
-        return probesAt(load).count();
-    }
-
     @Override
     public Optional<Search.Probe> best() {
-        return probesAt(highestAlwaysPassing()).map(Search.Probe.class::cast).findFirst();
+        return highestPassed().map(Search.Probe.class::cast);
     }
 
     @Override
     public OptionalDouble upTo() {
-        return highestEverPassing() > highestAlwaysPassing()
-                ? OptionalDouble.of(highestEverPassing())
-                : OptionalDouble.empty();
+        return highestUndecided().stream().mapToDouble(MeasuredProbe::load).findFirst();
     }
 
     @Override
     public OptionalLong requestsNeeded() {
-        return probesAt(highestAlwaysPassing())
-                .flatMap(probe -> Stream.ofNullable(probe.tooFewSamples()))
-                .mapToLong(PercentileRule.SampleCount::needed)
-                .max();
+        return lowestUndecided().stream()
+                .mapToLong(probe -> (long) Math.ceil(probe.requestsNeeded()))
+                .filter(needed -> needed > 0)
+                .findFirst();
+    }
+
+    /** Returns the load that is easiest to decide, if no load passed and one has no verdict. */
+    private Optional<MeasuredProbe> lowestUndecided() {
+        return probeAt(spec.lowest()).filter(probe -> probe.state != State.FAILED && best().isEmpty());
     }
 
     boolean isSimulated() {
-        return measured.stream().anyMatch(probe -> probe.result().has(Finding.Kind.SIMULATED));
+        return measured.stream().anyMatch(probe -> PointData.isSimulated(probe.point));
     }
 
-    /** A search passes if it finished, found a load, and had enough requests to be sure of that load. */
+    private boolean isBudgetSpent() {
+        return highestOpen().filter(top -> requestsLeft(top) < 1).isPresent();
+    }
+
+    /** A search passes if it showed that a load meets the objectives, and then finished or spent its budget. */
     Verdicts.Line verdict(String point) {
-        String fault = "";
-        if (!isComplete) {
-            fault = "the search did not finish";
-        } else if (best().isEmpty()) {
-            fault = "no " + spec.kind() + " meets " + spec.objectives() + "; at " + measured.get(0);
-        } else if (requestsNeeded().isPresent()) {
-            fault = "not enough requests for " + spec.objectives() + "; send "
-                    + Text.count(requestsNeeded().getAsLong()) + " or more in a run";
+        String goal = spec.kind() + " meets " + spec.objectives();
+        Verdicts.Status status = Verdicts.Status.FAIL;
+        String text = "the search did not finish";
+        Verdicts.Status undecided =
+                spec.objectives().allowsUndecided() ? Verdicts.Status.ALLOWED : Verdicts.Status.UNDECIDED;
+        if (!isComplete && isBudgetSpent() && best().isEmpty()) {
+            status = undecided;
+            text = "the search spent its budget; a larger one, or a narrower range, would decide it";
+        } else if ((isComplete || isBudgetSpent()) && best().isPresent()) {
+            status = spec.objectives().allowsUndecided() ? Verdicts.Status.ALLOWED : Verdicts.Status.PASS;
+            text = "a " + goal;
+        } else if (isComplete && lowestUndecided().isPresent()) {
+            status = undecided;
+            text = "it is not shown that any " + goal + "; at "
+                    + lowestUndecided().get();
+        } else if (isComplete) {
+            text = "no " + goal + "; at " + probeAt(spec.lowest()).orElseThrow();
         }
-        String text = fault.isEmpty() ? "a " + spec.kind() + " meets " + spec.objectives() : fault;
-        return Verdicts.Line.of(fault.isEmpty(), point, "search", point + ": " + text);
+        return new Verdicts.Line(status, point, "search", point + ": " + text);
     }
 
     /** {@code loadName} is what was searched, such as "concurrency". */
     String answer(String loadName) {
-        StringBuilder answer = new StringBuilder();
-        requestsNeeded()
-                .ifPresent(needed -> answer.append(
-                        "There were not enough requests to be sure: a run needs " + Text.count(needed) + ". "));
-        double passing = highestAlwaysPassing();
-        double failing = lowestAlwaysFailing();
-        answer.append(passing == 0 ? "No " + loadName + " passed" : highestPassing(loadName, passing, failing));
-        if (probesAt(failing)
-                .flatMap(probe -> probe.misses().stream())
+        MeasuredProbe best = highestPassed().orElse(null);
+        StringBuilder answer = new StringBuilder(
+                best == null
+                        ? "No " + loadName + " passed"
+                        : "Highest passing " + loadName + ": " + Text.plain(best.load));
+        if (best != null) {
+            answer.append(spec.objectives().allowsUndecided() ? ", by the looks of " : ", shown by ")
+                    .append(Text.count(best.requests(), "request"));
+            if (measured.stream().noneMatch(MeasuredProbe::isRuledOut)) {
+                answer.append(", and none failed");
+            }
+        }
+        upTo().ifPresent(load ->
+                answer.append(". Up to " + Text.plain(load) + " looked good, but could not be confirmed"));
+        Optional<MeasuredProbe> bound = probeAt(lowestRuledOut());
+        if (bound.stream()
+                .flatMap(probe -> probe.misses.stream())
                 .anyMatch(miss -> miss.reason() == Miss.Reason.CONCURRENCY_NOT_REACHED)) {
             answer.append(". The workload could not keep more in flight, so the server may take more");
         }
-        if (measured.stream()
-                .anyMatch(probe -> probe.load() >= passing
-                        && probe.load() <= failing
-                        && PointData.warns(Point.of(probe.result()), Finding.Kind.CLIENT_BOTTLENECK))) {
+        if (Stream.concat(bound.stream(), Stream.ofNullable(best))
+                .anyMatch(probe -> Validity.isClientLimited(probe.point))) {
             answer.append(". The client was the bottleneck there, so the server may take more");
         }
         if (!isComplete) {
-            answer.append(" (the search stopped early: the server was lost, or it was interrupted)");
+            answer.append(" (the search stopped early: "
+                    + (isBudgetSpent() ? "its budget was spent)" : "the server was lost, or it was interrupted)"));
         }
         return answer.toString();
-    }
-
-    private String highestPassing(String loadName, double passing, double failing) {
-        String text = "Highest passing " + loadName + ": " + Text.plain(passing);
-        if (upTo().isPresent()) {
-            text += " to " + Text.plain(highestEverPassing())
-                    + ", since noise allows no better; the first passed every time";
-        } else if (measured.stream().allMatch(MeasuredProbe::passed)) {
-            text += ", and none failed";
-        }
-        if (spec.repeats() > 1) {
-            text += ", in " + Text.count(runsAt(passing), "run");
-            if (Double.isFinite(failing)) {
-                text += ". At " + Text.plain(failing) + " none of " + runsAt(failing) + " passed";
-            }
-        }
-        return text;
     }
 
     @Override

@@ -10,7 +10,7 @@ import dev.streamgauge.internal.trace.TraceSpec;
 import java.util.Locale;
 import java.util.OptionalInt;
 
-/** What a search or a sweep varies to load a server harder. Each kind refuses a workload on which it would have no effect. */
+/** Lists what a search or a sweep can vary to load a server harder, and sets it on a workload. Each kind refuses a workload on which it would have no effect. */
 public enum LoadKind {
     /** The cap on requests or conversations in flight. */
     CONCURRENCY,

@@ -3,9 +3,10 @@ package dev.streamgauge.internal.search;
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Results;
 import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.folder.SweepFolder;
 import dev.streamgauge.internal.folder.Verdicts;
+import dev.streamgauge.internal.judge.Budget;
 import dev.streamgauge.internal.judge.Objectives;
 import dev.streamgauge.internal.scenario.RunnerSpec;
 import dev.streamgauge.internal.scenario.ScenarioSpec;
@@ -22,7 +23,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalDouble;
+import java.util.Optional;
 
 /** Runs searches as loops over one {@link Experiment}, which starts their servers, keeps their runs and resumes them. */
 public final class LoadSearch {
@@ -53,8 +54,7 @@ public final class LoadSearch {
         List<Objectives> objectives =
                 jobs.stream().map(LoadSearch::objectivesOf).toList();
         ProgressLines progress = new ProgressLines(runner.metrics().get(0), runner.output());
-        try (Experiment experiment =
-                new Experiment(runner.folder().reusingAtMost(SweepFolder.Reuse.VERIFIED), progress)) {
+        try (Experiment experiment = new Experiment(runner.folder(), progress)) {
             experiment.warmEachServerOnce();
             LoadSearch search = new LoadSearch(runner, experiment);
             List<Bracket> brackets = new ArrayList<>();
@@ -64,6 +64,9 @@ public final class LoadSearch {
                 Job job = jobs.get(i);
                 Bracket bracket = search.search(job, objectives.get(i));
                 brackets.add(bracket);
+                if (!bracket.isComplete()) {
+                    experiment.leaveUnfinished();
+                }
                 answer.add((jobs.size() > 1 ? job.scenario + ": " : "")
                         + bracket.answer(job.parameter)
                         + (bracket.isSimulated() ? " (simulated)." : "."));
@@ -77,6 +80,10 @@ public final class LoadSearch {
     }
 
     private static Objectives objectivesOf(Job job) {
+        if (job.scenario.skipped() != null) {
+            throw new IllegalArgumentException(
+                    job.scenario + " cannot be searched, because it is skipped: " + job.scenario.skipped());
+        }
         Objectives objectives = Objectives.of(job.at(job.search.lowest()).plan().client());
         if (!objectives.hasLimits()) {
             throw new IllegalStateException("The search has no SLO to meet; add one with slo(metric, worst)");
@@ -85,28 +92,34 @@ public final class LoadSearch {
     }
 
     private Bracket search(Job job, Objectives objectives) {
-        SearchSpec spec = job.search.withObjectives(objectives);
+        ScenarioSpec lowest = job.at(job.search.lowest());
+        Budget budget = Budget.of(lowest.plan().client().mergedWith(runner.judging()));
+        runner.output()
+                .accept(budget.announcement("the search", Text.count(budget.forks(), "run") + " to confirm a load"));
+        boolean canBeLengthened =
+                job.search.canBeLengthened() && Specs.of(lowest.workload()).canBeLengthened();
         Map<Double, SweepPoint> pointByLoad = new HashMap<>();
-        List<Bracket.MeasuredProbe> probes = new ArrayList<>();
-        Bracket soFar = new Bracket(spec, probes, false);
-        for (OptionalDouble next = soFar.nextLoad(); next.isPresent(); next = soFar.nextLoad()) {
-            double load = next.getAsDouble();
-            int runs = 1 + (int) soFar.runsAt(load);
-            SweepPoint point = pointByLoad.computeIfAbsent(load, key -> points.pointOf(job.at(load)));
-            Point measured = experiment.measure(point, 1, runs);
-            point.thrown().ifPresent(error -> rethrowMistake(error, probes.isEmpty()));
-            if (Thread.currentThread().isInterrupted() || measured.runs().isEmpty()) {
+        Bracket soFar = Bracket.start(job.search.withObjectives(objectives), budget);
+        for (Optional<Bracket.Step> next = soFar.next(); next.isPresent(); next = soFar.next()) {
+            Bracket.Step step = next.get();
+            SweepPoint point = pointByLoad.computeIfAbsent(step.load(), load -> points.pointOf(job.at(load)));
+            point.lengthenRuns(canBeLengthened ? step.lengthFactor() : 1);
+            Point measured = experiment.measure(point, 1, step.run());
+            if (point.thrown().isPresent()) {
+                rethrowMistake(point.thrown().get(), soFar.measured().isEmpty());
+            }
+            if (Thread.currentThread().isInterrupted() || measured.runs().size() < step.run()) {
                 return soFar;
             }
-            // A load that killed its server, or had to be stopped, has failed and is not repeated.
-            RunResult run = measured.runs().get(Math.min(runs, measured.runs().size()) - 1);
-            if (job.scenario.existing() != null && lostItsServer(run)) {
+            if (job.scenario.existing() != null && lostItsServer(measured.runs().get(step.run() - 1))) {
                 return soFar;
             }
-            probes.add(Bracket.MeasuredProbe.of(spec, load, run));
-            runner.output().accept("# " + job.parameter + " " + probes.get(probes.size() - 1));
+            soFar = soFar.with(step.load(), measured, canBeLengthened);
+            runner.output()
+                    .accept("# " + job.parameter + " "
+                            + soFar.measured().get(soFar.measured().size() - 1));
         }
-        return new Bracket(spec, List.copyOf(probes), true);
+        return soFar.finished();
     }
 
     /** Losing the server only ends a search. Any other error is thrown, unless it would hide probes that are in the folder. */

@@ -74,6 +74,12 @@ public interface DatasetSpec {
         return session() != Session.REQUEST;
     }
 
+    /** Whether Streamgauge makes up all of its text, which can then be fresh in each run. */
+    default boolean makesUpText() {
+        DatasetKind kind = settings().get(DATASET);
+        return kind == DatasetKind.RANDOM || kind.isTrace();
+    }
+
     /** Whether only an API that takes messages can carry it. */
     default boolean needsMessages() {
         return false;

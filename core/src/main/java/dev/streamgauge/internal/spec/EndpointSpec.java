@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  *     Hub
  * @param headers by lower-case name
  * @param hidden the secrets that a launched server was given, and so might echo
+ * @param keyVariable the environment variable that the API key came from; null if it came from anywhere else
  * @param keyHeader a second header that also carries the API key
  * @param replicas the servers besides the one at {@code address}
  * @param gpus 0 unless the user states how many the server has
@@ -49,6 +50,7 @@ public record EndpointSpec(
         List<String> hidden,
         Duration connectTimeout,
         @Nullable RenewedKey renewedKey,
+        @Nullable String keyVariable,
         @Nullable String keyHeader,
         List<Address> replicas,
         boolean http2,
@@ -175,7 +177,8 @@ public record EndpointSpec(
                 .withIfGiven(CLIENT_KEY, clientCertificate == null ? null : clientCertificate.privateKey())
                 .with(ENDPOINT_HEADERS, otherHeaders)
                 .with(SENDS_API_KEY, sendsKey)
-                .withoutDefaults();
+                .withoutDefaults()
+                .withIfGiven(API_KEY_VARIABLE, keyVariable);
     }
 
     /** Everything that must not be shown. */

@@ -138,4 +138,15 @@ public record WorkloadPart(
         }
         return settings.has(DURATION) || get(SELF_TIMED) ? planned : planned.with(REQUESTS, count().orElseThrow());
     }
+
+    WorkloadPart lengthened(double factor) {
+        Duration duration = duration();
+        WorkloadPart longer = duration == null
+                ? this
+                : with(DURATION, Duration.ofMillis((long) Math.ceil(factor * duration.toMillis())));
+        if (duration != null && !settings.has(REQUESTS)) {
+            return longer;
+        }
+        return longer.with(REQUESTS, (int) Math.ceil(factor * find(REQUESTS).orElseGet(dataset::defaultCount) - 1e-6));
+    }
 }

@@ -1,6 +1,10 @@
 package dev.streamgauge.internal.spec;
 
+import static dev.streamgauge.internal.plan.WorkloadSettings.DURATION;
 import static dev.streamgauge.internal.plan.WorkloadSettings.MAX_CONCURRENCY;
+import static dev.streamgauge.internal.plan.WorkloadSettings.REQUESTS;
+import static dev.streamgauge.internal.plan.WorkloadSettings.SELF_TIMED;
+import static dev.streamgauge.internal.plan.WorkloadSettings.STAGES;
 
 import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.setting.Settings;
@@ -70,5 +74,23 @@ public record WorkloadSpec(List<WorkloadPart> parts) {
         Map<String, Settings> planned = new LinkedHashMap<>();
         parts.forEach(part -> planned.put(part.name(), part.planned()));
         return new RunPlan(Settings.NONE, Collections.unmodifiableMap(planned), Settings.NONE);
+    }
+
+    /** Whether the user left the length of a run to Streamgauge, by stating no count, duration or times. */
+    public boolean isLengthOpen() {
+        return canBeLengthened()
+                && parts.stream()
+                        .noneMatch(part ->
+                                part.settings().has(REQUESTS) || part.settings().has(DURATION));
+    }
+
+    /** Stages and a trace's own times fix the length of a run. */
+    public boolean canBeLengthened() {
+        return parts.stream().noneMatch(part -> part.settings().has(STAGES) || part.get(SELF_TIMED));
+    }
+
+    /** Returns the same load for this many times as long, or this workload if it cannot be lengthened. */
+    public WorkloadSpec lengthened(double factor) {
+        return factor == 1 || !canBeLengthened() ? this : changed(part -> part.lengthened(factor));
     }
 }

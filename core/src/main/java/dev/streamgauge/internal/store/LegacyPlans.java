@@ -153,6 +153,10 @@ final class LegacyPlans {
         for (Map.Entry<String, Setting<?>> key : new TreeMap<>(PLAIN_KEYS).entrySet()) {
             part = with(part, key.getValue(), metadata.get(prefix + key.getKey()));
         }
+        // A seed of 0 was recorded whether or not the user had stated one.
+        if (part.find(SEED).filter(seed -> seed.value() == 0).isPresent()) {
+            part = part.without(SEED);
+        }
         // The stages gave the run its duration, which was recorded as well.
         if (part.has(STAGES)) {
             part = part.without(DURATION);

@@ -12,6 +12,7 @@ import dev.streamgauge.internal.dataset.BlockWriter;
 import dev.streamgauge.internal.dataset.Conversation;
 import dev.streamgauge.internal.dataset.ConversationFactory;
 import dev.streamgauge.internal.dataset.ConversationSpec;
+import dev.streamgauge.internal.measure.CacheHits;
 import dev.streamgauge.internal.measure.RunAnnotations;
 import dev.streamgauge.internal.plan.Seeds;
 import dev.streamgauge.internal.protocol.Pooling;
@@ -57,16 +58,20 @@ public final class RequestFactory {
     private final ServerTokenizer serverTokenizer;
     private final RunAnnotations annotations;
     private final int contextTokens;
+    private final long textSalt;
+    private final SharedPrefixes sharedPrefixes = new SharedPrefixes();
     private final List<ReplayItems> opened = new CopyOnWriteArrayList<>();
 
-    /** {@code contextTokens} is 0 if it is not known. */
+    /** {@code contextTokens} is 0 if it is not known. {@code textSalt} makes the text fresh, unless the workload states a seed. */
     public RequestFactory(
             WorkloadPart workload,
             ServerInfo server,
             TokenizerChoice tokenizer,
             ServerTokenizer serverTokenizer,
             int contextTokens,
+            long textSalt,
             RunAnnotations annotations) {
+        this.textSalt = textSalt;
         this.workload = workload;
         this.api = Protocols.of(workload);
         List<String> adapters = workload.get(ADAPTERS);
@@ -95,7 +100,20 @@ public final class RequestFactory {
         Iterator<Request> requests = ((DatasetSpec.Requests) workload.dataset()).requests(context);
         return api instanceof Pooling pooling
                 ? batches(pooling, requests, encoder)
-                : singleRequests(requests, context, encoder);
+                : singleRequests(
+                        requests,
+                        context,
+                        encoder,
+                        reportsFindings && !workload.dataset().makesUpText());
+    }
+
+    /** Records how much of the prompts the dataset itself repeats, which a prefix cache is expected to hit. */
+    public void describeSharedInput() {
+        if (sharedPrefixes.share() > 0) {
+            annotations.put(
+                    CacheHits.SHARED_INPUT + (workload.name().isEmpty() ? "" : "." + workload.name()),
+                    Text.decimals(sharedPrefixes.share(), 3));
+        }
     }
 
     /** Returns a supplier that chooses the encoder, and so the adapter, for each request or conversation in turn. */
@@ -127,7 +145,10 @@ public final class RequestFactory {
     }
 
     private Iterator<OneRequest> singleRequests(
-            Iterator<Request> requests, Dataset.Context context, Supplier<RequestEncoder> encoder) {
+            Iterator<Request> requests,
+            Dataset.Context context,
+            Supplier<RequestEncoder> encoder,
+            boolean measuresSharing) {
         AtomicLong tooLong = new AtomicLong();
         context.note(() -> tooLong.get() == 0
                 ? ""
@@ -135,7 +156,11 @@ public final class RequestFactory {
                         + Text.count(contextTokens, "token") + ".");
         return untilEmpty(() -> {
             for (int tried = 0; tried < MAX_TOO_LONG_IN_A_ROW && requests.hasNext(); tried++) {
-                OneRequest next = encoder.get().encode(templated(requests.next()));
+                Request request = requests.next();
+                if (measuresSharing) {
+                    sharedPrefixes.add(request);
+                }
+                OneRequest next = encoder.get().encode(templated(request));
                 if (workload.maxModelLen() == 0
                         || Math.max(0L, next.plannedInputTokens()) + next.maxOutputTokens() <= contextTokens) {
                     return Optional.of(next);
@@ -192,9 +217,9 @@ public final class RequestFactory {
             annotations.addLater(() -> items.leftOut().map(rows -> leftOutFinding(rows, items.shareTooLong())));
         }
         BlockWriter writer = new BlockWriter(context);
-        UniformRandomProvider uniqueSeeds = Seeds.generator(Seeds.derive(context.seed(), "own tokens"));
-        Iterator<TraceScript> scripts = untilEmpty(() ->
-                items.next().map(item -> new TraceScript(item, writer, encoder.get(), context.seed(), uniqueSeeds)));
+        UniformRandomProvider uniqueSeeds = Seeds.generator(Seeds.derive(context.textSeed(), "own tokens"));
+        Iterator<TraceScript> scripts = untilEmpty(() -> items.next()
+                .map(item -> new TraceScript(item, writer, encoder.get(), context.textSeed(), uniqueSeeds)));
         if (!scripts.hasNext()) {
             throw new WorkloadException(trace.path() + " has no request that can be sent. "
                     + items.leftOut().orElse("Choose another window."));
@@ -238,6 +263,11 @@ public final class RequestFactory {
         @Override
         public long seed() {
             return seed;
+        }
+
+        @Override
+        public long textSeed() {
+            return workload.settings().has(SEED) ? seed : Seeds.derive(seed, "text " + textSalt);
         }
 
         @Override

@@ -1,14 +1,19 @@
 package dev.streamgauge.internal.sweep;
 
+import static dev.streamgauge.internal.plan.ClientSettings.SLO;
+
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Results;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.folder.SweepFolder;
+import dev.streamgauge.internal.judge.Criteria;
+import dev.streamgauge.internal.judge.Judge;
 import dev.streamgauge.internal.monitor.ProfilerSpec;
 import dev.streamgauge.internal.scenario.Counts;
 import dev.streamgauge.internal.scenario.Counts.Slot;
 import dev.streamgauge.server.LaunchException;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -26,7 +31,9 @@ public final class Experiment implements AutoCloseable {
     private final IterationRunner runner;
     private final Set<SweepPoint> points = new LinkedHashSet<>();
     private final Map<Object, Map<String, String>> environmentByServer = new HashMap<>();
-    private boolean folderWasFinished;
+    private boolean hasMoreToDo;
+    private boolean isGrid;
+    private boolean hasEnded;
     private boolean isUnderWay;
 
     /** Locks the folder until it is closed. */
@@ -34,7 +41,6 @@ public final class Experiment implements AutoCloseable {
         this.store = new RunStore(folder, points);
         this.progress = progress;
         this.runner = new IterationRunner(store, progress, points);
-        this.folderWasFinished = !store.wasStopped();
     }
 
     /** For points that differ only in how hard they load one server, which then needs no warm-up after its first. */
@@ -42,8 +48,44 @@ public final class Experiment implements AutoCloseable {
         runner.warmsEachPoint = false;
     }
 
+    /** Whether it resumes a sweep that the folder holds, or reuses a finished one. */
+    public boolean reusesFolder() {
+        return store.reusesFolder();
+    }
+
+    /** Leaves the sweep unfinished when this is closed, so that the next one in its folder resumes it. */
+    public void leaveUnfinished() {
+        hasMoreToDo = true;
+    }
+
+    /** Measures the grid, and then gives each undecided point more runs, a round at a time, until it is decided or its budget is spent. */
+    void measureUntilDecided(List<SweepPoint> grid, Criteria criteria) throws IOException {
+        List<SweepPoint> open = new ArrayList<>(
+                SweepPoint.byServer(grid).stream().flatMap(List::stream).toList());
+        open.removeIf(point -> !point.canBeExtended()
+                || (criteria.gate() == null && point.subject.judging().get(SLO).isEmpty()));
+        open.stream().map(SweepPoint::announceBudget).distinct().forEach(progress.output);
+        measureGrid(grid);
+        while (!open.isEmpty() && !Thread.currentThread().isInterrupted()) {
+            List<Point> all = grid.stream().map(SweepPoint::result).toList();
+            for (SweepPoint point : List.copyOf(open)) {
+                Counts more =
+                        point.unfinished == null && !Thread.currentThread().isInterrupted()
+                                ? point.extended(criteria.remedyFor(point.result(), all))
+                                        .orElse(null)
+                                : null;
+                if (more == null) {
+                    open.remove(point);
+                } else {
+                    progress.undecided(point);
+                    measure(point, more.forks(), more.iterations());
+                }
+            }
+        }
+    }
+
     /** Measures each point as often as it declares. Forks are the outer loop, so that a drifting machine favours no point. */
-    void measureGrid(List<SweepPoint> grid) throws IOException {
+    private void measureGrid(List<SweepPoint> grid) throws IOException {
         addAll(grid);
         List<SweepPoint> ordered =
                 SweepPoint.byServer(grid).stream().flatMap(List::stream).toList();
@@ -66,7 +108,7 @@ public final class Experiment implements AutoCloseable {
         grid.forEach(point -> point.planAtLeast(
                 point.declaredCounts().forks(), point.declaredCounts().iterations()));
         points.addAll(grid);
-        folderWasFinished = store.wasFinished();
+        isGrid = true;
         for (List<SweepPoint> sharing : SweepPoint.byServer(grid)) {
             try {
                 for (SweepPoint point : sharing) {
@@ -104,7 +146,7 @@ public final class Experiment implements AutoCloseable {
             if (points.add(point)) {
                 restore(point);
             } else {
-                store.restoreRuns(point, false, progress);
+                store.restoreRuns(point, progress);
             }
             if (isUnderWay) {
                 store.saveIndex();
@@ -125,7 +167,7 @@ public final class Experiment implements AutoCloseable {
             Measurable subject = point.subject;
             Map<String, String> environment =
                     environmentByServer.computeIfAbsent(subject.serverKey(), key -> subject.environment());
-            store.restore(point, environment, folderWasFinished, progress);
+            store.restore(point, environment, progress);
         }
     }
 
@@ -142,7 +184,7 @@ public final class Experiment implements AutoCloseable {
 
     /** Ends the measuring, and then gives each point that finished one more run under each profiler. */
     void profile(List<ProfilerSpec> profilers) {
-        finish();
+        endMeasuring();
         Profiles.take(List.copyOf(points), profilers, store, progress);
     }
 
@@ -151,21 +193,31 @@ public final class Experiment implements AutoCloseable {
         return Results.of(points.stream().map(SweepPoint::result).toList());
     }
 
-    private void finish() {
+    private void endMeasuring() {
         runner.stop();
-        if (isUnderWay) {
-            isUnderWay = false;
+        if (isUnderWay && !hasEnded) {
+            hasEnded = true;
             progress.finished(store.keptEarlierIndex());
-            if (!Thread.currentThread().isInterrupted()) {
-                runner.saving(store::end);
-            }
         }
+    }
+
+    /** A search and a tuner expect some of their points to fail, but a grid with a failed point or check has something left to measure. */
+    private boolean isFinished() {
+        boolean lacksSomething = isGrid
+                && points.stream()
+                        .anyMatch(point -> !point.isSkipped()
+                                && (point.unfinished != null
+                                        || !Judge.failedChecksOf(point.result()).isEmpty()));
+        return !hasMoreToDo && !lacksSomething && !Thread.currentThread().isInterrupted();
     }
 
     @Override
     public void close() {
         try (store) {
-            finish();
+            endMeasuring();
+            if (isUnderWay && isFinished()) {
+                runner.saving(store::end);
+            }
         }
     }
 

@@ -115,7 +115,7 @@ final class IterationRunner {
         Summary run;
         progress.measuring(point, slot);
         try {
-            run = current.measure(slot.iteration(), store.journalOf(point, slot));
+            run = current.measure(slot.iteration(), point.lengthFactor, store.journalOf(point, slot));
         } catch (Throwable e) {
             threw(point, e);
             return;

@@ -2,6 +2,7 @@ package dev.streamgauge.internal.sweep;
 
 import dev.streamgauge.internal.monitor.ProfilerSpec;
 import dev.streamgauge.internal.scenario.Counts.Slot;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Summary;
 import dev.streamgauge.server.Launcher;
@@ -13,7 +14,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What a point measures: a load on a server, or a program that runs to its end. */
+/** The subject that a {@link SweepPoint} measures, which is a load on a server or a program that runs to its end. */
 interface Measurable {
     /** What the sweep must start for it, once a fork; empty if nothing. */
     default Optional<Launcher> launcher() {
@@ -34,10 +35,8 @@ interface Measurable {
         return Map.of();
     }
 
-    /** Whether a change to what it measures would show, in its point's id or in this environment. */
-    default boolean isVerifiable(Map<String, String> environment) {
-        return true;
-    }
+    /** Returns the settings that hold its objectives and its budget. */
+    Settings judging();
 
     /** The stored run, under today's objectives; empty if it has to be measured again. */
     Optional<Summary> reuse(Slot slot, Summary stored);
@@ -62,8 +61,8 @@ interface Measurable {
         /** Empty if the warm-up has no figures to judge. */
         Optional<Summary> warmUp(int number);
 
-        /** A run that can keep a journal keeps it in that file, if there is one. */
-        Summary measure(int iteration, Optional<Path> journal);
+        /** A load is sent for {@code lengthFactor} times as long as its workload says, and keeps its journal in that file if there is one. */
+        Summary measure(int iteration, double lengthFactor, Optional<Path> journal);
 
         /** Why the point must end with this run; empty if it can go on. */
         default Optional<String> whyUnusable(Summary run) {

@@ -6,6 +6,7 @@ import dev.streamgauge.internal.deploy.ToolRun;
 import dev.streamgauge.internal.monitor.ProfilerSpec;
 import dev.streamgauge.internal.process.Programs;
 import dev.streamgauge.internal.scenario.Counts.Slot;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Summary;
 import dev.streamgauge.server.RunningServer;
@@ -19,13 +20,13 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A program as the subject of a point.
+/** Measures a program for a point of a sweep, by running it to its end once for each fork.
  *
  * @param home the point's folder
  * @param needsWarmup asked before each run
  */
-record MeasuredProgram(Program program, Path home, BooleanSupplier needsWarmup) implements Measurable {
+record MeasuredProgram(Program program, Path home, BooleanSupplier needsWarmup, Settings judging)
+        implements Measurable {
     @Override
     public Map<String, String> environment() {
         LaunchSpec launch = program.launch(home);
@@ -73,7 +74,7 @@ record MeasuredProgram(Program program, Path home, BooleanSupplier needsWarmup) 
             }
 
             @Override
-            public Summary measure(int iteration, Optional<Path> noJournal) {
+            public Summary measure(int iteration, double lengthFactor, Optional<Path> noJournal) {
                 return program.read(new ToolRun(launch).run(), scratch);
             }
 

@@ -1,7 +1,6 @@
 package dev.streamgauge.internal.sweep;
 
 import static dev.streamgauge.internal.plan.ClientSettings.*;
-import static dev.streamgauge.internal.plan.DatasetSettings.DATASET;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.bench.Evaluation;
@@ -16,7 +15,6 @@ import dev.streamgauge.internal.folder.ProfileFolder;
 import dev.streamgauge.internal.judge.Objectives;
 import dev.streamgauge.internal.measure.Summaries;
 import dev.streamgauge.internal.monitor.ProfilerSpec;
-import dev.streamgauge.internal.plan.DatasetKind;
 import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.run.LoadSpec;
 import dev.streamgauge.internal.scenario.Counts;
@@ -32,7 +30,6 @@ import dev.streamgauge.result.Scores;
 import dev.streamgauge.result.Summary;
 import dev.streamgauge.server.Launcher;
 import dev.streamgauge.server.RunningServer;
-import dev.streamgauge.sim.Simulator;
 import dev.streamgauge.workload.Workload;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -42,8 +39,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A scenario as the subject of a point: its workload, sent to a server that the sweep starts.
+/** Measures a scenario for a point of a sweep, by sending its workload to the server of each fork.
  *
  * @param plan the plan of each of its runs
  * @param repetition how many earlier points send the same workload to the same server, and so would send the same prompts
@@ -88,16 +84,14 @@ record MeasuredScenario(
         if (Objectives.of(before.client()).equals(objectives)) {
             return Optional.of(stored);
         }
-        Settings client = before.client().without(SLO, MAX_FAILURE_RATE).plus(objectives.settings());
+        Settings client =
+                before.client().without(SLO, MAX_FAILURE_RATE, ALLOW_UNDECIDED).plus(objectives.settings());
         return Optional.of(Summaries.withPlan(stored, before.withClient(client)));
     }
 
     @Override
-    public boolean isVerifiable(Map<String, String> environment) {
-        boolean hasOwnDataset =
-                plan.workloads().values().stream().anyMatch(part -> part.get(DATASET) == DatasetKind.OWN);
-        boolean isOurSimulator = scenario.launcher() instanceof Simulator;
-        return (isOurSimulator || !environment.isEmpty()) && !hasOwnDataset;
+    public Settings judging() {
+        return plan.client();
     }
 
     private boolean isEvaluatedAfter(Slot slot) {
@@ -133,8 +127,9 @@ record MeasuredScenario(
             }
 
             @Override
-            public Summary measure(int iteration, Optional<Path> journal) {
-                LoadTest test = Specs.wrap(loadTest(server, fork, iteration), LoadTest.class);
+            public Summary measure(int iteration, double lengthFactor, Optional<Path> journal) {
+                LoadSpec load = loadTest(server, fork, iteration);
+                LoadTest test = Specs.wrap(load.withWorkload(load.workload().lengthened(lengthFactor)), LoadTest.class);
                 return journal.map(test::journal).orElse(test).run();
             }
 

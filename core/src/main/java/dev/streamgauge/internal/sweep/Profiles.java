@@ -11,7 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
-/** The extra runs that profilers get, once everything has been measured. Nothing that goes wrong in them costs a point. */
+/** Runs each point of a sweep once more under each profiler, after everything has been measured. A failure here becomes a finding, and costs no point. */
 final class Profiles {
     private Profiles() {}
 

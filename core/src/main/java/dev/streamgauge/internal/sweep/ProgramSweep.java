@@ -10,6 +10,7 @@ import dev.streamgauge.internal.compare.PointData;
 import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.deploy.Launchers;
 import dev.streamgauge.internal.folder.SweepFolder;
+import dev.streamgauge.internal.judge.Criteria;
 import dev.streamgauge.internal.monitor.ProfilerSpec;
 import dev.streamgauge.internal.scenario.Counts;
 import dev.streamgauge.internal.scenario.Counts.Slot;
@@ -44,8 +45,13 @@ public record ProgramSweep(List<Job> jobs, int runs, List<ProfilerSpec> profiler
             @Nullable String skipped,
             boolean warmsUp) {}
 
-    /** With no folder it makes a temporary one, since programs write files. */
+    /** Runs each job as often as stated. With no folder it makes a temporary one, since programs write files. */
     public Results run(SweepFolder target) {
+        return run(target, Criteria.OBJECTIVES, true);
+    }
+
+    /** A gate gives an undecided job more runs, unless the user has stated their number and no budget. */
+    public Results run(SweepFolder target, Criteria criteria, boolean areRunsStated) {
         Path folder = target.path() != null ? target.path() : temporaryFolder();
         Set<String> warmed = new HashSet<>();
         List<SweepPoint> points = new ArrayList<>();
@@ -57,13 +63,22 @@ public record ProgramSweep(List<Job> jobs, int runs, List<ProfilerSpec> profiler
                     script,
                     launch.find(GPU_COUNT).orElse(0))));
             Measurable subject = new MeasuredProgram(
-                    job.program(), folder.resolve(id), () -> job.warmsUp() && warmed.add(job.benchmark()));
-            points.add(
-                    new SweepPoint(id, job.benchmark(), job.params(), new Counts(runs, 0, 1), subject, job.skipped()));
+                    job.program(),
+                    folder.resolve(id),
+                    () -> job.warmsUp() && warmed.add(job.benchmark()),
+                    criteria.settingsOfPoints());
+            points.add(new SweepPoint(
+                    id,
+                    job.benchmark(),
+                    job.params(),
+                    new Counts(runs, 0, 1),
+                    new Counts(areRunsStated ? runs : -1, 0, 1),
+                    subject,
+                    job.skipped()));
         }
         try (Experiment experiment = new Experiment(target.at(folder), new ProgramProgress(folder, output))) {
             Profiles.check(points, profilers);
-            experiment.measureGrid(points);
+            experiment.measureUntilDecided(points, criteria);
             experiment.profile(profilers);
             return experiment.results();
         } catch (IOException e) {

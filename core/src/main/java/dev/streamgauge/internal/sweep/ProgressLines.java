@@ -37,9 +37,8 @@ public class ProgressLines {
                 + folder);
     }
 
-    void setAside(SweepPoint point, Path folder, boolean unverified) {
-        String why = unverified ? ", since a change in its server or dataset would not show" : "";
-        output.accept("# Measuring " + point + " again" + why + "; its earlier runs are now in " + folder);
+    void setAside(SweepPoint point, Path folder) {
+        output.accept("# Measuring " + point + " again; its earlier runs are now in " + folder);
     }
 
     void damaged(Path runFile) {
@@ -87,7 +86,7 @@ public class ProgressLines {
     }
 
     void undecided(SweepPoint point) {
-        output.accept("# Measuring " + point + " more, to narrow its interval for the gate");
+        output.accept("# Measuring " + point + " more, to narrow its interval");
     }
 
     /** Only a program's warm-up is announced, since a load's is reported when it ends. */

@@ -10,6 +10,7 @@ import dev.streamgauge.internal.compare.ReusedRuns;
 import dev.streamgauge.internal.folder.ProfileFolder;
 import dev.streamgauge.internal.folder.RunCache;
 import dev.streamgauge.internal.folder.RunFiles;
+import dev.streamgauge.internal.folder.SweepAttempt;
 import dev.streamgauge.internal.folder.SweepFolder;
 import dev.streamgauge.internal.folder.SweepIndex;
 import dev.streamgauge.internal.folder.Unfinished;
@@ -34,14 +35,14 @@ import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
-/** A sweep's folder: an index lists its points, and each point has a folder of result files. */
+/** Saves and restores the runs of an {@link Experiment}. An index lists the points, and each point has a folder of result files. */
 public final class RunStore implements AutoCloseable {
 
     private final @Nullable Path folder;
     private final @Nullable Path index;
     private final Map<String, ?> indexFields;
     private final @Nullable Closeable lock;
-    private final SweepFolder.Reuse reuse;
+    private final @Nullable SweepAttempt attempt;
     private final RunCache cache = new RunCache();
     private final Collection<SweepPoint> points;
     private boolean ownsIndex;
@@ -53,8 +54,8 @@ public final class RunStore implements AutoCloseable {
         this.index =
                 folder == null || target.shardIndex() != null ? target.shardIndex() : folder.resolve(SweepIndex.NAME);
         this.indexFields = target.shardFields();
-        this.reuse = target.reuse();
         this.lock = index == null ? null : SweepIndex.lock(index);
+        this.attempt = folder == null || index == null ? null : new SweepAttempt(folder, index, target.reuse());
     }
 
     boolean keepsRuns() {
@@ -67,23 +68,19 @@ public final class RunStore implements AutoCloseable {
     }
 
     /** Gives a point the iterations that succeeded before, if they ran on what {@code now} describes. */
-    void restore(SweepPoint point, Map<String, String> now, boolean wasFinished, ProgressLines progress)
-            throws IOException {
+    void restore(SweepPoint point, Map<String, String> now, ProgressLines progress) throws IOException {
         Path home = homeOf(point);
-        boolean unverified = wasFinished && !point.subject.isVerifiable(now);
-        if (reuse == SweepFolder.Reuse.NONE
-                || !SweepIndex.recordsEnvironment(home)
-                || (reuse == SweepFolder.Reuse.VERIFIED && unverified)) {
-            RunFiles.setAside(home)
-                    .ifPresent(earlier -> progress.setAside(point, earlier, reuse != SweepFolder.Reuse.NONE));
+        if (!requireNonNull(attempt).mayReuse(home) || !SweepIndex.recordsEnvironment(home)) {
+            RunFiles.setAside(home).ifPresent(earlier -> progress.setAside(point, earlier));
         }
         AtomicFile.removeStaleTemporaryFiles(home, Duration.ZERO);
-        restoreRuns(point, unverified, progress);
+        restoreRuns(point, progress);
         SweepIndex.requireSameEnvironment(home, point.toString(), now);
+        attempt.claim(home);
     }
 
     /** Gives the point the stored runs that it does not have yet. */
-    void restoreRuns(SweepPoint point, boolean unverified, ProgressLines progress) throws IOException {
+    void restoreRuns(SweepPoint point, ProgressLines progress) throws IOException {
         for (Slot slot : point.counts.slots().toList()) {
             if (folder != null && !point.runs.containsKey(slot)) {
                 Path file = fileOf(point, slot);
@@ -100,32 +97,20 @@ public final class RunStore implements AutoCloseable {
                     if (!run.equals(stored.get())) {
                         run.save(file);
                     }
-                    point.runs.put(slot, ReusedRuns.mark(cache.keep(run, file), date, unverified));
+                    point.runs.put(slot, ReusedRuns.mark(cache.keep(run, file), date));
                 }
             }
         }
     }
 
-    /** False if the last sweep here was interrupted or killed, and left the points with something to measure. */
-    boolean wasFinished() {
-        return !wasStopped()
-                || points.stream()
-                        .filter(point -> point.unfinished == null)
-                        .allMatch(point -> point.counts.slots().allMatch(slot -> Files.exists(fileOf(point, slot))));
+    boolean reusesFolder() {
+        return attempt != null && attempt.reusesFolder();
     }
 
-    boolean wasStopped() {
-        return index != null && Files.exists(runningMark());
-    }
-
-    private Path runningMark() {
-        return requireNonNull(index).resolveSibling("." + index.getFileName() + ".running");
-    }
-
-    /** The sweep has measured all that it could. */
+    /** Records that the sweep has measured everything. */
     void end() throws IOException {
-        if (index != null) {
-            Files.deleteIfExists(runningMark());
+        if (attempt != null) {
+            attempt.finish();
         }
     }
 
@@ -142,7 +127,7 @@ public final class RunStore implements AutoCloseable {
         if (folder == null || index == null) {
             return;
         }
-        AtomicFile.writeText(runningMark(), "");
+        requireNonNull(attempt).begin();
         if (!indexFields.isEmpty()
                 || !Files.exists(index)
                 || points.stream().allMatch(point -> point.unfinished == null || point.isSkipped())) {
@@ -160,7 +145,9 @@ public final class RunStore implements AutoCloseable {
     }
 
     boolean hasFile(SweepPoint point, Slot slot) {
-        return folder != null && reuse != SweepFolder.Reuse.NONE && Files.exists(fileOf(point, slot));
+        return folder != null
+                && requireNonNull(attempt).mayReuse(folder.resolve(point.id))
+                && Files.exists(fileOf(point, slot));
     }
 
     Optional<Path> journalOf(SweepPoint point, Slot slot) {

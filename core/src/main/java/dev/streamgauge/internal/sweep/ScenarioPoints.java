@@ -85,8 +85,10 @@ public final class ScenarioPoints {
         return pointOf(adopted(scenario), Counts.UNSET);
     }
 
-    /** Gives a launcher this runner's output and folder, where it has none of its own. */
-    private ScenarioSpec adopted(ScenarioSpec scenario) {
+    /** Gives the scenario this runner's budget, and gives its launcher this runner's output and folder if it has none of its own. */
+    private ScenarioSpec adopted(ScenarioSpec given) {
+        ScenarioSpec scenario =
+                given.changing(test -> test.withSettings(test.settings().mergedWith(runner.judging())));
         if (runner.simulate()) {
             return scenario.simulated();
         }
@@ -103,7 +105,8 @@ public final class ScenarioPoints {
             throw new IllegalArgumentException(
                     "Two points are both called " + scenario + "; tell them apart with named(...) or param(...)");
         }
-        Counts counts = runner.counts().or(annotated).or(Counts.DEFAULT);
+        Counts stated = runner.counts().or(annotated);
+        Counts counts = stated.or(runner.defaultCounts());
         RunPlan plan = scenario.plan();
         Object serverKey;
         if (scenario.existing() != null) {
@@ -135,6 +138,7 @@ public final class ScenarioPoints {
                 scenario.benchmark(),
                 scenario.params(),
                 counts,
+                stated,
                 subject,
                 scenario.skipped());
     }

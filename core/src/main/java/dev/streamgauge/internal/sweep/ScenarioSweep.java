@@ -1,29 +1,28 @@
 package dev.streamgauge.internal.sweep;
 
-import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Results;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.compare.ResultsData;
-import dev.streamgauge.internal.folder.SweepFolder;
 import dev.streamgauge.internal.folder.Verdicts;
 import dev.streamgauge.internal.judge.Baseline;
+import dev.streamgauge.internal.judge.Criteria;
 import dev.streamgauge.internal.judge.GateSpec;
 import dev.streamgauge.internal.judge.Judge;
 import dev.streamgauge.internal.judge.Ranking;
 import dev.streamgauge.internal.monitor.ProfilerSpec;
 import dev.streamgauge.internal.scenario.BenchmarkClass.Declared;
-import dev.streamgauge.internal.scenario.Counts;
 import dev.streamgauge.internal.scenario.RunnerSpec;
+import dev.streamgauge.internal.spec.SampleSizes;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.server.LaunchException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** One call of a runner: measures the grid of its points and, for a gate, more forks of the points that are still undecided. */
+/** Carries out one call of a runner. It measures the grid of its points, and then measures the undecided ones more. */
 public final class ScenarioSweep {
     private final RunnerSpec spec;
     private final List<Declared> declared;
@@ -37,27 +36,18 @@ public final class ScenarioSweep {
         this.declared = ScenarioPoints.declaredBy(spec);
     }
 
+    /** Measures until each point's own objectives are decided. */
     public Results run() {
-        return run(0, point -> false);
+        return run(Criteria.OBJECTIVES);
     }
 
-    /** A point that {@code isUndecided} gets more forks, up to {@code maxForks}. */
-    public Results run(int maxForks, Predicate<Point> isUndecided) {
-        return run(spec.folder(), maxForks, isUndecided);
-    }
-
-    private Results run(SweepFolder folder, int maxForks, Predicate<Point> isUndecided) {
-        List<SweepPoint> points = points();
+    public Results run(Criteria criteria) {
+        List<SweepPoint> points = points(criteria);
         List<ProfilerSpec> profilers = spec.simulate() ? List.of() : spec.profilers();
         ProgressLines progress = new ProgressLines(spec.metrics().get(0), spec.output());
-        try (Experiment experiment = new Experiment(folder, progress)) {
+        try (Experiment experiment = new Experiment(spec.folder(), progress)) {
             Profiles.check(points, profilers);
-            experiment.measureGrid(points);
-            List<SweepPoint> open =
-                    SweepPoint.byServer(points).stream().flatMap(List::stream).toList();
-            for (int round = 2; round <= maxForks; round++) {
-                measureMore(experiment, open, round, isUndecided, progress);
-            }
+            experiment.measureUntilDecided(points, criteria);
             experiment.profile(profilers);
         } catch (IOException e) {
             throw Experiment.unusableFolder(e);
@@ -75,29 +65,6 @@ public final class ScenarioSweep {
             print(results);
         }
         return results;
-    }
-
-    /** Brings each undecided point up to so many forks. A server that cannot be started afresh gets as many iterations instead. */
-    private static void measureMore(
-            Experiment experiment,
-            List<SweepPoint> points,
-            int forks,
-            Predicate<Point> isUndecided,
-            ProgressLines progress) {
-        for (SweepPoint point : points) {
-            Counts counts = point.declaredCounts();
-            if (point.unfinished == null
-                    && counts.forks() < forks
-                    && !Thread.currentThread().isInterrupted()
-                    && isUndecided.test(point.result())) {
-                progress.undecided(point);
-                if (point.subject.isAlreadyRunning()) {
-                    experiment.measure(point, 1, point.counts.iterations() + counts.iterations());
-                } else {
-                    experiment.measure(point, point.counts.forks() + 1, counts.iterations());
-                }
-            }
-        }
     }
 
     private void print(Results results) {
@@ -122,18 +89,17 @@ public final class ScenarioSweep {
     public Judged runGated(GateSpec gate, Baseline baseline) {
         Path out = spec.folder().path();
         Optional<Results> before = baseline.load(out, names(), spec::wants);
-        // A baseline's own noise limits every later verdict, so it is recorded with all the forks that the gate may
-        // use.
-        Results results = run(
-                spec.folder().reusingAtMost(SweepFolder.Reuse.VERIFIED),
-                gate.maxForks(),
-                point -> before.isEmpty() || gate.isUndecided(before.get(), point));
-        Verdicts gated = before.isPresent()
-                ? gate.check(before.get(), results)
-                : baseline.record(results, gate.allowedLosses().keySet(), spec::wants);
+        Results results = run(new Criteria(gate, before.orElse(null)));
+        Verdicts ofObjectives = Judge.byStoredObjectives(results.points());
+        Verdicts gated;
+        if (before.isPresent()) {
+            gated = gate.check(before.get(), results);
+        } else {
+            gated = baseline.record(results, gate, gate.allowedLosses().keySet(), spec::wants);
+        }
         gated = gated.plus(baseline.advice(gated, out));
         gated.toString().lines().forEach(spec.output());
-        Verdicts verdicts = Judge.byStoredObjectives(results.points()).plus(gated.lines());
+        Verdicts verdicts = ofObjectives.plus(gated.lines());
         try {
             if (out != null) {
                 verdicts.saveIn(out);
@@ -144,7 +110,7 @@ public final class ScenarioSweep {
         return new Judged(results, verdicts);
     }
 
-    /** After a run: the engine or the GPUs that this machine was found to lack. */
+    /** Returns the engine or the GPUs that the run found this machine to lack. */
     public Optional<String> missingRequirement() {
         return Optional.ofNullable(missingRequirement);
     }
@@ -154,10 +120,20 @@ public final class ScenarioSweep {
     }
 
     public String dryRun() {
-        return DryRunText.of(points());
+        return DryRunText.of(points(Criteria.OBJECTIVES));
     }
 
-    private List<SweepPoint> points() {
-        return new ScenarioPoints(spec, false).pointsOf(declared);
+    private List<SweepPoint> points(Criteria criteria) {
+        RunnerSpec judged = spec.withJudging(criteria.settingsOfPoints().plus(spec.judging()));
+        List<SweepPoint> points = new ScenarioPoints(judged, false).pointsOf(declared);
+        for (SweepPoint point : points) {
+            if (!point.isSkipped() && point.subject instanceof MeasuredScenario subject) {
+                SampleSizes.requireEnough(
+                        Specs.of(subject.scenario().workload()),
+                        point.maxRuns(),
+                        subject.plan().client());
+            }
+        }
+        return points;
     }
 }

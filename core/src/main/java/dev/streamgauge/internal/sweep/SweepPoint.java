@@ -1,12 +1,17 @@
 package dev.streamgauge.internal.sweep;
 
+import static dev.streamgauge.internal.plan.ClientSettings.BUDGET_FORKS;
+
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Profile;
 import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.compare.PointData;
 import dev.streamgauge.internal.deploy.Launchers;
 import dev.streamgauge.internal.folder.SweepIndex;
 import dev.streamgauge.internal.folder.Unfinished;
+import dev.streamgauge.internal.judge.Budget;
+import dev.streamgauge.internal.judge.Decision;
 import dev.streamgauge.internal.scenario.Counts;
 import dev.streamgauge.internal.scenario.Counts.Slot;
 import dev.streamgauge.result.Summary;
@@ -21,7 +26,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A point while its sweep runs: what it needs, and what it has so far. */
+/** Tracks one point while an {@link Experiment} runs: how many runs it needs, and the runs that it has so far. */
 public final class SweepPoint {
     /** Names its folder. */
     final String id;
@@ -30,6 +35,12 @@ public final class SweepPoint {
     final Map<String, String> params;
 
     private final Counts declaredCounts;
+
+    /** The counts that the user gave. One that is unset may grow while the point is undecided. */
+    private final Counts statedCounts;
+
+    /** How many times as long as its workload says the next runs are. */
+    double lengthFactor = 1;
 
     /** The forks and iterations that have been asked for so far. They grow while a search, a tuner or a gate asks for more. */
     Counts counts;
@@ -51,8 +62,10 @@ public final class SweepPoint {
             String benchmark,
             Map<String, String> params,
             Counts counts,
+            Counts statedCounts,
             Measurable subject,
             @Nullable String skipped) {
+        this.statedCounts = statedCounts;
         this.id = id;
         this.benchmark = benchmark;
         this.params = params;
@@ -96,6 +109,60 @@ public final class SweepPoint {
     /** For a point that is known from an earlier attempt to fail, and so is not to be measured again. */
     public void markFailed(String why) {
         unfinished = Unfinished.failed(why);
+    }
+
+    /** Makes the runs that are measured from now on this many times as long as the workload says. */
+    public void lengthenRuns(double factor) {
+        lengthFactor = factor;
+    }
+
+    /** A stated count of forks is obeyed, unless a budget of forks is stated too. */
+    private boolean canAddForks() {
+        return !subject.isAlreadyRunning()
+                && (statedCounts.forks() < 0 || subject.judging().has(BUDGET_FORKS));
+    }
+
+    private boolean canAddIterations() {
+        return statedCounts.iterations() < 0
+                || (subject.isAlreadyRunning() && subject.judging().has(BUDGET_FORKS));
+    }
+
+    boolean canBeExtended() {
+        return canAddForks() || canAddIterations();
+    }
+
+    String announceBudget() {
+        Budget budget = Budget.of(subject.judging());
+        return budget.announcement(
+                "a point",
+                canAddForks()
+                        ? Text.count(Math.max(budget.forks(), declaredCounts.forks()), "fork")
+                        : Text.count(maxRuns(), "run"));
+    }
+
+    /** Returns the most runs that the point can get. */
+    long maxRuns() {
+        int repeats = canBeExtended()
+                ? Math.max(declaredCounts.forks(), Budget.of(subject.judging()).forks())
+                : declaredCounts.forks();
+        return (long) repeats * declaredCounts.iterations();
+    }
+
+    /** Returns the counts after one more step of this remedy, or empty if the user's counts or the budget allow none. */
+    Optional<Counts> extended(Decision.Remedy remedy) {
+        Counts more;
+        if (remedy != Decision.Remedy.NONE && canAddForks()) {
+            more = new Counts(counts.forks() + 1, counts.warmups(), counts.iterations());
+        } else if (canAddIterations()
+                && (remedy == Decision.Remedy.REQUESTS || (remedy == Decision.Remedy.FORKS && counts.forks() == 1))) {
+            more = new Counts(counts.forks(), counts.warmups(), counts.iterations() + declaredCounts.iterations());
+        } else {
+            return Optional.empty();
+        }
+        long runsAfter = more.slots().count();
+        boolean isAffordable = runsAfter <= maxRuns()
+                && Budget.of(subject.judging()).affords(result(), runsAfter / (double) runs.size() - 1);
+        return isAffordable ? Optional.of(more) : Optional.empty();
     }
 
     /** Returns whether that is more than was planned before. */

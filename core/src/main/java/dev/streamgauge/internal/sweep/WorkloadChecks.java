@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Supplier;
 
-/** Finds a bad dataset or tokenizer now, and not after a server has spent half an hour starting. */
+/** Checks that each workload's dataset and tokenizer can be read and that its requests fit the context, before a server spends half an hour starting. */
 public final class WorkloadChecks implements Dataset.Context {
     private WorkloadChecks() {}
 

@@ -2,7 +2,6 @@ package dev.streamgauge.internal.tune;
 
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -34,6 +33,8 @@ final class BayesianOptimizer {
 
     private final Set<Integer> feasible = new LinkedHashSet<>();
     private final List<Integer> outOfMemory = new ArrayList<>();
+
+    private double margin;
 
     BayesianOptimizer(List<Evaluator.Candidate> candidates) {
         this.space = new ParameterSpace(
@@ -86,8 +87,12 @@ final class BayesianOptimizer {
                 && candidates.get(candidate).gpus() <= candidates.get(other).gpus();
     }
 
-    /**
-     * Returns the first candidate, then the most central one, and from then on the one with the highest expected improvement, weighted by
+    /** From now on, prefers candidates whose logarithm of the ratio to the limit is below minus this much. */
+    void keepMargin(double logMargin) {
+        margin = logMargin;
+    }
+
+    /** * Returns the first candidate, then the most central one, and from then on the one with the highest expected improvement, weighted by
      * the probability that it runs and meets the objectives.
      */
     Optional<Integer> next() {
@@ -100,8 +105,12 @@ final class BayesianOptimizer {
         }
         GaussianProcess scoreModel = scoreModel();
         GaussianProcess failureModel = new GaussianProcess(space, failures, 0.1);
-        GaussianProcess limitModel = new GaussianProcess(space, logRatiosToLimit, TYPICAL_NOISE);
-        double best = feasible.stream()
+        GaussianProcess limitModel = new GaussianProcess(space, logRatiosToLimit, Math.max(TYPICAL_NOISE, margin / 2));
+        List<Integer> safe = feasible.stream()
+                .filter(candidate ->
+                        margin == 0 || limitModel.predict(candidate).mean() <= -margin)
+                .toList();
+        double best = safe.stream()
                 .mapToDouble(candidate -> scoreModel.predict(candidate).mean())
                 .max()
                 .orElse(0);
@@ -110,10 +119,10 @@ final class BayesianOptimizer {
                     GaussianProcess.Prediction score = scoreModel.predict(candidate);
                     // Until a candidate meets the objectives there is nothing to improve on, so uncertain candidates
                     // are preferred.
-                    double utility = feasible.isEmpty() ? score.standardDeviation() : expectedImprovement(score, best);
+                    double utility = safe.isEmpty() ? score.standardDeviation() : expectedImprovement(score, best);
                     return utility
                             * probabilityBelow(0.5, failureModel.predict(candidate))
-                            * probabilityBelow(0, limitModel.predict(candidate));
+                            * probabilityBelow(-margin, limitModel.predict(candidate));
                 })
                 .toArray();
         return IntStream.range(0, remaining.size())
@@ -133,17 +142,24 @@ final class BayesianOptimizer {
     }
 
     /**
-     * Returns the candidates that met the objectives, best first. Each measured score is added to the model's prediction, which takes
-     * similar candidates into account, so that one lucky run does not win.
+     * Returns a score by which to rank each candidate that met the objectives. It is the mean of the measured score and the model's
+     * prediction, which takes similar candidates into account, so that one lucky run does not win.
      */
-    List<Integer> ranked() {
+    Map<Integer, Double> rankingScores() {
         GaussianProcess scoreModel = scoreModel();
-        Map<Integer, Double> rankingScores = new HashMap<>();
+        Map<Integer, Double> rankingScores = new LinkedHashMap<>();
         feasible.forEach(candidate -> rankingScores.put(
-                candidate, scoreModel.predict(candidate).mean() + scores.getOrDefault(candidate, 0.0)));
-        return feasible.stream()
-                .sorted(Comparator.comparingDouble(candidate -> -rankingScores.getOrDefault(candidate, 0.0)))
-                .toList();
+                candidate, (scoreModel.predict(candidate).mean() + scores.getOrDefault(candidate, 0.0)) / 2));
+        return rankingScores;
+    }
+
+    /** Returns each feasible candidate's logarithm of its ratio to the limit, as the model sees it. */
+    Map<Integer, Double> smoothedLogRatios() {
+        GaussianProcess limitModel = new GaussianProcess(space, logRatiosToLimit, Math.max(TYPICAL_NOISE, margin / 2));
+        Map<Integer, Double> smoothed = new LinkedHashMap<>();
+        feasible.forEach(candidate ->
+                smoothed.put(candidate, limitModel.predict(candidate).mean()));
+        return smoothed;
     }
 
     private GaussianProcess scoreModel() {

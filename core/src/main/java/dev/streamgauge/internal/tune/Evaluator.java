@@ -23,6 +23,11 @@ public interface Evaluator {
     /** Measures the candidate until it has this many forks, and returns them all. */
     Point measure(int candidate, int forks);
 
+    /** Whether the runs of a candidate's later forks are longer than those of its first, so that the two cannot be compared. */
+    default boolean lengthensLaterForks(int candidate) {
+        return false;
+    }
+
     /** How many servers have been started, those of an earlier attempt included. */
     int starts();
 

@@ -4,6 +4,7 @@ import dev.streamgauge.bench.Comparison;
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Results;
 import dev.streamgauge.bench.Tuner;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.engine.FailureCause;
 import dev.streamgauge.internal.folder.TuningState;
@@ -12,6 +13,8 @@ import dev.streamgauge.internal.judge.Objectives;
 import dev.streamgauge.internal.scenario.BenchmarkClass;
 import dev.streamgauge.internal.scenario.RunnerSpec;
 import dev.streamgauge.internal.scenario.ScenarioSpec;
+import dev.streamgauge.internal.spec.SampleSizes;
+import dev.streamgauge.internal.spec.WorkloadSpec;
 import dev.streamgauge.internal.sweep.Experiment;
 import dev.streamgauge.internal.sweep.ProgressLines;
 import dev.streamgauge.internal.sweep.ScenarioPoints;
@@ -37,6 +40,9 @@ public final class ExperimentEvaluator implements Evaluator {
     private final List<SweepPoint> points;
     private final List<Candidate> candidates;
     private final List<String> failuresBeforeAnyRun = new ArrayList<>();
+    /** For each candidate, how much longer its runs are after the first fork, so that one fork has the requests that a percentile needs. */
+    private final List<Double> lengthFactors;
+
     private boolean hasRun;
 
     /**
@@ -52,7 +58,8 @@ public final class ExperimentEvaluator implements Evaluator {
         }
     }
 
-    private ExperimentEvaluator(TunerSpec spec, List<SweepPoint> points) {
+    private ExperimentEvaluator(TunerSpec spec, List<SweepPoint> points, List<Double> lengthFactors) {
+        this.lengthFactors = lengthFactors;
         this.runner = spec.runner();
         this.points = points;
         this.candidates = points.stream()
@@ -61,17 +68,18 @@ public final class ExperimentEvaluator implements Evaluator {
                         point.serverKey(),
                         point.launchPlan().map(plan -> plan.gpus().orElse(0)).orElse(0)))
                 .toList();
-        this.state = Uncheck.get(() ->
-                new TuningState(runner.folder(), warning -> runner.output().accept("# WARNING: " + warning)));
+
         this.experiment = new Experiment(
                 runner.folder(), new ProgressLines(runner.metrics().get(0), runner.output()) {
                     @Override
                     protected void serverStarting(int fork, int waitingPoints, boolean isAlreadyRunning) {
-                        state.countStart();
-                        runner.output().accept("# Start " + state.starts() + " of at most " + spec.starts());
-                        save();
+                        countStart(spec.starts());
                     }
                 });
+        this.state = Uncheck.get(() -> new TuningState(
+                runner.folder().path(),
+                experiment.reusesFolder(),
+                warning -> runner.output().accept("# WARNING: " + warning)));
     }
 
     public static Tuned tune(TunerSpec spec) {
@@ -88,9 +96,20 @@ public final class ExperimentEvaluator implements Evaluator {
         if (declared.isEmpty()) {
             throw LaunchException.missing("Nothing ran, because every point was skipped");
         }
-        Objectives objectives = Objectives.of(declared.get(0).scenario().plan().client());
+        Objectives objectives = Objectives.of(declared.get(0)
+                .scenario()
+                .plan()
+                .client()
+                .mergedWith(spec.runner().judging()));
         List<SweepPoint> points = new ScenarioPoints(spec.runner(), true).pointsOf(declared);
-        ExperimentEvaluator evaluator = new ExperimentEvaluator(spec, points);
+        List<Double> lengthFactors = new ArrayList<>();
+        for (int i = 0; i < points.size(); i++) {
+            lengthFactors.add(lengthFactorOf(
+                    Specs.of(declared.get(i).scenario().workload()),
+                    points.get(i).declaredCounts().iterations(),
+                    objectives));
+        }
+        ExperimentEvaluator evaluator = new ExperimentEvaluator(spec, points, lengthFactors);
         try (Experiment experiment = evaluator.experiment) {
             Tuning.Result found = new Tuning(
                             spec.withObjectives(objectives),
@@ -101,8 +120,11 @@ public final class ExperimentEvaluator implements Evaluator {
                     found.candidate().stream().mapToObj(points::get).findFirst().flatMap(SweepPoint::launchPlan);
             String text = found.best().map(Point::name).orElse("no setting that was tried") + " ran cleanly"
                     + (objectives.hasLimits() ? " with " + objectives : "");
-            Verdicts.Line verdict = Verdicts.Line.of(
-                    found.best().isPresent(), found.best().map(Point::name).orElse(""), "tune", text);
+            Verdicts.Line verdict = new Verdicts.Line(
+                    found.status(),
+                    found.best().map(Point::name).orElse(""),
+                    "tune",
+                    found.status() == Verdicts.Status.UNDECIDED ? found.answer().get(0) : text);
             return new Tuned(
                     found.best(),
                     found.gain(),
@@ -110,6 +132,30 @@ public final class ExperimentEvaluator implements Evaluator {
                     new Verdicts(List.of(verdict), found.answer(), objectives.limits()),
                     command.map(LaunchPlan::toShellScript).orElse(""));
         }
+    }
+
+    private static double lengthFactorOf(WorkloadSpec workload, int iterations, Objectives objectives) {
+        if (objectives.allowsUndecided()
+                || !workload.canBeLengthened()
+                || workload.count().isEmpty()) {
+            return 1;
+        }
+        return Math.max(
+                1,
+                SampleSizes.minimumFor(objectives.limits().keySet())
+                        / (double) iterations
+                        / workload.count().getAsInt());
+    }
+
+    @Override
+    public boolean lengthensLaterForks(int candidate) {
+        return lengthFactors.get(candidate) > 1;
+    }
+
+    private void countStart(int maxStarts) {
+        state.countStart();
+        runner.output().accept("# Start " + state.starts() + " of at most " + maxStarts);
+        save();
     }
 
     private void save() {
@@ -139,6 +185,7 @@ public final class ExperimentEvaluator implements Evaluator {
         if (storedFailure != null) {
             point.markFailed(storedFailure);
         }
+        point.lengthenRuns(forks > 1 ? lengthFactors.get(candidate) : 1);
         Point measured = experiment.measure(point, forks, point.declaredCounts().iterations());
         hasRun |= !measured.forks().isEmpty();
         boolean isEnvironmentProblem = false;
@@ -150,6 +197,7 @@ public final class ExperimentEvaluator implements Evaluator {
         if (isEnvironmentProblem) {
             // A later attempt tries this candidate again, and this start does not use up its budget.
             state.uncountStart();
+            experiment.leaveUnfinished();
         } else if (measured.failure().isPresent() && !Thread.currentThread().isInterrupted()) {
             state.failed(keyOf(point, forks), Text.oneLine(measured.failure().get(), 2000));
         }

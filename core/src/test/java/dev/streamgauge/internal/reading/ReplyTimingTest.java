@@ -139,7 +139,7 @@ class ReplyTimingTest {
                         row.cachedTokens().getAsInt()))
                 .containsExactly(4, 3, 2);
         assertThat(row.e2el()).hasValue(ofMillis(1));
-        assertThat(replay.result().toString()).contains("warning [prefix-cache]", "--seed");
+        assertThat(replay.result().has(Finding.Kind.PREFIX_CACHE)).isTrue();
     }
 
     @Test

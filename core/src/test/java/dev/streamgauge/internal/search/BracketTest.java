@@ -2,8 +2,10 @@ package dev.streamgauge.internal.search;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Search;
 import dev.streamgauge.internal.Specs;
+import dev.streamgauge.internal.judge.Budget;
 import dev.streamgauge.internal.judge.Miss;
 import dev.streamgauge.internal.measure.MeasuredRun;
 import dev.streamgauge.internal.measure.RunData;
@@ -11,12 +13,12 @@ import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.samples.PerSecond;
 import dev.streamgauge.internal.samples.RequestRow;
 import dev.streamgauge.internal.samples.Window;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.result.Metric;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalDouble;
+import java.util.Optional;
 import java.util.function.DoubleUnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -24,17 +26,16 @@ import org.junit.jupiter.api.Test;
 class BracketTest {
     /** Searches a made-up server whose queue follows from the load. */
     private static Bracket search(Search search, DoubleUnaryOperator queue) {
-        SearchSpec spec = Specs.of(search);
-        List<Bracket.MeasuredProbe> probes = new ArrayList<>();
-        Bracket bracket = new Bracket(spec, probes, true);
-        for (OptionalDouble next = bracket.nextLoad(); next.isPresent(); next = bracket.nextLoad()) {
+        Bracket bracket = Bracket.start(Specs.of(search), Budget.of(Settings.NONE));
+        for (Optional<Bracket.Step> next = bracket.next(); next.isPresent(); next = bracket.next()) {
+            double load = next.get().load();
             List<RequestRow> rows = Stream.generate(RequestRow::new).limit(256).toList();
             Window window = new Window(0, 1, rows, Window.EMPTY.itl(), PerSecond.NONE, Map.of());
             RunData run = RunData.of(Instant.EPOCH, true, window, RunPlan.UNKNOWN)
-                    .withObserved(Map.of(Metric.PEAK_QUEUE, queue.applyAsDouble(next.getAsDouble())));
-            probes.add(Bracket.MeasuredProbe.of(spec, next.getAsDouble(), new MeasuredRun(run)));
+                    .withObserved(Map.of(Metric.PEAK_QUEUE, queue.applyAsDouble(load)));
+            bracket = bracket.with(load, Point.of(new MeasuredRun(run)), true);
         }
-        return bracket;
+        return bracket.finished();
     }
 
     @Test

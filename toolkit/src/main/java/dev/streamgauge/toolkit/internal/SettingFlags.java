@@ -1,6 +1,5 @@
 package dev.streamgauge.toolkit.internal;
 
-import com.fasterxml.jackson.jr.ob.JSON;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.setting.Settings;

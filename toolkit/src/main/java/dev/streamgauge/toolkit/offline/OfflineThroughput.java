@@ -70,7 +70,12 @@ public final class OfflineThroughput extends SpecHolder<OfflineSpec> {
 
     /** Reuses nothing in the output folder, and keeps its earlier runs aside. */
     public OfflineThroughput afresh() {
-        return new OfflineThroughput(spec().withFolder(spec().folder().reusingAtMost(SweepFolder.Reuse.NONE)));
+        return new OfflineThroughput(spec().withFolder(spec().folder().reusing(SweepFolder.Reuse.NONE)));
+    }
+
+    /** Reuses the runs of a benchmark that finished in the output folder too. By default only an unfinished one is resumed. */
+    public OfflineThroughput reuse() {
+        return new OfflineThroughput(spec().withFolder(spec().folder().reusing(SweepFolder.Reuse.ALL)));
     }
 
     /** Takes the progress lines, which otherwise go to standard output. */

@@ -1,5 +1,9 @@
 package dev.streamgauge.toolkit.recipe;
 
+import static dev.streamgauge.internal.plan.ClientSettings.ALLOW_UNDECIDED;
+import static dev.streamgauge.internal.plan.ClientSettings.BUDGET_FORKS;
+import static dev.streamgauge.internal.plan.ClientSettings.BUDGET_REQUESTS;
+import static dev.streamgauge.internal.plan.ClientSettings.BUDGET_TIME;
 import static dev.streamgauge.internal.plan.ClientSettings.MAX_FAILURE_RATE;
 import static dev.streamgauge.internal.plan.ClientSettings.SLO;
 import static dev.streamgauge.internal.plan.ServerSettings.*;
@@ -11,6 +15,7 @@ import dev.streamgauge.bench.Results;
 import dev.streamgauge.bench.Runner;
 import dev.streamgauge.bench.Scenario;
 import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.folder.SweepFolder;
 import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.toolkit.format.internal.RecipeFile;
@@ -165,14 +170,39 @@ public final class Recipe {
         return with(options.withMaxRequests(count));
     }
 
-    /** Keeps results, logs and {@code report.html} there. A later run into the same folder reuses what succeeded. */
+    /** Keeps results, logs and {@code report.html} there. A later run into the same folder resumes this one if it did not finish. */
     public Recipe out(Path folder) {
         return with(options.withOut(folder));
     }
 
     /** Reuses nothing in the output folder, and keeps its earlier runs aside. */
     public Recipe afresh() {
-        return with(options.withAfresh(true));
+        return with(options.withReuse(SweepFolder.Reuse.NONE));
+    }
+
+    /** Reuses the runs of a recipe that finished in the output folder too. You vouch that no server has changed since. */
+    public Recipe reuse() {
+        return with(options.withReuse(SweepFolder.Reuse.ALL));
+    }
+
+    /** Lets objectives and gates pass where the evidence does not decide them. */
+    public Recipe allowUndecided() {
+        return with(options.withClient(options.client().with(ALLOW_UNDECIDED, true)));
+    }
+
+    /** Sets the most forks that an undecided point gets, even if it has a stated number. The default is 12. */
+    public Recipe budgetForks(int count) {
+        return with(options.withClient(options.client().with(BUDGET_FORKS, count)));
+    }
+
+    /** Sets the most requests in all that an undecided point or search gets. The default is 100,000. */
+    public Recipe budgetRequests(int count) {
+        return with(options.withClient(options.client().with(BUDGET_REQUESTS, count)));
+    }
+
+    /** Sets the most time in measured runs that an undecided point or search gets. The default is 2 hours. */
+    public Recipe budgetTime(Duration limit) {
+        return with(options.withClient(options.client().with(BUDGET_TIME, limit)));
     }
 
     /**

@@ -167,7 +167,7 @@ class ReportTest {
                 compare: []
                 servers: {s: {engine: vllm, model: m}}
                 workloads: {w: {num-prompts: 2, random-input-len: 4, random-output-len: 2, max-concurrency: "${cap}"}}
-                slo: {ttft.p50: 60s}
+                slo: {outputTokens: 1}
                 """))
                 .simulate()
                 .out(out)

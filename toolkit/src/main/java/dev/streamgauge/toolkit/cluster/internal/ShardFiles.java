@@ -1,5 +1,6 @@
 package dev.streamgauge.toolkit.cluster.internal;
 
+import dev.streamgauge.internal.Folders;
 import dev.streamgauge.internal.folder.SweepIndex;
 import dev.streamgauge.internal.plan.Shard;
 import dev.streamgauge.internal.setting.SettingValues;
@@ -7,11 +8,13 @@ import dev.streamgauge.internal.store.Journal;
 import dev.streamgauge.toolkit.imported.internal.ResultFiles;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
@@ -124,5 +127,16 @@ public final class ShardFiles {
         } catch (IllegalArgumentException e) {
             throw new IOException(file + " does not say which shard it is", e);
         }
+    }
+
+    /** Returns a number that is the same for all shards of the load in this folder, and differs from that of any earlier load. */
+    public static long textSaltIn(Path out) throws IOException {
+        Path file = Folders.create(out.resolve(ResultFiles.SHARDS)).resolve(".first-shard");
+        try {
+            Files.createFile(file);
+        } catch (FileAlreadyExistsException anotherShardWasFirst) {
+            // The time at which that shard made the file serves as well.
+        }
+        return Files.getLastModifiedTime(file).to(TimeUnit.SECONDS);
     }
 }

@@ -92,9 +92,7 @@ final class CiFormats {
             xml.writeAttribute("name", "streamgauge");
             xml.writeAttribute("tests", Integer.toString(checks.size()));
             xml.writeAttribute(
-                    "failures",
-                    Integer.toString(
-                            document.verdicts.having(Verdicts.Status.FAIL).size()));
+                    "failures", Integer.toString(document.verdicts.notPassed().size()));
             // Jenkins refuses a suite without this count.
             xml.writeAttribute("errors", "0");
             for (Verdicts.Line check : checks) {
@@ -110,14 +108,17 @@ final class CiFormats {
     }
 
     private static void testCase(XMLStreamWriter xml, Verdicts.Line check, String advice) throws XMLStreamException {
-        boolean hasFailed = check.status() == Verdicts.Status.FAIL;
+        boolean hasFailed = check.status() == Verdicts.Status.FAIL || check.status() == Verdicts.Status.UNDECIDED;
         xml.writeCharacters("\n");
         xml.writeStartElement("testcase");
         xml.writeAttribute("classname", xmlSafe(check.point().isEmpty() ? "streamgauge" : check.point()));
         xml.writeAttribute("name", xmlSafe(check.check().isEmpty() ? "ran" : check.check()));
         xml.writeStartElement(hasFailed ? "failure" : "system-out");
         if (hasFailed) {
-            xml.writeAttribute("message", xmlSafe(Text.firstLine(check.text())));
+            xml.writeAttribute(
+                    "message",
+                    xmlSafe((check.status() == Verdicts.Status.FAIL ? "" : "Undecided: ")
+                            + Text.firstLine(check.text())));
         }
         xml.writeCharacters(xmlSafe(check.text() + (hasFailed ? advice : "")));
         xml.writeEndElement();

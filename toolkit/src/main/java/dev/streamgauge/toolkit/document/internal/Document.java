@@ -1,6 +1,7 @@
 package dev.streamgauge.toolkit.document.internal;
 
 import dev.streamgauge.bench.Estimate;
+import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.folder.Verdicts;
 import dev.streamgauge.internal.measure.Summaries;
@@ -60,15 +61,25 @@ public final class Document {
      * nothing was judged.
      */
     List<String> verdictLines() {
-        List<Verdicts.Line> failed = verdicts.having(Verdicts.Status.FAIL);
-        int checks = failed.size() + verdicts.having(Verdicts.Status.PASS).size();
+        int checks =
+                verdicts.lines().size() - verdicts.having(Verdicts.Status.NOTE).size();
         if (checks == 0) {
             return List.of();
         }
-        String headline = failed.isEmpty()
-                ? "Passed: " + Text.count(checks, "check") + " held."
-                : "Failed: " + failed.size() + " of " + Text.count(checks, "check") + " did not hold.";
-        List<Verdicts.Line> shown = failed.isEmpty() ? verdicts.having(Verdicts.Status.PASS) : failed;
+        List<Verdicts.Line> allowed = verdicts.having(Verdicts.Status.ALLOWED);
+        List<Verdicts.Line> shown = verdicts.notPassed();
+        String headline = "Failed: " + verdicts.having(Verdicts.Status.FAIL).size() + " of "
+                + Text.count(checks, "check") + " did not hold.";
+        if (verdicts.isUndecided()) {
+            headline = "Undecided: " + shown.size() + " of " + Text.count(checks, "check")
+                    + " could not be shown to hold or to fail.";
+        } else if (verdicts.passed()) {
+            shown = Copies.joined(allowed, verdicts.having(Verdicts.Status.PASS));
+            headline = allowed.isEmpty()
+                    ? "Passed: " + Text.count(checks, "check") + " held."
+                    : "Passed, since undecided checks are allowed: " + allowed.size() + " of "
+                            + Text.count(checks, "check") + " may not hold.";
+        }
         List<String> lines = new ArrayList<>(List.of(headline));
         shown.stream()
                 .limit(MAX_CHECKS_SHOWN)

@@ -1,5 +1,6 @@
 package dev.streamgauge.toolkit.format.internal;
 
+import static dev.streamgauge.internal.plan.ClientSettings.BUDGET_FORKS;
 import static dev.streamgauge.internal.plan.ClientSettings.SLO;
 import static dev.streamgauge.toolkit.format.internal.RecipeSettings.*;
 import static dev.streamgauge.toolkit.plan.internal.VllmFlags.MIX;
@@ -7,6 +8,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.plan.ClientSettings;
+import dev.streamgauge.internal.scenario.Counts;
 import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.internal.tune.TunerSpec;
@@ -56,7 +59,7 @@ final class OwnFormat {
                 scalar.text().replaceFirst("^~/", Matcher.quoteReplacement(System.getProperty("user.home") + "/")));
         this.topLevel = SettingKeys.read(
                 this.root,
-                RecipeSettings.TOP_LEVEL.all(),
+                RecipeSettings.topLevelKeys(),
                 "matrix",
                 "compare",
                 "servers",
@@ -76,8 +79,12 @@ final class OwnFormat {
         draft.forks = topLevel.get(FORKS);
         draft.warmups = topLevel.get(WARMUP_ITERATIONS);
         draft.iterations = topLevel.get(ITERATIONS);
-        draft.maxForks = topLevel.find(BEYOND_NOISE).orElse(0);
-        for (String key : List.of(RECIPE_NAME.key(), BEYOND_NOISE.key(), "accuracy", "slo", "gates", "search")) {
+        draft.statedCounts = new Counts(
+                topLevel.has(FORKS) ? draft.forks : -1, -1, topLevel.has(ITERATIONS) ? draft.iterations : -1);
+        draft.judging = Settings.NONE
+                .withIfGiven(BUDGET_FORKS, topLevel.find(BEYOND_NOISE).orElse(null))
+                .plus(topLevel.only(ClientSettings.OBJECTIVES, ClientSettings.BUDGET));
+        for (String key : List.of(RECIPE_NAME.key(), "accuracy", "slo", "gates", "search")) {
             root.find(key).ifPresent(section -> draft.ownSections.put(key, section.plain()));
         }
         root.fields("matrix").forEach((variable, values) -> {

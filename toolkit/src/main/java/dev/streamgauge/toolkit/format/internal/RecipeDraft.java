@@ -6,7 +6,9 @@ import static dev.streamgauge.internal.plan.WorkloadSettings.TOKENIZER;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.scenario.Counts;
 import dev.streamgauge.internal.setting.SettingValues;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.toolkit.plan.internal.LoadOptions;
 import dev.streamgauge.toolkit.vllm.internal.SearchedLoad;
@@ -76,11 +78,11 @@ public final class RecipeDraft {
     @Nullable
     public String refusal;
 
-    /**
-     * A gate that looks beyond the noise may measure up to this many forks. It is 0 if the gates do not look beyond the
-     * noise.
-     */
-    public int maxForks;
+    /** The budget, and whether an undecided verdict passes, for the points that do not say. */
+    public Settings judging = Settings.NONE;
+
+    /** The counts that the file itself gives. Those that it leaves unset may grow while a verdict is undecided. */
+    public Counts statedCounts = Counts.UNSET;
 
     public int forks = 1;
     public int warmups;

@@ -6,6 +6,7 @@ import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.ShellWords;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.folder.SweepFolder;
 import dev.streamgauge.internal.plan.ClientSettings;
 import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.internal.setting.Settings;
@@ -27,8 +28,8 @@ import org.jspecify.annotations.Nullable;
  * @param variables NAME=VALUE pairs, as they were typed
  * @param allowedLoss a percentage, as it was typed
  * @param isTyped whether they come from the command line, so that advice can name a flag
- * @param maxForks 0 to leave it to the file whether a gate looks beyond the noise
- * @param client the timeouts and objectives of every point, in place of its own
+ *
+ * @param client the timeouts, objectives and budget of every point, in place of its own
  * @param baseUrl a running server on which a stored result's plan is run, in place of its own server
  * @param trustsPlan whether a stored result's plan may start programs, send keys and call other machines
  * @param loadTestCustomizer adds what watches each load test, such as the display of its progress
@@ -52,12 +53,12 @@ public record RecipeOptions(
         List<Profiler> profilers,
         JobFilters jobFilters,
         @Nullable Path out,
-        boolean afresh,
+        SweepFolder.Reuse reuse,
         @Nullable Path baseline,
         @Nullable String allowedLoss,
         boolean records,
         boolean isTyped,
-        int maxForks,
+
         Settings client,
         @Nullable String baseUrl,
         boolean trustsPlan,
@@ -67,6 +68,7 @@ public record RecipeOptions(
             .jobFilters(JobFilters.NONE)
             .supervision(Settings.NONE)
             .client(Settings.NONE)
+            .reuse(SweepFolder.Reuse.UNFINISHED)
             .loadTestCustomizer(UnaryOperator.identity())
             .build();
 

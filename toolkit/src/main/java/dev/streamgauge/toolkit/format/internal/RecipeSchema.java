@@ -31,7 +31,7 @@ public final class RecipeSchema {
             searches.put(kind.toString(), described("The lowest and the highest load.", ONE_OR_LIST));
         }
         Json.Fields limits = mapOf(Map.of("type", List.of("number", "string")));
-        Json.Fields keys = propertiesOf(RecipeSettings.TOP_LEVEL.all())
+        Json.Fields keys = propertiesOf(RecipeSettings.topLevelKeys())
                 .with(
                         "matrix",
                         described("Variables with their values, which are written as ${name}.", mapOf(ONE_OR_LIST)))

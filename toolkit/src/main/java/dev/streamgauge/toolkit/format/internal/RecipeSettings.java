@@ -1,12 +1,16 @@
 package dev.streamgauge.toolkit.format.internal;
 
+import static dev.streamgauge.internal.plan.ClientSettings.ALLOW_UNDECIDED;
 import static dev.streamgauge.internal.setting.ValueTypes.*;
 
+import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.plan.ClientSettings;
 import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.setting.SettingGroup;
 import dev.streamgauge.internal.tune.TunerSpec;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 
 /**
  * Declares the single-valued keys of Streamgauge's YAML format that belong to no server or workload: those at the top
@@ -31,8 +35,12 @@ final class RecipeSettings {
             TOP_LEVEL.declare("iterations", atLeast(1)).byDefault(3).help("How many runs each fork measures.");
     static final Setting<Integer> BEYOND_NOISE = TOP_LEVEL
             .declare("beyond-noise", between(1, 1000))
-            .help(
-                    "Fail a gate only on a change that is beyond the noise too, and measure up to so many forks to tell.");
+            .help("The most forks that an undecided point gets, as budget-forks says too.");
+
+    /** The keys at the top level that have a single value. */
+    static List<Setting<?>> topLevelKeys() {
+        return Copies.joined(TOP_LEVEL.all(), List.<Setting<?>>of(ALLOW_UNDECIDED), ClientSettings.BUDGET.all());
+    }
 
     static final Setting<String> MAXIMIZE = TUNE.declare("maximize", TEXT).help("The metric to raise.");
     static final Setting<String> MINIMIZE = TUNE.declare("minimize", TEXT).help("The metric to lower.");

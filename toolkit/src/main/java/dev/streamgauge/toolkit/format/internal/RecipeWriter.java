@@ -12,6 +12,7 @@ import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.plan.RunPlan;
+import dev.streamgauge.internal.scenario.Counts;
 import dev.streamgauge.internal.setting.Settings;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -36,13 +37,14 @@ public final class RecipeWriter {
     /**
      * Writes these plans with the given counts, and with the draft's sections that no plan holds, such as its gates.
      */
-    public static String of(RecipeDraft draft, int forks, int iterations, List<RunPlan> plans) {
+    public static String of(RecipeDraft draft, Counts counts, List<RunPlan> plans) {
         RecipeWriter writer = new RecipeWriter();
         plans.forEach(writer::add);
         writer.secrets.addAll(draft.secretsLeftOut);
-        Json.Fields top = Settings.of(FORKS, forks)
+        Json.Fields top = Settings.NONE
+                .withIfGiven(FORKS, counts.forks() < 0 ? null : counts.forks())
                 .with(WARMUP_ITERATIONS, draft.warmups)
-                .with(ITERATIONS, iterations)
+                .withIfGiven(ITERATIONS, counts.iterations() < 0 ? null : counts.iterations())
                 .toJson();
         if (writer.serverNames.size() > 1 && draft.compared.isEmpty()) {
             top.put("compare", List.of());

@@ -9,6 +9,7 @@ import static dev.streamgauge.internal.plan.EndpointSettings.URL;
 import static dev.streamgauge.internal.plan.ServerSettings.ENGINE;
 import static dev.streamgauge.internal.plan.ServerSettings.WRAPPER;
 import static dev.streamgauge.internal.plan.SimulatorSettings.SIMULATOR_HOST;
+import static dev.streamgauge.internal.plan.WorkloadSettings.HEADERS;
 import static dev.streamgauge.internal.plan.WorkloadSettings.OFFLINE;
 import static dev.streamgauge.toolkit.format.internal.RecipeSettings.FORKS;
 import static dev.streamgauge.toolkit.format.internal.RecipeSettings.ITERATIONS;
@@ -17,6 +18,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Specs;
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.engine.Engines;
 import dev.streamgauge.internal.plan.EndpointSettings;
 import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.plan.ServerSettings;
@@ -47,6 +50,9 @@ final class ResultFormat {
         // State the run's fork, even if it is the default, so that the recipe sends the same prompts.
         RunPlan plan = stored.withServer(serverFor(stored.server()))
                 .withClient(stored.client().with(FORK, stored.client().get(FORK)));
+        if (draft.options.simulate()) {
+            plan = plan.changingWorkloads(part -> part.without(HEADERS));
+        }
         requireRunnable(plan);
         RecipeWriter writer = new RecipeWriter();
         writer.add(plan);
@@ -54,6 +60,10 @@ final class ResultFormat {
                 .with(WARMUP_ITERATIONS, 0)
                 .with(ITERATIONS, 1)
                 .toJson());
+        // Any other key of the user's might go to a server that it is not meant for.
+        if (plan.server().get(SENDS_API_KEY) && !plan.server().has(API_KEY_VARIABLE)) {
+            writer.secrets().add("the API key, which came from no variable (name one with api-key-env)");
+        }
         if (!writer.secrets().isEmpty()) {
             draft.refusal = file.path + " cannot be run again, because its plan needs secrets that no result stores: "
                     + String.join(", ", writer.secrets())
@@ -79,11 +89,21 @@ final class ResultFormat {
             return stored.only(List.of(ROUTE, MODEL, SERVED_MODEL_NAME)::contains)
                     .with(URL, url);
         }
-        if (draft.options.simulate()
-                && (isEndpoint
-                        || stored.find(ENGINE)
-                                .orElse(ServerSettings.OWN_LAUNCHER)
-                                .equals(ServerSettings.OWN_LAUNCHER))) {
+        boolean isKnownEngine = stored.find(ENGINE)
+                .filter(key -> key.equals(SimulatorSettings.ENGINE_KEY)
+                        || key.equals(ServerSettings.COMMAND)
+                        || Engines.traits().anyMatch(engine -> engine.key().equals(key)))
+                .isPresent();
+        if (!isEndpoint
+                && !isKnownEngine
+                && stored.has(ENGINE)
+                && !draft.options.simulate()
+                && !stored.get(ENGINE).equals(ServerSettings.OWN_LAUNCHER)) {
+            throw cannotRun(
+                    "its engine " + Text.oneLine(stored.get(ENGINE), 80)
+                            + " is not installed. Add its jar to STREAMGAUGE_PLUGINS, name a running server with --base-url, or use --simulate");
+        }
+        if (draft.options.simulate() && (isEndpoint || !isKnownEngine)) {
             return Settings.of(ENGINE, SimulatorSettings.ENGINE_KEY);
         }
         return isEndpoint && !stored.get(SENDS_API_KEY)

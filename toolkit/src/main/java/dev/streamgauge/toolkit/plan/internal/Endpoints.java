@@ -87,6 +87,7 @@ public final class Endpoints {
         } else if (!variable.equals(EndpointSettings.NO_KEY)
                 && !environment.getOrDefault(variable, "").isBlank()) {
             endpoint = set(endpoint, variable, environment.get(variable), Endpoint::apiKey);
+            endpoint = Specs.wrap(Specs.of(endpoint).withKeyVariable(variable), Endpoint.class);
         }
         for (Map.Entry<String, String> header : given.get(ENDPOINT_HEADERS).entrySet()) {
             endpoint = endpoint.header(header.getKey(), header.getValue());

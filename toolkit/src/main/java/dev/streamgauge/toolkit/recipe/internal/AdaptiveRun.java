@@ -37,7 +37,8 @@ record AdaptiveRun(RecipePlan plan, RunnerSpec runner) {
         for (int i = 0; i < plan.points.size(); i++) {
             PlannedPoint point = plan.points.get(i);
             WorkloadSpec whole = Specs.of(requireNonNull(point.draft.workload));
-            SearchSpec search = load.search(plan.iterations)
+            SearchSpec search = load.search(plan.statedCounts().iterations())
+                    .withCanBeLengthened(plan.options.maxRequests() == null)
                     .withWorkloads(at ->
                             Specs.of(point.capped(Specs.wrap(load.kind().probeAt(whole, at), Workload.class))));
             if (point.skipped == null) {

@@ -1,6 +1,5 @@
 package dev.streamgauge.toolkit.recipe.internal;
 
-import dev.streamgauge.bench.Gate;
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Results;
 import dev.streamgauge.internal.Copies;
@@ -12,6 +11,7 @@ import dev.streamgauge.internal.folder.Verdicts.Line;
 import dev.streamgauge.internal.judge.Judge;
 import dev.streamgauge.internal.judge.Objectives;
 import dev.streamgauge.internal.metric.Metrics;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.toolkit.recipe.Recipe;
@@ -23,8 +23,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
 
 /** Holds the results of a {@link RecipeRun} and the verdicts of the recipe's SLOs and gates. */
 public final class RecipeOutcome implements Recipe.Outcome {
@@ -52,25 +50,26 @@ public final class RecipeOutcome implements Recipe.Outcome {
         this.script = script;
     }
 
-    RecipeOutcome(RecipePlan plan, Results results, Optional<List<Gate.Outcome>> gates) {
+    RecipeOutcome(RecipePlan plan, Results results, Optional<Verdicts> gated) {
         this.plan = plan;
         this.results = results;
         Map<String, Objectives> byName = new HashMap<>();
-        plan.points.forEach(point -> byName.put(point.name, plan.objectivesOf(point)));
+        Settings ofGate =
+                plan.options.baseline() == null ? Settings.NONE : plan.gate().settingsOfPoints();
+        plan.points.forEach(point -> byName.put(
+                point.name, Objectives.of(plan.objectivesOf(point).settings().mergedWith(ofGate))));
         Verdicts judged = Judge.ofEvery(results.points(), point -> byName.getOrDefault(point.name(), Objectives.NONE));
         this.lines.addAll(judged.lines());
         this.limits = judged.objectives();
-        for (Gate.Outcome gate : gates.orElse(List.of())) {
-            lines.addAll(((Verdicts) gate).lines());
+        gated.ifPresent(gate -> lines.addAll(gate.lines()));
+        for (Metric metric : plan.draft.gates.keySet()) {
+            if (Metrics.isAccuracy(metric) && plan.namesWithAccuracy().isEmpty()) {
+                lines.add(Line.note(metric + " was not judged, because no accuracy check ran."));
+            }
         }
-        plan.draft.gates.keySet().stream()
-                .filter(metric -> pointsWith(metric, plan, results).points().isEmpty())
-                .forEach(metric -> lines.add(Line.note(metric + " was not judged, because no accuracy check ran.")));
-        if (gates.filter(List::isEmpty).isPresent()) {
-            fail("no gate could be applied");
-        }
-        if (plan.options.baseline() == null && !plan.draft.gates.isEmpty()) {
-            lines.add(Line.note("The recipe's gates were not applied; --baseline DIR applies them."));
+        if (plan.lacksBaseline()) {
+            fail(
+                    "the recipe's gates have no baseline; name one with --baseline FILE.json, and add --record to make it");
         }
     }
 
@@ -88,20 +87,6 @@ public final class RecipeOutcome implements Recipe.Outcome {
      */
     void requireSavedIn(Path folder) {
         SweepIndex.unsavedIn(folder, results).ifPresent(this::fail);
-    }
-
-    /**
-     * Returns the points that should have this metric. For an accuracy, those are the points with an accuracy check.
-     */
-    static Results pointsWith(Metric metric, RecipePlan plan, Results results) {
-        boolean isAccuracy = Metrics.isAccuracy(metric);
-        Set<String> checked = plan.points.stream()
-                .filter(point -> point.draft.accuracy != null && !plan.options.simulate())
-                .map(point -> point.name)
-                .collect(Collectors.toSet());
-        return Results.of(results.points().stream()
-                .filter(point -> !isAccuracy || checked.contains(point.name()))
-                .toList());
     }
 
     public Verdicts verdicts() {
@@ -151,6 +136,11 @@ public final class RecipeOutcome implements Recipe.Outcome {
     @Override
     public boolean passed() {
         return verdicts().passed();
+    }
+
+    @Override
+    public boolean isUndecided() {
+        return verdicts().isUndecided();
     }
 
     @Override

@@ -1,5 +1,8 @@
 package dev.streamgauge.toolkit.recipe.internal;
 
+import static dev.streamgauge.internal.plan.ClientSettings.ALLOW_UNDECIDED;
+import static dev.streamgauge.internal.plan.ClientSettings.BUDGET_FORKS;
+import static dev.streamgauge.internal.plan.ClientSettings.BUDGET_TIME;
 import static dev.streamgauge.internal.plan.ClientSettings.SLO;
 import static java.util.Objects.requireNonNull;
 
@@ -16,8 +19,12 @@ import dev.streamgauge.internal.deploy.Command;
 import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.deploy.VersionCache;
 import dev.streamgauge.internal.judge.Baseline;
+import dev.streamgauge.internal.judge.GateSpec;
 import dev.streamgauge.internal.judge.Objectives;
+import dev.streamgauge.internal.metric.Metrics;
+import dev.streamgauge.internal.plan.ClientSettings;
 import dev.streamgauge.internal.plan.Shard;
+import dev.streamgauge.internal.scenario.Counts;
 import dev.streamgauge.internal.scenario.ScenarioSpec;
 import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.internal.setting.Settings;
@@ -46,6 +53,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -134,11 +142,14 @@ public final class RecipePlan {
             throw new IllegalArgumentException(
                     file.path + " is a job file, whose commands are no servers, so it cannot be written as a recipe");
         }
+        // A count that was left open stays open, if our own format has the same default.
+        Counts counts = statedCounts()
+                .or(new Counts(
+                        forks == Counts.DEFAULT.forks() ? -1 : forks,
+                        -1,
+                        iterations == Counts.DEFAULT.iterations() ? -1 : iterations));
         return RecipeWriter.of(
-                draft,
-                forks,
-                iterations,
-                chosen.stream().map(PlannedPoint::runPlan).toList());
+                draft, counts, chosen.stream().map(PlannedPoint::runPlan).toList());
     }
 
     Objectives objectivesOf(PlannedPoint point) {
@@ -178,8 +189,39 @@ public final class RecipePlan {
                 .reduce(0, Math::max);
     }
 
-    int maxForks() {
-        return options.maxForks() > 0 ? options.maxForks() : draft.maxForks;
+    /** Returns the counts that the flags or the file give. */
+    Counts statedCounts() {
+        return new Counts(
+                        Objects.requireNonNullElse(options.forks(), -1),
+                        -1,
+                        Objects.requireNonNullElse(options.iterations(), -1))
+                .or(draft.statedCounts);
+    }
+
+    /** Returns the gate. An accuracy is gated only at the points that check it, and an acceptance length only where the baseline has one. */
+    GateSpec gate() {
+        Set<String> checked = namesWithAccuracy();
+        return new GateSpec(
+                allowedLosses(),
+                options.client().only(ClientSettings.OBJECTIVES, ClientSettings.BUDGET),
+                (metric, before, now) -> {
+                    if (draft.gatesAcceptance && metric.equals(Metric.ACCEPTANCE_LENGTH)) {
+                        return before.estimate(metric).isPresent();
+                    }
+                    return !Metrics.isAccuracy(metric) || checked.contains(now.name());
+                });
+    }
+
+    /** Returns the names of the points at which an accuracy is checked. */
+    Set<String> namesWithAccuracy() {
+        return points.stream()
+                .filter(point -> point.draft.accuracy != null && !options.simulate())
+                .map(point -> point.name)
+                .collect(Collectors.toSet());
+    }
+
+    boolean lacksBaseline() {
+        return options.baseline() == null && !draft.gates.isEmpty() && !isAdaptive();
     }
 
     Optional<Baseline> baseline() {
@@ -224,9 +266,8 @@ public final class RecipePlan {
                 throw SettingValues.bad("--model", name, "the recipe has no such model" + advice);
             }
         }
-        if ((options.records() || options.maxForks() > 0) && options.baseline() == null) {
-            throw new IllegalArgumentException(
-                    "--record and --beyond-noise are for a baseline; add --baseline FILE.json");
+        if (options.records() && options.baseline() == null) {
+            throw new IllegalArgumentException("--record is for a baseline; add --baseline FILE.json");
         }
         baseline();
         if (options.allowedLoss() != null && options.baseline() == null) {
@@ -242,7 +283,10 @@ public final class RecipePlan {
             throw new IllegalArgumentException(
                     file.path + " is a job file, which names its own profiler modes; leave out --profiler");
         }
-        if (isJobs() && !options.client().without(SLO).equals(Settings.NONE)) {
+        if (isJobs()
+                && !options.client()
+                        .without(SLO, ALLOW_UNDECIDED, BUDGET_FORKS, BUDGET_TIME)
+                        .equals(Settings.NONE)) {
             throw new IllegalArgumentException(file.path
                     + " is a job file, which sends no requests; leave out the timeouts and --max-failure-rate");
         }
@@ -274,6 +318,7 @@ public final class RecipePlan {
                     if (!servers.add(server)) {
                         point.accuracy = null;
                     }
+                    point.client = draft.judging.plus(point.client);
                     points.add(new PlannedPoint(point, options, versions, onHardware));
                 }
             } catch (IllegalArgumentException | WorkloadException e) {
@@ -299,9 +344,22 @@ public final class RecipePlan {
                     .toList();
             notes.add("Added to every server: " + ShellWords.line(Copies.joined(variables, options.shownArguments())));
         }
+        boolean hasLaunchFlags = !options.serverArgs().isEmpty()
+                || !options.devices().isEmpty()
+                || options.place() != null
+                || options.image() != null
+                || !options.addedVariables().isEmpty();
+        if (hasLaunchFlags && !points.isEmpty() && points.stream().allMatch(point -> point.draft.server == null)) {
+            notes.add(
+                    "No engine is started here, so --server-arg, --devices, --place, --image and --env change no server.");
+        }
         boolean checksAccuracy = points.stream().anyMatch(point -> point.draft.accuracy != null);
         if (options.simulate() && (checksAccuracy || !options.profilers().isEmpty())) {
             notes.add("The simulator has no kernels and no answers, so profilers and accuracy checks are left out.");
+        }
+        if (lacksBaseline()) {
+            notes.add(
+                    "The recipe has gates and no baseline, so the run will fail; name one with --baseline, and add --record to make it.");
         }
         if (draft.refusal != null) {
             notes.add(draft.refusal + ".");

@@ -1,6 +1,5 @@
 package dev.streamgauge.toolkit.recipe.internal;
 
-import dev.streamgauge.bench.Gate;
 import dev.streamgauge.bench.Results;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Specs;
@@ -13,8 +12,7 @@ import dev.streamgauge.internal.deploy.ServerGpus;
 import dev.streamgauge.internal.deploy.ToolRun;
 import dev.streamgauge.internal.folder.SweepFolder;
 import dev.streamgauge.internal.folder.SweepIndex;
-import dev.streamgauge.internal.folder.Verdicts;
-import dev.streamgauge.internal.judge.GateSpec;
+import dev.streamgauge.internal.judge.Criteria;
 import dev.streamgauge.internal.judge.Judge;
 import dev.streamgauge.internal.measure.Summaries;
 import dev.streamgauge.internal.plan.Shard;
@@ -25,7 +23,6 @@ import dev.streamgauge.internal.sweep.Program;
 import dev.streamgauge.internal.sweep.ProgramSweep;
 import dev.streamgauge.internal.sweep.ScenarioSweep;
 import dev.streamgauge.result.Finding;
-import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.Summary;
 import dev.streamgauge.server.LaunchException;
 import dev.streamgauge.spi.Gpu;
@@ -37,7 +34,6 @@ import dev.streamgauge.toolkit.report.Report;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -66,13 +62,12 @@ public final class RecipeRun {
     public RecipeOutcome run() {
         requirePoints();
         output.accept("# " + new DryRun(plan).totals());
+        SweepFolder folder = new SweepFolder(options.out()).reusing(options.reuse());
         if (plan.isAdaptive()) {
             prepare(plan.points);
-            SweepFolder folder = new SweepFolder(options.out())
-                    .reusingAtMost(options.afresh() ? SweepFolder.Reuse.NONE : SweepFolder.Reuse.ALL);
             return saveReports(new AdaptiveRun(plan, runner(plan.points, folder)).run(), Optional.empty());
         }
-        return judgeAndSave(measure(plan.points, new SweepFolder(options.out()).reusingAtMost(reuse())));
+        return judgeAndSave(measure(plan.points, folder));
     }
 
     /** Runs one shard. Returns empty if the shard has no points, because there are more shards than groups. */
@@ -104,7 +99,7 @@ public final class RecipeRun {
             SweepIndex.write(index, List.of(), finished);
             return Optional.empty();
         }
-        Measured measured = measure(points, new SweepFolder(options.out(), index, fields, reuse()));
+        Measured measured = measure(points, new SweepFolder(options.out(), index, fields, options.reuse()));
         Stream<Finding> failed =
                 measured.results().points().stream().flatMap(point -> Judge.failedChecksOf(point).stream());
         if (!Thread.currentThread().isInterrupted() && failed.findAny().isEmpty()) {
@@ -126,16 +121,6 @@ public final class RecipeRun {
                         .map(point -> ReusedRuns.markOlder(point, start))
                         .toList()),
                 baseline));
-    }
-
-    private SweepFolder.Reuse reuse() {
-        if (options.afresh()) {
-            return SweepFolder.Reuse.NONE;
-        }
-        boolean isJudged = options.baseline() != null
-                || plan.points.stream()
-                        .anyMatch(point -> plan.objectivesOf(point).hasLimits());
-        return isJudged ? SweepFolder.Reuse.VERIFIED : SweepFolder.Reuse.ALL;
     }
 
     private record Measured(Results results, Optional<Results> baseline) {}
@@ -161,25 +146,24 @@ public final class RecipeRun {
     private Measured measure(List<PlannedPoint> points, SweepFolder folder) {
         Optional<Results> baseline = baseline(points);
         prepare(points);
+        Criteria criteria =
+                plan.baseline().isEmpty() ? Criteria.OBJECTIVES : new Criteria(plan.gate(), baseline.orElse(null));
         if (plan.isJobs()) {
             List<ProgramSweep.Job> jobs = points.stream().map(this::job).toList();
-            return new Measured(new ProgramSweep(jobs, plan.forks, List.of(), output).run(folder), baseline);
+            boolean areRunsStated = !plan.statedCounts().equals(Counts.UNSET);
+            return new Measured(
+                    new ProgramSweep(jobs, plan.forks, List.of(), output).run(folder, criteria, areRunsStated),
+                    baseline);
         }
-        return new Measured(
-                new ScenarioSweep(runner(points, folder))
-                        .run(
-                                plan.baseline().isEmpty() ? 0 : plan.maxForks(),
-                                point -> baseline.map(before -> new GateSpec(plan.allowedLosses(), plan.maxForks())
-                                                .isUndecided(before, point))
-                                        .orElse(true)),
-                baseline);
+        return new Measured(new ScenarioSweep(runner(points, folder)).run(criteria), baseline);
     }
 
     private RunnerSpec runner(List<PlannedPoint> points, SweepFolder folder) {
         List<ScenarioSpec> scenarios =
                 points.stream().map(point -> plan.scenarioOf(point, output)).toList();
         return RunnerSpec.of(List.of(), scenarios)
-                .withCounts(new Counts(plan.forks, plan.draft.warmups, plan.iterations))
+                .withCounts(plan.statedCounts())
+                .withDefaultCounts(new Counts(plan.forks, plan.draft.warmups, plan.iterations))
                 .withProfilers(options.profilers().stream().map(Specs::of).toList())
                 .withSimulate(options.simulate())
                 .withFolder(folder)
@@ -255,50 +239,33 @@ public final class RecipeRun {
         // A point of the baseline that the recipe has lost, or now skips, must fail the gate.
         Predicate<String> judged =
                 points.size() < plan.points.size() || options.filtersJobs() ? names::contains : plan.isSelected;
-        return plan.baseline().flatMap(baseline -> baseline.load(options.out(), List.copyOf(names), judged));
-    }
-
-    /** Applies each gate. Accuracy is measured at one point of each server, so only that point is judged on it. */
-    private List<Gate.Outcome> gate(Results baseline, Results current) {
-        List<Gate.Outcome> reports = new ArrayList<>();
-        plan.allowedLosses().forEach((metric, loss) -> {
-            Results before = RecipeOutcome.pointsWith(metric, plan, baseline);
-            Results judged = RecipeOutcome.pointsWith(metric, plan, current);
-            if (plan.draft.gatesAcceptance && metric.equals(Metric.ACCEPTANCE_LENGTH)) {
-                // Only servers with speculative decoding have an acceptance length, and not every release reports it.
-                Results known = Results.of(before.points().stream()
-                        .filter(point -> point.estimate(metric).isPresent())
-                        .toList());
-                before = known;
-                judged = Results.of(judged.points().stream()
-                        .filter(point -> known.find(point.name()).isPresent())
-                        .toList());
-            }
-            if (!judged.points().isEmpty()) {
-                reports.add(new GateSpec(Map.of(metric, loss), plan.maxForks()).check(before, judged));
-            }
-        });
-        return reports;
+        List<String> allNames = plan.points.stream().map(point -> point.name).toList();
+        return plan.baseline().flatMap(baseline -> baseline.load(options.out(), allNames, judged));
     }
 
     private RecipeOutcome outcomeOf(Measured measured) {
         return new RecipeOutcome(
-                plan, measured.results(), measured.baseline().map(baseline -> gate(baseline, measured.results())));
+                plan,
+                measured.results(),
+                measured.baseline().map(baseline -> plan.gate().check(baseline, measured.results())));
     }
 
     private RecipeOutcome judgeAndSave(Measured measured) {
         RecipeOutcome outcome = outcomeOf(measured);
         plan.baseline().ifPresent(baseline -> {
-            if (baseline.records() && outcome.passed()) {
-                outcome.add(
-                        baseline.record(measured.results(), plan.allowedLosses().keySet(), plan.isSelected)
-                                .lines());
-            } else if (baseline.records()) {
+            if (!baseline.records()) {
+                outcome.add(baseline.advice(
+                        plan.gate().check(measured.baseline().orElseThrow(), measured.results()), options.out()));
+            } else if (outcome.passed() || outcome.isUndecided()) {
+                outcome.add(baseline.record(
+                                measured.results(),
+                                plan.gate(),
+                                plan.allowedLosses().keySet(),
+                                plan.isSelected)
+                        .lines());
+            } else {
                 outcome.fail("nothing was recorded in " + baseline.path() + ", because the run failed");
             }
-            measured.baseline()
-                    .ifPresent(before -> gate(before, measured.results())
-                            .forEach(gate -> outcome.add(baseline.advice((Verdicts) gate, options.out()))));
         });
         return saveReports(outcome, measured.baseline());
     }

@@ -8,10 +8,10 @@ import dev.streamgauge.bench.Results;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
-import dev.streamgauge.internal.compare.PointData;
 import dev.streamgauge.internal.compare.SentRequests;
-import dev.streamgauge.internal.judge.Judge;
+import dev.streamgauge.internal.judge.Objectives;
 import dev.streamgauge.internal.judge.Sizing;
+import dev.streamgauge.internal.judge.Validity;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.toolkit.document.internal.Document;
@@ -44,19 +44,16 @@ public final class CapacityPage {
     public Document document(Sizing sizing, Demand demand) {
         List<Capacity.Option> options = sizing.options();
         ReportSubject.addTo(document, "Capacity", layout.points);
-        String under = sizing.objectives().hasLimits() ? " with " + sizing.objectives() : "";
+        Objectives objectives = sizing.objectivesOf(
+                options.isEmpty() ? sizing.points().get(0) : options.get(0).point());
+        String under = objectives.hasLimits() ? " with " + objectives : "";
         if (options.isEmpty()) {
             document.answer.add("No measured point can be sized from" + under
-                    + ". Measure lighter loads or other settings, as a search does.");
+                    + ". The table says why each is left out; a search finds a load that passes.");
         } else {
             answer(options.get(0), sizing, demand, under);
         }
-        if (layout.panels().size() > 1) {
-            document.findings.add(
-                    Finding.warning(
-                            Finding.Kind.NOT_COMPARABLE,
-                            "The points are of several workloads, and the lightest comes out cheapest. Read the rows that are like your traffic."));
-        }
+
         document.findings.addAll(Copies.joined(report.findings(), layout.findings()));
         options(options, sizing);
         Table leftOut = new Table("Left out", 2, "Point", "Why");
@@ -82,15 +79,16 @@ public final class CapacityPage {
                 sizing.headroom() > 0
                         ? "That keeps " + Text.percent(sizing.headroom()) + " of each replica free."
                         : "That leaves no headroom; --headroom 0.2 keeps a fifth free.");
-        if (PointData.warns(first.point(), Finding.Kind.CLIENT_BOTTLENECK)) {
+        if (sizing.objectivesOf(first.point()).allowsUndecided()) {
+            document.answer.add("Undecided objectives were allowed, so the fleet may be too small.");
+        }
+        if (!sizing.isUsers() && !point.plan.isPaced()) {
+            document.answer.add(
+                    "That point had a fixed number of users, who never queue as a rate of requests does; a search for the rate is safer.");
+        }
+        if (Validity.isClientLimited(first.point())) {
             document.answer.add("The client was the bottleneck at that point, so fewer may do.");
         }
-        new Judge(sizing.objectives(), sizing.points())
-                .checksOf(first.point())
-                .forEach(check -> check.tooFewSamples()
-                        .ifPresent(samples -> document.findings.add(Finding.warning(
-                                Finding.Kind.FEW_SAMPLES,
-                                point.description() + ", " + check.metric() + ": " + samples + "."))));
         double requests = point.mean(Metric.SUCCESSFUL_REQUESTS);
         double input = point.mean(Metric.INPUT_TOKENS) / requests;
         double output = point.mean(Metric.OUTPUT_TOKENS) / requests;
@@ -98,9 +96,9 @@ public final class CapacityPage {
                 || SentRequests.areDifferentLengths(output, demand.meanOutput())) {
             document.findings.add(Finding.warning(
                     Finding.Kind.NOT_COMPARABLE,
-                    "The trace averages " + Math.round(demand.meanInput()) + " tokens in and "
+                    "The demand averages " + Math.round(demand.meanInput()) + " tokens in and "
                             + Math.round(demand.meanOutput()) + " out, and that point " + Math.round(input) + " and "
-                            + Math.round(output) + ". Measure with the trace itself."));
+                            + Math.round(output) + ". Fewer GPUs may do; measure with a workload like the demand."));
         }
     }
 

@@ -16,8 +16,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Describes the traffic that the {@code capacity} command sizes a fleet for. The mean lengths are NaN unless the demand
- * comes from a trace.
+ * Describes the traffic that the {@code capacity} command sizes a fleet for. The mean lengths are NaN unless they are stated or the demand comes from a trace.
  */
 public record Demand(double amount, boolean isUsers, String description, double meanInput, double meanOutput) {
     private static final Pattern TYPED =
@@ -71,8 +70,19 @@ public record Demand(double amount, boolean isUsers, String description, double 
                 shape.totalOutput / (double) shape.requests());
     }
 
+    /** Returns the same demand with the mean lengths in a text such as {@code 1024:256}. */
+    public Demand withLengths(String text) {
+        if (!text.matches("[1-9]\\d{0,8}:\\d{1,9}")) {
+            throw SettingValues.bad(
+                    "--demand-lengths", text, "use the mean tokens of a prompt and of a reply, such as 1024:256");
+        }
+        String[] lengths = text.split(":", -1);
+        return new Demand(amount, isUsers, description, Double.parseDouble(lengths[0]), Double.parseDouble(lengths[1]));
+    }
+
     public Capacity applyTo(Capacity capacity) {
+        Capacity alike = meanInput > 0 ? capacity.demandLengths(meanInput, meanOutput) : capacity;
         return SettingValues.named(
-                "--demand", () -> isUsers ? capacity.users((int) Math.ceil(amount)) : capacity.demand(amount));
+                "--demand", () -> isUsers ? alike.users((int) Math.ceil(amount)) : alike.demand(amount));
     }
 }

@@ -2,6 +2,7 @@ package dev.streamgauge.toolkit.report.internal;
 
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.internal.compare.PointData;
+import dev.streamgauge.internal.judge.Validity;
 import dev.streamgauge.internal.measure.Summaries;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Finding.Kind;
@@ -49,7 +50,10 @@ final class Findings {
     /** Returns the kinds of warning at these points that put their figures in doubt. */
     static List<Kind> underminingWarnings(List<Point> points) {
         return UNDERMINING.stream()
-                .filter(kind -> points.stream().anyMatch(point -> PointData.warns(point, kind)))
+                .filter(kind -> points.stream()
+                        .anyMatch(point -> kind.equals(Kind.CLIENT_BOTTLENECK)
+                                ? Validity.isClientLimited(point)
+                                : PointData.warns(point, kind)))
                 .toList();
     }
 

@@ -8,7 +8,10 @@ import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Verdict;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.compare.Change;
+import dev.streamgauge.internal.compare.PointData;
 import dev.streamgauge.internal.metric.MetricNames;
 import dev.streamgauge.internal.store.SummaryFile;
 import dev.streamgauge.result.Finding;
@@ -38,7 +41,19 @@ final class MetricChanges {
     private static final int MAX_PAIRS_IN_ANSWER = 6;
 
     private static final List<String> COLUMNS = List.of(
-            "point", "metric", "unit", "a", "b", "change", "error", "pValue", "verdict", "simulated", "warnings");
+            "point",
+            "metric",
+            "unit",
+            "a",
+            "b",
+            "change",
+            "error",
+            "pValue",
+            "verdict",
+            "simulated",
+            "warnings",
+            "lowerBound",
+            "upperBound");
 
     private final List<PairedPoints.Pair> pairs;
     private final List<Metric> metrics;
@@ -47,8 +62,7 @@ final class MetricChanges {
 
     private record Row(PairedPoints.Pair pair, Metric metric, Estimate a, Estimate b, Comparison comparison) {
         String change() {
-            String error = hasError() ? " +/- " + Text.decimals(100 * error(), 1) + "%" : "";
-            return Text.change(comparison.change()) + error;
+            return hasError() ? Change.between(Specs.of(a), Specs.of(b)).toString() : Text.change(comparison.change());
         }
 
         boolean isComparable() {
@@ -86,7 +100,8 @@ final class MetricChanges {
         List<Finding> found;
         try {
             Comparison comparison = Comparison.of(pair.a(), pair.b(), metric);
-            rows.add(new Row(pair, metric, a.orElseThrow(), b.orElseThrow(), comparison));
+            List<Estimate> compared = PointData.comparableEstimates(pair.a(), pair.b(), metric);
+            rows.add(new Row(pair, metric, compared.get(0), compared.get(1), comparison));
             found = comparison.findings();
         } catch (IllegalArgumentException refused) {
             found = List.of(Finding.warning(Finding.Kind.NOT_COMPARABLE, Text.oneLine(Text.reason(refused), 600)));
@@ -122,7 +137,10 @@ final class MetricChanges {
         }
         if (!first.stream().allMatch(Row::hasError)) {
             lines.add(
-                    "One run a side is inconclusive: it has no error bar, so the change may be noise. Measure 3 forks or more.");
+                    "One run a side is inconclusive: it cannot show the noise between servers. Measure 3 forks or more."
+                            + (advisesForks
+                                    ? ""
+                                    : " The gate went by the noise within the runs, where they have their requests."));
         } else if (first.stream().anyMatch(row -> row.a.isWithinOneServer() || row.b.isWithinOneServer())) {
             lines.add("The intervals are within one server; another server may differ by more.");
         }
@@ -205,6 +223,12 @@ final class MetricChanges {
                 .with("simulated", isSimulated(row.pair.a()) || isSimulated(row.pair.b()));
     }
 
+    private static Json.Fields withBounds(Json.Fields fields, Row row) {
+        return fields.with(
+                        "lowerBound", Export.finite(row.comparison.lowerBound().orElse(Double.NaN)))
+                .with("upperBound", Export.finite(row.comparison.upperBound().orElse(Double.NaN)));
+    }
+
     private static boolean isSimulated(Point point) {
         return point.forks().get(0).get(0).has(Finding.Kind.SIMULATED);
     }
@@ -218,15 +242,16 @@ final class MetricChanges {
                             .filter(Finding::isWarning)
                             .toList(),
                     Finding::message);
-            document.csv.add(
-                    new ArrayList<>(fields(row).with("warnings", warnings).values()));
+            document.csv.add(new ArrayList<>(
+                    withBounds(fields(row).with("warnings", warnings), row).values()));
         }
         document.json.put("comparisons", asJson());
     }
 
     List<?> asJson() {
         return rows.stream()
-                .map(row -> fields(row).with("findings", SummaryFile.findingsAsJson(row.comparison.findings())))
+                .map(row -> withBounds(fields(row), row)
+                        .with("findings", SummaryFile.findingsAsJson(row.comparison.findings())))
                 .toList();
     }
 }

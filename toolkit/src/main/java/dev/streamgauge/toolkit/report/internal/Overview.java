@@ -2,10 +2,13 @@ package dev.streamgauge.toolkit.report.internal;
 
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.compare.Change;
+import dev.streamgauge.internal.compare.FigureWithError;
 import dev.streamgauge.internal.compare.PointData;
 import dev.streamgauge.internal.folder.Verdicts;
 import dev.streamgauge.internal.judge.Objectives;
 import dev.streamgauge.internal.judge.Ranking;
+import dev.streamgauge.internal.judge.Validity;
 import dev.streamgauge.internal.metric.MetricNames;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Latency;
@@ -21,6 +24,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Builds the ordinary report on one set of results, which is neither a comparison nor a history. It names the best
@@ -49,6 +53,9 @@ final class Overview {
     /** A load that reaches this fraction of the peak throughput counts as saturating the server. */
     private static final double PLATEAU = 0.95;
 
+    private static final double MIN_WAIT_ADDED_ON_THE_PLATEAU = 0.1;
+    private static final double MIN_WAIT_ADDED_IN_ALL = 0.5;
+    private static final double MAX_ADDED_THROUGHPUT = 0.25;
     private static final int MAX_SERIES_IN_ANSWER = 8;
 
     private final ReportLayout layout;
@@ -122,8 +129,10 @@ final class Overview {
             boolean isSweep = points.size() > 1
                     && points.stream().allMatch(point -> point.found.sweep() != null && !point.load.isEmpty());
             if (isSweep || objectives.hasLimits()) {
-                Ranking ranking =
-                        new Ranking(points.stream().map(point -> point.data).toList(), goal, objectives);
+                Ranking ranking = new Ranking(
+                        points.stream().map(point -> point.data).toList(),
+                        goal,
+                        objectives.addedToThoseOf(points.get(0).data));
                 document.answer.add(ranking.sentence(point -> names.getOrDefault(point, "")));
                 ranking.best.forEach(point -> winners.add(point.name()));
             }
@@ -190,17 +199,46 @@ final class Overview {
                         ? " (" + Text.count(Math.round(peak.mean(Metric.OUTPUT_THROUGHPUT))) + " output tok/s)"
                         : "");
         long limited = loads.stream()
-                .filter(point -> PointData.warns(point.data, Finding.Kind.CLIENT_BOTTLENECK))
+                .filter(point -> Validity.isClientLimited(point.data))
                 .count();
         List<ReportPoint> plateau = loads.subList(loads.indexOf(knee), loads.size());
-        if (plateau.stream().anyMatch(point -> PointData.warns(point.data, Finding.Kind.CLIENT_BOTTLENECK))) {
+        if (plateau.stream().anyMatch(point -> Validity.isClientLimited(point.data))) {
             return " reaches at least " + figure + "; the client was the bottleneck at " + limited + " of "
                     + Text.count(loads.size(), "load") + ", so the server's own limit is not known";
         }
-        return (knee.load.equals(loads.get(loads.size() - 1).load)
-                        ? " reaches " + figure + " at its highest load, " + knee.load
-                        : " saturates near " + figure + ", from a load of " + knee.load)
-                + caveat(plateau);
+        ReportPoint highest = loads.get(loads.size() - 1);
+        if (!knee.load.equals(highest.load) && isShownSaturated(loads.get(0).data, knee.data, highest.data)) {
+            return " saturates near " + figure + ", from a load of " + knee.load + caveat(plateau);
+        }
+        return " reaches " + figure + (peak.load.equals(highest.load) ? " at its highest load, " : " at a load of ")
+                + peak.load + caveat(plateau);
+    }
+
+    /**
+     * A throughput also levels off when the runs are too short to fill the server. So a server counts as saturated only if more load is
+     * shown to add waiting and little throughput.
+     */
+    private static boolean isShownSaturated(Point lightest, Point knee, Point highest) {
+        boolean addsWaiting = addsWaiting(knee, highest, MIN_WAIT_ADDED_ON_THE_PLATEAU)
+                || addsWaiting(lightest, highest, MIN_WAIT_ADDED_IN_ALL);
+        return addsWaiting
+                && changeOf(Metric.REQUEST_THROUGHPUT, knee, highest)
+                        .filter(change -> change.upperBound() < MAX_ADDED_THROUGHPUT)
+                        .isPresent();
+    }
+
+    private static boolean addsWaiting(Point from, Point to, double share) {
+        return Stream.of(Latency.E2EL_FROM_DUE.mean(), Latency.E2EL.mean(), Latency.TTFT.mean())
+                .flatMap(latency -> changeOf(latency, from, to).stream())
+                .findFirst()
+                .filter(change -> change.lowerBound() > share)
+                .isPresent();
+    }
+
+    private static Optional<Change> changeOf(Metric metric, Point from, Point to) {
+        return FigureWithError.of(from, metric)
+                .filter(before -> before.value() > 0)
+                .flatMap(before -> FigureWithError.of(to, metric).map(after -> Change.ofRepeated(before, after)));
     }
 
     /**

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -28,6 +29,9 @@ final class PairedPoints {
 
     /** Each line names a point that has no counterpart, and says why. */
     final List<String> unmatched = new ArrayList<>();
+
+    /** The points of B that A lacks. They are among {@link #unmatched} too, under these lines. */
+    final Map<String, Point> newPoints = new LinkedHashMap<>();
 
     record Pair(String name, Point a, Point b) {}
 
@@ -120,8 +124,11 @@ final class PairedPoints {
             }
             if (first.size() == 1 && second.size() == 1) {
                 pairs.add(new Pair(name, first.get(0).data, second.get(0).data));
-            } else if (first.isEmpty() || second.isEmpty()) {
-                unmatched.add(name + (first.isEmpty() ? " has no baseline in A" : " did not run in B"));
+            } else if (first.isEmpty()) {
+                unmatched.add(name + " has no baseline in A");
+                newPoints.put(name + " has no baseline in A", second.get(0).data);
+            } else if (second.isEmpty()) {
+                unmatched.add(name + " did not run in B");
             } else {
                 unmatched.add(
                         name

@@ -1,8 +1,11 @@
 package dev.streamgauge.toolkit.report.internal;
 
+import dev.streamgauge.bench.Point;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.compare.PointData;
 import dev.streamgauge.internal.folder.Verdicts;
+import dev.streamgauge.internal.judge.Judge;
+import dev.streamgauge.internal.judge.Objectives;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.toolkit.document.internal.Document;
 import dev.streamgauge.toolkit.imported.internal.ResultFiles.Found;
@@ -44,25 +47,40 @@ public record ReportSpec(
 
     public Document document() {
         Document document;
+        Verdicts shown = verdicts;
         if (view.isHistory()) {
             document = new History(found, view).document();
         } else if (baseline != null || view.split()) {
             document = comparison().document(!verdicts.lines().isEmpty());
         } else {
-            document = new Overview(new ReportLayout(found, view), view, verdicts).document();
+            ReportLayout layout = new ReportLayout(found, view);
+            shown = verdictsOf(layout.points.stream().map(point -> point.data).toList());
+            document = new Overview(layout, view, shown).document();
         }
-        document.verdicts = view.isHistory() ? Verdicts.NONE : verdicts;
+        document.verdicts = view.isHistory() ? Verdicts.NONE : shown;
         document.findings.addAll(findingsOfBothSides());
         document.findings.sort(Comparator.comparing(finding -> !finding.isWarning()));
         return document;
     }
 
-    public Verdicts gate(double allowedLoss, boolean isBeyondNoise) {
+    /** Objectives that are given to the report replace a stored verdict. A single run has none stored, and is held to its own. */
+    private Verdicts verdictsOf(List<Point> points) {
+        if (view.objectives().hasLimits()) {
+            return Judge.ofAnyLoad(points, view.objectives().addedToThoseOf(points.get(0)));
+        }
+        boolean isOneRunWithObjectives = verdicts.lines().isEmpty()
+                && found.size() == 1
+                && found.get(0).sweep() == null
+                && Objectives.NONE.addedToThoseOf(points.get(0)).hasLimits();
+        return isOneRunWithObjectives ? Judge.byStoredObjectives(points) : verdicts;
+    }
+
+    public Verdicts gate(double allowedLoss, boolean allowsUndecided) {
         if (baseline == null && !view.split()) {
             throw new IllegalStateException("A gate needs two sides; use against(baseline) or compared()");
         }
         return comparison()
-                .gate(allowedLoss, isBeyondNoise)
+                .gate(allowedLoss, allowsUndecided)
                 .plus(findingsOfBothSides().stream()
                         .filter(finding -> finding.kind().equals(Finding.Kind.INCOMPLETE))
                         .map(finding -> Verdicts.Line.failure("", finding.message()))

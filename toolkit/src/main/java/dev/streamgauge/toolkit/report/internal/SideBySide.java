@@ -1,10 +1,13 @@
 package dev.streamgauge.toolkit.report.internal;
 
 import dev.streamgauge.bench.Gate;
+import dev.streamgauge.bench.Point;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.folder.Verdicts;
+import dev.streamgauge.internal.judge.GateSpec;
 import dev.streamgauge.internal.metric.MetricNames;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Latency;
@@ -16,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Builds the comparison report, which shows how B differs from A, and checks the comparison against a gate. */
@@ -45,27 +49,34 @@ final class SideBySide {
         this.shown = named.isEmpty() ? sides.layout.metricsToShow(DEFAULT_METRICS) : named;
     }
 
-    Verdicts gate(double allowedLoss, boolean isBeyondNoise) {
+    Verdicts gate(double allowedLoss, boolean allowsUndecided) {
         List<Metric> gated = named.isEmpty() ? shown.stream().limit(1).toList() : named;
         if (named.isEmpty() && (gated.isEmpty() || !MetricNames.isUsual(gated.get(0)))) {
             throw new IllegalArgumentException(
                     "These results have no throughput, so the gate must name its metric (--metric): one of " + shown);
         }
-        List<Gate.Outcome> outcomes = new ArrayList<>();
+        Gate onAll = Gate.on(gated.get(0), allowedLoss);
         for (Metric metric : gated) {
-            // Skip the pairs without this metric, since a folder may hold accuracies beside its loads. A metric that no
-            // point has must still fail.
-            List<PairedPoints.Pair> having = sides.pairs.stream()
-                    .filter(pair -> Stream.of(pair.a(), pair.b())
-                            .anyMatch(side -> side.estimate(metric).isPresent() || !side.isClean()))
-                    .toList();
-            Gate gate = isBeyondNoise ? Gate.on(metric, allowedLoss).beyondNoise(1) : Gate.on(metric, allowedLoss);
-            (having.isEmpty() ? sides.pairs : having).forEach(pair -> outcomes.add(gate.check(pair.a(), pair.b())));
+            onAll = onAll.and(metric, allowedLoss);
         }
+        // A folder may hold accuracies beside its loads, so a pair without a metric is skipped, unless no pair has that
+        // metric.
+        Set<Metric> known = gated.stream()
+                .filter(metric -> sides.pairs.stream().anyMatch(pair -> concerns(metric, pair.a(), pair.b())))
+                .collect(Collectors.toSet());
+        GateSpec gate = Specs.of(allowsUndecided ? onAll.allowUndecided() : onAll)
+                .withScope((metric, a, b) -> !known.contains(metric) || concerns(metric, a, b));
         List<Verdicts.Line> lines = new ArrayList<>();
-        outcomes.forEach(outcome -> lines.addAll(((Verdicts) outcome).lines()));
-        sides.unmatched.forEach(line -> lines.add(Verdicts.Line.failure("", line)));
-        return new Verdicts(lines);
+        sides.pairs.forEach(pair -> lines.addAll(gate.judge(pair.a(), pair.b(), sides.pairs.size())));
+        for (String line : sides.unmatched) {
+            Point added = sides.newPoints.get(line);
+            lines.add(added == null ? Verdicts.Line.failure("", line) : gate.lineOfNew(added));
+        }
+        return GateSpec.requireJudged(new Verdicts(lines));
+    }
+
+    private static boolean concerns(Metric metric, Point a, Point b) {
+        return Stream.of(a, b).anyMatch(side -> side.estimate(metric).isPresent() || !side.isClean());
     }
 
     /** Builds the report. A gated one gives no advice on forks, because the gate itself says how many it needs. */

@@ -198,8 +198,6 @@ public enum BenchmarkClient {
                 "0",
                 "--num-warmups",
                 "1",
-                "--seed",
-                "1",
                 STYLE,
                 "inferencex",
                 "--port",

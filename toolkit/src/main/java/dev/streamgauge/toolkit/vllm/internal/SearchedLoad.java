@@ -1,10 +1,13 @@
 package dev.streamgauge.toolkit.vllm.internal;
 
+import static dev.streamgauge.internal.plan.ClientSettings.BUDGET_FORKS;
+
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.search.LoadKind;
 import dev.streamgauge.internal.search.SearchSpec;
 import dev.streamgauge.internal.setting.SettingValues;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.toolkit.plan.internal.LoadOptions;
 import dev.streamgauge.toolkit.plan.internal.ParsedLoad;
 import java.util.LinkedHashMap;
@@ -16,7 +19,6 @@ import java.util.stream.Stream;
  * section are parsed into it.
  */
 public record SearchedLoad(LoadKind kind, double lowest, double highest) {
-    public static final int DEFAULT_REPEATS = 3;
 
     public SearchedLoad {
         boolean needsWhole = kind == LoadKind.CONCURRENCY;
@@ -52,7 +54,11 @@ public record SearchedLoad(LoadKind kind, double lowest, double highest) {
         return options.readAt(Map.of(kind, lowest));
     }
 
+    /** {@code repeats} is the most runs that confirm a load, or -1 to leave that to the budget. */
     public SearchSpec search(int repeats) {
-        return SearchSpec.of(kind, lowest, highest).withRepeats(Checks.between("the repeats", repeats, 1, 20));
+        SearchSpec search = SearchSpec.of(kind, lowest, highest);
+        return repeats < 0
+                ? search
+                : search.withBudget(Settings.of(BUDGET_FORKS, Checks.between("the repeats", repeats, 1, 20)));
     }
 }

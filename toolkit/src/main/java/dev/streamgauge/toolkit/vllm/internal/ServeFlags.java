@@ -2,6 +2,7 @@ package dev.streamgauge.toolkit.vllm.internal;
 
 import static dev.streamgauge.internal.plan.WorkloadSettings.SEED;
 
+import dev.streamgauge.internal.plan.WorkloadSettings;
 import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.internal.spec.WorkloadSpec;
 import dev.streamgauge.toolkit.internal.CommandLines;
@@ -49,7 +50,9 @@ public final class ServeFlags {
         if (report.out == null) {
             throw new IllegalArgumentException("shards need a folder that they all share; add --out DIR");
         }
-        if (workload.parts().stream().anyMatch(part -> part.get(SEED).isRandom())) {
+        if (workload.parts().stream()
+                .anyMatch(part ->
+                        part.find(SEED).filter(WorkloadSettings.Seed::isRandom).isPresent())) {
             throw SettingValues.bad(
                     SEED.flag(), "random", "shards must draw the same prompts, so give them all one number");
         }

@@ -19,7 +19,6 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -63,7 +62,7 @@ public final class SweepFlags {
             names = "--num-runs",
             paramLabel = "N",
             description =
-                    "Measure each load this often, with fresh prompts, for an interval. Default 1, or 3 to confirm a search.")
+                    "Measure each load this often, with fresh prompts, for an interval. Default 1. In a search, the most runs that confirm a load.")
     private @Nullable Integer runs;
 
     @Option(
@@ -71,6 +70,12 @@ public final class SweepFlags {
             paramLabel = "LOAD=LOW..HIGH",
             description = "Find the highest concurrency, rate or trace-speed that meets every --slo, as in rate=1..50.")
     private @Nullable String search;
+
+    @Option(
+            names = "--reuse",
+            description =
+                    "In a sweep or a search, reuse the runs of one that finished in --out. By default only an unfinished one resumes.")
+    public boolean reuses;
 
     /** Holds one load of a sweep, with the parameters that name it. */
     public record SweptLoad(Map<String, String> params, ParsedLoad load) {}
@@ -92,6 +97,9 @@ public final class SweepFlags {
     public List<SweptLoad> loads(LoadOptions options) {
         if (factor != null && caps.isEmpty()) {
             throw SettingValues.bad("--sweep-num-prompts-factor", factor, "add --sweep-max-concurrency");
+        }
+        if (reuses && !isSweep()) {
+            throw new IllegalArgumentException("--reuse is for a sweep or a search; a single run is always measured");
         }
         if (!percentiles.isEmpty() && !isSweep()) {
             throw SettingValues.bad(
@@ -140,9 +148,9 @@ public final class SweepFlags {
         return new LoadOptions(shared, options.parts()).readAt(loads);
     }
 
+    /** Returns the number of runs of each load, or -1 if that is left open. */
     public int runs() {
-        return Checks.atLeast(
-                "--num-runs", Objects.requireNonNullElse(runs, search == null ? 1 : SearchedLoad.DEFAULT_REPEATS), 1);
+        return runs == null ? -1 : Checks.atLeast("--num-runs", runs, 1);
     }
 
     /** Returns the metrics for the sweep's table, or an empty list to let the report choose. */
