@@ -9,7 +9,7 @@ import java.util.TreeSet;
 import org.apache.commons.statistics.descriptive.Variance;
 import org.apache.commons.statistics.distribution.TDistribution;
 
-/** Finds where a figure moved to another level and stayed there. It splits a series at its largestT step, and then each part. */
+/** Finds where a figure moved to another level and stayed there. It splits a series at the step with the largest t statistic, and then each part. */
 public final class ChangePoints {
     /** One odd night is not a shift. */
     private static final int MIN_NIGHTS = 2;

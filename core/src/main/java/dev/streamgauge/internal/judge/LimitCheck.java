@@ -13,6 +13,7 @@ import dev.streamgauge.internal.metric.LatencyStatistic;
 import dev.streamgauge.internal.metric.MetricSpec;
 import dev.streamgauge.internal.metric.Metrics;
 import dev.streamgauge.internal.spec.SampleSizes;
+import dev.streamgauge.internal.steadystate.Backlog;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
@@ -29,6 +30,9 @@ public record LimitCheck(Metric metric, Relation relation, double limit, Point p
 
     /** A mean passes if its 95% interval is on the good side of the limit. */
     private static final double FALSE_PASS_RATE_OF_MEANS = 0.025;
+
+    /** A percentile under this share of its limit passes whatever its queue was doing. */
+    private static final double FAR_BELOW_LIMIT = 0.1;
 
     /** Where the figure must lie with respect to the limit. */
     public enum Relation {
@@ -82,6 +86,15 @@ public record LimitCheck(Metric metric, Relation relation, double limit, Point p
     }
 
     private Decision byShare(ShareOverLimit share, String figures, double falseFailRate) {
+        if (share.isShownMet() && mayHaveGrowingQueue()) {
+            return Decision.needsMore(
+                    figures + ", but the queue may have been growing",
+                    Decision.Remedy.REQUESTS,
+                    3,
+                    PointData.requestsIn(point),
+                    "request",
+                    true);
+        }
         if (share.isShownMet()) {
             return Decision.pass(figures);
         }
@@ -104,6 +117,12 @@ public record LimitCheck(Metric metric, Relation relation, double limit, Point p
                 PointData.requestsIn(point),
                 "request",
                 share.looksMet());
+    }
+
+    /** A queue near saturation takes long to build, so a run that is within its limit may only have ended too soon. */
+    private boolean mayHaveGrowingQueue() {
+        return new LimitCheck(fromDueTime(), relation, limit, point).ratioToLimit() > FAR_BELOW_LIMIT
+                && List.of(Backlog.UNKNOWN, Backlog.GROWING).contains(Judge.backlogOf(point));
     }
 
     private Decision byFigure(String figures, double falseFailRate) {
