@@ -8,7 +8,10 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Holds the flags of {@code run} that compare the results with a baseline, or record a baseline. */
+/**
+ * Holds the flags of {@code run} that gate the results against a baseline, or record a baseline. It also collects the
+ * objectives and the budget by which the run is judged, including the extra forks of {@code --beyond-noise}.
+ */
 public final class GateFlags {
     @Option(
             names = "--baseline",

@@ -10,7 +10,11 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** Holds the flags that are shared by the commands that start an engine. */
+/**
+ * Holds the flags that are shared by the commands that start an engine: where it runs, the forks, the profilers, the
+ * output folder and the dry run. It resolves the profilers' names, and decides from {@code --afresh} and
+ * {@code --reuse} which earlier runs are reused.
+ */
 public final class LaunchOptions {
     @Mixin
     public WhereFlags where = new WhereFlags();

@@ -8,7 +8,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Holds the flags of {@code run} and {@code doctor} that select a recipe's points and locate their models. */
+/**
+ * Holds the flags of {@code run} and {@code doctor} that select a recipe's points and locate their models. It combines
+ * them with the {@link WhereFlags} into the options with which the recipe is planned.
+ */
 public final class PointFlags {
     @Option(names = "--only", paramLabel = "REGEX", description = "Keep the points whose names hold a match.")
     public List<String> only = new ArrayList<>();

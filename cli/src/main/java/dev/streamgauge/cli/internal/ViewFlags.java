@@ -11,7 +11,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Holds the flags that choose what {@code report} and {@code compare} show. */
+/**
+ * Holds the flags of {@code report} and {@code compare} that choose the metrics, group points into series, state a GPU
+ * count, and cut each run to its steady state. It applies them to a report, and looks the named metrics up among the
+ * built-in ones and those that the results have.
+ */
 public final class ViewFlags {
     @Option(
             names = "--group-by",

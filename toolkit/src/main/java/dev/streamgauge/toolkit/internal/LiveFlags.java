@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /**
- * Declares the flags that serve Prometheus metrics while a load runs. Every command that sends a load includes them.
+ * Declares the flags that serve Prometheus metrics while a load runs, starts the metrics server, and attaches it to the
+ * load test. Every command that sends a load includes these flags.
  */
 public final class LiveFlags {
     @Option(

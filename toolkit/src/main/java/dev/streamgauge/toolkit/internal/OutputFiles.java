@@ -10,8 +10,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 
 /**
- * Checks that an output folder is writable and picks an unused file name in it, so that a bad path does not lose a
- * measurement.
+ * Creates an output folder, checks that it is writable and claims an unused file name in it, so that a bad path does
+ * not lose a measurement. It also removes stale temporary files from the folder.
  */
 public final class OutputFiles {
     private OutputFiles() {}

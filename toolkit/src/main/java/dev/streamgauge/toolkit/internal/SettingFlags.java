@@ -10,7 +10,10 @@ import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 
-/** Makes a command's flags from the declarations of settings, and reads back the values that they were given. */
+/**
+ * Makes a command's flags and their help from the declarations of settings, and reads back the values that they were
+ * given. It also parses a list of such flags by itself, and refuses a dataset or a backend that only vLLM has.
+ */
 public final class SettingFlags {
     private SettingFlags() {}
 

@@ -9,8 +9,8 @@ import java.util.List;
 import picocli.CommandLine.Option;
 
 /**
- * Declares the {@code --slo} flag of the commands that read stored results. An objective may name any metric that those
- * results have.
+ * Declares the {@code --slo} flag of the commands that read stored results, and parses its limits into objectives. An
+ * objective may name any metric that those results have.
  */
 public final class SloFlag {
     @Option(

@@ -40,8 +40,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Runs lm_eval once for {@code LmEval}, either against a server or with lm_eval loading the model itself. It builds the
- * command, runs it and reads the scores into a {@link Summary}.
+ * Runs lm_eval once for {@code LmEval}, either against a server or with lm_eval loading the model itself. It first asks
+ * the server for its model and checks the context length, or else translates vLLM's launch flags into lm_eval's model
+ * arguments. It then builds the command, runs it and reads the scores into a {@link Summary}.
  */
 public final class EvalRun {
 

@@ -17,8 +17,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds the settings of an {@code LmEval}, which {@link EvalRun} runs. A setting that is null is left to the task, or
- * to the launcher.
+ * Holds the settings of an {@code LmEval}, which {@link EvalRun} runs, and applies them to lm_eval's launch. It also
+ * checks that lm_eval is installed and that the task fits the server's context. A setting that is null is left to the
+ * task, or to the launcher.
  */
 @RecordBuilder
 public record EvalSpec(

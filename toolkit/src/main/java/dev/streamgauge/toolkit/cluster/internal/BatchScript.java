@@ -12,8 +12,9 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Holds the script and the options for one call of Slurm's sbatch. The {@code submit} command makes one to run a recipe
- * or a load as shards.
+ * Builds the script and the options for one call of Slurm's sbatch, and decides which nodes, GPUs, CPUs and memory to
+ * ask for. The {@code submit} command makes one to run shards: a job array for a recipe, or one job on several nodes
+ * for a load. The script can also be shown with its secrets redacted.
  *
  * @param directives our options, which the user's on the command line override
  * @param launcher what goes in front of the command, such as srun

@@ -26,7 +26,8 @@ import java.util.stream.IntStream;
 /**
  * Lets the shards of a load agree on a start time through their shared folder. Each shard keeps rewriting its own file
  * while it is ready. Shard 0 waits until it has seen every file change, which a file left by a dead process never does,
- * and then publishes the time.
+ * and then publishes the time. This class also measures how far this machine's clock is from the one that stamps the
+ * folder's files.
  */
 public final class Rendezvous {
     private static final Duration POLL_INTERVAL = Duration.ofMillis(200);

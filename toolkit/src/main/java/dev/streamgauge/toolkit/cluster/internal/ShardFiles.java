@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Works out which shard this process is, from {@code --shard} or the scheduler's variables, and names, locks and lists
- * the shards' result files.
+ * the shards' result files. It also gives all shards of a load the same salt for their generated text.
  */
 public final class ShardFiles {
     private static final Pattern FLAG = Pattern.compile("(auto|\\d{1,6})(?:/(\\d{1,6}))?");

@@ -38,7 +38,9 @@ import java.util.stream.Stream;
 
 /**
  * Merges the shards in an output folder into an ordinary result in that folder: {@code result.json} for a load, or
- * {@code sweep.json} for a recipe.
+ * {@code sweep.json} for a recipe. It reports shards that are missing or unfinished, and how far apart a load's shards
+ * started. So that a recipe can be resumed, it also says whether a shard has finished, and deletes the shard indexes of
+ * an earlier plan.
  */
 public final class ShardMerger {
 

@@ -21,8 +21,8 @@ import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 
 /**
- * Builds the report of the {@code describe} command for one trace or dataset. The report shows the totals, the
- * distributions of lengths and the request rate over time.
+ * Builds the report of the {@code describe} command for one trace or dataset. The report shows the totals, the ideal
+ * cache hit rate, the distributions of lengths and the request rate over time.
  */
 public final class TrafficReport {
     private static final List<Double> PERCENTILES = List.of(0.0, 10.0, 25.0, 50.0, 75.0, 90.0, 95.0, 99.0, 99.9);

@@ -24,8 +24,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks for {@link Doctor} that a launch's engine is installed, and detects its version. Nothing is installed or
- * pulled.
+ * Checks for {@link Doctor} that a launch's engine is installed, and detects its version. For a container it checks
+ * that the runtime answers and that the image is here, and for a uv environment that uv is on the PATH. Nothing is
+ * installed or pulled.
  */
 final class EngineChecks {
     private static final Duration TIMEOUT = Duration.ofSeconds(20);

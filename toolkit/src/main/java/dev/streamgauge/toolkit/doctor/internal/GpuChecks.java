@@ -17,7 +17,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Checks the GPU driver, the device masks and the GPUs for {@link Doctor}, as one server would see them. */
+/**
+ * Checks the GPUs for {@link Doctor}, as one server would see them: that the driver answers and may be used, that no
+ * device mask hides every GPU, and that enough GPUs are visible and idle. It also finds their model names.
+ */
 final class GpuChecks {
     static final List<String> MASKS = List.of("ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES");
     private static final List<Path> DEVICE_FILES = List.of(Path.of("/dev/kfd"), Path.of("/dev/nvidiactl"));

@@ -13,8 +13,8 @@ import java.nio.file.Path;
 import java.util.stream.Stream;
 
 /**
- * Checks for {@link Doctor} that a server could load its model, from disk or from the Hugging Face Hub. It fetches at
- * most two small files from the Hub.
+ * Checks for {@link Doctor} that a server could load its model, from disk or from the Hugging Face Hub, and that a
+ * download would fit on the disk. It fetches at most two small files from the Hub.
  */
 record ModelCheck(LaunchSpec launch, HubCache hub) {
     private static final String CONFIG = "config.json";

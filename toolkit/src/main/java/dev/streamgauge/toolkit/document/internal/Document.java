@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Holds the content of a report in no particular format: what was measured, the verdict, the answer, the findings, and
- * the charts and tables. The report classes fill it and a {@link Format} writes it. Every string in it is plain text.
+ * the charts and tables. The report classes fill it and a {@link Format} writes it. It also words the verdict's
+ * headline, and picks the checks that are shown under it. Every string in it is plain text.
  */
 public final class Document {
 

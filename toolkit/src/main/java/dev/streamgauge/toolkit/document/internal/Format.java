@@ -8,7 +8,10 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** Lists the formats in which a {@link Document} can be written, each with its file extensions and its writer. */
+/**
+ * Lists the formats in which a {@link Document} can be written. It finds a format by its name or by a file's extension,
+ * and writes a document in that format.
+ */
 public enum Format {
     TEXT("txt|text", PlainFormats::text),
     MARKDOWN("md|markdown", PlainFormats::markdown),

@@ -33,8 +33,9 @@ import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Converts the rows of a Hugging Face dataset into requests for {@code HubDataset}. A row holds a conversation, or a
- * prompt with an optional answer and images. A null component is a setting that the user did not give.
+ * Reads the Parquet or JSON files of a Hugging Face dataset's split, finds the column of prompts, and converts the rows
+ * into requests for {@code HubDataset}. A row holds a conversation, or a prompt with an optional answer and images. A
+ * null component is a setting that the user did not give.
  */
 public record HubFormat(
         @Nullable String split,

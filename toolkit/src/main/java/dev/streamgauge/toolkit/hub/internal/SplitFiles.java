@@ -19,7 +19,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the files of one split by their names and folders, as the Hub does for a dataset that has no other rule. */
+/**
+ * Finds the data files of a Hugging Face dataset, in a folder or in the local Hub cache, and picks those of one subset
+ * and split. It goes by their names and folders, as the Hub does for a dataset that has no other rule.
+ */
 final class SplitFiles {
     private static final Pattern DATA_FILE = Pattern.compile("(?i).*\\.(parquet|jsonl?(\\.(gz|bz2|xz|zst))?)");
     private static final Pattern NOT_DATA =

@@ -30,7 +30,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Collects the metrics, settings and findings of one run that another tool measured. Each importer fills in an
- * instance, and {@link #finish} derives the missing metrics and builds a {@link Summary}.
+ * instance, and {@link #finish} derives the missing metrics, counts and warns of failed requests, and builds a
+ * {@link Summary}. This class also parses the findings that Streamgauge itself printed.
  */
 final class ImportedRun {
     private static final Pattern OUR_FINDING = Pattern.compile("(?s)(?:^|\\s)(warning|note) \\[([\\w-]+)] (.*)");

@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the "Serving Benchmark Result" tables that benchmark clients print, with the load settings that older clients
- * print above them. {@link SideBySideTables} feeds it the lines of one column of tables.
+ * print above them and the findings that Streamgauge prints below them. It refuses a table that is cut short or
+ * garbled. {@link SideBySideTables} feeds it the lines of one column of tables.
  */
 final class PastedTables implements TextReader {
     private static final Pattern TITLE = Pattern.compile("(?i)=\\s*Serving Benchmark Result\\s*=");

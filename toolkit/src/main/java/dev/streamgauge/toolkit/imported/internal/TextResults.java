@@ -14,8 +14,9 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 
 /**
- * Finds results in any text, such as notes, a log with prefixes, a quoted message or a spreadsheet. {@link ResultFiles}
- * uses this class for files that are not plain JSON.
+ * Finds results in any text, such as notes, a log with prefixes, a quoted message or a spreadsheet, by passing each
+ * line to every {@link TextReader}. It also collects their errors, and the lines that look like a result but were not
+ * read. {@link ResultFiles} uses this class for files that are not plain JSON.
  */
 final class TextResults {
     private static final int MAX_LINE_LENGTH = 1 << 18;

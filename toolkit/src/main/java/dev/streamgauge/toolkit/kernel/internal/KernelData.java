@@ -18,8 +18,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Holds the data of a {@code KernelTable}, with one row for each kernel name. {@code byName} has the kernel with the
- * longest total time first.
+ * Holds the data of a {@code KernelTable}, with one row for each kernel name. It totals the calls and the time, and
+ * merges the kernels whose names match a pattern into one group. {@code byName} has the kernel with the longest total
+ * time first.
  */
 public record KernelData(String name, Map<String, Row> byName, List<Finding> findings) {
     public record Row(String name, long calls, Duration total, double share, boolean isGroup) implements Kernel {

@@ -20,8 +20,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Finds the profiler outputs in a file or a folder for {@code KernelTable.load}. It chooses the reader for each file by
- * the file's content.
+ * Finds the profiler outputs in a file or a folder and reads them into kernel tables, for {@code KernelTable.load}. It
+ * chooses the reader for each file by the file's content, and prefers a trace to the summary beside it.
  */
 public final class KernelFiles {
 

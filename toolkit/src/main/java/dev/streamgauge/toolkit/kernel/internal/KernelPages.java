@@ -13,8 +13,9 @@ import java.util.Locale;
 import java.util.function.ToLongFunction;
 
 /**
- * Renders kernel tables, and the differences between two of them, as the tables and charts of a document. The
- * {@code kernels} command and reports both use this class.
+ * Renders kernel tables as the tables, charts, CSV and JSON of a document. It also compares two profiles kernel by
+ * kernel, and ranks the kernels by how much their time changed. The {@code kernels} command and reports both use this
+ * class.
  */
 public final class KernelPages {
     public static final int DEFAULT_ROWS = 20;

@@ -12,8 +12,9 @@ import java.util.SortedMap;
 import java.util.stream.Stream;
 
 /**
- * Adds up the calls and time of each kernel name on one device. The readers of profiler output use it to build a
- * {@link KernelData}.
+ * Adds up the calls and time of each kernel name on one device, and works out each kernel's share. The readers of
+ * profiler output use it to build a {@link KernelData}, which gets a finding if the profile has no kernels or covers
+ * only part of the GPU's time.
  */
 final class KernelSums {
     private static final int MAX_NAMES = 50_000;

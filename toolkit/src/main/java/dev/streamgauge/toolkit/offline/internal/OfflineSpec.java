@@ -41,8 +41,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds the settings of an {@code OfflineThroughput}. It builds the {@code vllm bench throughput} command for each
- * fork, and reads the fork's result.
+ * Holds the settings of an {@code OfflineThroughput}, and runs that benchmark. It checks that vLLM supports the dataset
+ * and that the requests fit the context. It then builds the {@code vllm bench throughput} command for each fork, with a
+ * smaller one for each profiler, runs the forks and reads their results.
  *
  * @param shareGpt the ShareGPT file, or null for random prompts
  * @param outputTokens the output length, or 0 for the length of each record's reply

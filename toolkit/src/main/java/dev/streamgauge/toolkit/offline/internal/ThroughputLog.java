@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
 
 /**
  * Reads the throughputs and token counts that {@code vllm bench throughput} prints, wherever they are in a program's
- * log.
+ * log. It warns if the counts differ from the lengths that were asked for.
  */
 public final class ThroughputLog {
     private static final Map<Metric, Pattern> FIGURES = new LinkedHashMap<>();

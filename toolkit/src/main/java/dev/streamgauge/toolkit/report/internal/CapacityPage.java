@@ -21,7 +21,11 @@ import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 
-/** Builds the report of the {@code capacity} command, which says how many GPUs a demand needs and what they cost. */
+/**
+ * Builds the report of the {@code capacity} command, which says how many GPUs a demand needs, what they cost, and why
+ * other points were left out. It joins repeated runs before the fleet is sized, and says when the answer is in doubt,
+ * as when the measured lengths differ from the demand's.
+ */
 public final class CapacityPage {
     private static final int MAX_LEFT_OUT = 20;
 

@@ -16,7 +16,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Describes the traffic that the {@code capacity} command sizes a fleet for. The mean lengths are NaN unless they are stated or the demand comes from a trace.
+ * Describes the traffic that the {@code capacity} command sizes a fleet for, and applies it to a {@link Capacity}. It
+ * parses {@code --demand} as a rate or a number of users, or reads a trace and finds the rate of its busiest minute.
+ * The mean lengths are NaN unless they are stated or the demand comes from a trace.
  */
 public record Demand(double amount, boolean isUsers, String description, double meanInput, double meanOutput) {
     private static final Pattern TYPED =

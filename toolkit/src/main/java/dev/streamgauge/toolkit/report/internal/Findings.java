@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 
 /**
  * Merges similar findings from a report's points and says which points each applies to, so that a long report stays
- * readable.
+ * readable. It also decides which warnings put a point's figures in doubt.
  */
 final class Findings {
     private static final int MAX_NAMED_POINTS = 3;

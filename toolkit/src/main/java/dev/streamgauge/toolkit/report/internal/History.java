@@ -21,7 +21,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Builds the history report, which follows each point's metrics over many nightly runs and lists where they shifted.
+ * Builds the history report, which follows each point's metrics over many nightly runs. It orders the nights, detects
+ * where a metric shifted, and says whether each shift is better or worse and what changed in the setup that night.
  */
 final class History {
     private static final List<Metric> DEFAULT_METRICS = List.of(

@@ -18,8 +18,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Adds GPU kernel tables to a report. They come from the points' profiles, and from pasted notes that hold such tables
- * beside their results.
+ * Reads GPU kernel tables and adds them to a report. They come from the points' profiles, and from pasted notes that
+ * hold such tables beside their results. In a comparison it pairs the profiles of A and B, and adds their differences.
  */
 final class Kernels {
     private Kernels() {}

@@ -34,7 +34,8 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * Compares pairs of points on some metrics, and presents the changes as sentences, a table and charts. Comparison
+ * Compares pairs of points on some metrics, and presents the changes as sentences, a table, charts, CSV and JSON. It
+ * warns of pairs that are not comparable, and says how many forks would decide an inconclusive change. Comparison
  * reports and the profiler overhead table use it.
  */
 final class MetricChanges {

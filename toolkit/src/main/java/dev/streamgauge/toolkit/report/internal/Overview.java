@@ -28,7 +28,8 @@ import java.util.stream.Stream;
 
 /**
  * Builds the ordinary report on one set of results, which is neither a comparison nor a history. It names the best
- * point, summarizes each series, and adds the tables and charts.
+ * point, summarizes each series and decides whether it saturates the server, and adds the tables and charts, such as
+ * the Pareto frontier. It also compares each profiler mode with its baseline, to show the overhead.
  */
 final class Overview {
     private static final List<Metric> DEFAULT_METRICS = List.of(

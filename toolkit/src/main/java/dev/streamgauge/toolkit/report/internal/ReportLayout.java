@@ -27,7 +27,8 @@ import java.util.stream.Stream;
 
 /**
  * Arranges a report's points for display. Runs that repeat one another become one point, points that can share a chart
- * form a panel, and the points of a panel that differ only in their load form a series.
+ * form a panel, and the points of a panel that differ only in their load form a series. It also describes each point's
+ * prompt and reply lengths, chooses the metrics to show, and gathers the points' findings.
  */
 final class ReportLayout {
 

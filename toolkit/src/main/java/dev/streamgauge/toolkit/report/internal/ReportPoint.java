@@ -37,7 +37,8 @@ import java.util.stream.Stream;
 
 /**
  * Wraps one measured point for a report. It adds the traits by which points are grouped and paired, such as their
- * parameters, model and engine, and the panel and series that {@link ReportLayout} assigns.
+ * parameters, model and engine, and the panel and series that {@link ReportLayout} assigns. It also names the point and
+ * its load, joins repeated runs, and gives the point's estimates, its throughput per GPU and its cost.
  */
 final class ReportPoint {
 

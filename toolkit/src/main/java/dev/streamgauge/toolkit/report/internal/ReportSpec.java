@@ -17,8 +17,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds the results and settings behind a {@code Report}, and builds the right kind of document from them. With a
- * baseline the report is a comparison, in which the baseline is A.
+ * Holds the results and settings behind a {@code Report}, and builds an overview, a comparison or a history from them.
+ * With a baseline the report is a comparison, in which the baseline is A. It also judges the results against
+ * objectives, gates a comparison, and cuts runs to their steady state.
  */
 @RecordBuilder
 public record ReportSpec(

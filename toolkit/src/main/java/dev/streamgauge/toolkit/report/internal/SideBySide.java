@@ -22,7 +22,11 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Builds the comparison report, which shows how B differs from A, and checks the comparison against a gate. */
+/**
+ * Builds the comparison report, which shows how B differs from A, including the points that B adds to the Pareto
+ * frontier. It also judges each pair of points against a regression gate, and accounts for the points that have no
+ * counterpart.
+ */
 final class SideBySide {
     private static final List<Metric> DEFAULT_METRICS = List.of(
             Metric.OUTPUT_THROUGHPUT,
