@@ -18,7 +18,10 @@ import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.function.IOConsumer;
 
-/** Writes a file so that a reader sees either the old contents or the new ones, and never a partly written file. */
+/**
+ * Writes a file so that a reader sees either the old contents or the new ones, and never a partly written file. It also
+ * reserves a file's name until the file is written, and deletes the temporary files that killed writers left behind.
+ */
 public final class AtomicFile {
     private AtomicFile() {}
 

@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Makes unmodifiable copies of lists and maps, usually with something added. Unlike the JDK's copies, these keep their
- * order and allow null values.
+ * order and allow null values. It also groups items in order, builds cross products of variables, and finds the keys on
+ * which two maps differ.
  */
 public final class Copies {
     private Copies() {}

@@ -13,9 +13,9 @@ import java.util.stream.Stream;
 import org.apache.commons.io.input.CharSequenceReader;
 
 /**
- * The position of a secret in a text or in one word of a command, so that the secret can be redacted. A secret is
- * recognized by the syntax around it, such as a URL, JSON or an assignment, so all of it is found whatever characters
- * it holds.
+ * Finds the secrets in a text or in the words of a command, and replaces them with a mark. An instance is the position
+ * of one secret. A secret is recognized by the syntax around it, such as a URL, JSON or an assignment, so all of it is
+ * found whatever characters it holds.
  *
  * @param name the flag, variable, field or parameter that holds the secret
  */

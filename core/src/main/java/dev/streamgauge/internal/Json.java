@@ -27,7 +27,10 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads and writes JSON as plain Java values: maps, lists, strings, numbers, booleans and null. */
+/**
+ * Reads and writes JSON as plain Java values: maps, lists, strings, numbers, booleans and null. It also looks values up
+ * by path, makes changed or unmodifiable copies of them, and describes parse errors for users.
+ */
 public final class Json {
     /** Reading a string takes up to six bytes a character. */
     private static final int MAX_STRING_LENGTH =

@@ -12,7 +12,10 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the fields of one JSON object from a file as typed values. Each error says where in the file the object is. */
+/**
+ * Reads the fields of one JSON object from a file as typed values, and checks their types and ranges. It also loads
+ * such a file, and checks its kind and schema version. Each error says where in the file the object is.
+ */
 public final class JsonFields {
     /** Matches a number that has no comma, and no dot that could be a thousands separator. */
     private static final Pattern PLAIN_NUMBER =

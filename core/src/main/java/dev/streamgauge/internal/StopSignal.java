@@ -11,7 +11,8 @@ import java.util.concurrent.TimeoutException;
 
 /**
  * Signals that a run, or one of its background threads, should end early. A caller raises it directly, by completing a
- * stage, or by interrupting the thread that checks it.
+ * stage, or by interrupting the thread that checks it. It also provides the sleeps and waits that end early when the
+ * signal is raised.
  */
 public final class StopSignal {
     private static final String CANCELLED = "it was cancelled";

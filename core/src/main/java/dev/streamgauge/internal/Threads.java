@@ -6,7 +6,10 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
-/** Starts background threads. They are all daemons, so that none can keep a user's JVM alive. */
+/**
+ * Starts background threads, and repeats tasks on them until told to finish. The threads are all daemons, so that none
+ * can keep a user's JVM alive.
+ */
 public final class Threads {
     private Threads() {}
 

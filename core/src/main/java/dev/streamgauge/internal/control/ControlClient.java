@@ -50,7 +50,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Makes the HTTP calls that are not measured, such as checks, tokenizing and metrics scrapes. It makes one call at a
- * time, with the same proxy and TLS as the load but on a thread of its own.
+ * time, with the same proxy and TLS as the load but on a thread of its own. It also finds which of the server's
+ * addresses accepts connections, so that the load can use that address.
  */
 @SuppressWarnings("FutureReturnValueIgnored")
 public final class ControlClient implements AutoCloseable {

@@ -14,7 +14,10 @@ import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Renews an endpoint's expiring API key for the length of a run, on a thread of its own. */
+/**
+ * Renews an endpoint's expiring API key for the length of a run, on a thread of its own. It keeps the renewed keys out
+ * of the result, and warns if a renewal failed.
+ */
 public final class KeyRenewal implements AutoCloseable {
     private static final Duration PAUSE_AFTER_A_FAILURE = Duration.ofSeconds(1);
 

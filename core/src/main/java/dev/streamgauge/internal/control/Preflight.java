@@ -33,8 +33,10 @@ import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks a server before a run, to find problems that would make every request fail. It sends a test request only if it
- * is told to wait until the server is ready.
+ * Checks a server before a run, to find problems that would make every request fail, and says how to fix them. It
+ * resolves the model from the server's list, and returns what it learned as a {@link ServerInfo}. If told to, it waits
+ * until the server is ready, and only then sends test requests. It also checks that this client's open-file limit
+ * allows the run's connections.
  */
 public final class Preflight {
     private static final Duration MODELS_TIMEOUT = Duration.ofSeconds(10);

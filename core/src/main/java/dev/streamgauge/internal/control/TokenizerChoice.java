@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds a run's tokenizer on first use. It tries the tokenizer that the user named, then the model's, and then the
- * server's, and may find none.
+ * server's, and may find none. It loads and caches tokenizers, records its choice in the result, and warns if there is
+ * none.
  */
 public final class TokenizerChoice {
     /** Loaded tokenizers are cached, because a sweep makes many runs and loading takes about a second. */

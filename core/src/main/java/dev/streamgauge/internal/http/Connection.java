@@ -17,8 +17,10 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends one request at a time to one server, and follows it until it succeeds, fails or times out. Subclasses do the
- * I/O over HTTP/1.1 or HTTP/2. A connection belongs to one event loop, and only that loop's thread uses it.
+ * Sends one request at a time to one server, and follows it until it succeeds, fails or times out. It classifies
+ * failures, and has a request sent again if the server throttled it, refused it unprocessed or closed an idle
+ * connection. Subclasses do the I/O over HTTP/1.1 or HTTP/2. A connection belongs to one event loop, and only that
+ * loop's thread uses it.
  */
 public abstract class Connection {
     /**

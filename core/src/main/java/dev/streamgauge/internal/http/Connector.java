@@ -32,7 +32,10 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Opens connections to one resolved address of a server, through a proxy and with TLS if the endpoint has them. */
+/**
+ * Resolves a server's name and opens connections to it, through a proxy and with TLS if the endpoint has them. Each
+ * instance connects to one resolved address.
+ */
 @SuppressWarnings("FutureReturnValueIgnored")
 public final class Connector {
     /**

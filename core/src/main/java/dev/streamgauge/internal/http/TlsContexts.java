@@ -24,8 +24,8 @@ import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Builds the TLS contexts of the client and of the JIT warm-up's server. It uses BoringSSL if netty-tcnative is present
- * and may be loaded, and otherwise the JDK's own TLS.
+ * Builds the TLS contexts of the client and of the JIT warm-up's server, and loads the client's trust store and
+ * certificate. It uses BoringSSL if netty-tcnative is present and may be loaded, and otherwise the JDK's own TLS.
  */
 public final class TlsContexts {
     private static final SslProvider PROVIDER =

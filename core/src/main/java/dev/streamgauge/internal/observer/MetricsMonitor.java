@@ -18,7 +18,8 @@ import java.util.function.Function;
 
 /**
  * Scrapes a server's Prometheus page before, during and after a run, and adds what it finds to the result. It reports
- * the peak or the mean of each gauge, and the increase of each counter.
+ * the peak or the mean of each gauge, and the increase of each counter. It warns of preemptions, of unexpected prefix
+ * cache hits, and of signs that another client used the server.
  */
 public record MetricsMonitor(String route) implements BuiltInObserver {
     private static final Duration TIMEOUT = Duration.ofSeconds(5);

@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Watches a run's windows for a server whose queue only grows. It then completes {@link #overloaded} exceptionally, so
- * that a run which stops on that stage ends with the reason.
+ * that a run which stops on that stage ends with the reason. It also adds an overload warning to the result, unless the
+ * audit has already done so.
  */
 public final class OverloadWatch implements Observer {
     private static final long MIN_NANOS = Duration.ofSeconds(20).toNanos();

@@ -11,7 +11,8 @@ import java.util.regex.Pattern;
 
 /**
  * Parses a server's Prometheus text page for {@link MetricsMonitor}, and holds its samples by name. A name has one
- * sample for each set of labels.
+ * sample for each set of labels. It also finds a metric under the name that the engine gives it, and summarizes its
+ * values without counting twice the ranks that serve the same requests.
  */
 record PrometheusPage(Map<String, List<Sample>> samples) {
     record Sample(String labels, double value) {}

@@ -9,8 +9,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Collects the text and the tool calls of one reply, so that the next turn of its conversation can send them back. Only
- * the reply's own event loop uses it.
+ * Collects the text and the tool calls of one reply, so that the next turn of its conversation can send them back. It
+ * joins the streamed parts of each tool call, and fills in a missing id or replaces cut-off arguments. Only the reply's
+ * own event loop uses it.
  */
 public final class AssistantReply {
     private final List<Call> calls = new ArrayList<>();

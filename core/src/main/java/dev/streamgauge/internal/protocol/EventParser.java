@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Parses an event's JSON with Jackson, in place and without allocating strings. A {@link Dialect} reads the JSON tokens
- * through this parser and decides what they mean. One parser serves a whole event loop.
+ * through this parser and decides what they mean. The parser also records where the event's output and other variable
+ * values are, for the fast path. One parser serves a whole event loop.
  */
 public final class EventParser {
 

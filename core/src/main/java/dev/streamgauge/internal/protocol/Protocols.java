@@ -15,7 +15,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Lists every {@link Protocol} that Streamgauge supports, and finds one by its name, backend, route or workload. */
+/**
+ * Lists every {@link Protocol} that Streamgauge supports, and finds one by its name, backend, route or workload. It
+ * also refuses a workload that its API cannot carry, and tells the audit what to expect of each part of a run.
+ */
 public final class Protocols {
     public static final Protocol COMPLETIONS = new OpenAiCompletions();
     public static final Protocol CHAT = new OpenAiChat();

@@ -12,7 +12,11 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The base of the chat APIs whose request bodies are first written in OpenAI's chat format and then translated. */
+/**
+ * The base of the chat APIs whose request bodies are first written in OpenAI's chat format and then translated. It
+ * writes the body and drives the translation of its token limit and messages, and each subclass supplies its API's own
+ * forms.
+ */
 abstract class TranslatedChat implements Protocol {
     private static final Pattern DATA_URL = Pattern.compile("data:([^;,]+);base64,");
 

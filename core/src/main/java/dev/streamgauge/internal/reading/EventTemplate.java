@@ -8,9 +8,10 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The fast path of {@link ReplyReader}. It holds the last token event that Jackson parsed, with a hole for the event's
- * text and for each other value that has been seen to vary. An event that has the same bytes around valid values has
- * the same meaning, so it does not need to be parsed.
+ * The fast path of {@link ReplyReader}. It learns the last token event that Jackson parsed, with a hole for the event's
+ * text and for each other value that has been seen to vary. It matches later events against that template, and extracts
+ * their text and token counts. An event that has the same bytes around valid values has the same meaning, so it does
+ * not need to be parsed.
  */
 final class EventTemplate {
     /**

@@ -12,7 +12,7 @@ import org.apache.commons.io.function.Uncheck;
 
 /**
  * Reads one reply of an embedding or reranking API as its bytes arrive. It counts the embeddings or scores, and keeps
- * none of them.
+ * none of them. It also records the input tokens, and decides whether the reply succeeded.
  */
 final class PooledReply {
     private static final long MAX_BYTES = 1L << 30;

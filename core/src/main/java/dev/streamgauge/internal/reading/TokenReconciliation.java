@@ -8,8 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Compares the output in one reply's events with the token counts in its usage, so that the time per output token
- * divides only by tokens that were streamed. If the two cannot be reconciled, the row says which output was not timed,
- * and has no time per token.
+ * divides only by tokens that were streamed. It works out how many tokens were hidden reasoning or end-of-sequence
+ * tokens, and leaves those out. If the two cannot be reconciled, the row says which output was not timed, and has no
+ * time per token.
  */
 final class TokenReconciliation {
 

@@ -5,8 +5,8 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /**
- * Gives the text that a server writes for one reply in one API, including the framing of its events. The simulator and
- * the client's JIT warm-up send this text.
+ * Gives the text of one simulated reply in one API, including the framing of its events. The simulator and the client's
+ * JIT warm-up send this text.
  */
 public interface ReplyScript {
     /**

@@ -9,8 +9,9 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * Creates the {@link ReplyScript} for each API that generates text, and the whole replies of the embedding and
- * reranking APIs. The replies have the same shapes as those of vLLM and Ollama.
+ * Writes the simulated replies that the simulator and the JIT warm-up send. It creates the {@link ReplyScript} for each
+ * API that generates text, and the whole replies of the embedding and reranking APIs. The replies have the same shapes
+ * as those of vLLM and Ollama, but no model produces them.
  */
 public final class ReplyScripts {
     private static final int EMBEDDING_LENGTH = 64;

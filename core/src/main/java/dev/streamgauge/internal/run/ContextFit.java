@@ -17,7 +17,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 
-/** Checks that a workload's requests fit in a server's context length, before any time is spent on sending them. */
+/**
+ * Checks that a workload's requests fit in a server's context length and in its engine's other limits on a request's
+ * tokens, before any time is spent on sending them.
+ */
 public final class ContextFit {
     private ContextFit() {}
 

@@ -37,7 +37,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs one event loop's share of a phase. It takes due requests from the {@link RequestSupply} while it has free slots,
- * sends them on its own connections, handles retries and timeouts, and collects the measurements.
+ * chooses each one's replica, sends them on connections that it opens, handles retries and timeouts, and collects the
+ * measurements.
  */
 @SuppressWarnings("FutureReturnValueIgnored")
 final class LoadLoop implements Connection.Owner {

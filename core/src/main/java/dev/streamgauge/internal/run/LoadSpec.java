@@ -30,7 +30,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The immutable state of a {@code LoadTest}: the endpoint, the workload, the client's settings and the callbacks.
+ * The immutable state of a {@code LoadTest}: the endpoint, the workload, the client's settings and the callbacks. It
+ * also derives the run's plan, and the endpoint with the headers that each part of the workload needs.
  *
  * @param settings the values of {@link ClientSettings}
  * @param start asked for the instant of the first measured request once the run is prepared and warmed up. It may wait

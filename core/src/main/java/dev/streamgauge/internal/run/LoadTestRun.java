@@ -40,7 +40,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Carries out one call of {@code LoadTest.run}. It checks the servers, prepares the requests, runs the warm-up and the
- * measurement, and returns the result.
+ * measurement, and returns the result. It also decides how many event loops each phase gets, begins and ends the
+ * observers, and waits for a start time that was agreed with other clients.
  */
 public final class LoadTestRun {
 

@@ -33,7 +33,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 
 /**
- * Calls a run's observers, and collects the metadata, scores and findings that they add. An observer that throws causes
+ * Calls a run's observers, and collects the metadata, scores and findings that they add. It passes them each one-second
+ * window, makes their HTTP calls to the servers, and removes secrets from what they add. An observer that throws causes
  * a warning, and does not lose the result.
  */
 final class Observations implements Observer.Observation, MetricSample.Taker, AutoCloseable {

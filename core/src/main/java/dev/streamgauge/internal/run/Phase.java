@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs one phase of a load test, either the warm-up or the measurement, from the calling thread. It connects, starts
- * the event loops and the pacer, watches them until they finish, and merges their measurements.
+ * the event loops and the pacer, watches them until they finish, and merges their measurements. It reports progress,
+ * and stops the phase early at its deadline, on a stop signal, or when a loop crashes or hangs.
  */
 final class Phase {
     private static final long PROGRESS_NANOS = 200_000_000;

@@ -32,7 +32,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Prepares one workload of a run, or one part of a mix, for {@link LoadTestRun}. It makes and checks the first requests
- * of each phase, and works out how many connections and slots they need.
+ * of each phase, and works out how many connections and slots they need. After the run, it reports how much was sent,
+ * and any repeated prompts, missed rate or dataset that ran out.
  */
 final class PreparedPart {
     private static final double UNCAPPED_SPARE_SECONDS = 0.25;

@@ -10,8 +10,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives each request of a phase an id, so that the request can be found in a server's log. No two requests of one sweep
- * point get the same id.
+ * Gives each request of a phase an id if its workload has a request id prefix, so that the request can be found in a
+ * server's log. No two requests of one sweep point get the same id.
  */
 final class RequestIds {
     private final Map<String, String> prefixByPart = new HashMap<>();

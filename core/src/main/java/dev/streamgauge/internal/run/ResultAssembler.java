@@ -31,7 +31,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
 
-/** Builds a run's result from its measurements, its metadata and its findings, and has the result audited. */
+/**
+ * Builds a run's result from its measurements, its metadata and its findings, and has the result audited. It gathers
+ * the metadata about the client and the endpoint, and warns of problems such as failed warm-ups or an incomplete run.
+ * It also tokenizes the replies that came with no usage, removes secrets from the replies' text, and builds the data of
+ * each live window.
+ */
 final class ResultAssembler {
     private static final Finding SIMULATED = Finding.note(
             Finding.Kind.SIMULATED,

@@ -20,7 +20,10 @@ import java.util.Map;
 import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
-/** Creates one event loop's connections to one server, and keeps the idle ones for reuse. */
+/**
+ * Creates one event loop's connections to one server, and keeps the idle ones for reuse. It also holds the writers of
+ * that server's request heads, and decides which replica takes each request.
+ */
 final class ServerPool {
     private final Connector connector;
     private final Connection.Owner loop;

@@ -7,7 +7,10 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.concurrent.locks.LockSupport;
 
-/** An instant at which several clients have agreed to start, with the matching value of this JVM's {@code nanoTime}. */
+/**
+ * Waits for the instant at which several clients have agreed to start, and throws if this client is too late for it. It
+ * holds that instant with the matching value of this JVM's {@code nanoTime}.
+ */
 record StartTime(Instant instant, long nanoTime) {
     /** This is long enough to collect garbage and connect, and too short for a server to close the idle connections. */
     private static final Duration LEAD_TIME = Duration.ofSeconds(2);

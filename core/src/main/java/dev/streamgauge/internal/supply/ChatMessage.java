@@ -12,8 +12,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds one message of a conversation as pieces of encoded JSON, so that the message is encoded once however many turns
- * repeat it.
+ * Encodes one message of a conversation in an API's format and holds it as pieces of JSON, so that the message is
+ * encoded once however many turns repeat it.
  *
  * @param text the message's text, as a JSON string
  */

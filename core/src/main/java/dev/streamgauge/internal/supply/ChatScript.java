@@ -26,7 +26,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The {@link SessionTemplate} of a multi-turn conversation. It encodes in advance everything that is known before the
- * replies arrive, and builds each later turn from the history so far.
+ * replies arrive, and builds each later turn from the history so far. It schedules each turn after its think time, and
+ * answers the model's tool calls with scripted results. When a turn would not fit the context, it applies the overflow
+ * policy, which may drop the oldest history or stop the conversation.
  */
 public final class ChatScript implements SessionTemplate {
     /**

@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Supplies the requests of one workload to the event loops. It starts sessions from a {@link SessionQueue} while the
  * concurrency cap allows, and gives out their later turns as those fall due. A conversation keeps its slot from its
- * first request to its last reply.
+ * first request to its last reply. A failed request ends its session. This class also starts the threads that refill
+ * the queue and pace the arrivals.
  */
 public final class LoadSupply implements RequestSupply {
     private final SessionQueue queue;

@@ -21,7 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Encodes requests to one model or adapter as the bytes of their bodies. This is done before a request is due, so that
- * encoding is not measured.
+ * encoding is not measured. It merges in the extra body and the adapter's fields, chooses each request's route, and
+ * refuses requests that the API cannot take. For conversations and traces, it encodes the body around a placeholder for
+ * the prompt.
  */
 public final class RequestEncoder {
     final Protocol protocol;

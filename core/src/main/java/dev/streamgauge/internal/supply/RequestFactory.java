@@ -43,7 +43,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Turns a workload's dataset into {@link SessionTemplate}s. It handles every kind of dataset: single requests, batches
- * to embed or rerank, conversations and traces.
+ * to embed or rerank, conversations and traces. It assigns LoRA adapters, has the server apply its chat template where
+ * needed, and leaves out requests that are too long for a stated context length. It also reports the dataset's notes,
+ * what was left out, and how much of the prompts is shared.
  */
 public final class RequestFactory {
     /** A random dataset never ends, so a pass gives up after this many requests in a row were too long. */

@@ -16,6 +16,7 @@ import java.util.function.Supplier;
 
 /**
  * Draws a run's requests from its {@link RequestFactory}, warm-ups first, and starts the dataset over if it runs out.
+ * It picks out this shard's share of the requests, and warns if repeated prompts were sent.
  */
 public final class RequestSource {
     /** A dataset this small is replayed from memory; a larger one is read again. */

@@ -23,7 +23,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Queues the sessions that one workload will start, in a fixed order and each with its due time. A session is a single
  * request, a conversation or an agent's session. All of them are made before the run if they fit in a share of the heap
- * and take no longer to make than the run may last; otherwise a thread keeps the queue topped up.
+ * and take no longer to make than the run may last; otherwise a thread keeps the queue topped up. The queue gives out
+ * each session when it is due, ends the sending when the duration is over, and pauses an unpaced, timed run after many
+ * failures in a row.
  */
 public final class SessionQueue {
     private static final long BUDGET_BYTES =

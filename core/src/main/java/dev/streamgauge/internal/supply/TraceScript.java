@@ -14,8 +14,9 @@ import java.util.Map;
 import org.apache.commons.rng.UniformRandomProvider;
 
 /**
- * The {@link SessionTemplate} of a request or an agent's session from a trace, with its prompts already generated. The
- * requests of a session share the bytes of the prompt blocks that they have in common.
+ * The {@link SessionTemplate} of a request or an agent's session from a trace. It generates the prompts in advance, and
+ * the requests of a session share the bytes of the prompt blocks that they have in common. During the run it schedules
+ * the session's steps: each is due once the steps that it waits for have ended and its recorded wait has passed.
  */
 final class TraceScript implements SessionTemplate {
     private static final int BYTES_PER_PIECE = 24;
