@@ -21,8 +21,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds one point of a {@link RecipeDraft}. A point either sends a workload to a launched server, a simulator or an endpoint,
- * or is a job that runs a program.
+ * Holds one point of a {@link RecipeDraft}. A point either sends a workload to a launched server, a simulator or an
+ * endpoint, or is a job that runs a program. It also builds the endpoint from its settings, and adds a warning for each
+ * key of another tool's file that is not read.
  */
 public final class DraftPoint {
     public final String benchmark;

@@ -20,8 +20,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds a server of a {@link RecipeDraft}. Its GPU platform and its place are kept apart from its launch, so that the flags
- * of {@code run} can replace them.
+ * Holds a server of a {@link RecipeDraft}, and makes its final launch by applying the flags of {@code run} and choosing
+ * the GPU platform and the place. The platform and the place are kept apart from the launch until then, so that those
+ * flags can replace them.
  */
 public final class DraftServer {
     private static final List<String> VISIBLE_DEVICES_VARIABLES =

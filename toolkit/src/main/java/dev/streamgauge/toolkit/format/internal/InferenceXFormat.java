@@ -15,7 +15,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Reads an InferenceX master file into a {@link RecipeDraft}. It accepts the layouts from before and after May 2026. */
+/**
+ * Reads an InferenceX master file into a {@link RecipeDraft}. It expands each search space into a point for each
+ * concurrency, with InferenceX's workload, and skips the entries that cannot be run, such as those that need several
+ * nodes. It accepts the layouts from before and after May 2026.
+ */
 final class InferenceXFormat {
     private static final int CONTEXT_MARGIN = 256;
     private static final String RANGE_RATIO = "0.8";

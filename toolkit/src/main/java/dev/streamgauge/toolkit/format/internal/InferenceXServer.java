@@ -14,8 +14,9 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Holds the parallelism and speculation settings of one item of an InferenceX search space, and translates them into a
- * launcher for vLLM, SGLang or TensorRT-LLM.
+ * Reads the parallelism and speculation settings of one item of an InferenceX search space, and translates them into a
+ * launcher for vLLM, SGLang or TensorRT-LLM. It also gives the parameters that name the item's points, and says why a
+ * combination is not supported.
  */
 record InferenceXServer(
         String framework,

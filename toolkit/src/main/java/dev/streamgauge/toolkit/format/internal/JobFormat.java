@@ -23,8 +23,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Reads a job file of rocprofiler-sdk's benchmark suite into a {@link RecipeDraft}. Each job is a command that runs without a
- * profiler and under each of its rocprofv3 modes.
+ * Reads a job file of rocprofiler-sdk's benchmark suite into a {@link RecipeDraft}. Each job is a command that runs
+ * without a profiler and under each of its rocprofv3 modes. The {@code --filter} flags select among the jobs, groups,
+ * modes and sets of profiler flags.
  */
 final class JobFormat {
     private static final String[] MODES = {

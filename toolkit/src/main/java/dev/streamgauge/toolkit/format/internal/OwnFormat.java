@@ -35,8 +35,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads Streamgauge's own YAML format into a {@link RecipeDraft}. Every server runs every workload, once for each combination
- * of the matrix variables that the two use.
+ * Reads Streamgauge's own YAML format into a {@link RecipeDraft}. Every server runs every workload, once for each
+ * combination of the matrix variables that the two use. It also reads and checks the recipe's counts, SLOs, gates,
+ * search and tuning, and decides which points are compared with each other.
  */
 final class OwnFormat {
     private static final Pattern VARIABLE = Pattern.compile("\\$(\\$)?\\{\\s*([\\w-]+)(?:\\s*\\*\\s*(\\d{1,6}))?\\s*}");

@@ -38,7 +38,10 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the servers and the accuracy check of Streamgauge's own YAML format, for {@link OwnFormat}. */
+/**
+ * Reads the servers and the accuracy check of Streamgauge's own YAML format, for {@link OwnFormat}. It checks each
+ * server's keys against its engine, and builds an endpoint, a simulator or a launch from them.
+ */
 final class OwnServers {
 
     private OwnServers() {}

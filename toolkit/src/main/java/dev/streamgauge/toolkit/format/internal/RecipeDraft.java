@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Holds a recipe as it was read from its file, whatever the format. The planner then applies the flags of {@code run}
- * and checks the points against this machine.
+ * and checks the points against this machine. While the file is read, the draft limits the number of points, redacts
+ * their parameters, and applies {@code --model} and {@code --simulate}.
  */
 public final class RecipeDraft {
     private static final int MAX_POINTS = 20_000;

@@ -17,8 +17,8 @@ import org.apache.commons.io.input.BoundedReader;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds a recipe's path and text, with line endings normalized. If the file is a stored result, it holds that result's
- * plan.
+ * Loads a recipe's file, up to a size limit, and holds its path and its text with line endings normalized. If the file
+ * is a stored result, it loads and holds that result's plan.
  */
 public final class RecipeFile {
     private static final int MAX_LENGTH = 4 << 20;

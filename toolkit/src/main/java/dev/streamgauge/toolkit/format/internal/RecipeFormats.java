@@ -10,7 +10,10 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** Detects the format of a recipe from its content, and calls that format's reader to make a {@link RecipeDraft}. */
+/**
+ * Detects the format of a recipe from its content, and calls that format's reader to make a {@link RecipeDraft}. It
+ * first extracts the recipe from a Markdown page, and can also check a file for errors that no setting could fix.
+ */
 public final class RecipeFormats {
     private static final String EXPECTED =
             "expected TensorRT-LLM's perf YAML, an InferenceX master file, a rocprofv3 job file,"

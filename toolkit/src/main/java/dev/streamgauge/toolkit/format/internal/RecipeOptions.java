@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Holds the settings of a {@code Recipe}, each named after its flag of {@code run}. A null setting leaves the choice to
- * the recipe's file.
+ * the recipe's file. It also parses the added server arguments and variables, and writes the settings that affect a
+ * measurement back as flags, with secrets redacted.
  *
  * @param models NAME=PATH pairs, as they were typed
  * @param variables NAME=VALUE pairs, as they were typed

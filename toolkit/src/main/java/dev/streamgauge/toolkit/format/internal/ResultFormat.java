@@ -32,8 +32,10 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /**
- * Reads a stored result as a recipe that repeats its run. A result can come from anyone, so anything that its plan
- * would do beyond sending requests to this machine is listed for the user to allow.
+ * Reads a stored result as a recipe that repeats its run, on the stored server, on one that the user names or on the
+ * simulator. It refuses a plan that needs missing code, secrets or an engine, or whose dataset has changed. A result
+ * can come from anyone, so anything that its plan would do beyond sending requests to this machine is listed for the
+ * user to allow.
  */
 final class ResultFormat {
     private static final Pattern LOOPBACK = Pattern.compile("(?i)localhost|127(\\.\\d{1,3}){3}|\\[::1]");

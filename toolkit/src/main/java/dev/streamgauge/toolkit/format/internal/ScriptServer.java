@@ -23,8 +23,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns a server command in a script into a {@link DraftServer}, for {@link ShellFormat}. Its errors are raised only if
- * a client calls the server, since a guide often shows many servers that it does not use.
+ * Turns a server command in a script, with its variables, container and options file, into a {@link DraftServer}. It
+ * also tells {@link ShellFormat} the server's port and model, and whether two servers have the same settings. Its
+ * errors are raised only if a client calls the server, since a guide often shows many servers that it does not use.
  */
 final class ScriptServer {
     /**

@@ -18,7 +18,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 
-/** Reads the keys of a map in a recipe as the settings that are declared under those names. */
+/**
+ * Reads the keys of a map in a recipe as the settings that are declared under those names. It refuses unknown keys, and
+ * gives an error about a setting the line of that setting.
+ */
 final class SettingKeys {
     private SettingKeys() {}
 

@@ -36,8 +36,10 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a shell script, or notes with commands in them, into a {@link RecipeDraft}. Each client command becomes a point on a
- * server that was started before it. The script is interpreted, and never run.
+ * Reads a shell script, or notes with commands in them, into a {@link RecipeDraft}; the script is interpreted, and
+ * never run. Each client command becomes a point, named by its server and its loop variables, on the earlier server
+ * that has its port and model, or on a running endpoint if none was started. It refuses or warns of a comparison that a
+ * plan cannot reproduce, such as one with an install between two servers, and lists the lines that were ignored.
  */
 final class ShellFormat {
     /** These flags only say what a client saves and prints, so they have no effect here. */

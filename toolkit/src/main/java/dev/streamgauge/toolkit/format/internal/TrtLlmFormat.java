@@ -25,8 +25,9 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Reads TensorRT-LLM's perf YAML into a {@link RecipeDraft}. The file lists servers, each with its engine options and its
- * clients.
+ * Reads TensorRT-LLM's perf YAML into a {@link RecipeDraft}. The file lists servers, each with its engine options and
+ * its clients. Each client becomes a point with the workload that TensorRT-LLM's harness would send, and model names
+ * are resolved to local paths or names on the Hub.
  */
 final class TrtLlmFormat {
     /** TensorRT-LLM's harness reads these keys itself, and passes every other key to the engine. */

@@ -25,7 +25,11 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** Turns the flags that name a dataset, in vLLM's spellings or ours, into the values of {@link DatasetSettings}. */
+/**
+ * Turns the flags that name a dataset, in vLLM's spellings or ours, into the values of {@link DatasetSettings}. It
+ * applies vLLM's defaults for lengths and conversations, and refuses flags that conflict. It also reads a custom file,
+ * to see what its records hold and to count them.
+ */
 final class DatasetTranslation {
     private static final int DEFAULT_CUSTOM_OUTPUT = 256;
 

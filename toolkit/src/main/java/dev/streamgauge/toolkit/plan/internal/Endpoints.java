@@ -19,7 +19,10 @@ import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the endpoint that the values of {@link EndpointSettings} describe. */
+/**
+ * Makes the endpoint that the values of {@link EndpointSettings} describe. It checks those settings, and takes API keys
+ * and key store passwords from the environment.
+ */
 public final class Endpoints {
     private Endpoints() {}
 

@@ -37,7 +37,8 @@ import java.util.Set;
 
 /**
  * Holds the load settings from command-line flags or a recipe's workload, before vLLM's spellings and defaults are
- * translated. {@link #read} translates them into a {@link ParsedLoad}.
+ * translated. {@link #read} translates them into a {@link ParsedLoad}. It also parses {@code --mix} into parts, notes
+ * or refuses the settings that have no effect, and makes the load for each point of a sweep or a search.
  *
  * @param shared the settings outside any part. The workload settings among them are the defaults of every part.
  * @param parts each part's own settings by its name; empty unless it is a mix

@@ -16,8 +16,9 @@ import dev.streamgauge.workload.Workload;
 import java.util.List;
 
 /**
- * Holds the workload and client settings that flags or a recipe ask for, in the form that a plan stores. {@link
- * LoadOptions#read} produces it.
+ * Holds the workload and client settings that flags or a recipe ask for, in the form that a plan stores.
+ * {@link LoadOptions#read} produces it. It applies the client settings and the findings to a load test, alone or in a
+ * sweep, and attaches the torch profiler if they ask for it.
  *
  * @param client the values of {@link ClientSettings}
  * @param findings a note on each setting that was given and has no effect

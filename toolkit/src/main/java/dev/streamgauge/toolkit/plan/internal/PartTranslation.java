@@ -26,7 +26,11 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Makes one workload, or one part of a mix, from settings in vLLM's spellings or ours, with the defaults of vLLM's client. */
+/**
+ * Makes one workload, or one part of a mix, from settings in vLLM's spellings or ours, with the defaults of vLLM's
+ * client. It chooses the API, the arrivals, the number of requests and the fields of the request body, and refuses
+ * settings that do not go together.
+ */
 final class PartTranslation {
     private static final int DEFAULT_PROMPTS = 1000;
 

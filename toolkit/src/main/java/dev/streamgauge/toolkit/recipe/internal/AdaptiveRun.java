@@ -24,7 +24,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Runs a load search or a tuning for {@link RecipeRun}. Both choose each point from the earlier results. */
+/**
+ * Runs a load search or a tuning for {@link RecipeRun}. Both choose each point from the earlier results. After a
+ * tuning, it saves the best point as the recipe {@code best.yaml} in the output folder.
+ */
 record AdaptiveRun(RecipePlan plan, RunnerSpec runner) {
     private static final String BEST_RECIPE_FILE = "best.yaml";
 

@@ -33,7 +33,8 @@ import java.util.stream.Stream;
 
 /**
  * Renders a {@link RecipePlan} as text, YAML or JSON without running it, for {@code --dry-run}. Secrets are redacted in
- * every form.
+ * every form. It also counts the plan's points, requests and server starts, which a real run prints too, and lists the
+ * comparisons, objectives and gates that will judge the results.
  */
 public final class DryRun {
     private final RecipePlan plan;

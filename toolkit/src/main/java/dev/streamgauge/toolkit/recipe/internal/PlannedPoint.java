@@ -46,8 +46,10 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One point of a {@link RecipePlan}: a server and a workload, or a job, with the flags of {@code run} applied. The
- * constructor checks that the workload fits the server.
+ * Plans one point of a {@link RecipePlan}: a server and a workload, or a job, with the flags of {@code run} applied,
+ * such as the devices and the cap on requests. It checks that the workload fits the server, and marks the point as
+ * skipped if the machine has too few GPUs. It also merges the point's objectives, and builds the scenario that measures
+ * it and the run plan that is written as a recipe.
  */
 final class PlannedPoint {
     final DraftPoint draft;

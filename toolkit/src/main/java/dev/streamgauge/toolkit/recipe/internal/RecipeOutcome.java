@@ -24,7 +24,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Holds the results of a {@link RecipeRun} and the verdicts of the recipe's SLOs and gates. */
+/**
+ * Judges the results of a {@link RecipeRun} against the recipe's SLOs, adds the verdicts of its gates, search or
+ * tuning, and says whether the run passed. It holds the results, and builds their report and the comparison of two
+ * sides.
+ */
 public final class RecipeOutcome implements Recipe.Outcome {
 
     private final RecipePlan plan;

@@ -58,8 +58,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Holds the checked points that a recipe and its flags ask for. {@link RecipeRun} runs the plan and {@link DryRun}
- * shows it. Creating a plan starts no server.
+ * Reads a recipe, checks the flags of {@code run} against it, and selects and plans its points, without starting a
+ * server. It also builds the gate against a baseline, splits the points among shards, writes them as YAML, and refuses
+ * a stored result's plan that needs the user's consent and lacks it. {@link RecipeRun} runs the plan and {@link DryRun}
+ * shows it.
  */
 public final class RecipePlan {
     private static final double DEFAULT_ALLOWED_LOSS = 0.10;

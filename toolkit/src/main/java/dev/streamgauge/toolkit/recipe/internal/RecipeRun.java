@@ -46,7 +46,12 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Runs a {@link RecipePlan} or one shard of it, judges the results and saves the reports. */
+/**
+ * Runs a {@link RecipePlan} or one shard of it, as a sweep, a set of jobs, a search or a tuning. It first checks the
+ * machine: it skips points that lack GPUs, requires the accuracy tool, and refuses compared sides that would run the
+ * same server. It then judges the results, or the merged results of all shards, against the SLOs, gates them against a
+ * baseline, records a new baseline if asked, and saves the verdict and the reports.
+ */
 public final class RecipeRun {
 
     private final RecipePlan plan;

@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Interprets bash's built-in commands, such as {@code cd}, {@code set} and {@code source}. A use that is not modelled
- * and could change the shell calls {@link Shell#loseTrack}.
+ * and could change the shell calls {@link Shell#loseTrack}. It records each trap, which the {@link Interpreter} follows
+ * when the script ends.
  */
 final class Builtins {
     private static final Pattern NAMES = Pattern.compile(

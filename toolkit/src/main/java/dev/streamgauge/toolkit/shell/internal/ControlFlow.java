@@ -9,10 +9,11 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tracks the interpreter's branches, loops and jumps. It follows one path through a script, and keeps each path that an
- * unknown condition opens until the two paths merge. A server or a client is planned only if every path reaches it. A
- * plan describes a successful run, so two kinds of path are exempt: one on which the script checks the machine and
- * exits with an error, and one on which a server never becomes ready or a setup step fails.
+ * Tracks the interpreter's branches, loops and jumps, and adds each server or client to the plan or refuses it. It
+ * follows one path through a script, and keeps each path that an unknown condition opens until the two paths merge. A
+ * server or a client is planned only if every path reaches it. A plan describes a successful run, so two kinds of path
+ * are exempt: one on which the script checks the machine and exits with an error, and one on which a server never
+ * becomes ready or a setup step fails.
  */
 final class ControlFlow {
     private final Script script;

@@ -11,7 +11,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds a parsed {@code docker run} or {@code docker exec} command of a script, or its podman equivalent.
+ * Parses and holds a {@code docker run} or {@code docker exec} command of a script, or its podman equivalent. It works
+ * out the command that runs in the container and the variables that this command gets.
  *
  * @param target the image, or for {@code exec} the container's name
  * @param options in order, each with its value or an empty one

@@ -17,7 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Interprets the programs that a script starts, also under wrappers, containers and child shells. Servers and clients
- * are added to the plan. Any other program affects only files, its output and its exit status.
+ * are added to the plan, and a command that may hide one is refused. For any other program it models only the files,
+ * the output and the exit status, and notes whether the program checks a server's readiness, is a setup step or changes
+ * the machine.
  */
 final class ExternalCommands {
     private static final Pattern SHELL = Pattern.compile("(.*/)?(ba)?sh");

@@ -16,8 +16,9 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
- * Holds what the parts of the interpreter share, such as the script's current state, and has the operations that change
- * that state.
+ * Holds what the parts of the interpreter share, such as the script's current state, and sets up the arguments and
+ * variables that the script may read. It assigns variables, and records ignored lines, changes to the machine and the
+ * line at which the interpreter loses track. It refuses to ignore a line that holds a server or a client.
  */
 final class Shell {
     private static final Pattern ASSIGNED = Pattern.compile(

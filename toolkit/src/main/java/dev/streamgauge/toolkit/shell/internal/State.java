@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Holds the state of the interpreted shell on one path through a script, such as its variables, functions, options,
- * files and current folder. It is copied at a branch and merged where paths meet.
+ * files and current folder. It is copied at a branch and merged where paths meet. It also resolves paths against the
+ * current folder.
  */
 final class State {
     Variables variables;

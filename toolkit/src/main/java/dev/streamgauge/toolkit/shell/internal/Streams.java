@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Tracks redirections and where a script's commands write, so that the interpreter knows the text of command
- * substitutions and of the files that the script makes.
+ * substitutions and of the files that the script makes. It keeps those files in memory, and reads from disk the other
+ * scripts that a script sources or runs.
  */
 final class Streams {
     /** This stands for the terminal, or any other destination that nothing reads back. */

@@ -13,7 +13,8 @@ import java.util.stream.Stream;
 /**
  * Keeps track of the values that only running a script would give. Each is represented in strings by a mark, which is a
  * numbered placeholder, so that it can be joined, copied and passed on like other text. An unknown value is an error
- * only where a server or a client needs it.
+ * only where a server or a client needs it. This class records each value's cause, such as the machine or a server's
+ * readiness, and writes the error that says how to supply the value.
  */
 public final class Unknowns {
     /** Unicode reserves these two characters for a program's internal use. They enclose the number of a mark. */

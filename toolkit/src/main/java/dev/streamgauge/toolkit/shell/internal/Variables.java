@@ -14,6 +14,7 @@ import java.util.function.Function;
 
 /**
  * Holds the variables of the interpreted shell, with the scopes of its local variables. It is part of a {@link State}.
+ * It works out the environment that a started program gets, and merges the variables of two paths through a script.
  */
 final class Variables {
     /** The positional arguments are kept as an array under this name. */

@@ -12,7 +12,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * Holds the command that a wrapper such as {@code env} or {@code nohup} starts, and what the wrapper changes about it.
+ * Recognizes a wrapper such as {@code env}, {@code nohup} or {@code numactl}, and parses its options to find the
+ * command that it starts. It holds that command and what the wrapper changes about it.
  *
  * @param set the variables that it sets on the way
  * @param unset the variables that it takes away, before it sets any

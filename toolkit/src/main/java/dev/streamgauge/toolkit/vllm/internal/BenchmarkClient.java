@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 
 /**
  * Lists the benchmark clients that a script may call, and translates each client's flags and defaults into those of
- * {@code bench serve}.
+ * {@code bench serve}. It adds a finding wherever the load differs from what that client would send.
  */
 public enum BenchmarkClient {
     VLLM("(vllm|streamgauge|vllm\\.entrypoints\\.cli\\.main) bench serve"),

@@ -14,7 +14,10 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Declares the flags of {@code bench serve} that say which figures to print and where to save the results. */
+/**
+ * Declares the flags of {@code bench serve} that say which figures to print and where to save the results. It checks
+ * their values, makes the table of the chosen metrics and percentiles, and checks that the output folders are writable.
+ */
 public final class ReportFlags {
     @Option(
             names = "--percentile-metrics",

@@ -16,7 +16,8 @@ import java.util.stream.Stream;
 
 /**
  * Names the kind of load that a search varies, and its range. Both {@code --search} and a recipe's {@code search}
- * section are parsed into it.
+ * section are parsed into it. It checks the range, and makes the search's specification and the load that the search
+ * starts from.
  */
 public record SearchedLoad(LoadKind kind, double lowest, double highest) {
 

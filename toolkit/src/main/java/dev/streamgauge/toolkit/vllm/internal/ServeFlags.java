@@ -17,7 +17,8 @@ import picocli.CommandLine.ParameterException;
 
 /**
  * Declares the flags of {@code bench serve} that are not part of a run's plan. The other flags are generated from
- * {@link LoadOptions#FLAGS}.
+ * {@link LoadOptions#FLAGS}. It also parses a script's whole client command into {@link LoadOptions}, and checks that a
+ * load can be split into shards.
  */
 public final class ServeFlags {
     @Option(names = "--simulate", description = "Start the simulator in this process, and measure that.")

@@ -26,7 +26,8 @@ import picocli.CommandLine.Option;
 
 /**
  * Declares the flags with which one call of {@code bench serve} measures several loads, as vLLM's Rust client does, or
- * searches for a load. It also expands them into the loads to measure.
+ * searches for a load. It checks them against each other, expands them into the loads to measure, and chooses the
+ * metrics of the sweep's table.
  */
 public final class SweepFlags {
     private static final int MAX_POINTS = 1000;

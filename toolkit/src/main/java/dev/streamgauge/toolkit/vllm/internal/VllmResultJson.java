@@ -45,7 +45,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a run's result in vLLM's JSON format, for {@code --save-result}. The file has one flat object on one line,
- * with vLLM's keys in vLLM's order. A figure that does not exist is null.
+ * with vLLM's keys in vLLM's order. A figure that does not exist is null. It also names the file as vLLM does, and for
+ * {@code --append-result} adds a line under a file lock.
  */
 public final class VllmResultJson {
     private static final DateTimeFormatter DATE = DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss", Locale.ROOT);

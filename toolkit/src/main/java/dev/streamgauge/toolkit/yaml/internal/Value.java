@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Holds one value of a YAML file: a map, a list or a scalar. The recipe readers use its typed accessors, whose errors
- * name the file and the line.
+ * name the file and the line. It also refuses unknown or misspelt keys, rewrites scalars so that variables can be
+ * filled in, and converts values to Java objects with PyYAML's types.
  */
 public final class Value {
     private static final Pattern TRUE = Pattern.compile("true|True|TRUE|yes|Yes|YES|on|On|ON");

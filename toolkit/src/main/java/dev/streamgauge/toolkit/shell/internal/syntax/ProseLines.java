@@ -7,7 +7,8 @@ import java.util.regex.Pattern;
 
 /**
  * Tells the sentences and pasted output in a user's notes from the lines that are meant as shell commands.
- * {@link ScriptParser} may skip the former, but never the latter.
+ * {@link ScriptParser} may skip the former, but never the latter. It also removes the prompts from pasted terminal
+ * text.
  */
 final class ProseLines {
     private static final int MAX_CHECKED_LENGTH = 2000;
