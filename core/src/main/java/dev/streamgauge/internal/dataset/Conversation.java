@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Describes one conversation as it is planned before any reply has arrived. {@link ConversationFactory} makes these
- * plans, and a run sends their turns.
+ * plans, and a run sends their turns. Its static methods make messages in OpenAI's format and extract their text.
  *
  * @param opening what comes before the first turn and is never dropped, such as a system message
  * @param fields more fields for the body of each turn, such as tools

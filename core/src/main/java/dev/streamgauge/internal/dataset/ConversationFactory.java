@@ -29,7 +29,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Makes the conversations that a run sends. It either splits a recorded conversation into turns, or joins single
- * requests into a conversation.
+ * requests into a conversation. It draws the number of turns, their lengths and the think times, writes any random text
+ * that they need, and works out how many tokens repeat an earlier prompt. Conversations with too few turns are skipped
+ * and noted.
  */
 public final class ConversationFactory {
     /** The output length of a recorded turn that has neither a reply nor a token limit. */

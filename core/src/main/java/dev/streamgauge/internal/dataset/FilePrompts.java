@@ -20,7 +20,11 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Samples requests from a file in a given {@link RecordFormat}. It holds the state of a public {@code FileDataset}. */
+/**
+ * Samples records from a file in a given {@link RecordFormat} and turns them into requests, with any images attached.
+ * It notes the records that were skipped, and refuses a file that has no usable record. It holds the state of a public
+ * {@code FileDataset}.
+ */
 public record FilePrompts(Settings settings, RecordFormat format) implements DatasetSpec.Requests {
     public static FilePrompts of(DatasetKind kind, Path file, RecordFormat format) {
         return new FilePrompts(Settings.of(DATASET, kind).with(DATASET_PATH, file), format);

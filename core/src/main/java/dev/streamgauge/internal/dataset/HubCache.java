@@ -14,7 +14,8 @@ import java.util.regex.Pattern;
 
 /**
  * Finds the models, datasets and access token that the Hugging Face libraries keep on this machine. It follows the same
- * environment variables as those libraries.
+ * environment variables as those libraries, including the one for offline mode. It also tells from a model's config or
+ * name whether the model uses multi-head latent attention.
  */
 public record HubCache(Map<String, String> environment) {
     private static final Pattern MODEL_NAME = Pattern.compile("\\w[\\w.-]*(/\\w[\\w.-]*)?");

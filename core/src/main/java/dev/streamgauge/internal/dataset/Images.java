@@ -19,7 +19,10 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 
-/** Attaches images to requests as data URLs, for both file datasets and random prompts. */
+/**
+ * Attaches images to requests as data URLs, for both file datasets and random prompts. It also reads the image files
+ * that a dataset names, checks their size and type, and encodes them.
+ */
 public final class Images {
     private static final int MAX_FILE_BYTES = 64 << 20;
 

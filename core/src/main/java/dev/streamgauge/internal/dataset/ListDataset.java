@@ -17,7 +17,10 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 
-/** Gives the requests that the user passed to {@code Dataset.of}, in their order. */
+/**
+ * Gives the requests that the user passed to {@code Dataset.of}, in their order, and computes the digest by which a
+ * plan identifies them.
+ */
 public final class ListDataset implements DatasetSpec.Requests {
     private final List<Request> requests;
 

@@ -17,8 +17,9 @@ import org.apache.commons.rng.UniformRandomProvider;
 import org.apache.commons.rng.sampling.ArraySampler;
 
 /**
- * Generates random prompts, each of which starts with one of the shared prefixes. It holds the state of a public
- * {@code RandomDataset}.
+ * Generates requests with random prompts, and draws their input and output lengths. Each prompt starts with one of the
+ * shared prefixes, and may carry random images. This class also chooses whether prompts are written as words, decoded
+ * text or token ids, and holds the state of a public {@code RandomDataset}.
  */
 public record RandomPrompts(Settings settings) implements DatasetSpec.Requests {
 

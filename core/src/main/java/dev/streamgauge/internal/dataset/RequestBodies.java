@@ -17,8 +17,9 @@ import org.apache.commons.io.function.IOFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Recognises the records of a dataset file that are whole OpenAI requests, which are the lines of a batch file and bare
- * request bodies.
+ * Recognises and checks the records of a dataset file that are whole OpenAI requests, which are the lines of a batch
+ * file and bare request bodies. For any other record it picks out the fields that are request settings, such as tools
+ * and temperature. It can also scan a file's first records to tell which kind the file holds.
  */
 public final class RequestBodies {
     /**

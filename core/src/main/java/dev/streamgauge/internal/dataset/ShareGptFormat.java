@@ -14,7 +14,8 @@ import java.util.Set;
 
 /**
  * Reads ShareGPT conversations for {@code Dataset.shareGpt}. It gives either whole conversations, or only the first
- * user turn of each with the length of its reply.
+ * user turn of each with the length of its reply. In the second case it skips records whose prompt or reply is too
+ * short or too long.
  */
 public record ShareGptFormat(boolean everyTurn) implements RecordFormat {
     private static final Set<String> USERS = Set.of("human", "user");

@@ -23,7 +23,8 @@ import java.util.regex.Pattern;
 
 /**
  * Finds the {@code tokenizer.json} for {@link HuggingFaceTokenizer}. It looks at a path, in the Hugging Face cache, in
- * Streamgauge's own cache and on the Hub.
+ * Streamgauge's own cache and on the Hub. It checks a download and saves it in Streamgauge's cache, and downloads it
+ * again when the Hub's copy has changed.
  */
 public final class TokenizerFiles {
     private static final String FILE = "tokenizer.json";

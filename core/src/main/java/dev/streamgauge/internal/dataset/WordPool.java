@@ -14,9 +14,9 @@ import org.apache.commons.rng.UniformRandomProvider;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes random prompts from words that a tokenizer reads as one token each, whatever surrounds them. Such a prompt has
- * an exact length without being tokenized, whereas decoded random ids would merge and split when the server encodes
- * them again.
+ * Finds the words that a tokenizer reads as one token each, whatever surrounds them, and writes random prompts from
+ * those words. Such a prompt has an exact length without being tokenized, whereas decoded random ids would merge and
+ * split when the server encodes them again. Without a tokenizer it uses a list of common English words.
  */
 public final class WordPool implements PromptWriter {
     private static final int IDS_SEARCHED = 32_768;

@@ -4,8 +4,9 @@ import java.util.Arrays;
 import org.apache.commons.statistics.descriptive.Variance;
 
 /**
- * Estimates errors by the method of batch means. Slow requests come in clusters, so neighbouring requests are not independent, but
- * the means of a few long batches nearly are.
+ * Estimates the standard error of a mean or a ratio, and the design effect of a share, by the method of batch means.
+ * Slow requests come in clusters, so neighbouring requests are not independent, but the means of a few long batches
+ * nearly are.
  */
 public final class Batches {
     public static final int COUNT = 20;

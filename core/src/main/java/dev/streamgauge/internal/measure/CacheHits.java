@@ -8,7 +8,10 @@ import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.RunResult;
 import java.util.Optional;
 
-/** Tells the prefix cache hits that a workload was bound to get from those on prompts that the server had seen before the run. */
+/**
+ * Estimates the prefix cache hits that a workload was bound to get from its own repeated text. It warns if the server
+ * had clearly more hits, which means that it had seen the prompts before the run.
+ */
 public final class CacheHits {
     /** The metadata key for the share of a dataset's prompt text that repeats the start of an earlier prompt of the same run. */
     public static final String SHARED_INPUT = "workload.sharedInput";

@@ -17,8 +17,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Reports throttling by a gateway, and any replica that is slower or fails more than the rest. It is part of the
- * {@link Audit}.
+ * Reports throttling by a gateway. It also compares each replica with the rest, and warns of one that is significantly
+ * slower or fails significantly more. It is part of the {@link Audit}.
  */
 final class GatewayAudit {
     private static final double MIN_SLOWDOWN = 1.25;

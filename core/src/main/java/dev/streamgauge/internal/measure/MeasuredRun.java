@@ -49,8 +49,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Implements {@link RunResult} by computing every figure from a run's {@link RunData}. Latencies, slices and the
- * timeline are computed on first use.
+ * Implements {@link RunResult} by computing every figure from a run's {@link RunData}. It also slices the run by part,
+ * turn, replica, adapter, stage and steady state. Latencies, slices and the timeline are computed on first use. To save
+ * memory, a run can leave its samples on disk and read them again when they are asked for.
  */
 public final class MeasuredRun implements RunResult {
     /** The run's data with an empty window. The real window is in {@link #sampleData}. */

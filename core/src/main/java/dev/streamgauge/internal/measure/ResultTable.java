@@ -20,7 +20,8 @@ import java.util.function.Function;
 
 /**
  * Formats a result as vLLM's benchmark does, so that scripts which read that table still work. Streamgauge's own
- * figures and findings follow the table.
+ * figures and findings follow the table. It also checks whether the run has enough requests for the highest percentile
+ * shown, and adds a note if not.
  */
 public record ResultTable(List<Latency> metrics, List<Double> percentiles) {
     /** The latencies that vLLM's table can show, in its order. */

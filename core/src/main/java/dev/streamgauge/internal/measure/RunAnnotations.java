@@ -15,8 +15,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Collects the metadata and findings of a run in progress, and knows the secrets that must be redacted from them. Any
- * thread may add to it.
+ * Collects the metadata and findings of a run in progress. It also keeps track of the run's secrets, and redacts them
+ * from outside text such as a server's error messages. Any thread may add to it.
  */
 public final class RunAnnotations {
     private static final int MAX_MESSAGE_LENGTH = 600;

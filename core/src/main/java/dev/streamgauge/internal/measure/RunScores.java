@@ -18,8 +18,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Implements {@link Scores} for a measured run. It lists the run's main figures and those that observers added, and
- * computes other percentiles and slices on request.
+ * Implements {@link Scores} for a measured run. It computes and lists the main figures of the run and of its parts,
+ * replicas, adapters, stages and steady state, followed by those that observers added. Other percentiles and slices are
+ * computed on request.
  */
 final class RunScores implements Scores {
 

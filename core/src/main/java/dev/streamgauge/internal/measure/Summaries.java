@@ -14,8 +14,9 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * Provides operations on finished results. Most return a copy with more metadata, scores or findings, which keeps the
- * samples and never replaces a figure computed from them.
+ * Makes copies of finished results with more metadata, scores or findings, or with another plan. A copy keeps the
+ * samples, and never replaces a figure computed from them. This class also counts a run's requests, and picks the
+ * finding that best explains why a run was cut short or served nothing.
  */
 public final class Summaries {
     private Summaries() {}

@@ -9,8 +9,9 @@ import java.util.List;
 import java.util.Objects;
 
 /**
- * Finds where a run's token events and its token counts disagree, and reports how that affects the figures. It is part
- * of the {@link Audit}.
+ * Finds where a run's token events and its token counts disagree, as with hidden reasoning or events that carry several
+ * tokens, and reports how that affects the figures. It also warns of streams that arrived all at once or had no token
+ * event. It is part of the {@link Audit}.
  */
 final class TokenAudit {
 

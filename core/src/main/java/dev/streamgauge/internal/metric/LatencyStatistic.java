@@ -8,7 +8,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.OptionalDouble;
 
-/** A percentile of a latency, or its mean if {@code percent} is empty. */
+/**
+ * Names a percentile of a latency, or its mean if {@code percent} is empty, and computes that statistic from a run's
+ * samples.
+ */
 public record LatencyStatistic(Latency latency, OptionalDouble percent) {
     public static final List<Latency> LATENCIES = List.of(
             Latency.TTFT,

@@ -12,7 +12,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds the definition of the public {@code Metric}. The name is for files and tables; code should use the other components.
+ * Holds the definition of the public {@code Metric}, and parses a metric's name into its slice and its latency
+ * statistic. It also finds the slice of a run that the metric is of. The name is for files and tables; code should use
+ * the other components.
  *
  * @param slice null if the metric is of the whole run
  * @param withinSlice the same metric as the slice's own figures list it; null if there is no slice

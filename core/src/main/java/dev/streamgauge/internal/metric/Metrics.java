@@ -7,7 +7,10 @@ import dev.streamgauge.result.Metric;
 import java.util.List;
 import java.util.Optional;
 
-/** Reads the parts of a public {@link Metric}, and makes metrics from parts. */
+/**
+ * Reads the slice and the latency statistic of a public {@link Metric}, and makes metrics from such components. It also
+ * classifies a metric as an accuracy, a throughput or a count of failures, which decides how it is measured and judged.
+ */
 public final class Metrics {
     private Metrics() {}
 

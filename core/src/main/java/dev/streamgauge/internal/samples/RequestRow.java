@@ -12,9 +12,10 @@ import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds the measurements of one request in flat fields, so that a million rows fit in a small heap. Times are
- * nanoseconds from the run's origin. The code that makes a row fills it in before a result takes it, and after that the
- * row never changes.
+ * Holds the measurements of one request in flat fields, so that a million rows fit in a small heap. From them it
+ * computes the request's latencies, such as TTFT, TPOT and E2EL, and tells whether the reply was short or had more
+ * events than tokens. Times are nanoseconds from the run's origin. The code that makes a row fills it in before a
+ * result takes it, and after that the row never changes.
  */
 public final class RequestRow implements RequestResult {
     /** Stands for a time or a count that does not exist. */

@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Implements {@link Latencies} as sorted values in nanoseconds, each with a count. It can therefore hold either exact
- * samples or the buckets of a histogram.
+ * samples or the buckets of a histogram. It computes their mean, standard deviation and percentiles, and merges sets of
+ * samples.
  */
 public final class Samples implements Latencies {
     private final String name;

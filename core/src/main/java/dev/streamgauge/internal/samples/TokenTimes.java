@@ -5,8 +5,10 @@ import org.HdrHistogram.PackedHistogram;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Records when the token events of one reply arrived. The times stay here until the reply succeeds, because a failed
- * request adds no samples to {@link LoopSamples}.
+ * Records when the token events of one reply arrived, keeps the gaps between them for ITL, and spreads the reply's
+ * tokens over the seconds of the run. It also decides, from the usage and the timing, whether events with no text were
+ * tokens or only keep-alives. The times stay here until the reply succeeds, because a failed request adds no samples to
+ * {@link LoopSamples}.
  */
 public final class TokenTimes {
     private static final long SECOND = 1_000_000_000;

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Holds what was measured between two instants, which may be one second or a whole run. Windows with the same origin
  * merge by their samples, so a run has the same figures however it was divided among seconds, event loops or machines.
+ * A window can also be narrowed to a part of a mix, a time range or matching requests, be reduced to totals and a
+ * sample of its rows, and have its estimated output lengths replaced by counts.
  *
  * @param rows the requests that ended in it, in the workload's order, or those of them that {@code rowSampling} keeps
  * @param parts the windows of a mix's parts, by name. They hold only what rows do not: the gaps, the tokens of each

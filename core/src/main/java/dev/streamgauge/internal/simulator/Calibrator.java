@@ -24,8 +24,9 @@ import java.util.Map;
 import java.util.function.DoubleFunction;
 
 /**
- * Makes a {@link Calibration} by measuring this client against simulators in a second JVM. Its components are the
- * durations of the warm-ups, the timed run and the flood of tokens.
+ * Makes a {@link Calibration} by measuring this client against simulators in a second JVM. It computes and formats the
+ * client's TTFT and TPOT errors and the most tokens a second that it can read. Its components are the durations of the
+ * warm-ups, the timed run and the flood of tokens.
  */
 public record Calibrator(Duration warmup, Duration timed, Duration flood) {
     public static final Calibrator FULL =

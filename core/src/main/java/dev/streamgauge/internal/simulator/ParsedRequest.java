@@ -11,8 +11,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds what the simulator needs from a request's body, such as its model and its token counts, in the same form for
- * every API.
+ * Parses a request's body into what the simulator needs, such as its model and its token counts, in the same form for
+ * every API. Parsing also counts the prompt's tokens, looks the prompt up in the {@link PrefixCache}, and adds it
+ * there.
  *
  * @param cachedTokens -1 if there is no prefix cache
  * @param inputs how many texts are to be embedded or scored, which takes one step, like generating a first token

@@ -16,7 +16,10 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Encodes the tokens of one simulated reply in the format of the request's API, for {@link Generation} to send. */
+/**
+ * Encodes one simulated reply in the format of the request's API, as token events or as a whole body, for
+ * {@link Generation} to send. It also formats the simulator's error bodies.
+ */
 final class ReplyFormat {
     private static final List<byte[]> TOKENS = IntStream.range(0, WordTokenizer.REPLY_CYCLE)
             .mapToObj(i -> (" " + WordTokenizer.word(WordTokenizer.idInReply(i))).getBytes(US_ASCII))

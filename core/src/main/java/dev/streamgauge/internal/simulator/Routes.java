@@ -28,8 +28,10 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Handles the simulator's HTTP requests. It answers routes such as {@code /v1/models} at once, and passes completions
- * to the engine. Only the simulator's event loop may use it.
+ * Handles the simulator's HTTP requests, and sets up the engine, prefix cache and metrics behind them. It answers
+ * routes such as {@code /v1/models} at once, and passes completions to the engine. It checks the API key, the model and
+ * the context length, chooses the requests that get a fault, and records the server's own TTFTs for calibration. Only
+ * the simulator's event loop may use it.
  */
 @SuppressWarnings("FutureReturnValueIgnored")
 final class Routes {

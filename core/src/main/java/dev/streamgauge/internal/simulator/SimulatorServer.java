@@ -33,7 +33,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Starts the simulator's HTTP server. One thread serves every connection and runs the engine, so nothing needs a lock.
+ * Starts the simulator's HTTP server, passes each connection's requests to {@link Routes}, and stops the server when it
+ * is closed. One thread serves every connection and runs the engine, so nothing needs a lock.
  */
 @SuppressWarnings("FutureReturnValueIgnored")
 public final class SimulatorServer {

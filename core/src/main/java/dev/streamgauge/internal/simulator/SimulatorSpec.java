@@ -12,7 +12,11 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Holds the state of a public {@code Simulator}, which is the values of {@link SimulatorSettings}. */
+/**
+ * Holds the state of a public {@code Simulator}, which is the values of {@link SimulatorSettings}. It checks that fixed
+ * timing has both of its times, and derives the step costs, the faults, the context limit and the settings that a plan
+ * records.
+ */
 public record SimulatorSpec(Settings settings) implements LaunchSettings.Source {
     public SimulatorSpec {
         if (settings.has(FIXED_TTFT) != settings.has(FIXED_ITL)) {

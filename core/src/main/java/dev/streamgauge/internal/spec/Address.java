@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Holds the parts of the URL of a server or a proxy. It parses the URL itself, because {@link URI} refuses the
- * underscores that container names have.
+ * underscores that container names have. It also turns a user and password in the URL into a Basic authorization
+ * header, and lists the forms of the password that must be redacted.
  */
 public record Address(boolean tls, @Nullable String userInfo, String host, int port, String path) {
     private static final Pattern URL_PARTS =

@@ -22,7 +22,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds the state of a public {@code Endpoint}, and derives from it the paths and headers that requests use.
+ * Holds the state of a public {@code Endpoint}, and derives from it the paths and headers that requests use and an
+ * endpoint for each replica. It also gives the settings that a plan records for the server, and lists the secrets that
+ * must be redacted.
  *
  * @param route replaces the protocol's default route
  * @param isServedName whether {@code model} is only what the server calls its model, and so is never looked up on the

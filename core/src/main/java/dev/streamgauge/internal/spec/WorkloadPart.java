@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Holds one stream of a workload's requests or conversations, with its own dataset, count, rate and cap. A mix has
- * several parts, and any other workload has one.
+ * several parts, and any other workload has one. A part works out how many sessions to send and for how long, refuses a
+ * duration that does not fit its rate, stages or cap, and gives the settings that a plan records for it.
  *
  * @param name empty unless it is a part of a mix
  * @param settings the values of {@link WorkloadSettings}

@@ -17,7 +17,11 @@ import java.util.OptionalInt;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
-/** Holds the state of a public {@code Workload}, which is either the parts of a mix or one part with an empty name. */
+/**
+ * Holds the state of a public {@code Workload}, which is either the parts of a mix or one part with an empty name. It
+ * makes the workload's plan, and checks that the load can be divided among shards. It also says whether a run can be
+ * lengthened, and makes the longer workload.
+ */
 public record WorkloadSpec(List<WorkloadPart> parts) {
     public static WorkloadSpec of(WorkloadPart only) {
         return new WorkloadSpec(List.of(only));

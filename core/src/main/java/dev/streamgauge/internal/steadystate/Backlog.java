@@ -10,9 +10,10 @@ import java.util.function.ToDoubleFunction;
 import org.apache.commons.statistics.descriptive.Variance;
 
 /**
- * Says whether a server kept up with requests that were sent at a rate. A server that falls behind makes each request wait longer
- * than the one before, so the test is on the slope of that wait. {@link Overload} finds only gross cases, and this also finds the
- * runs that cannot tell.
+ * Tests whether a server kept up with requests that were sent at a rate, and names the outcomes. A server that falls
+ * behind makes each request wait longer or decode more slowly than the one before, so the test is on the slopes of
+ * those two times. {@link Overload} finds only gross cases, and this also finds the runs that are too short or too
+ * noisy to tell. It also estimates a request's lifetime, which is the time that it takes when it does not queue.
  */
 public enum Backlog {
     /** The server was shown to keep up. */

@@ -9,8 +9,9 @@ import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 
 /**
- * Divides a period of a run into blocks of whole seconds, whose means {@link Trend} tests. Neighbouring requests wait
- * in the same queue, so a test on single requests would find trends in noise.
+ * Divides a period of a run into blocks of whole seconds, and computes the series that {@link Trend} tests. For each
+ * block it gives the mean of the logarithms of a value such as a latency, or the logarithm of the output throughput.
+ * Neighbouring requests wait in the same queue, so a test on single requests would find trends in noise.
  */
 record TimeBlocks(Window window, int firstSecond, int secondsEach, int count) {
     private static final int MAX_BLOCKS = 48;

@@ -6,8 +6,8 @@ import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
 /**
- * Classifies a series of block means as flat, drifting or stepping, for {@link SteadyStateAnalysis}. The values are
- * logarithms, so that a difference is a ratio.
+ * Classifies a series of block means as flat, drifting or stepping, for {@link SteadyStateAnalysis}. It also finds how
+ * many of the first blocks are a cold start. The values are logarithms, so that a difference is a ratio.
  *
  * @param from the level at the start, or before a step
  * @param to the level at the end, or after a step

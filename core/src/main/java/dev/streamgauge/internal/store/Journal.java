@@ -42,7 +42,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Appends each window of a running test to a file, so that the measurements survive if the process is killed. The first
- * line describes the run, and each later line is one window in JSON.
+ * line describes the run, and each later line is one window in JSON. This class also reads a journal back as an
+ * incomplete run, which it audits, and deletes a journal once its result has been saved.
  */
 public record Journal(Path file) implements Observer, JitWarmable {
     public static final String KIND = "streamgauge-journal";

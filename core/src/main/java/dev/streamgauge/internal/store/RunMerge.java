@@ -21,7 +21,7 @@ import java.util.Map;
 
 /**
  * Merges the results of the shards of one load, which must count time from the same origin. It joins their samples and
- * recomputes every figure.
+ * recomputes every figure. It then audits the merged run, and keeps the findings that only a shard could know.
  */
 public final class RunMerge {
     private RunMerge() {}

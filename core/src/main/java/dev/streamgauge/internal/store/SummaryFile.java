@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads and writes the file of a {@link Summary} that has no samples. Result files use its JSON for scores and findings
- * too.
+ * too. It also tells which kind of Streamgauge file a path holds.
  */
 public final class SummaryFile {
     public static final String KIND = "streamgauge-summary";

@@ -31,8 +31,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a {@link Window} from a result file or a journal line, parsing one request at a time to save memory. It ignores
- * unknown fields, so that later versions can add some.
+ * Reads and checks a {@link Window} and the server's metric samples from a result file or a journal line, parsing one
+ * request at a time to save memory. It refuses a newer format version, but ignores unknown fields, so that later
+ * versions can add some.
  */
 record WindowReader(JsonFields fields, List<RequestRow> rows) {
     /** No run lasts a year, and the timeline has an entry for each second. */

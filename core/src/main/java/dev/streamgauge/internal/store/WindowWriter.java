@@ -19,7 +19,8 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a {@link Window} as fields of a JSON object, for both result files and journals.
+ * Writes a {@link Window}, with its requests and the server's metric samples, as fields of a JSON object, for both
+ * result files and journals.
  *
  * @param isForJournal whether the timeline may begin after second 0, and rows are written without their text and gaps
  */

@@ -10,8 +10,9 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds the recorded requests of one agent and its sub-agents, timed on one clock. {@link ReplayItems} turns a session
- * into the steps of a replay.
+ * Holds the recorded requests of one agent and its sub-agents, timed on one clock, and turns them into the steps of a
+ * replay for {@link ReplayItems}. For each request it works out which replies to wait for, how long to wait after them,
+ * and how many tokens a prefix cache could reuse.
  *
  * @param chains one for the agent, followed by one for each sub-agent. Within a chain, each request waits for the reply
  *     before it

@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a CSV trace: one of Azure's three, BurstGPT's, or any other whose columns the user names. It finds columns by
- * name, and accepts a file either as published or as a spreadsheet saved it.
+ * name, and accepts a file either as published or as a spreadsheet saved it. It detects the separator, the unit of time
+ * and the order of day and month, and refuses numbers and dates that could be read two ways.
  */
 final class CsvTrace {
     private static final int MAX_ROW_LENGTH = 1 << 20;

@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a JSON-lines trace in the format of Mooncake or Bailian. Neither format states its block size or its unit of
- * time, so this class detects both from the first rows.
+ * time, so this class detects both from the first rows, and warns where the settings contradict the file. It hands a
+ * trace whose rows are turns of sessions to {@link MooncakeSessions}.
  */
 final class JsonLinesTrace {
     private static final int MAX_ROWS_SCANNED = 1_000;

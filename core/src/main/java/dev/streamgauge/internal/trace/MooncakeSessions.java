@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads AIPerf's form of a Mooncake trace, in which the rows that share a {@code session_id} are the turns of a
  * conversation. A later turn's row gives only what it adds to the history, and says when it is due by a time or by a
- * {@code delay} after the reply before it.
+ * {@code delay} after the reply before it. This class rebuilds each turn's whole prompt as blocks, unless the hash ids
+ * show that the rows are whole prompts already.
  */
 final class MooncakeSessions implements AgentSession.Source {
 

@@ -14,7 +14,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a trace as the items of a replay: sorted by time, limited to the selected window and scaled to the replay's
- * speed. It reads the file on demand, and only one thread at a time may use it.
+ * speed. It skips and counts the rows that have no input or output or are too long for the context, and works out how
+ * many tokens of each request a prefix cache could reuse. It reads the file on demand, and only one thread at a time
+ * may use it.
  */
 public final class ReplayItems implements AutoCloseable {
 

@@ -10,9 +10,9 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Holds what one pass over a trace finds: its format, its time range, whether it is sorted, and its arrival counts. The
- * pass checks every row before anything is sent, and its result is cached for all runs of a sweep. A session counts by
- * its start, which is {@link AgentSession#NO_CLOCK} where sessions have no common clock.
+ * Scans a trace once, and holds what it finds: the format, the time range, whether the rows are sorted, and the arrival
+ * counts. The scan checks every row before anything is sent, and its result is cached for all runs of a sweep. A
+ * session counts by its start, which is {@link AgentSession#NO_CLOCK} where sessions have no common clock.
  */
 record TraceIndex(TraceFormat format, long firstNanos, long lastNanos, boolean isSorted, ArrivalCounts arrivals) {
     private static final Map<Object, SoftReference<TraceIndex>> CACHE = new ConcurrentHashMap<>();

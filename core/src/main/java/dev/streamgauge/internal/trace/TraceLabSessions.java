@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads TraceLab's agent traces. Each line is one round of a session, and says how much of its prompt was cached in
- * place of giving hash ids.
+ * place of giving hash ids. This class groups the rounds into sessions, times them from their events, and makes up
+ * prompt blocks that repeat the cached prefixes.
  */
 final class TraceLabSessions implements AgentSession.Source {
     private static final Set<String> INPUT_EVENTS = Set.of("user_message", "tool_result");

@@ -18,8 +18,9 @@ import java.time.Duration;
 import java.util.Optional;
 
 /**
- * Holds the settings of a public {@code Trace}, and opens the trace for a replay. A trace's prompts are written block
- * by block, and never become {@code Request} objects.
+ * Holds and checks the settings of a public {@code Trace}, and opens the trace for a replay. It also counts the trace's
+ * items, and computes the digest by which a plan identifies the trace. A trace's prompts are written block by block,
+ * and never become {@code Request} objects.
  */
 public record TraceSpec(Settings settings) implements DatasetSpec {
     public TraceSpec {
