@@ -4,7 +4,8 @@ import dev.streamgauge.internal.Text;
 import org.apache.commons.statistics.distribution.TDistribution;
 
 /**
- * The change from one figure to another, with the uncertainty of both. It is Welch's test on the logarithm of their ratio, or on
+ * Computes the change from one figure to another, with its 95% interval, the confidence that a loss exceeds an
+ * allowance, and how much more measuring would decide that. It is Welch's test on the logarithm of their ratio, or on
  * their difference if one of them is not above zero. Changes are shares of the first figure, which must not be zero.
  */
 public record Change(FigureWithError before, FigureWithError after) {

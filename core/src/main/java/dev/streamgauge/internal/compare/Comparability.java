@@ -31,7 +31,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the reasons why two points may not be comparable, such as different workloads, failed requests or other hardware. */
+/**
+ * Finds the reasons why two points may not be comparable, such as different workloads, failed requests or other
+ * hardware. It also refuses a comparison of two launches that differ only in settings with no effect.
+ */
 public final class Comparability {
     /** The metadata key that describes the evaluations whose scores a run holds. */
     public static final String EVALUATED = "evaluated";

@@ -8,7 +8,9 @@ import java.util.Arrays;
 import java.util.Optional;
 
 /**
- * A point's figure with the best standard error that its runs give. Objectives and gates are decided on it.
+ * Computes and holds a point's figure with the best standard error that its runs give. The error comes from the spread
+ * of forks or iterations, from the requests within one or two runs, or from an accuracy's questions. Objectives and
+ * gates are decided on it.
  *
  * @param runs how many forks or runs the figure is the mean of, or how many questions for an accuracy
  */

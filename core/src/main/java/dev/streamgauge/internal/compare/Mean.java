@@ -12,7 +12,11 @@ import java.util.stream.IntStream;
 import org.apache.commons.statistics.descriptive.Variance;
 import org.apache.commons.statistics.distribution.TDistribution;
 
-/** Holds the state of a public {@code Estimate}: the mean and variance of {@code count} samples, and whether those are forks, iterations or questions. */
+/**
+ * Computes the mean, variance and 95% interval behind a public {@code Estimate}, over {@code count} samples that are
+ * forks, iterations or questions. The interval is by Student's t. It also works out how many forks would tell two means
+ * apart.
+ */
 public record Mean(Metric metric, double mean, double variance, int count, Basis basis) {
     private static final int MAX_CACHED_COUNT = 1000;
     private static final Map<Integer, Double> CRITICAL_T = new ConcurrentHashMap<>();

@@ -21,7 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Builds a server's command from the engine, GPU platform and install location of a {@link LaunchSpec}. Dry runs and
- * real starts both use this class, which never starts the server itself.
+ * real starts both use this class, which never starts the server itself. It also checks that the port is valid and that
+ * the platform and devices suit the engine, builds the command that asks for the engine's version, and lists the GPUs
+ * that the server could see.
  */
 public final class CommandPlanner {
     private final LaunchSpec spec;

@@ -24,7 +24,11 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Runs an engine inside a container that uses the host's network. The {@code runtime} is docker or podman. */
+/**
+ * Rewrites a launch to run inside a container that uses the host's network, with the GPUs, mounts and variables that
+ * the engine needs. It also pulls the image if it is missing, and reads the image's id for the result. The
+ * {@code runtime} is docker or podman.
+ */
 public record ContainerLocation(String runtime, String image, List<String> runArguments) implements InstallLocation {
     private static final List<String> HUB_VARIABLES = List.of(
             "HF_TOKEN",

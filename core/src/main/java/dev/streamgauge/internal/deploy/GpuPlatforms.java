@@ -11,7 +11,8 @@ import java.util.stream.Stream;
 
 /**
  * Looks up the GPU platforms that the modules on the class path provide as services. Recipes and command-line flags
- * choose a platform by name through this class.
+ * choose a platform by name through this class. It also detects the machine's platform by which management tool is on
+ * the PATH.
  */
 public final class GpuPlatforms {
     /** The name by which a recipe or a flag chooses no platform. */

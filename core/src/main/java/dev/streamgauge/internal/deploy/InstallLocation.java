@@ -14,8 +14,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says where an engine is installed, and rewrites a launch to run there. The public class {@code Place} wraps an
- * install location.
+ * Says where an engine is installed, installs it there if need be, and rewrites a launch to run there. The public class
+ * {@code Place} wraps an install location.
  */
 public interface InstallLocation {
 

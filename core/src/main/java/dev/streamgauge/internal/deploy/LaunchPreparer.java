@@ -35,8 +35,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Does the work that precedes a launch: it checks the GPUs, installs the engine and detects the engine's version.
- * {@link #identify} describes the installation without starting a server.
+ * Does the work that precedes a launch: it checks the GPUs, creates the log, writes the launch's files, installs the
+ * engine and detects the engine's version. It then finishes the command for that version, and collects the secrets that
+ * messages must not show. {@link #identify} describes the installation without starting a server.
  */
 public final class LaunchPreparer {
     private static final Duration VERSION_TIMEOUT = Duration.ofMinutes(5);

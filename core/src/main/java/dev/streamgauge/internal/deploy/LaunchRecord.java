@@ -16,8 +16,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Holds a launch as a result's metadata records it. Comparisons use this record to detect two launches that differ only
- * in settings that have no effect.
+ * Writes a launch's command, variables and files as a result's metadata. For comparisons, it also detects two launches
+ * that differ only in settings that have no effect, and explains why.
  */
 public record LaunchRecord(Map<String, String> metadata) {
 

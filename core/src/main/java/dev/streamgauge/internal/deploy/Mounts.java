@@ -16,7 +16,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Finds the host paths that a launch refers to, so that {@link ContainerLocation} can mount them in the container. */
+/**
+ * Finds the host paths that a launch refers to, so that {@link ContainerLocation} can mount them in the container. It
+ * also makes relative paths in the launch's arguments absolute.
+ */
 final class Mounts {
     private static final Pattern TRACE_FOLDER =
             Pattern.compile("(?i)torch_profiler_dir[\"\\s:=,]+(/[^\",}\\]]*?)\\s*[\",}\\]]");

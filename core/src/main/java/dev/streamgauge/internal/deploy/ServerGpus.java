@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Tracks the GPUs that one server uses, and ignores the machine's other GPUs. It checks that they are free before the
- * start, samples them during a run, and waits for their memory to be released after the stop.
+ * start, samples them during a run, and waits for their memory to be released after the stop. It also pins a Docker
+ * container to the GPUs of a Slurm job, and describes the GPUs for a result's metadata.
  */
 public final class ServerGpus {
     private static final double BUSY_MEMORY_SHARE = 0.10;

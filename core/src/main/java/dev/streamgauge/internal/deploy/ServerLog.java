@@ -26,7 +26,8 @@ import java.util.stream.Collectors;
 
 /**
  * Follows a server's log file as it grows. It keeps the last lines and the likely causes of failure for error messages,
- * and the metadata and findings for results. This class is thread-safe.
+ * and the metadata and findings for results. It also notices when the engine logs its own death, and masks the file's
+ * secrets once the server has stopped. This class is thread-safe.
  */
 final class ServerLog {
     private static final int TAIL_LINES = 20;

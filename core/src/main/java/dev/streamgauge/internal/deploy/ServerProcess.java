@@ -18,7 +18,8 @@ import java.util.function.Consumer;
 
 /**
  * Supervises a server that {@link Startup} has started. It detects and explains the server's death, and it stops the
- * server when the {@code RunningServer} is closed.
+ * server when the {@code RunningServer} is closed. Stopping also releases the port, masks the secrets in the log, and
+ * waits for the GPUs' memory to be free.
  */
 public final class ServerProcess {
     private static final Duration WATCH_INTERVAL = Duration.ofMillis(250);

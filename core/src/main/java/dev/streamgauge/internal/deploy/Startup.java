@@ -29,7 +29,8 @@ import java.util.concurrent.CancellationException;
 
 /**
  * Starts one server for {@code EngineLauncher.start}. It reserves a port, runs the {@link LaunchPreparer}, starts the
- * command and waits until the server is ready.
+ * command and waits until the server is ready. It then returns the server's address, model, metadata and findings, or
+ * stops a server that did not become ready.
  */
 public final class Startup {
     private static final Duration POLL_INTERVAL = Duration.ofMillis(200);

@@ -27,8 +27,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs an engine in a Python environment that uv creates on first use. The environment is cached in a folder that is
- * named by a digest of this record's components.
+ * Installs an engine in a Python environment with uv on first use, and rewrites a launch to run there. The environment
+ * is cached in a folder that is named by a digest of this record's components, and is locked while it is installed. It
+ * also reports the installed packages and any pinned version.
  */
 public record UvLocation(List<String> requirements, List<String> venvArguments, List<String> installArguments)
         implements InstallLocation {

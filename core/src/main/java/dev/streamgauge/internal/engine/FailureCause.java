@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Lists the known reasons for a server to fail, each with advice for the user. If a log matches several causes, the
  * first in this order is reported. The patterns here match libraries that engines share, and an engine adds its own
- * patterns in its {@code EngineTraits}.
+ * patterns in its {@code EngineTraits}. It also tells from a failure's message whether memory ran out or the machine is
+ * at fault.
  */
 public enum FailureCause {
     UNKNOWN_FLAG(

@@ -25,8 +25,10 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds a server's command while it is being built. The engine writes the command, the GPU platform amends it, and the
- * install location wraps it. The finished result is a {@code Command}.
+ * Holds a server's command while it is being built, and implements the public {@link Launch}. The engine writes the
+ * command, the GPU platform amends it, and the install location wraps it. It also works out which variables the engine
+ * will see, and collects findings about settings that were dropped or have no effect. The finished result is a
+ * {@code Command}.
  */
 public final class LaunchBuilder implements Launch {
     private final EngineDriver driver;

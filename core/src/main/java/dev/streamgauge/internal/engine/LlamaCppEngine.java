@@ -7,8 +7,8 @@ import java.util.Map;
 import java.util.OptionalInt;
 
 /**
- * Launches llama.cpp's {@code llama-server}. The server takes a model file through one flag and a Hub repository
- * through another, so there is a driver for each.
+ * Writes the command of llama.cpp's {@code llama-server}, and works out the context length of each slot. The server
+ * takes a model file through one flag and a Hub repository through another, so there is a driver for each.
  */
 public record LlamaCppEngine(boolean fromHub) implements EngineDriver {
     public static final EngineDriver FROM_FILE = new LlamaCppEngine(false);

@@ -16,8 +16,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Launches SGLang's server as {@code python3 -m sglang.launch_server}, which old and new releases both accept. It also
- * translates the flags that SGLang 1.0 replaced.
+ * Writes the command of SGLang's server as {@code python3 -m sglang.launch_server}, which old and new releases both
+ * accept, and translates the flags that SGLang 1.0 replaced. It also works out the GPU count and the longest request,
+ * sets the variables for AITER and the torch profiler, and warns of problems that the settings or the log show.
  */
 public final class SglangEngine implements EngineDriver {
     private static final String AITER = "SGLANG_USE_AITER";

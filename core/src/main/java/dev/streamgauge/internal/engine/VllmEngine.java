@@ -17,8 +17,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Launches {@code vllm serve}, and reads its log for failures and metadata. The spellings of its settings in each
- * release are in {@link VllmChanges}.
+ * Writes the command of {@code vllm serve}, works out its GPU count and context length, and enables its torch profiler.
+ * It has the settings translated for the release and the AITER switches checked, and reads the log for failures and
+ * metadata. The spellings of its settings in each release are in {@link VllmChanges}.
  */
 public class VllmEngine implements EngineDriver {
     static final EngineTraits TRAITS = EngineTraits.of("vLLM", "vllm", "serve")

@@ -19,7 +19,11 @@ import java.util.TreeSet;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/** The folder in which one profiler leaves its files for one point. {@code profile.json} is written last and holds the findings. */
+/**
+ * Prepares, finishes and loads the folder in which one profiler leaves its files for one point, and implements
+ * {@link Profile}. A profiler that wrote no file is reported as failed. {@code profile.json} is written last and holds
+ * the findings.
+ */
 public record ProfileFolder(Path folder, List<Path> files, List<Finding> findings) implements Profile {
     private static final String RECORD = "profile.json";
 

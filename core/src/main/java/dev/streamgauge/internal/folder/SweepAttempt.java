@@ -7,8 +7,9 @@ import java.nio.file.Path;
 import java.util.UUID;
 
 /**
- * Tells the runs of the sweep that a folder is in the middle of from those of sweeps that finished there. Each sweep has a random id,
- * which lasts through its resumptions, and each point's folder holds the id of the sweep that measured it.
+ * Decides whether a sweep resumes an unfinished one in its folder, and which points' runs it may reuse. Each sweep has
+ * a random id, which lasts through its resumptions, and each point's folder holds the id of the sweep that measured it.
+ * This class writes those ids, and the file that marks a sweep as unfinished.
  */
 public final class SweepAttempt {
     private static final String ID_OF_A_POINT = ".sweep-id";

@@ -28,8 +28,9 @@ import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads and writes {@code sweep.json}, which lists a sweep's points and their folders. It also locks a sweep's folder, and checks that a
- * point's runs all come from the same environment.
+ * Reads and writes {@code sweep.json}, which lists a sweep's points and their folders. It also locks a sweep's folder,
+ * and checks that a point's runs all come from the same environment. It can list the points of a folder whose index is
+ * damaged, and sets aside a sweep of an older format.
  */
 public final class SweepIndex {
     public static final String NAME = "sweep.json";

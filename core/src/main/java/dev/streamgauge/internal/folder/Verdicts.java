@@ -18,7 +18,8 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /**
- * Holds the results of checking a sweep against its gates and objectives, and stores them in {@code verdict.json}.
+ * Holds the results of checking a sweep against its gates and objectives, and says whether the whole passed, failed or
+ * is undecided. It prints them with failures first, and saves and loads them as {@code verdict.json}.
  *
  * @param answer what a search or a tuner found; empty for any other sweep
  * @param objectives the worst that each metric was allowed to be

@@ -28,7 +28,9 @@ import java.util.OptionalDouble;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Loads and records the baseline of a gate, which is a recorded file or an earlier sweep's folder.
+/**
+ * Loads, checks and records the baseline of a gate, which is a recorded file or an earlier sweep's folder. It refuses
+ * to record a point that would make later verdicts wrong, and advises the user on what to do when a gate does not pass.
  *
  * @param records whether the results are to become the baseline, in place of being judged
  * @param recordSwitch how the caller asks for that, such as "--record"

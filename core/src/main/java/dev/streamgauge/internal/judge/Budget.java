@@ -15,7 +15,8 @@ import java.time.Duration;
 import java.util.Collection;
 
 /**
- * Limits how much one point, or one search, is measured while its verdict is undecided.
+ * Limits how much one point, or one search, is measured while its verdict is undecided. It works out how many more
+ * requests are affordable, shortens a workload of open size to fit, and words the line that announces the limits.
  *
  * @param forks the most forks, or the most repeats of a point's runs on a server that is not started afresh
  * @param time the most time in measured runs, which leaves out server starts and warm-ups

@@ -15,7 +15,8 @@ import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says what a sweep's points will be judged by, so that it can measure each until that is decided. Their own objectives always count.
+ * Decides what more measuring a sweep's point needs, by judging it against its own objectives and any gate. It also
+ * decides whether a single undecided load gets another run, and how long that is.
  *
  * @param gate null if there is none
  * @param baseline null if there is no gate, or if the sweep is to become its baseline

@@ -33,7 +33,9 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * Holds the settings of the public {@code Gate}, and is the one judge of comparisons with a baseline.
+ * Holds the settings of the public {@code Gate}, and is the one judge of comparisons with a baseline. It matches points
+ * by name, chooses the metrics to gate, and decides for each whether the loss is within its allowance. It also says
+ * whether a point that is being recorded needs more forks to serve as a baseline.
  *
  * @param judging the values of {@link ClientSettings#OBJECTIVES} that the gate adds to each point's own, such as a budget
  */

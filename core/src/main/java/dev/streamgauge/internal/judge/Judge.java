@@ -26,8 +26,11 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * The one judge of objectives. Commands, recipes, JUnit tests, searches, the tuner, rankings and capacity all ask it
- * whether a point passes. {@link GateSpec} is the judge of comparisons.
+ * Judges points against their objectives, and is the only class that does. It checks each limit, finds faults such as
+ * failed requests or incomplete runs, and decides whether a load can be sustained without a growing queue. Commands,
+ * recipes, JUnit tests, searches, the tuner, rankings and capacity all ask it whether a point passes. {@link GateSpec}
+ * is the judge of comparisons.
+ *
  * @param others the points that are judged together. An accuracy is looked for among them, since only one point of each server has it.
  */
 public record Judge(Objectives objectives, List<Point> others) {

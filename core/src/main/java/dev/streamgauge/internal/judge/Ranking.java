@@ -19,7 +19,10 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Ranks points that do the same work, and names one as the best only if the intervals set it apart from the rest. */
+/**
+ * Ranks the points that do the same work and pass their objectives, and names one as the best only if the intervals set
+ * it apart from the rest. It also picks the metric to rank by if none is given, and words the answer.
+ */
 public final class Ranking {
     /** Single runs say nothing of the noise between servers, so a gap of less than this share between them may be that noise. */
     private static final double MIN_GAP_OF_SINGLE_RUNS = 0.05;

@@ -18,9 +18,10 @@ import java.util.stream.IntStream;
 import org.apache.commons.statistics.distribution.BetaDistribution;
 
 /**
- * The evidence for a percentile objective: how many of the offered requests were over the limit, pooled over a point's runs. A p99
- * is within its limit if at most 1% are. The interval of that share is Clopper and Pearson's, on counts that are divided by the
- * design effect, since slow requests come in clusters.
+ * Tests a percentile objective by counting the offered requests that were over the limit, pooled over a point's runs,
+ * and says how many more would settle an undecided one. A p99 is within its limit if at most 1% are over it. The
+ * interval of that share is Clopper and Pearson's, on counts that are divided by the design effect, since slow requests
+ * come in clusters.
  */
 record ShareOverLimit(double percent, long samples, long over, double designEffect) {
     /**

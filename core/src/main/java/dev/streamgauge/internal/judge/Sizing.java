@@ -28,7 +28,10 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
-/** Holds the settings of the public {@code Capacity}, and works out how many replicas of each measured point a demand needs.
+/**
+ * Holds the settings of the public {@code Capacity}, and works out how many replicas of each measured point a demand
+ * needs. It leaves out points that miss their objectives or are unlike the demand, says why, and prices the rest and
+ * sorts them by cost.
  *
  * @param demand requests a second, or users; 0 until it is stated
  * @param demandLengths the mean lengths of the demand's requests, if they are known

@@ -20,8 +20,9 @@ import org.apache.commons.rng.sampling.distribution.ContinuousSampler;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Computes when each request of a run is due, and implements the public {@code Rate}. {@code start} and {@code end} are in requests per
- * second.
+ * Computes when each request of a run is due, and implements the public {@code Rate}. It also reads and writes a
+ * workload's rate settings, and refuses those that contradict each other. {@code start} and {@code end} are in requests
+ * per second.
  */
 public record Arrivals(Shape shape, double start, double end, double burstiness, List<Stage> stages) {
     public static final Arrivals UNLIMITED =

@@ -13,7 +13,10 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Holds the limits of the public {@code Goodput}, keyed by the latency's name: {@code ttft}, {@code tpot} or {@code e2el}. */
+/**
+ * Holds the limits of the public {@code Goodput}, keyed by the latency's name: {@code ttft}, {@code tpot} or
+ * {@code e2el}. It also parses and writes the value of the {@code goodput} setting.
+ */
 public record GoodputLimits(Map<String, Duration> byLatency) {
     /** Takes vLLM's {@code ttft:500 tpot:50}, and a recipe's map. */
     static final ValueType<Map<String, Duration>> TYPE =

@@ -21,7 +21,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Describes a plan for people. Nothing reads these words back, so they can change freely. */
+/**
+ * Describes a plan for people, and makes the entries that a result's metadata has for it, by which reports can be
+ * grouped. No plan is read back from these words, so they can change freely.
+ */
 public final class PlanText {
     private PlanText() {}
 

@@ -32,8 +32,9 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
 /**
- * Describes a run by its server, workload and client settings. The Java API, flags, recipes and importers all make a plan, results store
- * it, and point ids and seeds are derived from its canonical form.
+ * Describes a run by its server, workload and client settings. The Java API, flags, recipes and importers all make a
+ * plan, and results store it. This record writes and reads that stored form, redacts its secrets, and derives point ids
+ * and seeds from its canonical form.
  *
  * @param server the settings of an endpoint, of a launch or of the simulator; none if that is not known
  * @param workloads the settings of each part of a mix by name, or else of the one workload, under the empty name

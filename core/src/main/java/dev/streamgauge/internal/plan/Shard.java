@@ -3,7 +3,10 @@ package dev.streamgauge.internal.plan;
 import dev.streamgauge.internal.Checks;
 import java.util.PrimitiveIterator;
 
-/** Identifies one client's share of a load that several clients send together. The index counts from 0. */
+/**
+ * Identifies one client's share of a load that several clients send together, and picks the items that fall to it when
+ * the shards take them in turn. The index counts from 0.
+ */
 public record Shard(int index, int count) {
     public static final Shard WHOLE = new Shard(0, 1);
     private static final int MAX_SHARDS = 10_000;

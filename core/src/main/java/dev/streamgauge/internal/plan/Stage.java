@@ -8,7 +8,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * One stage of a staged workload, in which the rate is constant or ramps from {@code start} to {@code end} requests per second.
+ * One stage of a staged workload, in which the rate is constant or ramps from {@code start} to {@code end} requests per
+ * second. It also parses and writes lists of stages, and computes how many requests a stage has and when each is due.
  *
  * @param isExponential whether it changes by the same factor each second, and not by the same amount
  */

@@ -21,9 +21,10 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Starts a process and tracks all of its descendants, so that a server can be stopped with all its workers. Descendants
- * are found by session, by parent and by an inherited variable, because each method alone misses some: MPI leaves the
- * session, daemons lose their parent, and vLLM overwrites its variables.
+ * Starts a process, tracks all of its descendants, and stops them and any container, first with TERM and then with
+ * KILL. It also starts a {@link Watchdog}, which stops them if this JVM dies. Descendants are found by session, by
+ * parent and by an inherited variable, because each method alone misses some: MPI leaves the session, daemons lose
+ * their parent, and vLLM overwrites its variables.
  */
 public final class ProcessTree {
     /** Every process of a launch inherits this variable, whose value is unique to the launch. */

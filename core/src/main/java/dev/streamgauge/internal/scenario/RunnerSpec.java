@@ -13,7 +13,9 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /**
- * Holds the settings of the public {@code Runner}, from which a sweep, a search or a tuning is run.
+ * Holds the settings of the public {@code Runner}, from which a sweep, a search or a tuning is run. It also decides
+ * which points the runner's name filters keep.
+ *
  * @param counts the counts that the user stated
  * @param defaultCounts the counts that a point starts with where none is stated
  * @param judging the objectives and the budget that are added to each scenario's own

@@ -25,7 +25,9 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds the settings of the public {@code Scenario}: a server, a workload and the steps around each measurement.
+ * Holds the settings of the public {@code Scenario}: a server, a workload and the steps around each measurement. It
+ * also applies them to each load test, derives the plan of the scenario's runs, and can put the simulator in its
+ * server's place.
  *
  * @param existing the endpoint of a server that is already running; null if Streamgauge starts the server
  * @param name empty until it is named

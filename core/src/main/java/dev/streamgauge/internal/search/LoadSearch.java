@@ -25,7 +25,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Runs searches as loops over one {@link Experiment}, which starts their servers, keeps their runs and resumes them. */
+/**
+ * Runs searches as loops over one {@link Experiment}, which starts their servers, keeps their runs and resumes them. It
+ * measures each load that a {@link Bracket} chooses, ends a search early if its server is lost, and collects the
+ * answers and verdicts.
+ */
 public final class LoadSearch {
     private final RunnerSpec runner;
     private final Experiment experiment;

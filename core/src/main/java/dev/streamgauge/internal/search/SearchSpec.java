@@ -13,7 +13,9 @@ import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.function.DoubleFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Holds the settings of the public {@code Search}.
+/**
+ * Holds and checks the settings of the public {@code Search}. It also builds the scenario that probes each load, with
+ * the search's objectives and budget.
  *
  * @param workloads gives the workload at each load; null if that is the scenario's own workload with its load changed
  * @param budget the values of {@link ClientSettings#BUDGET} that replace the scenario's own

@@ -19,7 +19,11 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** An immutable map from settings to the values that they were given, in the order given. Each section of a plan is one of these. */
+/**
+ * An immutable map from settings to the values that they were given, in the order given. Each section of a plan is one
+ * of these. It also checks each value as it is added, converts to and from JSON, writes flags, redacts secrets, and
+ * gives the canonical form that ids and seeds are made from.
+ */
 public final class Settings {
     public static final Settings NONE = new Settings(Map.of());
 

@@ -21,9 +21,11 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * The one way to measure many points. A grid, a gate, a search and the tuner are all plain loops that call {@link
- * #measure}. A run that the folder already holds is taken from there, so an interrupted loop resumes by asking for the same
- * points again. Consecutive calls share a server if their points can. After an interrupt, nothing more is measured.
+ * Measures the points of a grid, a gate, a search or a tuning, and keeps their folder locked until it is closed. It
+ * runs the grid loop itself, gives undecided points more runs within their budget, and then takes their profiles; a
+ * search and the tuner call {@link #measure} from loops of their own. A run that the folder already holds is taken from
+ * there, so an interrupted loop resumes by asking for the same points again. Consecutive points share a server if they
+ * can, and after an interrupt nothing more is measured.
  */
 public final class Experiment implements AutoCloseable {
     private final RunStore store;

@@ -18,8 +18,9 @@ import org.apache.commons.io.function.IORunnable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs one iteration at a time for an {@link Experiment}. It starts and stops servers, warms each point up, saves each run
- * as it ends, and keeps a failure to the points that it concerns.
+ * Runs one iteration at a time for an {@link Experiment}. It starts and stops servers, sets each point up, warms it up
+ * and tears it down, saves each run as it ends, and then runs any evaluations. It keeps a failure to the points that it
+ * concerns.
  */
 final class IterationRunner {
     private final RunStore store;

@@ -20,7 +20,9 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Measures a program for a point of a sweep, by running it to its end once for each fork.
+/**
+ * Measures a program for a point of a sweep, by running it to its end once for each fork. It also runs the program for
+ * a warm-up or under a profiler, and identifies the installation and files that stored runs must match.
  *
  * @param home the point's folder
  * @param needsWarmup asked before each run

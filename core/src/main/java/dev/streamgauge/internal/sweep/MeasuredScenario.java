@@ -39,7 +39,10 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Measures a scenario for a point of a sweep, by sending its workload to the server of each fork.
+/**
+ * Measures a scenario for a point of a sweep, by sending its workload to the server of each fork. It also runs the
+ * scenario's set-up, tear-down and evaluations, decides whether a stored run can be reused, and starts a server of its
+ * own for a profiled run.
  *
  * @param plan the plan of each of its runs
  * @param repetition how many earlier points send the same workload to the same server, and so would send the same prompts

@@ -11,7 +11,11 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
-/** Runs each point of a sweep once more under each profiler, after everything has been measured. A failure here becomes a finding, and costs no point. */
+/**
+ * Runs each point of a sweep once more under each profiler, after everything has been measured. A failure here becomes
+ * a finding, and costs no point. It checks beforehand that each profiler can work, and reuses a profile that has
+ * already succeeded.
+ */
 final class Profiles {
     private Profiles() {}
 

@@ -35,7 +35,11 @@ import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
-/** Saves and restores the runs of an {@link Experiment}. An index lists the points, and each point has a folder of result files. */
+/**
+ * Saves and restores the runs of an {@link Experiment}. An index lists the points, and each point has a folder of
+ * result files. It locks the sweep's folder, sets aside runs that may not be reused, and refuses to mix runs from
+ * different environments. It also loads a folder as {@link Results}, even if its index is damaged.
+ */
 public final class RunStore implements AutoCloseable {
 
     private final @Nullable Path folder;

@@ -20,7 +20,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** Finds a runner's scenarios, checks them, and makes a point of each with an id that follows from its plan. */
+/**
+ * Finds a runner's scenarios, checks them, and makes a point of each with an id that follows from its plan. It also
+ * gives each scenario the runner's budget and output, settles its numbers of forks and iterations, and decides which
+ * points share a server.
+ */
 public final class ScenarioPoints {
     private final RunnerSpec runner;
     private final VersionCache versions = new VersionCache();

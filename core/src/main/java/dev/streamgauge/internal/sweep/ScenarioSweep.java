@@ -22,7 +22,11 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Carries out one call of a runner. It measures the grid of its points, and then measures the undecided ones more. */
+/**
+ * Carries out one call of a runner. It has an {@link Experiment} measure and profile the points, prints their table,
+ * and judges them by their objectives. With a gate it also checks them against the baseline or records a new one, and
+ * saves the verdict. For a dry run it only describes the sweep.
+ */
 public final class ScenarioSweep {
     private final RunnerSpec spec;
     private final List<Declared> declared;

@@ -26,7 +26,11 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Tracks one point while an {@link Experiment} runs: how many runs it needs, and the runs that it has so far. */
+/**
+ * Tracks one point while an {@link Experiment} runs: how many runs it needs, and the runs that it has so far. It also
+ * decides whether an undecided point can get more forks or iterations within the user's counts and its budget, and
+ * assembles its runs into a {@link Point}.
+ */
 public final class SweepPoint {
     /** Names its folder. */
     final String id;

@@ -12,8 +12,9 @@ import java.util.stream.IntStream;
 import org.apache.commons.statistics.distribution.NormalDistribution;
 
 /**
- * Chooses the candidate that {@link Tuning} measures next, by Bayesian optimization with constraints. The same results always lead to the
- * same choices, so a tuning can resume by replaying its stored runs.
+ * Chooses the candidate that {@link Tuning} measures next, by Bayesian optimization with constraints. It also rules out
+ * candidates that would run out of memory, and smooths the scores by which finalists are ranked. The same results
+ * always lead to the same choices, so a tuning can resume by replaying its stored runs.
  */
 final class BayesianOptimizer {
     private static final double TYPICAL_NOISE = 0.02;

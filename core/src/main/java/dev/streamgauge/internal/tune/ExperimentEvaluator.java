@@ -29,7 +29,11 @@ import java.util.Optional;
 import java.util.Set;
 import org.apache.commons.io.function.Uncheck;
 
-/** Measures a runner's points for the tuner through an {@link Experiment}, and keeps count of the budget. */
+/**
+ * Runs a tuning from start to end: it makes candidates of a runner's points, runs {@link Tuning} over them, and builds
+ * the outcome with its verdict and launch script. It measures each candidate through an {@link Experiment}, and saves
+ * the used budget and the failures so that the tuning can resume. It stops the tuning if no server can start.
+ */
 public final class ExperimentEvaluator implements Evaluator {
     /** If this many starts fail with the same message before anything has run, the cause is not in the candidates' parameters. */
     private static final int MAX_IDENTICAL_FAILURES = 3;

@@ -10,8 +10,10 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
- * Gives each of a tuner's candidates coordinates, with one axis for each parameter that varies, so that {@link GaussianProcess} can measure
- * distances. A parameter whose values are all numbers is ordered, and any other is categorical.
+ * Gives each of a tuner's candidates coordinates, with one axis for each parameter that varies, so that
+ * {@link GaussianProcess} can measure distances. A parameter whose values are all numbers is ordered, and any other is
+ * categorical. It also guesses from the parameters' names and values whether one candidate needs more memory than
+ * another.
  */
 final class ParameterSpace {
     /** Matches the names of parameters for which a higher value can need less memory. */

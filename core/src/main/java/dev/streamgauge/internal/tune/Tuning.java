@@ -35,8 +35,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs the algorithm of the public {@code Tuner}. It explores an {@link Evaluator}'s candidates within a budget, and then measures the
- * winner again beside the baseline, which has the starting settings.
+ * Runs the algorithm of the public {@code Tuner}. It explores an {@link Evaluator}'s candidates within a budget, and
+ * then measures the winner again beside the baseline, which has the starting settings. A finalist that is not shown to
+ * meet the objectives gives way to the next. It then decides which settings to use, and words the answer.
  */
 public final class Tuning {
     /** A server with up to this many loads is measured at all of them. With more, an optimizer chooses which to measure. */

@@ -13,7 +13,8 @@ import java.util.stream.Collectors;
 
 /**
  * Implements the platform behind {@code Cuda}. It selects NVIDIA GPUs through {@code CUDA_VISIBLE_DEVICES}, and gives
- * containers access to them.
+ * containers access to them. It also reports ROCm variables as having no effect, and supplies the reader that samples
+ * the GPUs.
  */
 public record CudaPlatform(Devices devices) implements GpuPlatform {
     static final String NAME = "cuda";

@@ -16,7 +16,8 @@ import java.util.stream.IntStream;
 
 /**
  * Samples NVIDIA GPUs by running nvidia-smi and reading its CSV by column name. The tool lists every GPU whatever the
- * device mask, so this class applies the mask itself.
+ * device mask, so this class applies the mask itself. It also reads the driver's version, names the processes that hold
+ * a GPU, and refuses to report on a card that is split into MIG slices.
  */
 final class NvidiaSmi implements GpuReader {
     static final String MASK = "CUDA_VISIBLE_DEVICES";

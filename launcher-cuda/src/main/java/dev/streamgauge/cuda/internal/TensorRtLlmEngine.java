@@ -11,8 +11,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Launches {@code trtllm-serve} on behalf of {@code TensorRtLlm}. The server takes most of its settings from a YAML
- * options file, which this class writes.
+ * Writes the command of {@code trtllm-serve} on behalf of {@code TensorRtLlm}, and the YAML options file from which the
+ * server takes most of its settings. It also removes the variables of a Slurm or MPI job, and works out the GPU count,
+ * the context length and the longest prompt.
  */
 public record TensorRtLlmEngine() implements Engine {
     /** The default of {@code max_num_tokens}. */

@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds and samples a server's AMD GPUs with amd-smi, or with rocm-smi if amd-smi fails. Neither tool numbers GPUs as
- * HIP does or obeys the device masks, so this class sorts and filters the GPUs itself.
+ * HIP does or obeys the device masks, so this class sorts and filters the GPUs itself. It also adds up their power,
+ * counting each physical package once.
  */
 final class RocmGpus implements GpuReader {
     static final String ROCR = "ROCR_VISIBLE_DEVICES";

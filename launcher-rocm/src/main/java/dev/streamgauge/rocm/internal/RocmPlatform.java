@@ -12,8 +12,9 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Implements the platform behind {@code Rocm}. It selects AMD GPUs through ROCm's device masks, and gives containers
- * access to them.
+ * Implements the platform behind {@code Rocm}. It selects AMD GPUs through ROCm's device masks, within any that a
+ * scheduler has allocated, and gives containers access to them. It also applies the AITER switches and other variables
+ * to a launch, and supplies the reader that samples the GPUs.
  *
  * @param aiter the switches of AITER's kernels; empty if those are left to the engine
  */
