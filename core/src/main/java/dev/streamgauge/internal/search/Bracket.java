@@ -23,8 +23,9 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Holds the probes of a search so far, and chooses what it measures next. Short probes bracket the answer by doubling and halving.
- * Only the highest load that looks good is then measured until it is shown to pass. If it is not, the search steps down.
+ * Judges each probe of a search, chooses what it measures next within its budget, and words its answer and verdict.
+ * Short probes bracket the answer by doubling and halving. Only the highest load that looks good is then measured until
+ * it is shown to pass. If it is not, the search steps down.
  */
 public record Bracket(SearchSpec spec, Budget budget, List<MeasuredProbe> measured, boolean isComplete)
         implements Search.Outcome {
@@ -166,7 +167,7 @@ public record Bracket(SearchSpec spec, Budget budget, List<MeasuredProbe> measur
     private long requestsToSteer() {
         return Math.max(
                 MIN_REQUESTS_TO_STEER,
-                2 * SampleSizes.minimumFor(spec.objectives().limits().keySet()));
+                3 * SampleSizes.minimumFor(spec.objectives().limits().keySet()) / 2);
     }
 
     private double requestsLeft(MeasuredProbe alike) {
