@@ -112,7 +112,8 @@ class ExamplesTest {
     @Test
     void theSearchEndsBelowAFailingLoad() throws Throwable {
         assertThat(outputOf(() -> Example10Search.main(null)))
-                .contains("it missed ttft.p90 at most 250", "Highest passing load");
+                .contains("ttft.p90 at most 250")
+                .doesNotContain("none failed");
     }
 
     @Test

@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Rewrites one launch's settings for the vLLM release that will run, whether that release is older or newer than the
- * settings. It follows {@link VllmChanges}, and reports each change as a finding.
+ * settings. It follows {@link VllmChanges}, mends or warns of compilation and attention settings that vLLM would
+ * ignore, and reports each change as a finding.
  */
 final class VllmTranslation {
     private static final String BACKEND_FLAG = "--attention-backend";

@@ -21,7 +21,7 @@ import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.Type;
 
-/** Reads a Parquet file's rows as plain JSON values for {@link HubFormat}, one row group at a time. */
+/** Reads a Parquet file's rows for {@link HubFormat}, one row group at a time. Groups become maps, raw binary becomes bytes, and every other single value becomes text. */
 final class ParquetRows {
     private ParquetRows() {}
 

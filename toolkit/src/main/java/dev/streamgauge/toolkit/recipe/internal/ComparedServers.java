@@ -12,8 +12,8 @@ import java.util.Set;
 import java.util.function.Function;
 
 /**
- * Describes the server configurations that a recipe compares, which are called its sides. It refuses a comparison whose
- * sides would run the same server, before any server starts.
+ * Describes the server configurations that a recipe compares, which are called its sides. Before any server starts,
+ * it refuses a comparison in which a compared key never changes the server.
  */
 record ComparedServers(List<String> keys, List<PlannedPoint> points) {
     /** Returns a text such as "tp=2 against tp=4", or empty if nothing is compared. */
