@@ -170,8 +170,10 @@ final class BenchServeCommand implements Subcommand {
     /** Measures the load. If it is extensible, ever longer runs follow until all of them together decide its objectives. */
     private ExitStatus runUntilDecided(LoadSpec given, boolean isExtensible, LoadOptions options, Terminal terminal) {
         Budget budget = Budget.of(given.settings());
-        LoadSpec test = isExtensible ? given.withWorkload(budget.fitted(given.workload())) : given;
+        LoadSpec test = given;
         if (isExtensible) {
+            // As an iteration it is judged together with any later runs, and so is not refused for being short.
+            test = given.withWorkload(budget.fitted(given.workload())).with(ITERATION, given.get(ITERATION));
             terminal.tell(budget.announcement("the load", Text.count(budget.forks(), "run")));
         }
         List<RunResult> runs = new ArrayList<>();
