@@ -45,10 +45,10 @@ class RealEngineBenchmarkTest {
     }
 
     @Test
-    void anAnnotatedBenchmarkRunsOnLlamaCppAndResumesWithoutStartingIt(@TempDir Path folder) {
+    void anAnnotatedBenchmarkRunsOnLlamaCppAndIsReusedWithoutStartingIt(@TempDir Path folder) {
         Results results = Runner.of(Smol.class).out(folder).run();
         List<String> second = new ArrayList<>();
-        Runner.of(Smol.class).out(folder).onProgress(second::add).run();
+        Runner.of(Smol.class).out(folder).reuse().onProgress(second::add).run();
 
         assertThat(results.points()).hasSize(2).allSatisfy(point -> {
             assertThat(point.estimate(Metric.OUTPUT_THROUGHPUT).orElseThrow().count())
