@@ -65,7 +65,7 @@ class VllmTest {
                 .requests(16)
                 .maxConcurrency(8)
                 .ignoreEos();
-        LoadTest test = vllm.loadTest(load);
+        LoadTest test = vllm.loadTest(load.seed(1));
         RunResult result = RealEngines.checked(test.run());
 
         assertThat(result.metadata())

@@ -67,10 +67,11 @@ class RealLmEvalTest {
             Summary accuracy = check.run(server);
             System.out.println(accuracy);
 
-            RunResultAssert.assertThat(accuracy)
-                    .hasAtLeast(exact, 0.5)
-                    .hasAtMost(exact, 0.75)
-                    .hasNoWarnings();
+            assertThat(accuracy.scores().get(exact).orElseThrow()).isBetween(0.5, 0.75);
+            RunResultAssert.assertThat(accuracy).hasNoWarnings();
+            // Four questions are too few to show that the score is at least a half.
+            assertThatThrownBy(() -> RunResultAssert.assertThat(accuracy).hasAtLeast(exact, 0.5))
+                    .hasMessageContaining("undecided");
             assertThat(accuracy.standardError(exact).orElseThrow()).isBetween(0.25, 0.29);
             assertThat(check.chatTemplate().limit(2).run(server).metadata())
                     .containsEntry("workload.questions.cities", "2");
