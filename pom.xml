@@ -178,6 +178,7 @@
           <configuration>
             <!-- Most tests wait on servers and child processes, so it takes four JVMs to keep two cores busy. -->
             <forkCount>4</forkCount>
+            <useModulePath>false</useModulePath>
             <!-- Test JVMs are short-lived, and the optimising compiler would cost them more than it saves. -->
             <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC</argLine>
             <environmentVariables>
@@ -201,18 +202,6 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
-          <executions>
-            <execution>
-              <id>default-jar</id>
-              <configuration>
-                <archive>
-                  <manifestEntries>
-                    <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
-                  </manifestEntries>
-                </archive>
-              </configuration>
-            </execution>
-          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
@@ -250,6 +239,11 @@
           <version>3.11.0</version>
           <configuration>
             <java>
+              <includes>
+                <include>src/**/*.java</include>
+                <include>spring-service/src/**/*.java</include>
+                <include>.ci/consumers/**/*.java</include>
+              </includes>
               <palantirJavaFormat>
                 <version>2.103.0</version>
               </palantirJavaFormat>
@@ -262,6 +256,56 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- A library's module descriptor is compiled apart from its classes, because Parquet's jars cannot be on a module path. -->
+      <id>module-descriptor</id>
+      <activation>
+        <file>
+          <exists>${basedir}/src/main/module/module-info.java</exists>
+        </file>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>module-descriptor</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>compile</goal>
+                </goals>
+                <configuration>
+                  <compileSourceRoots>${project.basedir}/src/main/module</compileSourceRoots>
+                  <multiReleaseOutput>true</multiReleaseOutput>
+                  <!-- The plug-in empties this folder, so it must not be the one that holds the generated builders. -->
+                  <generatedSourcesDirectory>${project.build.directory}/generated-sources/module</generatedSourcesDirectory>
+                  <proc>none</proc>
+                  <compilerArgs combine.self="override">
+                    <arg>-Xlint:-module</arg>
+                  </compilerArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-jar-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-jar</id>
+                <configuration>
+                  <archive>
+                    <manifestEntries>
+                      <Multi-Release>true</Multi-Release>
+                    </manifestEntries>
+                  </archive>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <!-- The checkers hook into javac's internals, so they run only on the JDKs that they support. -->
       <id>checks</id>

@@ -13,7 +13,6 @@
   <description>JMH benchmarks of the hot path, and the side-by-side rig.</description>
 
   <properties>
-    <module.name>dev.streamgauge.benchmarks</module.name>
     <maven.javadoc.skip>true</maven.javadoc.skip>
     <maven.source.skip>true</maven.source.skip>
     <jmh.version>1.37</jmh.version>

@@ -14,7 +14,6 @@
   <description>The streamgauge command.</description>
 
   <properties>
-    <module.name>dev.streamgauge.cli</module.name>
     <maven.javadoc.skip>true</maven.javadoc.skip>
     <maven.source.skip>true</maven.source.skip>
     <!-- It has no API. It is handed out as target/streamgauge.tar.gz. -->

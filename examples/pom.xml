@@ -13,7 +13,6 @@
   <description>Numbered programs, one lesson each, that the build runs.</description>
 
   <properties>
-    <module.name>dev.streamgauge.examples</module.name>
     <maven.javadoc.skip>true</maven.javadoc.skip>
     <maven.source.skip>true</maven.source.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
@@ -35,6 +34,13 @@
     <dependency>
       <groupId>dev.streamgauge</groupId>
       <artifactId>streamgauge-toolkit</artifactId>
+    </dependency>
+    <dependency>
+      <!-- The manual's Testcontainers launcher is compiled, and never run. -->
+      <groupId>org.testcontainers</groupId>
+      <artifactId>testcontainers</artifactId>
+      <version>2.0.5</version>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 

@@ -13,10 +13,6 @@
   <name>Streamgauge for CUDA</name>
   <description>NVIDIA GPUs: devices, nvidia-smi and TensorRT-LLM.</description>
 
-  <properties>
-    <module.name>dev.streamgauge.cuda</module.name>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.streamgauge</groupId>

@@ -13,10 +13,6 @@
   <name>Streamgauge for ROCm</name>
   <description>AMD GPUs: devices, AITER settings, amd-smi and rocm-smi.</description>
 
-  <properties>
-    <module.name>dev.streamgauge.rocm</module.name>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.streamgauge</groupId>

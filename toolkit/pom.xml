@@ -13,10 +13,6 @@
   <name>Streamgauge toolkit</name>
   <description>Other people's formats and programs: results, recipes, profiles, accuracy checks and Slurm.</description>
 
-  <properties>
-    <module.name>dev.streamgauge.toolkit</module.name>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.streamgauge</groupId>
@@ -25,7 +21,6 @@
     <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-codec-http2</artifactId>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>blue.strategic.parquet</groupId>

@@ -1,6 +1,7 @@
 package dev.streamgauge.cli;
 
 import dev.streamgauge.cli.internal.ExitStatus;
+import dev.streamgauge.internal.Host;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,6 +17,7 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
+        Host.markJvmAsOwn();
         // Without this the JDK does not send the credentials in HTTPS_PROXY, so tokenizer downloads fail.
         System.getProperties().putIfAbsent("jdk.http.auth.tunneling.disabledSchemes", "");
         Terminal terminal = new Terminal(System.out, System.err, System.getenv(), isErrorStreamATerminal());

@@ -20,7 +20,7 @@ final class OutputFlags {
             names = "--format",
             paramLabel = "NAME",
             description =
-                    "text, markdown, csv, json or html; for CI, summary, junit, bencher, github-bigger or github-smaller. Default: by the file's ending, or text.")
+                    "text, markdown, csv, json or html; for CI, summary, junit, jmh, bencher, github-bigger or github-smaller. Default: by the file's ending, or text.")
     @Nullable
     String format;
 

@@ -6,6 +6,7 @@ import dev.streamgauge.cli.internal.ExitStatus;
 import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.plan.SimulatorSettings;
 import dev.streamgauge.internal.setting.Setting;
+import dev.streamgauge.internal.setting.SettingGroup;
 import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.internal.simulator.SimulatorSpec;
 import dev.streamgauge.server.RunningServer;
@@ -26,7 +27,7 @@ final class SimulateCommand implements Subcommand {
 
     @Override
     public List<Setting<?>> settings() {
-        return SimulatorSettings.SIMULATOR.all();
+        return SettingGroup.offeredBy(SimulatorSettings.SIMULATOR);
     }
 
     @Override

@@ -7,11 +7,14 @@ import dev.streamgauge.internal.compare.Change;
 import dev.streamgauge.internal.compare.Comparability;
 import dev.streamgauge.internal.compare.Mean;
 import dev.streamgauge.internal.compare.PointData;
+import dev.streamgauge.internal.compare.Subtraction;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
+import dev.streamgauge.result.Summary;
 import java.util.List;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
+import java.util.function.Supplier;
 
 /** Compares point B with point A on one metric, by Welch's t-test on their forks. Changes are shares of A's mean. Immutable. */
 public final class Comparison {
@@ -20,10 +23,18 @@ public final class Comparison {
     private final Metric metric;
     private final Estimate a;
     private final Estimate b;
+    private final Supplier<Subtraction> difference;
     private final List<Finding> findings;
     private final double tolerance;
 
-    Comparison(Metric metric, Estimate a, Estimate b, List<Finding> findings, double tolerance) {
+    Comparison(
+            Metric metric,
+            Estimate a,
+            Estimate b,
+            Supplier<Subtraction> difference,
+            List<Finding> findings,
+            double tolerance) {
+        this.difference = difference;
         this.metric = metric;
         this.a = a;
         this.b = b;
@@ -48,7 +59,18 @@ public final class Comparison {
                     metric + " of " + a.name() + " is zero, so a change has no share; compare another metric");
         }
         Comparability.requireDifferentLaunches(a, b);
-        return new Comparison(metric, before, after, Comparability.findings(a, b, metric, 0), DEFAULT_TOLERANCE);
+        return new Comparison(
+                metric,
+                before,
+                after,
+                () -> Subtraction.between(a, b, metric),
+                Comparability.findings(a, b, metric, 0),
+                DEFAULT_TOLERANCE);
+    }
+
+    /** Compares two single runs, such as one load that was sent directly and then through your service. */
+    public static Comparison of(Summary a, Summary b, Metric metric) {
+        return of(Point.of(a), Point.of(b), metric);
     }
 
     private static void requireMetric(Point point, Metric metric) {
@@ -62,7 +84,12 @@ public final class Comparison {
     /** The share within which the two count as the same, such as 0.02. */
     public Comparison tolerance(double share) {
         Checks.require(share >= 0 && share < 1, "tolerance", share, "a share from 0 up to 1, such as 0.02");
-        return new Comparison(metric, a, b, findings, share);
+        return new Comparison(metric, a, b, difference, findings, share);
+    }
+
+    /** B's figure less A's, in the metric's unit, with its interval. */
+    public Difference difference() {
+        return new Difference(difference.get());
     }
 
     /** Positive if B's figure is larger, whether or not that is better. */
@@ -148,7 +175,8 @@ public final class Comparison {
         } else if (forks.isPresent()) {
             basis = "; about " + forks.getAsInt() + " forks a side would decide";
         }
-        return metric + ": " + a + " to " + b + ", " + (hasInterval() ? ratio() : Text.change(change())) + ", "
-                + verdict() + basis + Text.join("", findings, finding -> "\n  " + finding);
+        return metric + ": " + a + " to " + b + ", " + (hasInterval() ? ratio() : Text.change(change()))
+                + (metric.unit().equals("ms") ? " or " + difference() : "") + ", " + verdict() + basis
+                + Text.join("", findings, finding -> "\n  " + finding);
     }
 }

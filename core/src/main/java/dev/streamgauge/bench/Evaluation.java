@@ -1,7 +1,6 @@
 package dev.streamgauge.bench;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.streamgauge.internal.Checks;
 import dev.streamgauge.result.Summary;
 import dev.streamgauge.server.RunningServer;
 import java.util.function.Function;
@@ -12,7 +11,7 @@ import java.util.function.Function;
 public interface Evaluation {
     /** Your own check, under a {@link #description}. */
     static Evaluation of(String description, Function<RunningServer, ? extends Summary> check) {
-        requireNonNull(check, "check");
+        Checks.notNull("check", check);
         return new Evaluation() {
             @Override
             public Summary run(RunningServer server) {

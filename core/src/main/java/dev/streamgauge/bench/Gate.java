@@ -29,6 +29,7 @@ public final class Gate extends SpecHolder<GateSpec> {
 
     /** Adds a metric that must hold too, with its own allowed share. */
     public Gate and(Metric metric, double allowedLoss) {
+        Checks.notNull("metric", metric);
         boolean valid = allowedLoss >= 0 && allowedLoss < (metric.isHigherBetter() ? 1 : Double.POSITIVE_INFINITY);
         Checks.require(valid, "the allowed loss of " + metric, allowedLoss, "a share such as 0.05 for 5%");
         return new Gate(spec().withAllowedLosses(Copies.plus(spec().allowedLosses(), metric, allowedLoss)));
@@ -47,11 +48,15 @@ public final class Gate extends SpecHolder<GateSpec> {
 
     /** Matches points by name. A point of the baseline that did not run fails too. */
     public Outcome check(Results baseline, Results current) {
+        Checks.notNull("baseline", baseline);
+        Checks.notNull("current", current);
         return spec().check(baseline, current);
     }
 
     /** Judges one point against another, whatever their names. */
     public Outcome check(Point baseline, Point current) {
+        Checks.notNull("baseline", baseline);
+        Checks.notNull("current", current);
         return new Verdicts(spec().judge(baseline, current, 1));
     }
 

@@ -1,7 +1,5 @@
 package dev.streamgauge.bench;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.SpecHolder;
 import dev.streamgauge.internal.Specs;
@@ -34,7 +32,7 @@ public final class Profiler extends SpecHolder<ProfilerSpec> {
 
     /** A profiler of your own, whose command goes in front of the engine's. */
     public static Profiler wrapping(WrappingProfiler profiler) {
-        return new Profiler(new ProfilerSpec(new WrappedProfiling(requireNonNull(profiler, "profiler"))));
+        return new Profiler(new ProfilerSpec(new WrappedProfiling(Checks.notNull("profiler", profiler))));
     }
 
     /**
@@ -43,7 +41,7 @@ public final class Profiler extends SpecHolder<ProfilerSpec> {
      */
     public Profiler workload(Workload profiled) {
         return new Profiler(new ProfilerSpec(
-                spec().method(), Specs.of(requireNonNull(profiled, "workload")), spec().stopTimeout()));
+                spec().method(), Specs.of(Checks.notNull("workload", profiled)), spec().stopTimeout()));
     }
 
     /** How long the server has to write its traces. The default is 30 minutes. */

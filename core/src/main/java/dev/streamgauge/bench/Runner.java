@@ -4,12 +4,12 @@ import static dev.streamgauge.internal.plan.ClientSettings.ALLOW_UNDECIDED;
 import static dev.streamgauge.internal.plan.ClientSettings.BUDGET_FORKS;
 import static dev.streamgauge.internal.plan.ClientSettings.BUDGET_REQUESTS;
 import static dev.streamgauge.internal.plan.ClientSettings.BUDGET_TIME;
-import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.SpecHolder;
 import dev.streamgauge.internal.Specs;
+import dev.streamgauge.internal.Threads;
 import dev.streamgauge.internal.folder.SweepFolder;
 import dev.streamgauge.internal.judge.Baseline;
 import dev.streamgauge.internal.scenario.Counts;
@@ -20,6 +20,7 @@ import dev.streamgauge.workload.WorkloadException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
@@ -39,11 +40,26 @@ public final class Runner extends SpecHolder<RunnerSpec> {
 
     /** Makes a runner for classes with {@link Benchmark} methods. */
     public static Runner of(Class<?>... benchmarks) {
+        Checks.notNull("benchmarks", benchmarks);
         return new Runner(RunnerSpec.of(List.of(benchmarks), List.of()));
+    }
+
+    /**
+     * Makes a runner for the {@link Benchmark} methods of an object that you already have, such as a test into which a framework has
+     * injected a port. All points share it, and its {@link Param} fields are set anew for each.
+     */
+    public static Runner on(Object benchmarks) {
+        Checks.require(
+                !(Checks.notNull("benchmarks", benchmarks) instanceof Class),
+                "the benchmark object",
+                benchmarks,
+                "an instance, or Runner.of for a class");
+        return new Runner(RunnerSpec.of(List.of(), List.of()).withInstances(List.of(benchmarks)));
     }
 
     /** Makes a runner for scenarios, without annotations. Each scenario needs a name or parameters of its own. */
     public static Runner of(List<Scenario> scenarios) {
+        Checks.notNull("scenarios", scenarios);
         return new Runner(
                 RunnerSpec.of(List.of(), scenarios.stream().map(Specs::of).toList()));
     }
@@ -67,29 +83,34 @@ public final class Runner extends SpecHolder<RunnerSpec> {
 
     /** Keeps only points whose names hold a match of this or another such pattern. */
     public Runner only(String regex) {
+        Checks.notNull("regex", regex);
         return new Runner(spec().withOnly(Copies.plus(spec().only(), Pattern.compile(regex))));
     }
 
     /** Leaves out points whose names hold a match, even those that {@link #only} keeps. */
     public Runner exclude(String regex) {
+        Checks.notNull("regex", regex);
         return new Runner(spec().withExcludes(Copies.plus(spec().excludes(), Pattern.compile(regex))));
     }
 
-    /** Replaces the values of a {@link Param} field. */
+    /** Replaces the values of a {@link Param} field. A gate then leaves out the points of its baseline that have other values. */
     public Runner param(String name, String... values) {
+        Checks.notNull("name", name);
+        Checks.notNull("values", values);
         Checks.atLeast("the number of values for " + name, values.length, 1);
         return new Runner(spec().withParams(Copies.plus(spec().params(), name, List.of(values))));
     }
 
     /** Sets the metrics that the table shows. The first is also in the progress lines. The results keep all metrics. */
     public Runner metrics(Metric... metrics) {
+        Checks.notNull("metrics", metrics);
         Checks.atLeast("the number of metrics", metrics.length, 1);
         return new Runner(spec().withMetrics(List.of(metrics)));
     }
 
     /** Saves each iteration in this folder as it ends, with the servers' logs. A later run into the same folder resumes this one if it did not finish, and otherwise measures again. */
     public Runner out(Path folder) {
-        return new Runner(spec().withFolder(spec().folder().at(requireNonNull(folder, "folder"))));
+        return new Runner(spec().withFolder(spec().folder().at(Checks.notNull("folder", folder))));
     }
 
     /** Reuses nothing in the output folder. A point's earlier runs are moved to a folder within its own. */
@@ -125,7 +146,7 @@ public final class Runner extends SpecHolder<RunnerSpec> {
     /** Gives each point one more fork, under this profiler. Its files go in the output folder, or else a temporary one. */
     public Runner profiler(Profiler profiler) {
         return new Runner(
-                spec().withProfilers(Copies.plus(spec().profilers(), Specs.of(requireNonNull(profiler, "profiler")))));
+                spec().withProfilers(Copies.plus(spec().profilers(), Specs.of(Checks.notNull("profiler", profiler)))));
     }
 
     /**
@@ -141,7 +162,7 @@ public final class Runner extends SpecHolder<RunnerSpec> {
      * output.
      */
     public Runner onProgress(Consumer<String> lines) {
-        return new Runner(spec().withOutput(requireNonNull(lines, "lines")));
+        return new Runner(spec().withOutput(Checks.notNull("lines", lines)));
     }
 
     /**
@@ -156,8 +177,12 @@ public final class Runner extends SpecHolder<RunnerSpec> {
         return new ScenarioSweep(spec()).run();
     }
 
-    /**
-     * Runs, and judges the results against a baseline: a {@code .json} file, or the folder of an earlier sweep. That is read
+    /** Does what {@link #run} does on a thread of its own, and returns at once. Cancelling the future ends the sweep, whose folder keeps its runs. */
+    public CompletableFuture<Results> runAsync() {
+        return Threads.callAsync("streamgauge-sweep", this::run);
+    }
+
+    /** Runs, and judges the results against a baseline: a {@code .json} file, or the folder of an earlier sweep. That is read
      * first, so that a wrong one costs no server start. Where a change in the server or the dataset would not show, a finished
      * sweep in the output folder is measured again.
      *

@@ -53,6 +53,7 @@ public final class Search extends SpecHolder<SearchSpec> {
 
     /** The function gives the rest of the workload, such as enough requests; the cap is set for you. */
     public static Search concurrency(int lowest, int highest, IntFunction<Workload> workloadFor) {
+        Checks.notNull("workloadFor", workloadFor);
         return concurrency(lowest, highest)
                 .over(load -> LoadKind.CONCURRENCY.at(Specs.of(workloadFor.apply((int) load)), load));
     }
@@ -64,6 +65,7 @@ public final class Search extends SpecHolder<SearchSpec> {
 
     /** Searches the Poisson rate of this workload. */
     public static Search rate(double lowest, double highest, Workload workload) {
+        Checks.notNull("workload", workload);
         return rate(lowest, highest).over(load -> LoadKind.RATE.at(Specs.of(workload.rate(Rate.poisson(load))), load));
     }
 
@@ -74,6 +76,7 @@ public final class Search extends SpecHolder<SearchSpec> {
 
     /** The function gives the workload for a speed. */
     public static Search traceSpeed(double lowest, double highest, DoubleFunction<Workload> workloadFor) {
+        Checks.notNull("workloadFor", workloadFor);
         return new Search(
                 traceSpeed(lowest, highest).spec().withTraceWorkloads(speed -> Specs.of(workloadFor.apply(speed))));
     }
@@ -106,6 +109,7 @@ public final class Search extends SpecHolder<SearchSpec> {
 
     /** The worst that a metric may be, in its unit: {@code slo(Latency.TTFT.percentile(99), 500)}. Equality passes. */
     public Search slo(Metric metric, double worst) {
+        Checks.notNull("metric", metric);
         return new Search(spec().withObjectives(spec().objectives().and(metric, worst)));
     }
 

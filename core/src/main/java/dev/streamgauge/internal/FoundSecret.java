@@ -37,8 +37,11 @@ public record FoundSecret(String name, int start, int end) {
             "\"((?:[^\"\\\\]++|\\\\.)++)\"|'([^']++)'|((?:(?i:bearer|basic|token) )?\\S+?)(?=[,&][\\w.-]++=|\\s|$)");
     private static final Pattern REST_OF_LINE = Pattern.compile("\"((?:[^\"\\\\]++|\\\\.)++)\"|(.++)");
 
-    /** A boolean or a small count is not a secret, whatever its name is. */
-    private static final Pattern NOT_A_SECRET = Pattern.compile("(?i)\\d{0,3}|true|false|null|none");
+    /** Matches a placeholder of a custom API's route or body, which stands for a value and is not one. */
+    static final String PLACEHOLDER = "\\{(prompt|session|maxTokens)}";
+
+    /** A boolean, a small count or a placeholder is not a secret, whatever its name is. */
+    private static final Pattern NOT_A_SECRET = Pattern.compile("(?i)\\d{0,3}|true|false|null|none|" + PLACEHOLDER);
 
     /** In a JSON schema, such a type describes a property and is not the property's value. */
     static final Pattern SCHEMA_TYPE = Pattern.compile("string|integer|number|boolean|array|object");

@@ -8,9 +8,23 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Finds this machine's name and processor model, for a result's metadata. It makes no DNS query. */
+/** Finds this machine's name and processor model, for a result's metadata, without a DNS query. It also knows whether this JVM is Streamgauge's own. */
 public final class Host {
+    private static volatile boolean isOwnJvm;
+
     private Host() {}
+
+    /** The command line calls this, since nothing else runs in its JVM. */
+    public static void markJvmAsOwn() {
+        isOwnJvm = true;
+    }
+
+    /** In a user's JVM a full collection would pause whatever else runs there, which may be the service under test. */
+    public static void collectGarbageIfOwnJvm() {
+        if (isOwnJvm) {
+            System.gc();
+        }
+    }
 
     /** Returns the host name. Under Slurm, that is the name by which the cluster knows the node. */
     public static Optional<String> name() {

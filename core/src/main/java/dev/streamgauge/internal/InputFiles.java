@@ -9,6 +9,7 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.net.URL;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -65,9 +66,12 @@ public final class InputFiles {
                 new InputStreamReader(in, Charsets.toCharset(in.getBOMCharsetName(), UTF_8)), 1 << 16);
     }
 
-    /** Reads a text resource from Streamgauge's own jars. */
+    /** Reads a text resource that lies beside a class, or at an absolute name in any jar. A class in a module finds only its own module's. */
     public static String resource(Class<?> beside, String name) {
-        return Uncheck.get(() -> IOUtils.toString(requireNonNull(beside.getResource(name), name), UTF_8));
+        URL found = name.startsWith("/")
+                ? beside.getClassLoader().getResource(name.substring(1))
+                : beside.getResource(name);
+        return Uncheck.get(() -> IOUtils.toString(requireNonNull(found, name), UTF_8));
     }
 
     /**

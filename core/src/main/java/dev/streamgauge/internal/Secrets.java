@@ -121,7 +121,9 @@ public final class Secrets {
     public static boolean isSecret(String name, @Nullable Object value) {
         boolean isSchema = Json.at(value, "type") instanceof String type
                 && FoundSecret.SCHEMA_TYPE.matcher(type).matches();
-        return isSecretName(name) && !isSchema && !String.valueOf(value).matches("(?i)true|false|null|none|[01]");
+        return isSecretName(name)
+                && !isSchema
+                && !String.valueOf(value).matches("(?i)true|false|null|none|[01]|" + FoundSecret.PLACEHOLDER);
     }
 
     public static String shown(String name, String value) {

@@ -7,6 +7,11 @@ import org.jspecify.annotations.Nullable;
  * checks and documents arguments, and internal code does the work on the spec. This base class is not API.
  */
 public abstract class SpecHolder<S> {
+    static {
+        // Every use of Streamgauge begins with one of the API classes.
+        OptionalLibraries.readClassPath();
+    }
+
     final S spec;
 
     protected SpecHolder(S spec) {

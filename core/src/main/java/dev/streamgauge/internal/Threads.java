@@ -1,10 +1,12 @@
 package dev.streamgauge.internal;
 
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 
 /**
  * Starts background threads, and repeats tasks on them until told to finish. The threads are all daemons, so that none
@@ -17,6 +19,30 @@ public final class Threads {
         Thread thread = daemon(name, work);
         thread.start();
         return thread;
+    }
+
+    /** Calls the work on a new thread. Cancelling the future interrupts that thread. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The stage that interrupts cannot fail.
+    public static <T> CompletableFuture<T> callAsync(String name, Supplier<T> work) {
+        CompletableFuture<T> result = new CompletableFuture<>();
+        Thread thread = start(name, () -> {
+            try {
+                result.complete(work.get());
+            } catch (Throwable e) {
+                result.completeExceptionally(e);
+            }
+        });
+        result.whenComplete((value, error) -> {
+            if (error != null && !Thread.currentThread().equals(thread)) {
+                thread.interrupt();
+            }
+        });
+        return result;
+    }
+
+    /** Returns an executor with one thread, which starts with its first task. */
+    public static ExecutorService single(String name) {
+        return Executors.newSingleThreadExecutor(work -> daemon(name, work));
     }
 
     /** Repeats a task on a thread of its own, with a pause before each execution, until {@link #finish} is called. */

@@ -68,7 +68,7 @@ public final class BenchmarkTests {
                             ? runner
                             : runner.withFolder(runner.folder().at(ReportFiles.newFolder())));
             try {
-                measured = runSweep.apply(sweep);
+                measured = Measurements.inTurn(() -> runSweep.apply(sweep));
                 missingRequirement = sweep.missingRequirement().orElse("");
             } catch (RuntimeException e) {
                 sweepFailure = e;

@@ -19,19 +19,26 @@ import dev.streamgauge.result.RunResult;
 import dev.streamgauge.result.Summary;
 import java.time.Duration;
 import java.util.Map;
+import org.assertj.core.api.SoftAssertionsProvider;
 
 /**
  * AssertJ assertions on a run. Each failure shows the figure, and then the run's whole table. No limit on a figure is
- * met by an incomplete run.
+ * met by an incomplete run. Users do not extend this, but AssertJ's soft assertions do.
  */
-public final class RunResultAssert extends SummaryAssert<RunResultAssert, RunResult> {
-    private RunResultAssert(RunResult actual) {
+public class RunResultAssert extends SummaryAssert<RunResultAssert, RunResult> {
+    /** Soft assertions call this constructor; tests start at {@link #assertThat(RunResult)}. */
+    public RunResultAssert(RunResult actual) {
         super(actual, RunResultAssert.class);
     }
 
     /** Starts assertions on a run, which must not be null. */
     public static RunResultAssert assertThat(RunResult actual) {
         return new RunResultAssert(actual).isNotNull();
+    }
+
+    /** Starts assertions on a run whose failures are collected, to be reported together by {@code softly.assertAll()}. */
+    public static RunResultAssert assertThat(SoftAssertionsProvider softly, RunResult actual) {
+        return softly.proxy(RunResultAssert.class, RunResult.class, Checks.notNull("the run", actual));
     }
 
     /** Starts assertions on scores that have no samples behind them, such as an accuracy's. */
@@ -62,7 +69,7 @@ public final class RunResultAssert extends SummaryAssert<RunResultAssert, RunRes
 
     /** The percent is from 1 to 100, such as 99. A latency with no samples fails. */
     public RunResultAssert hasPercentileBelow(Latency latency, double percent, Duration limit) {
-        // 0.99 would check the fastest request, and pass.
+        // 0 would check the fastest request, and pass.
         Checks.require(percent >= 1, "the percent", percent, "1 to 100, such as 99 for p99");
         Metric metric = latency.percentile(percent);
         return compare(metric, LimitCheck.Relation.BELOW, limit.toNanos() / 1e6);

@@ -1,19 +1,24 @@
 package dev.streamgauge.junit;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.deploy.Launchers;
 import dev.streamgauge.internal.measure.Summaries;
+import dev.streamgauge.load.Endpoint;
+import dev.streamgauge.load.LoadTest;
 import dev.streamgauge.result.RunResult;
 import dev.streamgauge.server.LaunchException;
 import dev.streamgauge.server.Launcher;
 import dev.streamgauge.server.RunningServer;
 import dev.streamgauge.workload.Workload;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterAllCallback;
+import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionConfigurationException;
@@ -23,7 +28,7 @@ import org.junit.jupiter.api.extension.ParameterResolver;
 import org.opentest4j.TestAbortedException;
 
 /**
- * Owns a server for a test class. Register it in a static field, and run the class's tests one at a time.
+ * Owns a server for a test class. Register it in a static field. Tests may run in parallel, and then take turns to measure.
  *
  * <pre>{@code
  * @RegisterExtension static ServerExtension server = ServerExtension.of(vllm);
@@ -34,17 +39,18 @@ import org.opentest4j.TestAbortedException;
  * reason. The JUnit configuration parameter or system property {@code streamgauge.failOnSkip} overrides that.
  */
 public final class ServerExtension
-        implements BeforeAllCallback, BeforeEachCallback, AfterAllCallback, ParameterResolver {
-    private static final ExtensionContext.Namespace NAMESPACE =
-            ExtensionContext.Namespace.create(ServerExtension.class);
+        implements BeforeAllCallback, BeforeEachCallback, AfterEachCallback, AfterAllCallback, ParameterResolver {
 
     private final Launcher launcher;
     private final boolean shared;
-    private volatile @Nullable ExtensionContext owner;
-    private volatile @Nullable ExtensionContext current;
+
+    /** The classes and tests that are under way with this extension, in the order in which they began. */
+    private final List<Running> running = new CopyOnWriteArrayList<>();
+
+    private record Running(ExtensionContext context, Thread thread) {}
 
     private ServerExtension(Launcher launcher, boolean shared) {
-        this.launcher = requireNonNull(launcher, "launcher");
+        this.launcher = Checks.notNull("launcher", launcher);
         this.shared = shared;
     }
 
@@ -53,14 +59,28 @@ public final class ServerExtension
         return new ServerExtension(launcher, false);
     }
 
-    /** Leaves the server running for the next class, which uses it if its launcher's plan is equal, and otherwise stops it. */
+    /**
+     * Leaves the server running for every later class whose launcher has an equal plan. It is stopped after the last test, or when
+     * no class is using it and another server needs its GPUs or its port.
+     */
     public static ServerExtension shared(Launcher launcher) {
         return new ServerExtension(launcher, true);
     }
 
     /** Measures a new iteration, prints its table, and publishes it as report entries and a result file. */
     public RunResult run(Workload workload) {
-        return publish(server().run(workload));
+        RunningServer server = server();
+        return publish(Measurements.inTurn(() -> server.run(workload)));
+    }
+
+    /** Like {@link #run(Workload)}, but the load goes to another endpoint, such as your own service in front of this server. */
+    public RunResult run(Endpoint endpoint, Workload workload) {
+        return run(LoadTest.of(endpoint, workload));
+    }
+
+    /** Like {@link #run(Workload)}, for a load test with settings of its own. */
+    public RunResult run(LoadTest test) {
+        return publish(Measurements.inTurn(Checks.notNull("test", test)::run));
     }
 
     /** Publishes a result that you measured yourself, and returns it. */
@@ -79,9 +99,20 @@ public final class ServerExtension
 
     /** The running server, started now if need be. A missing engine or GPU skips the test, as for the class. */
     public RunningServer server() {
-        ExtensionContext context = context();
+        return serverFor(context());
+    }
+
+    private RunningServer serverFor(ExtensionContext context) {
+        Running owner = ownerOf(context);
         try {
-            return slot(context).serverFor(launcher, shared ? sharedKey() : this);
+            return TestServers.of(context)
+                    .acquire(keyIn(owner.context()), launcher, owner.context(), owner.thread())
+                    .server();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new LaunchException(
+                    "The test was interrupted while it waited for another class to finish with its GPUs or its port",
+                    e);
         } catch (LaunchException e) {
             if (e.isMissingRequirement()
                     && !SkipPolicy.failsOnMissingRequirement(
@@ -92,60 +123,70 @@ public final class ServerExtension
         }
     }
 
-    private Object sharedKey() {
-        return Launchers.planOf(launcher).<Object>map(plan -> plan).orElse(launcher);
+    /** A base class's extension may serve several classes at once, and each of them then has a server of its own. */
+    private Object keyIn(ExtensionContext testClass) {
+        return shared
+                ? Launchers.planOf(launcher).<Object>map(plan -> plan).orElse(launcher)
+                : List.of(this, testClass);
     }
 
+    /** Returns the test or class that is calling. A thread that a test has started belongs to the test that began last. */
     private ExtensionContext context() {
-        ExtensionContext context = current;
-        if (context == null || owner == null) {
-            throw new ExtensionConfigurationException(
-                    "A ServerExtension must be in a static field with @RegisterExtension");
+        List<Running> all = List.copyOf(running);
+        List<Running> onThisThread = all.stream()
+                .filter(each -> each.thread().equals(Thread.currentThread()))
+                .toList();
+        List<Running> candidates = onThisThread.isEmpty() ? all : onThisThread;
+        if (candidates.isEmpty()) {
+            throw notRegistered();
         }
-        return context;
+        ExtensionContext latest = candidates.get(candidates.size() - 1).context();
+        // With several tests under way, a result must not be published under the wrong one.
+        boolean isAmbiguous = onThisThread.isEmpty()
+                && all.stream()
+                                .filter(each -> each.context().getTestMethod().isPresent())
+                                .count()
+                        > 1;
+        return isAmbiguous ? ownerOf(latest).context() : latest;
     }
 
-    /** A class's own servers are stopped with it. A shared one is stopped before any other starts, since it holds the GPUs. */
-    private ServerSlot slot(ExtensionContext context) {
-        ServerSlot common = context.getRoot()
-                .getStore(NAMESPACE)
-                .getOrComputeIfAbsent("shared", key -> new ServerSlot(), ServerSlot.class);
-        if (shared) {
-            return common;
-        }
-        return requireNonNull(owner)
-                .getStore(NAMESPACE)
-                .getOrComputeIfAbsent(
-                        this,
-                        key -> {
-                            common.close();
-                            return new ServerSlot();
-                        },
-                        ServerSlot.class);
+    /** Returns the outermost class around this context that has the extension, since a nested class uses its parent's server. */
+    private Running ownerOf(ExtensionContext context) {
+        List<ExtensionContext> ancestors = Stream.iterate(
+                        context, Objects::nonNull, each -> each.getParent().orElse(null))
+                .toList();
+        return running.stream()
+                .filter(each -> each.context().getTestMethod().isEmpty() && ancestors.contains(each.context()))
+                .findFirst()
+                .orElseThrow(ServerExtension::notRegistered);
+    }
+
+    private static ExtensionConfigurationException notRegistered() {
+        return new ExtensionConfigurationException(
+                "A ServerExtension must be in a static field with @RegisterExtension");
     }
 
     @Override
     public void beforeAll(ExtensionContext context) {
-        // A nested class calls this again, and uses its parent's server.
-        if (owner == null) {
-            owner = context;
-        }
-        current = context;
+        running.add(new Running(context, Thread.currentThread()));
     }
 
     /** Starts the server here, and not in {@link #beforeAll}, so that each test is reported as skipped if the server cannot run. */
     @Override
     public void beforeEach(ExtensionContext context) {
-        current = context;
-        server();
+        running.add(new Running(context, Thread.currentThread()));
+        serverFor(context);
+    }
+
+    @Override
+    public void afterEach(ExtensionContext context) {
+        running.removeIf(each -> each.context().equals(context));
     }
 
     @Override
     public void afterAll(ExtensionContext context) {
-        if (context.equals(owner)) {
-            owner = null;
-            current = null;
-        }
+        running.removeIf(each -> each.context().equals(context));
+        TestServers.of(context).release(keyIn(context), context, shared);
     }
 
     @Override
@@ -155,6 +196,6 @@ public final class ServerExtension
 
     @Override
     public RunningServer resolveParameter(ParameterContext parameter, ExtensionContext context) {
-        return server();
+        return serverFor(context);
     }
 }

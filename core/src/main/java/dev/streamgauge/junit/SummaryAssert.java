@@ -86,7 +86,7 @@ public class SummaryAssert<S extends SummaryAssert<S, A>, A extends Summary> ext
                     Results.of(List.of(Point.of(actual))),
                     Specs.of(gate),
                     Copies.plus(List.copyOf(actual.scores().metrics()), metric),
-                    name -> true);
+                    point -> true);
             return check(recorded.passed(), "a run that can be a baseline", recorded.toString());
         }
         try {

@@ -1,7 +1,5 @@
 package dev.streamgauge.load;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.SpecHolder;
@@ -59,6 +57,7 @@ public final class Endpoint extends SpecHolder<EndpointSpec> {
 
     /** Sent as a bearer token. */
     public Endpoint apiKey(String key) {
+        Checks.notNull("key", key);
         return new Endpoint(spec().withApiKey(key));
     }
 
@@ -67,8 +66,9 @@ public final class Endpoint extends SpecHolder<EndpointSpec> {
      * from those that measure. If a later call throws, the last key stays in use and the result has a warning.
      */
     public Endpoint apiKey(Supplier<String> key, Duration refresh) {
+        Checks.notNull("key", key);
         return new Endpoint(spec().withRenewedKey(
-                        new RenewedKey(requireNonNull(key, "key"), Checks.positive("the key's refresh", refresh))));
+                        new RenewedKey(Checks.notNull("key", key), Checks.positive("the key's refresh", refresh))));
     }
 
     /**
@@ -100,13 +100,14 @@ public final class Endpoint extends SpecHolder<EndpointSpec> {
 
     /** Trusts the certificates in this PEM file, in place of the JDK's. */
     public Endpoint trustStore(Path pemFile) {
-        return new Endpoint(spec().withTrustStore(new KeyFile(requireNonNull(pemFile, "pemFile"), null, null)));
+        return new Endpoint(spec().withTrustStore(new KeyFile(Checks.notNull("pemFile", pemFile), null, null)));
     }
 
     /** Trusts the certificates in this PKCS #12 or JKS store, in place of the JDK's. */
     public Endpoint trustStore(Path keyStore, char[] password) {
+        Checks.notNull("password", password);
         return new Endpoint(
-                spec().withTrustStore(new KeyFile(requireNonNull(keyStore, "keyStore"), null, password.clone())));
+                spec().withTrustStore(new KeyFile(Checks.notNull("keyStore", keyStore), null, password.clone())));
     }
 
     /**
@@ -115,13 +116,14 @@ public final class Endpoint extends SpecHolder<EndpointSpec> {
      */
     public Endpoint clientCertificate(Path pemFile, Path privateKey) {
         return new Endpoint(spec().withClientCertificate(new KeyFile(
-                requireNonNull(pemFile, "pemFile"), requireNonNull(privateKey, "privateKey"), null)));
+                Checks.notNull("pemFile", pemFile), Checks.notNull("privateKey", privateKey), null)));
     }
 
     /** Presents the certificate in this PKCS #12 or JKS store. */
     public Endpoint clientCertificate(Path keyStore, char[] password) {
+        Checks.notNull("password", password);
         return new Endpoint(spec().withClientCertificate(
-                        new KeyFile(requireNonNull(keyStore, "keyStore"), null, password.clone())));
+                        new KeyFile(Checks.notNull("keyStore", keyStore), null, password.clone())));
     }
 
     /** Accepts any certificate, for any host name. */
@@ -134,6 +136,14 @@ public final class Endpoint extends SpecHolder<EndpointSpec> {
         Address proxy = Address.parse("the proxy", url);
         Checks.require(!proxy.tls(), "the proxy", proxy, "an http:// proxy, which can carry https too");
         return new Endpoint(spec().withProxy(proxy));
+    }
+
+    /**
+     * States that the model behind this service is the simulator, so that results are labelled as simulated. That is found out
+     * without this, unless the simulator is in another process and its own words do not reach the client.
+     */
+    public Endpoint simulatedModel() {
+        return new Endpoint(spec().withHasSimulatedModel(true));
     }
 
     /** States how many GPUs the server has, for the figures for each GPU. */

@@ -1,6 +1,7 @@
 package dev.streamgauge.load;
 
 import dev.streamgauge.internal.Checks;
+import dev.streamgauge.internal.OptionalLibraries;
 import dev.streamgauge.internal.observer.MetricsServer;
 import dev.streamgauge.result.RunResult;
 import java.io.IOException;
@@ -37,6 +38,7 @@ public final class LiveMetrics implements Observer, AutoCloseable {
 
     /** Listens on the given address of this machine. Whoever can reach that address can read the metrics. */
     public static LiveMetrics serve(InetSocketAddress address) throws IOException {
+        OptionalLibraries.readClassPath();
         try {
             return new LiveMetrics(new MetricsServer(address));
         } catch (NoClassDefFoundError e) {

@@ -1,9 +1,7 @@
 package dev.streamgauge.load;
 
 import static dev.streamgauge.internal.plan.ClientSettings.*;
-import static dev.streamgauge.internal.plan.ServerSettings.ENGINE;
 import static dev.streamgauge.internal.plan.WorkloadSettings.SEED;
-import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
@@ -11,12 +9,12 @@ import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.SpecHolder;
 import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.Threads;
 import dev.streamgauge.internal.http.EndpointRefusal;
 import dev.streamgauge.internal.observer.BuiltInObserver;
 import dev.streamgauge.internal.observer.MetricsMonitor;
 import dev.streamgauge.internal.observer.OverloadWatch;
 import dev.streamgauge.internal.observer.PrefixCacheReset;
-import dev.streamgauge.internal.plan.SimulatorSettings;
 import dev.streamgauge.internal.run.LoadSpec;
 import dev.streamgauge.internal.run.LoadTestRun;
 import dev.streamgauge.internal.setting.Setting;
@@ -30,7 +28,7 @@ import dev.streamgauge.workload.WorkloadException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
 
@@ -50,7 +48,7 @@ public final class LoadTest extends SpecHolder<LoadSpec> {
     /** Sends nothing until it is run. */
     public static LoadTest of(Endpoint endpoint, Workload workload) {
         return new LoadTest(LoadSpec.of(
-                Specs.of(requireNonNull(endpoint, "endpoint")), Specs.of(requireNonNull(workload, "workload"))));
+                Specs.of(Checks.notNull("endpoint", endpoint)), Specs.of(Checks.notNull("workload", workload))));
     }
 
     private <T> LoadTest with(Setting<T> setting, T value) {
@@ -62,6 +60,7 @@ public final class LoadTest extends SpecHolder<LoadSpec> {
      * {@code streamgauge merge} hold the result to it.
      */
     public LoadTest slo(Metric metric, double worst) {
+        Checks.notNull("metric", metric);
         return with(SLO, Copies.plus(spec().get(SLO), metric, worst));
     }
 
@@ -106,7 +105,7 @@ public final class LoadTest extends SpecHolder<LoadSpec> {
      * that gives the reason. Interrupting the thread in {@link #run} also ends it.
      */
     public LoadTest stopOn(CompletionStage<?> signal) {
-        return new LoadTest(spec().withStopOn(Copies.plus(spec().stopOn(), requireNonNull(signal, "signal"))));
+        return new LoadTest(spec().withStopOn(Copies.plus(spec().stopOn(), Checks.notNull("signal", signal))));
     }
 
     /**
@@ -121,7 +120,7 @@ public final class LoadTest extends SpecHolder<LoadSpec> {
      * incomplete run. Delete it once the result is saved. A file that is already there is kept under another name.
      */
     public LoadTest journal(Path file) {
-        return new LoadTest(spec().observedBy(new Journal(requireNonNull(file, "file"))));
+        return new LoadTest(spec().observedBy(new Journal(Checks.notNull("file", file))));
     }
 
     /** Waits up to this long for the server to answer a one-token test request. By default none is sent. */
@@ -151,18 +150,19 @@ public final class LoadTest extends SpecHolder<LoadSpec> {
 
     /** Calls the listener about five times a second, on the thread in {@link #run}. If it throws, the run stops. */
     public LoadTest onProgress(Consumer<Progress> listener) {
-        return new LoadTest(spec().withListener(requireNonNull(listener, "listener")));
+        return new LoadTest(spec().withListener(Checks.notNull("listener", listener)));
     }
 
     /** Adds an observer. They begin in order, and end in reverse. */
     public LoadTest observe(Observer observer) {
-        LoadSpec observed = spec().observedBy(requireNonNull(observer, "observer"));
+        LoadSpec observed = spec().observedBy(Checks.notNull("observer", observer));
         boolean isOurs = observer instanceof BuiltInObserver || observer instanceof LiveMetrics;
         return new LoadTest(isOurs ? observed : observed.needingOwnCode("an observer"));
     }
 
     /** Adds an entry to the result's metadata. A key that looks like a secret's has its value redacted. */
     public LoadTest metadata(String key, String value) {
+        Checks.notNull("value", value);
         String shown = Secrets.shown(Checks.notBlank("a metadata key", key), value);
         return with(METADATA, Copies.plus(spec().get(METADATA), key, shown));
     }
@@ -190,11 +190,18 @@ public final class LoadTest extends SpecHolder<LoadSpec> {
         }
     }
 
+    /**
+     * Does what {@link #run} does on a thread of its own, and returns at once. Cancelling the future stops the run and drops its result;
+     * to stop it and keep what it measured, use {@link #stopOn}.
+     */
+    public CompletableFuture<RunResult> runAsync() {
+        return Threads.callAsync("streamgauge-run", this::run);
+    }
+
     private static LoadSpec withImpliedObservers(LoadSpec given) {
         LoadSpec test = given;
         // The simulator has no route to reset its cache, and no run repeats an earlier one's prompts to it.
-        boolean isSimulator = test.endpoint().planned().find(ENGINE).equals(Optional.of(SimulatorSettings.ENGINE_KEY));
-        if (test.get(RESET_PREFIX_CACHE) && !isSimulator) {
+        if (test.get(RESET_PREFIX_CACHE) && !test.endpoint().isSimulator()) {
             test = test.withObservers(Copies.joined(List.of(new PrefixCacheReset()), test.observers()));
         }
         if (needsServerMetrics(test)) {
@@ -222,6 +229,7 @@ public final class LoadTest extends SpecHolder<LoadSpec> {
                         || part.dataset().reusesPrefixes());
         return (isLong || mayBeCached)
                 && !test.get(SKIP_CHECKS)
+                && test.workload().parts().stream().noneMatch(WorkloadPart::hasCustomApi)
                 && test.shard().count() == 1
                 && test.endpoint().replicas().isEmpty()
                 && test.observers().stream().noneMatch(MetricsMonitor.class::isInstance);

@@ -23,6 +23,9 @@ public final class FailureKind {
     public static final FailureKind NO_REPLY = new FailureKind("no-reply");
     /** The reply was not valid HTTP or JSON. */
     public static final FailureKind MALFORMED = new FailureKind("malformed");
+    /** The reply arrived whole, and did not pass one of the workload's checks. The failure's message names the check. */
+    public static final FailureKind CHECK = new FailureKind("check");
+
     /** The first token, or the next event, did not come in time. */
     public static final FailureKind TIMEOUT = new FailureKind("timeout");
     /** The request was in flight when the run was stopped. */

@@ -1,7 +1,6 @@
 package dev.streamgauge.result;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.streamgauge.internal.Checks;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -12,9 +11,9 @@ public final class Finding {
     private final String message;
 
     private Finding(Kind kind, boolean warning, String message) {
-        this.kind = requireNonNull(kind, "kind");
+        this.kind = Checks.notNull("kind", kind);
         this.warning = warning;
-        this.message = requireNonNull(message, "message");
+        this.message = Checks.notNull("message", message);
     }
 
     /** The figures may not mean what they seem to. */
@@ -109,6 +108,9 @@ public final class Finding {
         public static final Kind RESENT = new Kind("resent");
         /** The server turned requests away with 429, 503 or 529. */
         public static final Kind THROTTLED = new Kind("throttled");
+        /** Some users gave up, so their requests were cancelled. */
+        public static final Kind CANCELLED = new Kind("cancelled");
+
         /** One of several servers was clearly slower than the rest, or failed more. */
         public static final Kind SLOW_REPLICA = new Kind("slow-replica");
         /** Latency or throughput trended over the run. */

@@ -1,5 +1,6 @@
 package dev.streamgauge.result;
 
+import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.SpecHolder;
 import dev.streamgauge.internal.plan.GoodputLimits;
 import dev.streamgauge.internal.samples.RequestRow;
@@ -40,6 +41,7 @@ public final class Goodput extends SpecHolder<GoodputLimits> {
 
     /** Whether the request meets every limit. A failed request never does. */
     public boolean isMetBy(RequestResult request) {
+        Checks.notNull("request", request);
         return request.isSuccessful()
                 && isWithin(request.ttft().or(request::e2el), "ttft")
                 && isWithin(request instanceof RequestRow row ? row.tpotOrUpperBound() : request.tpot(), "tpot")

@@ -50,9 +50,10 @@ public final class Latency {
         return percentile(50);
     }
 
-    /** The metric for this percentile, from 0 to 100, named like {@code ttft.p99}. */
+    /** The metric for this percentile, which is 0 or from 1 to 100, named like {@code ttft.p99}. A share such as 0.99 is refused. */
     public Metric percentile(double percent) {
-        return new Metric(MetricSpec.of(new LatencyStatistic(this, OptionalDouble.of(Checks.percentile(percent)))));
+        return new Metric(
+                MetricSpec.of(new LatencyStatistic(this, OptionalDouble.of(Checks.statedPercentile(percent)))));
     }
 
     @Override

@@ -1,7 +1,5 @@
 package dev.streamgauge.result;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.SpecHolder;
 import dev.streamgauge.internal.metric.MetricSpec;
@@ -32,6 +30,9 @@ public final class Metric extends SpecHolder<MetricSpec> {
     public static final Metric SUCCESSFUL_REQUESTS = higherIsBetter("successful", "req");
     /** How many measured requests failed. */
     public static final Metric FAILED_REQUESTS = lowerIsBetter("failed", "req");
+
+    /** How many measured requests were cancelled because their users gave up. A run has it if its workload cancels any. */
+    public static final Metric CANCELLED_REQUESTS = lowerIsBetter("cancelled", "req");
 
     /** The total input tokens of the successful requests. */
     public static final Metric INPUT_TOKENS = higherIsBetter("inputTokens", "tok");
@@ -98,7 +99,7 @@ public final class Metric extends SpecHolder<MetricSpec> {
 
     private static Metric named(String name, String unit, boolean isHigherBetter) {
         return new Metric(MetricSpec.named(
-                Checks.notBlank("a metric's name", name), requireNonNull(unit, "unit"), isHigherBetter));
+                Checks.notBlank("a metric's name", name), Checks.notNull("unit", unit), isHigherBetter));
     }
 
     private Metric of(Slice slice) {

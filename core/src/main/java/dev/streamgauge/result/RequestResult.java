@@ -2,6 +2,7 @@ package dev.streamgauge.result;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 
@@ -87,12 +88,27 @@ public interface RequestResult {
     /** As the server gave it, such as {@code length} or {@code stop}; empty if it gave none. */
     Optional<String> finishReason();
 
-    /** Empty if the request succeeded. */
+    /** The HTTP status of its reply; empty if none came, or if the result is from a release that did not keep it. */
+    default OptionalInt status() {
+        return OptionalInt.empty();
+    }
+
+    /** Those of the reply's headers that {@code Workload.keepResponseHeader} named, by lower-case name. */
+    default Map<String, String> responseHeaders() {
+        return Map.of();
+    }
+
+    /** Whether its user gave up, as {@code Workload.cancel} asks. It then neither succeeded nor failed. */
+    default boolean isCancelled() {
+        return false;
+    }
+
+    /** Empty if the request succeeded or was cancelled. */
     Optional<Failure> failure();
 
     /** Whether it counts in the run's totals and latencies. */
     default boolean isSuccessful() {
-        return failure().isEmpty();
+        return failure().isEmpty() && !isCancelled();
     }
 
     /** The reply, reasoning included; empty unless the run kept details. */

@@ -38,6 +38,9 @@ public interface RunResult extends Summary {
     /** How many measured requests failed; {@link #failures} has the kinds. */
     int failed();
 
+    /** How many measured requests were cancelled because their users gave up. They are neither successful nor failed. */
+    int cancelled();
+
     /** Failed requests as a share of those sent, from 0 to 1; 0 if none was sent. */
     double failureRate();
 

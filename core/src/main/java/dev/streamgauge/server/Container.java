@@ -1,5 +1,6 @@
 package dev.streamgauge.server;
 
+import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.deploy.ContainerLocation;
 import dev.streamgauge.internal.engine.Arguments;
@@ -22,16 +23,20 @@ public final class Container extends Place {
 
     /** Mounts a path at the same place inside. */
     public Container mount(Path path) {
+        Checks.notNull("path", path);
         return mount(path, path.toAbsolutePath().toString());
     }
 
     /** Shows a path of the host at that path in the container. */
     public Container mount(Path path, String pathInside) {
+        Checks.notNull("path", path);
+        Checks.notNull("pathInside", pathInside);
         return runArgs("-v", ContainerLocation.volume(path, pathInside));
     }
 
     /** More arguments for {@code docker run}, placed before the image. */
     public Container runArgs(String... arguments) {
+        Checks.notNull("arguments", arguments);
         if (new Arguments(List.of(arguments)).has("--name", "-d", "--detach")) {
             throw new IllegalArgumentException(
                     "runArgs has --name or --detach, but the container must be ours to watch and stop; leave them out");

@@ -61,6 +61,7 @@ public abstract class EngineLauncher<S extends EngineLauncher<S>> extends SpecHo
      * Adds arguments as they are, one word in each string; no shell reads them. A host or port among them is honoured.
      */
     public final S args(String... arguments) {
+        Checks.notNull("arguments", arguments);
         return with(spec().plusArguments(List.of(arguments)));
     }
 
@@ -87,12 +88,12 @@ public abstract class EngineLauncher<S extends EngineLauncher<S>> extends SpecHo
 
     /** Chooses the GPUs. Without a platform, no GPUs are checked or sampled. */
     public final S on(Platform platform) {
-        return with(spec().withPlatform(Specs.of(requireNonNull(platform, "platform"))));
+        return with(spec().withPlatform(Specs.of(Checks.notNull("platform", platform))));
     }
 
     /** Where the engine is installed; the default is {@link Place#onPath}. */
     public final S in(Place place) {
-        return with(spec().withLocation(Specs.of(requireNonNull(place, "place"))));
+        return with(spec().withLocation(Specs.of(Checks.notNull("place", place))));
     }
 
     /** States how many GPUs the server uses, where that does not follow from its parallel sizes. */
@@ -130,7 +131,7 @@ public abstract class EngineLauncher<S extends EngineLauncher<S>> extends SpecHo
      * a runner prints the lines, or else they are logged at INFO.
      */
     public final S onProgress(Consumer<String> listener) {
-        return with(spec().withProgress(requireNonNull(listener, "listener")));
+        return with(spec().withProgress(Checks.notNull("listener", listener)));
     }
 
     /**

@@ -14,6 +14,7 @@ public final class LlamaCpp extends EngineLauncher<LlamaCpp> {
 
     /** A GGUF file. */
     public static LlamaCpp serve(Path model) {
+        Checks.notNull("model", model);
         return new LlamaCpp(LaunchSpec.of(LlamaCppEngine.FROM_FILE, model.toString()));
     }
 

@@ -1,7 +1,6 @@
 package dev.streamgauge.server;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.SpecHolder;
 import dev.streamgauge.internal.deploy.ContainerLocation;
 import dev.streamgauge.internal.deploy.InstallLocation;
@@ -27,11 +26,12 @@ public abstract class Place extends SpecHolder<InstallLocation> {
 
     /** This file, in place of the engine's usual program. */
     public static Place program(Path executable) {
-        return new Program(new InstallLocation.Installed(requireNonNull(executable, "executable")));
+        return new Program(new InstallLocation.Installed(Checks.notNull("executable", executable)));
     }
 
     /** A cached Python environment that uv makes from these requirements, such as {@code vllm==0.17.0}. */
     public static UvEnvironment uv(String... requirements) {
+        Checks.notNull("requirements", requirements);
         return new UvEnvironment(new UvLocation(List.of(requirements), List.of(), List.of()));
     }
 

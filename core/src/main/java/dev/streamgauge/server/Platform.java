@@ -1,7 +1,6 @@
 package dev.streamgauge.server;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.SpecHolder;
 import dev.streamgauge.spi.GpuPlatform;
 
@@ -12,7 +11,7 @@ import dev.streamgauge.spi.GpuPlatform;
 public abstract class Platform extends SpecHolder<GpuPlatform> {
     /** Launches on that platform, with the cards that it has chosen. */
     protected Platform(GpuPlatform platform) {
-        super(requireNonNull(platform, "platform"));
+        super(Checks.notNull("platform", platform));
     }
 
     @Override

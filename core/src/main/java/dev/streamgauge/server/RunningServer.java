@@ -1,7 +1,6 @@
 package dev.streamgauge.server;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.deploy.Startup;
 import dev.streamgauge.internal.monitor.Monitors;
@@ -17,11 +16,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A server that a {@link Launcher} started. Closing it stops the server; closing twice is harmless. Thread-safe. */
 public final class RunningServer implements AutoCloseable {
-    private final Endpoint endpoint;
+    private final Supplier<Endpoint> endpoint;
     private final Runnable stop;
 
     /** Null if a user's own launcher started the server, in which case only the endpoint is known. */
@@ -31,12 +31,15 @@ public final class RunningServer implements AutoCloseable {
     private final AtomicBoolean closed = new AtomicBoolean();
 
     RunningServer(Startup.Started started) {
-        this(Specs.wrap(started.deployment().addresses().get(0), Endpoint.class), started.process()::stop, started);
+        this(
+                () -> Specs.wrap(started.deployment().addresses().get(0), Endpoint.class),
+                started.process()::stop,
+                started);
     }
 
-    private RunningServer(Endpoint endpoint, Runnable stop, Startup.@Nullable Started started) {
-        this.endpoint = requireNonNull(endpoint, "endpoint");
-        this.stop = requireNonNull(stop, "stop");
+    private RunningServer(Supplier<Endpoint> endpoint, Runnable stop, Startup.@Nullable Started started) {
+        this.endpoint = Checks.notNull("endpoint", endpoint);
+        this.stop = Checks.notNull("stop", stop);
         this.started = started;
     }
 
@@ -44,12 +47,18 @@ public final class RunningServer implements AutoCloseable {
      * Wraps a server that your own launcher started. {@code stop} runs once, and should return when the server is gone.
      */
     public static RunningServer of(Endpoint endpoint, Runnable stop) {
+        Checks.notNull("endpoint", endpoint);
+        return at(() -> endpoint, stop);
+    }
+
+    /** Like {@link #of}, for a server whose address is asked for each time that it is needed. */
+    public static RunningServer at(Supplier<Endpoint> endpoint, Runnable stop) {
         return new RunningServer(endpoint, stop, null);
     }
 
     /** Its address, for a {@code LoadTest} of your own. */
     public Endpoint endpoint() {
-        return endpoint;
+        return Checks.notNull("the endpoint that was supplied", endpoint.get());
     }
 
     /** False once it is closed, or is known to have died. */
@@ -88,9 +97,9 @@ public final class RunningServer implements AutoCloseable {
         if (!isAlive()) {
             String state =
                     closed.get() ? " is closed" : " has died (see " + logFile().orElseThrow() + ")";
-            throw new IllegalStateException("The server at " + endpoint + state + "; start another");
+            throw new IllegalStateException("The server at " + endpoint() + state + "; start another");
         }
-        LoadTest test = LoadTest.of(endpoint, workload).iteration(iterations.getAndIncrement());
+        LoadTest test = LoadTest.of(endpoint(), workload).iteration(iterations.getAndIncrement());
         if (started == null) {
             return test;
         }
@@ -117,6 +126,6 @@ public final class RunningServer implements AutoCloseable {
 
     @Override
     public String toString() {
-        return "RunningServer[" + endpoint + "]";
+        return "RunningServer[" + endpoint() + "]";
     }
 }

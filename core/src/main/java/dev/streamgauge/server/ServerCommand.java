@@ -8,8 +8,8 @@ import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.engine.CommandEngine;
 
 /**
- * Starts any OpenAI-compatible server, supervised like the others. It is ready when {@code /v1/models} lists a model,
- * and it must stay in the foreground.
+ * Starts any server or service, supervised like the others. It is ready when its {@link #healthRoute health route} answers, or without
+ * one when {@code /v1/models} lists a model. It must stay in the foreground.
  */
 public final class ServerCommand extends EngineLauncher<ServerCommand> {
     private ServerCommand(LaunchSpec spec) {
@@ -25,7 +25,7 @@ public final class ServerCommand extends EngineLauncher<ServerCommand> {
                 .args(arguments);
     }
 
-    /** A route, such as {@code /health}, that must also answer 200 before the server counts as ready. */
+    /** A route, such as {@code /health}, whose answer of 200 shows that the server is ready. The server then needs no list of models. */
     public ServerCommand healthRoute(String route) {
         return with(spec().with(HEALTH_ROUTE, route));
     }

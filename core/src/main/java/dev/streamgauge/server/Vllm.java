@@ -101,6 +101,7 @@ public final class Vllm extends EngineLauncher<Vllm> {
 
     /** The whole of {@code --compilation-config}, as a JSON object. */
     public Vllm compilationConfig(String json) {
+        Checks.notNull("json", json);
         CompilationConfig.parse(json);
         return flagWithEquals("--compilation-config", json);
     }

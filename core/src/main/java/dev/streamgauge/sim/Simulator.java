@@ -2,8 +2,10 @@ package dev.streamgauge.sim;
 
 import static dev.streamgauge.internal.plan.SimulatorSettings.*;
 
+import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.SpecHolder;
+import dev.streamgauge.internal.plan.SimulatorSettings;
 import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.internal.simulator.SimulatorServer;
@@ -14,10 +16,11 @@ import dev.streamgauge.server.RunningServer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /**
  * An OpenAI-compatible server in this process, with the latencies of a continuous-batching engine and no model.
- * Immutable: each setting returns a copy. A token is a word, and every reply is as long as was asked for.
+ * Immutable: each setting returns a copy. A token is a word, and by default a reply is as long as was asked for.
  *
  * <p>Each step gives every running sequence one token and spends the rest of its token budget on waiting prompts. It
  * takes a base time, plus a time for each sequence and for each prompt token. So throughput rises with concurrency
@@ -35,7 +38,7 @@ public final class Simulator extends SpecHolder<SimulatorSpec> implements Launch
     }
 
     private Simulator with(Settings more) {
-        return new Simulator(new SimulatorSpec(spec().settings().plus(more)));
+        return new Simulator(new SimulatorSpec(spec().settings().plus(more), spec().script()));
     }
 
     private <T> Simulator with(Setting<T> setting, T value) {
@@ -118,8 +121,47 @@ public final class Simulator extends SpecHolder<SimulatorSpec> implements Launch
         return with(WITHOUT_USAGE, true);
     }
 
+    /** Ends each reply after this many tokens, as a model does, unless its request has a lower limit or ignores end-of-sequence. */
+    public Simulator outputTokens(int tokens) {
+        return with(SimulatorSettings.NATURAL_LENGTH, tokens);
+    }
+
+    /** Answers with this text if the regular expression is found in the user's last message. Of several, the first that was added wins. */
+    public Simulator replyTo(String regex, String text) {
+        String separator = SimulatorSettings.REPLY_SEPARATOR;
+        // The separator gets another spelling within the expression, so that the first one in the setting is the real
+        // one.
+        String reply = Checks.notNull("replyTo", regex).replace(separator, "=\\x3e")
+                + separator
+                + Checks.notNull("the reply's text", text);
+        return with(
+                SimulatorSettings.SCRIPTED_REPLIES, Copies.plus(spec().get(SimulatorSettings.SCRIPTED_REPLIES), reply));
+    }
+
+    /**
+     * Calls this many of a request's tools, one after another in the order offered, before it answers each user message. The
+     * arguments fit each tool's schema. By default a tool is called only if the request requires that.
+     */
+    public Simulator toolCalls(int count) {
+        return with(SimulatorSettings.TOOL_ROUNDS, count);
+    }
+
+    /**
+     * Chooses each reply with this function, which runs on the simulator's one thread and must be quick. If it throws, the request gets
+     * status 500. If it repeats the very calls whose results have just come, the standard answer is sent, so that no agent loops for ever.
+     */
+    public Simulator reply(Function<SimulatedRequest, SimulatedReply> script) {
+        return new Simulator(new SimulatorSpec(spec().settings(), Checks.notNull("reply", script)));
+    }
+
+    /** How many numbers an embedding has, unless its request asks for other {@code dimensions}. The default is 64. */
+    public Simulator embeddingWidth(int width) {
+        return with(SimulatorSettings.EMBEDDING_WIDTH, width);
+    }
+
     /** Adds a fault. If two strike the same request, the one added first wins. */
     public Simulator fault(Fault fault) {
+        Checks.notNull("fault", fault);
         return with(FAULTS, Copies.plus(spec().get(FAULTS), fault.toString()));
     }
 
@@ -128,9 +170,12 @@ public final class Simulator extends SpecHolder<SimulatorSpec> implements Launch
         return SimulatorServer.start(spec());
     }
 
-    /** The command that serves the same simulator in a process of its own. */
+    /** The command that serves the same simulator in a process of its own. There is none if it has a {@link #reply} function. */
     @Override
     public LaunchPlan plan() {
+        if (spec().script() != null) {
+            throw new UnsupportedOperationException("No command serves a simulator whose replies come from a function");
+        }
         List<String> flags =
                 Settings.of(SIMULATOR_PORT, 0).plus(spec().settings()).toFlags();
         return LaunchPlan.of(Copies.joined(List.of("streamgauge", "simulate"), flags), Map.of(), Map.of());

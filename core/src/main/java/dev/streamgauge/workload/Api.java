@@ -1,7 +1,12 @@
 package dev.streamgauge.workload;
 
-/** One of the APIs that servers speak. Later versions may add more, so this is not an enum. */
-public final class Api {
+import dev.streamgauge.internal.plan.CustomApiSettings;
+import dev.streamgauge.internal.plan.WorkloadSettings;
+import dev.streamgauge.internal.setting.Settings;
+import dev.streamgauge.internal.spec.WorkloadPart;
+
+/** One of the APIs that servers speak. Later versions may add more, so this is not an enum. Only {@link CustomApi} extends it. */
+public class Api {
     /** OpenAI's {@code /v1/completions}. */
     public static final Api COMPLETIONS = new Api("completions");
 
@@ -25,8 +30,23 @@ public final class Api {
 
     private final String name;
 
-    private Api(String name) {
+    Api(String name) {
         this.name = name;
+    }
+
+    /**
+     * Starts to describe the API of your own service. The route follows the endpoint's base URL, and may hold <code>{session}</code>.
+     * Requests are POSTs, unless the API has no body and its route holds <code>{prompt}</code>, which makes them GETs.
+     */
+    public static CustomApi custom(String route) {
+        return new CustomApi(Settings.of(CustomApiSettings.OWN_ROUTE, route), null);
+    }
+
+    /** Returns the part with this API in place of its own. */
+    WorkloadPart applyTo(WorkloadPart part) {
+        Settings others = part.settings().only(setting -> !setting.group().equals(CustomApiSettings.CUSTOM_API));
+        return part.withSettings(others.with(WorkloadSettings.API, name))
+                .withFunctions(part.functions().withBody(null));
     }
 
     /** Returns the name under which a result's plan records this API. */

@@ -31,6 +31,7 @@ public final class Conversations extends SpecHolder<ConversationSpec> implements
      * lengthened.
      */
     public Conversations turns(Distribution count) {
+        Checks.notNull("count", count);
         return with(TURNS, Specs.of(count));
     }
 
@@ -41,11 +42,13 @@ public final class Conversations extends SpecHolder<ConversationSpec> implements
 
     /** The length of each random message after the first; by default it is drawn as the first is. */
     public Conversations laterInputTokens(Distribution tokens) {
+        Checks.notNull("tokens", tokens);
         return with(LATER_INPUT_LENGTH, Specs.of(tokens));
     }
 
     /** The token limit of each reply, in place of the source's. */
     public Conversations outputTokens(Distribution tokens) {
+        Checks.notNull("tokens", tokens);
         return with(TURN_OUTPUT_LENGTH, Specs.of(tokens));
     }
 
@@ -57,6 +60,7 @@ public final class Conversations extends SpecHolder<ConversationSpec> implements
 
     /** Draws the wait from the end of a reply to the next turn from this distribution, in milliseconds. */
     public Conversations thinkTimeMillis(Distribution millis) {
+        Checks.notNull("millis", millis);
         return with(THINK_MILLIS, Specs.of(millis));
     }
 

@@ -1,7 +1,5 @@
 package dev.streamgauge.workload;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.dataset.ConversationSpec;
 import dev.streamgauge.internal.dataset.FilePrompts;
@@ -56,7 +54,7 @@ public interface Dataset {
      * messages. Any other requests, such as random ones, are joined into conversations of three turns.
      */
     static Conversations conversations(Dataset source) {
-        return new Conversations(ConversationSpec.of(DatasetSpec.of(requireNonNull(source, "source")), Settings.NONE));
+        return new Conversations(ConversationSpec.of(DatasetSpec.of(Checks.notNull("source", source)), Settings.NONE));
     }
 
     /** Like {@link #conversations(Dataset)}, with this many turns in each conversation. */

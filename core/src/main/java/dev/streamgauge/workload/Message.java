@@ -1,7 +1,5 @@
 package dev.streamgauge.workload;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.streamgauge.internal.Checks;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +11,7 @@ public final class Message {
 
     private Message(String role, String text) {
         this.role = Checks.notBlank("role", role);
-        this.text = requireNonNull(text, "text");
+        this.text = Checks.notNull("text", text);
     }
 
     /** A turn in any role that the server's chat template knows, such as "system" or "assistant". */

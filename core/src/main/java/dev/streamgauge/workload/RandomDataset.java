@@ -45,6 +45,7 @@ public final class RandomDataset extends SpecHolder<RandomPrompts> implements Da
 
     /** Draws each prompt's length from this distribution. */
     public RandomDataset inputTokens(Distribution tokens) {
+        Checks.notNull("tokens", tokens);
         return with(INPUT_LENGTH, Specs.of(tokens));
     }
 
@@ -55,6 +56,7 @@ public final class RandomDataset extends SpecHolder<RandomPrompts> implements Da
 
     /** Draws each reply's token limit from this distribution. */
     public RandomDataset outputTokens(Distribution tokens) {
+        Checks.notNull("tokens", tokens);
         return with(OUTPUT_LENGTH, Specs.of(tokens));
     }
 

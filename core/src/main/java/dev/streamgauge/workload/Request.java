@@ -1,7 +1,5 @@
 package dev.streamgauge.workload;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
@@ -45,17 +43,19 @@ public final class Request {
 
     /** A text prompt. A chat workload sends it as one user message. */
     public static Request ofText(String prompt, int maxOutputTokens) {
-        return new Request(requireNonNull(prompt, "prompt"), null, null, maxOutputTokens, -1, Map.of());
+        return new Request(Checks.notNull("prompt", prompt), null, null, maxOutputTokens, -1, Map.of());
     }
 
     /** A prompt that is already tokenized. A chat workload cannot send it. */
     public static Request ofTokenIds(int[] prompt, int maxOutputTokens) {
+        Checks.notNull("prompt", prompt);
         Checks.atLeast("the number of token ids", prompt.length, 1);
         return new Request(null, prompt.clone(), null, maxOutputTokens, prompt.length, Map.of());
     }
 
     /** A conversation. A completions workload has the server apply its chat template before the run. */
     public static Request ofMessages(List<Message> messages, int maxOutputTokens) {
+        Checks.notNull("messages", messages);
         Checks.atLeast("the number of messages", messages.size(), 1);
         return new Request(null, null, List.copyOf(messages), maxOutputTokens, -1, Map.of());
     }

@@ -1,7 +1,6 @@
 package dev.streamgauge.workload;
 
 import static dev.streamgauge.internal.plan.WorkloadSettings.*;
-import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
@@ -12,13 +11,18 @@ import dev.streamgauge.internal.plan.WorkloadSettings;
 import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.internal.spec.DatasetSpec;
+import dev.streamgauge.internal.spec.UserFunctions;
 import dev.streamgauge.internal.spec.WorkloadPart;
 import dev.streamgauge.internal.spec.WorkloadSpec;
 import dev.streamgauge.result.Goodput;
 import dev.streamgauge.result.Metric;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +43,7 @@ public final class Workload extends SpecHolder<WorkloadSpec> {
 
     /** Sends that dataset's requests, at an unlimited rate unless one is set. */
     public static Workload of(Dataset dataset) {
-        DatasetSpec spec = DatasetSpec.of(requireNonNull(dataset, "dataset"));
+        DatasetSpec spec = DatasetSpec.of(Checks.notNull("dataset", dataset));
         Workload workload = new Workload(WorkloadSpec.of(new WorkloadPart("", Settings.NONE, spec, null)));
         return spec.needsMessages() ? workload.chat() : workload;
     }
@@ -49,6 +53,7 @@ public final class Workload extends SpecHolder<WorkloadSpec> {
      * agent trace, the count, the rate and the cap count sessions.
      */
     public static Workload replay(Trace trace) {
+        Checks.notNull("trace", trace);
         Settings replayed = Settings.of(SELF_TIMED, true).with(WITHOUT_REPEATS, true);
         return new Workload(WorkloadSpec.of(new WorkloadPart("", replayed, Specs.of(trace), null))).ignoreEos();
     }
@@ -92,7 +97,7 @@ public final class Workload extends SpecHolder<WorkloadSpec> {
                         "rate is " + rate
                                 + ", but the workload has stages, which set its rate; add another stage, or leave the stages out");
             }
-            return part.withArrivals(Specs.of(requireNonNull(rate, "rate")));
+            return part.withArrivals(Specs.of(Checks.notNull("rate", rate)));
         });
     }
 
@@ -101,6 +106,7 @@ public final class Workload extends SpecHolder<WorkloadSpec> {
      * take the place of a {@link #rate} and a {@link #duration}. A ramp here changes evenly with time.
      */
     public Workload stage(Duration length, Rate rate) {
+        Checks.notNull("rate", rate);
         return changed(part -> part.withSettings(part.settings().without(DURATION))
                 .withArrivals(part.arrivals().then(Checks.positive("a stage's length", length), Specs.of(rate))));
     }
@@ -130,7 +136,7 @@ public final class Workload extends SpecHolder<WorkloadSpec> {
 
     /** Speaks this API, at its usual route unless the endpoint has another. */
     public Workload api(Api api) {
-        return with(API, api.toString());
+        return changed(Checks.notNull("api", api)::applyTo);
     }
 
     /** How many texts each request to {@link Api#EMBEDDINGS} or {@link Api#RERANK} carries; the default is 1. */
@@ -173,6 +179,7 @@ public final class Workload extends SpecHolder<WorkloadSpec> {
 
     /** Gives each run the metric {@link Metric#GOODPUT}, by these limits, so that it can be an objective or be gated. */
     public Workload goodput(Goodput limits) {
+        Checks.notNull("limits", limits);
         Map<String, Duration> byLatency = Specs.of(limits).byLatency();
         Checks.atLeast("the number of goodput limits", byLatency.size(), 1);
         return with(GOODPUT_LIMITS, byLatency);
@@ -189,7 +196,7 @@ public final class Workload extends SpecHolder<WorkloadSpec> {
     /** Measures prompts with this, in place of the model's own tokenizer. */
     public Workload tokenizer(Tokenizer tokenizer) {
         return changed(part -> part.withSettings(part.settings().without(TOKENIZER))
-                .withTokenizer(requireNonNull(tokenizer, "tokenizer")));
+                .withTokenizer(Checks.notNull("tokenizer", tokenizer)));
     }
 
     /** Has the server generate every token asked for, past any end-of-sequence token. */
@@ -227,8 +234,87 @@ public final class Workload extends SpecHolder<WorkloadSpec> {
 
     /** Adds an HTTP header to everything that the run sends. Its value never reaches a log or a result. */
     public Workload header(String name, String value) {
+        Checks.notNull("name", name);
         return changed(
-                part -> part.with(HEADERS, Copies.plus(part.get(HEADERS), name, requireNonNull(value, "value"))));
+                part -> part.with(HEADERS, Copies.plus(part.get(HEADERS), name, Checks.notNull("value", value))));
+    }
+
+    /**
+     * Gives each request or conversation the file's next line as the value of this header, such as a token for each user. After the
+     * last line it starts over. The values never reach a log or a result.
+     */
+    public Workload headerFile(String name, Path file) {
+        String path = Checks.notNull("headerFile", file).toString();
+        return changed(part -> part.with(
+                WorkloadSettings.HEADER_FILES,
+                Copies.plus(part.get(WorkloadSettings.HEADER_FILES), Checks.headerName(name), path)));
+    }
+
+    /**
+     * Adds headers of its own to each request or conversation, in place of any others of those names. The function is called once
+     * for each, before its clock starts and never by an event loop. The values never reach a log or a result.
+     */
+    public Workload headersPerSession(Function<Session, Map<String, String>> headers) {
+        Checks.notNull("headersPerSession", headers);
+        return withFunctions(own -> own.withSessionHeaders(Copies.plus(own.sessionHeaders(), headers)));
+    }
+
+    /** Like {@link #headersPerSession}, but the function is called for each turn, with that turn's number from 1. */
+    public Workload headersPerRequest(BiFunction<Session, Integer, Map<String, String>> headers) {
+        Checks.notNull("headersPerRequest", headers);
+        return withFunctions(own -> own.withRequestHeaders(Copies.plus(own.requestHeaders(), headers)));
+    }
+
+    private Workload withFunctions(UnaryOperator<UserFunctions> change) {
+        return changed(part -> part.withFunctions(change.apply(part.functions())));
+    }
+
+    /** Keeps this header of each reply, for {@code RequestResult.responseHeaders}. A value that looks like a secret is redacted. */
+    public Workload keepResponseHeader(String name) {
+        return changed(part -> part.with(
+                WorkloadSettings.RESPONSE_HEADERS,
+                Copies.plus(part.get(WorkloadSettings.RESPONSE_HEADERS), Checks.anyHeaderName(name))));
+    }
+
+    /**
+     * Fails each reply for which the check returns false or throws, with the kind {@code check} and this name. Checks run on one
+     * thread of their own, after the reply's clock has stopped, and no later request waits for them.
+     */
+    public Workload check(String name, Predicate<CheckedReply> check) {
+        Checks.notBlank("the name of a check", name);
+        Checks.notNull("check", check);
+        return withFunctions(own -> {
+            Checks.require(!own.checks().containsKey(name), "the name of two checks", name, "another for one of them");
+            return own.withChecks(Copies.plus(own.checks(), name, check));
+        });
+    }
+
+    /** Adds a {@link #check} that the regular expression is found somewhere in the reply's text. */
+    public Workload checkMatches(String name, String regex) {
+        return withPattern(WorkloadSettings.REQUIRED_TEXT, name, regex);
+    }
+
+    /** Adds a {@link #check} that the regular expression is found nowhere in the reply's text. */
+    public Workload checkDoesNotMatch(String name, String regex) {
+        return withPattern(WorkloadSettings.FORBIDDEN_TEXT, name, regex);
+    }
+
+    private Workload withPattern(Setting<Map<String, String>> checks, String name, String regex) {
+        Checks.notBlank("the name of a check", name);
+        Checks.notNull(checks.javaName(), regex);
+        return changed(part -> {
+            Checks.require(
+                    !part.get(checks).containsKey(name), "the name of two checks", name, "another for one of them");
+            return part.with(checks, Copies.plus(part.get(checks), name, regex));
+        });
+    }
+
+    /**
+     * Has the users of this share of the requests, from 0 to 1, give up if their reply has not ended this long after the send. Such a
+     * request is cancelled, ends its conversation, and counts neither as a success nor as a failure.
+     */
+    public Workload cancel(double share, Duration after) {
+        return with(WorkloadSettings.CANCEL_SHARE, share).with(WorkloadSettings.CANCEL_AFTER, after);
     }
 
     /** Names the header in which each conversation sends its own id, for routers to go by. The default is X-Session-ID. */

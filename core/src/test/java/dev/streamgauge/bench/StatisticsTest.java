@@ -55,7 +55,8 @@ class StatisticsTest {
     }
 
     private static Comparison compare(Mean a, Mean b) {
-        return new Comparison(SPEED, Specs.wrap(a, Estimate.class), Specs.wrap(b, Estimate.class), List.of(), 0.01);
+        return new Comparison(
+                SPEED, Specs.wrap(a, Estimate.class), Specs.wrap(b, Estimate.class), () -> null, List.of(), 0.01);
     }
 
     @ParameterizedTest
@@ -105,6 +106,7 @@ class StatisticsTest {
                                 Latency.TTFT.mean(),
                                 Specs.wrap(base, Estimate.class),
                                 Specs.wrap(forks(1099, 1100, 1101), Estimate.class),
+                                () -> null,
                                 List.of(),
                                 0.01)
                         .verdict())

@@ -24,7 +24,7 @@ import io.netty.channel.EventLoopGroup;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.handler.codec.http2.DefaultHttp2DataFrame;
-import io.netty.handler.codec.http2.DefaultHttp2GoAwayFrame;
+import io.netty.handler.codec.http2.DefaultHttp2FrameWriter;
 import io.netty.handler.codec.http2.DefaultHttp2Headers;
 import io.netty.handler.codec.http2.DefaultHttp2HeadersFrame;
 import io.netty.handler.codec.http2.DefaultHttp2ResetFrame;
@@ -39,6 +39,8 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -74,6 +76,18 @@ class Http2Test {
 
         void reset(Http2Error why) {
             context.writeAndFlush(new DefaultHttp2ResetFrame(why).stream(stream));
+        }
+
+        /**
+         * Says that no later stream will be processed. The frame bypasses the server's codec, which would otherwise
+         * reset the connection when a request that was already on its way arrives.
+         */
+        void goAway() {
+            ChannelHandlerContext codec = context.pipeline().firstContext();
+            try (DefaultHttp2FrameWriter writer = new DefaultHttp2FrameWriter()) {
+                writer.writeGoAway(codec, stream.id(), 0, Unpooled.EMPTY_BUFFER, codec.newPromise());
+            }
+            codec.flush();
         }
     }
 
@@ -159,19 +173,26 @@ class Http2Test {
 
     @Test
     void whatTheServerPassedOverIsSentAgain() throws IOException {
+        Set<Channel> goneAway = ConcurrentHashMap.newKeySet();
         RunResult result = against(100, false, ScriptedServer.hello(100).maxConcurrency(8), reply -> {
+                    if (goneAway.contains(reply.context().channel())) {
+                        return;
+                    }
                     if (reply.number() % 10 == 0) {
                         reply.reset(Http2Error.REFUSED_STREAM);
                     } else {
                         reply.whole();
                         if (reply.number() % 25 == 0) {
-                            reply.context().writeAndFlush(new DefaultHttp2GoAwayFrame(Http2Error.NO_ERROR));
+                            goneAway.add(reply.context().channel());
+                            reply.goAway();
                         }
                     }
                 })
                 .run();
 
-        assertThat(result.failures()).isEmpty();
+        assertThat(result.requests())
+                .flatMap(request -> request.failure().stream().toList())
+                .isEmpty();
         assertThat(result.successful()).isEqualTo(100);
         assertThat(result.has(Finding.Kind.RESENT)).isTrue();
     }

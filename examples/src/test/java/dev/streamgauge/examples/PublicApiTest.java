@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.streamgauge.bench.Runner;
 import dev.streamgauge.cuda.Cuda;
 import dev.streamgauge.internal.SpecHolder;
+import dev.streamgauge.junit.RunResultAssert;
 import dev.streamgauge.rocm.Rocm;
 import dev.streamgauge.server.EngineLauncher;
 import dev.streamgauge.server.Platform;
@@ -42,7 +43,9 @@ class PublicApiTest {
                 List<Class<?>> classes = new ArrayList<>();
                 try (Stream<Path> files = Files.walk(root)) {
                     for (String name : files.map(file -> root.relativize(file).toString())
-                            .filter(file -> file.endsWith(".class") && !file.contains("/internal/"))
+                            .filter(file -> file.endsWith(".class")
+                                    && !file.contains("/internal/")
+                                    && !file.endsWith("module-info.class"))
                             .toList()) {
                         classes.add(Class.forName(
                                 name.replaceFirst("\\.class$", "").replace('/', '.'), false, member.getClassLoader()));
@@ -111,14 +114,14 @@ class PublicApiTest {
                 .noneMatch(member -> member.matches(".*(\\.internal\\.|\\b(io\\.netty|com\\.|org\\.|picocli\\.)).*"));
     }
 
-    /** Protected members are left out of the list, so only the classes that are meant for other modules may be extended. */
+    /** Protected members are left out of the list, so only the classes that are meant for other modules may be extended, and the one that AssertJ extends. */
     @Test
     void onlyLaunchersAndPlatformsCanBeExtended() {
         assertThat(TYPES)
                 .filteredOn(type -> !type.isInterface() && !Modifier.isFinal(type.getModifiers()))
                 .filteredOn(type -> Arrays.stream(type.getDeclaredConstructors())
                         .anyMatch(made -> made.toString().matches("(public|protected) .*")))
-                .containsExactlyInAnyOrder(EngineLauncher.class, Platform.class);
+                .containsExactlyInAnyOrder(EngineLauncher.class, Platform.class, RunResultAssert.class);
     }
 
     @Test
@@ -126,5 +129,29 @@ class PublicApiTest {
         assertThat(TYPES)
                 .filteredOn(type -> type.isEnum() || type.isRecord() || type.isSealed())
                 .containsExactly(Gpu.class);
+    }
+
+    /** The descriptors are compiled apart from the classes, so the compiler does not notice a package that they lack. */
+    @Test
+    void everyPublicPackageIsExportedAndEveryInternalOneOfCoreReachesTheToolkit() throws IOException {
+        String descriptors = "";
+        for (String module : List.of("core", "launcher-rocm", "launcher-cuda", "toolkit")) {
+            descriptors += Files.readString(Path.of("..", module, "src/main/module/module-info.java"))
+                    .replaceAll("\\s+", " ");
+        }
+        Path sources = Path.of("../core/src/main/java");
+        try (Stream<Path> folders = Files.walk(sources.resolve("dev/streamgauge/internal"))) {
+            assertThat(descriptors)
+                    .contains(folders.filter(Files::isDirectory)
+                            .map(folder -> "exports "
+                                    + sources.relativize(folder).toString().replace('/', '.')
+                                    + " to dev.streamgauge.toolkit;")
+                            .toList());
+        }
+        assertThat(descriptors)
+                .contains(TYPES.stream()
+                        .map(type -> "exports " + type.getPackageName() + ";")
+                        .distinct()
+                        .toList());
     }
 }

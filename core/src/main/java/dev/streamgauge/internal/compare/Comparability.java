@@ -10,14 +10,18 @@ import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.deploy.LaunchRecord;
 import dev.streamgauge.internal.measure.MeasuredRun;
 import dev.streamgauge.internal.measure.Summaries;
+import dev.streamgauge.internal.metric.LatencyStatistic;
 import dev.streamgauge.internal.metric.Metrics;
 import dev.streamgauge.internal.metric.SampledMetric;
+import dev.streamgauge.internal.plan.CustomApiSettings;
 import dev.streamgauge.internal.plan.PlanSettings;
 import dev.streamgauge.internal.plan.PlanText;
 import dev.streamgauge.internal.plan.RunPlan;
+import dev.streamgauge.internal.plan.WorkloadSettings;
 import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.result.Finding;
+import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.Summary;
 import java.util.ArrayList;
@@ -48,6 +52,13 @@ public final class Comparability {
     /** Other tools leave these out of a result when they were not set. */
     private static final List<Setting<?>> LOAD = List.of(MAX_CONCURRENCY, REQUEST_RATE, RAMP);
 
+    /** These say how a load is written, so they differ between a service and its model although the load is the same. */
+    private static final List<Setting<?>> OF_AN_API = List.of(
+            WorkloadSettings.API,
+            WorkloadSettings.EXTRA_BODY,
+            WorkloadSettings.WITHOUT_STREAMING,
+            CustomApiSettings.BODY_TEMPLATE);
+
     private static final List<String> HARDWARE = List.of("gpu.model", "client.cpu", "client.cores", "client.system");
 
     private Comparability() {}
@@ -65,6 +76,9 @@ public final class Comparability {
         if (checks.size() > 1) {
             findings.add(Finding.warning(
                     Finding.Kind.NOT_COMPARABLE, "the checks differ: " + String.join(" against ", checks)));
+        }
+        if (isServiceAgainstModel(a, b)) {
+            findings.addAll(ofServiceAgainstModel(a, b, metric));
         }
         if (hasUnknownLoad(a) || hasUnknownLoad(b)) {
             findings.add(
@@ -97,6 +111,32 @@ public final class Comparability {
                     Finding.Kind.DIFFERENT_HOSTS, where + "; machines can differ by more than this change"));
         }
         return List.copyOf(findings);
+    }
+
+    /** Whether one point's load went to a custom API and the other's to an engine's own, as when a service's cost is measured. */
+    public static boolean isServiceAgainstModel(Point a, Point b) {
+        return isService(a) != isService(b);
+    }
+
+    public static boolean isService(Point point) {
+        return PointData.planOf(point).workloads().values().stream().anyMatch(CustomApiSettings::isCustom);
+    }
+
+    /** A service decides how long its replies are, and only the time to the first token does not depend on that. */
+    private static List<Finding> ofServiceAgainstModel(Point a, Point b, Metric metric) {
+        LatencyStatistic statistic = Specs.of(metric).unsliced().statistic();
+        double first = figure(a, Metric.OUTPUT_TOKENS) / figure(a, Metric.SUCCESSFUL_REQUESTS);
+        double second = figure(b, Metric.OUTPUT_TOKENS) / figure(b, Metric.SUCCESSFUL_REQUESTS);
+        if ((statistic != null && List.of(Latency.TTFT, Latency.TTFT_FROM_DUE).contains(statistic.latency()))
+                || !SentRequests.areDifferentLengths(first, second)) {
+            return List.of();
+        }
+        return List.of(
+                Finding.warning(
+                        Finding.Kind.NOT_COMPARABLE,
+                        "the replies differ: they average " + Math.round(first) + " tokens against "
+                                + Math.round(second)
+                                + "; have the service pass the token limit on, or ask the model for the length that the service gets"));
     }
 
     private static List<String> hosts(Point point) {
@@ -162,7 +202,9 @@ public final class Comparability {
                         !(isImported(a) || isImported(b)) || bothHaveIt || (knowsLoads && LOAD.contains(setting));
                 Object valueOfA = first.find(setting).isPresent() ? first.written(setting) : null;
                 Object valueOfB = second.find(setting).isPresent() ? second.written(setting) : null;
-                if (matters && isKnown && !areSame(valueOfA, valueOfB)) {
+                boolean isOfApi = OF_AN_API.contains(setting)
+                        && CustomApiSettings.isCustom(first) != CustomApiSettings.isCustom(second);
+                if (matters && isKnown && !isOfApi && !areSame(valueOfA, valueOfB)) {
                     differences.add(setting + (part.isEmpty() ? "" : " of " + part) + " is " + PlanText.value(valueOfA)
                             + " against " + PlanText.value(valueOfB));
                 }

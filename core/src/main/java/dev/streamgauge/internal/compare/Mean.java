@@ -79,6 +79,14 @@ public record Mean(Metric metric, double mean, double variance, int count, Basis
                 : OptionalDouble.of(criticalTOfCount(count) * Math.sqrt(variance / count));
     }
 
+    /** Returns half the width of the interval that has this confidence, such as 0.999; empty for a single sample. */
+    public OptionalDouble errorAt(double confidence) {
+        return count < 2
+                ? OptionalDouble.empty()
+                : OptionalDouble.of(TDistribution.of(count - 1.0).inverseCumulativeProbability((1 + confidence) / 2)
+                        * Math.sqrt(variance / count));
+    }
+
     /** Returns how many forks a side would bring the error of the difference under {@code wanted}, if the variances stayed as they are. */
     public static OptionalInt forksToTellApart(Mean a, Mean b, double wanted) {
         return IntStream.rangeClosed(Math.min(a.count, b.count) + 1, MAX_CACHED_COUNT)

@@ -81,7 +81,8 @@ public record PointData(
 
     /** Returns how many requests its runs sent, whether those succeeded or not. */
     public static long requestsIn(Point point) {
-        return (long) sumOf(point, Metric.SUCCESSFUL_REQUESTS) + failedIn(point);
+        return (long) (sumOf(point, Metric.SUCCESSFUL_REQUESTS) + sumOf(point, Metric.CANCELLED_REQUESTS))
+                + failedIn(point);
     }
 
     /** Adds a figure up over the runs that have it. */
@@ -194,7 +195,7 @@ public record PointData(
             return mean;
         }
         double percent = statistic.percent().getAsDouble();
-        double millis = all.percentile(percent).toNanos() / 1e6;
+        double millis = all.at(percent).toNanos() / 1e6;
         return mean.centredOn(millis, percent == 100 ? 0 : millis * WithinRunError.ofPercentile(all, percent, 1));
     }
 

@@ -40,14 +40,26 @@ public final class SentRequests {
         }
         // The same file is the same load, however many tokens each model makes of it.
         if (parts.stream().noneMatch(part -> part.has(DATASET_DIGEST))) {
-            ToIntFunction<RequestRow> input = row ->
-                    row.plannedInputTokens != RequestRow.ABSENT ? row.plannedInputTokens : row.reportedInputTokens;
+            // A later turn holds its history when it goes to a model, and not when it goes to a service.
+            boolean isOfServiceAndModel = Comparability.isServiceAgainstModel(a, b);
+            ToIntFunction<RequestRow> input =
+                    row -> isOfServiceAndModel && !row.isArrival() ? RequestRow.ABSENT : inputOf(row);
             apart(a, b, input).ifPresent(means -> differences.add("the prompts differ: they average " + means));
-            apart(a, b, row -> row.maxOutputTokens)
+            // A request to a custom API may carry no limit.
+            apart(
+                            a,
+                            b,
+                            row -> row.maxOutputTokens == 0 && isOfServiceAndModel
+                                    ? RequestRow.ABSENT
+                                    : row.maxOutputTokens)
                     .ifPresent(
                             means -> differences.add("the replies that were asked for differ: they average " + means));
         }
         return differences;
+    }
+
+    private static int inputOf(RequestRow row) {
+        return row.plannedInputTokens != RequestRow.ABSENT ? row.plannedInputTokens : row.reportedInputTokens;
     }
 
     private static Optional<String> apart(Point a, Point b, ToIntFunction<RequestRow> length) {

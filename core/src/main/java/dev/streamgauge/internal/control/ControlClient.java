@@ -121,6 +121,12 @@ public final class ControlClient implements AutoCloseable {
         return candidates.get(0);
     }
 
+    /** Opens a connection and closes it again, with no request. */
+    void requireReachable() throws IOException {
+        KeyRenewal.require(endpoint);
+        open(new CompletableFuture<>()).close().run();
+    }
+
     /** Returns the addresses of the server's name that are in the same family, IPv4 or IPv6, as the address in use. */
     public List<InetAddress> addresses() throws IOException {
         InetAddress used = connector().host();

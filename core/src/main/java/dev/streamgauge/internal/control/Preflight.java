@@ -26,6 +26,7 @@ import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -62,6 +63,9 @@ public final class Preflight {
         while (true) {
             try {
                 boolean waiting = !readyTimeout.isZero();
+                if (workload.hasCustomApi()) {
+                    return reachService(waiting);
+                }
                 ServerInfo server = inspect(waiting);
                 if (!waiting) {
                     return server;
@@ -81,6 +85,29 @@ public final class Preflight {
                 stop.sleep(RETRY_PAUSE);
             }
         }
+    }
+
+    /** A service need have no route but its own, so it is only connected to. If the caller waits for it, any answer at its base URL will do but a gateway's error. */
+    private ServerInfo reachService(boolean waiting) {
+        try {
+            control.requireReachable();
+            int status = waiting
+                    ? control.get(endpoint.address().path() + "/", MODELS_TIMEOUT)
+                            .status()
+                            .code()
+                    : 200;
+            if (status >= 502 && status <= 504) {
+                throw refusal(true, endpoint.address() + " answers HTTP " + status);
+            }
+        } catch (IOException e) {
+            throw unreachable(e);
+        }
+        return uncheckedService();
+    }
+
+    /** A service chooses its own model, so the name is empty unless the user gave one. */
+    public ServerInfo uncheckedService() {
+        return ServerInfo.named(Objects.toString(endpoint.model(), ""));
     }
 
     public ServerInfo unchecked(String why, boolean mayChange) {

@@ -16,7 +16,6 @@ import java.lang.ref.SoftReference;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -56,7 +55,7 @@ public final class TokenizerChoice {
         this.modelNames = info.isSimulator()
                 ? List.of()
                 : Stream.of(endpoint.modelSource(), info.modelRoot(), info.model())
-                        .filter(Objects::nonNull)
+                        .filter(name -> name != null && !name.isEmpty())
                         .distinct()
                         .toList();
         this.typedName =
@@ -79,7 +78,7 @@ public final class TokenizerChoice {
 
     private @Nullable Tokenizer search() {
         if (workload.tokenizer() != null) {
-            return workload.tokenizer();
+            return workload.hasCustomApi() ? new OneAtATime(workload.tokenizer()) : workload.tokenizer();
         }
         if (workload.settings().has(TOKENIZER)) {
             return load(workload.get(TOKENIZER), true);
@@ -91,6 +90,10 @@ public final class TokenizerChoice {
             } catch (WorkloadException | IllegalArgumentException e) {
                 problems.add(Text.reason(e.getCause() instanceof TokenizerFiles.NotFound absent ? absent : e));
             }
+        }
+        // A service has no tokenizer to ask, and prompts of common words suit it.
+        if (workload.hasCustomApi()) {
+            return null;
         }
         Optional<String> problem = server.problem();
         if (problem.isEmpty()) {
@@ -114,5 +117,33 @@ public final class TokenizerChoice {
                 .orElseGet(() -> HuggingFaceTokenizer.load(name, mayAskHub));
         LOADED.put(key, new SoftReference<>(tokenizer));
         return tokenizer;
+    }
+
+    /** Keeps a user's tokenizer to one call at a time, while one thread makes prompts with it and another counts replies. */
+    private record OneAtATime(Tokenizer tokenizer) implements Tokenizer {
+        @Override
+        public synchronized int[] encode(String text) {
+            return tokenizer.encode(text);
+        }
+
+        @Override
+        public synchronized String decode(int[] tokenIds) {
+            return tokenizer.decode(tokenIds);
+        }
+
+        @Override
+        public int vocabularySize() {
+            return tokenizer.vocabularySize();
+        }
+
+        @Override
+        public int addedTokens() {
+            return tokenizer.addedTokens();
+        }
+
+        @Override
+        public String name() {
+            return tokenizer.name();
+        }
     }
 }

@@ -10,6 +10,7 @@ import dev.streamgauge.internal.setting.SettingException;
 import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.internal.spec.DatasetSpec;
 import dev.streamgauge.workload.Dataset;
+import dev.streamgauge.workload.Session;
 import java.util.List;
 import java.util.Optional;
 

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.OptionalLibraries;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.workload.Tokenizer;
 import dev.streamgauge.workload.WorkloadException;
@@ -38,6 +39,7 @@ public final class HuggingFaceTokenizer implements Tokenizer {
 
     /** Checks for the library first, so that no file is searched for or downloaded in vain. */
     public static Tokenizer load(String name, boolean mayAskHub) {
+        OptionalLibraries.readClassPath();
         try {
             Class.forName(
                     "ai.djl.huggingface.tokenizers.jni.TokenizersLibrary",

@@ -84,7 +84,8 @@ public final class Startup {
             EndpointSpec address =
                     addressOf(launch).withHidden(deployment.secrets().values());
             long start = System.nanoTime();
-            String model = awaitReady(address, server);
+            EndpointSpec serving =
+                    awaitReady(address, server).map(address::serving).orElse(address);
             long startupNanos = System.nanoTime() - start;
             preparation.reportProgress(spec.engineName() + " is ready after " + Text.time(startupNanos));
             log.forgetCauses();
@@ -99,7 +100,7 @@ public final class Startup {
             List<Finding> missingMetadata = spec.engine().explainMissingMetadata(launch, metadata).stream()
                     .toList();
             return new Started(
-                    deployment.at(address.serving(model).withLaunch(LaunchSettings.of(spec))),
+                    deployment.at(serving.withLaunch(LaunchSettings.of(spec))),
                     server,
                     Copies.joined(deployment.metadata(), metadata),
                     Copies.joined(deployment.findings(), log.findings(), missingMetadata));
@@ -133,14 +134,14 @@ public final class Startup {
                 .orElse(name);
     }
 
-    /** Waits until the server is ready, and returns the name that the server gives its model. */
-    private String awaitReady(EndpointSpec address, ServerProcess server) {
+    /** Waits until the server is ready, and returns the name that the server gives its model. A command with a health route need give none. */
+    private Optional<String> awaitReady(EndpointSpec address, ServerProcess server) {
         try (ControlClient control = new ControlClient(address.withConnectTimeout(CONNECT_TIMEOUT), new StopSignal())) {
             return awaitReady(control, server);
         }
     }
 
-    private String awaitReady(ControlClient control, ServerProcess server) {
+    private Optional<String> awaitReady(ControlClient control, ServerProcess server) {
         Optional<String> health = spec.find(HEALTH_ROUTE)
                 .or(() -> Optional.ofNullable(spec.engine().traits().healthRoute()));
         long start = System.nanoTime();
@@ -149,12 +150,15 @@ public final class Startup {
             try {
                 if (health.isPresent()) {
                     get(control, health.get(), server);
+                    if (spec.engine().traits().key().isEmpty() && server.isAlive()) {
+                        return Optional.empty();
+                    }
                 }
                 waitingFor = "/v1/models";
                 if (Json.at(Json.parse(get(control, waitingFor, server)), "data", 0, "id") instanceof String model
                         && !model.isBlank()
                         && server.isAlive()) {
-                    return model;
+                    return Optional.of(model);
                 }
                 waitingFor += ", which lists no model";
             } catch (IOException | CancellationException e) {

@@ -56,8 +56,8 @@ public abstract class Connection {
          */
         void resend(Exchange exchange);
 
-        /** Called when a reply has succeeded or failed, and its row is complete. */
-        void ended(Connection connection, RequestRow row, boolean simulated);
+        /** Called when a request has succeeded, failed or been cancelled. The owner has the reader complete its row. */
+        void ended(Connection connection, Exchange exchange, ReplyReader reader, long nanos);
 
         void closed(Connection connection);
 
@@ -225,6 +225,15 @@ public abstract class Connection {
         fail(FailureKind.TIMEOUT, what + " of " + Text.time(limitNanos), nanos);
     }
 
+    /** Ends the request because its user has given up. Closing the connection, or its HTTP/2 stream, is how the server is told. */
+    public void cancel() {
+        if (current != null && !reader.isDone()) {
+            current.row().failure = FailureRow.CANCELLED;
+            close();
+            finish(loop.nowNanos());
+        }
+    }
+
     public void abandon(String why) {
         if (current != null && reader.isDone()) {
             lost(why);
@@ -236,7 +245,7 @@ public abstract class Connection {
 
     final void fail(BadReply reply, long nanos) {
         Exchange exchange = requireNonNull(current);
-        exchange.row().failure = loop.failure(reply.kind(), Text.reason(reply));
+        exchange.row().failure = loop.failure(reply.kind(), exchange.scrub(Text.reason(reply)));
         if (!isReusable()) {
             close();
         }
@@ -254,13 +263,12 @@ public abstract class Connection {
     }
 
     final void finish(long nanos) {
-        RequestRow row = requireNonNull(current).row();
+        Exchange exchange = requireNonNull(current);
         current = null;
         if (!isReusable()) {
             close();
         }
-        reader.finish(nanos);
-        loop.ended(this, row, reader.isSimulated());
+        loop.ended(this, exchange, reader, nanos);
     }
 
     /**

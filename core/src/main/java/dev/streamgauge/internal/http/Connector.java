@@ -2,6 +2,7 @@ package dev.streamgauge.internal.http;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.streamgauge.internal.OptionalLibraries;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.spec.Address;
 import dev.streamgauge.internal.spec.EndpointSpec;
@@ -65,8 +66,7 @@ public final class Connector {
 
     /** Returns a connector for each address of the host. Names are resolved here, once, and never on an event loop. */
     public static List<Connector> resolve(EndpointSpec endpoint) throws UnknownHostException {
-        if (endpoint.http2()
-                && Connector.class.getResource("/io/netty/handler/codec/http2/Http2Stream.class") == null) {
+        if (endpoint.http2() && !OptionalLibraries.has("io.netty.handler.codec.http2.Http2Stream")) {
             throw new EndpointRefusal(
                     false, "HTTP/2 needs one more library; add the dependency io.netty:netty-codec-http2");
         }

@@ -211,7 +211,9 @@ public final class Http2Socket {
             String how = written.cause() == null
                     ? whyClosed
                     : "the request could not be written (" + Connection.describe(written.cause()) + ")";
-            channel.eventLoop().execute(() -> lose(id, how, false));
+            // A server cannot have processed a request whose headers never left.
+            boolean isUnprocessed = written.cause() != null;
+            channel.eventLoop().execute(() -> lose(id, how, isUnprocessed));
         }
         return id;
     }

@@ -60,13 +60,16 @@ public final class RequestHeads {
     }
 
     Head of(Exchange exchange) {
-        Head head =
-                post(paths.computeIfAbsent(exchange.route(), endpoint::loadPath), Exchange.lengthOf(exchange.body()));
+        String path = exchange.ownRoute() == null
+                ? paths.computeIfAbsent(exchange.route(), endpoint::loadPath)
+                : endpoint.withRoute(exchange.ownRoute()).loadPath("");
+        Head head = exchange.body().isEmpty() ? get(path) : post(path, Exchange.lengthOf(exchange.body()));
         // A header that the user sends with every request is left as it is.
         exchange.headers().forEach(head.headers()::putIfAbsent);
         if (exchange.row().id != null) {
             head.headers().put("x-request-id", exchange.row().id);
         }
+        head.headers().putAll(exchange.userHeaders());
         return head;
     }
 

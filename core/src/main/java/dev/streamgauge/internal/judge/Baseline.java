@@ -72,7 +72,7 @@ public record Baseline(Path path, boolean records, String recordSwitch) {
      * Reads the baseline before anything starts, so that a wrong one costs no server start. It must have one of the points in
      * {@code needed}, and none of those unfinished. Points that are not {@code wanted} are left out. It is empty if it is being recorded.
      */
-    public Optional<Results> load(@Nullable Path out, List<String> needed, Predicate<String> wanted) {
+    public Optional<Results> load(@Nullable Path out, List<String> needed, Predicate<Point> wanted) {
         if (records) {
             return Optional.empty();
         } else if (isFile(path) && !Files.exists(path)) {
@@ -102,9 +102,8 @@ public record Baseline(Path path, boolean records, String recordSwitch) {
                     + Text.oneLine(lacking.toString(), 400) + "; "
                     + (isFile(path) ? "record them with " + recordSwitch : "measure them there") + ", or exclude them");
         }
-        return Optional.of(Results.of(baseline.points().stream()
-                .filter(point -> wanted.test(point.name()))
-                .toList()));
+        return Optional.of(Results.of(
+                baseline.points().stream().filter(point -> wanted.test(point)).toList()));
     }
 
     public String missing() {
@@ -164,7 +163,7 @@ public record Baseline(Path path, boolean records, String recordSwitch) {
      *
      * @param gated the metrics to keep besides the usual ones
      */
-    public Verdicts record(Results current, GateSpec gate, Collection<Metric> gated, Predicate<String> wanted) {
+    public Verdicts record(Results current, GateSpec gate, Collection<Metric> gated, Predicate<Point> wanted) {
         List<Point> measured =
                 current.points().stream().filter(point -> !point.isSkipped()).toList();
         if (measured.isEmpty()) {
@@ -183,7 +182,7 @@ public record Baseline(Path path, boolean records, String recordSwitch) {
         Map<String, Point> all = new LinkedHashMap<>();
         earlier.points().stream()
                 .filter(point ->
-                        !wanted.test(point.name()) || current.find(point.name()).isPresent())
+                        !wanted.test(point) || current.find(point.name()).isPresent())
                 .forEach(point -> all.put(point.name(), point));
         measured.forEach(point -> all.put(point.name(), point));
         try {

@@ -160,7 +160,7 @@ public record Judge(Objectives objectives, List<Point> others) {
 
     private Optional<Miss> excessFailures(Summary run) {
         long failed = (long) run.scores().get(Metric.FAILED_REQUESTS).orElse(0);
-        long sent = failed + (long) run.scores().get(Metric.SUCCESSFUL_REQUESTS).orElse(0);
+        long sent = PointData.requestsIn(Point.of(run));
         if (failed == 0 || failed / (double) sent <= objectives.allowedFailureRate()) {
             return Optional.empty();
         }

@@ -63,6 +63,14 @@ public final class Validity {
             return Optional.of(
                     "The server counted far fewer input tokens than were planned; give it a longer context, or name its tokenizer");
         }
+        // A percentile is hardly moved by leaving out far fewer requests than lie beyond it.
+        if (statistic != null
+                && PointData.warns(point, Finding.Kind.CANCELLED)
+                && PointData.sumOf(point, Metric.CANCELLED_REQUESTS)
+                        > (100 - statistic.percent().orElse(98)) / 200 * PointData.requestsIn(point)) {
+            return Optional.of(
+                    "The slowest requests were cancelled, and so are not in the latencies; let only a share of the users give up, or judge the metric cancelled");
+        }
         boolean isOfGaps =
                 statistic != null && List.of(Latency.TPOT, Latency.ITL).contains(statistic.latency());
         if ((isOfGaps || metric.equals(Metric.TOKENS_PER_USER))

@@ -4,6 +4,7 @@ import static dev.streamgauge.internal.plan.WorkloadSettings.GOODPUT_LIMITS;
 
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.plan.CustomApiSettings;
 import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.samples.RequestRow;
 import dev.streamgauge.internal.samples.Samples;
@@ -28,7 +29,7 @@ import java.util.function.BiFunction;
  * results.
  */
 public final class Audit {
-    private static final int MAX_UNFINISHED_LISTED = 10;
+    private static final int MAX_LISTED = 10;
     private static final long LATE_SEND_NANOS = 50_000_000;
 
     private static final double MIN_OVERLAP = 0.8;
@@ -70,7 +71,7 @@ public final class Audit {
         }
         String message = "The run was too long to keep every request, so it keeps "
                 + Text.count(run.requests().size()) + " of "
-                + Text.count((long) run.successful() + run.failed())
+                + Text.count(Summaries.requestsOf(run))
                 + ". Its totals, throughputs and mean latencies are exact, and its percentiles"
                 + " keep three digits. Other figures, such as goodput and those of a turn, a stage or the steady state, come from the sample.";
         return List.of(Finding.note(Kind.SAMPLED, message));
@@ -79,6 +80,7 @@ public final class Audit {
     public static List<Finding> of(RunData data, RunFacts facts) {
         Audit audit = new Audit(new MeasuredRun(data), facts);
         audit.failures();
+        audit.cancellations();
         audit.missedRate();
         audit.shortOutputs();
         audit.longOutputs();
@@ -115,25 +117,54 @@ public final class Audit {
             if (failed.isEmpty()) {
                 detail = "none of them is in the sample";
             } else if (kind.equals(FailureKind.UNFINISHED)) {
-                String listed = Text.join(
-                        ", ",
-                        failed.subList(0, Math.min(failed.size(), MAX_UNFINISHED_LISTED)),
-                        row -> "#" + row.index);
-                detail = "in flight when the run stopped: " + listed
-                        + (count > MAX_UNFINISHED_LISTED ? " and more" : "");
+                String listed =
+                        Text.join(", ", failed.subList(0, Math.min(failed.size(), MAX_LISTED)), row -> "#" + row.index);
+                detail = "in flight when the run stopped: " + listed + (count > MAX_LISTED ? " and more" : "");
+            } else if (kind.equals(FailureKind.CHECK)) {
+                Map<String, Integer> messages = MeasuredRun.countByFrequency(
+                        failed.stream().map(row -> row.failure().orElseThrow().message()),
+                        run.window().rowSampling().failures());
+                detail = Text.join(
+                        "; ",
+                        messages.entrySet().stream().limit(MAX_LISTED).toList(),
+                        message -> message.getKey() + " (" + Text.count(message.getValue()) + ")");
             } else {
                 Map<String, Integer> messages = MeasuredRun.countByFrequency(
                         failed.stream().map(row -> row.failure().orElseThrow().message()), 1);
                 String others = " (and " + Text.count(messages.size() - 1L, "other message") + ")";
                 String commonest = messages.keySet().iterator().next();
                 detail = commonest + (messages.size() > 1 ? others : "");
-                if (kind.equals(FailureKind.HTTP_STATUS)) {
+                if (kind.equals(FailureKind.HTTP_STATUS) && !isCustomApi()) {
                     detail += RefusedFields.adviceOn(commonest);
                 }
             }
-            String share = Text.count(count) + " of " + Text.count((long) run.successful() + run.failed(), "request");
+            String share = Text.count(count) + " of " + Text.count(Summaries.requestsOf(run), "request");
             warn(Kind.FAILURES, share + " failed as " + kind + ": " + detail);
         });
+    }
+
+    private boolean isCustomApi() {
+        return CustomApiSettings.isCustom(run.plan().workload());
+    }
+
+    private void cancellations() {
+        String share = Text.count(run.cancelled()) + " of " + Text.count(Summaries.requestsOf(run), "request")
+                + " were cancelled, because their users gave up. ";
+        long leftOut = run.count(row -> row.isLeftOutOfLatencies);
+        if (run.window().count(row -> row.isCancelled() && !row.isLeftOutOfLatencies) > 0) {
+            warn(
+                    Kind.CANCELLED,
+                    share
+                            + "They were the slowest, and the latencies leave them out. An objective counts them as never answered.");
+        } else if (run.cancelled() > 0 || leftOut > 0) {
+            note(
+                    Kind.CANCELLED,
+                    share + "The latencies are of the users who would not have given up"
+                            + (leftOut == 0
+                                    ? "."
+                                    : ", so they also leave out " + Text.count(leftOut, "request")
+                                            + " that ended in time."));
+        }
     }
 
     private void missedRate() {
@@ -161,7 +192,8 @@ public final class Audit {
     }
 
     private void shortOutputs() {
-        long count = run.count(RequestRow::isShort);
+        // To a service the limit is only a cap, since it cannot be told to ignore end-of-sequence.
+        long count = isCustomApi() ? 0 : run.count(RequestRow::isShort);
         if (count > 0) {
             double share = run.outputTokens() / (double) run.sum(RequestRow::plannedOutputTokens);
             warn(
@@ -270,7 +302,9 @@ public final class Audit {
                             + " Their output tokens are estimated: from their text if it was kept and there is a tokenizer, and otherwise as one an event.");
         }
         long outputs = run.count(row -> row.estimated && !row.usageTooLow);
-        if (outputs > 0) {
+        if (outputs > 0 && isCustomApi()) {
+            estimatesOfCustomApi(outputs);
+        } else if (outputs > 0) {
             warn(
                     Kind.ESTIMATED_TOKENS,
                     run.shareOfReplies(outputs)
@@ -279,10 +313,30 @@ public final class Audit {
         }
         long unknown = run.count(row -> row.inputTokens().isEmpty());
         if (unknown > 0) {
+            String message = run.shareOfReplies(unknown)
+                    + " have no input count from the server or the dataset; the input total leaves them out.";
+            findings.add(
+                    isCustomApi()
+                            ? Finding.note(Kind.ESTIMATED_TOKENS, message)
+                            : Finding.warning(Kind.ESTIMATED_TOKENS, message));
+        }
+    }
+
+    /** Few services count tokens, so an estimate is a warning only if a count was expected or the estimate means nothing. */
+    private void estimatesOfCustomApi(long replies) {
+        boolean hasTokenizer = !run.metadata().getOrDefault("tokenizer", "none").equals("none");
+        String estimate = "The output tokens of " + run.shareOfReplies(replies) + " are estimated, "
+                + (hasTokenizer ? "by the tokenizer." : "as one for each event.");
+        Optional<String> field = run.plan().workload().find(CustomApiSettings.REPLY_OUTPUT_TOKENS);
+        if (field.isPresent()) {
+            warn(Kind.ESTIMATED_TOKENS, estimate + " They had no count at " + field.get() + "; check that pointer.");
+        } else if (!hasTokenizer && run.count(row -> row.tokenEvents == 0) > 0) {
             warn(
                     Kind.ESTIMATED_TOKENS,
-                    run.shareOfReplies(unknown)
-                            + " have no input count from the server or the dataset; the input total leaves them out.");
+                    estimate
+                            + " A reply that was not streamed counts as one token, so go by requests a second, or name a tokenizer or the reply's count.");
+        } else {
+            note(Kind.ESTIMATED_TOKENS, estimate + " TPOT and token throughput rest on that.");
         }
     }
 

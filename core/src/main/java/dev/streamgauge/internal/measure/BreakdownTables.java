@@ -57,6 +57,7 @@ public final class BreakdownTables {
     static {
         COLUMNS.put("Done", Metric.SUCCESSFUL_REQUESTS);
         COLUMNS.put("Failed", Metric.FAILED_REQUESTS);
+        COLUMNS.put("Cancelled", Metric.CANCELLED_REQUESTS);
         COLUMNS.put("Out tok/s", Metric.OUTPUT_THROUGHPUT);
         COLUMNS.put("Inputs/s", Metric.INPUT_THROUGHPUT);
         COLUMNS.put("TTFT p50", Latency.TTFT.median());

@@ -71,7 +71,7 @@ final class GatewayAudit {
         return Optional.of(Finding.warning(
                 Finding.Kind.THROTTLED,
                 Text.count(throttled) + " of "
-                        + Text.count(retries + run.successful() + run.failed(), "attempt")
+                        + Text.count(retries + Summaries.requestsOf(run), "attempt")
                         + " got 429, 503 or 529. "
                         + asked
                         + " " + effect));
@@ -87,7 +87,7 @@ final class GatewayAudit {
         if (Math.min(own.count(), others.count()) < MIN_SAMPLES) {
             return Optional.empty();
         }
-        Duration low = own.percentile(50 - STANDARD_ERRORS * 50 / Math.sqrt((double) own.count()));
+        Duration low = ((Samples) own).at(50 - STANDARD_ERRORS * 50 / Math.sqrt((double) own.count()));
         Duration high = others.percentile(50 + STANDARD_ERRORS * 50 / Math.sqrt((double) others.count()));
         boolean isSlower = low.minus(high).compareTo(requireNonNull(MIN_DIFFERENCE.get(latency))) > 0
                 && own.median().toNanos() > MIN_SLOWDOWN * others.median().toNanos();

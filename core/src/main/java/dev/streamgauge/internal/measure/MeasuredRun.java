@@ -9,6 +9,7 @@ import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.metric.Slice;
 import dev.streamgauge.internal.plan.GoodputLimits;
 import dev.streamgauge.internal.plan.RunPlan;
+import dev.streamgauge.internal.plan.WorkloadSettings;
 import dev.streamgauge.internal.samples.RequestLatency;
 import dev.streamgauge.internal.samples.RequestRow;
 import dev.streamgauge.internal.samples.Samples;
@@ -65,6 +66,7 @@ public final class MeasuredRun implements RunResult {
     private final long inputTokens;
     private final long outputTokens;
     private final int failed;
+    private final int cancelled;
     private final ServedWork served;
 
     private volatile @Nullable Scores scores;
@@ -98,8 +100,12 @@ public final class MeasuredRun implements RunResult {
                 (int) (totals == null ? sum(row -> 1) : totals.succeeded().sum());
         this.failed = (int)
                 (totals == null
-                        ? window().count(row -> !row.isSuccessful())
+                        ? window().count(row -> !row.isSuccessful() && !row.isCancelled())
                         : totals.failed().sum());
+        this.cancelled = (int)
+                (totals == null
+                        ? window().count(RequestRow::isCancelled)
+                        : totals.cancelled().sum());
         this.inputTokens = totals == null ? sum(row -> row.inputTokens().orElse(0)) : totals.inputTokens();
         this.outputTokens = totals == null ? sum(row -> row.outputTokens) : totals.outputTokens();
         this.served = Objects.requireNonNullElse(
@@ -114,6 +120,7 @@ public final class MeasuredRun implements RunResult {
         this.isLiveWindow = same.isLiveWindow;
         this.successful = same.successful;
         this.failed = same.failed;
+        this.cancelled = same.cancelled;
         this.inputTokens = same.inputTokens;
         this.outputTokens = same.outputTokens;
         this.served = same.served;
@@ -234,7 +241,12 @@ public final class MeasuredRun implements RunResult {
 
     @Override
     public double failureRate() {
-        return failed() / (double) Math.max(1, successful + failed);
+        return failed() / (double) Math.max(1, successful + failed + cancelled);
+    }
+
+    @Override
+    public int cancelled() {
+        return cancelled;
     }
 
     @Override
@@ -425,7 +437,7 @@ public final class MeasuredRun implements RunResult {
                 .get()
                 .latencies
                 .computeIfAbsent(
-                        "conversation", name -> Samples.of(name, turnFigures().conversationNanos()));
+                        "conversation", name -> Samples.of(name, turnFigures().timedConversationNanos()));
     }
 
     TurnFigures turnFigures() {
@@ -541,6 +553,10 @@ public final class MeasuredRun implements RunResult {
             figures.put(Metric.INPUT_THROUGHPUT, rateOf(row -> row.inputs));
         }
         goodputTest().ifPresent(isGood -> figures.put(Metric.GOODPUT, rateOf(row -> isGood.test(row) ? 1 : 0)));
+        if (cancelled > 0
+                || plan().workloads().values().stream().anyMatch(part -> part.has(WorkloadSettings.CANCEL_AFTER))) {
+            figures.put(Metric.CANCELLED_REQUESTS, (double) cancelled);
+        }
         long throttled = window().sum(row -> row.throttled);
         if (throttled > 0) {
             figures.put(Metric.THROTTLED, (double) throttled);

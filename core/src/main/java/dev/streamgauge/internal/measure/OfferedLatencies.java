@@ -26,10 +26,10 @@ public final class OfferedLatencies {
     public static double[] of(MeasuredRun run, Latency latency, long minCount) {
         if (latency.equals(Latency.CONVERSATION)) {
             TurnFigures turns = run.turnFigures();
-            DoubleStream failed = turns.conversations().stream()
+            DoubleStream failed = turns.timedConversations()
                     .filter(each -> !each.stream().allMatch(RequestRow::isSuccessful))
                     .mapToDouble(each -> Double.POSITIVE_INFINITY);
-            return DoubleStream.concat(turns.conversationNanos().mapToDouble(nanos -> nanos / 1e6), failed)
+            return DoubleStream.concat(turns.timedConversationNanos().mapToDouble(nanos -> nanos / 1e6), failed)
                     .toArray();
         }
         List<RequestRow> rows = inOrder(run);
@@ -60,13 +60,18 @@ public final class OfferedLatencies {
 
     /** Returns NaN for a reply that cannot have this latency, as one of a single token has no TPOT. */
     static double millisOf(RequestRow row, Latency latency) {
-        if (!row.isSuccessful()) {
+        boolean isOfFirstToken = latency.equals(Latency.TTFT) || latency.equals(Latency.TTFT_FROM_DUE);
+        if (row.isLeftOutOfLatencies) {
+            return Double.NaN;
+        }
+        // A user who gave up later had still seen the first token.
+        if (!row.isSuccessful() && !(row.isCancelled() && isOfFirstToken && row.tokenEvents > 0)) {
             return Double.POSITIVE_INFINITY;
         }
         if (latency.equals(Latency.TPOT)) {
             return row.tpotOrUpperBound().map(tpot -> tpot.toNanos() / 1e6).orElse(Double.NaN);
         }
-        if (latency.equals(Latency.TTFT) || latency.equals(Latency.TTFT_FROM_DUE)) {
+        if (isOfFirstToken) {
             return row.waitNanos() / 1e6;
         }
         if (latency.equals(Latency.TIME_TO_FIRST_ANSWER)) {

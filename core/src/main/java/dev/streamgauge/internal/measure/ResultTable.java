@@ -61,6 +61,9 @@ public record ResultTable(List<Latency> metrics, List<Double> percentiles) {
     private void addTotals(RunResult result, List<String> lines) {
         lines.add(row("Successful requests:", Integer.toString(result.successful())));
         lines.add(row("Failed requests:", Integer.toString(result.failed())));
+        if (result.scores().get(Metric.CANCELLED_REQUESTS).isPresent()) {
+            lines.add(row("Cancelled requests:", Integer.toString(result.cancelled())));
+        }
         // One shard of a load has its share of the cap and of the rate.
         RunPlan plan = RunPlan.of(result);
         plan.maxConcurrency()

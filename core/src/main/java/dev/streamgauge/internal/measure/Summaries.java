@@ -58,12 +58,11 @@ public final class Summaries {
                 : new ListedSummary(run.scores(), plan, run.metadata(), run.findings());
     }
 
-    /**
-     * Counts the requests that succeeded or failed. The list of requests would not do, because a long run keeps only a
+    /** Counts the requests that were sent. The list of requests would not do, because a long run keeps only a
      * sample.
      */
     public static long requestsOf(RunResult run) {
-        return (long) run.successful() + run.failed();
+        return (long) run.successful() + run.failed() + run.cancelled();
     }
 
     public static Map<Metric, Double> figures(Scores scores) {
@@ -82,7 +81,11 @@ public final class Summaries {
      * about something else.
      */
     public static String causeOf(Summary run) {
-        return Stream.of(Finding.Kind.SERVER_DIED, Finding.Kind.INCOMPLETE, Finding.Kind.FAILURES)
+        return Stream.of(
+                        Finding.Kind.SERVER_DIED,
+                        Finding.Kind.INCOMPLETE,
+                        Finding.Kind.FAILURES,
+                        Finding.Kind.CANCELLED)
                 .flatMap(kind ->
                         run.findings().stream().filter(finding -> finding.kind().equals(kind)))
                 .map(Finding::message)

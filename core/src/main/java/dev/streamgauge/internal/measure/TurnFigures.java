@@ -13,6 +13,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.ToIntFunction;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** Computes a run's figures on conversations and on prefix cache hits from its rows, for its scores and its table. */
 record TurnFigures(List<RequestRow> rows, int weight, boolean cutsConversations, int countedPeak) {
@@ -61,7 +62,20 @@ record TurnFigures(List<RequestRow> rows, int weight, boolean cutsConversations,
 
     /** Returns the duration of each conversation whose every turn succeeded. */
     LongStream conversationNanos() {
-        return conversations().stream()
+        return durationsOf(conversations().stream());
+    }
+
+    /** Returns those durations without the conversations in which a turn is left out of the latencies. */
+    LongStream timedConversationNanos() {
+        return durationsOf(timedConversations());
+    }
+
+    Stream<List<RequestRow>> timedConversations() {
+        return conversations().stream().filter(turns -> turns.stream().noneMatch(row -> row.isLeftOutOfLatencies));
+    }
+
+    private static LongStream durationsOf(Stream<List<RequestRow>> conversations) {
+        return conversations
                 .filter(turns ->
                         turns.size() == turns.get(0).turns && turns.stream().allMatch(RequestRow::isSuccessful))
                 .mapToLong(turns ->

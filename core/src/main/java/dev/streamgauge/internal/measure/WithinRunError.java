@@ -6,7 +6,6 @@ import dev.streamgauge.internal.metric.SampledMetric;
 import dev.streamgauge.internal.metric.Slice;
 import dev.streamgauge.internal.samples.RequestRow;
 import dev.streamgauge.internal.samples.Samples;
-import dev.streamgauge.result.Latencies;
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.Summary;
@@ -76,23 +75,23 @@ public final class WithinRunError {
         }
         double percent = statistic.percent().getAsDouble();
         if (isOfGaps) {
-            return ofPercentile(run.itl(), percent, Math.max(1, run.peakConcurrency()));
+            return ofPercentile(run.window().itl(), percent, Math.max(1, run.peakConcurrency()));
         }
         Samples samples = Samples.of("latency", Arrays.stream(millis).mapToLong(value -> Math.round(value * 1e6)));
-        double threshold = samples.percentile(Math.min(percent, 90)).toNanos() / 1e6;
+        double threshold = samples.at(Math.min(percent, 90)).toNanos() / 1e6;
         return ofPercentile(samples, percent, Batches.designEffect(millis, threshold));
     }
 
     /** Returns the relative standard error of a percentile, from the samples at the ranks that bound its 95% interval. */
-    public static double ofPercentile(Latencies samples, double percent, double designEffect) {
+    public static double ofPercentile(Samples samples, double percent, double designEffect) {
         double reach = CRITICAL_Z * Math.sqrt(percent * (100 - percent) * designEffect / samples.count());
-        double figure = samples.percentile(percent).toNanos();
+        double figure = samples.at(percent).toNanos();
         // In a longer tail than the samples show, the percentile could lie anywhere above them.
         if (percent + reach > 100 && percent > 50) {
             return UNBOUNDED;
         }
-        double above = samples.percentile(Math.min(100, percent + reach)).toNanos() - figure;
-        double below = figure - samples.percentile(Math.max(0, percent - reach)).toNanos();
+        double above = samples.at(Math.min(100, percent + reach)).toNanos() - figure;
+        double below = figure - samples.at(Math.max(0, percent - reach)).toNanos();
         return figure == 0 ? 0 : Math.max(above, below) / CRITICAL_Z / figure;
     }
 

@@ -1,6 +1,7 @@
 package dev.streamgauge.internal.metric;
 
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.samples.Samples;
 import dev.streamgauge.result.Latencies;
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.RunResult;
@@ -29,7 +30,7 @@ public record LatencyStatistic(Latency latency, OptionalDouble percent) {
         if (samples.isEmpty()) {
             return OptionalDouble.empty();
         }
-        Duration time = percent.isPresent() ? samples.percentile(percent.getAsDouble()) : samples.mean();
+        Duration time = percent.isPresent() ? ((Samples) samples).at(percent.getAsDouble()) : samples.mean();
         return OptionalDouble.of(time.toNanos() / 1e6);
     }
 

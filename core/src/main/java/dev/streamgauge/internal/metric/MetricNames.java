@@ -41,6 +41,7 @@ public final class MetricNames {
         TITLES.put(Metric.ACCEPTANCE_LENGTH, "Accepted length");
         TITLES.put(Metric.SUCCESSFUL_REQUESTS, "Successful");
         TITLES.put(Metric.FAILED_REQUESTS, "Failed");
+        TITLES.put(Metric.CANCELLED_REQUESTS, "Cancelled");
         TITLES.put(Metric.INPUT_TOKENS, "Input");
         TITLES.put(Metric.OUTPUT_TOKENS, "Output");
         TITLES.put(Metric.DURATION, "Duration");

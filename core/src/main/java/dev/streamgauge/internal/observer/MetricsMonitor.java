@@ -87,7 +87,7 @@ public record MetricsMonitor(String route) implements BuiltInObserver {
             of(ServerMetric.INPUT_TOKENS).ifPresent(tokens -> run.metadata("server.inputTokens", Text.plain(tokens)));
             of(ServerMetric.OUTPUT_TOKENS).ifPresent(tokens -> {
                 run.metadata("server.outputTokens", Text.plain(tokens));
-                if (result.failed() == 0 && tokens > 1.02 * result.outputTokens()) {
+                if (result.failed() == 0 && result.cancelled() == 0 && tokens > 1.02 * result.outputTokens()) {
                     run.finding(Finding.warning(
                             Finding.Kind.OTHER_TRAFFIC,
                             "The server generated " + Text.count(Math.round(tokens))

@@ -56,6 +56,11 @@ public final class EndpointSettings {
     public static final Setting<Boolean> HTTP2 =
             ENDPOINT.declareSwitch("http2").inJava("Endpoint.http2").help("Speak HTTP/2, over TLS or as h2c.");
 
+    public static final Setting<Boolean> SIMULATED_MODEL = ENDPOINT.declareSwitch("simulated-model")
+            .inJava("Endpoint.simulatedModel")
+            .help(
+                    "Label the figures as simulated, for a service whose model is a simulator with scripted replies in another process.");
+
     public static final Setting<String> PROXY = ENDPOINT.declare("proxy", URL_TEXT)
             .inJava("Endpoint.proxy")
             .help("An HTTP proxy. Those in the environment are ignored.");

@@ -13,7 +13,7 @@ public final class PlanSettings {
     public static final List<Setting<?>> WORKLOAD_SETTINGS = Copies.joined(
             SettingGroup.allOf(WorkloadSettings.AMOUNT, WorkloadSettings.RATE),
             SettingGroup.allOf(DatasetSettings.groups()),
-            WorkloadSettings.REQUEST.all());
+            SettingGroup.allOf(WorkloadSettings.REQUEST, CustomApiSettings.CUSTOM_API));
 
     public static final List<Setting<?>> CLIENT_SETTINGS = SettingGroup.allOf(
             ClientSettings.OBJECTIVES,

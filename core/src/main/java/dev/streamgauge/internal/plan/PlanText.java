@@ -115,7 +115,13 @@ public final class PlanText {
         addIfChanged(words, part, BATCH_SIZE, size -> "batches of " + size);
         addIfChanged(words, part, ADAPTERS, names -> "adapters " + String.join(", ", names));
         addIfChanged(words, part, ADAPTER_ASSIGNMENT, assignment -> "in turn");
-        addIfChanged(words, part, API, api -> api);
+        addIfChanged(words, part, API, api -> CustomApiSettings.isCustom(part) ? "custom API" : api);
+        addIfChanged(
+                words,
+                part,
+                WorkloadSettings.CANCEL_AFTER,
+                time -> Text.percent(part.get(WorkloadSettings.CANCEL_SHARE)) + " giving up after "
+                        + ValueTypes.withUnit(time));
         return String.join(", ", words);
     }
 

@@ -135,6 +135,9 @@ public record RunPlan(Settings server, Map<String, Settings> workloads, Settings
         if (server.find(ENGINE).equals(Optional.of(ServerSettings.OWN_LAUNCHER))) {
             parts.add("a launcher");
         }
+        if (server.get(SimulatorSettings.OWN_REPLIES)) {
+            parts.add("a function for the simulator's replies");
+        }
         for (Settings part : workloads.values()) {
             if (part.find(DATASET).filter(DatasetKind::isFromJava).isPresent()) {
                 parts.add("a dataset");
@@ -142,6 +145,7 @@ public record RunPlan(Settings server, Map<String, Settings> workloads, Settings
             if (part.has(OWN_TOKENIZER)) {
                 parts.add("a tokenizer");
             }
+            parts.addAll(part.get(WorkloadSettings.OWN_FUNCTIONS));
         }
         return parts.stream().distinct().toList();
     }

@@ -16,6 +16,11 @@ public final class SimulatorSettings {
 
     public static final SettingGroup SIMULATOR = new SettingGroup(Setting.Effect.POINT);
 
+    /** What stands between the regular expression and the text of a scripted reply. */
+    public static final String REPLY_SEPARATOR = "=>";
+
+    public static final int MAX_EMBEDDING_WIDTH = 65_536;
+
     private static final ValueType<Duration> COST = MILLIS.checkedBy(
             (name, time) -> Checks.require(time.compareTo(Duration.ofHours(1)) <= 0, name, time, "an hour or less"));
 
@@ -111,6 +116,37 @@ public final class SimulatorSettings {
     public static final Setting<Boolean> WITHOUT_USAGE =
             SIMULATOR.declareSwitch("no-usage").inJava("Simulator.withoutUsage").help("Never report token counts.");
 
+    public static final Setting<Integer> NATURAL_LENGTH = SIMULATOR
+            .declare("output-tokens", atLeast(1))
+            .inJava("Simulator.outputTokens")
+            .help(
+                    "The length at which a reply ends by itself. By default it goes on to its request's limit, or has 16 tokens.");
+
+    public static final Setting<List<String>> SCRIPTED_REPLIES = SIMULATOR
+            .declare(
+                    "reply-to",
+                    listOf(ANY_TEXT.labelled("REGEX=>TEXT").checkedBy(SimulatorSettings::checkedScriptedReply)))
+            .inJava("Simulator.replyTo")
+            .byDefault(List.of())
+            .help(
+                    "Answer with this text if the regular expression is found in the user's last message. The first match wins.");
+
+    public static final Setting<Integer> TOOL_ROUNDS = SIMULATOR
+            .declare("tool-calls", between(0, 1000))
+            .inJava("Simulator.toolCalls")
+            .byDefault(0)
+            .help("How many of a request's tools to call, one after another, before answering each user message.");
+
+    public static final Setting<Integer> EMBEDDING_WIDTH = SIMULATOR
+            .declare("embedding-width", between(1, MAX_EMBEDDING_WIDTH))
+            .inJava("Simulator.embeddingWidth")
+            .byDefault(64)
+            .help("How many numbers an embedding has, unless its request asks for other dimensions.");
+
+    /** Whether a function of the user's chooses the replies. */
+    public static final Setting<Boolean> OWN_REPLIES =
+            SIMULATOR.declareSwitch("own-replies").recordedOnly();
+
     public static final Setting<List<String>> FAULTS = SIMULATOR
             .declare("fault", listOf(FAULT))
             .inJava("Simulator.fault")
@@ -119,4 +155,14 @@ public final class SimulatorSettings {
                     + " empty or malformed.");
 
     private SimulatorSettings() {}
+
+    private static String checkedScriptedReply(String name, String reply) {
+        Checks.matching(
+                name,
+                reply,
+                "(?s).*" + REPLY_SEPARATOR + ".*\\S.*",
+                "a regular expression, " + REPLY_SEPARATOR + " and a text, as in 'refund=>It is on its way.'");
+        Checks.regex(name, reply.split(REPLY_SEPARATOR, 2)[0]);
+        return reply;
+    }
 }

@@ -28,6 +28,13 @@ public final class WorkloadSettings {
 
     private static final ValueType<Double> ABOVE_ZERO = number(value -> value > 0, "a number above 0, or inf");
 
+    private static final ValueType<Map<String, String>> PATTERNS = PAIRS.labelled("NAME=REGEX")
+            .checkedBy((name, patterns) -> {
+                patterns.forEach((check, regex) ->
+                        Checks.regex(name + " " + Checks.notBlank("the name of a check", check), regex));
+                return patterns;
+            });
+
     /** A seed, and whether it was picked at random for this invocation. */
     public record Seed(long value, boolean isRandom) {
         public static Seed random() {
@@ -106,10 +113,19 @@ public final class WorkloadSettings {
             .help("Send a trace at its own times. That is the default, unless a rate is given with --trace.");
 
     public static final Setting<String> API = REQUEST.declare(
-                    "api", oneOf("completions", "chat", "responses", "messages", "ollama", "embeddings", "rerank"))
+                    "api",
+                    oneOf(
+                            "completions",
+                            "chat",
+                            "responses",
+                            "messages",
+                            "ollama",
+                            "embeddings",
+                            "rerank",
+                            CustomApiSettings.API_NAME))
             .inJava("Workload.api")
             .byDefault("completions")
-            .help("The API to speak: completions, chat, responses, messages, ollama, embeddings or rerank.");
+            .help("The API to speak: completions, chat, responses, messages, ollama, embeddings, rerank or custom.");
 
     public static final Setting<Boolean> WITHOUT_STREAMING = REQUEST.declareSwitch("no-streaming")
             .inJava("Workload.streaming")
@@ -128,6 +144,44 @@ public final class WorkloadSettings {
             .secret()
             .severalWords()
             .help("HTTP headers. The API key comes from OPENAI_API_KEY.");
+
+    public static final Setting<Map<String, String>> HEADER_FILES = REQUEST.declare(
+                    "header-file", PAIRS.labelled("NAME=FILE").checkedBy(WorkloadSettings::checkedHeaders))
+            .inJava("Workload.headerFile")
+            .byDefault(Map.of())
+            .effect(Setting.Effect.POINT)
+            .namesFiles()
+            .help(
+                    "A header whose value is the file's next line for each request or conversation, such as a token for each user.");
+
+    public static final Setting<List<String>> RESPONSE_HEADERS = REQUEST.declare(
+                    "keep-response-header",
+                    listOf(TEXT.labelled("NAME").checkedBy((name, header) -> Checks.anyHeaderName(header))))
+            .inJava("Workload.keepResponseHeader")
+            .byDefault(List.of())
+            .effect(Setting.Effect.POINT)
+            .help("A response header to keep with each request in the result. It can be repeated.");
+
+    public static final Setting<Map<String, String>> REQUIRED_TEXT = REQUEST.declare("check-matches", PATTERNS)
+            .inJava("Workload.checkMatches")
+            .byDefault(Map.of())
+            .effect(Setting.Effect.POINT)
+            .help("A named check that fails a reply unless the regular expression is found in its text.");
+
+    public static final Setting<Map<String, String>> FORBIDDEN_TEXT = REQUEST.declare("check-does-not-match", PATTERNS)
+            .inJava("Workload.checkDoesNotMatch")
+            .byDefault(Map.of())
+            .effect(Setting.Effect.POINT)
+            .help("A named check that fails a reply if the regular expression is found in its text.");
+
+    public static final Setting<Duration> CANCEL_AFTER = REQUEST.declare("cancel-after", TIME)
+            .inJava("Workload.cancel")
+            .help("Cancel a request that has not ended this long after it was sent, as a user who gives up does.");
+
+    public static final Setting<Double> CANCEL_SHARE = REQUEST.declare("cancel-share", SHARE)
+            .inJava("Workload.cancel")
+            .byDefault(1.0)
+            .help("The share of the requests whose users give up after that time, such as 0.1 or 10%.");
 
     public static final Setting<String> SESSION_HEADER = REQUEST.declare(
                     "session-header", TEXT.labelled("NAME").checkedBy((name, header) -> Checks.headerName(header)))
@@ -181,6 +235,12 @@ public final class WorkloadSettings {
 
     /** The name of a tokenizer that the user wrote. */
     public static final Setting<String> OWN_TOKENIZER = REQUEST.declare("own-tokenizer", ANY_TEXT)
+            .effect(Setting.Effect.POINT)
+            .recordedOnly();
+
+    /** Describes each function that the user wrote for this workload, such as a check. */
+    public static final Setting<List<String>> OWN_FUNCTIONS = REQUEST.declare("own-functions", listOf(ANY_TEXT))
+            .byDefault(List.of())
             .effect(Setting.Effect.POINT)
             .recordedOnly();
 

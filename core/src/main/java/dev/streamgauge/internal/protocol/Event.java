@@ -90,8 +90,13 @@ public final class Event {
         values.clear();
     }
 
-    /**
-     * Returns whether another event that differs only in its {@link #values} would mean just one more token and its
+    /** Makes this an event that holds no output, whatever text it has. */
+    void dropOutput() {
+        hasAnswer = false;
+        values.changeOutputRole(0, VariableValues.Role.FIXED);
+    }
+
+    /** Returns whether another event that differs only in its {@link #values} would mean just one more token and its
      * counts. Only such an event can be a template for the fast path.
      */
     public boolean isPlainToken() {

@@ -24,7 +24,7 @@ public final class EventParser {
      * read values only through this parser, because that is how the parser learns which values may vary.
      */
     public interface Dialect {
-        /** Reads the rest of an object whose opening brace has been read, and fills in the event. */
+        /** Reads the rest of an object whose opening brace has been read, and fills in the event. For a custom API it may be any JSON value. */
         void read(EventParser json, Event event) throws IOException;
 
         /** Returns whether this data is not JSON, but a marker that ends the stream. */
@@ -42,8 +42,12 @@ public final class EventParser {
             return false;
         }
 
-        /**
-         * Adds the parts of tool calls to {@code answer}, from an event or a whole reply in which {@link #read} found
+        /** Describes the reply if this is the dialect of a custom API, and otherwise returns null. */
+        default @Nullable ReplyShape customShape() {
+            return null;
+        }
+
+        /** Adds the parts of tool calls to {@code answer}, from an event or a whole reply in which {@link #read} found
          * some.
          */
         void addToolCalls(@Nullable Object event, AssistantReply answer);
@@ -54,6 +58,7 @@ public final class EventParser {
     private JsonParser parser = newParser();
     private boolean locating;
     private boolean separatesChoices;
+    private boolean skipsOutput;
 
     /** The total length of the strings in the value that was last skipped. */
     private int skippedCharacters;
@@ -86,11 +91,15 @@ public final class EventParser {
         try {
             ByteArrayFeeder feeder = (ByteArrayFeeder) parser.getNonBlockingInputFeeder();
             feeder.feedInput(bytes.array(), from, to);
-            if (bytes.get(from) != '{' || next() != JsonToken.START_OBJECT) {
+            if (dialect.customShape() != null) {
+                readFirstToken(bytes.get(from));
+            } else if (bytes.get(from) != '{' || next() != JsonToken.START_OBJECT) {
                 throw new IOException("it is not a JSON object");
             }
-
             dialect.read(this, event);
+            if (skipsOutput) {
+                event.dropOutput();
+            }
             if (!feeder.needMoreInput()) {
                 throw new IOException("more follows the JSON object");
             }
@@ -103,8 +112,24 @@ public final class EventParser {
         }
     }
 
-    /**
-     * Reads the current value as answer text, and returns whether it held any output. Some gateways send a list of
+    private void readFirstToken(byte first) throws IOException {
+        if (first != '{' && first != '[' && first != '"') {
+            throw new IOException("it is not a JSON object, list or string");
+        }
+        next();
+    }
+
+    /** Sets whether the events that follow are of a kind that holds no output, and are read only for their counts, errors and end. */
+    public void skipOutput(boolean isSkipped) {
+        skipsOutput = isSkipped;
+    }
+
+    /** Keeps the fast path from matching an event that has another value in the current one's place. */
+    void fixValue() {
+        recordValue(VariableValues.Role.FIXED);
+    }
+
+    /** Reads the current value as answer text, and returns whether it held any output. Some gateways send a list of
      * parts in place of a string.
      */
     boolean readText() throws IOException {

@@ -3,7 +3,10 @@ package dev.streamgauge.internal.protocol;
 import static dev.streamgauge.internal.plan.WorkloadSettings.*;
 
 import dev.streamgauge.internal.measure.RunFacts;
+import dev.streamgauge.internal.plan.CustomApiSettings;
 import dev.streamgauge.internal.plan.RunPlan;
+import dev.streamgauge.internal.plan.WorkloadSettings;
+import dev.streamgauge.internal.setting.SettingException;
 import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.internal.spec.DatasetSpec;
 import dev.streamgauge.internal.spec.WorkloadPart;
@@ -14,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Lists every {@link Protocol} that Streamgauge supports, and finds one by its name, backend, route or workload. It
@@ -36,18 +40,25 @@ public final class Protocols {
         return of(part.settings());
     }
 
-    private static Protocol of(Settings part) {
-        return find(part.get(API)).orElseThrow();
+    public static Protocol of(Settings part) {
+        return CustomApiSettings.isCustom(part)
+                ? new CustomProtocol(part)
+                : find(part.get(API)).orElseThrow();
     }
 
     /** Returns what the audit should expect of one part of a run. */
     public static RunFacts factsOf(RunPlan plan, String partName) {
         Settings part = plan.workloadOf(partName);
         Protocol api = of(part);
+        // A service may well send plain text or a JSON document in one piece.
+        boolean isStreamed = api instanceof CustomProtocol custom
+                ? !Set.of(ReplyShape.Format.TEXT, ReplyShape.Format.JSON)
+                        .contains(custom.shape().format())
+                : api.generates() && !part.get(WITHOUT_STREAMING);
         return new RunFacts(
                 api.takesMessages(),
                 part.get(EXTRA_BODY),
-                api.generates() && !part.get(WITHOUT_STREAMING),
+                isStreamed,
                 part.find(MAX_CONCURRENCY).orElse(0) / plan.shard().count(),
                 api.lengthField(),
                 api.endOfSequenceCaveat());
@@ -57,6 +68,21 @@ public final class Protocols {
     public static void requireSuited(WorkloadSpec workload) {
         for (WorkloadPart part : workload.parts()) {
             Protocol api = of(part);
+            if (part.hasCustomApi()) {
+                CustomProtocol.requireSuited(part);
+            }
+            if (part.settings().has(WorkloadSettings.CANCEL_SHARE)
+                    && !part.settings().has(WorkloadSettings.CANCEL_AFTER)) {
+                throw SettingException.about(
+                        WorkloadSettings.CANCEL_SHARE,
+                        "needs the time after which users give up; add " + WorkloadSettings.CANCEL_AFTER.flag());
+            }
+            if (!api.generates()
+                    && (part.settings().has(WorkloadSettings.REQUIRED_TEXT)
+                            || part.settings().has(WorkloadSettings.FORBIDDEN_TEXT))) {
+                throw new WorkloadException("A check is on a reply's text, which the " + api.name()
+                        + " API does not write; leave the check out");
+            }
             if (part.dataset().needsMessages() && !api.takesMessages()) {
                 throw new WorkloadException("Conversations and images need an API that takes messages, and this one is "
                         + api.name() + "; use chat, responses, messages or ollama");
@@ -69,6 +95,15 @@ public final class Protocols {
                 throw new WorkloadException("The batch size is " + part.get(BATCH_SIZE) + ", and the " + api.name()
                         + " API takes one prompt a request; use embeddings or rerank, or leave it out");
             }
+        }
+    }
+
+    /** Refuses a workload that the simulator cannot serve. */
+    public static void requireSimulatable(WorkloadSpec workload) {
+        if (workload.parts().stream().anyMatch(WorkloadPart::hasCustomApi)) {
+            throw new WorkloadException(
+                    "The simulator stands in for a model, and cannot serve a custom API in place of your service."
+                            + " Start it as your service's model (streamgauge simulate, or Simulator.start), and measure the service");
         }
     }
 

@@ -59,6 +59,11 @@ final class HttpFramer {
         return state == State.BODY_UNTIL_CLOSE;
     }
 
+    /** Returns whether the piece of the body that the sink is being given, which has this length, is the last of its chunk. */
+    boolean endsChunk(int length) {
+        return state != State.CHUNK_DATA || remaining == length;
+    }
+
     boolean isReusable() {
         return state == State.ENDED && reusable;
     }

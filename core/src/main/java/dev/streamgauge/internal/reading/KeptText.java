@@ -56,13 +56,14 @@ final class KeptText {
         }
     }
 
-    void copyInto(RequestRow row, @Nullable AssistantReply reply) {
+    /** {@code plainText} is the escaped text of a reply that was not in JSON strings, and is empty for any other reply. */
+    void copyInto(RequestRow row, @Nullable AssistantReply reply, byte[] plainText) {
         if (all != null) {
-            row.escapedText = Arrays.copyOf(all.array(), all.length());
+            row.escapedText = plainText.length > 0 ? plainText : Arrays.copyOf(all.array(), all.length());
             all.release();
         }
         if (reply != null) {
-            reply.setEscapedText(Arrays.copyOf(answer.array(), answer.length()));
+            reply.setEscapedText(plainText.length > 0 ? plainText : Arrays.copyOf(answer.array(), answer.length()));
             answer.release();
         }
     }

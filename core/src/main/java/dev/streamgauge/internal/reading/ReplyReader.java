@@ -1,21 +1,28 @@
 package dev.streamgauge.internal.reading;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.protocol.AssistantReply;
 import dev.streamgauge.internal.protocol.Event;
 import dev.streamgauge.internal.protocol.EventParser;
+import dev.streamgauge.internal.protocol.ReplyShape;
 import dev.streamgauge.internal.samples.LoopSamples;
 import dev.streamgauge.internal.samples.RequestRow;
 import dev.streamgauge.internal.samples.TokenTimes;
 import dev.streamgauge.result.FailureKind;
+import io.netty.handler.codec.http.EmptyHttpHeaders;
 import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +36,7 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
     private static final int MAX_ERROR_BODY_BYTES = 8 << 10;
     private static final int MAX_EVENTS_PER_TOKEN = 8;
     private static final int EXCERPT_BYTES = 200;
+    private static final byte[] NO_TEXT = new byte[0];
 
     private enum Body {
         NOT_STARTED,
@@ -36,6 +44,8 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
         LINES,
         WHOLE_JSON,
         POOLED,
+        /** The stream of a custom API, which {@link CustomReply} splits into events. */
+        CUSTOM,
         ERROR
     }
 
@@ -45,7 +55,12 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
     private final LineFramer lines;
     private final EventTemplate template = new EventTemplate();
     private final boolean usesFastPath;
-    private final TokenTimes tokens;
+    private final ReplyMemoryBudget budget;
+    private final boolean keepsDetails;
+
+    /** A reader for each custom API that this connection has carried, by the name of the part of the mix. */
+    private final Map<String, CustomReply> customReplies = new HashMap<>();
+
     private final LoopSamples samples;
     private final Bytes collected;
     private final KeptText keptText;
@@ -60,6 +75,12 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
 
     private @Nullable AssistantReply answer;
     private EventParser parser;
+    private TokenTimes tokens;
+
+    /** Null unless the current reply is that of a custom API. */
+    private @Nullable CustomReply custom;
+
+    private HttpHeaders headers = EmptyHttpHeaders.INSTANCE;
     private @Nullable PooledReply pooled;
 
     private int retryAfterMillis;
@@ -78,6 +99,8 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
 
     public ReplyReader(ReaderResources resources, ReplyMemoryBudget budget, LoopSamples samples, boolean keepDetails) {
         this.samples = samples;
+        this.budget = budget;
+        this.keepsDetails = keepDetails;
         this.sse = new SseFramer(this, budget);
         this.collected = new Bytes(budget);
         this.lines = new LineFramer(this, budget);
@@ -105,6 +128,14 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
         template.reset();
         tokens.reset();
         activeKeptText = keptText.start(reply != null) ? keptText : null;
+        ReplyShape shape = parser.dialect().customShape();
+        custom = null;
+        if (shape != null) {
+            custom = customReplies.computeIfAbsent(next.part, part -> new CustomReply(this, shape, budget));
+            custom.start(activeKeptText != null);
+        }
+        headers = EmptyHttpHeaders.INSTANCE;
+        next.status = RequestRow.ABSENT;
 
         body = Body.NOT_STARTED;
         hasBytes = false;
@@ -156,7 +187,22 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
 
     /** Completes the row and adds it to the samples. If the request failed, the row's failure must already be set. */
     public void finish(long nanos) {
+        completeRow(nanos);
+        samples.add(row, tokens);
+    }
+
+    /** Completes the row, and returns the step that adds it to the samples. Any thread may take that step, once the reply has been checked. */
+    public Runnable finishUnchecked(long nanos) {
+        completeRow(nanos);
+        RequestRow ended = row;
+        TokenTimes times = tokens;
+        tokens = new TokenTimes(keepsDetails);
+        return () -> samples.add(ended, times);
+    }
+
+    private void completeRow(long nanos) {
         row.endNanos = nanos;
+        byte[] plainText = custom == null || activeKeptText == null ? NO_TEXT : custom.takeEscapedText();
         release();
         usage.describeInput(row);
         int reported = row.inputs > 0 ? 0 : usage.outputTokens();
@@ -178,9 +224,8 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
                 reconciliation.reconcile(row, usage, tokens);
             }
         }
-        keptText.copyInto(row, answer);
+        keptText.copyInto(row, answer, plainText);
         answer = null;
-        samples.add(row, tokens);
     }
 
     /** Frees the buffers that hold parts of the reply, and leaves the row as it is. */
@@ -189,6 +234,9 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
         lines.reset();
         collected.release();
         pooled = null;
+        if (custom != null) {
+            custom.release();
+        }
     }
 
     /** Whether the server turned the request away for now, with 429, 503 or Anthropic's 529. */
@@ -239,6 +287,15 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
         return http.isReusable();
     }
 
+    /** Returns the headers of the current reply, which are empty until its head has come. */
+    public HttpHeaders headers() {
+        return headers;
+    }
+
+    boolean usesFastPath() {
+        return usesFastPath;
+    }
+
     public boolean isSimulated() {
         return simulated;
     }
@@ -246,9 +303,11 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
     @Override
     public void head(HttpResponse head) throws BadReply {
         status = head.status();
+        row.status = status.code();
+        headers = head.headers();
         simulated = SimulatorMark.isOn(head.headers().get(HttpHeaderNames.SERVER));
         String encoding = head.headers().get(HttpHeaderNames.CONTENT_ENCODING);
-        if (status.code() != 200) {
+        if (custom == null ? status.code() != 200 : status.code() / 100 != 2) {
             body = Body.ERROR;
             lastEventNanos = nowNanos;
             if (isThrottled()) {
@@ -259,6 +318,9 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
         } else if (encoding != null && !encoding.equalsIgnoreCase("identity")) {
             throw BadReply.malformed("the reply is compressed (" + encoding
                     + "), which holds events back; turn that off for this route");
+        } else if (custom != null && !custom.isOneDocument()) {
+            body = Body.CUSTOM;
+            custom.head(headers);
         }
     }
 
@@ -284,7 +346,8 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
         if (row.inputs > 0) {
             body = Body.POOLED;
             pooled = new PooledReply();
-        } else if (bytes.get(first) == '{' && !parser.dialect().isJsonLines()) {
+        } else if (custom != null
+                || (bytes.get(first) == '{' && !parser.dialect().isJsonLines())) {
             body = Body.WHOLE_JSON;
         } else {
             body = bytes.get(first) == '{' ? Body.LINES : Body.EVENTS;
@@ -294,6 +357,13 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
     }
 
     private void otherBody(ByteBuffer bytes, int from, int to) throws BadReply {
+        if (body == Body.CUSTOM) {
+            if (collected.length() < EXCERPT_BYTES) {
+                collected.append(bytes, from, Math.min(to, from + EXCERPT_BYTES - collected.length()));
+            }
+            requireNonNull(custom).body(bytes, from, to, http.endsChunk(to - from));
+            return;
+        }
         if (body == Body.NOT_STARTED) {
             startBody(bytes, SseFramer.skipBlanks(bytes, from, to), to);
             return;
@@ -335,8 +405,7 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
             row.firstEventNanos = nowNanos;
         }
         if (parser.dialect().isEndMarker(bytes, from, to)) {
-            done = true;
-            template.forget();
+            markDone();
             return;
         }
         // The fast path does not tell choices apart.
@@ -371,8 +440,44 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
         }
     }
 
-    /**
-     * Records an event of a reply with several choices. An empty text counts as a token only in a choice that is under
+    /** Reads a custom API's JSON event that holds no output, but may hold counts, an error or the end. */
+    void dataWithoutOutput(ByteBuffer bytes, int from, int to) throws BadReply {
+        parser.skipOutput(true);
+        try {
+            data(bytes, from, to, -1, -1);
+        } finally {
+            parser.skipOutput(false);
+        }
+    }
+
+    /** Records that a custom API sent plain text, as a token event if the reply is a stream. */
+    void addPlainText(boolean isStreamed) {
+        if (isStreamed) {
+            addOtherEvent();
+            tokens.add(nowNanos);
+        }
+        if (!hasOutput) {
+            row.firstAnswerNanos = nowNanos;
+            hasOutput = true;
+        }
+    }
+
+    /** Records an event that is no token. */
+    void addOtherEvent() {
+        lastEventNanos = nowNanos;
+        if (row.firstEventNanos == RequestRow.ABSENT) {
+            row.firstEventNanos = nowNanos;
+        }
+    }
+
+    /** Records the marker that ends a stream. */
+    void markDone() {
+        lastEventNanos = nowNanos;
+        done = true;
+        template.forget();
+    }
+
+    /** Records an event of a reply with several choices. An empty text counts as a token only in a choice that is under
      * way.
      */
     private void addChoices(Event event) {
@@ -479,9 +584,16 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
             ByteBuffer whole = collected.buffer();
             int end = SseFramer.trimEnd(whole, 0, collected.length());
             recordEvent(parse(whole, 0, end, false), whole, 0, end);
+            if (custom != null) {
+                custom.addDocument(whole, 0, end);
+            }
             done = true;
-        } else if (body == Body.EVENTS || body == Body.LINES) {
+        } else if (body == Body.EVENTS || body == Body.LINES || body == Body.CUSTOM) {
             readUnterminatedEvent();
+        }
+        if (custom != null) {
+            checkCustomOutcome(custom, disconnect);
+            return;
         }
         boolean needsClosing = parser.dialect().needsClosingEvent();
         boolean finished = done || (row.finishReason != null && openChoices.isEmpty() && !needsClosing);
@@ -500,10 +612,29 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
         }
     }
 
+    private void checkCustomOutcome(CustomReply reply, @Nullable String disconnect) throws BadReply {
+        if (!done && (disconnect != null || (hasOutput && reply.requiredEnd().isPresent()))) {
+            throw truncated(
+                    disconnect == null ? "the stream ended" : disconnect,
+                    reply.requiredEnd()
+                            .map(marker -> ", without the end marker " + marker)
+                            .orElse(""));
+        }
+        if (!hasOutput) {
+            String start = collected.length() == 0 ? "" : "; it starts: " + collected.text();
+            throw new BadReply(
+                    FailureKind.EMPTY,
+                    "the reply had status " + status.code() + " and no text" + reply.placeOfText() + start);
+        }
+    }
+
     private void readUnterminatedEvent() throws BadReply {
         try {
             sse.end();
             lines.end();
+            if (custom != null) {
+                custom.end();
+            }
         } catch (BadReply e) {
             // Half an event means a truncated stream, and not bad JSON.
             throw e.kind().equals(FailureKind.MALFORMED) ? truncated("the stream ended inside an event,", "") : e;

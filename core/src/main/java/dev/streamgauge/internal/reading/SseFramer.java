@@ -10,7 +10,7 @@ import java.nio.ByteBuffer;
  */
 final class SseFramer {
     static final int MAX_EVENT_BYTES = 16 << 20;
-    private static final byte[] DATA = "data:".getBytes(US_ASCII);
+    static final byte[] DATA = "data:".getBytes(US_ASCII);
     private static final byte[] EVENT = "event:".getBytes(US_ASCII);
     private static final byte[] ERROR = "error:".getBytes(US_ASCII);
     private static final byte[] PING_NAME = "ping".getBytes(US_ASCII);
@@ -34,6 +34,21 @@ final class SseFramer {
 
         /** Receives a line that is neither a field nor a comment. Such a line may have swallowed an event. */
         void garbage(String line) throws BadReply;
+    }
+
+    /** A sink that needs each event's name, and its data as it was sent. It gets no calls of {@link #data}. */
+    interface NamedSink extends Sink {
+        /** The name is in {@code event}, and its range is empty if there is none. The other positions are as for {@link #data}. */
+        void named(
+                ByteBuffer event,
+                int nameFrom,
+                int nameTo,
+                ByteBuffer data,
+                int from,
+                int to,
+                int eventFrom,
+                int eventTo)
+                throws BadReply;
     }
 
     private final Sink sink;
@@ -128,6 +143,8 @@ final class SseFramer {
         int dataFrom = 0;
         int dataTo = 0;
         int dataLines = 0;
+        int nameFrom = 0;
+        int nameTo = 0;
         boolean isError = false;
         boolean isWellFormed = true;
         int line = startsWith(bytes, from, to, BYTE_ORDER_MARK) ? from + BYTE_ORDER_MARK.length : from;
@@ -150,6 +167,8 @@ final class SseFramer {
                     return;
                 }
                 isError = startsWith(bytes, name, end, ERROR_NAME);
+                nameFrom = name;
+                nameTo = trimEnd(bytes, name, end);
             } else if (startsWith(bytes, line, end, ERROR)) {
                 // This is how llama.cpp reported a failure until late 2025.
                 sink.error(Bytes.text(bytes, line + ERROR.length, end));
@@ -161,6 +180,12 @@ final class SseFramer {
         }
         if (isError) {
             sink.error(dataLines > 1 ? joined.text() : Bytes.text(bytes, dataFrom, dataTo));
+        } else if (sink instanceof NamedSink named) {
+            if (dataLines > 1) {
+                named.named(bytes, nameFrom, nameTo, joined.buffer(), 0, joined.length(), -1, -1);
+            } else if (dataLines == 1 || nameFrom < nameTo) {
+                named.named(bytes, nameFrom, nameTo, bytes, dataFrom, dataTo, isWellFormed ? from : -1, to);
+            }
         } else if (dataLines > 1) {
             deliver(joined.buffer(), 0, joined.length(), -1, -1);
         } else {

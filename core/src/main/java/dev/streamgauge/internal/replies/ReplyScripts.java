@@ -1,20 +1,21 @@
 package dev.streamgauge.internal.replies;
 
+import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.protocol.Protocol;
 import dev.streamgauge.internal.protocol.Protocols;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /**
  * Writes the simulated replies that the simulator and the JIT warm-up send. It creates the {@link ReplyScript} for each
- * API that generates text, and the whole replies of the embedding and reranking APIs. The replies have the same shapes
+ * API that generates text. The replies have the same shapes
  * as those of vLLM and Ollama, but no model produces them.
  */
 public final class ReplyScripts {
-    private static final int EMBEDDING_LENGTH = 64;
 
     private ReplyScripts() {}
 
@@ -56,15 +57,34 @@ public final class ReplyScripts {
 
         @Override
         public String afterText(boolean isLast) {
-            return (chat ? "\"}" : "\"") + ",\"logprobs\":null,\"finish_reason\":" + (isLast ? "\"length\"" : "null")
-                    + "}]}\n\n";
+            return (chat ? "\"}" : "\"") + ",\"logprobs\":null,\"finish_reason\":"
+                    + (isLast && facts.ending().calls().isEmpty() ? reason() : "null") + "}]}\n\n";
+        }
+
+        private String reason() {
+            return '"' + facts.finishReason("length", "stop", "tool_calls") + '"';
+        }
+
+        private List<String> calls() {
+            return facts.calls((i, call) -> Json.object()
+                    .with("index", i)
+                    .with("id", facts.callId(i))
+                    .with("type", "function")
+                    .with("function", Json.object().with("name", call.name()).with("arguments", call.argumentsJson())));
         }
 
         @Override
         public List<String> closing(Supplier<String> text) {
-            return facts.withUsage()
-                    ? List.of(event(start(true) + "]" + usage() + "}"), event("[DONE]"))
-                    : afterError();
+            List<String> events = new ArrayList<>();
+            calls().forEach(call -> events.add(event(
+                    start(true) + "{\"index\":0,\"delta\":{\"tool_calls\":[" + call + "]},\"finish_reason\":null}]}")));
+            if (!events.isEmpty()) {
+                events.add(event(start(true) + "{\"index\":0,\"delta\":{},\"finish_reason\":" + reason() + "}]}"));
+            }
+            if (facts.withUsage()) {
+                events.add(event(start(true) + "]" + usage() + "}"));
+            }
+            return Copies.joined(events, afterError());
         }
 
         @Override
@@ -74,10 +94,11 @@ public final class ReplyScripts {
 
         @Override
         public String whole(String text) {
+            String calls = calls().isEmpty() ? "" : ",\"tool_calls\":" + calls();
             String output = chat
-                    ? "\"message\":{\"role\":\"assistant\",\"content\":\"" + text + "\"}"
+                    ? "\"message\":{\"role\":\"assistant\",\"content\":\"" + text + "\"" + calls + "}"
                     : "\"text\":\"" + text + "\"";
-            return start(false) + "{\"index\":0," + output + ",\"logprobs\":null,\"finish_reason\":\"length\"}]"
+            return start(false) + "{\"index\":0," + output + ",\"logprobs\":null,\"finish_reason\":" + reason() + "}]"
                     + usage() + "}";
         }
 
@@ -125,9 +146,35 @@ public final class ReplyScripts {
         @Override
         public List<String> closing(Supplier<String> text) {
             String all = text.get();
-            return List.of(
-                    namedEvent("response.output_item.done", ",\"output_index\":0,\"item\":" + item(all)),
-                    namedEvent("response.incomplete", ",\"response\":" + whole(all)));
+            List<String> events = new ArrayList<>(
+                    List.of(namedEvent("response.output_item.done", ",\"output_index\":0,\"item\":" + item(all))));
+            for (int i = 0; i < facts.ending().calls().size(); i++) {
+                String place = ",\"output_index\":" + (i + 1);
+                String arguments = Json.toText(facts.ending().calls().get(i).argumentsJson());
+                events.add(namedEvent(
+                        "response.output_item.added",
+                        place + ",\"item\":" + calls(false).get(i)));
+                events.add(namedEvent(
+                        "response.function_call_arguments.delta",
+                        place + ",\"item_id\":\"" + facts.callId(i) + "\",\"delta\":" + arguments));
+                events.add(namedEvent(
+                        "response.output_item.done",
+                        place + ",\"item\":" + calls(true).get(i)));
+            }
+            return Copies.plus(events, namedEvent("response." + status(), ",\"response\":" + whole(all)));
+        }
+
+        private String status() {
+            return facts.finishReason("incomplete", "completed", "completed");
+        }
+
+        private List<String> calls(boolean hasArguments) {
+            return facts.calls((i, call) -> Json.object()
+                    .with("id", facts.callId(i))
+                    .with("type", "function_call")
+                    .with("call_id", facts.callId(i))
+                    .with("name", call.name())
+                    .with("arguments", hasArguments ? call.argumentsJson() : ""));
         }
 
         @Override
@@ -137,9 +184,10 @@ public final class ReplyScripts {
                     : ",\"input_tokens_details\":{\"cached_tokens\":" + facts.cachedTokens() + "}";
             String usage = ",\"usage\":{\"input_tokens\":" + facts.inputTokens() + ",\"output_tokens\":"
                     + facts.outputTokens() + cached + "}";
-            return start()
-                    + ",\"status\":\"incomplete\",\"incomplete_details\":{\"reason\":\"max_output_tokens\"},\"output\":["
-                    + item(text) + "]" + (facts.withUsage() ? usage : "") + "}";
+            String details =
+                    facts.ending().isAtLimit() ? ",\"incomplete_details\":{\"reason\":\"max_output_tokens\"}" : "";
+            return start() + ",\"status\":\"" + status() + "\"" + details + ",\"output\":"
+                    + Copies.joined(List.of(item(text)), calls(true)) + (facts.withUsage() ? usage : "") + "}";
         }
     }
 
@@ -173,17 +221,42 @@ public final class ReplyScripts {
         @Override
         public List<String> closing(Supplier<String> text) {
             String usage = facts.withUsage() ? ",\"usage\":{\"output_tokens\":" + facts.outputTokens() + "}" : "";
-            return List.of(
-                    namedEvent("content_block_stop", ",\"index\":0"),
-                    namedEvent("message_delta", ",\"delta\":{\"stop_reason\":\"max_tokens\"}" + usage),
-                    namedEvent("message_stop", ""));
+            List<String> events = new ArrayList<>(List.of(namedEvent("content_block_stop", ",\"index\":0")));
+            for (int i = 0; i < facts.ending().calls().size(); i++) {
+                String place = ",\"index\":" + (i + 1);
+                String arguments = Json.toText(facts.ending().calls().get(i).argumentsJson());
+                events.add(namedEvent(
+                        "content_block_start",
+                        place + ",\"content_block\":" + calls(false).get(i)));
+                events.add(namedEvent(
+                        "content_block_delta",
+                        place + ",\"delta\":{\"type\":\"input_json_delta\",\"partial_json\":" + arguments + "}"));
+                events.add(namedEvent("content_block_stop", place));
+            }
+            return Copies.joined(
+                    events,
+                    List.of(
+                            namedEvent("message_delta", ",\"delta\":{" + stopReason() + "}" + usage),
+                            namedEvent("message_stop", "")));
+        }
+
+        private String stopReason() {
+            return "\"stop_reason\":\"" + facts.finishReason("max_tokens", "end_turn", "tool_use") + "\"";
+        }
+
+        private List<String> calls(boolean hasArguments) {
+            return facts.calls((i, call) -> Json.object()
+                    .with("type", "tool_use")
+                    .with("id", facts.callId(i))
+                    .with("name", call.name())
+                    .with("input", hasArguments ? call.arguments() : Map.of()));
         }
 
         @Override
         public String whole(String text) {
+            List<String> blocks = text.isEmpty() ? List.of() : List.of("{\"type\":\"text\",\"text\":\"" + text + "\"}");
             return message(
-                    ",\"content\":[{\"type\":\"text\",\"text\":\"" + text + "\"}],\"stop_reason\":\"max_tokens\"",
-                    facts.outputTokens());
+                    ",\"content\":" + Copies.joined(blocks, calls(true)) + "," + stopReason(), facts.outputTokens());
         }
     }
 
@@ -205,16 +278,30 @@ public final class ReplyScripts {
 
         @Override
         public List<String> closing(Supplier<String> text) {
-            return List.of(event(whole("")));
+            String last = event(end("", ""));
+            return calls().isEmpty()
+                    ? List.of(last)
+                    : List.of(event(beforeText() + "\"" + calls() + "},\"done\":false}"), last);
+        }
+
+        private String calls() {
+            List<String> calls = facts.calls((i, call) -> Json.object()
+                    .with("id", facts.callId(i))
+                    .with("function", Json.object().with("name", call.name()).with("arguments", call.arguments())));
+            return calls.isEmpty() ? "" : ",\"tool_calls\":" + calls;
         }
 
         @Override
         public String whole(String text) {
+            return end(text, calls());
+        }
+
+        private String end(String text, String calls) {
             String cached = facts.cachedTokens() < 0 ? "" : ",\"prompt_eval_cached_count\":" + facts.cachedTokens();
             String usage = ",\"prompt_eval_count\":" + facts.inputTokens() + cached + ",\"eval_count\":"
                     + facts.outputTokens();
-            return beforeText() + text + "\"},\"done\":true,\"done_reason\":\"length\""
-                    + (facts.withUsage() ? usage : "") + "}";
+            return beforeText() + text + "\"" + calls + "},\"done\":true,\"done_reason\":\""
+                    + facts.finishReason("length", "stop", "stop") + "\"" + (facts.withUsage() ? usage : "") + "}";
         }
 
         @Override
@@ -226,21 +313,5 @@ public final class ReplyScripts {
         public String contentType() {
             return "application/x-ndjson";
         }
-    }
-
-    /** Returns the whole reply of an API that embeds or scores the given number of inputs. */
-    public static String pooled(Protocol api, ReplyScript.Facts facts, int inputs) {
-        boolean embeds = api.equals(Protocols.EMBEDDINGS);
-        String result = embeds
-                ? "\"embedding\":[" + "-0.0123456,".repeat(EMBEDDING_LENGTH - 1) + "0.5]"
-                : "\"relevance_score\":0.5";
-        String usage = ",\"usage\":{\"prompt_tokens\":" + facts.inputTokens() + ",\"total_tokens\":"
-                + facts.inputTokens() + "}";
-        return IntStream.range(0, inputs)
-                .mapToObj(index -> "{\"index\":" + index + "," + result + "}")
-                .collect(Collectors.joining(
-                        ",",
-                        "{\"model\":" + facts.quotedModel() + (embeds ? ",\"data\":[" : ",\"results\":["),
-                        "]" + (facts.withUsage() ? usage : "") + "}"));
     }
 }

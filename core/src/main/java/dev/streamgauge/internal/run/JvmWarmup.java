@@ -25,6 +25,7 @@ import dev.streamgauge.internal.spec.DatasetSpec;
 import dev.streamgauge.internal.spec.EndpointSpec;
 import dev.streamgauge.internal.spec.WorkloadPart;
 import dev.streamgauge.internal.spec.WorkloadSpec;
+import dev.streamgauge.internal.supply.Cancellations;
 import dev.streamgauge.internal.supply.ChatScript;
 import dev.streamgauge.internal.supply.LoadSupply;
 import dev.streamgauge.internal.supply.OneRequest;
@@ -122,7 +123,7 @@ final class JvmWarmup {
                         .anyMatch(server -> server.address().tls()),
                 test.endpoint().http2(),
                 test.get(KEEP_DETAILS),
-                part.dataset().session() == DatasetSpec.Session.CONVERSATION,
+                part.dataset().session() == DatasetSpec.Session.CONVERSATION && !part.hasCustomApi(),
                 !observers.isEmpty());
         boolean inFull = test.workload().parts().size() > 1 || !isLight(part);
         if (WARMED.containsKey(variant) && (WARMED.get(variant) || !inFull)) {
@@ -198,7 +199,8 @@ final class JvmWarmup {
         for (int bytes : List.of(200, 200, 1500, 200, 200, 7000, 200)) {
             samples.add(new OneRequest("/", List.of(WarmupServer.body(bytes)), 1, 1, 1, api.generates() ? 0 : 1, null));
         }
-        if (test.workload().first().dataset() instanceof ConversationSpec spec) {
+        if (test.workload().first().dataset() instanceof ConversationSpec spec
+                && !test.workload().first().hasCustomApi()) {
             samples.add(new ChatScript(
                     Conversation.sample(),
                     new ChatScript.Rules(spec, api, Integer.MAX_VALUE),
@@ -225,6 +227,8 @@ final class JvmWarmup {
                 slots,
                 round.spares(),
                 1,
+                Map.of(),
+                new Cancellations(test.workload(), name -> 0),
                 new RunAnnotations(List.of()));
         Phase.Outcome outcome = Phase.execute(
                 plan, null, stop, ROUND_DEADLINE_NANOS, (succeeded, failed, inFlight, elapsedNanos) -> {});

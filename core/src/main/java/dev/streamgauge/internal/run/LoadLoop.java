@@ -6,14 +6,18 @@ import static dev.streamgauge.internal.plan.ClientSettings.KEEP_DETAILS;
 import static dev.streamgauge.internal.plan.WorkloadSettings.RETRIES;
 import static java.util.Objects.requireNonNull;
 
+import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.http.Connection;
 import dev.streamgauge.internal.http.Exchange;
 import dev.streamgauge.internal.http.RequestHeads;
 import dev.streamgauge.internal.http.SharedReadBuffer;
+import dev.streamgauge.internal.plan.WorkloadSettings;
+import dev.streamgauge.internal.protocol.AssistantReply;
 import dev.streamgauge.internal.protocol.EventParser;
 import dev.streamgauge.internal.protocol.Protocols;
 import dev.streamgauge.internal.reading.ReaderResources;
 import dev.streamgauge.internal.reading.ReplyReader;
+import dev.streamgauge.internal.reading.SimulatorMark;
 import dev.streamgauge.internal.samples.FailureRow;
 import dev.streamgauge.internal.samples.LoopSamples;
 import dev.streamgauge.internal.samples.RequestRow;
@@ -22,7 +26,9 @@ import dev.streamgauge.internal.supply.RequestSupply;
 import dev.streamgauge.result.FailureKind;
 import dev.streamgauge.result.Finding;
 import io.netty.channel.EventLoop;
+import io.netty.handler.codec.http.HttpHeaders;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -30,6 +36,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -37,7 +44,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs one event loop's share of a phase. It takes due requests from the {@link RequestSupply} while it has free slots,
- * chooses each one's replica, sends them on connections that it opens, handles retries and timeouts, and collects the
+ * chooses each one's replica, sends them on connections that it opens, handles retries, timeouts and cancellations, and collects the
  * measurements.
  */
 @SuppressWarnings("FutureReturnValueIgnored")
@@ -55,6 +62,9 @@ final class LoadLoop implements Connection.Owner {
     /** If a server asks for a longer wait, the quota is taken to be used up, and the request fails at once. */
     private static final int MAX_RETRY_WAIT_MILLIS = 300_000;
 
+    /** The text of so many of a loop's first replies is searched for the simulator's words. */
+    private static final int SAMPLED_REPLIES = 2;
+
     private final SharedByLoops shared;
     private final RequestSupply supply;
     private final Runnable wakeAnother;
@@ -68,6 +78,7 @@ final class LoadLoop implements Connection.Owner {
     private final List<ServerPool> pools = new ArrayList<>();
     private final Map<Connection, ServerPool> connections = new LinkedHashMap<>();
     private final Set<RequestRow> awaitingRetry = new LinkedHashSet<>();
+    private final Map<RequestRow, PendingCancellation> cancellations = new HashMap<>();
     private final RequestIds ids;
     private final Map<FailureRow, FailureRow> failures = new HashMap<>();
     private final AtomicBoolean sendQueued = new AtomicBoolean();
@@ -80,12 +91,25 @@ final class LoadLoop implements Connection.Owner {
     private long originNanos;
 
     private int ticks;
+    private int sampledReplies;
 
     /** The phase's thread increments this at each check for a hung loop, and each tick resets it. */
     private final AtomicInteger checksSinceTick = new AtomicInteger();
 
     private boolean started;
     private boolean sending;
+
+    /** The timer of a request whose user will give up, and the connection that carries the request now. */
+    private static final class PendingCancellation {
+        final Future<?> timer;
+
+        @Nullable
+        Connection connection;
+
+        PendingCancellation(Future<?> timer) {
+            this.timer = timer;
+        }
+    }
 
     /** {@code wakeAnother} passes a request that is due to a loop that has a free slot, when this one has none. */
     LoadLoop(PhasePlan plan, SharedByLoops shared, EventLoop executor, int slots, Runnable wakeAnother) {
@@ -149,6 +173,9 @@ final class LoadLoop implements Connection.Owner {
                 resources, shared.replyBudget, samples, plan.test().get(KEEP_DETAILS));
         Connection connection = pool.create(reader, readBuffer);
         connections.put(connection, pool);
+        if (first != null) {
+            noteConnection(first.row(), connection);
+        }
         connection.open(first);
     }
 
@@ -233,14 +260,50 @@ final class LoadLoop implements Connection.Owner {
         RequestRow row = exchange.row();
         row.replica = pools.size() == 1 ? 0 : 1 + ServerPool.serverOf(row, pools.size());
         row.id = ids.of(row);
-        dispatch(exchange);
+        long patienceNanos = plan.cancellations().choose(row);
+        if (patienceNanos != RequestRow.ABSENT) {
+            cancellations.put(
+                    row,
+                    new PendingCancellation(executor.schedule(
+                            reportingCrashes(() -> cancel(row)), patienceNanos, TimeUnit.NANOSECONDS)));
+        }
+        boolean isSampled = sampledReplies < SAMPLED_REPLIES;
+        if (isSampled) {
+            sampledReplies++;
+        }
+        dispatch(isSampled || shared.checks.needsTextOf(row) ? exchange.keepingAnswer() : exchange);
         return true;
+    }
+
+    private void noteConnection(RequestRow row, Connection connection) {
+        PendingCancellation pending = cancellations.isEmpty() ? null : cancellations.get(row);
+        if (pending != null) {
+            pending.connection = connection;
+        }
+    }
+
+    private void cancel(RequestRow row) {
+        if (awaitingRetry.remove(row)) {
+            row.failure = FailureRow.CANCELLED;
+            endWithoutReply(row);
+        } else {
+            requireNonNull(requireNonNull(cancellations.get(row)).connection).cancel();
+        }
+    }
+
+    private void endWithoutReply(RequestRow row) {
+        row.endNanos = nowNanos();
+        samples.add(row, null);
+        shared.count(row);
+        freeSlot(row);
+        send(1);
     }
 
     private void dispatch(Exchange exchange) {
         RequestRow row = exchange.row();
         Connection connection = poolOf(row).take();
         if (connection != null) {
+            noteConnection(row, connection);
             connection.send(exchange);
         } else {
             if (row.retries == 0) {
@@ -280,19 +343,65 @@ final class LoadLoop implements Connection.Owner {
     }
 
     @Override
-    public void ended(Connection connection, RequestRow row, boolean simulated) {
-        if (simulated) {
+    public void ended(Connection connection, Exchange exchange, ReplyReader reader, long nanos) {
+        RequestRow row = exchange.row();
+        keepResponseHeaders(exchange, reader.headers());
+        if (plan.test().get(KEEP_DETAILS)) {
+            row.ownSecrets = exchange.userHeaders().values();
+        }
+        Runnable record = null;
+        if (row.isSuccessful() && shared.checks.needsTextOf(row)) {
+            record = reader.finishUnchecked(nanos);
+        } else {
+            reader.finish(nanos);
+            shared.count(row);
+        }
+        AssistantReply answer = exchange.answer();
+        if (reader.isSimulated()
+                || (answer != null && row.isArrival() && SimulatorMark.isInText(answer.escapedText()))) {
             shared.simulated = true;
         }
         poolOf(row).giveBack(connection);
-        ended(row);
+        freeSlot(row);
+        // A check may change the row, so it is queued only after the supply has read the row.
+        if (record != null) {
+            queueCheck(exchange, record);
+        }
+        send(1);
     }
 
-    private void ended(RequestRow row) {
+    private void queueCheck(Exchange exchange, Runnable record) {
+        shared.checks.add(exchange, () -> {
+            record.run();
+            shared.count(exchange.row());
+        });
+    }
+
+    private void keepResponseHeaders(Exchange exchange, HttpHeaders headers) {
+        List<String> names = plan.test().workload().part(exchange.row().part).get(WorkloadSettings.RESPONSE_HEADERS);
+        if (names.isEmpty()) {
+            return;
+        }
+        Map<String, String> kept = new LinkedHashMap<>();
+        for (String name : names) {
+            if (headers.contains(name)) {
+                kept.put(
+                        name,
+                        Secrets.shown(
+                                name,
+                                plan.annotations().clean(exchange.scrub(String.join(", ", headers.getAll(name))))));
+            }
+        }
+        exchange.row().responseHeaders = Collections.unmodifiableMap(kept);
+    }
+
+    private void freeSlot(RequestRow row) {
+        PendingCancellation pending = cancellations.isEmpty() ? null : cancellations.remove(row);
+        if (pending != null) {
+            pending.timer.cancel(false);
+        }
         inFlight.decrementAndGet();
-        (row.failure == null ? shared.succeeded : shared.failed).incrementAndGet();
         supply.ended(row);
-        send(1);
     }
 
     @Override
@@ -359,11 +468,7 @@ final class LoadLoop implements Connection.Owner {
                     .forEach(connection ->
                             reportingCrashes(() -> connection.abandon(why)).run());
             // Requests that were waiting for a retry keep the failure of their last attempt.
-            for (RequestRow row : awaitingRetry) {
-                row.endNanos = nowNanos();
-                samples.add(row, null);
-                ended(row);
-            }
+            awaitingRetry.forEach(this::endWithoutReply);
             awaitingRetry.clear();
             finish();
         });

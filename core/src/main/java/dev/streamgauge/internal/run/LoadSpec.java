@@ -7,6 +7,7 @@ import static dev.streamgauge.internal.plan.WorkloadSettings.HEADERS;
 
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.plan.ClientSettings;
+import dev.streamgauge.internal.plan.CustomApiSettings;
 import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.plan.Shard;
 import dev.streamgauge.internal.protocol.Protocol;
@@ -107,7 +108,8 @@ public record LoadSpec(
 
     static EndpointSpec endpointFor(EndpointSpec server, WorkloadPart part) {
         Protocol api = Protocols.of(part);
-        return server.withHeaders(Copies.joined(Copies.joined(api.headers(), server.headers()), part.get(HEADERS)))
+        return server.withRoute(part.find(CustomApiSettings.OWN_ROUTE).orElse(server.route()))
+                .withHeaders(Copies.joined(Copies.joined(api.headers(), server.headers()), part.get(HEADERS)))
                 .withKeyHeader(api.keyHeader().orElse(null));
     }
 }

@@ -7,7 +7,9 @@ import static dev.streamgauge.internal.plan.ClientSettings.SLO;
 import static dev.streamgauge.internal.plan.WorkloadSettings.ADAPTERS;
 import static dev.streamgauge.internal.plan.WorkloadSettings.GOODPUT_LIMITS;
 
+import dev.streamgauge.internal.Host;
 import dev.streamgauge.internal.StopSignal;
+import dev.streamgauge.internal.check.ReplyChecks;
 import dev.streamgauge.internal.control.ControlClient;
 import dev.streamgauge.internal.control.KeyRenewal;
 import dev.streamgauge.internal.control.Preflight;
@@ -18,6 +20,7 @@ import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.protocol.Protocols;
 import dev.streamgauge.internal.spec.EndpointSpec;
 import dev.streamgauge.internal.spec.WorkloadSpec;
+import dev.streamgauge.internal.supply.Cancellations;
 import dev.streamgauge.internal.supply.LoadSupply;
 import dev.streamgauge.internal.supply.MixSupply;
 import dev.streamgauge.internal.supply.RequestSupply;
@@ -27,6 +30,7 @@ import dev.streamgauge.result.RunResult;
 import dev.streamgauge.workload.WorkloadException;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -63,9 +67,12 @@ public final class LoadTestRun {
     public LoadTestRun(LoadSpec test) {
         this.test = test;
         this.workload = test.workload();
-        this.endpoint = test.endpointFor(workload.first());
+        this.endpoint = test.endpointFor(workload.checkedPart());
         workload.requireShardable(test.shard().count());
         Protocols.requireSuited(workload);
+        if (test.endpoint().isSimulator()) {
+            Protocols.requireSimulatable(workload);
+        }
         if (test.get(SLO).containsKey(Metric.GOODPUT)
                 && workload.parts().stream().anyMatch(part -> !part.settings().has(GOODPUT_LIMITS))) {
             throw new WorkloadException(
@@ -114,9 +121,14 @@ public final class LoadTestRun {
     /** Checks one server, and keeps the address at which it answered. */
     private ServerInfo check(EndpointSpec server, ControlClient control) {
         Preflight preflight = new Preflight(server, control, stop, annotations);
-        ServerInfo found = test.get(SKIP_CHECKS)
-                ? preflight.unchecked("the checks are skipped", false)
-                : preflight.check(workload.first(), test.get(READY_TIMEOUT));
+        ServerInfo found;
+        if (!test.get(SKIP_CHECKS)) {
+            found = preflight.check(workload.checkedPart(), test.get(READY_TIMEOUT));
+        } else if (workload.checkedPart().hasCustomApi()) {
+            found = preflight.uncheckedService();
+        } else {
+            found = preflight.unchecked("the checks are skipped", false);
+        }
         try {
             servers.add(control.connector());
             preflight.noteUnusedAddresses(control.connector().host(), control.addresses());
@@ -202,10 +214,10 @@ public final class LoadTestRun {
         PhasePlan phase = phaseOf(queues, warmup);
         stop.check();
         LiveView view = new LiveView(test, results, observing, warmup, total);
-        // The listener's first call loads its classes. Collecting the garbage of the preparations now saves a pause
-        // during the run.
+        // The listener's first call loads its classes.
         view.progress(0, 0, 0, 0);
-        System.gc();
+        // Collecting the garbage of the preparations now saves a pause during the run.
+        Host.collectGarbageIfOwnJvm();
         return Phase.execute(phase, start, stop, deadlineNanos, view);
     }
 
@@ -221,6 +233,9 @@ public final class LoadTestRun {
         RequestSupply supply =
                 supplies.size() == 1 ? supplies.values().iterator().next() : new MixSupply(supplies);
         int slots = isUnlimited ? 0 : sum(queues, PreparedPart::slots);
+        Map<String, ReplyChecks> checks = new HashMap<>();
+        parts.forEach(part -> checks.put(part.workload.name(), part.checks()));
+        checks.values().removeIf(ReplyChecks::isEmpty);
         return new PhasePlan(
                 test,
                 servers,
@@ -229,6 +244,8 @@ public final class LoadTestRun {
                 slots,
                 sum(queues, PreparedPart::spareConnections),
                 loops,
+                checks,
+                new Cancellations(workload, plan::seedOf),
                 annotations);
     }
 

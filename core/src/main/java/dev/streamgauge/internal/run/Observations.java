@@ -171,7 +171,7 @@ final class Observations implements Observer.Observation, MetricSample.Taker, Au
 
     @Override
     public void eachWindow(Consumer<RunResult> listener) {
-        listeners.add(requireNonNull(listener, "listener"));
+        listeners.add(Checks.notNull("listener", listener));
     }
 
     @Override

@@ -2,9 +2,12 @@ package dev.streamgauge.internal.run;
 
 import dev.streamgauge.internal.StopSignal;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.check.CheckQueue;
 import dev.streamgauge.internal.http.Transport;
+import dev.streamgauge.internal.reading.SimulatorMark;
 import dev.streamgauge.internal.samples.Window;
 import io.netty.channel.EventLoopGroup;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -28,6 +31,7 @@ final class Phase {
     private static final int MAX_CHECKS_WITHOUT_A_TICK = 150;
 
     private static final long STOP_WAIT_SECONDS = 5;
+    private static final Duration MAX_CHECK_TIME = Duration.ofMinutes(1);
 
     /** What a phase measured. {@code stoppedBecause} is null if the phase ran to its end. */
     record Outcome(
@@ -49,10 +53,12 @@ final class Phase {
     private final StopSignal backgroundStop = new StopSignal();
     private final AtomicInteger nextToWake = new AtomicInteger();
 
-    private final SharedByLoops shared = new SharedByLoops();
+    private final SharedByLoops shared;
+    private final long requestsToSimulatorsBefore = SimulatorMark.requestsOfOtherPrograms();
 
     private Phase(PhasePlan plan) {
         this.plan = plan;
+        this.shared = new SharedByLoops(new CheckQueue(plan.checks(), plan.annotations()));
     }
 
     /** The deadline counts from the first send. */
@@ -69,6 +75,7 @@ final class Phase {
         } finally {
             phase.backgroundStop.raise();
             Transport.shutDown(group);
+            phase.shared.checks.close();
         }
     }
 
@@ -123,6 +130,10 @@ final class Phase {
                 ClientHealth.gcPauseNanosSoFar() - gcBefore,
                 JitCompiler.nanosSoFar() - compiledBefore,
                 plan.supply().timesEmpty());
+        shared.checks.drain(MAX_CHECK_TIME, stop);
+        if (SimulatorMark.requestsOfOtherPrograms() > requestsToSimulatorsBefore) {
+            shared.simulated = true;
+        }
         watcher.window(startedAt, recorder.cut(elapsed), shared.simulated);
         Window all = recorder.all();
         Optional<String> failure = plan.supply().failure().map(Text::reason);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.internal.StopSignal;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.check.ReplyChecks;
 import dev.streamgauge.internal.control.ControlClient;
 import dev.streamgauge.internal.control.Preflight;
 import dev.streamgauge.internal.control.ServerInfo;
@@ -18,6 +19,7 @@ import dev.streamgauge.internal.spec.EndpointSpec;
 import dev.streamgauge.internal.spec.WorkloadPart;
 import dev.streamgauge.internal.supply.RequestFactory;
 import dev.streamgauge.internal.supply.RequestSource;
+import dev.streamgauge.internal.supply.SessionBinder;
 import dev.streamgauge.internal.supply.SessionQueue;
 import dev.streamgauge.internal.supply.SessionTemplate;
 import dev.streamgauge.result.Finding;
@@ -47,6 +49,7 @@ final class PreparedPart {
     private final long seed;
     private final int cap;
     private final RequestFactory factory;
+    private final SessionBinder binder;
     private final List<SessionQueue> queues = new ArrayList<>();
     private @Nullable RequestSource source;
     private @Nullable SessionQueue warmup;
@@ -69,6 +72,16 @@ final class PreparedPart {
         EndpointSpec endpoint = run.test().endpointFor(workload);
         ServerTokenizer serverTokenizer = new ServerTokenizer(run.control(), endpoint, run.server(), run.annotations());
         this.tokenizer = new TokenizerChoice(workload, endpoint, run.server(), serverTokenizer, run.annotations());
+        this.binder = new SessionBinder(workload, endpoint.route(), run.textSalt(), run.annotations());
+        boolean isFixedByUser = workload.dataset().session() != DatasetSpec.Session.TRACE_RECORD
+                && workload.body().containsKey("ignore_eos");
+        if (workload.hasCustomApi() && isFixedByUser) {
+            run.annotations()
+                    .add(
+                            Finding.note(
+                                    Finding.Kind.SETUP,
+                                    "ignore_eos is not sent to a custom API, so the service decides how long its replies are."));
+        }
         int context = workload.maxModelLen() > 0
                 ? workload.maxModelLen()
                 : run.server().maxModelLen() - run.server().reservedContextTokens();
@@ -91,7 +104,8 @@ final class PreparedPart {
             RequestSource warmupSource =
                     isTrace() ? new RequestSource(workload, Seeds.derive(seed, "warm-up"), factory, false) : source;
             warmup = createQueue(
-                    warmupSource.from(0, run.test().shard()),
+                    binder.bind(
+                            warmupSource.from(0, run.test().shard()), run.test().shard(), true),
                     OptionalInt.of(workload.get(WARMUPS)),
                     Arrivals.UNLIMITED,
                     null,
@@ -102,6 +116,12 @@ final class PreparedPart {
         if (warmup == null || warmup.isExhausted()) {
             measured();
         }
+    }
+
+    /** A service seldom counts its tokens, so they are counted from its replies' text if there is a tokenizer. */
+    ReplyChecks checks() {
+        return ReplyChecks.of(
+                workload, workload.hasCustomApi() ? tokenizer.get().orElse(null) : null);
     }
 
     private boolean isTrace() {
@@ -120,7 +140,12 @@ final class PreparedPart {
         if (measured == null) {
             Supplier<Optional<SessionTemplate>> requests =
                     requireNonNull(source).from(usedByWarmups(), run.test().shard());
-            measured = createQueue(requests, workload.count(), workload.arrivals(), workload.duration(), "arrivals");
+            measured = createQueue(
+                    binder.bind(requests, run.test().shard(), false),
+                    workload.count(),
+                    workload.arrivals(),
+                    workload.duration(),
+                    "arrivals");
         }
         return measured;
     }

@@ -40,7 +40,7 @@ import java.util.stream.IntStream;
 final class ResultAssembler {
     private static final Finding SIMULATED = Finding.note(
             Finding.Kind.SIMULATED,
-            "These figures are simulated: the server was Streamgauge's simulator, not a model.");
+            "These figures are simulated: the replies came from Streamgauge's simulator, not from a model.");
 
     private final LoadSpec test;
     private final RunPlan plan;
@@ -51,10 +51,14 @@ final class ResultAssembler {
         this.plan = plan.redacted();
         this.annotations = annotations;
         PlanText.metadata(this.plan).forEach(annotations::put);
+        if (endpoint.hasSimulatedModel()) {
+            annotations.add(SIMULATED);
+        }
         if (endpoint.gpus() > 0) {
             annotations.put("server.gpus", Integer.toString(endpoint.gpus()));
         }
-        String path = endpoint.loadPath(Protocols.of(test.workload().first()).route());
+        String path =
+                endpoint.loadPath(Protocols.of(test.workload().checkedPart()).route());
         annotations.put("endpoint.url", endpoint.address().origin() + path.replaceFirst("\\?.*", ""));
         if (!endpoint.headers().isEmpty()) {
             annotations.put(
@@ -89,7 +93,9 @@ final class ResultAssembler {
     }
 
     void describe(ServerInfo server) {
-        annotations.put("endpoint.model", server.model());
+        if (!server.model().isEmpty()) {
+            annotations.put("endpoint.model", server.model());
+        }
         if (server.maxModelLen() > 0) {
             annotations.put("endpoint.maxModelLen", Integer.toString(server.maxModelLen()));
         }
@@ -101,7 +107,7 @@ final class ResultAssembler {
     void describeWarmup(Phase.Outcome warmup) {
         List<RequestRow> rows = warmup.window().rows();
         List<RequestRow> failed =
-                rows.stream().filter(row -> !row.isSuccessful()).toList();
+                rows.stream().filter(row -> row.failure().isPresent()).toList();
         if (!failed.isEmpty() && warmup.stoppedBecause() == null) {
             String share = Text.count(failed.size()) + " of " + Text.count(rows.size(), "warm-up request");
             annotations.warn(
@@ -167,7 +173,12 @@ final class ResultAssembler {
             for (RequestRow row : rows) {
                 String text = row.text;
                 // Only the first choice's text is kept.
-                if (row.estimated && row.choices == 1 && row.isSuccessful() && text != null && !text.isEmpty()) {
+                if (row.estimated
+                        && !row.isTokenized
+                        && row.choices == 1
+                        && row.isSuccessful()
+                        && text != null
+                        && !text.isEmpty()) {
                     choice.get().ifPresent(tokenizer -> counts.put(row, tokenizer.encode(text).length));
                 }
             }
@@ -184,8 +195,9 @@ final class ResultAssembler {
         Secrets echoed = annotations.longSecrets();
         for (RequestRow row : window.rows()) {
             if (row.text != null) {
-                row.text = echoed.scrub(row.text);
+                row.text = new Secrets(row.ownSecrets).onlyLongValues().scrub(echoed.scrub(row.text));
             }
+            row.ownSecrets = List.of();
         }
         RunData data = RunData.of(startedAt, complete, window, plan).plus(metadata(), Map.of(), annotations.findings());
         return new MeasuredRun(data.plus(Map.of(), Map.of(), Audit.byPart(data, Protocols::factsOf)));

@@ -1,6 +1,8 @@
 package dev.streamgauge.internal.run;
 
+import dev.streamgauge.internal.check.CheckQueue;
 import dev.streamgauge.internal.reading.ReplyMemoryBudget;
+import dev.streamgauge.internal.samples.RequestRow;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -15,9 +17,22 @@ final class SharedByLoops {
     final AtomicInteger failed = new AtomicInteger();
     final AtomicBoolean sawReplyLeftOpen = new AtomicBoolean();
 
+    final CheckQueue checks;
+
     /** Whether any reply came from the simulator. */
     volatile boolean simulated;
 
     /** The exception that Streamgauge's own code threw on a loop, if there was one. */
     volatile @Nullable Throwable crash;
+
+    SharedByLoops(CheckQueue checks) {
+        this.checks = checks;
+    }
+
+    /** Counts a request that has ended. One that was cancelled is in neither count. */
+    void count(RequestRow row) {
+        if (!row.isCancelled()) {
+            (row.failure == null ? succeeded : failed).incrementAndGet();
+        }
+    }
 }

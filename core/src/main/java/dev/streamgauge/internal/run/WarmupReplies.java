@@ -3,8 +3,11 @@ package dev.streamgauge.internal.run;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.protocol.CustomProtocol;
 import dev.streamgauge.internal.protocol.Protocol;
 import dev.streamgauge.internal.protocol.Protocols;
+import dev.streamgauge.internal.replies.CustomReplies;
+import dev.streamgauge.internal.replies.PooledReplies;
 import dev.streamgauge.internal.replies.ReplyScript;
 import dev.streamgauge.internal.replies.ReplyScripts;
 import java.io.ByteArrayOutputStream;
@@ -31,10 +34,21 @@ final class WarmupReplies {
     }
 
     private static List<String> reply(Protocol api, int variant) {
-        ReplyScript.Facts facts =
-                new ReplyScript.Facts(variant, "org/model", 1024, variant % 3 - 1, tokensIn(variant), true);
+        ReplyScript.Facts facts = new ReplyScript.Facts(
+                variant, "org/model", 1024, variant % 3 - 1, tokensIn(variant), true, ReplyScript.Ending.AT_LIMIT);
+        if (api instanceof CustomProtocol custom) {
+            return CustomReplies.events(
+                    custom.shape(),
+                    IntStream.range(0, tokensIn(variant))
+                            .mapToObj(i -> TEXTS.get((i + variant) % TEXTS.size()))
+                            .toList());
+        }
         if (!api.generates()) {
-            return List.of(ReplyScripts.pooled(api, facts, 1 + variant % 4));
+            int inputs = 1 + variant % 4;
+            return List.of(
+                    api.equals(Protocols.RERANK)
+                            ? PooledReplies.scores(facts, inputs)
+                            : PooledReplies.embeddings(facts, TEXTS.subList(0, inputs), 64, false));
         }
         if (api.dialect().equals(Protocols.CHAT.dialect())) {
             return openAiEvents(variant).stream()
@@ -109,8 +123,8 @@ final class WarmupReplies {
     private static List<byte[]> writes(int variant, List<String> events) {
         List<byte[]> writes = new ArrayList<>();
         writes.add(((variant % 2 == 0
-                                ? "HTTP/1.1 200 OK\r\ndate: Thu, 01 Jan 2026 00:00:00 GMT\r\nserver: warm-up\r\ncontent-type: text/event-stream; charset=utf-8\r\ntransfer-encoding: chunked"
-                                : "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nCache-Control: no-cache\r\nTransfer-Encoding: chunked")
+                                ? "HTTP/1.1 200 OK\r\ndate: Thu, 01 Jan 2026 00:00:00 GMT\r\nserver: warm-up\r\ncontent-type: text/plain; charset=utf-8\r\ntransfer-encoding: chunked"
+                                : "HTTP/1.1 200 OK\r\nContent-Type: text/plain\r\nCache-Control: no-cache\r\nTransfer-Encoding: chunked")
                         + "\r\n\r\n")
                 .getBytes(UTF_8));
         ByteArrayOutputStream pending = new ByteArrayOutputStream();
@@ -125,7 +139,8 @@ final class WarmupReplies {
                 pending.reset();
                 // Some writes stop short, at places from the chunk's size line to its last byte.
                 int kept = variant % 6 == 2 && i % 3 == 1 && i < events.size() - 1
-                        ? List.of(1, 3, 40, bytes.length - 1).get(i / 3 % 4)
+                        ? List.of(1, 3, Math.min(40, bytes.length - 1), bytes.length - 1)
+                                .get(i / 3 % 4)
                         : 0;
                 writes.add(Arrays.copyOf(bytes, bytes.length - kept));
                 pending.write(bytes, bytes.length - kept, kept);

@@ -28,7 +28,7 @@ public enum RequestLatency {
 
     /** Returns this latency of the request, or {@link RequestRow#ABSENT} if the request has none. */
     public long nanosOf(RequestRow row) {
-        if (!row.isSuccessful()) {
+        if (!row.isSuccessful() || row.isLeftOutOfLatencies) {
             return RequestRow.ABSENT;
         }
         return switch (this) {

@@ -6,7 +6,9 @@ import dev.streamgauge.result.Failure;
 import dev.streamgauge.result.RequestResult;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
@@ -70,6 +72,24 @@ public final class RequestRow implements RequestResult {
     /** How often an HTTP/2 server refused the request's stream without processing it. It is not stored. */
     public int refusals;
 
+    /** The HTTP status of its last attempt. */
+    public int status = ABSENT;
+
+    /** The response headers that the workload keeps, by lower-case name. */
+    public Map<String, String> responseHeaders = Map.of();
+
+    /** The values of the headers that only this request had, until they have been removed from its text. They are not stored. */
+    public Collection<String> ownSecrets = List.of();
+
+    /**
+     * Whether its user would have given up, while the users of other requests would not. Such a request gives no latency even if it
+     * ends in time, because only the quick ones among them do.
+     */
+    public boolean isLeftOutOfLatencies;
+
+    /** Whether its estimate of output tokens is a tokenizer's count. It is not stored. */
+    public boolean isTokenized;
+
     public long dueNanos = ABSENT;
     public long sentNanos;
     public long firstEventNanos = ABSENT;
@@ -105,7 +125,9 @@ public final class RequestRow implements RequestResult {
     public boolean reasoned;
     public boolean resent;
     public @Nullable String finishReason;
+    /** Why the request did not succeed. That is {@link FailureRow#CANCELLED} if its user gave up. */
     public @Nullable FailureRow failure;
+
     public @Nullable String text;
 
     /**
@@ -346,7 +368,22 @@ public final class RequestRow implements RequestResult {
 
     @Override
     public Optional<Failure> failure() {
-        return Optional.ofNullable(failure);
+        return isCancelled() ? Optional.empty() : Optional.ofNullable(failure);
+    }
+
+    @Override
+    public boolean isCancelled() {
+        return failure != null && failure.kind().equals(FailureRow.CANCELLED.kind());
+    }
+
+    @Override
+    public OptionalInt status() {
+        return count(status);
+    }
+
+    @Override
+    public Map<String, String> responseHeaders() {
+        return responseHeaders;
     }
 
     @Override

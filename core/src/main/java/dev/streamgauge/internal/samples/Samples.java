@@ -120,6 +120,11 @@ public final class Samples implements Latencies {
 
     @Override
     public Duration percentile(double percent) {
+        return at(Checks.statedPercentile(percent));
+    }
+
+    /** Returns any percentile from 0 to 100, for code that has worked the percentile out. */
+    public Duration at(double percent) {
         Checks.percentile(percent);
         double rank = (requireSamples() - 1) * (percent / 100);
         long below = sample((long) Math.floor(rank));

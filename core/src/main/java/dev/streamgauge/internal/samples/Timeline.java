@@ -40,14 +40,15 @@ public final class Timeline {
     private static List<TimelineSecond> of(Totals totals, PerSecond outputTokens) {
         List<TimelineSecond> timeline = new ArrayList<>();
         long inFlight = 0;
-        for (int second = 0;
-                second < Math.max(totals.succeeded().end(), totals.failed().end());
-                second++) {
+        int end = Math.max(
+                totals.succeeded().end(),
+                Math.max(totals.failed().end(), totals.cancelled().end()));
+        for (int second = 0; second < end; second++) {
             int sent = (int) totals.sent().get(second);
             int successful = (int) totals.succeeded().get(second);
             int failed = (int) totals.failed().get(second);
             long before = inFlight;
-            inFlight += sent - successful - failed;
+            inFlight += sent - successful - failed - totals.cancelled().get(second);
             int peak = (int) Math.max(Math.min(1, sent), Math.max(before, inFlight));
             timeline.add(new Second(second, sent, successful, failed, peak, outputTokens.get(second)));
         }
@@ -62,8 +63,10 @@ public final class Timeline {
                 Math.max(outputTokens.end(), ends.length == 0 ? 0 : PerSecond.secondOf(ends[ends.length - 1]) + 1);
         int[] successful = new int[seconds];
         int[] failed = new int[seconds];
-        rows.forEach(row ->
-                (row.isSuccessful() ? successful : failed)[PerSecond.secondOf(endOf(row))] += sampling.weightOf(row));
+        rows.stream()
+                .filter(row -> !row.isCancelled())
+                .forEach(row -> (row.isSuccessful() ? successful : failed)[PerSecond.secondOf(endOf(row))] +=
+                        sampling.weightOf(row));
 
         List<TimelineSecond> timeline = new ArrayList<>(seconds);
         int sent = 0;

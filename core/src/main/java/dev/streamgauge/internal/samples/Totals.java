@@ -15,7 +15,7 @@ import org.HdrHistogram.Histogram;
  * Summarises all requests of a run that was too long to keep a row for each. Counts and means are exact, and the other
  * statistics of a latency keep three digits.
  *
- * @param sent how many requests were sent in each second; {@code succeeded} and {@code failed} count those that ended
+ * @param sent how many requests were sent in each second; {@code succeeded}, {@code failed} and {@code cancelled} count those that ended
  * @param peakConversations the most conversations that one part had active on one client; 0 if that is not known
  */
 public record Totals(
@@ -26,6 +26,7 @@ public record Totals(
         PerSecond sent,
         PerSecond succeeded,
         PerSecond failed,
+        PerSecond cancelled,
         int peakConversations) {
 
     static Totals of(List<RequestRow> rows) {
@@ -35,13 +36,18 @@ public record Totals(
         PerSecond.Counter sent = new PerSecond.Counter();
         PerSecond.Counter succeeded = new PerSecond.Counter();
         PerSecond.Counter failed = new PerSecond.Counter();
+        PerSecond.Counter cancelled = new PerSecond.Counter();
         for (RequestRow row : rows) {
             sent.add(PerSecond.secondOf(row.sentNanos), 1);
-            (row.failure == null ? succeeded : failed).add(PerSecond.secondOf(row.endNanos), 1);
+            int second = PerSecond.secondOf(row.endNanos);
             if (row.failure == null) {
+                succeeded.add(second, 1);
                 inputTokens += row.inputTokens().orElse(0);
                 outputTokens += row.outputTokens;
+            } else if (row.isCancelled()) {
+                cancelled.add(second, 1);
             } else {
+                failed.add(second, 1);
                 failures.merge(row.failure.kind(), 1L, Long::sum);
             }
         }
@@ -53,6 +59,7 @@ public record Totals(
                 sent.counted(),
                 succeeded.counted(),
                 failed.counted(),
+                cancelled.counted(),
                 rows.stream().mapToInt(row -> row.conversationsAtStart).max().orElse(0));
     }
 
@@ -82,6 +89,7 @@ public record Totals(
                 PerSecond.merge(parts.stream().map(Totals::sent).toList()),
                 PerSecond.merge(parts.stream().map(Totals::succeeded).toList()),
                 PerSecond.merge(parts.stream().map(Totals::failed).toList()),
+                PerSecond.merge(parts.stream().map(Totals::cancelled).toList()),
                 parts.stream().mapToInt(Totals::peakConversations).max().orElse(0));
     }
 

@@ -13,12 +13,12 @@ import dev.streamgauge.bench.Warmup;
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Specs;
+import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.compare.PointData;
 import dev.streamgauge.server.RunningServer;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.AnnotatedElement;
-import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Member;
@@ -44,8 +44,12 @@ public final class BenchmarkClass {
     private final Class<?> type;
     private final List<Field> params;
 
-    public BenchmarkClass(Class<?> type) {
+    /** The instance that all points share; null if each point gets a new one. */
+    private final @Nullable Object sharedInstance;
+
+    public BenchmarkClass(Class<?> type, @Nullable Object sharedInstance) {
         this.type = type;
+        this.sharedInstance = sharedInstance;
         this.params = members(Class::getDeclaredFields, Param.class);
         for (Field field : params) {
             boolean settable = (field.getModifiers() & (Modifier.FINAL | Modifier.STATIC)) == 0;
@@ -111,14 +115,24 @@ public final class BenchmarkClass {
     }
 
     private Scenario scenario(Method method, String name, Map<String, String> values) {
-        Object instance = instantiate(values);
-        Scenario made = (Scenario) call(method, instance);
+        Object instance = sharedInstance == null ? instantiate() : sharedInstance;
+        setParams(instance, values);
+        Scenario made;
+        try {
+            made = (Scenario) call(method, instance);
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException(Text.reason(e) + adviceOnUnsetFields(instance), e.getCause());
+        }
         if (made == null) {
             throw ruleViolation(method, "it returned null, and must return a Scenario");
         }
         Scenario scenario = Specs.of(made).name().isEmpty() ? made.named(name) : made;
         for (Map.Entry<String, String> value : values.entrySet()) {
             scenario = scenario.param(value.getKey(), value.getValue());
+        }
+        if (sharedInstance != null && !params.isEmpty()) {
+            scenario =
+                    Specs.wrap(Specs.of(scenario).withBeforeTrial(() -> setParams(instance, values)), Scenario.class);
         }
         if (!methods(Setup.class).isEmpty()) {
             scenario = scenario.setUp(steps(Setup.class, instance));
@@ -129,15 +143,36 @@ public final class BenchmarkClass {
         return scenario;
     }
 
-    private Object instantiate(Map<String, String> values) {
-        try {
-            Constructor<?> constructor = type.getDeclaredConstructor();
-            constructor.setAccessible(true);
-            Object instance = constructor.newInstance();
-            for (Field field : params) {
+    /** A benchmark method is called before any set-up, and by default on an instance that no framework has filled in. */
+    private String adviceOnUnsetFields(Object instance) {
+        List<Field> others = Stream.of(type.getDeclaredFields())
+                .filter(field ->
+                        !params.contains(field) && (field.getModifiers() & (Modifier.FINAL | Modifier.STATIC)) == 0)
+                .toList();
+        String advice = "";
+        if (!methods(Setup.class).isEmpty()) {
+            advice =
+                    ". A @Benchmark method is called before @Setup, so give an address that @Setup makes as Scenario.at(() -> endpoint, workload)";
+        }
+        if (!instance.equals(sharedInstance) && others.stream().anyMatch(field -> field.getAnnotations().length > 0)) {
+            advice += ". Runner.of makes its own instance, into which nothing is injected; use Runner.on(this)";
+        }
+        return advice;
+    }
+
+    private void setParams(Object instance, Map<String, String> values) {
+        for (Field field : params) {
+            try {
                 field.set(instance, parse(field, requireNonNull(values.get(field.getName()))));
+            } catch (IllegalAccessException e) {
+                throw new IllegalArgumentException(nameOf(field) + " cannot be set", e);
             }
-            return instance;
+        }
+    }
+
+    private Object instantiate() {
+        try {
+            return opened(type.getDeclaredConstructor()).newInstance();
         } catch (InvocationTargetException e) {
             throw new IllegalArgumentException(type.getName() + ": its constructor threw " + e.getCause(), e);
         } catch (ReflectiveOperationException e) {
@@ -212,8 +247,18 @@ public final class BenchmarkClass {
                 .flatMap(level -> Arrays.stream(declared.apply(level)))
                 .filter(member -> member.isAnnotationPresent(annotation))
                 .toList();
-        members.forEach(member -> member.setAccessible(true));
+        members.forEach(BenchmarkClass::opened);
         return members;
+    }
+
+    private static <M extends AccessibleObject> M opened(M member) {
+        Class<?> owner = ((Member) member).getDeclaringClass();
+        if (!member.trySetAccessible()) {
+            throw new IllegalArgumentException(owner.getName() + " is closed to Streamgauge; add \"opens "
+                    + owner.getPackageName() + " to dev.streamgauge.core;\" to the module "
+                    + owner.getModule().getName());
+        }
+        return member;
     }
 
     private static void require(boolean holds, Member member, String rule) {

@@ -1,5 +1,6 @@
 package dev.streamgauge.internal.scenario;
 
+import dev.streamgauge.bench.Point;
 import dev.streamgauge.internal.compare.ResultsData;
 import dev.streamgauge.internal.folder.SweepFolder;
 import dev.streamgauge.internal.monitor.ProfilerSpec;
@@ -16,6 +17,7 @@ import java.util.regex.Pattern;
  * Holds the settings of the public {@code Runner}, from which a sweep, a search or a tuning is run. It also decides
  * which points the runner's name filters keep.
  *
+ * @param instances objects with benchmark methods that the user has made
  * @param counts the counts that the user stated
  * @param defaultCounts the counts that a point starts with where none is stated
  * @param judging the objectives and the budget that are added to each scenario's own
@@ -26,6 +28,7 @@ import java.util.regex.Pattern;
 @RecordBuilder.Options(useUnmodifiableCollections = true)
 public record RunnerSpec(
         List<Class<?>> classes,
+        List<Object> instances,
         List<ScenarioSpec> scenarios,
         Counts counts,
         Counts defaultCounts,
@@ -60,6 +63,14 @@ public record RunnerSpec(
         Predicate<Pattern> finds = pattern -> pattern.matcher(name).find();
         return (only.isEmpty() || only.stream().anyMatch(finds))
                 && excludes.stream().noneMatch(finds);
+    }
+
+    /** Whether the filters keep this point of a baseline, and its parameters have values that this runner gives them. */
+    public boolean wants(Point point) {
+        return wants(point.name())
+                && params.entrySet().stream()
+                        .allMatch(param -> !point.params().containsKey(param.getKey())
+                                || param.getValue().contains(point.params().get(param.getKey())));
     }
 
     public void requireNoProfiler() {

@@ -30,6 +30,8 @@ import org.jspecify.annotations.Nullable;
  * server's place.
  *
  * @param existing the endpoint of a server that is already running; null if Streamgauge starts the server
+ * @param isSuppliedLate whether that endpoint is known only after the set-up, so that {@code existing} only stands in for it
+ * @param beforeTrial what Streamgauge itself does before the set-up
  * @param name empty until it is named
  * @param skipped the reason for skipping the scenario; null if it is to run
  */
@@ -37,6 +39,8 @@ import org.jspecify.annotations.Nullable;
 public record ScenarioSpec(
         Launcher launcher,
         @Nullable Endpoint existing,
+        boolean isSuppliedLate,
+        Runnable beforeTrial,
         Workload workload,
         String name,
         Map<String, String> params,
@@ -48,7 +52,7 @@ public record ScenarioSpec(
         implements ScenarioSpecBuilder.With {
 
     public ScenarioSpec(Launcher launcher, Workload workload) {
-        this(launcher, null, workload, "", Map.of(), List.of(), List.of(), List.of(), List.of(), null);
+        this(launcher, null, false, () -> {}, workload, "", Map.of(), List.of(), List.of(), List.of(), List.of(), null);
     }
 
     /** Makes a scenario for a server that the caller has started and will stop. */
@@ -64,6 +68,11 @@ public record ScenarioSpec(
         return new ScenarioSpec(running, workload)
                 .withExisting(server.endpoint())
                 .changing(test -> test.with(REPETITION, testsBefore));
+    }
+
+    /** Whether the user's own code may start a running server afresh in each fork. */
+    public boolean mayRestartItsServer() {
+        return existing != null && (isSuppliedLate || !setUp.isEmpty());
     }
 
     public ScenarioSpec simulated() {

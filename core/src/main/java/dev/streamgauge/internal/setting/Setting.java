@@ -30,6 +30,7 @@ public final class Setting<T> {
     private Effect effect;
     private String help = "";
     private boolean isSecret;
+    private boolean namesFiles;
     private boolean takesSeveralWords;
     private boolean isRecordedOnly;
 
@@ -93,6 +94,10 @@ public final class Setting<T> {
         return isRecordedOnly;
     }
 
+    boolean namesFiles() {
+        return namesFiles;
+    }
+
     boolean isSecret() {
         return isSecret;
     }
@@ -134,6 +139,12 @@ public final class Setting<T> {
         /** Keeps its value, or each value of its pairs, out of stored plans. */
         public Declaration<T> secret() {
             setting.isSecret = true;
+            return this;
+        }
+
+        /** Says that the values of its pairs are paths, which are no secrets even under a key such as {@code authorization}. */
+        public Declaration<T> namesFiles() {
+            setting.namesFiles = true;
             return this;
         }
 

@@ -2,6 +2,7 @@ package dev.streamgauge.internal.setting;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Secrets;
@@ -76,7 +77,7 @@ public final class Settings {
 
     /** Checks a value from Java by the same rules as one from a flag. An error names the setting's Java method. */
     public <T> Settings with(Setting<T> setting, T value) {
-        Object written = setting.type().write(requireNonNull(value, setting.javaName()));
+        Object written = setting.type().write(Checks.notNull(setting.javaName(), value));
         return withWritten(setting, setting.javaName(), written);
     }
 
@@ -182,7 +183,7 @@ public final class Settings {
         for (Setting<?> setting : values.keySet()) {
             Object written = written(setting);
             Object shown = setting.isSecret() ? redactValues(written) : Secrets.redactThroughout(written);
-            if (!written.equals(shown)) {
+            if (!written.equals(shown) && !setting.namesFiles()) {
                 safe = safe.withWritten(setting, setting.key(), requireNonNull(shown));
             }
         }

@@ -100,7 +100,10 @@ final class Generation implements Sequence {
             }
         }
         for (int end = nextEventEnd(); end >= 0 && out.readableBytes() < BATCH_BYTES; end = nextEventEnd()) {
-            if (streamInterval == 1 && sent % ReplyFormat.CYCLE == 0 && generated - sent > ReplyFormat.CYCLE) {
+            if (streamInterval == 1
+                    && format.hasCycle()
+                    && sent % ReplyFormat.CYCLE == 0
+                    && generated - sent > ReplyFormat.CYCLE) {
                 format.writeCycle(out);
                 sent += ReplyFormat.CYCLE;
             } else {

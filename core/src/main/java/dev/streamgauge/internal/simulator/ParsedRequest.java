@@ -3,39 +3,50 @@ package dev.streamgauge.internal.simulator;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.JsonFields;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.plan.SimulatorSettings;
 import dev.streamgauge.internal.protocol.Protocol;
 import dev.streamgauge.internal.protocol.Protocols;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Parses a request's body into what the simulator needs, such as its model and its token counts, in the same form for
+ * Parses a request's body into what the simulator needs, such as its model, its token counts and its reply, in the same form for
  * every API. Parsing also counts the prompt's tokens, looks the prompt up in the {@link PrefixCache}, and adds it
  * there.
  *
  * @param cachedTokens -1 if there is no prefix cache
- * @param inputs how many texts are to be embedded or scored, which takes one step, like generating a first token
+ * @param inputs the texts that are to be embedded or scored, which takes one step, like generating a first token
+ * @param embeddingWidth 0 unless the request is for embeddings
  */
 record ParsedRequest(
         Protocol api,
         String model,
         int promptTokens,
         int cachedTokens,
-        int outputTokens,
-        int inputs,
+        PlannedReply reply,
+        List<String> inputs,
+        int embeddingWidth,
+        boolean wantsBase64,
         boolean streaming,
         boolean wantsUsage) {
-    private static final int DEFAULT_OUTPUT_TOKENS = 16;
+    private static final long MAX_EMBEDDED_NUMBERS = 1 << 25;
     private static final int TOKENS_PER_IMAGE = 256;
     private static final List<String> TEXT_FIELDS = List.of("text", "content", "output");
 
-    static ParsedRequest read(JsonFields body, Protocol api, String defaultModel, @Nullable PrefixCache cache)
+    static ParsedRequest read(
+            JsonFields body,
+            Protocol api,
+            String defaultModel,
+            @Nullable PrefixCache cache,
+            ReplyPlanner planner,
+            int defaultWidth)
             throws IOException {
         String model = body.has("model") ? body.text("model") : defaultModel;
         if (!api.generates()) {
-            return pooling(body, api, model);
+            return pooling(body, api, model, defaultWidth);
         }
         boolean isOpenAi = api.equals(Protocols.CHAT) || api.equals(Protocols.COMPLETIONS);
         boolean streaming = body.has("stream") ? body.flag("stream") : api.equals(Protocols.OLLAMA);
@@ -45,15 +56,21 @@ record ParsedRequest(
         if (isOpenAi) {
             lengthField = body.has("max_completion_tokens") ? "max_completion_tokens" : "max_tokens";
         }
-        int output =
-                limits.has(lengthField) ? (int) limits.whole(lengthField, 1, Integer.MAX_VALUE) : DEFAULT_OUTPUT_TOKENS;
+        PlannedReply reply = planner.plan(
+                body.asMap(),
+                limits.has(lengthField)
+                        ? OptionalInt.of((int) limits.whole(lengthField, 1, Integer.MAX_VALUE))
+                        : OptionalInt.empty());
+        int madeUpWords = reply.tokens() == null ? reply.outputTokens() : 0;
         return new ParsedRequest(
                 api,
                 model,
                 WordTokenizer.count(text),
-                cache == null ? -1 : cache.admit(WordTokenizer.encode(text), output, WordTokenizer::idInReply),
-                output,
+                cache == null ? -1 : cache.admit(WordTokenizer.encode(text), madeUpWords, WordTokenizer::idInReply),
+                reply,
+                List.of(),
                 0,
+                false,
                 streaming,
                 !streaming
                         || !isOpenAi
@@ -69,7 +86,8 @@ record ParsedRequest(
                 : body.text("prompt");
     }
 
-    private static ParsedRequest pooling(JsonFields body, Protocol api, String model) throws IOException {
+    private static ParsedRequest pooling(JsonFields body, Protocol api, String model, int defaultWidth)
+            throws IOException {
         String field = api.equals(Protocols.RERANK) ? "documents" : "input";
         List<?> inputs = body.asMap().get(field) instanceof String one ? List.of(one) : body.list(field);
         int query = api.equals(Protocols.RERANK) ? WordTokenizer.count(body.text("query")) : 0;
@@ -77,13 +95,36 @@ record ParsedRequest(
                 .mapToLong(input -> (long) query
                         + (input instanceof List<?> ids ? ids.size() : WordTokenizer.count(String.valueOf(input))))
                 .sum();
+        int width = 0;
+        if (api.equals(Protocols.EMBEDDINGS)) {
+            width = body.has("dimensions")
+                    ? (int) body.whole("dimensions", 1, SimulatorSettings.MAX_EMBEDDING_WIDTH)
+                    : defaultWidth;
+        }
+        if ((long) width * inputs.size() > MAX_EMBEDDED_NUMBERS) {
+            throw new IOException("The embeddings would have over " + Text.count(MAX_EMBEDDED_NUMBERS, "number")
+                    + " together; send fewer inputs at once");
+        }
         return new ParsedRequest(
-                api, model, (int) Math.min(Integer.MAX_VALUE, tokens), -1, 1, inputs.size(), false, true);
+                api,
+                model,
+                (int) Math.min(Integer.MAX_VALUE, tokens),
+                -1,
+                PlannedReply.words(1, false),
+                inputs.stream().map(String::valueOf).toList(),
+                width,
+                "base64".equals(body.value("encoding_format")),
+                false,
+                true);
+    }
+
+    int outputTokens() {
+        return reply.outputTokens();
     }
 
     /** Each text of a batch has a context of its own. */
     long contextTokens() {
-        return api.generates() ? (long) promptTokens + outputTokens : promptTokens / Math.max(1, inputs);
+        return api.generates() ? (long) promptTokens + outputTokens() : promptTokens / Math.max(1, inputs.size());
     }
 
     /** The simulator's chat template adds nothing to the contents. */

@@ -3,7 +3,9 @@ package dev.streamgauge.internal.simulator;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.replies.PooledReplies;
 import dev.streamgauge.internal.replies.ReplyScript;
 import dev.streamgauge.internal.replies.ReplyScripts;
 import io.netty.buffer.ByteBuf;
@@ -49,15 +51,31 @@ final class ReplyFormat {
                 request.promptTokens(),
                 request.cachedTokens(),
                 request.outputTokens(),
-                withUsage);
+                withUsage,
+                request.reply().ending());
         this.script = ReplyScripts.of(request.api(), facts);
         this.beforeText = script.beforeText().getBytes(UTF_8);
         this.afterText = script.afterText(false).getBytes(UTF_8);
         this.afterLastText = script.afterText(true).getBytes(UTF_8);
     }
 
-    /** Writes the event for tokens {@code from} up to {@code to} as one chunk. */
+    /** Whether the text is made-up words, which repeat. */
+    boolean hasCycle() {
+        return request.reply().tokens() == null;
+    }
+
+    /** Writes the event for tokens {@code from} up to {@code to} as one chunk. The tokens of tool calls have no events. */
     void writeTokens(ByteBuf out, int from, int to, boolean last) {
+        if (!hasCycle()) {
+            if (from < request.reply().textTokens()) {
+                HttpWriter.event(
+                        out,
+                        script.beforeText()
+                                + text(from, Math.min(to, request.reply().textTokens()))
+                                + script.afterText(last));
+            }
+            return;
+        }
         byte[] after = last ? afterLastText : afterText;
         HttpWriter.startChunk(out, beforeText.length + (to - from) * TOKEN_BYTES + after.length);
         out.writeBytes(beforeText);
@@ -78,17 +96,28 @@ final class ReplyFormat {
     }
 
     List<String> closing() {
-        return script.closing(() -> request.outputTokens() > MAX_TOKENS_HELD ? "" : text());
+        return script.closing(() -> request.outputTokens() > MAX_TOKENS_HELD
+                ? ""
+                : text(0, request.reply().textTokens()));
     }
 
     String whole() {
-        return request.api().generates()
-                ? script.whole(text())
-                : ReplyScripts.pooled(request.api(), facts, request.inputs());
+        if (request.api().generates()) {
+            return script.whole(text(0, request.reply().textTokens()));
+        }
+        return request.embeddingWidth() == 0
+                ? PooledReplies.scores(facts, request.inputs().size())
+                : PooledReplies.embeddings(facts, request.inputs(), request.embeddingWidth(), request.wantsBase64());
     }
 
-    private String text() {
-        return IntStream.range(0, request.outputTokens())
+    /** Returns these tokens as the contents of a JSON string. */
+    private String text(int from, int to) {
+        List<String> scripted = request.reply().tokens();
+        if (scripted != null) {
+            return new String(
+                    JsonStringEncoder.getInstance().quoteAsString(String.join("", scripted.subList(from, to))));
+        }
+        return IntStream.range(from, to)
                 .mapToObj(i -> new String(TOKENS.get(i % TOKENS.size()), US_ASCII))
                 .collect(Collectors.joining());
     }

@@ -6,6 +6,8 @@ import static dev.streamgauge.internal.plan.SimulatorSettings.PREFIX_CACHING;
 
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.JsonFields;
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.plan.SimulatorSettings;
 import dev.streamgauge.internal.protocol.Protocol;
 import dev.streamgauge.internal.protocol.Protocols;
 import dev.streamgauge.internal.reading.SimulatorMark;
@@ -46,12 +48,14 @@ final class Routes {
     private final Deque<Long> ttftNanos = new ArrayDeque<>();
     private final @Nullable PrefixCache cache;
     private final SimulatorMetrics metrics;
+    private final ReplyPlanner planner;
     private long completions;
 
     Routes(SimulatorSpec settings, EventLoop loop) {
         this.settings = settings;
         this.contextTokens = settings.contextTokens();
         this.faults = settings.faults();
+        this.planner = new ReplyPlanner(settings);
         this.cache = settings.get(PREFIX_CACHING) ? new PrefixCache(settings.kvCacheTokens()) : null;
         this.model = settings.model() == null ? DEFAULT_MODEL : settings.model();
         BatchScheduler scheduler = new BatchScheduler(
@@ -78,14 +82,22 @@ final class Routes {
                     && !("Bearer " + settings.apiKey()).equals(request.headers().get(HttpHeaderNames.AUTHORIZATION))) {
                 refuse(channel, 401, "Unauthorized");
             } else if (api.isPresent()) {
-                return complete(
-                        channel,
-                        ParsedRequest.read(bodyOf(request), api.get(), model, cache),
-                        arrivedNanos,
-                        onAnswered);
+                if (!request.headers().get(HttpHeaderNames.USER_AGENT, "").startsWith("streamgauge/")) {
+                    SimulatorMark.countRequestOfAnotherProgram();
+                }
+                ParsedRequest parsed = ParsedRequest.read(
+                        bodyOf(request),
+                        api.get(),
+                        model,
+                        cache,
+                        planner,
+                        settings.get(SimulatorSettings.EMBEDDING_WIDTH));
+                return complete(channel, parsed, arrivedNanos, onAnswered);
             } else {
                 answerAtOnce(channel, route, request);
             }
+        } catch (ReplyPlanner.ScriptFailure e) {
+            refuse(channel, 500, Text.reason(e));
         } catch (IOException e) {
             refuse(channel, 400, Json.problem(e));
         }

@@ -8,16 +8,24 @@ import dev.streamgauge.internal.plan.SimulatorSettings;
 import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.setting.SettingException;
 import dev.streamgauge.internal.setting.Settings;
+import dev.streamgauge.sim.SimulatedReply;
+import dev.streamgauge.sim.SimulatedRequest;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds the state of a public {@code Simulator}, which is the values of {@link SimulatorSettings}. It checks that fixed
+ * Holds the state of a public {@code Simulator}, which is the values of {@link SimulatorSettings} and any function for its replies. It checks that fixed
  * timing has both of its times, and derives the step costs, the faults, the context limit and the settings that a plan
  * records.
  */
-public record SimulatorSpec(Settings settings) implements LaunchSettings.Source {
+public record SimulatorSpec(Settings settings, @Nullable Function<SimulatedRequest, SimulatedReply> script)
+        implements LaunchSettings.Source {
+    public SimulatorSpec(Settings settings) {
+        this(settings, null);
+    }
+
     public SimulatorSpec {
         if (settings.has(FIXED_TTFT) != settings.has(FIXED_ITL)) {
             throw SettingException.about(
@@ -32,7 +40,9 @@ public record SimulatorSpec(Settings settings) implements LaunchSettings.Source 
 
     @Override
     public Settings planned() {
-        return Settings.of(ENGINE, SimulatorSettings.ENGINE_KEY).plus(settings.redacted());
+        return Settings.of(ENGINE, SimulatorSettings.ENGINE_KEY)
+                .plus(settings.redacted())
+                .withIfGiven(SimulatorSettings.OWN_REPLIES, script == null ? null : true);
     }
 
     int port() {

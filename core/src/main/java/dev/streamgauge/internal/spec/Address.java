@@ -2,6 +2,7 @@ package dev.streamgauge.internal.spec;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Text;
 import java.net.URI;
 import java.net.URLDecoder;
@@ -22,7 +23,7 @@ public record Address(boolean tls, @Nullable String userInfo, String host, int p
             Pattern.compile("(?i)(https?)://(?:([^/]*)@)?(\\[[0-9a-f:.]+]|[\\w.-]+)(?::(\\d{1,5}))?(/[!-~&&[^?#]]*)?");
 
     public static Address parse(String setting, String url) {
-        Matcher parts = URL_PARTS.matcher(url.strip());
+        Matcher parts = URL_PARTS.matcher(Checks.notNull(setting, url).strip());
         boolean tls = parts.matches() && parts.group(1).equalsIgnoreCase("https");
         int port = 0;
         if (parts.matches()) {

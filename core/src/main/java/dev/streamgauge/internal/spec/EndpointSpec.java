@@ -8,6 +8,8 @@ import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.FoundSecret;
 import dev.streamgauge.internal.plan.EndpointSettings;
+import dev.streamgauge.internal.plan.ServerSettings;
+import dev.streamgauge.internal.plan.SimulatorSettings;
 import dev.streamgauge.internal.setting.Settings;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.net.URLEncoder;
@@ -56,6 +58,7 @@ public record EndpointSpec(
         @Nullable String keyHeader,
         List<Address> replicas,
         boolean http2,
+        boolean hasSimulatedModel,
         int gpus,
         @Nullable Settings launch)
         implements EndpointSpecBuilder.With {
@@ -171,6 +174,7 @@ public record EndpointSpec(
                 .withIfGiven(ENDPOINT_GPUS, gpus > 0 ? gpus : null)
                 .with(REPLICAS, replicas.stream().map(Address::toString).toList())
                 .with(HTTP2, http2)
+                .with(EndpointSettings.SIMULATED_MODEL, hasSimulatedModel)
                 .withIfGiven(PROXY, proxy == null ? null : proxy.toString())
                 .with(EndpointSettings.CONNECT_TIMEOUT, connectTimeout)
                 .with(INSECURE, insecure)
@@ -181,6 +185,11 @@ public record EndpointSpec(
                 .with(SENDS_API_KEY, sendsKey)
                 .withoutDefaults()
                 .withIfGiven(API_KEY_VARIABLE, keyVariable);
+    }
+
+    /** Whether this is a simulator that Streamgauge started. */
+    public boolean isSimulator() {
+        return launch != null && launch.find(ServerSettings.ENGINE).equals(Optional.of(SimulatorSettings.ENGINE_KEY));
     }
 
     /** Everything that must not be shown. */

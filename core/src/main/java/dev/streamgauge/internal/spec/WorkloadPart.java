@@ -6,6 +6,7 @@ import static dev.streamgauge.internal.plan.WorkloadSettings.*;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.plan.Arrivals;
+import dev.streamgauge.internal.plan.CustomApiSettings;
 import dev.streamgauge.internal.plan.WorkloadSettings;
 import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.setting.Settings;
@@ -33,7 +34,17 @@ public record WorkloadPart(
         String name,
         Settings settings,
         DatasetSpec dataset,
-        @Nullable Tokenizer tokenizer) implements WorkloadPartBuilder.With {
+        @Nullable Tokenizer tokenizer,
+        UserFunctions functions) implements WorkloadPartBuilder.With {
+    public WorkloadPart(String name, Settings settings, DatasetSpec dataset, @Nullable Tokenizer tokenizer) {
+        this(name, settings, dataset, tokenizer, UserFunctions.NONE);
+    }
+
+    /** Whether its requests go to the user's own service, which has no route but the one that the user named. */
+    public boolean hasCustomApi() {
+        return CustomApiSettings.isCustom(settings);
+    }
+
     public <T> T get(Setting<T> setting) {
         return settings.get(setting);
     }
@@ -133,7 +144,10 @@ public record WorkloadPart(
         Settings planned = dataset.settings()
                 .withIfGiven(DATASET_DIGEST, dataset.digest().orElse(null))
                 .plus(settings)
-                .withIfGiven(OWN_TOKENIZER, tokenizer == null ? null : tokenizer.name());
+                .withIfGiven(OWN_TOKENIZER, tokenizer == null ? null : tokenizer.name())
+                .withIfGiven(
+                        WorkloadSettings.OWN_FUNCTIONS,
+                        functions.equals(UserFunctions.NONE) ? null : functions.descriptions());
         if (settings.has(STAGES)) {
             return planned.without(DURATION);
         }

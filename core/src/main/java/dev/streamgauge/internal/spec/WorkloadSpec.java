@@ -31,9 +31,13 @@ public record WorkloadSpec(List<WorkloadPart> parts) {
         return !first().name().isEmpty();
     }
 
-    /** The server is checked through this part's API, and with its headers. */
     public WorkloadPart first() {
         return parts.get(0);
+    }
+
+    /** The server is checked through this part's API, and with its headers. It has a custom API only if every part has. */
+    public WorkloadPart checkedPart() {
+        return parts.stream().filter(part -> !part.hasCustomApi()).findFirst().orElse(first());
     }
 
     public WorkloadPart part(String name) {

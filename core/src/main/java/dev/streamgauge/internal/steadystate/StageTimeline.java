@@ -91,7 +91,7 @@ public record StageTimeline(List<Stage> stages) {
         long maxWait = limit(before, RequestRow::waitNanos, MIN_WAIT_ALLOWANCE_NANOS);
         long maxTpot = limit(before, RequestRow::tpotNanos, MIN_TPOT_ALLOWANCE_NANOS);
         Predicate<RequestRow> isSlow =
-                row -> !row.isSuccessful() || row.waitNanos() > maxWait || row.tpotNanos() > maxTpot;
+                row -> row.failure().isPresent() || row.waitNanos() > maxWait || row.tpotNanos() > maxTpot;
         int ahead = Math.min(LOOKAHEAD_REQUESTS, after.size());
         for (int i = 0; i + ahead <= after.size(); i++) {
             if (!isSlow.test(after.get(i))

@@ -125,6 +125,7 @@ record WindowReader(JsonFields fields, List<RequestRow> rows) {
                 PerSecond.from(0, fields.integers("sent")),
                 PerSecond.from(0, fields.integers("succeeded")),
                 PerSecond.from(0, fields.integers("failed")),
+                fields.has("cancelled") ? PerSecond.from(0, fields.integers("cancelled")) : PerSecond.NONE,
                 count(fields, "peakConversations"));
     }
 
@@ -177,6 +178,10 @@ record WindowReader(JsonFields fields, List<RequestRow> rows) {
         row.adapter = fields.has("adapter") ? fields.text("adapter").intern() : null;
         row.replica = count(fields, "replica");
         row.inputs = count(fields, "inputs");
+        row.status = (int) optional(fields, "status", 0, Integer.MAX_VALUE);
+        row.responseHeaders = fields.has("responseHeaders") ? fields.texts("responseHeaders") : Map.of();
+        row.isLeftOutOfLatencies = fields.has("leftOutOfLatencies") && fields.flag("leftOutOfLatencies");
+        row.failure = fields.has("cancelled") && fields.flag("cancelled") ? FailureRow.CANCELLED : null;
         row.throttled = count(fields, "throttled");
         row.retries = count(fields, "retries");
         row.retryAfterMillis = (int) optional(fields, "retryAfterMillis", 0, Integer.MAX_VALUE);

@@ -96,6 +96,9 @@ record WindowWriter(JsonGenerator json, boolean isForJournal) {
             numbers("sent", totals.sent().since(0));
             numbers("succeeded", totals.succeeded().since(0));
             numbers("failed", totals.failed().since(0));
+            if (totals.cancelled().sum() > 0) {
+                numbers("cancelled", totals.cancelled().since(0));
+            }
             json.writeEndObject();
         }
     }
@@ -125,6 +128,9 @@ record WindowWriter(JsonGenerator json, boolean isForJournal) {
         field("adapter", row.adapter);
         count("replica", row.replica);
         count("inputs", row.inputs);
+        number("status", row.status);
+        field("responseHeaders", row.responseHeaders.isEmpty() ? null : row.responseHeaders);
+        field("leftOutOfLatencies", row.isLeftOutOfLatencies ? true : null);
         count("throttled", row.throttled);
         number("retryAfterMillis", row.retryAfterMillis);
         count("retries", row.retries);
@@ -152,7 +158,9 @@ record WindowWriter(JsonGenerator json, boolean isForJournal) {
         field("reasoned", row.reasoned ? true : null);
         field("resent", row.resent ? true : null);
         field("finishReason", row.finishReason);
-        if (row.failure != null) {
+        if (row.isCancelled()) {
+            json.writeBooleanField("cancelled", true);
+        } else if (row.failure != null) {
             json.writeStringField("failureKind", row.failure.kind().name());
             json.writeStringField("failureMessage", row.failure.message());
         }

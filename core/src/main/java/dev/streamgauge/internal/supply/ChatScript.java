@@ -152,6 +152,13 @@ public final class ChatScript implements SessionTemplate {
     }
 
     @Override
+    public List<Draft> drafts() {
+        return turns.stream()
+                .map(turn -> new Draft(List.of(), turn.frame().maxOutputTokens()))
+                .toList();
+    }
+
+    @Override
     public void plan(RequestRow first) {
         Turn turn = turns.get(0);
         first.turn = 1;

@@ -27,6 +27,11 @@ public record OneRequest(
     }
 
     @Override
+    public List<Draft> drafts() {
+        return List.of(new Draft(body, maxOutputTokens));
+    }
+
+    @Override
     public void plan(RequestRow first) {
         first.plannedInputTokens = plannedInputTokens;
         first.maxOutputTokens = maxOutputTokens;

@@ -6,6 +6,7 @@ import static dev.streamgauge.internal.plan.WorkloadSettings.WITHOUT_STREAMING;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.dataset.RequestBodies;
+import dev.streamgauge.internal.protocol.CustomProtocol;
 import dev.streamgauge.internal.protocol.Pooling;
 import dev.streamgauge.internal.protocol.Protocol;
 import dev.streamgauge.internal.protocol.Protocols;
@@ -22,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Encodes requests to one model or adapter as the bytes of their bodies. This is done before a request is due, so that
  * encoding is not measured. It merges in the extra body and the adapter's fields, chooses each request's route, and
- * refuses requests that the API cannot take. For conversations and traces, it encodes the body around a placeholder for
- * the prompt.
+ * refuses requests that the API cannot take. For conversations and traces, it encodes the body around a placeholder for the prompt. For a custom API it encodes only the
+ * prompt, from which {@link SessionBinder} makes the body.
  */
 public final class RequestEncoder {
     final Protocol protocol;
@@ -58,6 +59,11 @@ public final class RequestEncoder {
 
     /** Messages that reach the completions API without having been templated go to the chat route. */
     OneRequest encode(Request request) {
+        if (workload.hasCustomApi()) {
+            List<byte[]> prompt = List.of(ChatMessage.json(CustomProtocol.textOf(request)));
+            return new OneRequest(
+                    "", prompt, request.inputTokens().orElse(RequestRow.ABSENT), request.maxOutputTokens(), 1, 0, null);
+        }
         Protocol api = apiFor(request);
         Json.Fields fields = request.isBody() ? wholeBodyFields(api, request) : fields(api, request);
         int limit = limitIn(fields, api, request);
@@ -136,6 +142,9 @@ public final class RequestEncoder {
 
     /** Encodes a body with a placeholder for a prompt that is text or token ids. */
     Frame aroundPrompt(int outputTokens) {
+        if (workload.hasCustomApi()) {
+            return new Frame(new BodyTemplate(new byte[0], new byte[0]), outputTokens, 1);
+        }
         Request request = Request.ofText(BodyTemplate.PLACEHOLDER, outputTokens);
         return frame(fields(protocol, request), request);
     }

@@ -186,7 +186,7 @@ public final class RequestFactory {
         return templated;
     }
 
-    private Iterator<ChatScript> conversations(
+    private Iterator<SessionTemplate> conversations(
             ConversationSpec spec, Dataset.Context context, Supplier<RequestEncoder> encoder) {
         if (!spec.get(OVERFLOW).equals("fail") && contextTokens == 0) {
             throw new WorkloadException(
@@ -202,7 +202,8 @@ public final class RequestFactory {
             }
             Conversation next = planned.next();
             annotations.hideSecretsIn(next.fields());
-            return Optional.of(new ChatScript(next, rules, encoder.get()));
+            return Optional.of(
+                    workload.hasCustomApi() ? new ServiceChat(next) : new ChatScript(next, rules, encoder.get()));
         });
     }
 

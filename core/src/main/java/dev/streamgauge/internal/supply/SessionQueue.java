@@ -256,7 +256,7 @@ public final class SessionQueue {
     }
 
     synchronized void ended(RequestRow row) {
-        failuresInARow = row.failure == null ? 0 : failuresInARow + 1;
+        failuresInARow = row.failure == null || row.isCancelled() ? 0 : failuresInARow + 1;
         if (failuresInARow >= FAILURES_BEFORE_PAUSING
                 && !schedule.arrivals().isPaced()
                 && schedule.duration() != null) {

@@ -17,6 +17,12 @@ public interface SessionTemplate {
         return RequestRow.ABSENT;
     }
 
+    /** One of a session's requests. For a custom API its body is only its prompt, as a JSON string. */
+    record Draft(List<byte[]> body, int maxOutputTokens) {}
+
+    /** Returns a draft for each request that the session may send. A body that depends on the replies is empty. */
+    List<Draft> drafts();
+
     /** Fills in the planned values of the first request's row. */
     void plan(RequestRow first);
 

@@ -11,6 +11,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.commons.rng.UniformRandomProvider;
 
 /**
@@ -86,6 +87,13 @@ final class TraceScript implements SessionTemplate {
     @Override
     public long recordedNanos() {
         return item.dueNanos() < 0 ? RequestRow.ABSENT : item.dueNanos();
+    }
+
+    @Override
+    public List<Draft> drafts() {
+        return IntStream.range(0, bodies.size())
+                .mapToObj(step -> new Draft(bodies.get(step), limits.get(step)))
+                .toList();
     }
 
     @Override

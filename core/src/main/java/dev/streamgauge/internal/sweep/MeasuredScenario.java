@@ -114,6 +114,7 @@ record MeasuredScenario(
         return new Trial() {
             @Override
             public void setUp() {
+                scenario.beforeTrial().run();
                 scenario.setUp().forEach(step -> step.accept(server));
             }
 

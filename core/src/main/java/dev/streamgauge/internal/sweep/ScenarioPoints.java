@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Finds a runner's scenarios, checks them, and makes a point of each with an id that follows from its plan. It also
@@ -42,8 +43,10 @@ public final class ScenarioPoints {
 
     /** The scenarios that the runner's filters keep. It calls their benchmark methods. */
     public static List<Declared> declaredBy(RunnerSpec runner) {
-        List<BenchmarkClass> classes =
-                runner.classes().stream().map(BenchmarkClass::new).toList();
+        List<BenchmarkClass> classes = Stream.concat(
+                        runner.classes().stream().map(type -> new BenchmarkClass(type, null)),
+                        runner.instances().stream().map(instance -> new BenchmarkClass(instance.getClass(), instance)))
+                .toList();
         List<String> known =
                 classes.stream().flatMap(BenchmarkClass::paramNames).toList();
         for (String name : runner.params().keySet()) {
@@ -114,8 +117,14 @@ public final class ScenarioPoints {
         RunPlan plan = scenario.plan();
         Object serverKey;
         if (scenario.existing() != null) {
-            // A server that is already up cannot be made fresh, so it has one fork.
-            counts = new Counts(1, counts.warmups(), counts.iterations());
+            // Only the user's own set-up can make a running server fresh, and stating forks says that it does.
+            int forks = scenario.mayRestartItsServer() ? Math.max(1, stated.forks()) : 1;
+            if (stated.forks() > forks) {
+                runner.output()
+                        .accept("# " + scenario + " gets 1 fork and not " + stated.forks()
+                                + ", because nothing starts its server afresh.");
+            }
+            counts = new Counts(forks, counts.warmups(), counts.iterations());
             serverKey = scenario.launcher();
         } else {
             // The settings keep two sides apart whose only difference was dropped from their commands.

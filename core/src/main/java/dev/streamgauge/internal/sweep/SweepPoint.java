@@ -122,13 +122,17 @@ public final class SweepPoint {
 
     /** A stated count of forks is obeyed, unless a budget of forks is stated too. */
     private boolean canAddForks() {
-        return !subject.isAlreadyRunning()
-                && (statedCounts.forks() < 0 || subject.judging().has(BUDGET_FORKS));
+        return !hasOneServer() && (statedCounts.forks() < 0 || subject.judging().has(BUDGET_FORKS));
     }
 
     private boolean canAddIterations() {
         return statedCounts.iterations() < 0
-                || (subject.isAlreadyRunning() && subject.judging().has(BUDGET_FORKS));
+                || (hasOneServer() && subject.judging().has(BUDGET_FORKS));
+    }
+
+    /** A running server that has several forks is started afresh by the user's own set-up. */
+    private boolean hasOneServer() {
+        return subject.isAlreadyRunning() && declaredCounts.forks() == 1;
     }
 
     boolean canBeExtended() {

@@ -4,13 +4,17 @@ import static dev.streamgauge.internal.plan.WorkloadSettings.TOKENIZER;
 
 import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.deploy.Launchers;
+import dev.streamgauge.internal.plan.WorkloadSettings;
 import dev.streamgauge.internal.protocol.Protocols;
 import dev.streamgauge.internal.run.ContextFit;
 import dev.streamgauge.internal.scenario.ScenarioSpec;
+import dev.streamgauge.internal.scenario.SimulatedServer;
 import dev.streamgauge.internal.spec.WorkloadPart;
 import dev.streamgauge.internal.spec.WorkloadSpec;
+import dev.streamgauge.internal.supply.SessionBinder;
 import dev.streamgauge.workload.Dataset;
 import dev.streamgauge.workload.Tokenizer;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -22,6 +26,9 @@ public final class WorkloadChecks implements Dataset.Context {
 
     static void require(List<ScenarioSpec> scenarios) {
         for (ScenarioSpec scenario : scenarios) {
+            if (scenario.launcher() instanceof SimulatedServer) {
+                Protocols.requireSimulatable(Specs.of(scenario.workload()));
+            }
             ContextFit.require(scenario, Specs.of(scenario.workload()), Launchers.contextLength(scenario.launcher()));
             ContextFit.require(
                     scenario,
@@ -39,6 +46,10 @@ public final class WorkloadChecks implements Dataset.Context {
         all.forEach(WorkloadSpec::count);
         List<WorkloadPart> parts =
                 all.stream().flatMap(workload -> workload.parts().stream()).toList();
+        parts.stream()
+                .flatMap(part -> part.get(WorkloadSettings.HEADER_FILES).entrySet().stream())
+                .distinct()
+                .forEach(header -> SessionBinder.headerValuesIn(Path.of(header.getValue()), header.getKey()));
         parts.stream().flatMap(part -> part.find(TOKENIZER).stream()).distinct().forEach(Tokenizer::load);
         parts.stream().map(WorkloadPart::dataset).distinct().forEach(dataset -> dataset.check(new WorkloadChecks()));
     }

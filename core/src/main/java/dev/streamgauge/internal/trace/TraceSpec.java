@@ -11,6 +11,7 @@ import dev.streamgauge.internal.setting.SettingException;
 import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.internal.spec.DatasetSpec;
 import dev.streamgauge.workload.Dataset;
+import dev.streamgauge.workload.Session;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -13,6 +13,7 @@ import dev.streamgauge.internal.protocol.Event;
 import dev.streamgauge.internal.protocol.EventParser;
 import dev.streamgauge.internal.protocol.Protocol;
 import dev.streamgauge.internal.protocol.Protocols;
+import dev.streamgauge.internal.protocol.ReplyShape;
 import dev.streamgauge.internal.samples.FailureRow;
 import dev.streamgauge.internal.samples.LoopSamples;
 import dev.streamgauge.internal.samples.RequestRow;
@@ -186,6 +187,11 @@ public final class Replay implements EventParser.Dialect {
     @Override
     public boolean needsClosingEvent() {
         return api.dialect().needsClosingEvent();
+    }
+
+    @Override
+    public ReplyShape customShape() {
+        return api.dialect().customShape();
     }
 
     @Override

@@ -4,10 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Digests;
+import dev.streamgauge.internal.Specs;
+import dev.streamgauge.internal.protocol.CustomProtocol;
+import dev.streamgauge.internal.protocol.Protocol;
 import dev.streamgauge.internal.protocol.Protocols;
+import dev.streamgauge.internal.protocol.ReplyShape;
+import dev.streamgauge.internal.replies.CustomReplies;
 import dev.streamgauge.internal.samples.LoopSamples;
 import dev.streamgauge.internal.samples.RequestRow;
 import dev.streamgauge.result.Failure;
+import dev.streamgauge.workload.Reply;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,7 +30,35 @@ public final class ReplyFuzzer {
     private static LoopSamples scratch = new LoopSamples();
     private static int inputs;
 
+    private static final List<Protocol> CUSTOM =
+            customReplies().stream().map(CustomRepliesTest::protocol).toList();
+
+    /** First bytes from this one on choose the reply of a custom API. */
+    private static final int FIRST_CUSTOM = 'P';
+
     private ReplyFuzzer() {}
+
+    static List<Reply> customReplies() {
+        return List.of(
+                Reply.sseText(),
+                Reply.sseText().textEvent("token").endMarker("end"),
+                Reply.sseJson("/delta/0/text").outputTokensField("/usage/out").inputTokensField("/usage/in"),
+                Reply.sseJson("").textEvent("message").endMarker("end"),
+                Reply.jsonLines("/data")
+                        .textEvent("/type=token")
+                        .endMarker("/type=end")
+                        .errorField("/type=error"),
+                Reply.text(),
+                Reply.text().endMarker("<end>"),
+                Reply.json("/answer"),
+                Reply.json());
+    }
+
+    private static Protocol protocolOf(byte first) {
+        return first >= FIRST_CUSTOM
+                ? CUSTOM.get((first - FIRST_CUSTOM) / 2 % CUSTOM.size())
+                : Protocols.ALL.get((first & 15) / 2 % Protocols.ALL.size());
+    }
 
     /** The first byte says which API it is and whether the rest is a chunked body or a bare one, and the second how it is cut into reads. */
     public static void fuzzerTestOneInput(byte[] input) {
@@ -32,6 +66,11 @@ public final class ReplyFuzzer {
             return;
         }
         String head = input[0] % 2 == 0 ? "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\n\r\n" : Replay.HEAD;
+        // Without chunks, each read of plain text is an event, so the reads would decide the count.
+        if (protocolOf(input[0]) instanceof CustomProtocol custom
+                && custom.shape().format() == ReplyShape.Format.TEXT) {
+            head = CustomRepliesTest.PLAIN_HEAD;
+        }
         scratch = ++inputs % 30_000 == 0 ? new LoopSamples() : scratch;
         List<Object> reference = read(head, input, input.length, true);
 
@@ -42,8 +81,7 @@ public final class ReplyFuzzer {
     }
 
     private static List<Object> read(String head, byte[] input, int size, boolean byJackson) {
-        Replay replay = Replay.of(Protocols.ALL.get((input[0] & 15) / 2 % Protocols.ALL.size()), !byJackson, scratch)
-                .bytes(0, head);
+        Replay replay = Replay.of(protocolOf(input[0]), !byJackson, scratch).bytes(0, head);
         for (int from = 2; from < input.length; from += size) {
             replay.bytes(1, input, from, Math.min(input.length, from + size));
         }
@@ -99,7 +137,14 @@ public final class ReplyFuzzer {
                                         .map(event -> "data: " + event + "\r\n\r\n: ping\n\n")
                                         .collect(Collectors.joining()),
                         "1\t" + Replay.events(events.toArray(String[]::new)) + "0\r\n\r\n"));
-        return Stream.of(openAi, others, pooled).flatMap(seeds -> seeds).toList();
+        Stream<String> custom = IntStream.range(0, CUSTOM.size())
+                .mapToObj(i -> (char) (FIRST_CUSTOM + 2 * i + 1) + "\t"
+                        + CustomReplies.events(Specs.of(customReplies().get(i)), List.of("a", " b", " é", " d", " e"))
+                                .stream()
+                                .map(Replay::chunk)
+                                .collect(Collectors.joining())
+                        + "0\r\n\r\n");
+        return Stream.of(openAi, others, pooled, custom).flatMap(seeds -> seeds).toList();
     }
 
     /** Writes the inputs to start from into a folder. */

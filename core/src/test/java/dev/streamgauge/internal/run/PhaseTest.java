@@ -11,6 +11,7 @@ import dev.streamgauge.internal.plan.Arrivals;
 import dev.streamgauge.internal.plan.Shard;
 import dev.streamgauge.internal.spec.Address;
 import dev.streamgauge.internal.spec.EndpointSpec;
+import dev.streamgauge.internal.supply.Cancellations;
 import dev.streamgauge.internal.supply.LoadSupply;
 import dev.streamgauge.internal.supply.OneRequest;
 import dev.streamgauge.internal.supply.RequestSupply;
@@ -21,6 +22,7 @@ import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -57,7 +59,16 @@ class PhaseTest {
                     });
             LoadSpec test = LoadSpec.of(endpoint, Specs.of(ScriptedServer.hello(1)));
             PhasePlan plan = new PhasePlan(
-                    test, Connector.resolve(endpoint), false, supply, 2, 2, 2, new RunAnnotations(List.of()));
+                    test,
+                    Connector.resolve(endpoint),
+                    false,
+                    supply,
+                    2,
+                    2,
+                    2,
+                    Map.of(),
+                    new Cancellations(test.workload(), part -> 0),
+                    new RunAnnotations(List.of()));
             return Phase.execute(plan, null, stop, Long.MAX_VALUE, (succeeded, failed, inFlight, nanos) -> {});
         }
     }

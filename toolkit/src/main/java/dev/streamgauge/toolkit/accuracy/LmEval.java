@@ -1,7 +1,5 @@
 package dev.streamgauge.toolkit.accuracy;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.streamgauge.bench.Evaluation;
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
@@ -87,7 +85,7 @@ public final class LmEval extends SpecHolder<EvalSpec> implements Evaluation {
 
     /** A folder of your own tasks. */
     public LmEval includePath(Path folder) {
-        return new LmEval(spec().withIncludePath(requireNonNull(folder, "folder")));
+        return new LmEval(spec().withIncludePath(Checks.notNull("folder", folder)));
     }
 
     /** Adds an entry to {@code --model_args}, or replaces an entry that Streamgauge sets. */
@@ -103,17 +101,17 @@ public final class LmEval extends SpecHolder<EvalSpec> implements Evaluation {
 
     /** Where {@code lm_eval} is. The default is the PATH, or the launcher's place when it loads the model itself. */
     public LmEval in(Place place) {
-        return new LmEval(spec().withLocation(Specs.of(requireNonNull(place, "place"))));
+        return new LmEval(spec().withLocation(Specs.of(Checks.notNull("place", place))));
     }
 
     /** Where its log and its own result file go. The default is the system's temporary folder. */
     public LmEval logFolder(Path folder) {
-        return new LmEval(spec().withLogFolder(requireNonNull(folder, "folder")));
+        return new LmEval(spec().withLogFolder(Checks.notNull("folder", folder)));
     }
 
     /** Sets a listener that gets a line at each step. By default the lines are logged at INFO. */
     public LmEval onProgress(Consumer<String> listener) {
-        return new LmEval(spec().withProgress(requireNonNull(listener, "listener")));
+        return new LmEval(spec().withProgress(Checks.notNull("listener", listener)));
     }
 
     /**

@@ -1,7 +1,5 @@
 package dev.streamgauge.toolkit.offline;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Profiler;
 import dev.streamgauge.internal.Checks;
@@ -40,7 +38,7 @@ public final class OfflineThroughput extends SpecHolder<OfflineSpec> {
      * @throws IllegalArgumentException for any other dataset
      */
     public static OfflineThroughput of(Vllm engine, Dataset dataset) {
-        return new OfflineThroughput(OfflineSpec.of(Specs.of(requireNonNull(engine, "engine")), dataset));
+        return new OfflineThroughput(OfflineSpec.of(Specs.of(Checks.notNull("engine", engine)), dataset));
     }
 
     /** The prompts in each fork; the default is 1,000. */
@@ -65,7 +63,7 @@ public final class OfflineThroughput extends SpecHolder<OfflineSpec> {
 
     /** Saves each fork there as it ends, and reuses those of an earlier run. The default is a temporary folder. */
     public OfflineThroughput out(Path folder) {
-        return new OfflineThroughput(spec().withFolder(spec().folder().at(requireNonNull(folder, "folder"))));
+        return new OfflineThroughput(spec().withFolder(spec().folder().at(Checks.notNull("folder", folder))));
     }
 
     /** Reuses nothing in the output folder, and keeps its earlier runs aside. */
@@ -80,7 +78,7 @@ public final class OfflineThroughput extends SpecHolder<OfflineSpec> {
 
     /** Takes the progress lines, which otherwise go to standard output. */
     public OfflineThroughput onProgress(Consumer<String> lines) {
-        return new OfflineThroughput(spec().withOutput(requireNonNull(lines, "lines")));
+        return new OfflineThroughput(spec().withOutput(Checks.notNull("lines", lines)));
     }
 
     /** One fork's command. It starts nothing. */

@@ -7,13 +7,13 @@ import static dev.streamgauge.internal.plan.ClientSettings.BUDGET_TIME;
 import static dev.streamgauge.internal.plan.ClientSettings.MAX_FAILURE_RATE;
 import static dev.streamgauge.internal.plan.ClientSettings.SLO;
 import static dev.streamgauge.internal.plan.ServerSettings.*;
-import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.bench.Gate;
 import dev.streamgauge.bench.Profiler;
 import dev.streamgauge.bench.Results;
 import dev.streamgauge.bench.Runner;
 import dev.streamgauge.bench.Scenario;
+import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.folder.SweepFolder;
 import dev.streamgauge.internal.setting.Settings;
@@ -152,7 +152,7 @@ public final class Recipe {
 
     /** Sends a stored result's load to this running server, in place of the server in its plan. */
     public Recipe baseUrl(String url) {
-        return with(options.withBaseUrl(requireNonNull(url, "url")));
+        return with(options.withBaseUrl(Checks.notNull("url", url)));
     }
 
     /** Lets a stored result's plan start a program, send your API key or certificate, and call other machines. */
@@ -226,7 +226,7 @@ public final class Recipe {
 
     /** Takes the progress lines, which otherwise go to standard output. */
     public Recipe onProgress(Consumer<String> lines) {
-        return new Recipe(file, options, requireNonNull(lines, "lines"));
+        return new Recipe(file, options, Checks.notNull("lines", lines));
     }
 
     /** Returns every command, the points and the number of server starts. It starts nothing and queries no GPU. */

@@ -122,7 +122,7 @@ public final class Report extends SpecHolder<ReportSpec> {
     /**
      * Returns the whole report in this format.
      *
-     * @param format text, markdown, csv, json or html; or for CI summary, junit, bencher, github-bigger or github-smaller
+     * @param format text, markdown, csv, json or html; or for CI summary, junit, jmh, bencher, github-bigger or github-smaller
      * @throws IllegalArgumentException if a grouping key is unknown, or a comparison does not have two sides
      */
     public String render(String format) {

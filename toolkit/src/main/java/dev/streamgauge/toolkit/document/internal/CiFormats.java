@@ -166,7 +166,7 @@ final class CiFormats {
                 .toList());
     }
 
-    private static List<Document.Figure> figuresOf(Document document) {
+    static List<Document.Figure> figuresOf(Document document) {
         if (document.figures.isEmpty()) {
             throw new IllegalArgumentException(
                     "A dashboard takes the figures of clean points, and there are none here; use report or compare on results that have some");

@@ -1,6 +1,7 @@
 package dev.streamgauge.toolkit.document.internal;
 
 import dev.streamgauge.bench.Estimate;
+import dev.streamgauge.bench.Point;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.folder.Verdicts;
@@ -50,7 +51,8 @@ public final class Document {
     /** The dashboard formats write these, which are the main figures of each clean point. */
     public final List<Figure> figures = new ArrayList<>();
 
-    public record Figure(String point, Metric metric, Estimate estimate) {}
+    /** {@code point} is a name that stays the same from one night to the next, and {@code data} has the runs behind the figure. */
+    public record Figure(String point, Metric metric, Estimate estimate, Point data) {}
 
     public Document(String kind, String title) {
         this.kind = kind;

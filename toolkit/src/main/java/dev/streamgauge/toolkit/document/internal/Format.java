@@ -21,6 +21,7 @@ public enum Format {
     SUMMARY("", CiFormats::summary),
     JUNIT("xml", CiFormats::junit),
     BENCHER("", CiFormats::bencher),
+    JMH("", JmhJson::of),
     GITHUB_BIGGER("", document -> CiFormats.github(document, true)),
     GITHUB_SMALLER("", document -> CiFormats.github(document, false));
 

@@ -24,6 +24,7 @@ import dev.streamgauge.internal.plan.EndpointSettings;
 import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.plan.ServerSettings;
 import dev.streamgauge.internal.plan.SimulatorSettings;
+import dev.streamgauge.internal.plan.WorkloadSettings;
 import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.internal.spec.Address;
 import dev.streamgauge.toolkit.yaml.internal.Yaml;
@@ -53,7 +54,7 @@ final class ResultFormat {
         RunPlan plan = stored.withServer(serverFor(stored.server()))
                 .withClient(stored.client().with(FORK, stored.client().get(FORK)));
         if (draft.options.simulate()) {
-            plan = plan.changingWorkloads(part -> part.without(HEADERS));
+            plan = plan.changingWorkloads(part -> part.without(HEADERS, WorkloadSettings.HEADER_FILES));
         }
         requireRunnable(plan);
         RecipeWriter writer = new RecipeWriter();
@@ -75,6 +76,9 @@ final class ResultFormat {
         new OwnFormat(draft, Yaml.parse(Path.of(file.path + " as a recipe"), text), file.stem()).read();
         requireSameDatasets(
                 plan, Specs.of(requireNonNull(draft.points.get(0).workload)).plan());
+        plan.workloads().values().stream()
+                .flatMap(part -> part.get(WorkloadSettings.HEADER_FILES).values().stream())
+                .forEach(headerFile -> draft.risks.add("send the lines of your file " + headerFile + " as headers"));
         if (draft.options.baseUrl() == null && !draft.options.simulate()) {
             listRisks(plan.server());
         }
@@ -105,7 +109,7 @@ final class ResultFormat {
                     "its engine " + Text.oneLine(stored.get(ENGINE), 80)
                             + " is not installed. Add its jar to STREAMGAUGE_PLUGINS, name a running server with --base-url, or use --simulate");
         }
-        if (draft.options.simulate() && (isEndpoint || !isKnownEngine)) {
+        if (draft.options.simulate() && (isEndpoint || !isKnownEngine || stored.get(SimulatorSettings.OWN_REPLIES))) {
             return Settings.of(ENGINE, SimulatorSettings.ENGINE_KEY);
         }
         return isEndpoint && !stored.get(SENDS_API_KEY)

@@ -7,6 +7,7 @@ import static dev.streamgauge.internal.plan.DatasetSettings.HUB_TEXT_COLUMN;
 import dev.streamgauge.internal.Digests;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.JsonFields;
+import dev.streamgauge.internal.OptionalLibraries;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.dataset.Conversation;
 import dev.streamgauge.internal.dataset.ConversationFactory;
@@ -76,7 +77,11 @@ public record HubFormat(
             try {
                 if (!SplitFiles.isParquet(file)) {
                     RecordFormat.readJson(file, reader);
-                } else if (HubFormat.class.getResource("/blue/strategic/parquet/ParquetReader.class") != null) {
+                } else if (OptionalLibraries.has("blue.strategic.parquet.ParquetReader")) {
+                    // Parquet's jars share packages, so they are always on the class path.
+                    HubFormat.class
+                            .getModule()
+                            .addReads(HubFormat.class.getClassLoader().getUnnamedModule());
                     ParquetRows.read(file, reader);
                 } else {
                     throw new IOException("it is Parquet; add the dependency blue.strategic.parquet:parquet-floor:2.3");

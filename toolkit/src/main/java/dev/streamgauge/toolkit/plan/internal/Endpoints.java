@@ -58,6 +58,7 @@ public final class Endpoints {
                 .withRoute(given.find(ROUTE).orElse(null))
                 .withGpus(given.find(ENDPOINT_GPUS).orElse(0))
                 .withHttp2(given.get(HTTP2))
+                .withHasSimulatedModel(given.get(EndpointSettings.SIMULATED_MODEL))
                 .withInsecure(given.get(INSECURE))
                 .withConnectTimeout(given.get(CONNECT_TIMEOUT))
                 .withTrustStore(given.find(TRUST_STORE)

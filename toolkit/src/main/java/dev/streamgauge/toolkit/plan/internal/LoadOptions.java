@@ -12,6 +12,7 @@ import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.engine.Arguments;
+import dev.streamgauge.internal.plan.ClientSettings;
 import dev.streamgauge.internal.plan.DatasetSettings;
 import dev.streamgauge.internal.plan.EndpointSettings;
 import dev.streamgauge.internal.plan.PlanSettings;
@@ -25,6 +26,7 @@ import dev.streamgauge.internal.spec.WorkloadPart;
 import dev.streamgauge.internal.spec.WorkloadSpec;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.toolkit.internal.CommandLines;
+import dev.streamgauge.toolkit.internal.MetricLookup;
 import dev.streamgauge.toolkit.internal.SettingFlags;
 import dev.streamgauge.toolkit.internal.ShellLine;
 import dev.streamgauge.workload.Workload;
@@ -190,6 +192,9 @@ public record LoadOptions(Settings shared, Map<String, Settings> parts) {
 
     private Settings client() {
         Settings client = shared.only(PlanSettings.CLIENT_SETTINGS::contains);
+        client.get(ClientSettings.SLO)
+                .keySet()
+                .forEach(metric -> SettingValues.named(ClientSettings.SLO.flag(), () -> MetricLookup.checked(metric)));
         Map<String, String> metadata = new LinkedHashMap<>();
         shared.find(LABEL).ifPresent(label -> metadata.put("label", label));
         userMetadata()

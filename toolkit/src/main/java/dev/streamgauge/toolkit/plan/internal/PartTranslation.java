@@ -10,6 +10,7 @@ import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.dataset.RequestBodies;
 import dev.streamgauge.internal.plan.Arrivals;
+import dev.streamgauge.internal.plan.CustomApiSettings;
 import dev.streamgauge.internal.plan.DatasetKind;
 import dev.streamgauge.internal.plan.WorkloadSettings;
 import dev.streamgauge.internal.protocol.Protocol;
@@ -37,19 +38,37 @@ final class PartTranslation {
     private final SettingReader given;
     private final DatasetTranslation dataset;
     private final boolean hasVllmDefaults;
+    private final Settings custom;
     private final Protocol api;
 
     PartTranslation(SettingReader given) {
         this.given = given;
         this.dataset = new DatasetTranslation(given);
         this.hasVllmDefaults = !given.get(WITHOUT_VLLM_DEFAULTS);
-        this.api = protocol();
+        this.custom = given.take(CustomApiSettings.CUSTOM_API);
+        this.api = isCustom() ? customProtocol() : protocol();
+    }
+
+    private boolean isCustom() {
+        return !custom.given().isEmpty() || given.get(API).equals(CustomApiSettings.API_NAME);
+    }
+
+    private Protocol customProtocol() {
+        if (given.has(BACKEND) || (given.has(API) && !given.get(API).equals(CustomApiSettings.API_NAME))) {
+            throw SettingException.about(
+                    given.has(BACKEND) ? BACKEND : API,
+                    "names an engine's API, and "
+                            + custom.given().stream().findFirst().orElse(API).flag()
+                            + " is for a custom one; leave one of the two out");
+        }
+        return Protocols.of(custom.with(API, CustomApiSettings.API_NAME));
     }
 
     WorkloadPart translate(String name) {
         Settings settings = given.take(DURATION, WARMUPS, SEED, WITHOUT_REPEATS)
                 .plus(given.take(WorkloadSettings.REQUEST).without(EXTRA_BODY))
                 .with(API, api.name())
+                .plus(custom)
                 .withIfGiven(MAX_CONCURRENCY, maxConcurrency().orElse(null))
                 .plus(arrivals().settings());
         if (dataset.kind.isTrace() && hasVllmDefaults) {
@@ -64,7 +83,7 @@ final class PartTranslation {
         try {
             Protocols.requireSuited(WorkloadSpec.of(part));
         } catch (WorkloadException e) {
-            throw unsuitableApi(Text.reason(e));
+            throw isCustom() ? new IllegalArgumentException(Text.reason(e), e) : unsuitableApi(Text.reason(e));
         }
         return part;
     }
@@ -179,7 +198,7 @@ final class PartTranslation {
                     + " the chat route, so use openai-chat");
         }
         Json.Fields body = Json.object();
-        boolean usesVllmBody = hasVllmDefaults && !given.get(WITHOUT_VLLM_BODY) && !given.has(RERUN);
+        boolean usesVllmBody = hasVllmDefaults && !isCustom() && !given.get(WITHOUT_VLLM_BODY) && !given.has(RERUN);
         // Replies to random prompts would otherwise end at unpredictable lengths.
         if (given.get(IGNORE_EOS)
                 || (hasVllmDefaults && dataset.kind.isTrace())

@@ -245,7 +245,8 @@ public final class RecipeRun {
         Predicate<String> judged =
                 points.size() < plan.points.size() || options.filtersJobs() ? names::contains : plan.isSelected;
         List<String> allNames = plan.points.stream().map(point -> point.name).toList();
-        return plan.baseline().flatMap(baseline -> baseline.load(options.out(), allNames, judged));
+        return plan.baseline()
+                .flatMap(baseline -> baseline.load(options.out(), allNames, point -> judged.test(point.name())));
     }
 
     private RecipeOutcome outcomeOf(Measured measured) {
@@ -266,7 +267,7 @@ public final class RecipeRun {
                                 measured.results(),
                                 plan.gate(),
                                 plan.allowedLosses().keySet(),
-                                plan.isSelected)
+                                point -> plan.isSelected.test(point.name()))
                         .lines());
             } else {
                 outcome.fail("nothing was recorded in " + baseline.path() + ", because the run failed");

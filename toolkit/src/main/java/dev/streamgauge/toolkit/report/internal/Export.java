@@ -79,7 +79,8 @@ final class Export {
                             : ReportPoint.joined(point.stableName(), point.data.name()))
                     + (point.isSimulated() ? " (simulated)" : "");
             shown.forEach(metric -> point.estimate(metric)
-                    .ifPresent(estimate -> document.figures.add(new Document.Figure(name, metric, estimate))));
+                    .ifPresent(
+                            estimate -> document.figures.add(new Document.Figure(name, metric, estimate, point.data))));
         }
     }
 

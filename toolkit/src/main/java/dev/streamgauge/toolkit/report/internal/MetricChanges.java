@@ -3,6 +3,7 @@ package dev.streamgauge.toolkit.report.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.bench.Comparison;
+import dev.streamgauge.bench.Difference;
 import dev.streamgauge.bench.Estimate;
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Verdict;
@@ -11,10 +12,13 @@ import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.compare.Change;
+import dev.streamgauge.internal.compare.Comparability;
 import dev.streamgauge.internal.compare.PointData;
+import dev.streamgauge.internal.compare.Subtraction;
 import dev.streamgauge.internal.metric.MetricNames;
 import dev.streamgauge.internal.store.SummaryFile;
 import dev.streamgauge.result.Finding;
+import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.toolkit.document.internal.Chart;
 import dev.streamgauge.toolkit.document.internal.Chart.Mark;
@@ -54,14 +58,22 @@ final class MetricChanges {
             "simulated",
             "warnings",
             "lowerBound",
-            "upperBound");
+            "upperBound",
+            "difference",
+            "differenceError");
 
     private final List<PairedPoints.Pair> pairs;
     private final List<Metric> metrics;
     private final List<Row> rows = new ArrayList<>();
     private final Map<Finding, Set<String>> findings = new LinkedHashMap<>();
 
-    private record Row(PairedPoints.Pair pair, Metric metric, Estimate a, Estimate b, Comparison comparison) {
+    private record Row(
+            PairedPoints.Pair pair,
+            Metric metric,
+            Estimate a,
+            Estimate b,
+            Comparison comparison,
+            Difference difference) {
         String change() {
             return hasError() ? Change.between(Specs.of(a), Specs.of(b)).toString() : Text.change(comparison.change());
         }
@@ -102,7 +114,7 @@ final class MetricChanges {
         try {
             Comparison comparison = Comparison.of(pair.a(), pair.b(), metric);
             List<Estimate> compared = PointData.comparableEstimates(pair.a(), pair.b(), metric);
-            rows.add(new Row(pair, metric, compared.get(0), compared.get(1), comparison));
+            rows.add(new Row(pair, metric, compared.get(0), compared.get(1), comparison, comparison.difference()));
             found = comparison.findings();
         } catch (IllegalArgumentException refused) {
             found = List.of(Finding.warning(Finding.Kind.NOT_COMPARABLE, Text.oneLine(Text.reason(refused), 600)));
@@ -125,6 +137,7 @@ final class MetricChanges {
                 first.size() <= MAX_PAIRS_IN_ANSWER
                         ? first.stream().map(row -> sentence(row, advisesForks)).toList()
                         : List.of(range(first)));
+        lines.addAll(0, costsOfService());
         long incomparable = first.stream().filter(row -> !row.isComparable()).count();
         List<Finding.Kind> warnings = Findings.underminingWarnings(first.stream()
                 .flatMap(row -> Stream.of(row.pair.a(), row.pair.b()))
@@ -144,6 +157,32 @@ final class MetricChanges {
                                     : " The gate went by the noise within the runs, where they have their requests."));
         } else if (first.stream().anyMatch(row -> row.a.isWithinOneServer() || row.b.isWithinOneServer())) {
             lines.add("The intervals are within one server; another server may differ by more.");
+        }
+        return lines;
+    }
+
+    /** Says what a service adds to its model's median latencies, where one side is the service and the other the model. */
+    private List<String> costsOfService() {
+        List<String> lines = new ArrayList<>();
+        for (PairedPoints.Pair pair : pairs.subList(0, Math.min(pairs.size(), MAX_PAIRS_IN_ANSWER))) {
+            if (!Comparability.isServiceAgainstModel(pair.a(), pair.b())) {
+                continue;
+            }
+            Point service = Comparability.isService(pair.b()) ? pair.b() : pair.a();
+            Point model = Comparability.isService(pair.b()) ? pair.a() : pair.b();
+            List<String> costs = new ArrayList<>();
+            for (Metric metric : List.of(Latency.TTFT.median(), Latency.E2EL.median())) {
+                if (model.estimate(metric).isPresent()
+                        && service.estimate(metric).isPresent()
+                        && Comparability.findings(model, service, metric, 0).stream()
+                                .noneMatch(Finding::isWarning)) {
+                    costs.add(Subtraction.between(model, service, metric) + " to " + MetricNames.title(metric));
+                }
+            }
+            if (!costs.isEmpty()) {
+                lines.add((pairs.size() == 1 ? "The" : "At " + pair.name() + ", the") + " service adds "
+                        + String.join(", and ", costs) + ".");
+            }
         }
         return lines;
     }
@@ -175,7 +214,7 @@ final class MetricChanges {
     }
 
     void addTo(Document document, String title) {
-        Table table = new Table(title, 2, "Point", "Metric", "A", "B", "Change", "Verdict");
+        Table table = new Table(title, 2, "Point", "Metric", "A", "B", "Change", "Difference", "Verdict");
         for (Row row : rows) {
             table.add(
                     Cell.of(row.pair.name()),
@@ -183,6 +222,7 @@ final class MetricChanges {
                     Cell.of(Optional.of(row.a)),
                     Cell.of(Optional.of(row.b)),
                     new Cell(row.change(), row.comparison.change()),
+                    new Cell(Specs.of(row.difference).figures(), row.difference.value()),
                     Cell.of(row.verdict()));
         }
         document.add(table);
@@ -227,7 +267,9 @@ final class MetricChanges {
     private static Json.Fields withBounds(Json.Fields fields, Row row) {
         return fields.with(
                         "lowerBound", Export.finite(row.comparison.lowerBound().orElse(Double.NaN)))
-                .with("upperBound", Export.finite(row.comparison.upperBound().orElse(Double.NaN)));
+                .with("upperBound", Export.finite(row.comparison.upperBound().orElse(Double.NaN)))
+                .with("difference", row.difference.value())
+                .with("differenceError", Export.finite(row.difference.error().orElse(Double.NaN)));
     }
 
     private static boolean isSimulated(Point point) {

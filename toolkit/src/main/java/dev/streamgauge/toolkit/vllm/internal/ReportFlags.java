@@ -2,6 +2,7 @@ package dev.streamgauge.toolkit.vllm.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.measure.ResultTable;
 import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.result.Latency;
@@ -66,6 +67,8 @@ public final class ReportFlags {
         if (percents.stream().anyMatch(percent -> percent < 0 || percent > 100)) {
             throw SettingValues.bad("--metric-percentiles", percentiles, "use numbers from 0 to 100");
         }
+        percents.forEach(
+                percent -> SettingValues.named("--metric-percentiles", () -> Checks.statedPercentile(percent)));
         return new ResultTable(latencies, percents);
     }
 

@@ -157,7 +157,7 @@ public final class VllmResultJson {
         fields.put("label", options.shared().find(LABEL).orElse(null));
         fields.put("model_id", model());
         fields.put("tokenizer_id", result.metadata().get("tokenizer"));
-        int sent = result.successful() + result.failed();
+        int sent = result.successful() + result.failed() + result.cancelled();
         fields.put(
                 "num_prompts",
                 load.has(DURATION) || load.has(STAGES)
