@@ -270,6 +270,12 @@
             <artifactId>maven-compiler-plugin</artifactId>
             <executions>
               <execution>
+                <id>default-testCompile</id>
+                <configuration>
+                  <useModulePath>false</useModulePath>
+                </configuration>
+              </execution>
+              <execution>
                 <id>module-descriptor</id>
                 <phase>prepare-package</phase>
                 <goals>

@@ -6,6 +6,7 @@ open module dev.streamgauge.toolkit {
     requires java.management;
     requires java.xml;
     requires jdk.management;
+    requires HdrHistogram;
     requires com.fasterxml.jackson.core;
     requires de.siegmar.fastcsv;
     requires info.picocli;

@@ -35,7 +35,8 @@ class LoadsTest {
 
     @Test
     void aRunIsSavedAndRead() throws Exception {
-        RunResult result = server.run(Workload.of(Dataset.random(64, 8)).requests(16).maxConcurrency(4));
+        RunResult result =
+                server.run(Workload.of(Dataset.random(64, 8)).requests(16).maxConcurrency(4));
         result.save(folder.resolve("run.json"));
 
         assertThat(result).hasNoFailures();
@@ -58,10 +59,12 @@ class LoadsTest {
     void tlsWorksOrSaysWhichNettyItNeeds() throws Exception {
         HttpsServer secure = secureServer();
         try {
-            Endpoint endpoint = Endpoint.of("https://127.0.0.1:" + secure.getAddress().getPort())
+            Endpoint endpoint = Endpoint.of(
+                            "https://127.0.0.1:" + secure.getAddress().getPort())
                     .model("m")
                     .trustStore(Path.of("server.pem"));
-            LoadTest test = LoadTest.of(endpoint, Workload.of(prompts()).requests(1)).skipChecks();
+            LoadTest test =
+                    LoadTest.of(endpoint, Workload.of(prompts()).requests(1)).skipChecks();
             if (System.getenv("NETTY_IS_TOO_OLD_FOR_TLS") == null) {
                 assertThat(test.run()).hasNoFailures();
             } else {
@@ -85,7 +88,9 @@ class LoadsTest {
             exchange.getRequestBody().readAllBytes();
             exchange.getResponseHeaders().add("Content-Type", "text/event-stream");
             exchange.sendResponseHeaders(200, 0);
-            exchange.getResponseBody().write("data: {\"choices\":[{\"text\":\"a\",\"finish_reason\":\"length\"}]}\n\ndata: [DONE]\n\n".getBytes());
+            exchange.getResponseBody()
+                    .write("data: {\"choices\":[{\"text\":\"a\",\"finish_reason\":\"length\"}]}\n\ndata: [DONE]\n\n"
+                            .getBytes());
             exchange.close();
         });
         secure.start();

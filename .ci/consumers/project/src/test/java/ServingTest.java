@@ -15,7 +15,8 @@ public class ServingTest {
     @Benchmark
     public Scenario chat() {
         Simulator server = Simulator.create().stepTime(Duration.ofMillis(20), Duration.ZERO);
-        return Scenario.of(server, Workload.of(Dataset.random(256, 16)).requests(users).maxConcurrency(users));
+        return Scenario.of(
+                server, Workload.of(Dataset.random(256, 16)).requests(users).maxConcurrency(users));
     }
 
     @TestFactory
