@@ -23,7 +23,8 @@ TIMES_THE_PEER = {
     "long-flood-varied": 5,
     "flood-detailed": 4,
 }
-OTHER_APIS = ["long-flood-responses", "long-flood-messages"]
+SHARE_OF_COMPLETIONS = {"long-flood-responses": 0.5, "long-flood-messages": 0.5, "long-flood-text": 1}
+OTHER_APIS = list(SHARE_OF_COMPLETIONS)
 WATCHED = ["rate-watched", "crowd-watched"]
 SCENARIOS = ["quiet", "rate", "crowd", *WATCHED, "crowd-tls", "long-prompt", "talk", *TIMES_THE_PEER, *OTHER_APIS]
 QUIET_DEPENDENCIES = {
@@ -129,7 +130,8 @@ def targets_among_our_own(ours: dict[str, Figures]) -> Iterator[tuple[str, bool]
     for scenario, own in ours.items():
         plain = ours.get(scenario.rpartition("-")[0])
         if plain and scenario in OTHER_APIS:
-            yield f"{scenario}: half our rate on completions", own["tokens_per_s"] >= plain["tokens_per_s"] / 2
+            share = SHARE_OF_COMPLETIONS[scenario]
+            yield f"{scenario}: {share} of our rate on completions", own["tokens_per_s"] >= share * plain["tokens_per_s"]
         if plain and scenario in WATCHED:
             for error in ("ttft_p50_error_ms", "ttft_p99_error_ms"):
                 yield f"{scenario}: {error} no larger than unwatched", own[error] <= plain[error]

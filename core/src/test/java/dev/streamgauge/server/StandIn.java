@@ -152,6 +152,8 @@ public final class StandIn {
             reply(exchange, 401, "{}");
         } else if (path.equals("/health")) {
             reply(exchange, HABITS.contains("never-ready") || (HABITS.contains("slow") && times < 4) ? 503 : 200, "{}");
+        } else if (path.equals("/v1/models") && HABITS.contains("no-models")) {
+            reply(exchange, 404, "{}");
         } else if (path.equals("/v1/models")) {
             reply(
                     exchange,

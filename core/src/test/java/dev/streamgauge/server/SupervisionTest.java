@@ -244,6 +244,15 @@ class SupervisionTest {
     }
 
     @Test
+    void aCommandWithAHealthRouteNeedsNoListOfModels() throws IOException {
+        ServerCommand service = ServerCommand.of("mine", "--port", "{port}").healthRoute("/health");
+
+        StandIn.as("mine", service, folder, "no-models").start().close();
+
+        assertThat(StandIn.notes(folder, "calls")).contains("/health");
+    }
+
+    @Test
     void aDeathDuringTheWarmUpIsExplainedToo() throws IOException {
         try (RunningServer server = vllm("engine-dies").start()) {
             RunResult result = server.run(StandIn.hello(9).warmups(5));

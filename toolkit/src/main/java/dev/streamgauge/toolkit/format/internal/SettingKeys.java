@@ -3,8 +3,10 @@ package dev.streamgauge.toolkit.format.internal;
 import static dev.streamgauge.internal.plan.ClientSettings.SLO;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.jr.ob.JSON;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.plan.CustomApiSettings;
 import dev.streamgauge.internal.plan.ServerSettings;
 import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.setting.SettingException;
@@ -16,6 +18,7 @@ import dev.streamgauge.workload.WorkloadException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
@@ -31,6 +34,10 @@ final class SettingKeys {
         for (Setting<?> setting : settings) {
             byKey.put(setting.key(), setting);
             setting.aliases().forEach(alias -> byKey.put(alias, setting));
+        }
+        Optional<Value> endpoint = Optional.ofNullable(map.map().get("endpoint"));
+        if (endpoint.isPresent() && settings.contains(CustomApiSettings.OWN_ROUTE)) {
+            throw endpoint.get().error("is a server's key; in a workload, write route");
         }
         Settings read = Settings.NONE;
         map.withKeys(Copies.joined(byKey.keySet(), List.of(otherKeys)));

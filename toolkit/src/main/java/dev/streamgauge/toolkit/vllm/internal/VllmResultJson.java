@@ -12,6 +12,7 @@ import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.measure.ResultTable;
 import dev.streamgauge.internal.measure.Summaries;
+import dev.streamgauge.internal.plan.CustomApiSettings;
 import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.protocol.Protocols;
 import dev.streamgauge.internal.setting.Settings;
@@ -72,8 +73,9 @@ public final class VllmResultJson {
     private String backend() {
         return options.shared()
                 .find(BACKEND)
-                .orElseGet(() ->
-                        Protocols.find(load.get(API)).orElseThrow().backends().get(0));
+                .or(() ->
+                        Protocols.find(load.get(API)).map(api -> api.backends().get(0)))
+                .orElse(CustomApiSettings.API_NAME);
     }
 
     private String date() {
