@@ -32,6 +32,8 @@ class ManualTest {
             import static dev.streamgauge.junit.RunResultAssert.assertThat;
             import java.nio.file.Path;
             import java.time.Duration;
+            import java.util.List;
+            import java.util.Map;
             import java.util.Random;
             import java.util.concurrent.atomic.DoubleAccumulator;
             import java.util.stream.Stream;
@@ -39,6 +41,7 @@ class ManualTest {
             import org.junit.jupiter.api.TestFactory;
             import org.junit.jupiter.api.Test;
             import org.junit.jupiter.api.extension.RegisterExtension;
+            import org.testcontainers.containers.GenericContainer;
             %s
             class Page {
                 static Workload load;
