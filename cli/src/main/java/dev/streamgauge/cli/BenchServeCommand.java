@@ -120,7 +120,10 @@ final class BenchServeCommand implements Subcommand {
         List<SweepFlags.SweptLoad> loads = sweep.loads(options);
         // This throws now if the table's flags are wrong.
         flags.report.table();
-        Endpoint configured = Endpoints.of(options.shared(), terminal.environment());
+        Endpoint configured = Endpoints.suitedTo(
+                loads.get(0).load().workload(),
+                Endpoints.of(options.shared(), terminal.environment()),
+                options.shared());
         if (sweep.isSweep() && (flags.shards.shard != null || flags.shards.startAt != null)) {
             throw new IllegalArgumentException(
                     "--shard and --start-at are for one run of one load; to share out a sweep, use a recipe and run --shard");

@@ -14,6 +14,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
@@ -50,7 +51,7 @@ class OwnServiceCommandsTest {
         received.add(new Received(
                 exchange.getRequestURI().getPath(),
                 Json.parse(exchange.getRequestBody().readAllBytes()),
-                exchange.getRequestHeaders().getFirst("X-User")));
+                exchange.getRequestHeaders().getFirst("Authorization")));
         exchange.getResponseHeaders().add("X-Replica", "b");
         exchange.sendResponseHeaders(200, 0);
         exchange.getResponseBody().write("data:It\n\ndata: has\n\ndata: shipped\n\n".getBytes(UTF_8));
@@ -124,13 +125,52 @@ class OwnServiceCommandsTest {
     void eachSessionGetsALineOfTheHeaderFileAndNoneIsStored() throws IOException {
         Path users = Files.write(folder.resolve("users.txt"), List.of("first-users-token", "second-users-token"));
 
-        Call call = bench("--header-file", "X-User=" + users, "--keep-response-header", "X-Replica", "--out", folder);
+        Call call = bench(
+                "--header-file", "Authorization=" + users, "--keep-response-header", "X-Replica", "--out", folder);
 
         assertThat(call.status()).as(call.err()).isZero();
         assertThat(received).map(Received::user).containsOnly("first-users-token", "second-users-token");
         assertThat(result()).content().doesNotContain("users-token");
         assertThat(RunResult.load(result()).requests())
                 .allMatch(request -> request.responseHeaders().containsValue("b"));
+    }
+
+    @Test
+    void theModelsKeyGoesToAServiceOnlyIfItsVariableIsNamed() {
+        String command = "bench serve --endpoint /ask --reply sse-text --num-prompts 1 --base-url " + url();
+
+        Call.in(Map.of("OPENAI_API_KEY", "the-key"), false, command, "--body-template", TEMPLATE);
+        Call.in(
+                Map.of("OPENAI_API_KEY", "the-key"),
+                false,
+                command + " --api-key-env OPENAI_API_KEY",
+                "--body-template",
+                TEMPLATE);
+
+        assertThat(received).map(Received::user).containsExactly(null, "Bearer the-key");
+    }
+
+    @Test
+    void aTokenInPlaceOfAHeaderFileIsNotPrinted() {
+        Call call = bench("--header-file", "Authorization=Bearer a-users-token");
+
+        assertThat(call.status()).isEqualTo(2);
+        assertThat(call.err()).contains("--header").doesNotContain("a-users-token");
+    }
+
+    @Test
+    void aBaselineThatWasReadInAnotherWayDoesNotPassTheGate() throws IOException {
+        Path baseline = folder.resolve("baseline.json");
+        Call.of(
+                "run --record",
+                recipe("    reply-event: message\ngates: {outputTokens: 5%}\n"),
+                "--baseline",
+                baseline);
+
+        Call gated = Call.of("run", recipe("gates: {outputTokens: 5%}\n"), "--baseline", baseline);
+
+        assertThat(gated.status()).isEqualTo(1);
+        assertThat(gated.out()).contains("reply-event");
     }
 
     @Test

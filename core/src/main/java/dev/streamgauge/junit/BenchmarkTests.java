@@ -3,12 +3,14 @@ package dev.streamgauge.junit;
 import dev.streamgauge.bench.Gate;
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Runner;
+import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.compare.ResultsData;
 import dev.streamgauge.internal.folder.Verdicts;
 import dev.streamgauge.internal.judge.Baseline;
 import dev.streamgauge.internal.scenario.RunnerSpec;
 import dev.streamgauge.internal.sweep.ScenarioSweep;
+import dev.streamgauge.result.Metric;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -35,25 +37,33 @@ import org.opentest4j.TestAbortedException;
  */
 public final class BenchmarkTests {
     private final RunnerSpec runner;
+    private final List<Metric> shown;
     private final Function<ScenarioSweep, ScenarioSweep.Judged> runSweep;
     private ScenarioSweep.@Nullable Judged measured;
     private @Nullable RuntimeException sweepFailure;
     private String missingRequirement = "";
 
-    private BenchmarkTests(RunnerSpec runner, Function<ScenarioSweep, ScenarioSweep.Judged> runSweep) {
+    private BenchmarkTests(
+            RunnerSpec runner, List<Metric> shown, Function<ScenarioSweep, ScenarioSweep.Judged> runSweep) {
         this.runner = runner;
+        this.shown = shown;
         this.runSweep = runSweep;
     }
 
     /** A point fails if it does not finish, loses more requests than its scenario allows, or misses one of its objectives. */
     public static Stream<DynamicTest> of(Runner runner) {
-        return new BenchmarkTests(Specs.of(runner), ScenarioSweep::runJudged).tests();
+        return new BenchmarkTests(Specs.of(runner), Specs.of(runner).metrics(), ScenarioSweep::runJudged).tests();
     }
 
     /** A point also fails if the gate does. {@link Runner#runGated} says how a baseline is recorded. */
     public static Stream<DynamicTest> of(Runner runner, Gate gate, Path baseline) {
-        return new BenchmarkTests(Specs.of(runner), sweep -> sweep.runGated(Specs.of(gate), Baseline.at(baseline)))
-                .tests();
+        RunnerSpec spec = Specs.of(runner);
+        List<Metric> shown = Copies.joined(
+                        spec.metrics(), Specs.of(gate).allowedLosses().keySet())
+                .stream()
+                .distinct()
+                .toList();
+        return new BenchmarkTests(spec, shown, sweep -> sweep.runGated(Specs.of(gate), Baseline.at(baseline))).tests();
     }
 
     private Stream<DynamicTest> tests() {
@@ -99,7 +109,7 @@ public final class BenchmarkTests {
             point.failure().ifPresent(why -> lines.add(Verdicts.Line.failure(name, name + ": " + why)));
         }
         Verdicts own = new Verdicts(lines);
-        System.out.print(new ResultsData(List.of(point), runner.metrics()));
+        System.out.print(new ResultsData(List.of(point), shown));
         if (own.passed()) {
             own.lines().stream().filter(line -> !line.point().isEmpty()).forEach(System.out::println);
         }

@@ -100,7 +100,8 @@ public class SummaryAssert<S extends SummaryAssert<S, A>, A extends Summary> ext
             return check(
                     verdicts.passed(),
                     expected,
-                    verdicts.plus(kept.advice(verdicts, null)).toString());
+                    verdicts.plus(kept.advice(Results.of(List.of(Point.of(actual))), verdicts, null))
+                            .toString());
         } catch (IOException e) {
             return check(
                     false,

@@ -124,6 +124,46 @@ class CustomApiTest {
     }
 
     @Test
+    void conversationsThatNothingTellsApartGetAWarning() throws IOException {
+        Workload chats =
+                Workload.of(Dataset.conversations(Dataset.random(5, 4), 2)).requests(1);
+        try (ScriptedServer service = ScriptedServer.all(call -> call.write(STREAM))) {
+            RunResult unnamed =
+                    run(service, chats.api(Api.custom("/ask?q={prompt}").reply(Reply.sseText())));
+            RunResult named =
+                    run(service, chats.api(Api.custom("/{session}?q={prompt}").reply(Reply.sseText())));
+
+            assertThat(unnamed.has(Finding.Kind.SETUP)).isTrue();
+            assertThat(named.has(Finding.Kind.SETUP)).isFalse();
+        }
+    }
+
+    @Test
+    void aPointerThatFindsNoCountOfInputGetsAWarning() throws IOException {
+        String stream = Replay.HEAD + Replay.chunk("data:{\"text\":\"a\",\"in\":9}\n\n") + "0\r\n\r\n";
+        Api api = Api.custom("/ask?q={prompt}").reply(Reply.sseJson("/text").inputTokensField("/inn"));
+        try (ScriptedServer service = ScriptedServer.all(call -> call.write(stream))) {
+            assertThat(run(
+                                    service,
+                                    Workload.of(Dataset.random(5, 4))
+                                            .requests(1)
+                                            .api(api))
+                            .findings())
+                    .anyMatch(
+                            finding -> finding.isWarning() && finding.message().contains("/inn"));
+        }
+    }
+
+    @Test
+    void aMistakenPlaceholderIsRefused() {
+        for (String mistake : List.of("{sesion}", "{{prompt}}", "Say ${prompt}")) {
+            assertThatThrownBy(() -> Api.custom("/ask").bodyTemplate("{\"q\":\"" + mistake + "\"}"))
+                    .hasMessageContaining("placeholder");
+        }
+        assertThatThrownBy(() -> Api.custom("/threads/{thread}/ask")).hasMessageContaining("{thread}");
+    }
+
+    @Test
     void aDatasetThatStartsOverGetsNewSessions() throws IOException {
         try (ScriptedServer service = ScriptedServer.all(call -> call.write(STREAM))) {
             run(service, ScriptedServer.hello(1).requests(4).api(OURS));

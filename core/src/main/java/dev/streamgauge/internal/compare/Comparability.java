@@ -53,11 +53,8 @@ public final class Comparability {
     private static final List<Setting<?>> LOAD = List.of(MAX_CONCURRENCY, REQUEST_RATE, RAMP);
 
     /** These say how a load is written, so they differ between a service and its model although the load is the same. */
-    private static final List<Setting<?>> OF_AN_API = List.of(
-            WorkloadSettings.API,
-            WorkloadSettings.EXTRA_BODY,
-            WorkloadSettings.WITHOUT_STREAMING,
-            CustomApiSettings.BODY_TEMPLATE);
+    private static final List<Setting<?>> OF_AN_API =
+            List.of(WorkloadSettings.API, WorkloadSettings.EXTRA_BODY, WorkloadSettings.WITHOUT_STREAMING);
 
     private static final List<String> HARDWARE = List.of("gpu.model", "client.cpu", "client.cores", "client.system");
 
@@ -202,7 +199,8 @@ public final class Comparability {
                         !(isImported(a) || isImported(b)) || bothHaveIt || (knowsLoads && LOAD.contains(setting));
                 Object valueOfA = first.find(setting).isPresent() ? first.written(setting) : null;
                 Object valueOfB = second.find(setting).isPresent() ? second.written(setting) : null;
-                boolean isOfApi = OF_AN_API.contains(setting)
+                boolean isOfApi = (OF_AN_API.contains(setting)
+                                || CustomApiSettings.CUSTOM_API.all().contains(setting))
                         && CustomApiSettings.isCustom(first) != CustomApiSettings.isCustom(second);
                 if (matters && isKnown && !isOfApi && !areSame(valueOfA, valueOfB)) {
                     differences.add(setting + (part.isEmpty() ? "" : " of " + part) + " is " + PlanText.value(valueOfA)

@@ -112,14 +112,16 @@ public record Baseline(Path path, boolean records, String recordSwitch) {
     }
 
     /** Returns notes on what to do about a gate that did not pass, or that found new points. */
-    public List<Line> advice(Verdicts verdicts, @Nullable Path out) {
+    public List<Line> advice(Results results, Verdicts verdicts, @Nullable Path out) {
         List<Line> notes = new ArrayList<>();
         if (!verdicts.passed() && out != null) {
             notes.add(Line.note("The runs are saved in " + out.toAbsolutePath() + "."));
         }
         boolean hasNewPoints =
                 verdicts.lines().stream().anyMatch(line -> line.check().equals(GateSpec.NEW_POINT));
-        if ((!verdicts.passed() || hasNewPoints) && isFile(path) && !records) {
+        boolean canBeRecorded = results.points().stream()
+                .allMatch(point -> point.isSkipped() || point.failure().isEmpty());
+        if ((!verdicts.passed() || hasNewPoints) && isFile(path) && !records && canBeRecorded) {
             notes.add(Line.note("If the change is meant, accept it: run this again with " + recordSwitch
                     + ", and commit " + path + "."));
         }

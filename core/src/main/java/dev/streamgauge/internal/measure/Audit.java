@@ -134,13 +134,23 @@ public final class Audit {
                 String others = " (and " + Text.count(messages.size() - 1L, "other message") + ")";
                 String commonest = messages.keySet().iterator().next();
                 detail = commonest + (messages.size() > 1 ? others : "");
-                if (kind.equals(FailureKind.HTTP_STATUS) && !isCustomApi()) {
-                    detail += RefusedFields.adviceOn(commonest);
+                if (kind.equals(FailureKind.HTTP_STATUS)) {
+                    detail += isCustomApi() ? adviceOnService(commonest) : RefusedFields.adviceOn(commonest);
                 }
             }
             String share = Text.count(count) + " of " + Text.count(Summaries.requestsOf(run), "request");
             warn(Kind.FAILURES, share + " failed as " + kind + ": " + detail);
         });
+    }
+
+    /** A service is not checked before the run, so its refusals get the advice that a check would give. */
+    private String adviceOnService(String failure) {
+        if (failure.matches("(?s)HTTP 40[13].*")) {
+            return " Give its credentials with --header or --header-file, or from Java with Workload.header.";
+        }
+        return failure.matches("(?s)HTTP 40[45].*")
+                ? " Check the route: " + run.metadata().get("endpoint.url")
+                : "";
     }
 
     private boolean isCustomApi() {
@@ -245,7 +255,9 @@ public final class Audit {
                         : String.format(Locale.ROOT, " to %+d", differences.getMax()));
         String message = "The server's count of input tokens differs from the plan by " + range + " in "
                 + Text.count(differences.getCount() * run.window().rowSampling().successes(), "prompt") + ". ";
-        if (facts.templated() && differences.getMin() > 0) {
+        if (isCustomApi()) {
+            note(Kind.INPUT_MISMATCH, message + "A service adds its own text; the totals are the service's.");
+        } else if (facts.templated() && differences.getMin() > 0) {
             note(Kind.INPUT_MISMATCH, message + "A chat template adds tokens; the totals are the server's.");
         } else {
             warn(
@@ -311,6 +323,15 @@ public final class Audit {
                             + " had no usage, so their output tokens are estimated: from their text if it was kept and"
                             + " there is a tokenizer, and otherwise as one an event. TPOT and throughput rest on that.");
         }
+        long uncounted = run.count(row -> row.reportedInputTokens == RequestRow.ABSENT);
+        run.plan()
+                .workload()
+                .find(CustomApiSettings.REPLY_INPUT_TOKENS)
+                .filter(pointer -> uncounted > 0)
+                .ifPresent(pointer -> warn(
+                        Kind.ESTIMATED_TOKENS,
+                        run.shareOfReplies(uncounted) + " had no count of input tokens at " + pointer
+                                + ", so their planned lengths are used; check that pointer."));
         long unknown = run.count(row -> row.inputTokens().isEmpty());
         if (unknown > 0) {
             String message = run.shareOfReplies(unknown)

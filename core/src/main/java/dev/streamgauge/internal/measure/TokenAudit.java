@@ -1,6 +1,7 @@
 package dev.streamgauge.internal.measure;
 
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.plan.CustomApiSettings;
 import dev.streamgauge.internal.samples.RequestRow;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Finding.Kind;
@@ -74,11 +75,14 @@ final class TokenAudit {
                 run.sum(row -> row.hasTimedEvents() ? row.outputTokens - (row.endedByItself() ? row.choices : 0) : 0);
         long events = run.sum(row -> row.hasTimedEvents() ? row.tokenEvents : 0);
         if (tokens - run.sum(row -> row.hasTimedEvents() ? row.hiddenReasoningTokens : 0) > 1.1 * events) {
+            String unstreamed = CustomApiSettings.isCustom(run.plan().workload())
+                    ? "the service also counts model calls that it does not stream"
+                    : "the server hides reasoning that its usage does not count apart";
             warn(
                     Kind.BUNDLED_EVENTS,
                     "Events carried " + Text.decimals(run.tokensPerEvent().orElseThrow(), 2)
                             + " tokens each. ITL is the gap between events; for the time per token, read TPOT."
-                            + " That holds unless the server hides reasoning that its usage does not count apart, which looks the same and makes TPOT too low.");
+                            + " That holds unless " + unstreamed + ", which looks the same and makes TPOT too low.");
         }
     }
 

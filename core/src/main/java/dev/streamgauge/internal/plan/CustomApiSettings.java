@@ -19,7 +19,7 @@ public final class CustomApiSettings {
     /** The value of {@link WorkloadSettings#API} for a custom API. */
     public static final String API_NAME = "custom";
 
-    public static final SettingGroup CUSTOM_API = new SettingGroup(Setting.Effect.POINT);
+    public static final SettingGroup CUSTOM_API = new SettingGroup(Setting.Effect.WORKLOAD);
 
     private static final ValueType<String> POINTER =
             ANY_TEXT.labelled("POINTER").checkedBy(CustomApiSettings::checkedPointer);
@@ -29,12 +29,12 @@ public final class CustomApiSettings {
                     "route",
                     TEXT.labelled("PATH").checkedBy((name, path) -> Placeholders.checked(name, Checks.route(path))))
             .inJava("Api.custom")
+            .effect(Setting.Effect.POINT)
             .help("A custom API's route, where it is not that of --endpoint, as in one part of a mix.");
 
     public static final Setting<Map<String, @Nullable Object>> BODY_TEMPLATE = CUSTOM_API
             .declare("body-template", JSON_OBJECT.checkedBy(Placeholders::checkedInJson))
             .inJava("CustomApi.bodyTemplate")
-            .effect(Setting.Effect.WORKLOAD)
             .help(
                     "The JSON body of a request to a custom API. Its strings may hold {prompt} and {session}, and \"{maxTokens}\" becomes a number.");
 
@@ -61,7 +61,8 @@ public final class CustomApiSettings {
     public static final Setting<String> REPLY_ERROR = CUSTOM_API
             .declare("reply-error", POINTER)
             .inJava("Reply.errorField")
-            .help("The field that reports an error, such as /problem or /type=error. The default is /error.");
+            .help(
+                    "The field that reports an error, such as /problem or /type=error. The default is /error, and an event whose type is error always fails.");
 
     public static final Setting<String> REPLY_INPUT_TOKENS = CUSTOM_API
             .declare("reply-input-tokens", POINTER)

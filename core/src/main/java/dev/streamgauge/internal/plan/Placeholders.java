@@ -23,9 +23,12 @@ public final class Placeholders {
 
     private static final Pattern ANY = Pattern.compile("\\{(prompt|session|maxTokens)}");
 
-    /** A service's body may hold other words in braces, so only the likely misspellings of a placeholder are refused. */
-    private static final Pattern SIMILAR =
-            Pattern.compile("(?i)\\{\\s*(prompt|session([-_]?id)?|max([-_]?(output|completion))?[-_]?tokens)\\s*}");
+    /**
+     * A service's body may hold other words in braces, so only the likely mistakes are refused: another spelling of a placeholder, another
+     * tool's syntax for one, and a string or a part of a route that is nothing but a word in braces.
+     */
+    private static final Pattern SIMILAR = Pattern.compile(
+            "(?i)[${]?\\{\\s*(prompt|session([-_]?id)?|max([-_]?(output|completion))?[-_]?tokens)\\s*}}?|(?<=^|[/=])\\{\\w+}(?=$|[/&?])");
 
     private Placeholders() {}
 

@@ -9,10 +9,14 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Interprets the JSON events of a custom API, by following the pointers of its {@link ReplyShape}. */
 final class CustomEvents implements EventParser.Dialect {
+    /** The top-level fields in which services usually say what kind of event they are sending. */
+    private static final Set<String> KIND_FIELDS = Set.of("type", "event", "kind");
+
     private final ReplyShape shape;
     private final Node root = new Node();
     private final boolean hasTextField;
@@ -23,6 +27,10 @@ final class CustomEvents implements EventParser.Dialect {
         final Map<String, Node> fields = new HashMap<>();
         final Map<Integer, Node> items = new HashMap<>();
         final List<Map.Entry<Setting<String>, ReplyShape.Field>> meanings = new ArrayList<>();
+
+        boolean isText() {
+            return !meanings.isEmpty() && meanings.get(0).getKey().equals(REPLY_TEXT);
+        }
 
         Node child(String name) {
             Node child = fields.computeIfAbsent(name, unused -> new Node());
@@ -62,7 +70,7 @@ final class CustomEvents implements EventParser.Dialect {
     }
 
     /** Reads the current value, and returns whether it held the field that marks an event with text. */
-    private static boolean read(EventParser json, Event event, Node node) throws IOException {
+    private boolean read(EventParser json, Event event, Node node) throws IOException {
         if (!node.meanings.isEmpty()) {
             return readNamedValue(json, event, node);
         }
@@ -83,6 +91,9 @@ final class CustomEvents implements EventParser.Dialect {
         }
         for (String name = json.firstField(); name != null; name = json.nextField()) {
             Node field = node.fields.get(name);
+            if (node.equals(root) && KIND_FIELDS.contains(name) && (field == null || !field.isText())) {
+                readKind(json, event, name);
+            }
             if (field == null) {
                 json.skipValue();
             } else {
@@ -90,6 +101,14 @@ final class CustomEvents implements EventParser.Dialect {
             }
         }
         return isTextEvent;
+    }
+
+    private static void readKind(EventParser json, Event event, String field) throws IOException {
+        if (json.current() == JsonToken.VALUE_STRING) {
+            String value = json.text();
+            event.hasError |= value.equalsIgnoreCase("error");
+            event.kind = "/" + field + "=" + value;
+        }
     }
 
     private static boolean readNamedValue(EventParser json, Event event, Node node) throws IOException {

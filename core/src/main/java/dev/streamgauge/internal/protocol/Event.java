@@ -39,6 +39,9 @@ public final class Event {
     public final BitSet emptyChoices = new BitSet();
     public final BitSet finishedChoices = new BitSet();
 
+    /** The field by which a custom API tells its kinds of event apart, with its value, such as {@code /type=token}. */
+    public @Nullable String kind;
+
     /** Whether this is the event that closes the reply. */
     public boolean isLast;
 
@@ -79,6 +82,7 @@ public final class Event {
         emptyChoices.clear();
         finishedChoices.clear();
         reasoningTokens = RequestRow.ABSENT;
+        kind = null;
         isLast = false;
         uncachedTokens = RequestRow.ABSENT;
         cacheWriteTokens = RequestRow.ABSENT;

@@ -45,8 +45,12 @@ final class CustomReply implements SseFramer.NamedSink {
     /** The name of the events that hold text. Unless the user stated it, it is that of the first such event. */
     private byte @Nullable [] textName;
 
+    /** The kind of the first JSON event that held text. */
+    private @Nullable String textKind;
+
     private boolean textIsUnnamed;
     private boolean isWhole;
+    private boolean isLabelledAsEvents;
     private int jsonEvents;
 
     CustomReply(ReplyReader reader, ReplyShape shape, ReplyMemoryBudget budget) {
@@ -72,6 +76,7 @@ final class CustomReply implements SseFramer.NamedSink {
     void start(boolean keepsText) {
         plain.start(keepsText);
         textName = statedName;
+        textKind = null;
         textIsUnnamed = false;
         jsonEvents = 0;
     }
@@ -84,6 +89,7 @@ final class CustomReply implements SseFramer.NamedSink {
                     "the reply is " + Text.oneLine(type, 60)
                             + ", and plain text was expected; name its format (--reply, or CustomApi.reply), or check the route");
         }
+        isLabelledAsEvents = type.startsWith("text/event-stream");
     }
 
     void body(ByteBuffer bytes, int from, int to, boolean endsChunk) throws BadReply {
@@ -170,7 +176,11 @@ final class CustomReply implements SseFramer.NamedSink {
                 reader.addPlainText(true);
             }
         } else if (start < to && mayHoldText) {
+            int tokenEvents = reader.tokenEvents();
             reader.data(data, start, SseFramer.trimEnd(data, start, to), eventFrom, eventTo);
+            if (reader.tokenEvents() > tokenEvents && !shape.settings().has(REPLY_EVENT)) {
+                requireOneName(event, nameFrom, nameTo);
+            }
         } else if (start < to && data.get(start) == '{') {
             reader.dataWithoutOutput(data, start, SseFramer.trimEnd(data, start, to));
         }
@@ -200,6 +210,24 @@ final class CustomReply implements SseFramer.NamedSink {
                     + (from == to ? "message" : Bytes.text(event, from, to))
                     + "\"; name the one that holds the text (--reply-event, or Reply.textEvent)");
         }
+    }
+
+    /** A status or a list of sources may have text in the same field as a token, and must not be timed as one. */
+    void requireOneKind(String kind) throws BadReply {
+        if (textKind == null) {
+            textKind = kind;
+        } else if (!textKind.equals(kind) && !shape.settings().has(REPLY_EVENT)) {
+            throw BadReply.malformed(
+                    "events of two kinds have text, " + Text.oneLine(textKind, 60) + " and " + Text.oneLine(kind, 60)
+                            + "; name the one that holds the answer (--reply-event, or Reply.textEvent)");
+        }
+    }
+
+    /** Returns advice to follow a message on bad JSON, if the reply's own media type shows the cause. */
+    String adviceOnBadJson() {
+        return isLabelledAsEvents && !format.isSse()
+                ? "it is an event stream, so use --reply sse-json, or Reply.sseJson; "
+                : "";
     }
 
     private void requirePlainText(ByteBuffer data, int from, int to) throws BadReply {

@@ -202,6 +202,9 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
 
     private void completeRow(long nanos) {
         row.endNanos = nanos;
+        if (custom != null && tokens.events() > 0) {
+            row.lastEventNanos = done ? lastEventNanos : nanos;
+        }
         byte[] plainText = custom == null || activeKeptText == null ? NO_TEXT : custom.takeEscapedText();
         release();
         usage.describeInput(row);
@@ -318,8 +321,8 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
         } else if (encoding != null && !encoding.equalsIgnoreCase("identity")) {
             throw BadReply.malformed("the reply is compressed (" + encoding
                     + "), which holds events back; turn that off for this route");
-        } else if (custom != null && !custom.isOneDocument()) {
-            body = Body.CUSTOM;
+        } else if (custom != null) {
+            body = custom.isOneDocument() ? Body.NOT_STARTED : Body.CUSTOM;
             custom.head(headers);
         }
     }
@@ -521,7 +524,8 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
             }
             return event;
         } catch (IOException e) {
-            throw BadReply.malformed("the reply holds bad JSON (" + Json.problemWithoutLocation(e) + "): "
+            String advice = custom == null ? "" : custom.adviceOnBadJson();
+            throw BadReply.malformed(advice + "the reply holds bad JSON (" + Json.problemWithoutLocation(e) + "): "
                     + Bytes.text(bytes, from, to));
         }
     }
@@ -545,6 +549,9 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
         usage.add(event);
         if (event.hasError) {
             error(Bytes.text(bytes, from, to));
+        }
+        if (custom != null && event.hasAnswer && event.kind != null) {
+            custom.requireOneKind(event.kind);
         }
         if ("abort".equals(event.finishReason) || "error".equals(event.finishReason)) {
             throw new BadReply(

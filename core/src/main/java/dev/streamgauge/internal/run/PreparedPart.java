@@ -82,6 +82,12 @@ final class PreparedPart {
                                     Finding.Kind.SETUP,
                                     "ignore_eos is not sent to a custom API, so the service decides how long its replies are."));
         }
+        if (workload.hasCustomApi() && SessionBinder.leavesConversationsUnnamed(workload, endpoint.route())) {
+            run.annotations()
+                    .warn(
+                            Finding.Kind.SETUP,
+                            "No request says which conversation it belongs to, so the service cannot keep their histories. Put {session} in the body or the route, or name a session header.");
+        }
         int context = workload.maxModelLen() > 0
                 ? workload.maxModelLen()
                 : run.server().maxModelLen() - run.server().reservedContextTokens();

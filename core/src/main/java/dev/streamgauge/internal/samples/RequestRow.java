@@ -110,6 +110,9 @@ public final class RequestRow implements RequestResult {
     /** How many of the output tokens, besides the first, were not generated within {@link #decodeNanos}. */
     public int untimedTokens;
 
+    /** When a custom API's stream ended. A service may go on working after its last token, and its user waits for that. */
+    public long lastEventNanos = ABSENT;
+
     /** The time in which tokens were seen being made, summed over choices. If absent, it runs from the first token event to the last. */
     public long decodeNanos = ABSENT;
 
@@ -299,7 +302,8 @@ public final class RequestRow implements RequestResult {
     }
 
     public long e2elNanos() {
-        return failure != null ? ABSENT : sinceSent(lastTokenNanos == ABSENT ? endNanos : lastTokenNanos);
+        long last = Math.max(lastTokenNanos, lastEventNanos);
+        return failure != null ? ABSENT : sinceSent(last == ABSENT ? endNanos : last);
     }
 
     public long tpotNanos() {

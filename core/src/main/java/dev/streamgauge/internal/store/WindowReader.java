@@ -193,6 +193,7 @@ record WindowReader(JsonFields fields, List<RequestRow> rows) {
         row.dueNanos = optional(fields, "dueNanos", 0, row.sentNanos);
         row.firstEventNanos = optional(fields, "firstEventNanos", row.sentNanos, row.endNanos);
         row.firstAnswerNanos = optional(fields, "firstAnswerNanos", row.sentNanos, row.endNanos);
+        row.lastEventNanos = optional(fields, "lastEventNanos", row.sentNanos, row.endNanos);
         if (fields.has("firstTokenNanos") || fields.has("lastTokenNanos")) {
             row.firstTokenNanos = fields.whole("firstTokenNanos", row.sentNanos, row.endNanos);
             row.lastTokenNanos = fields.whole("lastTokenNanos", row.firstTokenNanos, row.endNanos);

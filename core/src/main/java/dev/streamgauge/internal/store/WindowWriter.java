@@ -142,6 +142,7 @@ record WindowWriter(JsonGenerator json, boolean isForJournal) {
         number("firstTokenNanos", row.firstTokenNanos);
         number("firstAnswerNanos", row.firstAnswerNanos);
         number("lastTokenNanos", row.lastTokenNanos);
+        number("lastEventNanos", row.lastEventNanos);
         number("endNanos", row.endNanos);
         number("plannedInputTokens", row.plannedInputTokens);
         number("inputTokens", row.reportedInputTokens);

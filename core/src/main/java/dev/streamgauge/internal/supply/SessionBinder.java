@@ -23,6 +23,7 @@ import java.io.BufferedReader;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -77,11 +78,29 @@ public final class SessionBinder {
         return route;
     }
 
+    /** Whether the workload has conversations, and nothing in their requests could tell one from another. */
+    public static boolean leavesConversationsUnnamed(WorkloadPart part, @Nullable String endpointRoute) {
+        List<?> templates = List.of(
+                checkedRoute(part, endpointRoute), part.find(BODY_TEMPLATE).orElse(Map.of()));
+        return part.dataset().session() == DatasetSpec.Session.CONVERSATION
+                && part.functions().body() == null
+                && !Placeholders.isIn(templates, Placeholders.SESSION)
+                && !part.settings().has(WorkloadSettings.SESSION_HEADER)
+                && part.get(WorkloadSettings.HEADER_FILES).isEmpty()
+                && part.functions().sessionHeaders().isEmpty()
+                && part.functions().requestHeaders().isEmpty();
+    }
+
     public static List<String> headerValuesIn(Path file, String header) {
         List<String> lines;
         try (BufferedReader reader = InputFiles.reader(file)) {
             lines = reader.lines().map(String::strip).toList();
         } catch (IOException | UncheckedIOException e) {
+            // What was given as a file's name may be the header's secret value.
+            if (!Files.exists(file) && !file.toString().matches(".*\\.[a-zA-Z]{2,4}")) {
+                throw new WorkloadException("There is no file of values for the header " + header
+                        + " under the name that was given. For one value, use --header or Workload.header");
+            }
             throw new WorkloadException(
                     "Cannot read the values of the header " + header + " from " + file + ": " + Text.reason(e), e);
         }

@@ -101,7 +101,7 @@ public final class ScenarioSweep {
         } else {
             gated = baseline.record(results, gate, gate.allowedLosses().keySet(), spec::wants);
         }
-        gated = gated.plus(baseline.advice(gated, out));
+        gated = gated.plus(baseline.advice(results, gated, out));
         gated.toString().lines().forEach(spec.output());
         Verdicts verdicts = ofObjectives.plus(gated.lines());
         try {

@@ -67,6 +67,48 @@ class CustomRepliesTest {
     }
 
     @Test
+    void aStatusInTheFieldOfTheTokensIsNotTimedAsOne() {
+        String[] byField = {
+            "data: {\"type\":\"status\",\"text\":\"searching\"}\n\n", "data: {\"type\":\"token\",\"text\":\"a\"}\n\n"
+        };
+        String[] byName = {
+            "event: status\ndata: {\"text\":\"searching\"}\n\n", "event: token\ndata: {\"text\":\"a\"}\n\n"
+        };
+
+        assertThat(read(Reply.sseJson("/text"), byField).failure().orElseThrow().message())
+                .contains("/type=status", "/type=token", "--reply-event");
+        assertThat(read(Reply.sseJson("/text"), byName).failure().orElseThrow().message())
+                .contains("status", "token", "--reply-event");
+        assertThat(read(Reply.sseJson("/text").textEvent("/type=token"), byField)
+                        .ttft())
+                .contains(ofMillis(20));
+        assertThat(read(Reply.sseJson("/text").textEvent("token"), byName).ttft())
+                .contains(ofMillis(20));
+    }
+
+    @Test
+    void anEventWhoseTypeIsErrorFailsTheReply() {
+        RequestRow row = read(
+                Reply.jsonLines("/text"),
+                "{\"type\":\"token\",\"text\":\"a\"}\n",
+                "{\"type\":\"error\",\"message\":\"the model failed\"}\n");
+
+        assertThat(kindOf(row)).isEqualTo(FailureKind.SERVER_ERROR);
+        assertThat(row.failure().orElseThrow().message()).isEqualTo("the model failed");
+    }
+
+    @Test
+    void theEndToEndLatencyRunsToTheEndOfTheStream() {
+        String[] events = {"data:a\n\n", "data:b\n\n", ": saving\n\n", "data:END\n\n"};
+
+        RequestRow row = read(Reply.sseText().endMarker("END"), events);
+
+        assertThat(row.e2el()).contains(ofMillis(40));
+        assertThat(row.tpot()).contains(ofMillis(10));
+        assertThat(read(Reply.sseText(), events).e2el()).contains(ofMillis(50));
+    }
+
+    @Test
     void theStandardsSpaceAfterTheColonIsNotText() {
         RequestRow row = read(
                 Reply.sseText(),

@@ -3,7 +3,6 @@ package dev.streamgauge.toolkit.format.internal;
 import static dev.streamgauge.internal.plan.ClientSettings.SLO;
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.jr.ob.JSON;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.plan.CustomApiSettings;

@@ -14,6 +14,8 @@ import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.internal.spec.EndpointSpec;
 import dev.streamgauge.internal.spec.KeyFile;
+import dev.streamgauge.internal.spec.WorkloadPart;
+import dev.streamgauge.internal.spec.WorkloadSpec;
 import dev.streamgauge.load.Endpoint;
 import java.nio.file.Path;
 import java.util.Map;
@@ -32,6 +34,15 @@ public final class Endpoints {
      */
     public static Endpoint of(Settings given, Map<String, String> environment) {
         return configure(addressOf(given), given, environment);
+    }
+
+    /** The key in the default variable is a model's, so it is taken off the endpoint of a custom API unless the user named that variable. */
+    public static Endpoint suitedTo(WorkloadSpec workload, Endpoint endpoint, Settings given) {
+        boolean isService = workload.parts().stream().anyMatch(WorkloadPart::hasCustomApi);
+        boolean hasDefaultKey = Specs.of(endpoint).keyVariable() != null && !given.has(API_KEY_VARIABLE);
+        return isService && hasDefaultKey
+                ? of(given.with(API_KEY_VARIABLE, EndpointSettings.NO_KEY), System.getenv())
+                : endpoint;
     }
 
     /** Returns an endpoint that has only its address: the URL if one was given, or else the host and the port. */

@@ -81,7 +81,8 @@ public record LoadOptions(Settings shared, Map<String, Settings> parts) {
         for (Setting<?> setting : FLAGS) {
             if (!OF_A_PART.contains(setting) && new Arguments(words).has(setting.flag())) {
                 throw new IllegalArgumentException(setting.flag()
-                        + " is for the whole run, and a part takes only flags that say what to send; give it outside");
+                        + " is for the whole run, and a part takes only flags that say what to send; give it outside"
+                        + (setting.equals(EndpointSettings.ROUTE) ? ", or give a custom API's part --route" : ""));
             }
         }
         return SettingFlags.parse(OF_A_PART, words, "streamgauge bench serve");

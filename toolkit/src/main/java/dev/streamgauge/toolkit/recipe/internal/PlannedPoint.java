@@ -35,6 +35,7 @@ import dev.streamgauge.toolkit.format.internal.DraftPoint;
 import dev.streamgauge.toolkit.format.internal.DraftServer;
 import dev.streamgauge.toolkit.format.internal.RecipeOptions;
 import dev.streamgauge.toolkit.internal.VariableNames;
+import dev.streamgauge.toolkit.plan.internal.Endpoints;
 import dev.streamgauge.toolkit.plan.internal.ParsedLoad;
 import dev.streamgauge.workload.Workload;
 import java.util.ArrayList;
@@ -237,7 +238,9 @@ final class PlannedPoint {
     ScenarioSpec scenario(String command, Objectives objectives, Consumer<String> progress) {
         Workload load = requireNonNull(workload);
         Scenario scenario = launchPlan == null
-                ? Scenario.of(requireNonNull(draft.endpoint), load)
+                ? Scenario.of(
+                        Endpoints.suitedTo(Specs.of(load), requireNonNull(draft.endpoint), draft.endpointSettings),
+                        load)
                 : Scenario.of(launcher(progress), load);
         for (Map.Entry<String, String> param : draft.params.entrySet()) {
             scenario = scenario.param(param.getKey(), param.getValue());

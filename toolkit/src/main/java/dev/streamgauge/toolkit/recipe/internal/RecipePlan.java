@@ -134,7 +134,7 @@ public final class RecipePlan {
                     + Text.oneLine(String.join(", and ", draft.risks), 1000) + ":\n\n" + new DryRun(this).text()
                     + "\nIf you trust it, add "
                     + (options.isTyped() ? "--trust-plan" : "trustPlan()")
-                    + ". --base-url and --simulate run its load on another server");
+                    + ". Its own server is not used if you give --base-url or --simulate");
         }
     }
 

@@ -261,7 +261,9 @@ public final class RecipeRun {
         plan.baseline().ifPresent(baseline -> {
             if (!baseline.records()) {
                 outcome.add(baseline.advice(
-                        plan.gate().check(measured.baseline().orElseThrow(), measured.results()), options.out()));
+                        measured.results(),
+                        plan.gate().check(measured.baseline().orElseThrow(), measured.results()),
+                        options.out()));
             } else if (outcome.passed() || outcome.isUndecided()) {
                 outcome.add(baseline.record(
                                 measured.results(),
