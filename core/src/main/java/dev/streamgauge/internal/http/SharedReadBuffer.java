@@ -13,8 +13,8 @@ import java.nio.ByteBuffer;
 public final class SharedReadBuffer extends DefaultMaxMessagesRecvByteBufAllocator {
     private static final int BYTES = 128 << 10;
 
-    private final ByteBuf buffer = Unpooled.wrappedBuffer(ByteBuffer.allocateDirect(BYTES));
-    private ByteBuffer copy = ByteBuffer.allocate(BYTES);
+    private final ByteBuffer memory = ByteBuffer.allocateDirect(BYTES);
+    private final ByteBuf buffer = Unpooled.wrappedBuffer(memory.duplicate());
 
     public SharedReadBuffer() {
         // Each connection gets one read in each pass, so that a flooding stream cannot delay the timestamps of the
@@ -38,16 +38,9 @@ public final class SharedReadBuffer extends DefaultMaxMessagesRecvByteBufAllocat
         };
     }
 
-    /**
-     * Copies a read into an array, from position 0. Code compiled by C1 reads an array so much faster than native
-     * memory that the copy is worth its cost.
-     */
+    /** Returns the memory of a read, which starts at index 0. Nothing is copied, whether or not the read is in the shared buffer. */
+    @SuppressWarnings("ReferenceEquality") // Buffers are equal if their contents are.
     ByteBuffer bytesOf(ByteBuf read) {
-        int length = read.readableBytes();
-        if (length > copy.capacity()) {
-            copy = ByteBuffer.allocate(length);
-        }
-        read.getBytes(read.readerIndex(), copy.array(), 0, length);
-        return copy.clear();
+        return read == buffer ? memory : read.nioBuffer().slice();
     }
 }

@@ -33,6 +33,11 @@ public final class Transport {
         }
     }
 
+    /** Whether an event loop's timer keeps nanoseconds. NIO's rounds to milliseconds. */
+    public static boolean hasPreciseTimer() {
+        return EPOLL;
+    }
+
     public static String name() {
         return EPOLL ? "epoll" : "nio";
     }

@@ -5,8 +5,7 @@ import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds what {@link EventParser} found in one event, or in one unstreamed reply. An event loop reuses one instance for
- * every event.
+ * Holds what {@link EventParser} found in one event, or in one unstreamed reply. The parser reuses one instance until a template takes it over.
  */
 public final class Event {
     /** Whether the event has a field for output, even an empty one. */
@@ -64,6 +63,12 @@ public final class Event {
     /** The positions of the output, and of the other variable values too if the parser was asked to locate them. */
     public final VariableValues values = new VariableValues();
 
+    /** How many bytes the output takes in the JSON, with its escapes. */
+    public int outputBytes;
+
+    /** Whether an unknown field has a string, even an empty one, so that another event of this shape may have unknown text. */
+    boolean hasUnknownString;
+
     /** How many token counts the event held that were not null. */
     int counts;
 
@@ -91,6 +96,7 @@ public final class Event {
         outputTokens = RequestRow.ABSENT;
         cachedTokens = RequestRow.ABSENT;
         counts = 0;
+        hasUnknownString = false;
         values.clear();
     }
 
@@ -100,11 +106,14 @@ public final class Event {
         values.changeOutputRole(0, VariableValues.Role.FIXED);
     }
 
-    /** Returns whether another event that differs only in its {@link #values} would mean just one more token and its
-     * counts. Only such an event can be a template for the fast path.
-     */
+    /** Returns whether another event that differs only in its {@link #values} would mean the same, apart from its text and counts. */
+    public boolean canBeTemplate() {
+        return !hasError && counts == countsKnown() && (hasAnswer || hasReasoning || !hasUnknownString);
+    }
+
+    /** Returns whether the event means just one more token and its counts. */
     public boolean isPlainToken() {
-        return (hasAnswer || hasReasoning) && finishReason == null && !hasError && !isLast && counts == countsKnown();
+        return (hasAnswer || hasReasoning) && finishReason == null && !isLast;
     }
 
     /** Returns how many distinct token counts the event gave. That is fewer than it held if a count was given twice. */

@@ -2,7 +2,7 @@ package dev.streamgauge.internal.protocol;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.async.ByteArrayFeeder;
+import com.fasterxml.jackson.core.async.ByteBufferFeeder;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.samples.RequestRow;
@@ -54,7 +54,7 @@ public final class EventParser {
     }
 
     private final Dialect dialect;
-    private final Event event = new Event();
+    private Event event = new Event();
     private JsonParser parser = newParser();
     private boolean locating;
     private boolean separatesChoices;
@@ -82,15 +82,16 @@ public final class EventParser {
      *     since some servers number their events with it
      * @return valid until the next call
      */
-    @SuppressWarnings("ByteBufferBackingArray") // Every buffer that gets here is over a whole array.
     public Event parse(ByteBuffer bytes, int from, int to, boolean locate, boolean severalChoices) throws IOException {
         event.clear();
         separatesChoices = severalChoices;
         locating = locate;
         ordinal = -1;
         try {
-            ByteArrayFeeder feeder = (ByteArrayFeeder) parser.getNonBlockingInputFeeder();
-            feeder.feedInput(bytes.array(), from, to);
+            ByteBufferFeeder feeder = (ByteBufferFeeder) parser.getNonBlockingInputFeeder();
+            int limit = bytes.limit();
+            feeder.feedInput(bytes.limit(to).position(from));
+            bytes.limit(limit);
             if (dialect.customShape() != null) {
                 readFirstToken(bytes.get(from));
             } else if (bytes.get(from) != '{' || next() != JsonToken.START_OBJECT) {
@@ -104,12 +105,20 @@ public final class EventParser {
                 throw new IOException("more follows the JSON object");
             }
             event.values.locate(bytes, from);
+            event.outputBytes = event.values.outputBytes();
             return event;
         } catch (IOException e) {
             // The old parser is stuck inside this event.
             parser = newParser();
             throw e;
         }
+    }
+
+    /** Gives up the event that was last parsed, which later calls then leave as it is. */
+    public Event takeEvent() {
+        Event taken = event;
+        event = new Event();
+        return taken;
     }
 
     private void readFirstToken(byte first) throws IOException {
@@ -150,6 +159,8 @@ public final class EventParser {
 
     /** Skips an unknown field that stands where output does, and records in the event how much text the field held. */
     void skipUnknown(String field) throws IOException {
+        event.hasUnknownString |=
+                current() == JsonToken.VALUE_STRING || current().isStructStart();
         skipValue();
         recordUnknown(field, skippedCharacters);
     }
@@ -367,6 +378,6 @@ public final class EventParser {
     }
 
     private static JsonParser newParser() {
-        return Uncheck.get(Json.FACTORY::createNonBlockingByteArrayParser);
+        return Uncheck.get(Json.FACTORY::createNonBlockingByteBufferParser);
     }
 }

@@ -34,6 +34,10 @@ public final class VariableValues {
         CACHED_TOKENS,
         REASONING_TOKENS;
 
+        public boolean isCount() {
+            return this == INPUT_TOKENS || this == OUTPUT_TOKENS || this == CACHED_TOKENS || this == REASONING_TOKENS;
+        }
+
         public boolean isOutput() {
             return this == TEXT || this == REASONING || this == ARGUMENTS;
         }
@@ -68,7 +72,7 @@ public final class VariableValues {
     }
 
     /** Returns how many bytes the output takes in the JSON, with its escapes. */
-    public int outputBytes() {
+    int outputBytes() {
         int bytes = 0;
         for (int value = 0; value < count; value++) {
             bytes += roles[value].isOutput() ? ends[value] - starts[value] : 0;

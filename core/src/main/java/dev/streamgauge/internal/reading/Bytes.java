@@ -23,6 +23,7 @@ final class Bytes {
     private byte[] array = NONE;
     private ByteBuffer buffer = ByteBuffer.wrap(NONE);
     private int length;
+    private long copiedBytes;
 
     Bytes(ReplyMemoryBudget budget) {
         this.budget = budget;
@@ -50,12 +51,12 @@ final class Bytes {
         reserve(to - from);
         source.get(from, array, length, to - from);
         length += to - from;
+        copiedBytes += to - from;
     }
 
-    void append(byte[] source, int from, int to) throws BadReply {
-        reserve(to - from);
-        System.arraycopy(source, from, array, length, to - from);
-        length += to - from;
+    /** Returns how many bytes have ever been copied here. */
+    long copiedBytes() {
+        return copiedBytes;
     }
 
     void truncate(int shorter) {

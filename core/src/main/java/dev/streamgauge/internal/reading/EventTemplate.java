@@ -3,170 +3,124 @@ package dev.streamgauge.internal.reading;
 import dev.streamgauge.internal.protocol.Event;
 import dev.streamgauge.internal.protocol.VariableValues;
 import dev.streamgauge.internal.protocol.VariableValues.Role;
-import dev.streamgauge.internal.samples.RequestRow;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The fast path of {@link ReplyReader}. It learns the last token event that Jackson parsed, with a hole for the event's
- * text and for each other value that has been seen to vary. It matches later events against that template, and extracts
- * their text and token counts. An event that has the same bytes around valid values has the same meaning, so it does
- * not need to be parsed.
+ * Holds an event that Jackson has parsed, with a hole for its text, for its token counts and for each other value that has been seen to
+ * vary. A later event that has the same bytes around valid values has the same meaning, so it needs no parsing. It is matched where
+ * it lies in the socket's buffer.
  */
 final class EventTemplate {
-    /**
-     * Learning costs time, and is wasted on a stream whose events always differ in shape. So after this many events in a
-     * row have failed to match, only one in {@link #EVENTS_BETWEEN_RETRIES} is learned.
-     */
-    private static final int MISSES_BEFORE_BACKING_OFF = 4;
+    /** The meaning of a matching event. Each match puts its own counts and length of output here. */
+    final Event event;
 
-    private static final int EVENTS_BETWEEN_RETRIES = 64;
-    private static final int SPARE_BYTES = 32;
-    private static final int MAX_COUNT_DIGITS = 9;
+    final boolean hasCounts;
 
-    /** Events longer than this are neither learned nor matched. */
-    private static final int MAX_BYTES = 8192;
+    private final byte[] learned;
 
-    /**
-     * The token counts in the last match. A count is {@link RequestRow#ABSENT} if it is not a hole, because it then has
-     * the same value as in the learned event.
-     */
-    int inputTokens;
+    /** Each value that could vary has a role, and a start and an end in {@link #learned}. */
+    private final Role[] roles;
 
-    int outputTokens;
-    int cachedTokens;
-    int reasoningTokens;
+    private final int[] bounds;
+    private final boolean[] isHole;
 
-    /** How many bytes of output the last match held. */
-    int outputBytes;
+    /** There is a literal before each hole, and one after the last. */
+    private final Literal[] literals;
 
-    /** Whether the learned event, and so each match, holds reasoning and no answer. */
-    boolean isReasoning;
+    private final Role[] holes;
 
-    private byte[] learned = new byte[0];
-    private int length;
-    private int parsedSinceMatch;
-
-    /** The role of each value in the learned event. Which values vary is remembered from one reply to the next. */
-    private Role[] roles = new Role[0];
-
-    private int[] bounds = new int[0];
-    private boolean[] varies = new boolean[0];
-    private int holes;
-    private Role[] holeRoles = new Role[0];
-    private int[] holeBounds = new int[0];
-
-    void reset() {
-        forget();
-        parsedSinceMatch = 0;
-    }
-
-    void forget() {
-        length = 0;
-    }
-
-    /** Also counts a miss, so it must be called exactly once for each event that goes to Jackson. */
-    boolean isWorthLearning(int bytes) {
-        return (++parsedSinceMatch <= MISSES_BEFORE_BACKING_OFF || parsedSinceMatch % EVENTS_BETWEEN_RETRIES == 0)
-                && bytes <= MAX_BYTES;
-    }
-
-    /** Learns a whole event, blank line included. */
-    void learn(byte[] bytes, int from, int to, Event event) {
+    /** Learns a whole event, blank line included, and takes over its parsed form. {@code offset} is where the event lay when it was parsed. */
+    EventTemplate(byte[] learned, int offset, Event event, Iterable<EventTemplate> known) {
         VariableValues values = event.values;
-        isReasoning = !event.hasAnswer;
-        if (!hasRolesOf(values)) {
-            takeRolesOf(values);
-        }
-        holes = 0;
+        this.learned = learned;
+        this.event = event;
+        this.hasCounts = event.countsKnown() > 0;
+        this.roles = new Role[values.count()];
+        this.bounds = new int[2 * roles.length];
+        this.isHole = new boolean[roles.length];
         for (int value = 0; value < roles.length; value++) {
-            int start = values.start(value) - from;
-            int end = values.end(value) - from;
-            varies[value] |= length > 0
-                    && !Arrays.equals(
-                            bytes, from + start, from + end, learned, bounds[2 * value], bounds[2 * value + 1]);
-            bounds[2 * value] = start;
-            bounds[2 * value + 1] = end;
-            if (varies[value] || roles[value].isOutput()) {
-                holeBounds[2 * holes] = start;
-                holeBounds[2 * holes + 1] = end;
-                holeRoles[holes++] = roles[value];
+            roles[value] = values.role(value);
+            bounds[2 * value] = values.start(value) - offset;
+            bounds[2 * value + 1] = values.end(value) - offset;
+            isHole[value] = roles[value].isOutput() || roles[value].isCount();
+        }
+        for (EventTemplate earlier : known) {
+            if (hasShapeOf(earlier)) {
+                addHolesFrom(earlier);
             }
         }
-        length = to - from;
-        if (learned.length < length) {
-            learned = new byte[length + SPARE_BYTES];
+        int[] varying =
+                IntStream.range(0, roles.length).filter(value -> isHole[value]).toArray();
+        this.holes = Arrays.stream(varying).mapToObj(value -> roles[value]).toArray(Role[]::new);
+        this.literals = new Literal[varying.length + 1];
+        for (int i = 0; i < literals.length; i++) {
+            literals[i] = new Literal(
+                    learned,
+                    i == 0 ? 0 : bounds[2 * varying[i - 1] + 1],
+                    i == varying.length ? learned.length : bounds[2 * varying[i]]);
         }
-        System.arraycopy(bytes, from, learned, 0, length);
     }
 
-    private boolean hasRolesOf(VariableValues values) {
-        boolean same = roles.length == values.count();
-        for (int value = 0; same && value < roles.length; value++) {
-            same = roles[value] == values.role(value);
-        }
-        return same;
+    /** Returns whether the two events differ only in values that could be holes. */
+    boolean hasShapeOf(EventTemplate other) {
+        return Arrays.equals(roles, other.roles)
+                && IntStream.rangeClosed(0, roles.length).allMatch(value -> isSameBetween(other, 2 * value - 1));
     }
 
-    private void takeRolesOf(VariableValues values) {
-        roles = new Role[values.count()];
-        Arrays.setAll(roles, values::role);
-        bounds = new int[2 * roles.length];
-        varies = new boolean[roles.length];
-        holeRoles = roles.clone();
-        holeBounds = bounds.clone();
-        forget();
+    private void addHolesFrom(EventTemplate earlier) {
+        for (int value = 0; value < roles.length; value++) {
+            isHole[value] |= earlier.isHole[value] || !isSameBetween(earlier, 2 * value);
+        }
     }
 
-    /**
-     * Returns where the event at {@code from} ends if it matches the template, or else -1. The text of a matching event
-     * is added to {@code kept}, still escaped.
-     */
-    int match(byte[] bytes, int from, int limit, @Nullable KeptText kept) throws BadReply {
-        if (length == 0) {
-            return -1;
+    /** Compares the bytes from one bound to the next. The event's start and end count as bounds before the first and after the last. */
+    private boolean isSameBetween(EventTemplate other, int bound) {
+        return Arrays.equals(
+                learned,
+                position(bound),
+                position(bound + 1),
+                other.learned,
+                other.position(bound),
+                other.position(bound + 1));
+    }
+
+    private int position(int bound) {
+        if (bound < 0) {
+            return 0;
         }
-        int to = Math.min(limit, from + MAX_BYTES);
-        inputTokens = RequestRow.ABSENT;
-        outputTokens = RequestRow.ABSENT;
-        cachedTokens = RequestRow.ABSENT;
-        reasoningTokens = RequestRow.ABSENT;
-        outputBytes = 0;
+        return bound < bounds.length ? bounds[bound] : learned.length;
+    }
+
+    /** Returns where the event at {@code from} ends if it matches, or else -1. The text of a matching event is added to {@code kept}, still escaped. */
+    int match(ByteBuffer bytes, int from, int limit, @Nullable KeptText kept) throws BadReply {
+        int to = limit - from > EventTemplates.MAX_EVENT_BYTES ? from + EventTemplates.MAX_EVENT_BYTES : limit;
+        event.outputBytes = 0;
         if (kept != null) {
             kept.mark();
         }
-        int at = from;
-        int literal = 0;
-        for (int hole = 0; hole < holes && at >= 0; hole++) {
-            at = endOfLiteral(bytes, at, to, literal, holeBounds[2 * hole]);
+        int at = literals[0].endIn(bytes, from, to);
+        for (int hole = 0; hole < holes.length && at >= 0; hole++) {
+            at = endOfValue(holes[hole], bytes, at, to, kept);
             if (at >= 0) {
-                at = endOfValue(holeRoles[hole], bytes, at, to, kept);
+                at = literals[hole + 1].endIn(bytes, at, to);
             }
-            literal = holeBounds[2 * hole + 1];
         }
-        if (at >= 0) {
-            at = endOfLiteral(bytes, at, to, literal, length);
-        }
-        if (at >= 0) {
-            parsedSinceMatch = 0;
-        } else if (kept != null) {
+        if (at < 0 && kept != null) {
             kept.resetToMark();
         }
         return at;
     }
 
-    private int endOfLiteral(byte[] bytes, int at, int to, int literalFrom, int literalTo) {
-        int end = at + literalTo - literalFrom;
-        return end <= to && Arrays.equals(bytes, at, end, learned, literalFrom, literalTo) ? end : -1;
-    }
-
-    private int endOfValue(Role role, byte[] bytes, int at, int to, @Nullable KeptText kept) throws BadReply {
+    private int endOfValue(Role role, ByteBuffer bytes, int at, int to, @Nullable KeptText kept) throws BadReply {
         if (role.isOutput()) {
             int end = JsonScan.endOfString(bytes, at, to, true);
             if (kept != null && end > at) {
                 kept.append(role, bytes, at, end);
             }
-            outputBytes += end - at;
+            event.outputBytes += end - at;
             return end > at ? end : -1;
         }
         return switch (role) {
@@ -175,25 +129,30 @@ final class EventTemplate {
             case ANY_KEY -> JsonScan.endOfString(bytes, at, to, false);
             case ANY_NUMBER -> JsonScan.endOfNumber(bytes, at, to);
             case ANY_NUMBERS -> JsonScan.endOfNumbers(bytes, at, to);
-            default -> endOfCount(role, bytes, at, to);
+            default -> endOfCount(role, bytes, at);
         };
     }
 
-    private int endOfCount(Role role, byte[] bytes, int at, int to) {
-        int end = JsonScan.endOfUnsignedInteger(bytes, at, to);
+    /** A count of eight digits or more is left to Jackson. One that runs past the event's end fails at the literal after it. */
+    private int endOfCount(Role role, ByteBuffer bytes, int at) {
+        long word = EightBytes.at(bytes, at);
+        int digits = EightBytes.before(EightBytes.nonDigits(word));
+        if (digits == 0 || digits == Long.BYTES || (digits > 1 && (byte) word == '0')) {
+            return -1;
+        }
         int count = 0;
-        for (int digit = at; digit < end; digit++) {
-            count = 10 * count + bytes[digit] - '0';
+        for (int i = 0; i < digits; i++, word >>>= Byte.SIZE) {
+            count = 10 * count + ((int) word & 0xf);
         }
         if (role == Role.INPUT_TOKENS) {
-            inputTokens = count;
+            event.inputTokens = count;
         } else if (role == Role.OUTPUT_TOKENS) {
-            outputTokens = count;
+            event.outputTokens = count;
         } else if (role == Role.CACHED_TOKENS) {
-            cachedTokens = count;
-        } else if (role == Role.REASONING_TOKENS) {
-            reasoningTokens = count;
+            event.cachedTokens = count;
+        } else {
+            event.reasoningTokens = count;
         }
-        return end - at > MAX_COUNT_DIGITS ? -1 : end;
+        return at + digits;
     }
 }

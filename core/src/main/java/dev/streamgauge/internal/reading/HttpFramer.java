@@ -1,7 +1,6 @@
 package dev.streamgauge.internal.reading;
 
 import io.netty.handler.codec.http.HttpResponse;
-import io.netty.handler.codec.http.HttpUtil;
 import java.nio.ByteBuffer;
 
 /**
@@ -27,7 +26,7 @@ final class HttpFramer {
         ENDED
     }
 
-    private static final int CRLF = '\r' << 8 | '\n';
+    private static final int CRLF = '\n' << 8 | '\r';
 
     private final HeadDecoder decoder;
     private final Sink sink;
@@ -41,6 +40,10 @@ final class HttpFramer {
     HttpFramer(HeadDecoder decoder, Sink sink) {
         this.decoder = decoder;
         this.sink = sink;
+    }
+
+    long copiedBytes() {
+        return head.copiedBytes();
     }
 
     void reset() {
@@ -90,6 +93,11 @@ final class HttpFramer {
     }
 
     private int readChunkSize(ByteBuffer bytes, int from, int to) throws BadReply {
+        int length = lineIsEmpty ? takeChunkSize(EightBytes.at(bytes, from), to - from) : 0;
+        return length > 0 ? from + length : readChunkSizeByByte(bytes, from, to);
+    }
+
+    private int readChunkSizeByByte(ByteBuffer bytes, int from, int to) throws BadReply {
         for (int at = from; at < to; at++) {
             byte next = bytes.get(at);
             int digit = Bytes.hexDigit(next);
@@ -116,29 +124,29 @@ final class HttpFramer {
     }
 
     private int readChunkEnd(ByteBuffer bytes, int from, int to) throws BadReply {
-        int next = to - from >= Long.BYTES ? takeChunkBoundary(bytes.getLong(from)) : 0;
-        return next > 0 ? from + next : readChunkEndByByte(bytes, from, to);
+        long word = EightBytes.at(bytes, from);
+        if (to - from < 2 || (word & 0xffff) != CRLF) {
+            return readChunkEndByByte(bytes, from, to);
+        }
+        state = State.CHUNK_SIZE;
+        return from + 2 + takeChunkSize(word >>> 16, to - from - 2);
     }
 
-    /**
-     * Reads the usual boundary between chunks from one load: CRLF, up to four hex digits and CRLF. Returns the
-     * boundary's length, or 0 if the bytes are anything else.
-     */
-    private int takeChunkBoundary(long word) {
-        if (word >>> 48 != CRLF) {
-            return 0;
-        }
+    /** Reads the usual size line of a chunk, which is up to four hex digits and CRLF. Returns its length, or 0 if the bytes are anything else. */
+    private int takeChunkSize(long word, int available) {
         int size = 0;
-        for (int digits = 1; digits <= 4; digits++) {
-            int digit = Bytes.hexDigit((byte) (word >>> (48 - 8 * digits)));
+        long rest = word;
+        for (int digits = 1; digits <= 4 && digits + 2 <= available; digits++) {
+            int digit = Bytes.hexDigit((byte) rest);
             if (digit < 0) {
                 return 0;
             }
             size = size * 16 + digit;
-            if ((word >>> (32 - 8 * digits) & 0xffff) == CRLF) {
+            rest >>>= Byte.SIZE;
+            if ((rest & 0xffff) == CRLF) {
                 remaining = size;
                 startChunk();
-                return digits + 4;
+                return digits + 2;
             }
         }
         return 0;
@@ -178,6 +186,12 @@ final class HttpFramer {
     }
 
     private int readHead(ByteBuffer bytes, int from, int to) throws BadReply {
+        HeadDecoder.Head known = head.length() == 0 ? decoder.last() : null;
+        int end = known == null ? -1 : known.bytes().endIn(bytes, from, to);
+        if (known != null && end >= 0) {
+            startBody(known);
+            return end;
+        }
         if (head.length() == 0 && bytes.get(from) != 'H') {
             if (Bytes.isBlank(bytes.get(from))) {
                 return from + 1;
@@ -205,19 +219,19 @@ final class HttpFramer {
         return blankLine;
     }
 
-    private void startBody(HttpResponse response) throws BadReply {
+    private void startBody(HeadDecoder.Head parsed) throws BadReply {
         head.clear();
-        int status = response.status().code();
+        int status = parsed.response().status().code();
         if (status / 100 == 1) {
             return;
         }
-        reusable = HttpUtil.isKeepAlive(response);
+        reusable = parsed.keepsAlive();
         if (status == 204 || status == 304) {
             state = State.ENDED;
-        } else if (HttpUtil.isTransferEncodingChunked(response)) {
+        } else if (parsed.isChunked()) {
             state = State.CHUNK_SIZE;
         } else {
-            long length = HttpUtil.getContentLength(response, -1L);
+            long length = parsed.contentLength();
             if (length < 0) {
                 state = State.BODY_UNTIL_CLOSE;
                 remaining = Long.MAX_VALUE;
@@ -226,6 +240,6 @@ final class HttpFramer {
                 remaining = length;
             }
         }
-        sink.head(response);
+        sink.head(parsed.response());
     }
 }

@@ -1,7 +1,9 @@
 package dev.streamgauge.internal.reading;
 
+import java.nio.ByteBuffer;
+
 /**
- * Finds the end of one JSON string or number in a byte array, for {@link EventTemplate}. Each method returns -1 unless
+ * Finds the end of one JSON string or number in a buffer, for {@link EventTemplate}. Each method returns -1 unless
  * the value is strictly valid, which leaves doubtful values to Jackson.
  */
 final class JsonScan {
@@ -10,14 +12,21 @@ final class JsonScan {
     private JsonScan() {}
 
     /** Returns the position of the closing quote. */
-    static int endOfString(byte[] bytes, int from, int to, boolean allowsUnicodeEscapes) {
+    static int endOfString(ByteBuffer bytes, int from, int to, boolean allowsUnicodeEscapes) {
         int at = from;
         while (at < to) {
-            byte next = bytes[at];
-            if (next == '"') {
-                return at;
+            long word = EightBytes.at(bytes, at);
+            long special = EightBytes.specialInString(word);
+            if (special == 0) {
+                at += Long.BYTES;
+                continue;
             }
-            int length = next >= ' ' && next != '\\' ? 1 : specialLength(bytes, at, to);
+            int plain = EightBytes.before(special);
+            at += plain;
+            if ((byte) (word >>> Byte.SIZE * plain) == '"') {
+                return at < to ? at : -1;
+            }
+            int length = specialLength(bytes, at, to);
             if (length == 0 || (length == 6 && !allowsUnicodeEscapes)) {
                 return -1;
             }
@@ -27,13 +36,13 @@ final class JsonScan {
     }
 
     /** Returns the length of the escape or multi-byte character at {@code at}, or 0 if there is no valid one. */
-    private static int specialLength(byte[] bytes, int at, int to) {
+    private static int specialLength(ByteBuffer bytes, int at, int to) {
         // In a valid event, a closing quote, a brace and a blank line follow, so this rejects nothing that could match.
         if (to - at < 6) {
             return 0;
         }
-        int first = bytes[at] & 0xff;
-        int second = bytes[at + 1] & 0xff;
+        int first = bytes.get(at) & 0xff;
+        int second = bytes.get(at + 1) & 0xff;
         if (first == '\\' && second == 'u') {
             return unicodeEscapeLength(bytes, at);
         }
@@ -58,14 +67,14 @@ final class JsonScan {
         }
         boolean valid = second >= lowest && second <= highest;
         for (int i = 2; i < length; i++) {
-            valid &= (bytes[at + i] & 0xc0) == 0x80;
+            valid &= (bytes.get(at + i) & 0xc0) == 0x80;
         }
         return valid ? length : 0;
     }
 
-    private static int unicodeEscapeLength(byte[] bytes, int at) {
+    private static int unicodeEscapeLength(ByteBuffer bytes, int at) {
         for (int i = 2; i < 6; i++) {
-            if (Bytes.hexDigit(bytes[at + i]) < 0) {
+            if (Bytes.hexDigit(bytes.get(at + i)) < 0) {
                 return 0;
             }
         }
@@ -73,10 +82,10 @@ final class JsonScan {
     }
 
     /** Returns the end of a sequence of numbers that are separated by commas. */
-    static int endOfNumbers(byte[] bytes, int from, int to) {
+    static int endOfNumbers(ByteBuffer bytes, int from, int to) {
         int end = endOfNumber(bytes, from, to);
-        while (end >= 0 && end + 1 < to && bytes[end] == ',') {
-            int further = endOfNumber(bytes, bytes[end + 1] == ' ' ? end + 2 : end + 1, to);
+        while (end >= 0 && end + 1 < to && bytes.get(end) == ',') {
+            int further = endOfNumber(bytes, bytes.get(end + 1) == ' ' ? end + 2 : end + 1, to);
             if (further < 0) {
                 break;
             }
@@ -85,27 +94,36 @@ final class JsonScan {
         return end;
     }
 
-    static int endOfNumber(byte[] bytes, int from, int to) {
-        int at = endOfUnsignedInteger(bytes, from < to && bytes[from] == '-' ? from + 1 : from, to);
-        if (at >= 0 && at < to && bytes[at] == '.') {
+    static int endOfNumber(ByteBuffer bytes, int from, int to) {
+        // Most numbers are short counters, which one read shows whole.
+        long word = EightBytes.at(bytes, from);
+        int digits = EightBytes.before(EightBytes.nonDigits(word));
+        int next = (int) (word >>> Byte.SIZE * digits) & 0xff;
+        boolean isCounter = digits > 0 && digits < Long.BYTES && (byte) word != '0' && (next == ',' || next == '}');
+        return isCounter && from + digits <= to ? from + digits : endOfAnyNumber(bytes, from, to);
+    }
+
+    private static int endOfAnyNumber(ByteBuffer bytes, int from, int to) {
+        int at = endOfUnsignedInteger(bytes, from < to && bytes.get(from) == '-' ? from + 1 : from, to);
+        if (at >= 0 && at < to && bytes.get(at) == '.') {
             at = endOfDigits(bytes, at + 1, to);
         }
-        if (at >= 0 && at + 1 < to && (bytes[at] | 0x20) == 'e') {
-            at = endOfDigits(bytes, bytes[at + 1] == '-' || bytes[at + 1] == '+' ? at + 2 : at + 1, to);
+        if (at >= 0 && at + 1 < to && (bytes.get(at) | 0x20) == 'e') {
+            at = endOfDigits(bytes, bytes.get(at + 1) == '-' || bytes.get(at + 1) == '+' ? at + 2 : at + 1, to);
         }
         return at - from > MAX_NUMBER_LENGTH ? -1 : at;
     }
 
     /** Returns the end of an integer that has no sign and no leading zero. */
-    static int endOfUnsignedInteger(byte[] bytes, int from, int to) {
-        return from < to && bytes[from] == '0' ? from + 1 : endOfDigits(bytes, from, to);
+    private static int endOfUnsignedInteger(ByteBuffer bytes, int from, int to) {
+        return from < to && bytes.get(from) == '0' ? from + 1 : endOfDigits(bytes, from, to);
     }
 
-    private static int endOfDigits(byte[] bytes, int from, int to) {
+    private static int endOfDigits(ByteBuffer bytes, int from, int to) {
         int at = from;
-        while (at < to && bytes[at] >= '0' && bytes[at] <= '9') {
-            at++;
+        for (int digits = Long.BYTES; digits == Long.BYTES && at < to; at += digits) {
+            digits = EightBytes.before(EightBytes.nonDigits(EightBytes.at(bytes, at)));
         }
-        return at > from ? at : -1;
+        return at > from && at <= to ? at : -1;
     }
 }

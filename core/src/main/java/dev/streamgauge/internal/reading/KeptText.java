@@ -3,6 +3,7 @@ package dev.streamgauge.internal.reading;
 import dev.streamgauge.internal.protocol.AssistantReply;
 import dev.streamgauge.internal.protocol.VariableValues;
 import dev.streamgauge.internal.samples.RequestRow;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +33,7 @@ final class KeptText {
         return wantsAnswer || all != null;
     }
 
-    void append(VariableValues.Role role, byte[] bytes, int from, int to) throws BadReply {
+    void append(VariableValues.Role role, ByteBuffer bytes, int from, int to) throws BadReply {
         if (all != null && role != VariableValues.Role.ARGUMENTS) {
             all.append(bytes, from, to);
         }
@@ -41,8 +42,11 @@ final class KeptText {
         }
     }
 
-    /**
-     * Remembers the current lengths, because an event's text is copied before the rest of the event is known to match.
+    long copiedBytes() {
+        return answer.copiedBytes() + (all == null ? 0 : all.copiedBytes());
+    }
+
+    /** Remembers the current lengths, because an event's text is copied before the rest of the event is known to match.
      */
     void mark() {
         allAtMark = all == null ? 0 : all.length();

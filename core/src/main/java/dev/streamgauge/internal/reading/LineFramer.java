@@ -15,6 +15,10 @@ final class LineFramer {
         this.partial = new Bytes(budget);
     }
 
+    long copiedBytes() {
+        return partial.copiedBytes();
+    }
+
     void reset() {
         partial.release();
     }

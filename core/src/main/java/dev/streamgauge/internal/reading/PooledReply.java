@@ -2,12 +2,13 @@ package dev.streamgauge.internal.reading;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.async.ByteArrayFeeder;
+import com.fasterxml.jackson.core.async.ByteBufferFeeder;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.samples.RequestRow;
 import dev.streamgauge.result.FailureKind;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import org.apache.commons.io.function.Uncheck;
 
 /**
@@ -18,7 +19,7 @@ final class PooledReply {
     private static final long MAX_BYTES = 1L << 30;
     private static final int MAX_VALUE_BYTES = 4 << 20;
 
-    private final JsonParser parser = Uncheck.get(Json.FACTORY::createNonBlockingByteArrayParser);
+    private final JsonParser parser = Uncheck.get(Json.FACTORY::createNonBlockingByteBufferParser);
 
     private long bytes;
     private long bytesAtLastToken;
@@ -35,10 +36,10 @@ final class PooledReply {
     private int totalTokens = RequestRow.ABSENT;
     private boolean areEmbeddings;
 
-    void read(byte[] source, int from, int to) throws BadReply {
+    void read(ByteBuffer source, int from, int to) throws BadReply {
         bytes += to - from;
         try {
-            ((ByteArrayFeeder) parser.getNonBlockingInputFeeder()).feedInput(source, from, to);
+            ((ByteBufferFeeder) parser.getNonBlockingInputFeeder()).feedInput(source.slice(from, to - from));
             for (JsonToken token = parser.nextToken(); token != JsonToken.NOT_AVAILABLE; token = parser.nextToken()) {
                 bytesAtLastToken = bytes;
                 readToken(token);

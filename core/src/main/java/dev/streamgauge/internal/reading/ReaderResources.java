@@ -6,13 +6,12 @@ import dev.streamgauge.internal.protocol.EventParser;
 import java.util.HashMap;
 import java.util.Map;
 
-/**
- * Holds the parsers that all of one event loop's {@link ReplyReader}s share. They can be shared because only one reader
+/** Holds the parsers and templates that all of one event loop's {@link ReplyReader}s share. They can be shared because only one reader
  * works at a time.
  */
 public final class ReaderResources {
     final HeadDecoder headDecoder = new HeadDecoder();
-    private final Map<String, EventParser> parsers = new HashMap<>();
+    private final Map<String, EventTemplates> byPart = new HashMap<>();
 
     /** If false, Jackson parses every event. The fast path is tested and measured against that mode. */
     final boolean usesFastPath;
@@ -23,15 +22,15 @@ public final class ReaderResources {
     }
 
     ReaderResources(Map<String, EventParser.Dialect> dialects, boolean usesFastPath) {
-        dialects.forEach((part, dialect) -> parsers.put(part, new EventParser(dialect)));
+        dialects.forEach((part, dialect) -> byPart.put(part, new EventTemplates(new EventParser(dialect))));
         this.usesFastPath = usesFastPath;
     }
 
-    EventParser parserFor(String part) {
-        return requireNonNull(parsers.get(part));
+    EventTemplates templatesFor(String part) {
+        return requireNonNull(byPart.get(part));
     }
 
-    EventParser anyParser() {
-        return parsers.values().iterator().next();
+    EventTemplates anyTemplates() {
+        return byPart.values().iterator().next();
     }
 }

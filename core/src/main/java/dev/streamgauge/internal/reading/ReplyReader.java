@@ -19,7 +19,6 @@ import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
@@ -53,7 +52,7 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
     private final HttpFramer http;
     private final SseFramer sse;
     private final LineFramer lines;
-    private final EventTemplate template = new EventTemplate();
+
     private final boolean usesFastPath;
     private final ReplyMemoryBudget budget;
     private final boolean keepsDetails;
@@ -74,7 +73,12 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
     private @Nullable KeptText activeKeptText;
 
     private @Nullable AssistantReply answer;
+    private EventTemplates templates;
     private EventParser parser;
+
+    /** The template of this reply's latest token event. The next event that matches it is only one more token. */
+    private @Nullable EventTemplate tokenTemplate;
+
     private TokenTimes tokens;
 
     /** Null unless the current reply is that of a custom API. */
@@ -94,6 +98,10 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
 
     private boolean hasBytes;
     private boolean hasOutput;
+
+    /** Whether an event has had a field for output, even an empty one. */
+    private boolean hasChoice;
+
     private boolean done;
     private boolean simulated;
 
@@ -105,7 +113,8 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
         this.collected = new Bytes(budget);
         this.lines = new LineFramer(this, budget);
         this.resources = resources;
-        this.parser = resources.anyParser();
+        this.templates = resources.anyTemplates();
+        this.parser = templates.parser;
         this.usesFastPath = resources.usesFastPath;
 
         this.http = new HttpFramer(resources.headDecoder, this);
@@ -114,7 +123,8 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
     }
 
     public void start(RequestRow next, @Nullable AssistantReply reply) {
-        parser = resources.parserFor(next.part);
+        templates = resources.templatesFor(next.part);
+        parser = templates.parser;
         usage.reset();
         reconciliation.reset();
         openChoices.clear();
@@ -125,7 +135,7 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
         }
         toolCallBytes = 0;
         http.reset();
-        template.reset();
+        tokenTemplate = null;
         tokens.reset();
         activeKeptText = keptText.start(reply != null) ? keptText : null;
         ReplyShape shape = parser.dialect().customShape();
@@ -140,12 +150,12 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
         body = Body.NOT_STARTED;
         hasBytes = false;
         hasOutput = false;
+        hasChoice = false;
         done = false;
     }
 
     /**
-     * Reads the bytes of one socket read, and returns whether the reply is complete and has succeeded. The buffer must
-     * wrap a whole array.
+     * Reads the bytes of one socket read, and returns whether the reply is complete and has succeeded. Events are read where they lie, and the buffer's position may be moved.
      */
     public boolean read(ByteBuffer bytes, int from, int to, long nanos) throws BadReply {
         nowNanos = nanos;
@@ -266,6 +276,16 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
                         || events > (long) MAX_EVENTS_PER_TOKEN * reported);
     }
 
+    /** Returns how many bytes of OpenAI's and other models' replies have been copied out of the buffers in which they were read, for benchmarks. */
+    long copiedBytes() {
+        return http.copiedBytes()
+                + sse.copiedBytes()
+                + lines.copiedBytes()
+                + collected.copiedBytes()
+                + keptText.copiedBytes()
+                + templates.copiedBytes();
+    }
+
     public boolean hasBytes() {
         return hasBytes;
     }
@@ -354,17 +374,24 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
             body = Body.WHOLE_JSON;
         } else {
             body = bytes.get(first) == '{' ? Body.LINES : Body.EVENTS;
-            collected.append(bytes, first, Math.min(to, first + EXCERPT_BYTES));
         }
         body(bytes, first, to);
+        if (body == Body.LINES || body == Body.EVENTS) {
+            keepExcerpt(bytes, first, to);
+        }
+    }
+
+    /** Keeps the start of a stream that has nothing like output yet, for the message that it will get if none comes. */
+    private void keepExcerpt(ByteBuffer bytes, int from, int to) throws BadReply {
+        if (!hasOutput && !hasChoice) {
+            collected.append(bytes, from, Math.min(to, from + EXCERPT_BYTES - collected.length()));
+        }
     }
 
     private void otherBody(ByteBuffer bytes, int from, int to) throws BadReply {
         if (body == Body.CUSTOM) {
-            if (collected.length() < EXCERPT_BYTES) {
-                collected.append(bytes, from, Math.min(to, from + EXCERPT_BYTES - collected.length()));
-            }
             requireNonNull(custom).body(bytes, from, to, http.endsChunk(to - from));
+            keepExcerpt(bytes, from, to);
             return;
         }
         if (body == Body.NOT_STARTED) {
@@ -373,7 +400,7 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
         }
         if (pooled != null) {
             collected.append(bytes, from, Math.min(to, from + MAX_ERROR_BODY_BYTES - collected.length()));
-            pooled.read(arrayOf(bytes), from, to);
+            pooled.read(bytes, from, to);
             return;
         }
         collected.append(bytes, from, to);
@@ -387,12 +414,16 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
 
     @Override
     public int matchTemplate(ByteBuffer bytes, int from, int to) throws BadReply {
-        int end = template.match(arrayOf(bytes), from, to, activeKeptText);
-        if (end >= 0) {
+        EventTemplate template = tokenTemplate;
+        int end = template == null ? -1 : template.match(bytes, from, to, activeKeptText);
+        if (template != null && end >= 0) {
+            Event event = template.event;
             lastEventNanos = nowNanos;
             tokens.add(nowNanos);
-            reconciliation.addOutput(template.isReasoning, 1, template.outputBytes);
-            usage.add(template.inputTokens, template.outputTokens, template.cachedTokens, template.reasoningTokens);
+            reconciliation.addOutput(!event.hasAnswer, 1, event.outputBytes);
+            if (template.hasCounts) {
+                usage.add(event.inputTokens, event.outputTokens, event.cachedTokens, event.reasoningTokens);
+            }
         }
         return end;
     }
@@ -411,11 +442,13 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
             markDone();
             return;
         }
-        // The fast path does not tell choices apart.
-        boolean learning =
-                usesFastPath && row.choices == 1 && eventFrom >= 0 && template.isWorthLearning(eventTo - eventFrom);
-        Event event = parse(bytes, from, to, learning);
-        done = event.isLast;
+        // A template does not tell choices apart.
+        Event event = usesFastPath && row.choices == 1 && eventFrom >= 0
+                ? matchOrParse(bytes, from, to, eventFrom, eventTo)
+                : parse(bytes, from, to, false);
+        if (event.isLast) {
+            markDone();
+        }
         reconciliation.add(event, tokens.events() == 0);
         if (isFirst && done && body == Body.LINES) {
             // A first line that is also the last line means that the reply was not streamed.
@@ -433,14 +466,24 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
         if (event.hasAnswer && tokens.events() == 1) {
             reconciliation.countAtFirstEvent(event.outputTokens);
         }
-        // A conversation needs the parts of a tool call, which the fast path would skip.
-        if (learning && event.isPlainToken() && !(event.hasToolCall && answer != null)) {
-            template.learn(arrayOf(bytes), eventFrom, eventTo, event);
-        } else if (event.countsKnown() > 0 || done) {
-            // A match reports only the counts that are holes, so it could not restore a fixed count that this event
-            // replaced.
-            template.forget();
+    }
+
+    /** Takes the event's meaning from a template if one matches. Otherwise it parses the event, and may learn it. */
+    private Event matchOrParse(ByteBuffer bytes, int from, int to, int eventFrom, int eventTo) throws BadReply {
+        EventTemplate template = templates.find(bytes, eventFrom, eventTo, activeKeptText, answer != null);
+        if (template == null) {
+            boolean learning = templates.isWorthLearning(eventTo - eventFrom);
+            Event event = parse(bytes, from, to, learning);
+            // A conversation needs the parts of a tool call, which a template would skip.
+            if (!learning || !event.canBeTemplate() || (event.hasToolCall && answer != null)) {
+                return event;
+            }
+            template = templates.learn(bytes, eventFrom, eventTo);
         }
+        if (template.event.isPlainToken()) {
+            tokenTemplate = template;
+        }
+        return template.event;
     }
 
     /** Reads a custom API's JSON event that holds no output, but may hold counts, an error or the end. */
@@ -477,7 +520,7 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
     void markDone() {
         lastEventNanos = nowNanos;
         done = true;
-        template.forget();
+        tokenTemplate = null;
     }
 
     /** Records an event of a reply with several choices. An empty text counts as a token only in a choice that is under
@@ -498,21 +541,13 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
         openChoices.andNot(event.finishedChoices);
     }
 
-    @SuppressWarnings("ByteBufferBackingArray") // Every buffer that gets here is over a whole array.
-    private static byte[] arrayOf(ByteBuffer bytes) {
-        return bytes.array();
-    }
-
     private Event parse(ByteBuffer bytes, int from, int to, boolean learning) throws BadReply {
         try {
             Event event = parser.parse(bytes, from, to, learning, row.choices > 1);
             for (int value = 0; activeKeptText != null && value < event.values.count(); value++) {
                 if (event.values.role(value).isOutput()) {
                     activeKeptText.append(
-                            event.values.role(value),
-                            arrayOf(bytes),
-                            event.values.start(value),
-                            event.values.end(value));
+                            event.values.role(value), bytes, event.values.start(value), event.values.end(value));
                 }
             }
             if (answer != null && event.hasToolCall) {
@@ -520,7 +555,9 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
                 if (toolCallBytes > MAX_WHOLE_BODY_BYTES) {
                     throw BadReply.malformed("the reply's tool calls take more than 64 MiB");
                 }
-                parser.dialect().addToolCalls(Json.parse(Arrays.copyOfRange(arrayOf(bytes), from, to)), answer);
+                byte[] json = new byte[to - from];
+                bytes.get(from, json);
+                parser.dialect().addToolCalls(Json.parse(json), answer);
             }
             return event;
         } catch (IOException e) {
@@ -542,6 +579,7 @@ public final class ReplyReader implements HttpFramer.Sink, SseFramer.Sink {
             row.firstAnswerNanos = nowNanos;
         }
         hasOutput |= event.hasAnswer || event.hasReasoning;
+        hasChoice |= event.hasChoice;
         row.reasoned |= event.hasReasoning;
         if (event.finishReason != null) {
             row.finishReason = event.finishReason;

@@ -64,6 +64,10 @@ final class SseFramer {
         this.sink = sink;
     }
 
+    long copiedBytes() {
+        return partial.copiedBytes() + joined.copiedBytes();
+    }
+
     void reset() {
         partial.release();
         hasPartial = false;
@@ -220,18 +224,10 @@ final class SseFramer {
     }
 
     static int lineEnd(ByteBuffer bytes, int from, int to) {
-        int at = from;
-        for (; to - at >= Long.BYTES; at += Long.BYTES) {
-            long word = bytes.getLong(at);
-            long breaks = EightBytes.equalTo(word, '\n') | EightBytes.equalTo(word, '\r');
+        for (int at = from; at < to; at += Long.BYTES) {
+            long breaks = EightBytes.lineBreaks(EightBytes.at(bytes, at));
             if (breaks != 0) {
-                return at + EightBytes.before(breaks);
-            }
-        }
-        for (; at < to; at++) {
-            byte next = bytes.get(at);
-            if (next == '\n' || next == '\r') {
-                return at;
+                return Math.min(to, at + EightBytes.before(breaks));
             }
         }
         return to;

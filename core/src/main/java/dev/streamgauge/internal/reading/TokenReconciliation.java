@@ -63,7 +63,7 @@ final class TokenReconciliation {
         withholdsReasoning |= event.withholdsReasoning;
         summarizesReasoning |= event.summarizesReasoning;
         if (event.hasAnswer || event.hasReasoning) {
-            int bytes = event.values.outputBytes();
+            int bytes = event.outputBytes;
             hasUnmeasuredOutput |= event.hasToolCall || bytes == 0;
             opensWithToolCall |= isBeforeTokens && event.hasToolCall;
             addOutput(!event.hasAnswer, Math.max(1, event.choicesWithOutput.cardinality()), bytes);

@@ -6,6 +6,7 @@ import dev.streamgauge.internal.check.CheckQueue;
 import dev.streamgauge.internal.http.Transport;
 import dev.streamgauge.internal.reading.SimulatorMark;
 import dev.streamgauge.internal.samples.Window;
+import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import java.time.Duration;
 import java.time.Instant;
@@ -92,7 +93,10 @@ final class Phase {
 
     private Outcome drive(@Nullable StartTime agreedStart, StopSignal stop, long deadlineNanos, Watcher watcher) {
         CompletableFuture<Long> started = new CompletableFuture<>();
-        plan.supply().startBackgroundThreads(started, this::wakeLoopWithFreeSlot, backgroundStop);
+        // One of several loops must not keep the time for the others, since they would wait whenever it is busy.
+        EventLoop timer =
+                loops.size() == 1 && Transport.hasPreciseTimer() ? loops.get(0).executor() : null;
+        plan.supply().startBackgroundThreads(started, this::wakeLoopWithFreeSlot, timer, backgroundStop);
         long compiledBefore = JitCompiler.nanosSoFar();
         long gcBefore = ClientHealth.gcPauseNanosSoFar();
         Recorder recorder = new Recorder(loops);

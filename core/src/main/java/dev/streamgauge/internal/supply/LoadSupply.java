@@ -11,6 +11,7 @@ import java.util.IdentityHashMap;
 import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ScheduledExecutorService;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -128,9 +129,15 @@ public final class LoadSupply implements RequestSupply {
     }
 
     @Override
-    public void startBackgroundThreads(CompletableFuture<Long> origin, Runnable wake, StopSignal stop) {
+    @SuppressWarnings("FutureReturnValueIgnored")
+    public void startBackgroundThreads(
+            CompletableFuture<Long> origin, Runnable wake, @Nullable ScheduledExecutorService timer, StopSignal stop) {
         Threads.start("streamgauge-feed", () -> queue.keepFilled(stop));
-        Threads.start("streamgauge-pacer", () -> queue.timer().run(origin.join(), wake, stop));
+        if (timer == null) {
+            Threads.start("streamgauge-pacer", () -> queue.timer().run(origin.join(), wake, stop));
+        } else {
+            origin.thenAccept(nanos -> queue.timer().runOn(timer, nanos, wake));
+        }
     }
 
     @Override

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -61,8 +62,9 @@ public final class MixSupply implements RequestSupply {
     }
 
     @Override
-    public void startBackgroundThreads(CompletableFuture<Long> origin, Runnable wake, StopSignal stop) {
-        parts.forEach(part -> part.startBackgroundThreads(origin, wake, stop));
+    public void startBackgroundThreads(
+            CompletableFuture<Long> origin, Runnable wake, @Nullable ScheduledExecutorService timer, StopSignal stop) {
+        parts.forEach(part -> part.startBackgroundThreads(origin, wake, timer, stop));
     }
 
     @Override

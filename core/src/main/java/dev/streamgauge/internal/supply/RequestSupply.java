@@ -5,6 +5,7 @@ import dev.streamgauge.internal.http.Exchange;
 import dev.streamgauge.internal.samples.RequestRow;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ScheduledExecutorService;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,8 +34,10 @@ public interface RequestSupply {
      *
      * @param origin the run's origin, as a value of {@code System.nanoTime}
      * @param wake to be called when a request falls due
+     * @param timer the event loop whose timer is to call {@code wake}; null to call it from a thread
      */
-    void startBackgroundThreads(CompletableFuture<Long> origin, Runnable wake, StopSignal stop);
+    void startBackgroundThreads(
+            CompletableFuture<Long> origin, Runnable wake, @Nullable ScheduledExecutorService timer, StopSignal stop);
 
     /** Returns how often a loop had a free slot but the next request had not been made yet. */
     int timesEmpty();

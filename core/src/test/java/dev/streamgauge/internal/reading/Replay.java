@@ -36,7 +36,7 @@ public final class Replay implements EventParser.Dialect {
 
     private final ReplyReader reader;
     private final Protocol api;
-    private final RequestRow row = new RequestRow();
+    private RequestRow row;
     private final LoopSamples tally;
     private boolean over;
     private int parsedEvents;
@@ -64,11 +64,24 @@ public final class Replay implements EventParser.Dialect {
 
     private Replay(Protocol api, boolean keepDetails, boolean learns, LoopSamples tally, ReplyMemoryBudget room) {
         this.api = api;
-        row.inputs = api.generates() ? 0 : 2;
         this.tally = tally;
         reader = new ReplyReader(new ReaderResources(Map.of("", this), learns), room, tally, keepDetails);
+        next();
+    }
+
+    /** Starts the connection's next reply, which meets the templates that earlier replies have left. */
+    Replay next() {
+        row = new RequestRow();
+        row.inputs = api.generates() ? 0 : 2;
         row.maxOutputTokens = 512;
+        over = false;
+        parsedEvents = 0;
         reader.start(row, null);
+        return this;
+    }
+
+    long copiedBytes() {
+        return reader.copiedBytes();
     }
 
     private final WindowAccumulator keeper = new WindowAccumulator();
@@ -116,7 +129,10 @@ public final class Replay implements EventParser.Dialect {
 
     Replay bytes(long millis, byte[] bytes, int from, int to) {
         if (!over) {
-            ByteBuffer buffer = ByteBuffer.wrap(Arrays.copyOfRange(bytes, from, to));
+            // What an earlier read left behind may follow a read in its buffer, and must have no effect.
+            byte[] memory = Arrays.copyOfRange(bytes, from, to + (to - from) % 2 * 16);
+            Arrays.fill(memory, to - from, memory.length, (byte) "\"7\n}".charAt(to / 2 % 4));
+            ByteBuffer buffer = ByteBuffer.wrap(memory);
             try {
                 if (reader.read(buffer, 0, to - from, millis * 1_000_000)) {
                     conclude(millis, null);

@@ -72,16 +72,21 @@ public final class ReplyFuzzer {
             head = CustomRepliesTest.PLAIN_HEAD;
         }
         scratch = ++inputs % 30_000 == 0 ? new LoopSamples() : scratch;
-        List<Object> reference = read(head, input, input.length, true);
+        Protocol api = protocolOf(input[0]);
+        List<Object> reference = read(Replay.of(api, false, scratch), head, input, input.length);
+        Replay fast = Replay.of(api, true, scratch);
 
-        assertThat(read(head, input, input.length, false)).as("the fast path").isEqualTo(reference);
-        assertThat(read(head, input, 1 + (input[1] & 0xff), false))
+        assertThat(read(fast, head, input, input.length)).as("the fast path").isEqualTo(reference);
+        assertThat(read(fast.next(), head, input, input.length))
+                .as("as a second reply")
+                .isEqualTo(reference);
+        assertThat(read(Replay.of(api, true, scratch), head, input, 1 + (input[1] & 0xff)))
                 .as("in pieces")
                 .isEqualTo(reference);
     }
 
-    private static List<Object> read(String head, byte[] input, int size, boolean byJackson) {
-        Replay replay = Replay.of(protocolOf(input[0]), !byJackson, scratch).bytes(0, head);
+    private static List<Object> read(Replay replay, String head, byte[] input, int size) {
+        replay.bytes(0, head);
         for (int from = 2; from < input.length; from += size) {
             replay.bytes(1, input, from, Math.min(input.length, from + size));
         }
