@@ -15,7 +15,7 @@ final class EventTemplates {
     /** Events longer than this are neither learned nor matched. */
     static final int MAX_EVENT_BYTES = 8192;
 
-    private static final int MAX_TEMPLATES = 16;
+    private static final int MAX_TEMPLATES = 32;
 
     /** Learning is wasted on a server whose events keep changing shape. So after the first events, only one parsed event in so many is learned. */
     private static final int PARSES_PER_LEARNED_EVENT = 16;

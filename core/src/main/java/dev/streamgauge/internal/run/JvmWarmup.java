@@ -43,7 +43,7 @@ import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * Runs the client against a private loopback server until the JIT has compiled the client, because a cold JVM adds tens
@@ -55,7 +55,7 @@ final class JvmWarmup {
     private static final long MAX_SETTLING_NANOS = 15_000_000_000L;
 
     /** A round in which the compiler worked for less than this share of the time shows that it has caught up. */
-    private static final double QUIET_SHARE = 0.05;
+    private static final double QUIET_SHARE = 0.1;
 
     /** Below this many streams or requests a second, a loop is mostly idle and the first rounds are enough. */
     private static final int LIGHT_LOAD = 128;
@@ -63,6 +63,9 @@ final class JvmWarmup {
     private static final int LIGHT_ROUNDS = 2;
     private static final int HEAVY_STREAMS = 512;
     private static final int HEAVY_RATE = 2000;
+
+    /** One core is for the compiler, and one for whatever else the machine is doing. */
+    private static final int SPARE_CORES = 2;
 
     /** Holds each variant that has been warmed up. The value is true if the variant had all of the rounds. */
     private static final Map<Variant, Boolean> WARMED = new HashMap<>();
@@ -79,17 +82,26 @@ final class JvmWarmup {
 
     private record Round(int requests, int cap, int spares, Arrivals arrivals) {}
 
+    /** The compiler takes up a method after about 256 calls, so the light rounds have a little more than that many requests. */
     private static final List<Round> ROUNDS = List.of(
-            new Round(300, 16, 8, Arrivals.UNLIMITED),
-            new Round(300, 0, 4, new Arrivals(Arrivals.Shape.STEADY, 3000, 3000, 1)),
-            new Round(2400, 96, 96, Arrivals.UNLIMITED),
-            new Round(1500, 0, 32, new Arrivals(Arrivals.Shape.STEADY, 5000, 5000, 1)),
-            new Round(1500, 32, 32, Arrivals.UNLIMITED));
+            new Round(200, 16, 8, Arrivals.UNLIMITED),
+            new Round(200, 0, 4, new Arrivals(Arrivals.Shape.STEADY, 3000, 3000, 1)),
+            new Round(700, 96, 96, Arrivals.UNLIMITED),
+            new Round(400, 0, 32, new Arrivals(Arrivals.Shape.STEADY, 5000, 5000, 1)));
+
+    /** These rounds keep the code of requests, or only that of events, hot while the compiler works. */
+    private static final Round MANY_REQUESTS =
+            new Round(600, 0, 16, new Arrivals(Arrivals.Shape.STEADY, 1500, 1500, 1));
+
+    private static final Round LONG_REPLIES = new Round(96, 32, 32, Arrivals.UNLIMITED);
 
     private JvmWarmup() {}
 
     /** Warms up on another thread while the caller makes its prompts, and returns once both are done. */
     static void during(Runnable preparation, LoadSpec test, StopSignal stop) {
+        if (waitsForCompiler(test)) {
+            JitCompiler.keepC2OffTheClient();
+        }
         StopSignal abandoned = new StopSignal();
         CompletableFuture<?> warm = CompletableFuture.runAsync(
                 () -> test.workload().parts().forEach(part -> prepareFor(test, part, abandoned)),
@@ -129,27 +141,26 @@ final class JvmWarmup {
         if (WARMED.containsKey(variant) && (WARMED.get(variant) || !inFull)) {
             return;
         }
-        try (WarmupPeer server = serverFor(api, variant)) {
-            EndpointSpec endpoint = EndpointSpec.at(new Address(
-                            variant.tls(), null, "localhost", server.address().getPort(), ""))
-                    .withInsecure(true)
-                    .withHttp2(variant.http2());
-            Connector connector =
-                    new Connector(endpoint, server.address(), variant.tls() ? TlsContexts.forEndpoint(endpoint) : null);
-            WorkloadPart unnamed = part.withName("").with(HEADERS, Map.of());
-            LoadSpec warmupTest =
-                    LoadSpec.of(endpoint, WorkloadSpec.of(unnamed)).with(KEEP_DETAILS, variant.keepDetails());
-            for (Round round : ROUNDS.subList(0, inFull ? ROUNDS.size() : LIGHT_ROUNDS)) {
-                Phase.Outcome outcome = runRound(round, warmupTest, connector, stop);
-                for (JitWarmable observer : observers) {
-                    observer.warmUp(RunData.of(outcome.startedAt(), false, outcome.window(), RunPlan.UNKNOWN));
+        WorkloadPart unnamed = part.withName("").with(HEADERS, Map.of());
+        // A start that was agreed with other clients cannot wait.
+        boolean waits = waitsForCompiler(test) && test.start() == null;
+        try {
+            try (WarmupPeer server = serverFor(WarmupReplies.in(api), variant)) {
+                Function<Round, Phase.Outcome> runner = runnerAgainst(server, unnamed, variant, stop);
+                for (Round round : ROUNDS.subList(0, inFull ? ROUNDS.size() : LIGHT_ROUNDS)) {
+                    Phase.Outcome outcome = runner.apply(round);
+                    for (JitWarmable observer : observers) {
+                        observer.warmUp(RunData.of(outcome.startedAt(), false, outcome.window(), RunPlan.UNKNOWN));
+                    }
                 }
             }
-            // A start that was agreed with other clients cannot wait.
-            if (test.workload().parts().stream().anyMatch(JvmWarmup::isHeavy)
-                    && test.start() == null
-                    && JitCompiler.isOptimizing()) {
-                runUntilCompilerIsQuiet(round -> runRound(round, warmupTest, connector, stop));
+            if (waits) {
+                boolean isPaced = part.arrivals().isPaced();
+                try (WarmupPeer server =
+                        serverFor(isPaced ? WarmupReplies.in(api) : WarmupReplies.longIn(api), variant)) {
+                    runUntilCompilerIsQuiet(
+                            runnerAgainst(server, unnamed, variant, stop), isPaced ? MANY_REQUESTS : LONG_REPLIES);
+                }
             }
         } catch (IOException e) {
             String fault = "Cannot open a loopback socket to warm the client up, so early latencies may read high: ";
@@ -158,11 +169,21 @@ final class JvmWarmup {
         WARMED.put(variant, inFull);
     }
 
-    private static WarmupPeer serverFor(Protocol api, Variant variant) throws IOException {
+    private static WarmupPeer serverFor(List<List<String>> replies, Variant variant) throws IOException {
         SslContext tls = variant.tls() ? TlsContexts.forLoopbackServer(variant.http2()) : null;
-        return variant.http2()
-                ? new Http2WarmupServer(WarmupReplies.in(api), tls)
-                : new WarmupServer(WarmupReplies.in(api), tls);
+        return variant.http2() ? new Http2WarmupServer(replies, tls) : new WarmupServer(replies, tls);
+    }
+
+    private static Function<Round, Phase.Outcome> runnerAgainst(
+            WarmupPeer server, WorkloadPart part, Variant variant, StopSignal stop) throws IOException {
+        EndpointSpec endpoint = EndpointSpec.at(new Address(
+                        variant.tls(), null, "localhost", server.address().getPort(), ""))
+                .withInsecure(true)
+                .withHttp2(variant.http2());
+        Connector connector =
+                new Connector(endpoint, server.address(), variant.tls() ? TlsContexts.forEndpoint(endpoint) : null);
+        LoadSpec test = LoadSpec.of(endpoint, WorkloadSpec.of(part)).with(KEEP_DETAILS, variant.keepDetails());
+        return round -> runRound(round, test, connector, stop);
     }
 
     private static boolean isLight(WorkloadPart workload) {
@@ -171,6 +192,13 @@ final class JvmWarmup {
                 || (arrivals.isPaced()
                         ? Math.max(arrivals.start(), arrivals.end()) <= LIGHT_LOAD
                         : workload.maxConcurrency() > 0 && workload.maxConcurrency() <= LIGHT_LOAD);
+    }
+
+    /** The compiler is worth waiting for only if a heavy load would have to share a core with it. */
+    private static boolean waitsForCompiler(LoadSpec test) {
+        return test.workload().parts().stream().anyMatch(JvmWarmup::isHeavy)
+                && Runtime.getRuntime().availableProcessors() < test.eventLoops() + SPARE_CORES
+                && JitCompiler.isOptimizing();
     }
 
     /** Only a heavy load uses so much of a core that it is worth a long wait for the compiler to finish. */
@@ -182,13 +210,16 @@ final class JvmWarmup {
     }
 
     /** C2 goes on compiling for many seconds after the first rounds, and on a shared core that time would be measured. */
-    private static void runUntilCompilerIsQuiet(Consumer<Round> runner) {
+    @SuppressWarnings("ReturnValueIgnored") // What a round measures is of no use.
+    private static void runUntilCompilerIsQuiet(Function<Round, Phase.Outcome> runner, Round round) {
         long begun = System.nanoTime();
-        for (boolean quiet = false; !quiet && System.nanoTime() - begun < MAX_SETTLING_NANOS; ) {
+        // A compilation is counted only when it ends, and a long one can span a whole round.
+        for (int quietRounds = 0; quietRounds < 2 && System.nanoTime() - begun < MAX_SETTLING_NANOS; ) {
             long start = System.nanoTime();
             long compiled = JitCompiler.nanosSoFar();
-            ROUNDS.subList(LIGHT_ROUNDS, ROUNDS.size()).forEach(runner);
-            quiet = JitCompiler.nanosSoFar() - compiled < QUIET_SHARE * (System.nanoTime() - start);
+            runner.apply(round);
+            boolean isQuiet = JitCompiler.nanosSoFar() - compiled < QUIET_SHARE * (System.nanoTime() - start);
+            quietRounds = isQuiet ? quietRounds + 1 : 0;
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.streamgauge.internal.run;
 
 import static dev.streamgauge.internal.plan.ClientSettings.DEADLINE;
+import static dev.streamgauge.internal.plan.ClientSettings.EVENT_LOOPS;
 import static dev.streamgauge.internal.plan.ClientSettings.OWN_CODE;
 import static dev.streamgauge.internal.plan.ClientSettings.SHARD;
 import static dev.streamgauge.internal.plan.WorkloadSettings.HEADERS;
@@ -53,6 +54,8 @@ public record LoadSpec(
         List<Observer> observers,
         Map<String, String> facts)
         implements LoadSpecBuilder.With {
+    private static final int MAX_DEFAULT_LOOPS = 8;
+
     public static LoadSpec of(EndpointSpec endpoint, WorkloadSpec workload) {
         return new LoadSpec(
                 endpoint, workload, Settings.NONE, null, null, progress -> {}, List.of(), List.of(), Map.of());
@@ -95,6 +98,12 @@ public record LoadSpec(
     /** Returns the share of the workload's requests, warm-ups and cap that this client sends. */
     public Shard shard() {
         return get(SHARD);
+    }
+
+    /** Returns the most event loops that a phase gets. By default they take half of the cores. */
+    int eventLoops() {
+        int half = Runtime.getRuntime().availableProcessors() / 2;
+        return settings.find(EVENT_LOOPS).orElse(Math.max(1, Math.min(MAX_DEFAULT_LOOPS, half)));
     }
 
     long deadlineNanos() {

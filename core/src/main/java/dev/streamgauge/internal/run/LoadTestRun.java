@@ -1,6 +1,5 @@
 package dev.streamgauge.internal.run;
 
-import static dev.streamgauge.internal.plan.ClientSettings.EVENT_LOOPS;
 import static dev.streamgauge.internal.plan.ClientSettings.READY_TIMEOUT;
 import static dev.streamgauge.internal.plan.ClientSettings.SKIP_CHECKS;
 import static dev.streamgauge.internal.plan.ClientSettings.SLO;
@@ -48,8 +47,6 @@ import org.jspecify.annotations.Nullable;
  * observers, and waits for a start time that was agreed with other clients.
  */
 public final class LoadTestRun {
-
-    private static final int MAX_DEFAULT_LOOPS = 8;
 
     private final LoadSpec test;
     private final WorkloadSpec workload;
@@ -222,10 +219,7 @@ public final class LoadTestRun {
     }
 
     private PhasePlan phaseOf(Map<PreparedPart, SessionQueue> queues, boolean isWarmup) {
-        int defaultLoops =
-                Math.max(1, Math.min(MAX_DEFAULT_LOOPS, Runtime.getRuntime().availableProcessors() / 2));
-        int loops = Math.min(
-                test.settings().find(EVENT_LOOPS).orElse(defaultLoops), sum(queues, PreparedPart::maxInFlight));
+        int loops = Math.min(test.eventLoops(), sum(queues, PreparedPart::maxInFlight));
         boolean isUnlimited =
                 queues.entrySet().stream().anyMatch(each -> each.getKey().slots(each.getValue()) == 0);
         Map<String, RequestSupply> supplies = new LinkedHashMap<>();

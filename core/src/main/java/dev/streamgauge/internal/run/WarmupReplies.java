@@ -26,11 +26,20 @@ final class WarmupReplies {
     private static final String USAGE =
             "\"usage\":{\"prompt_tokens\":1024,\"total_tokens\":1036,\"completion_tokens\":12,\"prompt_tokens_details\":{\"cached_tokens\":0}}";
 
+    private static final int VARIANTS = 24;
+
     private WarmupReplies() {}
 
     /** Returns the events of each reply, with their framing. */
     static List<List<String>> in(Protocol api) {
-        return IntStream.range(0, 24).mapToObj(variant -> reply(api, variant)).toList();
+        return IntStream.range(0, VARIANTS)
+                .mapToObj(variant -> reply(api, variant))
+                .toList();
+    }
+
+    /** Returns two long replies, each of whose events is written by itself. */
+    static List<List<String>> longIn(Protocol api) {
+        return List.of(reply(api, VARIANTS + 1), reply(api, VARIANTS + 4));
     }
 
     private static List<String> reply(Protocol api, int variant) {
@@ -65,7 +74,7 @@ final class WarmupReplies {
     }
 
     private static int tokensIn(int variant) {
-        return variant == 0 ? 150 : 10;
+        return variant == 0 || variant > VARIANTS ? 150 : 10;
     }
 
     /** Returns the events of a scripted reply. Some variants have a counter or a time in each event. */
@@ -84,9 +93,9 @@ final class WarmupReplies {
     private static List<String> openAiEvents(int variant) {
         boolean chat = variant % 2 == 1;
         String start = "{\"id\":\"cmpl-" + Integer.toHexString(variant * 0x1234567) + "\",\"object\":\""
-                + (chat ? "chat.completion.chunk" : "text_completion") + "\",\"created\":1798177411,\"model\":\""
-                + "org/model".repeat(1 + variant % 3) + "\",\"choices\":[";
-        String end = variant % 4 < 2 ? "],\"usage\":null}" : "],\"kv_transfer_params\":null}";
+                + (chat ? "chat.completion.chunk" : "text_completion") + "\",\"created\":" + (1798177411 + variant / 2)
+                + ",\"model\":\"org/model\",\"choices\":[";
+        String end = chat ? "],\"usage\":null}" : "],\"prompt_token_ids\":null,\"kv_transfer_params\":null}";
         List<String> events = new ArrayList<>();
         if (chat) {
             events.add(start
@@ -122,7 +131,8 @@ final class WarmupReplies {
 
     private static List<byte[]> writes(int variant, List<String> events) {
         List<byte[]> writes = new ArrayList<>();
-        writes.add(((variant % 2 == 0
+        // Most heads repeat the one before, as a server's do.
+        writes.add(((variant % 12 != 0
                                 ? "HTTP/1.1 200 OK\r\ndate: Thu, 01 Jan 2026 00:00:00 GMT\r\nserver: warm-up\r\ncontent-type: text/plain; charset=utf-8\r\ntransfer-encoding: chunked"
                                 : "HTTP/1.1 200 OK\r\nContent-Type: text/plain\r\nCache-Control: no-cache\r\nTransfer-Encoding: chunked")
                         + "\r\n\r\n")
@@ -133,7 +143,7 @@ final class WarmupReplies {
             pending.writeBytes((Integer.toHexString(event.length) + "\r\n").getBytes(UTF_8));
             pending.writeBytes(event);
             pending.writeBytes((i < events.size() - 1 ? "\r\n" : "\r\n0\r\n\r\n").getBytes(UTF_8));
-            boolean bundled = (variant == 0 && i % 50 != 0) || (i >= events.size() - 3 && variant % 3 != 0);
+            boolean bundled = (variant == 0 && i % 50 > 40) || (i >= events.size() - 3 && variant % 3 != 0);
             if (!bundled || i == events.size() - 1) {
                 byte[] bytes = pending.toByteArray();
                 pending.reset();
