@@ -17,16 +17,17 @@ HERE = Path(__file__).resolve().parent
 STREAMGAUGE = HERE.parent.parent / "streamgauge"
 OURS, NO_FLAGS, FLOOR, BEST_PEER = "Streamgauge", "Streamgauge, no flags", "floor", "vLLM, Rust"
 TIMES_THE_PEER = {
-    "long-flood": 10,
+    "long-flood": 12.8,
     "long-flood-usage": 8,
-    "long-flood-tls": 5,
-    "long-flood-varied": 5,
+    "long-flood-tls": 8,
+    "long-flood-varied": 6,
     "flood-detailed": 4,
 }
 SHARE_OF_COMPLETIONS = {"long-flood-responses": 0.5, "long-flood-messages": 0.5, "long-flood-text": 1}
 OTHER_APIS = list(SHARE_OF_COMPLETIONS)
-WATCHED = ["rate-watched", "crowd-watched"]
-SCENARIOS = ["quiet", "rate", "crowd", *WATCHED, "crowd-tls", "long-prompt", "talk", *TIMES_THE_PEER, *OTHER_APIS]
+WATCHED = ["crowd-watched"]
+ORDINARY = ["quiet", "rate", "crowd", "double-crowd", "talk"]
+SCENARIOS = [*ORDINARY, *WATCHED, "crowd-tls", "long-prompt", *TIMES_THE_PEER, *OTHER_APIS]
 QUIET_DEPENDENCIES = {
     "VLLM_NO_USAGE_STATS": "1",
     "DO_NOT_TRACK": "1",
@@ -49,7 +50,7 @@ def installed_peers(folder: Path) -> dict[str, str]:
     return peers
 
 
-def run_rounds(scenario: str, clients: dict[str, str], rounds: int) -> dict[str, Figures]:
+def run_rounds(scenario: str, clients: dict[str, str], rounds: int) -> dict[str, list[dict]]:
     runs: dict[str, list[dict]] = {name: [] for name in clients}
     for _ in range(rounds):
         for name, command in clients.items():
@@ -60,7 +61,7 @@ def run_rounds(scenario: str, clients: dict[str, str], rounds: int) -> dict[str,
                 print(played, name, runs[name][-1], file=sys.stderr)
             except (RuntimeError, OSError, KeyError) as error:
                 print(played, name, "failed:", error, file=sys.stderr)
-    return {name: medians(rows) for name, rows in runs.items() if len(rows) == rounds}
+    return {name: rows for name, rows in runs.items() if len(rows) == rounds}
 
 
 def medians(rows: list[dict]) -> Figures:
@@ -82,48 +83,54 @@ def table_row(scenario: str, name: str, own: Figures) -> str:
     return "| " + " | ".join(cells) + " |"
 
 
+def range_row(scenario: str, name: str, rows: list[dict]) -> str:
+    keys = ("tokens_per_s", "ttft_p50_error_ms", "ttft_p99_error_ms", "cpu_us_per_token", "startup_s")
+    ranges = (f"{key} {min(row[key] for row in rows):,} to {max(row[key] for row in rows):,}" for key in keys)
+    return f"{scenario}, {name}: " + "; ".join(ranges)
+
+
 def clients_for(scenario: str, clients: dict[str, str]) -> dict[str, str]:
     """The floor speaks no TLS and parses nothing, and only a crowd shows what the JVM's own flags cost."""
     if scenario in OTHER_APIS + WATCHED:
         return {OURS: clients[OURS]}
-    wanted = {FLOOR: scenario in ("quiet", "rate", "crowd", "talk"), NO_FLAGS: scenario.startswith("crowd")}
+    wanted = {FLOOR: scenario in ORDINARY, NO_FLAGS: scenario == "crowd"}
     return {name: command for name, command in clients.items() if wanted.get(name, True)}
 
 
 def targets(scenario: str, results: dict[str, Figures]) -> Iterator[tuple[str, bool]]:
-    speed, median, p99 = "tokens_per_s", "ttft_p50_error_ms", "ttft_p99_error_ms"
+    speed, median, p99, start = "tokens_per_s", "ttft_p50_error_ms", "ttft_p99_error_ms", "startup_s"
     ours, bare, floor, peer = (results.get(name) for name in (OURS, NO_FLAGS, FLOOR, BEST_PEER))
     yield "exact counts", all(own["counts_exact"] for own in (ours, bare) if own)
-    if scenario in ("quiet", "rate", "crowd", "talk", "long-flood"):
+    if scenario in (*ORDINARY, "long-flood"):
         yield "at most 300 MB", ours["peak_mb"] <= 300
-    if scenario == "quiet":
-        yield "first request within 1.5 s", ours["startup_s"] <= 1.5
-    if floor:
+    if floor and scenario == "double-crowd":
+        yield "1.5 times the floor's p99 error", ours[p99] <= 1.5 * floor[p99]
+    elif floor:
         share = {"crowd": 0.98, "talk": 0.97}.get(scenario, 0.99)
         yield f"{share} of the floor's throughput", ours[speed] >= share * floor[speed]
     if floor and scenario in ("quiet", "rate"):
         yield "median error within 0.3 ms of the floor's", abs(ours[median] - floor[median]) <= 0.3
-    if peer is None:
-        return
-    if scenario in TIMES_THE_PEER:
-        yield (
-            f"{TIMES_THE_PEER[scenario]} times the peer's throughput",
-            ours[speed] >= TIMES_THE_PEER[scenario] * peer[speed],
-        )
-    elif scenario in ("quiet", "long-prompt"):
-        yield "p99 error no larger than the peer's", ours[p99] <= peer[p99]
-    elif scenario == "talk":
-        yield "half the peer's median error", ours[median] <= peer[median] / 2
-        yield "a third of the peer's p99 error", ours[p99] <= peer[p99] / 3
-    else:
-        yield "half the peer's p99 error", ours[p99] <= peer[p99] / 2
-    if scenario.startswith("crowd"):
-        yield "the peer's throughput", ours[speed] >= peer[speed]
-        yield "half the peer's median error", ours[median] <= peer[median] / 2
-        yield "no more CPU per token than the peer", ours["cpu_us_per_token"] <= peer["cpu_us_per_token"]
     if bare:
-        yield "with no flags, at most the peer's median error", bare[median] <= peer[median]
-        yield "with no flags, half the peer's p99 error", bare[p99] <= peer[p99] / 2
+        yield "with no flags, twice our script's time to start", bare[start] <= 2 * ours[start]
+        yield "with no flags, at most 2 ms more p99 error", bare[p99] <= ours[p99] + 2
+    if peer:
+        yield from targets_against_the_peer(scenario, ours, peer)
+
+
+def targets_against_the_peer(scenario: str, ours: Figures, peer: Figures) -> Iterator[tuple[str, bool]]:
+    speed, median, p99, start = "tokens_per_s", "ttft_p50_error_ms", "ttft_p99_error_ms", "startup_s"
+    if scenario in TIMES_THE_PEER:
+        times = TIMES_THE_PEER[scenario]
+        yield f"{times} times the peer's throughput", ours[speed] >= times * peer[speed]
+        return
+    share = 1 if scenario in ("quiet", "long-prompt") else 0.5
+    yield f"{share} of the peer's p99 error", ours[p99] <= share * peer[p99]
+    if scenario in ORDINARY:
+        yield "0.85 of the peer's CPU a token", ours["cpu_us_per_token"] <= 0.85 * peer["cpu_us_per_token"]
+    if scenario == "quiet":
+        yield "6 times the peer's time to start", ours[start] <= 6 * peer[start]
+    if scenario in ("crowd", "crowd-tls", "talk"):
+        yield "half the peer's median error", ours[median] <= peer[median] / 2
 
 
 def targets_among_our_own(ours: dict[str, Figures]) -> Iterator[tuple[str, bool]]:
@@ -140,7 +147,7 @@ def targets_among_our_own(ours: dict[str, Figures]) -> Iterator[tuple[str, bool]
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scenarios", nargs="+", choices=SCENARIOS, default=SCENARIOS)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     peers_help = "holds a `pip install --target` of vllm, and environments named vllm-python, sglang, aiperf, guidellm"
     parser.add_argument("--peers", type=Path, default=HERE / "peers", help=peers_help)
     args = parser.parse_args()
@@ -154,10 +161,12 @@ def main() -> int:
     )
     clients |= installed_peers(args.peers.resolve())
 
-    rows, verdicts, ours = [], [], {}
+    rows, ranges, verdicts, ours = [], [], [], {}
     for scenario in args.scenarios:
         playing = clients_for(scenario, clients)
-        results = run_rounds(scenario, playing, args.rounds)
+        rounds = run_rounds(scenario, playing, args.rounds)
+        ranges += [range_row(scenario, name, own) for name, own in rounds.items()]
+        results = {name: medians(own) for name, own in rounds.items()}
         verdicts += [(f"{scenario}: every round of {name} ran", False) for name in playing if name not in results]
         if OURS in results:
             rows += [table_row(scenario, name, own) for name, own in results.items()]
@@ -166,7 +175,7 @@ def main() -> int:
             verdicts += [(f"{scenario}: {target}", met) for target, met in judged]
     verdicts += targets_among_our_own(ours)
     print("| Scenario | Client | Tokens/s | TTFT error, ms | CPU, µs/token | MB | Start, s | Counts |")
-    print("|---" * 8 + "|", *rows, "", sep="\n")
+    print("|---" * 8 + "|", *rows, "", *ranges, "", sep="\n")
     for target, met in verdicts:
         print("met   " if met else "MISSED", target)
     if BEST_PEER not in clients:

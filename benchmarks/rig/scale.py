@@ -80,6 +80,20 @@ def soak(folder: Path, _: str) -> Verdict:
     return count == 20_000_000 and page_mb < 5, f"{report}; a report of {page_mb:.1f} MB in {seconds:.0f} s"
 
 
+def multiply_rows(file: Path, dice: random.Random) -> None:
+    """Gives a run of one request 1,000 rows, whose latencies differ."""
+    stored = json.loads(file.read_text())
+    first = stored.pop("requests")[0]
+    later = ("firstEventNanos", "firstTokenNanos", "firstAnswerNanos", "lastTokenNanos", "endNanos")
+    row = json.dumps(first | dict.fromkeys(("index", *later), "%d"), separators=(",", ":")).replace('"%d"', "%d")
+    rows = []
+    for index in range(1000):
+        token = first["sentNanos"] + dice.randrange(10**7, 10**8)
+        end = token + dice.randrange(10**6, 10**7)
+        rows.append(row % (index, token, token, token, end, end))
+    file.write_text(f'{json.dumps(stored)[:-1]},"requests":[{",".join(rows)}]}}')
+
+
 def sweep(folder: Path, _: str) -> Verdict:
     """1,000 simulated points of one request are measured, and each run's file is then given 1,000 rows."""
     recipe, out = folder / "sweep.yaml", folder / "sweep"
@@ -87,13 +101,13 @@ def sweep(folder: Path, _: str) -> Verdict:
     plan = {"forks": 3, "iterations": 3, "warmup-iterations": 0, "matrix": {"cap": list(range(1, 1001))}}
     recipe.write_text(json.dumps(plan | {"servers": {"a": {"engine": "vllm", "model": "m"}}, "workloads": {"w": load}}))
     timed("256m", folder, "run", recipe, "--simulate", "--out", out)
-    for file in out.glob("*/fork-*.json"):
-        stored = json.loads(file.read_text())
-        row = json.dumps(stored.pop("requests")[0], separators=(",", ":"))
-        rows = ",".join(row.replace('"index":0', f'"index":{i}') for i in range(1000))
-        file.write_text(f'{json.dumps(stored)[:-1]},"requests":[{rows}]}}')
+    dice = random.Random(1)
+    for file in sorted(out.glob("*/fork-*.json")):
+        multiply_rows(file, dice)
+    jar = STREAMGAUGE.parent / ".build/streamgauge.jar"
+    subprocess.run(["java", "-cp", jar, measure.HERE / "SaveAgain.java", out], check=True)
     reported = timed("256m", folder, "report", out, "-o", folder / "sweep.html")
-    resumed = timed("256m", folder, "run", recipe, "--simulate", "--out", out)
+    resumed = timed("256m", folder, "run", recipe, "--simulate", "--reuse", "--out", out)
     reused = "Reusing 9,000 iterations" in (folder / "log").read_text()
     page_mb = (folder / "sweep.html").stat().st_size / 1e6
     times = f"a report of {page_mb:.1f} MB in {reported:.0f} s; resumed in {resumed:.0f} s"

@@ -37,7 +37,9 @@ public final class Streams {
         return Integer.toHexString(event.getBytes(UTF_8).length) + "\r\n" + event + "\r\n";
     }
 
+    /** Returns the text in native memory, as a socket's buffer holds it. */
     public static ByteBuffer buffer(String text) {
-        return ByteBuffer.wrap(text.getBytes(UTF_8));
+        byte[] bytes = text.getBytes(UTF_8);
+        return ByteBuffer.allocateDirect(bytes.length).put(0, bytes);
     }
 }

@@ -56,6 +56,17 @@ class ArchitectureTest {
                 .isEmpty();
     }
 
+    /** Tests have every library on their class path, so they would not notice one that users lack. */
+    @Test
+    void onlyTheJUnitPackageUsesTestLibraries() {
+        assertThat(ALL.stream()
+                        .filter(type -> !type.getPackageName().equals("dev.streamgauge.junit"))
+                        .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
+                        .filter(use ->
+                                use.getTargetClass().getPackageName().matches("org\\.(assertj|junit|opentest4j).*")))
+                .isEmpty();
+    }
+
     /** The one exception is that a public class calls its implementation, which takes and returns public types. */
     @Test
     void packagesFormNoCycle() {

@@ -1,6 +1,9 @@
 package dev.streamgauge.internal;
 
+import java.lang.ref.Reference;
 import java.lang.ref.SoftReference;
+import java.lang.ref.WeakReference;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -10,10 +13,21 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SoftValue<T> implements Supplier<T> {
     private final Supplier<T> factory;
-    private SoftReference<@Nullable T> value = new SoftReference<>(null);
+    private final Function<T, Reference<@Nullable T>> holding;
+    private Reference<@Nullable T> value = new WeakReference<>(null);
 
     public SoftValue(Supplier<T> factory) {
+        this(factory, SoftReference::new);
+    }
+
+    private SoftValue(Supplier<T> factory, Function<T, Reference<@Nullable T>> holding) {
         this.factory = factory;
+        this.holding = holding;
+    }
+
+    /** Makes a value that is dropped at the next collection, for one that is used in a short burst. */
+    public static <T> SoftValue<T> weak(Supplier<T> factory) {
+        return new SoftValue<>(factory, WeakReference::new);
     }
 
     @Override
@@ -21,7 +35,7 @@ public final class SoftValue<T> implements Supplier<T> {
         T cached = value.get();
         if (cached == null) {
             cached = factory.get();
-            value = new SoftReference<>(cached);
+            value = holding.apply(cached);
         }
         return cached;
     }

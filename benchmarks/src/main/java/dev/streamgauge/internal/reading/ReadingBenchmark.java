@@ -5,11 +5,13 @@ import dev.streamgauge.internal.protocol.Protocols;
 import dev.streamgauge.internal.samples.LoopSamples;
 import dev.streamgauge.internal.samples.RequestRow;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.openjdk.jmh.annotations.AuxCounters;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
@@ -32,17 +34,27 @@ import org.openjdk.jmh.annotations.Warmup;
 public class ReadingBenchmark {
     static final int EVENTS = 1024;
 
-    private final ByteBuffer alike = reply(i -> Streams.event(i, false));
-    private final ByteBuffer counted = reply(i -> Streams.event(i, true));
+    private final List<ByteBuffer> alike = replies(i -> Streams.event(i, false));
+    private final List<ByteBuffer> counted = replies(i -> Streams.event(i, true));
     private final ByteBuffer bare = Streams.buffer(IntStream.range(0, EVENTS)
             .mapToObj(i -> "data: " + Streams.event(i, false) + "\n\n")
             .collect(Collectors.joining()));
-    private final ByteBuffer varied = reply(Streams::eventWithLogProbabilities);
+    private final List<ByteBuffer> varied = replies(Streams::eventWithLogProbabilities);
     private final ReplyReader reader = reader(true, false);
     private final ReplyReader keepingText = reader(true, true);
     private final ReplyReader jackson = reader(false, false);
     private final CountingSink sink = new CountingSink();
     private final SseFramer framer = new SseFramer(sink, new ReplyMemoryBudget());
+
+    private int repliesRead;
+
+    /** JMH prints these counts beside each time. They are taken after the warm-up, when the server's events have been learned. */
+    @AuxCounters(AuxCounters.Type.EVENTS)
+    @State(Scope.Thread)
+    public static class Copying {
+        public long events;
+        public long bytesCopied;
+    }
 
     private static ReplyReader reader(boolean learns, boolean keepDetails) {
         return new ReplyReader(
@@ -52,10 +64,15 @@ public class ReadingBenchmark {
                 keepDetails);
     }
 
-    private static ByteBuffer reply(IntFunction<String> events) {
-        return Streams.buffer(IntStream.range(0, EVENTS)
-                .mapToObj(i -> Streams.chunk(events.apply(i)))
-                .collect(Collectors.joining("", Streams.HEAD, Streams.END)));
+    /** Returns two replies whose ids differ. Each is one read, which holds its head and its closing events too. */
+    private static List<ByteBuffer> replies(IntFunction<String> events) {
+        String reply = IntStream.range(0, EVENTS)
+                .mapToObj(i -> Streams.chunk(
+                        i < EVENTS - 1
+                                ? events.apply(i)
+                                : events.apply(i).replace("\"finish_reason\":null", "\"finish_reason\":\"length\"")))
+                .collect(Collectors.joining("", Streams.HEAD, Streams.END));
+        return List.of(Streams.buffer(reply), Streams.buffer(reply.replace("cmpl-b", "cmpl-c")));
     }
 
     /** Finding events by scanning for their ends, with no template and no JSON. */
@@ -67,36 +84,40 @@ public class ReadingBenchmark {
 
     /** A whole reply whose events differ only in their text. */
     @Benchmark
-    public int templatePath() throws Exception {
-        return read(reader, alike);
+    public int templatePath(Copying copying) throws Exception {
+        return read(copying, reader, alike);
     }
 
     @Benchmark
-    public int templateWithRunningUsage() throws Exception {
-        return read(reader, counted);
+    public int templateWithRunningUsage(Copying copying) throws Exception {
+        return read(copying, reader, counted);
     }
 
     @Benchmark
-    public int templateWithLogProbabilities() throws Exception {
-        return read(reader, varied);
+    public int templateWithLogProbabilities(Copying copying) throws Exception {
+        return read(copying, reader, varied);
     }
 
     @Benchmark
-    public int templateKeepingText() throws Exception {
-        return read(keepingText, alike);
+    public int templateKeepingText(Copying copying) throws Exception {
+        return read(copying, keepingText, alike);
     }
 
     /** A whole reply in which Jackson must read every event. */
     @Benchmark
-    public int jacksonPath() throws Exception {
-        return read(jackson, counted);
+    public int jacksonPath(Copying copying) throws Exception {
+        return read(copying, jackson, counted);
     }
 
-    private int read(ReplyReader reader, ByteBuffer reply) throws BadReply {
+    private int read(Copying copying, ReplyReader reader, List<ByteBuffer> replies) throws BadReply {
+        ByteBuffer reply = replies.get(repliesRead++ & 1);
+        long copiedBefore = reader.copiedBytes();
         reader.start(new RequestRow(), null);
         if (!reader.read(reply, 0, reply.capacity(), 1) || reader.tokenEvents() != EVENTS) {
             throw new IllegalStateException("read " + reader.tokenEvents() + " events of " + EVENTS);
         }
+        copying.events += EVENTS;
+        copying.bytesCopied += reader.copiedBytes() - copiedBefore;
         return reader.tokenEvents();
     }
 

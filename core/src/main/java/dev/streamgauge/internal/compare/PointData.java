@@ -5,12 +5,10 @@ import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Profile;
 import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.folder.Unfinished;
-import dev.streamgauge.internal.measure.WithinRunError;
 import dev.streamgauge.internal.metric.LatencyStatistic;
 import dev.streamgauge.internal.metric.MetricSpec;
 import dev.streamgauge.internal.metric.SampledMetric;
 import dev.streamgauge.internal.plan.RunPlan;
-import dev.streamgauge.internal.samples.Samples;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
@@ -33,8 +31,18 @@ public record PointData(
         Map<String, String> params,
         List<List<Summary>> forks,
         @Nullable Unfinished unfinished,
-        List<Profile> profiles)
+        List<Profile> profiles,
+        PooledPercentiles percentiles)
         implements Point {
+    public PointData(
+            String benchmark,
+            Map<String, String> params,
+            List<List<Summary>> forks,
+            @Nullable Unfinished unfinished,
+            List<Profile> profiles) {
+        this(benchmark, params, forks, unfinished, profiles, new PooledPercentiles());
+    }
+
     public static String nameOf(String benchmark, Map<String, String> params) {
         return benchmark + (params.isEmpty() ? "" : List.copyOf(params.entrySet()));
     }
@@ -185,18 +193,13 @@ public record PointData(
                 || !runsOf(this).allMatch(RunResult.class::isInstance)) {
             return mean;
         }
-        List<Samples> ofRuns = runs().stream()
+        List<RunResult> counted = runs().stream()
                 .filter(run -> counts.test(run) && !run.has(Finding.Kind.SERVER_DIED))
-                .flatMap(run -> metric.sliceIn(run).stream())
-                .map(run -> (Samples) statistic.latency().of(run))
                 .toList();
-        Samples all = Samples.merge(metric.name(), ofRuns);
-        if (all.isEmpty()) {
-            return mean;
-        }
-        double percent = statistic.percent().getAsDouble();
-        double millis = all.at(percent).toNanos() / 1e6;
-        return mean.centredOn(millis, percent == 100 ? 0 : millis * WithinRunError.ofPercentile(all, percent, 1));
+        return percentiles
+                .of(metric, statistic, counted)
+                .map(pooled -> mean.centredOn(pooled.millis(), pooled.errorMillis()))
+                .orElse(mean);
     }
 
     private Optional<Mean> meanOfRuns(Metric metric, Predicate<Summary> counts) {

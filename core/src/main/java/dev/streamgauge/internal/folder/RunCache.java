@@ -1,17 +1,17 @@
 package dev.streamgauge.internal.folder;
 
-import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.measure.Interner;
 import dev.streamgauge.internal.measure.MeasuredRun;
-import dev.streamgauge.internal.samples.Window;
+import dev.streamgauge.internal.samples.Samples;
 import dev.streamgauge.internal.store.RunFileReader;
-import dev.streamgauge.result.RunResult;
 import dev.streamgauge.result.Summary;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
 
 /**
  * Limits the memory that a sweep's runs take. The first runs stay in memory whole. Later runs keep only their scores, and read their files
@@ -24,7 +24,11 @@ public final class RunCache {
     /** A run's histogram of gaps and its slices take about as much memory as this many requests. */
     private static final int RUN_OVERHEAD_IN_REQUESTS = 100;
 
+    /** Reading this many rows takes about a second. Later files are read without theirs, whatever room the heap has. */
+    private static final int MAX_ROWS_READ_IN_ADVANCE = 50_000;
+
     private final Interner names = new Interner();
+    private long rowsRead;
     private long requestsLeft;
 
     public RunCache() {
@@ -35,25 +39,40 @@ public final class RunCache {
         this.requestsLeft = maxRequests;
     }
 
+    /** Loads a run as {@link RunFiles#load} does, and keeps it. */
+    public Optional<Summary> load(Path file) throws IOException {
+        if (requestsLeft < 0 || rowsRead > MAX_ROWS_READ_IN_ADVANCE) {
+            Optional<MeasuredRun> run = RunFileReader.readWithoutSamples(file, names);
+            if (run.isPresent()) {
+                return Optional.of(run.get());
+            }
+        }
+        Optional<Summary> run = RunFiles.load(file);
+        if (run.orElse(null) instanceof MeasuredRun measured) {
+            rowsRead += measured.rowCount();
+        }
+        return run.map(loaded -> keep(loaded, file));
+    }
+
+    /** Returns a run that is in this file, which may have left its samples there. */
     public Summary keep(Summary run, Path file) {
         if (!(run instanceof MeasuredRun measured) || !Files.isRegularFile(file)) {
             return run;
         }
-        requestsLeft -= RUN_OVERHEAD_IN_REQUESTS + measured.requests().size();
-        Instant startedAt = measured.startedAt();
-        return requestsLeft >= 0 ? run : measured.withSamplesOnDisk(() -> samplesOf(file, startedAt), names);
-    }
-
-    private static Window samplesOf(Path file, Instant startedAt) {
-        try {
-            RunResult run = RunFileReader.read(file);
-            if (!run.startedAt().equals(startedAt)) {
-                throw new IOException(file + " now holds another run");
-            }
-            return ((MeasuredRun) run).window();
-        } catch (IOException e) {
-            throw new UncheckedIOException(
-                    Text.reason(e) + ". A large sweep's samples stay on disk, so load its folder again", e);
+        requestsLeft -= RUN_OVERHEAD_IN_REQUESTS + measured.rowCount();
+        if (requestsLeft >= 0) {
+            return run;
         }
+        Instant startedAt = measured.startedAt();
+        Supplier<Map<String, Samples>> latencies =
+                RunFileReader.readWithoutSamples(file, names).isPresent()
+                        ? () -> RunFileReader.latenciesIn(file, startedAt)
+                        : Map::of;
+        return MeasuredRun.onDisk(
+                measured.data(),
+                measured.precomputed(),
+                latencies,
+                () -> RunFileReader.samplesIn(file, startedAt),
+                names);
     }
 }

@@ -6,6 +6,7 @@ import dev.streamgauge.internal.FallbackSave;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.store.Journal;
+import dev.streamgauge.internal.store.PrecomputedFields;
 import dev.streamgauge.result.Summary;
 import java.io.CharConversionException;
 import java.io.IOException;
@@ -118,7 +119,7 @@ public final class RunFiles {
         for (int fork = 1; fork <= forks; fork++) {
             for (int iteration = 1; iteration <= iterations; iteration++) {
                 Path file = of(pointFolder, fork, iteration);
-                if (!Files.exists(file) || !isWholeJson(file)) {
+                if (!Files.exists(file) || !(PrecomputedFields.endsAsWritten(file) || isWholeJson(file))) {
                     return false;
                 }
             }

@@ -1,7 +1,6 @@
 package dev.streamgauge.internal.measure;
 
 import dev.streamgauge.result.Metric;
-import dev.streamgauge.result.Scores;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -19,12 +18,9 @@ public final class Interner {
         return shared;
     }
 
-    Map<Metric, Double> figures(Scores scores) {
+    Map<Metric, Double> figures(Map<Metric, Double> scores) {
         Map<Metric, Double> shared = new LinkedHashMap<>();
-        scores.metrics()
-                .forEach(metric -> shared.put(
-                        metrics.computeIfAbsent(metric, Function.identity()),
-                        scores.get(metric).orElseThrow()));
+        scores.forEach((metric, value) -> shared.put(metrics.computeIfAbsent(metric, Function.identity()), value));
         return shared;
     }
 }

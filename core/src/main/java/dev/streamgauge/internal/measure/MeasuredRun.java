@@ -59,6 +59,10 @@ public final class MeasuredRun implements RunResult {
     private final RunData header;
 
     private final Supplier<SampleData> sampleData;
+    /** Gives the latencies that can be had without the rows, by name. It gives none for a run that is in memory. */
+    private final Supplier<Map<String, Samples>> storedLatencies;
+
+    private final int rows;
     private final long durationNanos;
     private final List<String> parts;
     private final boolean isLiveWindow;
@@ -92,6 +96,8 @@ public final class MeasuredRun implements RunResult {
         SampleData samples = new SampleData(data.window());
         this.header = data.withWindow(Window.EMPTY);
         this.sampleData = () -> samples;
+        this.storedLatencies = Map::of;
+        this.rows = data.window().rows().size();
         this.durationNanos = data.window().durationNanos();
         this.parts = List.copyOf(data.window().parts().keySet());
         this.isLiveWindow = isLiveWindow;
@@ -115,6 +121,8 @@ public final class MeasuredRun implements RunResult {
     private MeasuredRun(MeasuredRun same, RunData header, Supplier<SampleData> sampleData) {
         this.header = header;
         this.sampleData = sampleData;
+        this.storedLatencies = same.storedLatencies;
+        this.rows = same.rows;
         this.durationNanos = same.durationNanos;
         this.parts = same.parts;
         this.isLiveWindow = same.isLiveWindow;
@@ -127,17 +135,57 @@ public final class MeasuredRun implements RunResult {
         this.analysis = same.analysis;
     }
 
-    /**
-     * Returns the same run with only its listed figures in memory. Its samples are read again when they are asked for.
-     */
-    public MeasuredRun withSamplesOnDisk(Supplier<Window> reader, Interner names) {
-        RunData interned = header.withMetadata(names.texts(header.metadata()));
-        Map<Metric, Double> listed = names.figures(scores());
-        steadyStateAnalysis();
-        MeasuredRun withSamplesOnDisk =
-                new MeasuredRun(this, interned, new SoftValue<>(() -> new SampleData(reader.get())));
-        withSamplesOnDisk.scores = new RunScores(withSamplesOnDisk, new ListedScores(listed));
-        return withSamplesOnDisk;
+    private MeasuredRun(
+            RunData data,
+            PrecomputedFigures figures,
+            Supplier<Map<String, Samples>> latencies,
+            Supplier<Window> window) {
+        this.header = data.withWindow(Window.EMPTY);
+        this.sampleData = new SoftValue<>(() -> new SampleData(window.get()));
+        this.storedLatencies = SoftValue.weak(latencies);
+        this.rows = figures.rows();
+        this.durationNanos = data.window().durationNanos();
+        this.parts = figures.parts();
+        this.isLiveWindow = false;
+        this.successful = figures.successful();
+        this.failed = figures.failed();
+        this.cancelled = figures.cancelled();
+        this.inputTokens = figures.inputTokens();
+        this.outputTokens = figures.outputTokens();
+        this.served = Objects.requireNonNullElse(
+                data.served(), new ServedWork(successful, (double) inputTokens, (double) outputTokens));
+        this.analysis =
+                figures.whyNoSteadyState().isEmpty() ? null : SteadyStateAnalysis.none(figures.whyNoSteadyState());
+    }
+
+    /** Makes a run that has only these figures in memory, and reads its latencies or its window when they are asked for. Of the data's own window only the duration counts. */
+    public static MeasuredRun onDisk(
+            RunData data,
+            PrecomputedFigures figures,
+            Supplier<Map<String, Samples>> latencies,
+            Supplier<Window> window,
+            Interner names) {
+        MeasuredRun run = new MeasuredRun(data.withMetadata(names.texts(data.metadata())), figures, latencies, window);
+        run.scores = new RunScores(run, new ListedScores(names.figures(figures.scores())));
+        return run;
+    }
+
+    public PrecomputedFigures precomputed() {
+        return new PrecomputedFigures(
+                rows,
+                parts,
+                successful,
+                failed,
+                cancelled,
+                inputTokens,
+                outputTokens,
+                steadyStateAnalysis().whyNone(),
+                Summaries.figures(scores()));
+    }
+
+    /** Returns how many rows the run has, without reading them. */
+    public int rowCount() {
+        return rows;
     }
 
     /** Returns the same run with a GPU count that it did not record. */
@@ -350,7 +398,7 @@ public final class MeasuredRun implements RunResult {
 
     @Override
     public Latencies itl() {
-        return window().itl();
+        return storedOr("itl", () -> window().itl());
     }
 
     @Override
@@ -383,7 +431,16 @@ public final class MeasuredRun implements RunResult {
         return latencies(RequestLatency.E2EL_FROM_DUE);
     }
 
+    private Samples storedOr(String name, Supplier<Samples> fromWindow) {
+        Samples stored = storedLatencies.get().get(name);
+        return stored != null ? stored : fromWindow.get();
+    }
+
     private Latencies latencies(RequestLatency latency) {
+        return storedOr(latency.key, () -> latenciesOfWindow(latency));
+    }
+
+    private Samples latenciesOfWindow(RequestLatency latency) {
         Totals totals = window().totals();
         return totals != null
                 ? totals.latency(latency)
@@ -433,11 +490,14 @@ public final class MeasuredRun implements RunResult {
 
     @Override
     public Latencies conversationTime() {
-        return sampleData
-                .get()
-                .latencies
-                .computeIfAbsent(
-                        "conversation", name -> Samples.of(name, turnFigures().timedConversationNanos()));
+        return storedOr(
+                "conversation",
+                () -> sampleData
+                        .get()
+                        .latencies
+                        .computeIfAbsent(
+                                "conversation",
+                                name -> Samples.of(name, turnFigures().timedConversationNanos())));
     }
 
     TurnFigures turnFigures() {

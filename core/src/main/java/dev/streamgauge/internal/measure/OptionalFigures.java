@@ -21,7 +21,9 @@ public final class OptionalFigures {
 
     /** Whether all of the run's requests were for embeddings or scores, which have no output. */
     public static boolean isPooling(RunResult run) {
-        return run.outputTokens() == 0 && !run.requests().isEmpty() && rows(run).allMatch(row -> row.inputs > 0);
+        return run.outputTokens() == 0
+                && ((MeasuredRun) run).rowCount() > 0
+                && rows(run).allMatch(row -> row.inputs > 0);
     }
 
     static boolean hasReasoning(RunResult run) {

@@ -14,7 +14,7 @@ import java.nio.ByteOrder;
 final class EightBytes {
     private static final VarHandle WORDS = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final long ONES = 0x0101010101010101L;
-    private static final long TOP_BITS = 0x80 * ONES;
+    private static final long TOP_BITS = 0x8080808080808080L;
 
     private EightBytes() {}
 
@@ -26,7 +26,7 @@ final class EightBytes {
     private static long lastOf(ByteBuffer bytes, int from) {
         long word = 0;
         for (int at = bytes.limit() - 1; at >= from; at--) {
-            word = word << 8 | (bytes.get(at) & 0xff);
+            word = (word << 8) | (bytes.get(at) & 0xff);
         }
         return word;
     }
@@ -43,14 +43,15 @@ final class EightBytes {
     }
 
     static long lineBreaks(long word) {
-        long lineFeeds = word ^ '\n' * ONES;
-        long returns = word ^ '\r' * ONES;
+        long lineFeeds = word ^ ('\n' * ONES);
+        long returns = word ^ ('\r' * ONES);
         return (((lineFeeds - ONES) & ~lineFeeds) | ((returns - ONES) & ~returns)) & TOP_BITS;
     }
 
     /** Finds a quote, a backslash, a control character or a byte that is not ASCII. */
     static long specialInString(long word) {
-        return (((word ^ '"' * ONES) - ONES) | ((word ^ '\\' * ONES) - ONES) | (word - ' ' * ONES) | word) & TOP_BITS;
+        return (((word ^ ('"' * ONES)) - ONES) | ((word ^ ('\\' * ONES)) - ONES) | (word - ' ' * ONES) | word)
+                & TOP_BITS;
     }
 
     static long nonDigits(long word) {
@@ -60,6 +61,6 @@ final class EightBytes {
     /** Returns how many bytes come before the first match in the mask, or 8 if there is no match. */
     static int before(long mask) {
         // The bytes below the match are summed by a multiplication, because C1 has no instruction for trailing zeros.
-        return (int) ((((~mask & (mask - 1)) >>> 7 & ONES) * ONES) >>> 56);
+        return (int) (((((~mask & (mask - 1)) >>> 7) & ONES) * ONES) >>> 56);
     }
 }

@@ -23,7 +23,7 @@ final class JsonScan {
             }
             int plain = EightBytes.before(special);
             at += plain;
-            if ((byte) (word >>> Byte.SIZE * plain) == '"') {
+            if ((byte) (word >>> (Byte.SIZE * plain)) == '"') {
                 return at < to ? at : -1;
             }
             int length = specialLength(bytes, at, to);
@@ -98,7 +98,7 @@ final class JsonScan {
         // Most numbers are short counters, which one read shows whole.
         long word = EightBytes.at(bytes, from);
         int digits = EightBytes.before(EightBytes.nonDigits(word));
-        int next = (int) (word >>> Byte.SIZE * digits) & 0xff;
+        int next = (int) (word >>> (Byte.SIZE * digits)) & 0xff;
         boolean isCounter = digits > 0 && digits < Long.BYTES && (byte) word != '0' && (next == ',' || next == '}');
         return isCounter && from + digits <= to ? from + digits : endOfAnyNumber(bytes, from, to);
     }

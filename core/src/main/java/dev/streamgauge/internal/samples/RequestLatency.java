@@ -1,6 +1,7 @@
 package dev.streamgauge.internal.samples;
 
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Lists the latencies of which a successful request has at most one sample, and computes each from a
@@ -24,6 +25,15 @@ public enum RequestLatency {
     RequestLatency(String key, String title) {
         this.key = key;
         this.title = title;
+    }
+
+    /** Returns the title of the latency with this key, or else the key itself. */
+    public static String titleOf(String key) {
+        return Stream.of(values())
+                .filter(latency -> latency.key.equals(key))
+                .map(latency -> latency.title)
+                .findFirst()
+                .orElse(key);
     }
 
     /** Returns this latency of the request, or {@link RequestRow#ABSENT} if the request has none. */

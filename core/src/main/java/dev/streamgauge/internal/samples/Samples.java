@@ -7,9 +7,6 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.NoSuchElementException;
-import java.util.SortedMap;
-import java.util.TreeMap;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.HdrHistogram.Histogram;
 import org.HdrHistogram.HistogramIterationValue;
@@ -38,6 +35,11 @@ public final class Samples implements Latencies {
     public static Samples of(String name, LongStream nanos) {
         long[] values = nanos.filter(value -> value != RequestRow.ABSENT).toArray();
         Arrays.sort(values);
+        return ofSorted(name, values);
+    }
+
+    /** Takes over samples that are in rising order. */
+    public static Samples ofSorted(String name, long[] values) {
         return new Samples(
                 name, values, null, Arrays.stream(values).asDoubleStream().sum());
     }
@@ -67,17 +69,35 @@ public final class Samples implements Latencies {
         if (filled.size() == 1) {
             return filled.get(0);
         }
-        if (parts.stream().allMatch(part -> part.cumulativeCounts == null)) {
-            return of(name, parts.stream().flatMapToLong(part -> Arrays.stream(part.values)));
+        if (filled.isEmpty()) {
+            return ofSorted(name, new long[0]);
         }
-        SortedMap<Long, Long> counts = new TreeMap<>();
-        parts.forEach(part -> IntStream.range(0, part.values.length)
-                .forEach(i -> counts.merge(part.values[i], part.countAt(i), Long::sum)));
-        return counted(
-                name,
-                counts.keySet().stream().mapToLong(Long::longValue).toArray(),
-                counts.values().stream().mapToLong(Long::longValue).toArray(),
-                parts.stream().mapToDouble(Samples::sumNanos).sum());
+        int half = filled.size() / 2;
+        return merge(name, merge(name, filled.subList(0, half)), merge(name, filled.subList(half, filled.size())));
+    }
+
+    /** Equal values are joined only if either side has counts, so that exact samples stay one to a value. */
+    private static Samples merge(String name, Samples first, Samples second) {
+        boolean isCounted = first.cumulativeCounts != null || second.cumulativeCounts != null;
+        long[] values = new long[first.values.length + second.values.length];
+        long[] counts = new long[isCounted ? values.length : 0];
+        int length = 0;
+        for (int a = 0, b = 0; a + b < values.length; ) {
+            boolean takesFirst =
+                    b == second.values.length || (a < first.values.length && first.values[a] <= second.values[b]);
+            Samples side = takesFirst ? first : second;
+            int position = takesFirst ? a++ : b++;
+            if (!isCounted || length == 0 || values[length - 1] != side.values[position]) {
+                values[length++] = side.values[position];
+            }
+            if (isCounted) {
+                counts[length - 1] += side.countAt(position);
+            }
+        }
+        double sumNanos = first.sumNanos + second.sumNanos;
+        return isCounted
+                ? counted(name, Arrays.copyOf(values, length), Arrays.copyOf(counts, length), sumNanos)
+                : new Samples(name, values, null, sumNanos);
     }
 
     public int distinctValues() {

@@ -90,7 +90,8 @@ public record Journal(Path file) implements Observer, JitWarmable {
         json.writeStartObject();
         writer.field("toNanos", data.window().toNanos());
         writer.field("findings", SummaryFile.findingsAsJson(data.findings()));
-        writer.write(data.window(), data.readings());
+        writer.writeReadings(data.readings());
+        writer.write(data.window());
         json.writeEndObject();
         json.writeRaw('\n');
         json.flush();

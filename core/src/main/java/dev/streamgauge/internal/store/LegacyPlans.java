@@ -9,7 +9,7 @@ import static dev.streamgauge.internal.plan.EndpointSettings.URL;
 import static dev.streamgauge.internal.plan.ServerSettings.ENGINE;
 import static dev.streamgauge.internal.plan.ServerSettings.VARIABLES;
 import static dev.streamgauge.internal.plan.WorkloadSettings.*;
-import static org.assertj.core.api.Assertions.entry;
+import static java.util.Map.entry;
 
 import dev.streamgauge.internal.Secrets;
 import dev.streamgauge.internal.plan.DatasetKind;

@@ -10,6 +10,7 @@ import dev.streamgauge.internal.measure.Summaries;
 import dev.streamgauge.internal.metric.Slice;
 import java.io.IOException;
 import java.nio.file.Path;
+import org.apache.commons.io.output.CountingOutputStream;
 
 /**
  * Writes a run and its samples to a result file, for {@code RunResult.save}. The format is described in
@@ -23,7 +24,8 @@ public final class RunFileWriter {
     public static void write(MeasuredRun run, Path file) throws IOException {
         RunData data = run.data();
         AtomicFile.write(file, out -> {
-            try (JsonGenerator json = Json.FACTORY.createGenerator(out)) {
+            CountingOutputStream counted = new CountingOutputStream(out);
+            try (JsonGenerator json = Json.FACTORY.createGenerator(counted)) {
                 WindowWriter writer = new WindowWriter(json, false);
                 json.writeStartObject();
                 writer.field("kind", KIND);
@@ -37,12 +39,14 @@ public final class RunFileWriter {
                 writer.field("plan", data.plan().fields());
                 writeSlice(data, writer);
                 writer.field("metadata", data.metadata());
-                // The figures are written for people and for tools such as jq. Streamgauge recomputes them from the
-                // rows.
+                // These are written for people and for tools such as jq.
                 writer.field("figures", Summaries.figures(run.scores()));
                 writer.field("observed", SummaryFile.scoresAsJson(data.observed()));
                 writer.field("findings", SummaryFile.findingsAsJson(data.findings()));
-                writer.write(run.window(), data.readings());
+                writer.writeReadings(data.readings());
+                PrecomputedFields.write(run, writer);
+                writer.write(run.window());
+                PrecomputedFields.writeEnding(json, counted);
                 json.writeEndObject();
                 json.writeRaw('\n');
             }

@@ -53,6 +53,8 @@ record WindowReader(JsonFields fields, List<RequestRow> rows) {
                 while (parser.nextToken() != JsonToken.END_ARRAY) {
                     rows.add(readRow(new JsonFields("\"requests\"[" + rows.size() + "]", Json.read(parser))));
                 }
+            } else if (PrecomputedFields.isRedundant(name)) {
+                parser.skipChildren();
             } else {
                 values.put(name, Json.read(parser));
             }

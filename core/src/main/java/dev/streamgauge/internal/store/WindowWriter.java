@@ -32,7 +32,7 @@ record WindowWriter(JsonGenerator json, boolean isForJournal) {
     private static final long MAX_YIELDING_NANOS = 100_000_000;
 
     @SuppressWarnings("ThreadPriorityCheck") // The yield only shortens a wait, and nothing depends on it.
-    void write(Window window, List<MetricSample> readings) throws IOException {
+    void write(Window window) throws IOException {
         writeAggregates(window);
         if (!window.parts().isEmpty()) {
             json.writeObjectFieldStart("parts");
@@ -50,6 +50,18 @@ record WindowWriter(JsonGenerator json, boolean isForJournal) {
                             .with("successes", window.rowSampling().successes())
                             .with("failures", window.rowSampling().failures()));
         }
+        json.writeArrayFieldStart("requests");
+        long begun = System.nanoTime();
+        for (RequestRow row : window.rows()) {
+            writeRow(row);
+            if (isForJournal && System.nanoTime() - begun < MAX_YIELDING_NANOS) {
+                Thread.yield();
+            }
+        }
+        json.writeEndArray();
+    }
+
+    void writeReadings(List<MetricSample> readings) throws IOException {
         Json.Fields series = Json.object();
         readings.stream()
                 .collect(Copies.groupedBy(MetricSample::metric))
@@ -63,15 +75,6 @@ record WindowWriter(JsonGenerator json, boolean isForJournal) {
                                         "values",
                                         own.stream().map(MetricSample::value).toList())));
         field("readings", readings.isEmpty() ? null : series);
-        json.writeArrayFieldStart("requests");
-        long begun = System.nanoTime();
-        for (RequestRow row : window.rows()) {
-            writeRow(row);
-            if (isForJournal && System.nanoTime() - begun < MAX_YIELDING_NANOS) {
-                Thread.yield();
-            }
-        }
-        json.writeEndArray();
     }
 
     private void writeAggregates(Window window) throws IOException {
@@ -112,7 +115,7 @@ record WindowWriter(JsonGenerator json, boolean isForJournal) {
         json.writeEndObject();
     }
 
-    private void numbers(String name, LongStream values) throws IOException {
+    void numbers(String name, LongStream values) throws IOException {
         long[] all = values.toArray();
         json.writeFieldName(name);
         json.writeArray(all, 0, all.length);

@@ -88,7 +88,7 @@ public final class RunStore implements AutoCloseable {
         for (Slot slot : point.counts.slots().toList()) {
             if (folder != null && !point.runs.containsKey(slot)) {
                 Path file = fileOf(point, slot);
-                Optional<Summary> stored = RunFiles.load(file);
+                Optional<Summary> stored = cache.load(file);
                 if (stored.isEmpty() && Files.exists(file)) {
                     progress.damaged(file);
                 }
@@ -100,8 +100,9 @@ public final class RunStore implements AutoCloseable {
                             : Files.getLastModifiedTime(file).toInstant();
                     if (!run.equals(stored.get())) {
                         run.save(file);
+                        run = cache.keep(run, file);
                     }
-                    point.runs.put(slot, ReusedRuns.mark(cache.keep(run, file), date));
+                    point.runs.put(slot, ReusedRuns.mark(run, date));
                 }
             }
         }
@@ -213,8 +214,8 @@ public final class RunStore implements AutoCloseable {
             List<Summary> runs = new ArrayList<>();
             for (int iteration = 1; iteration <= entry.iterations(); iteration++) {
                 Path file = RunFiles.of(home, fork, iteration);
-                Optional<Summary> run = RunFiles.load(file);
-                run.ifPresent(loaded -> runs.add(cache.keep(loaded, file)));
+                Optional<Summary> run = cache.load(file);
+                run.ifPresent(runs::add);
                 if (run.isEmpty() && unfinished == null) {
                     unfinished = Unfinished.failed(
                             Files.exists(file)
