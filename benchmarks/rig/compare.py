@@ -138,7 +138,8 @@ def targets_among_our_own(ours: dict[str, Figures]) -> Iterator[tuple[str, bool]
         plain = ours.get(scenario.rpartition("-")[0])
         if plain and scenario in OTHER_APIS:
             share = SHARE_OF_COMPLETIONS[scenario]
-            yield f"{scenario}: {share} of our rate on completions", own["tokens_per_s"] >= share * plain["tokens_per_s"]
+            is_fast = own["tokens_per_s"] >= share * plain["tokens_per_s"]
+            yield f"{scenario}: {share} of our rate on completions", is_fast
         if plain and scenario in WATCHED:
             for error in ("ttft_p50_error_ms", "ttft_p99_error_ms"):
                 yield f"{scenario}: {error} no larger than unwatched", own[error] <= plain[error]
