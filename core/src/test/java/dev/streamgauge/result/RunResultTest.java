@@ -164,7 +164,7 @@ class RunResultTest {
             "sentNanos":400000000 | "sentNanos":"soon" | "requests"[2]: "sentNanos" is "soon"
             "counts":[10,9]       | "counts":[10]      | "counts" is [10]
             "requests":           | "rows":            | "requests" is missing
-            [1,2]}]}              | [1                 | end-of-input
+            ,"bytesBefore":       | ,"more":{"a":      | end-of-input
             """)
     void aBadFileIsRefusedWithThePlace(String from, String to, String message) throws IOException {
         Path file = edited(from, to);
