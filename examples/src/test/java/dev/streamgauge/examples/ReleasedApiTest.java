@@ -33,6 +33,8 @@ class ReleasedApiTest {
             if (header.matches()) {
                 type = header.group(2);
                 promises.add(type + ": " + header.group(1));
+                // A class that is no longer final still does all that a final one did.
+                promises.add(type + ": " + header.group(1).replaceFirst("^class", "final class"));
                 for (String parent : Objects.toString(header.group(3), "Object").split(", (?![^<]*>)")) {
                     promises.add(type + ": is " + parent);
                 }

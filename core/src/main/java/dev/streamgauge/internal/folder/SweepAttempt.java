@@ -66,7 +66,9 @@ public final class SweepAttempt {
 
     /** Marks a point's runs as this sweep's. */
     public void claim(Path pointFolder) throws IOException {
-        AtomicFile.writeText(pointFolder.resolve(ID_OF_A_POINT), id);
+        if (!idIn(pointFolder.resolve(ID_OF_A_POINT)).equals(id)) {
+            AtomicFile.writeText(pointFolder.resolve(ID_OF_A_POINT), id);
+        }
     }
 
     public void begin() throws IOException {

@@ -3,7 +3,6 @@ package dev.streamgauge.internal.measure;
 import static dev.streamgauge.internal.plan.WorkloadSettings.GOODPUT_LIMITS;
 
 import dev.streamgauge.internal.Checks;
-import dev.streamgauge.internal.SoftValue;
 import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.metric.Slice;
@@ -13,6 +12,7 @@ import dev.streamgauge.internal.plan.WorkloadSettings;
 import dev.streamgauge.internal.samples.RequestLatency;
 import dev.streamgauge.internal.samples.RequestRow;
 import dev.streamgauge.internal.samples.Samples;
+import dev.streamgauge.internal.samples.SoftValue;
 import dev.streamgauge.internal.samples.TimeRange;
 import dev.streamgauge.internal.samples.Timeline;
 import dev.streamgauge.internal.samples.Totals;

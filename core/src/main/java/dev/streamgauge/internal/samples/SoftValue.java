@@ -1,4 +1,4 @@
-package dev.streamgauge.internal;
+package dev.streamgauge.internal.samples;
 
 import java.lang.ref.Reference;
 import java.lang.ref.SoftReference;
