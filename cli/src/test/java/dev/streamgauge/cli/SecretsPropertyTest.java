@@ -151,7 +151,10 @@ class SecretsPropertyTest {
                             "--mix=b=--header=" + ShellWords.quote("X-Team=" + secret("an attached header", ANY))));
 
             for (List<String> flags : List.of(plain, mix)) {
-                succeeds("bench serve --skip-checks --save-result --save-detailed --out " + results + SMALL, flags);
+                succeeds(
+                        "bench serve --skip-checks --save-result --save-detailed --result-dir "
+                                + results.resolve("vllm") + " --out " + results + SMALL,
+                        flags);
                 succeeds("bench serve --dry-run" + SMALL, flags);
                 succeeds("submit --dry-run --program sg --nodes 2 -- bench serve --out " + results + SMALL, flags);
             }

@@ -61,7 +61,7 @@ public final class ServerExtension
 
     /**
      * Leaves the server running for every later class whose launcher has an equal plan. It is stopped after the last test, or when
-     * no class is using it and another server needs its GPUs or its port.
+     * no test is using it and another server needs its GPUs or its port.
      */
     public static ServerExtension shared(Launcher launcher) {
         return new ServerExtension(launcher, true);
@@ -106,7 +106,7 @@ public final class ServerExtension
         Running owner = ownerOf(context);
         try {
             return TestServers.of(context)
-                    .acquire(keyIn(owner.context()), launcher, owner.context(), owner.thread())
+                    .acquire(keyIn(owner.context()), launcher, owner.context(), context)
                     .server();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -176,11 +176,16 @@ public final class ServerExtension
     public void beforeEach(ExtensionContext context) {
         running.add(new Running(context, Thread.currentThread()));
         serverFor(context);
+        TestServers.of(context).end(ownerOf(context).context());
     }
 
     @Override
     public void afterEach(ExtensionContext context) {
         running.removeIf(each -> each.context().equals(context));
+        TestServers servers = TestServers.of(context);
+        servers.end(context);
+        // A thread that the test started may have asked for the server in the name of the class.
+        servers.end(ownerOf(context).context());
     }
 
     @Override

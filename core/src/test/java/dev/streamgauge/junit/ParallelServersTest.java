@@ -1,6 +1,7 @@
 package dev.streamgauge.junit;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.streamgauge.load.Endpoint;
@@ -13,10 +14,12 @@ import dev.streamgauge.server.Vllm;
 import dev.streamgauge.sim.Simulator;
 import dev.streamgauge.workload.Dataset;
 import dev.streamgauge.workload.Workload;
+import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CyclicBarrier;
@@ -25,6 +28,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -160,6 +164,52 @@ class ParallelServersTest {
 
         assertThat(outcomes).hasSize(4).containsOnly("SUCCESSFUL");
         assertThat(ON_THE_GPUS).hasValue(0);
+    }
+
+    /** Stands in for the context of a class or, with a parent, of a test. */
+    private static ExtensionContext context(String name, ExtensionContext parent) {
+        return (ExtensionContext) Proxy.newProxyInstance(
+                ExtensionContext.class.getClassLoader(),
+                new Class<?>[] {ExtensionContext.class},
+                (self, method, arguments) -> switch (method.getName()) {
+                    case "getParent" -> Optional.ofNullable(parent);
+                    case "equals" -> self == arguments[0];
+                    case "hashCode" -> name.hashCode();
+                    default -> name;
+                });
+    }
+
+    private final ExtensionContext firstClass = context("First", null);
+    private final ExtensionContext secondClass = context("Second", null);
+    private final ExtensionContext firstTest = context("first", firstClass);
+    private final ExtensionContext secondTest = context("second", secondClass);
+
+    /** JUnit's pool does this when it runs a test of the second class on the thread that is to end the first. */
+    @Test
+    void aClassThatCannotEndGivesUpItsGpusOnceItsTestsHaveEnded() throws InterruptedException {
+        try (TestServers servers = new TestServers()) {
+            RunningServer first = servers.acquire("first", new OnGpu("first"), firstClass, firstTest)
+                    .server();
+            servers.end(firstTest);
+
+            RunningServer second = servers.acquire("second", new OnGpu("second"), secondClass, secondTest)
+                    .server();
+
+            assertThat(first.isAlive()).isFalse();
+            assertThat(second.isAlive()).isTrue();
+        }
+    }
+
+    @Test
+    void aTestThatBeginsInsideARunningTestOfAnotherClassIsRefusedItsGpus() throws InterruptedException {
+        try (TestServers servers = new TestServers()) {
+            RunningServer first = servers.acquire("first", new OnGpu("first"), firstClass, firstTest)
+                    .server();
+
+            assertThatThrownBy(() -> servers.acquire("second", new OnGpu("second"), secondClass, secondTest))
+                    .hasMessageContaining("@ResourceLock");
+            assertThat(first.isAlive()).isTrue();
+        }
     }
 
     static class Concurrent {
