@@ -25,6 +25,7 @@ import dev.streamgauge.workload.Request;
 import dev.streamgauge.workload.Workload;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -37,6 +38,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -57,6 +59,26 @@ class SweepSurvivalTest {
                 .warmupIterations(0)
                 .iterations(2)
                 .out(folder.resolve("out"));
+    }
+
+    @Test
+    void runsThatWereCompressedAfterwardsAreLoadedAndReused() throws IOException {
+        Runner sweep = sweep(
+                        Simulator.create(), Workload.of(Dataset.random(4, 2)).requests(2), folder, 1)
+                .onProgress(output::add);
+        Point measured = sweep.run().points().get(0);
+        for (Path file : savedRuns().keySet()) {
+            try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(Path.of(file + ".gz")))) {
+                Files.copy(file, out);
+            }
+            Files.delete(file);
+        }
+        output.clear();
+
+        assertThat(Results.load(folder.resolve("out")).points().get(0).estimate(Metric.OUTPUT_THROUGHPUT))
+                .isEqualTo(measured.estimate(Metric.OUTPUT_THROUGHPUT));
+        assertThat(sweep.reuse().run().points().get(0).runs()).hasSize(4);
+        assertThat(iterationsRun()).isZero();
     }
 
     private long iterationsRun() {

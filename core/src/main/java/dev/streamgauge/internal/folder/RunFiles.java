@@ -3,12 +3,14 @@ package dev.streamgauge.internal.folder;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.streamgauge.internal.FallbackSave;
+import dev.streamgauge.internal.InputFiles;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.store.Journal;
 import dev.streamgauge.internal.store.PrecomputedFields;
 import dev.streamgauge.result.Summary;
 import java.io.CharConversionException;
+import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,6 +19,7 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
@@ -29,11 +32,18 @@ public final class RunFiles {
     private static final DateTimeFormatter TIMESTAMP =
             DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss-", Locale.ROOT).withZone(ZoneOffset.UTC);
 
+    private static final List<String> ENDINGS = List.of("", ".gz", ".zst", ".xz", ".bz2");
+
     private RunFiles() {}
 
-    /** Returns the path of a run's result file. The fork and the iteration count from 1. */
+    /** Returns the path of a run's result file, which the user may have compressed since. The fork and the iteration count from 1. */
     public static Path of(Path pointFolder, int fork, int iteration) {
-        return pointFolder.resolve("fork-" + fork + "-iteration-" + iteration + ".json");
+        String name = "fork-" + fork + "-iteration-" + iteration + ".json";
+        return ENDINGS.stream()
+                .map(ending -> pointFolder.resolve(name + ending))
+                .filter(Files::exists)
+                .findFirst()
+                .orElse(pointFolder.resolve(name));
     }
 
     /**
@@ -64,9 +74,9 @@ public final class RunFiles {
 
     /** Returns false for a file that is empty or truncated, such as after a full disk or an interrupted copy. */
     public static boolean isWholeJson(Path file) throws IOException {
-        try (JsonParser parser = Json.FACTORY.createParser(file.toFile())) {
+        try (JsonParser parser = Json.FACTORY.createParser(InputFiles.open(file))) {
             return parser.nextToken() != null && parser.skipChildren() != null;
-        } catch (JsonProcessingException | CharConversionException cutShort) {
+        } catch (JsonProcessingException | CharConversionException | EOFException cutShort) {
             return false;
         }
     }
@@ -77,7 +87,7 @@ public final class RunFiles {
             if (Files.exists(file)) {
                 Files.move(file, file.resolveSibling("failed-" + UUID.randomUUID() + "-" + file.getFileName()));
             }
-            run.save(file);
+            run.save(file.resolveSibling(String.valueOf(file.getFileName()).replaceFirst("(?<=\\.json)\\.\\w+$", "")));
             Journal.discard(file);
         } catch (IOException e) {
             throw new IOException(Text.reason(e) + ". " + saveElsewhere(file, run), e);

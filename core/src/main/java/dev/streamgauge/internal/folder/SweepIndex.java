@@ -42,7 +42,8 @@ public final class SweepIndex {
 
     private static final String ENVIRONMENT = "environment.json";
     private static final Pattern POINT_FOLDER = Pattern.compile("\\p{XDigit}{16}(-\\d+)?");
-    private static final Pattern RUN_FILE = Pattern.compile("fork-(\\d{1,5})-iteration-(\\d{1,5})\\.json");
+    private static final Pattern RUN_FILE =
+            Pattern.compile("fork-(\\d{1,5})-iteration-(\\d{1,5})\\.json(\\.(gz|zst|xz|bz2))?");
     private static final Map<Path, FileChannel> LOCK_FILES = new HashMap<>();
 
     private SweepIndex() {}

@@ -73,8 +73,8 @@ class RealLmEvalTest {
             assertThatThrownBy(() -> RunResultAssert.assertThat(accuracy).hasAtLeast(exact, 0.5))
                     .hasMessageContaining("undecided");
             assertThat(accuracy.standardError(exact).orElseThrow()).isBetween(0.25, 0.29);
-            assertThat(check.chatTemplate().limit(2).run(server).metadata())
-                    .containsEntry("workload.questions.cities", "2");
+            assertThat(check.chatTemplate().limit(2).run(server).metadata().get("workload.tasks"))
+                    .contains("\"questions.cities\":\"2\"");
             assertThatThrownBy(() -> check.maxOutputTokens(400).run(server))
                     .hasMessageContaining("the server's is 512");
         }
