@@ -8,4 +8,4 @@ servers:
   small: {engine: simulator, max-num-seqs: 16}
 
 workloads:
-  chat: {random-input-len: 64, random-output-len: 20, num-prompts: 50}
+  chat: {random-input-len: 64, random-output-len: 20, num-prompts: 400}
