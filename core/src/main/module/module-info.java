@@ -94,6 +94,8 @@ module dev.streamgauge.core {
             dev.streamgauge.toolkit;
     exports dev.streamgauge.internal.search to
             dev.streamgauge.toolkit;
+    exports dev.streamgauge.internal.servermetrics to
+            dev.streamgauge.toolkit;
     exports dev.streamgauge.internal.setting to
             dev.streamgauge.toolkit;
     exports dev.streamgauge.internal.simulator to

@@ -35,6 +35,11 @@ final class ReportCommand implements Subcommand {
             description = "Show each point over the nights that the files hold, and where a figure shifted.")
     boolean isHistory;
 
+    @Option(
+            names = "--requests",
+            description = "Write a line for each request in place of the report. The --format is csv or jsonl.")
+    boolean exportsRequests;
+
     @Mixin
     SloFlag slo = new SloFlag();
 
@@ -47,6 +52,19 @@ final class ReportCommand implements Subcommand {
     @Override
     public ExitStatus run(Terminal terminal) throws IOException {
         Report report = view.applyTo(Report.load(files.toArray(Path[]::new)));
+        if (exportsRequests) {
+            boolean hasOtherFlags = isHistory
+                    || gpuPrice != null
+                    || view.choosesFigures()
+                    || slo.objectives(ViewFlags.metricsOf(report)).hasLimits();
+            if (hasOtherFlags) {
+                throw new IllegalArgumentException(
+                        "--requests writes every field of every request, so it goes only with --format, --output and --steady; leave the other flags out");
+            }
+            Specs.of(report).findings().forEach(terminal::tell);
+            output.writeRequests(report.results().points(), Specs.of(report).files(), terminal);
+            return ExitStatus.SUCCEEDED;
+        }
         for (Map.Entry<Metric, Double> limit :
                 slo.objectives(ViewFlags.metricsOf(report)).limits().entrySet()) {
             report = report.slo(limit.getKey(), limit.getValue());

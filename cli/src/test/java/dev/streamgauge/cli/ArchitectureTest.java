@@ -19,7 +19,7 @@ class ArchitectureTest {
     /** The packages of core in each layer, from the lowest layer to the highest. */
     private static final List<String> LAYERS = List.of(
             "internal|workload|result|load|internal\\.(setting|metric|plan|spec|dataset|trace|samples|steadystate|measure|protocol|reading|replies"
-                    + "|http|check|control|supply|observer|run|store)",
+                    + "|http|check|control|supply|observer|servermetrics|run|store)",
             "spi|server|internal\\.(engine|process|deploy|monitor)",
             "sim|internal\\.simulator",
             "bench|junit|internal\\.(folder|compare|judge|scenario|sweep|search|tune)",

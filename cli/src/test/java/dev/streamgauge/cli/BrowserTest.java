@@ -139,7 +139,8 @@ class BrowserTest {
                         "Timeline: output",
                         "Timeline: requests",
                         "Timeline: latency",
-                        "Offered and served rate");
+                        "Offered and served rate",
+                        "Timeline: server");
         assertThat(browser.findElement(By.tagName("pre")).getText())
                 .startsWith("streamgauge bench serve --simulate --num-prompts 200");
     }
@@ -200,6 +201,35 @@ class BrowserTest {
                         "capacity --demand 20000 --gpu-price 3 --slo failureRate=0",
                         folder.resolve("tuned")))
                 .isNotEmpty();
+    }
+
+    @Test
+    void aComparisonShowsWhereTheChangeLiesAndBothSidesOnOneTimeline() throws IOException {
+        Call.of(
+                "run",
+                Files.writeString(folder.resolve("seqs.yaml"), CausesReportTest.TOO_FEW_SEQUENCES),
+                "--out",
+                folder.resolve("seqs"));
+
+        assertThat(show("causes", "compare", folder.resolve("seqs")))
+                .contains("Where the change lies", "TTFT against input length");
+        assertThat(
+                        (String)
+                                browser.executeScript(
+                                        "return Chart.getChart(document.querySelector('canvas[aria-label=\"Timeline: requests\"]')).data.datasets.map(each => each.label).join()"))
+                .contains("A: in flight", "B: in flight");
+    }
+
+    @Test
+    void aSearchMarksItsWinnerAndDrawsItsObjective() throws IOException {
+        Call.of(
+                "run",
+                Files.writeString(folder.resolve("search.yaml"), CausesReportTest.SEARCH),
+                "--out",
+                folder.resolve("search"));
+
+        assertThat(show("search", "report", folder.resolve("search"))).startsWith("Against the objective");
+        assertThat(browser.findElement(By.cssSelector("tr.best")).getText()).contains("concurrency 4");
     }
 
     @Test

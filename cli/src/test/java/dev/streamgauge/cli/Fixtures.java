@@ -31,7 +31,7 @@ final class Fixtures extends ResultFixtures {
                                 .configure(test -> test.metadata("server.gpus", "2")
                                         .observe(run -> result -> run.score(Metric.GPU_POWER, 300 + cap))))
                         .toList())
-                .forks(2)
+                .forks(3)
                 .warmupIterations(0)
                 .iterations(1)
                 .out(folder)

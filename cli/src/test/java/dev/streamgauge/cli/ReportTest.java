@@ -38,7 +38,7 @@ class ReportTest {
         Path notes = file("notes.txt", Fixtures.table("100.00") + "and without:\n" + Fixtures.table("94.00"));
 
         assertThat(Call.of("compare", notes).out())
-                .contains("100.00 against 94.00 tok/s (-6.0%), inconclusive", "One run a side is inconclusive");
+                .contains("from 100.00 to 94.00 tok/s (-6.0%).", "One run a side cannot show the noise");
         assertThat(Call.of("compare --fail-on-regression 6", notes).status()).isZero();
         assertThat(Call.of("compare --fail-on-regression 5%", notes).status()).isEqualTo(1);
         assertThat(Call.of("compare --fail-on-regression 5 --metric ttft.p99", notes)
@@ -55,7 +55,10 @@ class ReportTest {
     void twoSeriesAreMatchedByLoadAndAGateRefusesLostRequests() throws IOException {
         Call call = Call.of("compare --fail-on-regression 5", file("race.jsonl", Fixtures.race()));
 
-        assertThat(call.out()).contains("A is red, and B is blue", "at 8 req/s: 40.00 against 50.00 tok/s (+25.0%)");
+        assertThat(call.out())
+                .contains(
+                        "framework is red in A and blue in B",
+                        "At 8 req/s: Output throughput went from 40.00 to 50.00 tok/s (+25.0%)");
         assertThat(call.status()).isEqualTo(1);
         assertThat(call.err()).contains("500 failed requests");
     }
@@ -72,7 +75,7 @@ class ReportTest {
                 .collect(Collectors.joining("\n"));
 
         assertThat(Call.of("compare", a, file("b.jsonl", slower)).out())
-                .contains("(-20.0% +/- 2.1%), B is worse", "within one server");
+                .contains("(-20.0% +/- 2.1%), so B is worse", "within one server");
         Call widened = Call.of(
                 "compare --fail-on-regression 30", a, file("c.jsonl", slower + Fixtures.row("red", 1, 50, 50, 1)));
         assertThat(widened.status()).as(widened.err()).isZero();
@@ -94,7 +97,7 @@ class ReportTest {
                 "compare --fail-on-regression 5",
                 file("a.jsonl", sized.apply(16, 10.0) + sized.apply(64, 10.0)),
                 file("b.jsonl", sized.apply(16, 6.0) + sized.apply(64, 14.0)));
-        assertThat(hidden.out()).contains("max_num_seqs=16, 20 req/s: 100.00 against 60.00");
+        assertThat(hidden.out()).contains("max_num_seqs=16, 20 req/s: Output throughput went from 100.00 to 60.00");
         assertThat(hidden.status()).isEqualTo(1);
 
         for (String name : List.of("x/one", "x/two", "y/one", "y/two")) {
@@ -104,7 +107,7 @@ class ReportTest {
         }
         file("x/server.log", "{\"level\": 1}\nINFO started");
         assertThat(Call.of("compare", folder.resolve("x"), folder.resolve("y")).out())
-                .contains("folder=one, 20 req/s: 100.00 against 60.00");
+                .contains("folder=one, 20 req/s: Output throughput went from 100.00 to 60.00");
         assertThat(Call.of("report", folder.resolve("x"), "-o", folder.resolve("x/one/r.json"))
                         .err())
                 .contains("also an input");
@@ -120,7 +123,7 @@ class ReportTest {
                                 file("a.txt", Fixtures.table("100.00")),
                                 file("b.txt", lighter + Fixtures.table("90.00")))
                         .out())
-                .contains("100.00 against 90.00");
+                .contains("from 100.00 to 90.00");
         assertThat(Call.of(
                                 "compare --fail-on-regression 5",
                                 file("c.txt", uncounted),
@@ -161,9 +164,11 @@ class ReportTest {
 
         assertThat(Call.of("report", fast).out()).contains("(simulated)", "Pareto frontier", "+/-");
         Call call = Call.of("compare --fail-on-regression 10", fast, slow);
-        assertThat(call.out()).contains("The figures are simulated", "at scenario[concurrency=4]");
+        assertThat(call.out()).contains("The figures are simulated", "At scenario[concurrency=4]");
         assertThat(call.status()).isEqualTo(1);
-        assertThat(Call.of("compare --fail-on-regression 10", slow, fast).status())
+        // So few runs of a cold JVM may be too noisy to show a pass.
+        assertThat(Call.of("compare --fail-on-regression 10 --allow-undecided", slow, fast)
+                        .status())
                 .isZero();
     }
 

@@ -46,6 +46,8 @@ class SavedResultsTest {
         assertThat(read(folder)).singleElement().isInstanceOf(RunResult.class);
         // On a busy machine most events share a read, and in vLLM's format a median gap of 0 means that there is none.
         List<Metric> kept = ours.scores().metrics().stream()
+                // That format has no fields for the figures that come from the server's metrics page.
+                .filter(metric -> !metric.name().startsWith("server."))
                 .filter(metric -> !metric.equals(Latency.ITL.median())
                         || ours.scores().get(metric).orElseThrow() > 0)
                 .toList();

@@ -3,6 +3,7 @@ package dev.streamgauge.bench;
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.compare.Attribution;
 import dev.streamgauge.internal.compare.Change;
 import dev.streamgauge.internal.compare.Comparability;
 import dev.streamgauge.internal.compare.Mean;
@@ -12,6 +13,7 @@ import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.Summary;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.function.Supplier;
@@ -24,6 +26,7 @@ public final class Comparison {
     private final Estimate a;
     private final Estimate b;
     private final Supplier<Subtraction> difference;
+    private final Supplier<Optional<Attribution>> attribution;
     private final List<Finding> findings;
     private final double tolerance;
 
@@ -32,8 +35,10 @@ public final class Comparison {
             Estimate a,
             Estimate b,
             Supplier<Subtraction> difference,
+            Supplier<Optional<Attribution>> attribution,
             List<Finding> findings,
             double tolerance) {
+        this.attribution = attribution;
         this.difference = difference;
         this.metric = metric;
         this.a = a;
@@ -45,7 +50,7 @@ public final class Comparison {
     /**
      * Compares two points, with a tolerance of 1%.
      *
-     * @throws IllegalArgumentException if a side lacks the metric, A's is zero, or the setting in which they differ was
+     * @throws IllegalArgumentException if a side lacks the metric, or the setting in which they differ was
      *     dropped for the engine's version
      */
     public static Comparison of(Point a, Point b, Metric metric) {
@@ -54,16 +59,14 @@ public final class Comparison {
         List<Estimate> sides = PointData.comparableEstimates(a, b, metric);
         Estimate before = sides.get(0);
         Estimate after = sides.get(1);
-        if (before.mean() == 0) {
-            throw new IllegalArgumentException(
-                    metric + " of " + a.name() + " is zero, so a change has no share; compare another metric");
-        }
+
         Comparability.requireDifferentLaunches(a, b);
         return new Comparison(
                 metric,
                 before,
                 after,
                 () -> Subtraction.between(a, b, metric),
+                () -> Attribution.behind(a, b, metric, false),
                 Comparability.findings(a, b, metric, 0),
                 DEFAULT_TOLERANCE);
     }
@@ -84,7 +87,7 @@ public final class Comparison {
     /** The share within which the two count as the same, such as 0.02. */
     public Comparison tolerance(double share) {
         Checks.require(share >= 0 && share < 1, "tolerance", share, "a share from 0 up to 1, such as 0.02");
-        return new Comparison(metric, a, b, difference, findings, share);
+        return new Comparison(metric, a, b, difference, attribution, findings, share);
     }
 
     /** B's figure less A's, in the metric's unit, with its interval. */
@@ -92,9 +95,21 @@ public final class Comparison {
         return new Difference(difference.get());
     }
 
-    /** Positive if B's figure is larger, whether or not that is better. */
+    /**
+     * Says where the time went, by the engine's own metrics. A figure of TTFT is explained by the parts of the mean TTFT, a figure of TPOT or ITL by
+     * decode, and any other latency or a throughput by the parts of the mean end-to-end time. The part that explains most comes first. The
+     * list is empty if no cause is found.
+     */
+    public List<Cause> causes() {
+        return attribution.get().stream()
+                .flatMap(found -> found.causes().stream())
+                .map(Cause::new)
+                .toList();
+    }
+
+    /** Positive if B's figure is larger, whether or not that is better. A change from zero is infinite and has no interval; use {@link #difference}. */
     public double change() {
-        return (b.mean() - a.mean()) / Math.abs(a.mean());
+        return b.mean() == a.mean() ? 0 : (b.mean() - a.mean()) / Math.abs(a.mean());
     }
 
     /** Half the width of the change's 95% interval; empty if a side is a single run. */
@@ -124,6 +139,9 @@ public final class Comparison {
      * BETTER} or {@code WORSE}.
      */
     public Verdict verdict() {
+        if (a.mean() == 0) {
+            return verdictFromZero();
+        }
         double lower = lowerBound().orElse(Double.NEGATIVE_INFINITY);
         double upper = upperBound().orElse(Double.POSITIVE_INFINITY);
         if (lower >= -tolerance && upper <= tolerance) {
@@ -135,7 +153,21 @@ public final class Comparison {
         return ratio().loss(metric.isHigherBetter()) > 0 ? Verdict.WORSE : Verdict.BETTER;
     }
 
-    /**  Estimates how many forks each side needs to decide an inconclusive comparison; empty if it is decided or no estimate is possible. */
+    private Verdict verdictFromZero() {
+        if (a.count() < 2 || b.count() < 2) {
+            return Verdict.INCONCLUSIVE;
+        }
+        double error = difference().error().orElse(Double.POSITIVE_INFINITY);
+        if (b.mean() == 0 && error == 0) {
+            return Verdict.SAME;
+        }
+        if (Math.abs(b.mean()) <= error) {
+            return Verdict.INCONCLUSIVE;
+        }
+        return b.mean() > 0 == metric.isHigherBetter() ? Verdict.BETTER : Verdict.WORSE;
+    }
+
+    /** Estimates how many forks each side needs to decide an inconclusive comparison; empty if it is decided or no estimate is possible. */
     public OptionalInt forksNeeded() {
         if (!verdict().equals(Verdict.INCONCLUSIVE) || !hasInterval() || !isOverForks(a) || !isOverForks(b)) {
             return OptionalInt.empty();
@@ -161,22 +193,31 @@ public final class Comparison {
     }
 
     private boolean hasInterval() {
-        return a.count() > 1 && b.count() > 1;
+        return a.count() > 1 && b.count() > 1 && a.mean() != 0;
     }
 
     @Override
     public String toString() {
         OptionalInt forks = forksNeeded();
         String basis = "";
-        if (!hasInterval()) {
+        if (a.count() < 2 || b.count() < 2) {
             basis = ": a single run has no error bar, so use 3 forks or more";
         } else if (a.isWithinOneServer() || b.isWithinOneServer()) {
             basis = " within one server; another may differ";
         } else if (forks.isPresent()) {
             basis = "; about " + forks.getAsInt() + " forks a side would decide";
         }
-        return metric + ": " + a + " to " + b + ", " + (hasInterval() ? ratio() : Text.change(change()))
-                + (metric.unit().equals("ms") ? " or " + difference() : "") + ", " + verdict() + basis
+        String change = difference().toString();
+        if (a.mean() != 0) {
+            change = (hasInterval() ? ratio().toString() : Text.change(change()))
+                    + (metric.unit().equals("ms") ? " or " + change : "");
+        }
+        String why = attribution
+                .get()
+                .filter(found -> !found.causes().isEmpty())
+                .map(found -> "\n  " + found)
+                .orElse("");
+        return metric + ": " + a + " to " + b + ", " + change + ", " + verdict() + basis + why
                 + Text.join("", findings, finding -> "\n  " + finding);
     }
 }

@@ -1,7 +1,6 @@
 package dev.streamgauge.load;
 
 import static dev.streamgauge.internal.plan.ClientSettings.*;
-import static dev.streamgauge.internal.plan.WorkloadSettings.SEED;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
@@ -12,14 +11,14 @@ import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.Threads;
 import dev.streamgauge.internal.http.EndpointRefusal;
 import dev.streamgauge.internal.observer.BuiltInObserver;
-import dev.streamgauge.internal.observer.MetricsMonitor;
 import dev.streamgauge.internal.observer.OverloadWatch;
 import dev.streamgauge.internal.observer.PrefixCacheReset;
+import dev.streamgauge.internal.plan.ClientSettings;
 import dev.streamgauge.internal.run.LoadSpec;
 import dev.streamgauge.internal.run.LoadTestRun;
+import dev.streamgauge.internal.servermetrics.NamedPage;
 import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.spec.SampleSizes;
-import dev.streamgauge.internal.spec.WorkloadPart;
 import dev.streamgauge.internal.store.Journal;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
@@ -155,6 +154,11 @@ public final class LoadTest extends SpecHolder<LoadSpec> {
 
     /** Adds an observer. They begin in order, and end in reverse. */
     public LoadTest observe(Observer observer) {
+        if (observer instanceof NamedPage named) {
+            return with(
+                    ClientSettings.SERVER_METRICS,
+                    Copies.plus(spec().get(ClientSettings.SERVER_METRICS), named.page()));
+        }
         LoadSpec observed = spec().observedBy(Checks.notNull("observer", observer));
         boolean isOurs = observer instanceof BuiltInObserver || observer instanceof LiveMetrics;
         return new LoadTest(isOurs ? observed : observed.needingOwnCode("an observer"));
@@ -204,34 +208,11 @@ public final class LoadTest extends SpecHolder<LoadSpec> {
         if (test.get(RESET_PREFIX_CACHE) && !test.endpoint().isSimulator()) {
             test = test.withObservers(Copies.joined(List.of(new PrefixCacheReset()), test.observers()));
         }
-        if (needsServerMetrics(test)) {
-            test = test.observedBy(new MetricsMonitor("/metrics"));
-        }
+
         if (test.get(STOP_IF_OVERLOADED)) {
             OverloadWatch watch = new OverloadWatch();
             test = test.observedBy(watch).withStopOn(Copies.plus(test.stopOn(), watch.overloaded()));
         }
         return test;
-    }
-
-    /**
-     * Whether to read the server's metrics unasked. They give the cached tokens, which vLLM's usage omits by default,
-     * and the queue length for the charts of a long run. They are not read for a shard, which would count the other
-     * shards' work too, or with replicas, which one server's page does not cover.
-     */
-    private static boolean needsServerMetrics(LoadSpec test) {
-        boolean isLong = test.workload().parts().stream()
-                .map(WorkloadPart::duration)
-                .anyMatch(duration -> duration != null && duration.toMinutes() >= 1);
-        boolean mayBeCached = test.workload().parts().stream()
-                .anyMatch(part -> part.settings().has(SEED)
-                        || !part.dataset().makesUpText()
-                        || part.dataset().reusesPrefixes());
-        return (isLong || mayBeCached)
-                && !test.get(SKIP_CHECKS)
-                && test.workload().parts().stream().noneMatch(WorkloadPart::hasCustomApi)
-                && test.shard().count() == 1
-                && test.endpoint().replicas().isEmpty()
-                && test.observers().stream().noneMatch(MetricsMonitor.class::isInstance);
     }
 }

@@ -166,6 +166,9 @@ public final class Finding {
         /** The server generated more than this client received, so another may have been using it. */
         public static final Kind OTHER_TRAFFIC = new Kind("other-traffic");
 
+        /** The server's metrics were read but gave no figures, or not all of them. The message says why. */
+        public static final Kind SERVER_METRICS = new Kind("server-metrics");
+
         /** Anything else about the server or the settings. A later version may give one of these a kind of its own. */
         public static final Kind SETUP = new Kind("setup");
 

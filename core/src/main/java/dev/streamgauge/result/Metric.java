@@ -72,6 +72,27 @@ public final class Metric extends SpecHolder<MetricSpec> {
     public static final Metric TOKENS_PER_JOULE = higherIsBetter("tokensPerJoule", "tok/J");
     /** The most requests that the server reported waiting. */
     public static final Metric PEAK_QUEUE = lowerIsBetter("server.peakQueue", "req");
+    /** The most requests that the server reported running. */
+    public static final Metric PEAK_RUNNING = higherIsBetter("server.peakRunning", "req");
+
+    /** The mean number of requests that were in prefill or decode at once. */
+    public static final Metric BATCH_SIZE = higherIsBetter("server.batchSize", "req");
+
+    /** The mean time that a request waited in the engine's queue before it was first scheduled. */
+    public static final Metric QUEUE_TIME = lowerIsBetter("server.queueTime", "ms");
+
+    /** The mean time from a request's first scheduling to its first token, by the engine's clock. */
+    public static final Metric PREFILL_TIME = lowerIsBetter("server.prefillTime", "ms");
+
+    /** The mean time from a request's first token to its last, by the engine's clock. It includes any time spent preempted. */
+    public static final Metric DECODE_TIME = lowerIsBetter("server.decodeTime", "ms");
+
+    /** The client's mean TTFT less the engine's own: the time in the network, in proxies and in the client. */
+    public static final Metric TTFT_OUTSIDE_ENGINE = lowerIsBetter("server.ttftOutside", "ms");
+
+    /** The client's mean end-to-end time less the engine's own. */
+    public static final Metric TIME_OUTSIDE_ENGINE = lowerIsBetter("server.e2elOutside", "ms");
+
     /** The largest share of its KV cache that the server reported using, from 0 to 1. */
     public static final Metric PEAK_KV_CACHE_USE = lowerIsBetter("server.peakKvCacheUse", "share");
     /** The hit rate of the prefix cache by the server's own counters, from 0 to 1. */

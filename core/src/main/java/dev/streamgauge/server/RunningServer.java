@@ -111,7 +111,9 @@ public final class RunningServer implements AutoCloseable {
         for (Observer observer : Monitors.of(started)) {
             test = test.observe(observer);
         }
-        return test.stopOn(started.process().death());
+        String metricsRoute = started.deployment().spec().engine().traits().metricsRoute();
+        return Specs.wrap(Specs.of(test).withMetricsRoute(metricsRoute), LoadTest.class)
+                .stopOn(started.process().death());
     }
 
     /**

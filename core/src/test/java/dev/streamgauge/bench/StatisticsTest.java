@@ -8,14 +8,17 @@ import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.compare.ChangePoints;
 import dev.streamgauge.internal.compare.Mean;
 import dev.streamgauge.internal.compare.Pareto;
+import dev.streamgauge.internal.compare.Subtraction;
 import dev.streamgauge.internal.spec.SampleSizes;
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.Scores;
+import dev.streamgauge.result.Summary;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.function.BiFunction;
 import java.util.function.IntToDoubleFunction;
@@ -54,9 +57,19 @@ class StatisticsTest {
                 .orElseThrow();
     }
 
+    private static Point pointOf(Mean mean) {
+        return Point.of(Summary.of(Scores.of(Map.of(SPEED, mean.mean())), Map.of(), List.of()));
+    }
+
     private static Comparison compare(Mean a, Mean b) {
         return new Comparison(
-                SPEED, Specs.wrap(a, Estimate.class), Specs.wrap(b, Estimate.class), () -> null, List.of(), 0.01);
+                SPEED,
+                Specs.wrap(a, Estimate.class),
+                Specs.wrap(b, Estimate.class),
+                () -> Subtraction.between(pointOf(a), pointOf(b), SPEED),
+                Optional::empty,
+                List.of(),
+                0.01);
     }
 
     @ParameterizedTest
@@ -107,6 +120,7 @@ class StatisticsTest {
                                 Specs.wrap(base, Estimate.class),
                                 Specs.wrap(forks(1099, 1100, 1101), Estimate.class),
                                 () -> null,
+                                Optional::empty,
                                 List.of(),
                                 0.01)
                         .verdict())

@@ -9,7 +9,6 @@ import static org.assertj.core.api.Assertions.within;
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Waits;
-import dev.streamgauge.internal.observer.MetricsMonitor;
 import dev.streamgauge.internal.process.ProcessTable;
 import dev.streamgauge.load.Endpoint;
 import dev.streamgauge.load.LoadTest;
@@ -113,9 +112,7 @@ public final class RealEngines {
                 Workload.of(Dataset.jsonl(file)).requests(8).maxConcurrency(2).ignoreEos())) {
             LoadTest test =
                     LoadTest.of(Endpoint.of(server.endpoint().url()), load).slo(Latency.TTFT.median(), 60_000);
-            // With fresh text nothing reads the server's metrics unasked.
-            LoadTest watched = load.equals(random) ? test.observe(new MetricsMonitor("/metrics")) : test;
-            List<RunResult> runs = List.of(watched.run(), watched.run());
+            List<RunResult> runs = List.of(test.run(), test.run());
             List<Double> hitRates = runs.stream()
                     .map(run -> run.scores().get(Metric.PREFIX_CACHE_HIT_RATE).orElseThrow())
                     .toList();

@@ -18,8 +18,8 @@ import dev.streamgauge.internal.engine.EngineDriver;
 import dev.streamgauge.internal.engine.EngineTraits;
 import dev.streamgauge.internal.engine.Engines;
 import dev.streamgauge.internal.engine.FailureCause;
-import dev.streamgauge.internal.observer.ServerMetric;
 import dev.streamgauge.internal.process.Programs;
+import dev.streamgauge.internal.servermetrics.ServerMetric;
 import dev.streamgauge.rocm.Aiter;
 import dev.streamgauge.rocm.Rocm;
 import dev.streamgauge.server.EngineLauncher;
@@ -71,7 +71,7 @@ class ContractsTest {
     private static final Map<String, String> LACKING_METRICS = Map.of(
             "vllm 0.8.3", "vllm:spec_decode_num_drafts_total",
             "sglang 0.4.4.post1",
-                    "sglang:num_retracted_requests_total sglang:spec_verify_calls_total sglang:spec_accept_rate",
+                    "sglang:num_retracted_requests_total sglang:spec_verify_calls_total sglang:spec_accept_rate sglang:queue_time_seconds",
             "sglang 0.5.9", "sglang:spec_verify_calls_total");
 
     private static final Map<String, String> LACKING_LINES = Map.of(

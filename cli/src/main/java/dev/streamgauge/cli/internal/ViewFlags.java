@@ -41,6 +41,11 @@ public final class ViewFlags {
     @Option(names = "--steady", description = "Take every figure, the frontier too, from each run's steady state.")
     private boolean steady;
 
+    /** Whether a flag was given that bears only on a report's figures and series. */
+    public boolean choosesFigures() {
+        return !groupBy.isEmpty() || !metrics.isEmpty() || gpus != null;
+    }
+
     public Report applyTo(Report whole) {
         Report report = steady ? Specs.wrap(Specs.of(whole).steady(), Report.class) : whole;
         List<Metric> present = metricsOf(report);

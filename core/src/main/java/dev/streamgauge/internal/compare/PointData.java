@@ -12,12 +12,14 @@ import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
+import dev.streamgauge.result.Scores;
 import dev.streamgauge.result.Summary;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
@@ -162,6 +164,11 @@ public record PointData(
         return ((PointData) point).meanOfRuns(metric, Summary::isComplete);
     }
 
+    /** Returns the mean of a figure that is worked out from each complete run's scores. {@code metric} only gives it a name and a unit. */
+    static Optional<Mean> meanOfRuns(Point point, Metric metric, Function<Scores, OptionalDouble> figure) {
+        return ((PointData) point).overRuns(metric, Summary::isComplete, figure);
+    }
+
     /** Returns the estimates of two points that have the metric. A percentile is pooled only if both have the requests for that. */
     public static List<Estimate> comparableEstimates(Point a, Point b, Metric metric) {
         boolean areAlike = a.runs().isEmpty() == b.runs().isEmpty();
@@ -211,9 +218,13 @@ public record PointData(
     }
 
     private Optional<Mean> overRuns(Metric metric, Predicate<Summary> counts) {
+        return overRuns(metric, counts, scores -> scores.get(metric));
+    }
+
+    private Optional<Mean> overRuns(Metric metric, Predicate<Summary> counts, Function<Scores, OptionalDouble> figure) {
         Function<List<Summary>, double[]> scores = fork -> fork.stream()
                 .filter(run -> counts.test(run) && !run.has(Finding.Kind.SERVER_DIED))
-                .flatMapToDouble(run -> run.scores().get(metric).stream())
+                .flatMapToDouble(run -> figure.apply(run.scores()).stream())
                 .toArray();
         return Mean.of(metric, forks.stream().map(scores).toList());
     }

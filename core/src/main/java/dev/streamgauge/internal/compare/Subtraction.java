@@ -40,6 +40,31 @@ public record Subtraction(Metric metric, FigureWithError before, FigureWithError
                 divisor == 0 ? 0 : standardError * Mean.criticalT(Math.pow(standardError, 4) / divisor));
     }
 
+    /** Whether the whole interval is further than this from zero. A difference with no interval is not. */
+    boolean exceeds(double least) {
+        return error().isPresent() && Math.abs(value()) - error().getAsDouble() > least;
+    }
+
+    /**
+     * Whether the difference is more than two measurements of one server would show. Only forks show the noise between starts of a server,
+     * so any other interval must clear a share of the first figure, as well as {@code least}.
+     */
+    public boolean isBeyondNoise(double least) {
+        FigureWithError.Basis basis = weakerSide().basis();
+        double share = switch (basis) {
+            case FORKS, QUESTIONS -> 0.01;
+            case ITERATIONS -> 0.03;
+            case REQUESTS -> 0.05;
+            case NONE -> 0.2;
+        };
+        double floor = Math.max(least, share * Math.abs(before.value()));
+        return basis == FigureWithError.Basis.NONE ? Math.abs(value()) > floor : exceeds(floor);
+    }
+
+    private FigureWithError weakerSide() {
+        return before.basis().compareTo(after.basis()) > 0 ? before : after;
+    }
+
     /** Returns text such as "+30.2 +/- 0.4", without the unit. */
     public String figures() {
         return (value() < 0 ? "" : "+")
@@ -48,7 +73,6 @@ public record Subtraction(Metric metric, FigureWithError before, FigureWithError
 
     @Override
     public String toString() {
-        FigureWithError weaker = before.basis().compareTo(after.basis()) > 0 ? before : after;
-        return figures() + " " + metric.unit() + weaker.caveat();
+        return figures() + " " + metric.unit() + weakerSide().caveat();
     }
 }

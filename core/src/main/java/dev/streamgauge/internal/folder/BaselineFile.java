@@ -12,6 +12,7 @@ import dev.streamgauge.internal.measure.ListedSummary;
 import dev.streamgauge.internal.measure.Summaries;
 import dev.streamgauge.internal.measure.WithinRunError;
 import dev.streamgauge.internal.metric.SampledMetric;
+import dev.streamgauge.internal.metric.TimePart;
 import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.setting.Settings;
@@ -63,9 +64,27 @@ public final class BaselineFile {
             Metric.FAILURE_RATE,
             Metric.INPUT_TOKENS,
             Metric.OUTPUT_TOKENS);
-    /** A gate on a throughput also holds these at a set rate. */
-    private static final List<Metric> MEDIANS =
-            List.of(Latency.TTFT.median(), Latency.TPOT.median(), Latency.E2EL.median());
+    /** A gate on a throughput also holds these medians at a set rate, and a gate that fails is explained by these means. */
+    private static final List<Metric> WITH_ERRORS = List.of(
+            Latency.TTFT.median(),
+            Latency.TPOT.median(),
+            Latency.E2EL.median(),
+            Latency.TTFT.mean(),
+            Latency.E2EL.mean());
+
+    /** The cause of a failed gate is worked out from these. */
+    private static final List<Metric> EXPLAINING_METRICS = Copies.joined(
+            List.of(Latency.TTFT.mean(), Latency.TPOT.mean(), Latency.E2EL.mean()),
+            TimePart.METRICS,
+            List.of(
+                    Metric.PREEMPTIONS,
+                    Metric.PEAK_KV_CACHE_USE,
+                    Metric.PREFIX_CACHE_HIT_RATE,
+                    Metric.PEAK_RUNNING,
+                    Metric.BATCH_SIZE,
+                    Metric.PEAK_QUEUE,
+                    Metric.ACCEPTANCE_LENGTH,
+                    Metric.GPU_POWER));
 
     private static final MathContext DIGITS = new MathContext(6);
 
@@ -107,10 +126,10 @@ public final class BaselineFile {
                 .filter(finding -> (finding.isWarning() || finding.kind().equals(Finding.Kind.SIMULATED))
                         && seenKinds.add(finding.kind()))
                 .toList();
-        List<Metric> companions = Copies.joined(gated, MEDIANS).stream()
+        List<Metric> companions = Copies.joined(gated, WITH_ERRORS).stream()
                 .flatMap(metric -> Stream.of(SampledMetric.standardError(metric), SampledMetric.samples(metric)))
                 .toList();
-        List<String> scores = Copies.joined(gated, companions, DEFAULT_METRICS).stream()
+        List<String> scores = Copies.joined(gated, companions, DEFAULT_METRICS, EXPLAINING_METRICS).stream()
                 .distinct()
                 .filter(metric ->
                         runs.stream().anyMatch(run -> run.scores().get(metric).isPresent()))
@@ -208,7 +227,7 @@ public final class BaselineFile {
         List<Summary> runs = new ArrayList<>();
         for (Summary run : point.forks().get(0)) {
             Map<Metric, Double> errors = new LinkedHashMap<>();
-            for (Metric metric : Copies.joined(gated, MEDIANS)) {
+            for (Metric metric : Copies.joined(gated, WITH_ERRORS)) {
                 WithinRunError.of(run, metric)
                         .ifPresent(error -> errors.put(SampledMetric.standardError(metric), error));
             }

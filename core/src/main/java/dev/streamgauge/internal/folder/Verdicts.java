@@ -23,9 +23,14 @@ import java.util.stream.Collectors;
  *
  * @param answer what a search or a tuner found; empty for any other sweep
  * @param objectives the worst that each metric was allowed to be
+ * @param winners the points that are the answer of a search or a tuner
  */
-public record Verdicts(List<Line> lines, List<String> answer, Map<Metric, Double> objectives) implements Gate.Outcome {
+public record Verdicts(List<Line> lines, List<String> answer, Map<Metric, Double> objectives, List<Winner> winners)
+        implements Gate.Outcome {
     public static final Verdicts NONE = new Verdicts(List.of());
+
+    /** The name of the check that is a search's verdict. */
+    public static final String SEARCH_CHECK = "search";
 
     private static final String NAME = "verdict.json";
     private static final String KIND = "streamgauge-verdict";
@@ -77,6 +82,13 @@ public record Verdicts(List<Line> lines, List<String> answer, Map<Metric, Double
         }
     }
 
+    /**
+     * A point that a search or a tuner chose.
+     *
+     * @param goal the metric that a tuner optimized, with the point's figure; empty for a search
+     */
+    public record Winner(String point, Map<Metric, Double> goal) {}
+
     public Verdicts {
         lines = lines.stream()
                 .distinct()
@@ -85,11 +97,15 @@ public record Verdicts(List<Line> lines, List<String> answer, Map<Metric, Double
     }
 
     public Verdicts(List<Line> lines) {
-        this(lines, List.of(), Map.of());
+        this(lines, Map.of());
+    }
+
+    public Verdicts(List<Line> lines, Map<Metric, Double> objectives) {
+        this(lines, List.of(), objectives, List.of());
     }
 
     public Verdicts plus(List<Line> more) {
-        return new Verdicts(Copies.joined(lines, more), answer, objectives);
+        return new Verdicts(Copies.joined(lines, more), answer, objectives, winners);
     }
 
     public List<Line> having(Status status) {
@@ -133,6 +149,13 @@ public record Verdicts(List<Line> lines, List<String> answer, Map<Metric, Double
                 Json.document(KIND, 1)
                         .with("answer", answer)
                         .with("objectives", SummaryFile.scoresAsJson(objectives))
+                        .with(
+                                "winners",
+                                winners.stream()
+                                        .map(winner -> Json.object()
+                                                .with("point", winner.point)
+                                                .with("goal", SummaryFile.scoresAsJson(winner.goal)))
+                                        .toList())
                         .with("lines", linesAsJson()));
     }
 
@@ -163,9 +186,14 @@ public record Verdicts(List<Line> lines, List<String> answer, Map<Metric, Double
             };
             lines.add(new Line(status, line.text("point"), line.text("check"), line.text("text")));
         }
+        List<Winner> winners = new ArrayList<>();
+        for (JsonFields winner : top.has("winners") ? top.objects("winners") : List.<JsonFields>of()) {
+            winners.add(new Winner(winner.text("point"), SummaryFile.scores(winner, "goal")));
+        }
         return new Verdicts(
                 lines,
                 top.list("answer").stream().map(String::valueOf).toList(),
-                SummaryFile.scores(top, "objectives"));
+                SummaryFile.scores(top, "objectives"),
+                winners);
     }
 }

@@ -8,6 +8,7 @@ import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Results;
 import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.compare.Attribution;
 import dev.streamgauge.internal.compare.Change;
 import dev.streamgauge.internal.compare.Comparability;
 import dev.streamgauge.internal.compare.FigureWithError;
@@ -15,6 +16,7 @@ import dev.streamgauge.internal.compare.Mean;
 import dev.streamgauge.internal.compare.PointData;
 import dev.streamgauge.internal.folder.Verdicts;
 import dev.streamgauge.internal.folder.Verdicts.Line;
+import dev.streamgauge.internal.metric.LatencyStatistic;
 import dev.streamgauge.internal.metric.Metrics;
 import dev.streamgauge.internal.plan.ClientSettings;
 import dev.streamgauge.internal.setting.Settings;
@@ -203,7 +205,8 @@ public record GateSpec(Map<Metric, Double> allowedLosses, Settings judging, Scop
         Comparability.requireDifferentLaunches(baseline, current);
         List<Finding> findings = Comparability.findings(
                 baseline, current, metric, objectivesOf(current).allowedFailureRate());
-        String figures = metric + ": " + shown(baseline, metric) + " to " + shown(current, metric);
+        String figures = metric + meanOfPercentiles(current, metric) + ": " + shown(baseline, metric) + " to "
+                + shown(current, metric);
         String remarks = Text.join("", findings, finding -> "\n  " + finding);
         if (findings.stream().anyMatch(Finding::isWarning)) {
             return Decision.fail("cannot be compared with its baseline; " + figures + remarks);
@@ -228,7 +231,10 @@ public record GateSpec(Map<Metric, Double> allowedLosses, Settings judging, Scop
         }
         if (confidenceOfLoss >= 1 - ERROR_RATE / checks) {
             return Decision.fail(metric + " is " + Text.decimals(100 * change.loss(metric.isHigherBetter()), 1)
-                    + "% worse than its baseline; " + text + remarks);
+                    + "% worse than its baseline; " + text
+                    + Attribution.behind(baseline, current, metric, true)
+                            .map(why -> "\n  " + why)
+                            .orElse("") + remarks);
         }
         return Decision.needsMore(
                         text,
@@ -237,6 +243,16 @@ public record GateSpec(Map<Metric, Double> allowedLosses, Settings judging, Scop
                         current,
                         looksMet)
                 .forBothSides();
+    }
+
+    /** A report pools the requests of all runs for a percentile, so a gate's line says that its own figure is another. */
+    private static String meanOfPercentiles(Point point, Metric metric) {
+        LatencyStatistic statistic = Specs.of(metric).unsliced().statistic();
+        return statistic != null
+                        && statistic.percent().isPresent()
+                        && PointData.runsOf(point).count() > 1
+                ? " (the mean of each run's)"
+                : "";
     }
 
     /** Returns the share by which the figure would have to improve to be within the allowance. */

@@ -66,7 +66,7 @@ public record Judge(Objectives objectives, List<Point> others) {
                 lines.add(Line.note(metric + " was not judged, because no accuracy check ran."));
             }
         }
-        return new Verdicts(lines, List.of(), limits);
+        return new Verdicts(lines, limits);
     }
 
     /** For a sweep of loads, some of which are meant to be too much: each must run whole, and one must meet the limits. */
@@ -105,7 +105,7 @@ public record Judge(Objectives objectives, List<Point> others) {
                 lines.add(Line.of(false, "", "SLO", "no load meets " + objectives));
             }
         }
-        return new Verdicts(lines, List.of(), objectives.limits());
+        return new Verdicts(lines, objectives.limits());
     }
 
     /** A line for each fault of the point's runs, and one for each limit. */
@@ -214,13 +214,14 @@ public record Judge(Objectives objectives, List<Point> others) {
         for (LimitCheck check : checksOf(point)) {
             Decision decision = decide(check);
             if (decision.status() == Verdicts.Status.FAIL) {
-                misses.add(new Miss(Miss.Reason.LIMIT, "it missed " + decision.text()));
+                misses.add(new Miss(Miss.Reason.LIMIT, "it missed " + decision.text(), 0, check));
             } else if (decision.isUndecided()) {
                 Miss.Reason reason = decision.looksMet() ? Miss.Reason.UNPROVEN : Miss.Reason.LIKELY_LIMIT;
                 misses.add(new Miss(
                         reason,
                         "it is undecided on " + decision.text(),
-                        decision.remedy() == Decision.Remedy.NONE ? 0 : decision.growth()));
+                        decision.remedy() == Decision.Remedy.NONE ? 0 : decision.growth(),
+                        check));
             }
         }
         Backlog backlog = objectives.hasLimits() ? backlogOf(point) : Backlog.LEVEL;

@@ -100,6 +100,11 @@ public final class Validity {
         return Optional.empty();
     }
 
+    /** Whether the client's own delay could have made the point's figure worse by this share. */
+    public static boolean couldClientCause(Point point, Metric metric, double share) {
+        return whatHarms(point, metric, share).isPresent();
+    }
+
     /** Whether the client slowed the point's throughput so much that an answer must say so. */
     public static boolean isClientLimited(Point point) {
         return PointData.runsOf(point)

@@ -3,6 +3,7 @@ package dev.streamgauge.internal.measure;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.TextTable;
+import dev.streamgauge.internal.metric.TimePart;
 import dev.streamgauge.internal.steadystate.SteadyStateAnalysis;
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
@@ -11,6 +12,7 @@ import dev.streamgauge.result.Scores;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
@@ -129,6 +131,7 @@ public final class BreakdownTables {
         Stream<String> whyNone =
                 explainsNone ? Stream.of("No steady state, because " + analysis.whyNone() + ".") : Stream.empty();
         return Stream.of(
+                        timeSplit(run),
                         run.parts().isEmpty()
                                 ? table("Turn", turnsOf(run, MAX_TURNS_SHOWN), run::turn, false)
                                 : table("Part", run.parts(), run::part, true),
@@ -146,6 +149,22 @@ public final class BreakdownTables {
                                 true),
                         whyNone)
                 .flatMap(lines -> lines);
+    }
+
+    private static Stream<String> timeSplit(RunResult run) {
+        List<List<String>> rows = new ArrayList<>();
+        rows.add(List.of("Where the time went (mean, ms)", "Queue", "Prefill", "Decode", "Outside", "Other"));
+        for (Latency latency : TimePart.LATENCIES) {
+            Map<TimePart, Double> parts = TimePart.split(run.scores(), latency);
+            if (!parts.isEmpty()) {
+                rows.add(Copies.joined(
+                        List.of(latency.toString().toUpperCase(Locale.ROOT)),
+                        Stream.of(TimePart.values())
+                                .map(part -> parts.containsKey(part) ? Text.decimals(parts.get(part), 2) : "n/a")
+                                .toList()));
+            }
+        }
+        return rows.size() == 1 ? Stream.empty() : TextTable.align(rows, column -> column == 0);
     }
 
     private static <K> Stream<String> table(

@@ -1,7 +1,9 @@
 package dev.streamgauge.internal.measure;
 
+import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.metric.Metrics;
+import dev.streamgauge.internal.metric.TimePart;
 import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.steadystate.SteadyStateAnalysis;
 import dev.streamgauge.result.Finding;
@@ -32,6 +34,9 @@ public record ResultTable(List<Latency> metrics, List<Double> percentiles) {
             "Time per Output Token (excl. 1st token)",
             "Inter-token Latency",
             "End-to-end Latency");
+    private static final List<Metric> SHOWN_ELSEWHERE = Copies.joined(
+            List.of(Metric.GOODPUT, Metric.SPECULATIVE_ACCEPTANCE, Metric.ACCEPTANCE_LENGTH), TimePart.METRICS);
+
     private static final int WIDTH = 50;
     private static final int FINDING_WIDTH = 100;
 
@@ -49,6 +54,7 @@ public record ResultTable(List<Latency> metrics, List<Double> percentiles) {
             lines.add(rule(TITLES.get(LATENCIES.indexOf(metric)), '-'));
             addLatencies(metric.toString().toUpperCase(Locale.ROOT), metric.of(result), lines);
         }
+        addAcceptance(observed, lines);
         lines.add(rule("", '='));
         addExtras(result, BreakdownTables.totals(result, turns, retries), observed, lines);
         BreakdownTables.tables(result, analysis).forEach(lines::add);
@@ -101,6 +107,16 @@ public record ResultTable(List<Latency> metrics, List<Double> percentiles) {
         }
     }
 
+    private static void addAcceptance(Map<Metric, Double> observed, List<String> lines) {
+        Double rate = observed.get(Metric.SPECULATIVE_ACCEPTANCE);
+        Double length = observed.get(Metric.ACCEPTANCE_LENGTH);
+        if (rate != null || length != null) {
+            lines.add(rule("Speculative Decoding", '-'));
+            lines.add(row("Acceptance rate (%):", rate == null ? "n/a" : Text.decimals(100 * rate, 2)));
+            lines.add(row("Acceptance length:", length == null ? "n/a" : Text.decimals(length, 2)));
+        }
+    }
+
     /** These labels avoid vLLM's own, so that a search for "Mean TTFT" still finds one line. */
     private void addExtras(
             RunResult result, Map<String, String> totals, Map<Metric, Double> observed, List<String> lines) {
@@ -118,8 +134,8 @@ public record ResultTable(List<Latency> metrics, List<Double> percentiles) {
             addLatencies("time to first answer", result.timeToFirstAnswer(), lines);
         }
         observed.forEach((metric, value) -> {
-            // Goodput already has a row in vLLM's part of the table, and a part's figures have their own table.
-            if (!metric.equals(Metric.GOODPUT) && Metrics.sliceOf(metric).isEmpty()) {
+            // A part's figures have their own table.
+            if (!SHOWN_ELSEWHERE.contains(metric) && Metrics.sliceOf(metric).isEmpty()) {
                 lines.add(row(Text.oneLine(metric.name() + " (" + metric.unit() + "):", 80), value));
             }
         });

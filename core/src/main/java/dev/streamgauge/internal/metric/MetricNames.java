@@ -29,6 +29,13 @@ public final class MetricNames {
         TITLES.put(Metric.GPU_PEAK_MEMORY, "GPU memory");
         TITLES.put(Metric.TOKENS_PER_JOULE, "Per joule");
         TITLES.put(Metric.PEAK_QUEUE, "Peak queue");
+        TITLES.put(Metric.PEAK_RUNNING, "Peak running requests");
+        TITLES.put(Metric.BATCH_SIZE, "Mean batch size");
+        TITLES.put(Metric.QUEUE_TIME, "Queue time");
+        TITLES.put(Metric.PREFILL_TIME, "Prefill time");
+        TITLES.put(Metric.DECODE_TIME, "Decode time");
+        TITLES.put(Metric.TTFT_OUTSIDE_ENGINE, "TTFT outside the engine");
+        TITLES.put(Metric.TIME_OUTSIDE_ENGINE, "E2EL outside the engine");
         TITLES.put(Metric.PEAK_KV_CACHE_USE, "Peak KV cache use");
         TITLES.put(Metric.PREFIX_CACHE_HIT_RATE, "Prefix cache hits");
         TITLES.put(Metric.CACHE_HIT_RATE, "Cache hits");

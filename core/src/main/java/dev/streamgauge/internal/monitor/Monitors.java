@@ -3,13 +3,12 @@ package dev.streamgauge.internal.monitor;
 import dev.streamgauge.internal.deploy.ServerGpus;
 import dev.streamgauge.internal.deploy.Startup;
 import dev.streamgauge.internal.observer.BuiltInObserver;
-import dev.streamgauge.internal.observer.MetricsMonitor;
 import dev.streamgauge.load.Observer;
 import java.util.List;
 
 /**
  * Creates the observers that {@code RunningServer} adds to every run on a server that Streamgauge launched. They record
- * the launch's metadata, the server's death, its Prometheus metrics and its GPU samples.
+ * the launch's metadata, the server's death and its GPU samples.
  */
 public final class Monitors {
     private Monitors() {}
@@ -20,11 +19,8 @@ public final class Monitors {
             server.findings().forEach(run::finding);
             return result -> server.process().findDeath(result.failed() > 0).ifPresent(run::finding);
         };
-        Observer metrics =
-                new MetricsMonitor(server.deployment().spec().engine().traits().metricsRoute());
+
         ServerGpus gpus = server.deployment().gpus();
-        return gpus.canBeSampled()
-                ? List.of(description, metrics, new GpuMonitor(gpus))
-                : List.of(description, metrics);
+        return gpus.canBeSampled() ? List.of(description, new GpuMonitor(gpus)) : List.of(description);
     }
 }

@@ -1,5 +1,5 @@
 /**
- * Holds the built-in observers that need only a server's address. They scrape its metrics, reset its prefix cache,
+ * Holds the built-in observers that need only a server's address. They reset its prefix cache,
  * serve live metrics and watch for overload. This package is not API.
  */
 @NullMarked

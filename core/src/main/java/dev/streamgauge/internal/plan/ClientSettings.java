@@ -4,6 +4,7 @@ import static dev.streamgauge.internal.setting.ValueTypes.*;
 
 import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.setting.SettingGroup;
+import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.result.Metric;
 import java.time.Duration;
 import java.util.List;
@@ -97,6 +98,17 @@ public final class ClientSettings {
             .inJava("LoadTest.resetPrefixCache")
             .help("Empty vLLM's prefix cache before each measured run. The server needs VLLM_SERVER_DEV_MODE=1.");
 
+    public static final String NO_SERVER_METRICS = "none";
+
+    public static final Setting<List<String>> SERVER_METRICS = CLIENT.declare(
+                    "server-metrics",
+                    listOf(TEXT.labelled("URL").checkedBy(ClientSettings::metricsPage))
+                            .checkedBy(ClientSettings::pagesOrNone))
+            .inJava("ServerMetrics.at")
+            .byDefault(List.of())
+            .help(
+                    "A Prometheus page to read in place of the server's own, as a URL or a route. It can be repeated; none reads no page.");
+
     public static final Setting<Boolean> PROFILE = CLIENT.declareSwitch("profile")
             .inJava("Profiler.observer")
             .help("Start the server's torch profiler before the measured requests, and stop it after them.");
@@ -130,4 +142,24 @@ public final class ClientSettings {
             .recordedOnly();
 
     private ClientSettings() {}
+
+    private static String metricsPage(String setting, String page) {
+        if (page.equalsIgnoreCase(NO_SERVER_METRICS)) {
+            return NO_SERVER_METRICS;
+        }
+        if (!page.matches("(?i)(https?://([^/]*@)?(\\[[0-9a-f:.]+]|[\\w.-]+)(:\\d{1,5})?|(?=/))(/[!-~&&[^?#]]*)?")) {
+            throw SettingValues.bad(
+                    setting,
+                    page.replaceFirst("(?s)^(\\w+://)?.*@", "$1").replaceFirst("\\?.*", "?..."),
+                    "use a URL with no query, such as http://worker:8000/metrics; a route of the server, such as /metrics; or none");
+        }
+        return page;
+    }
+
+    private static List<String> pagesOrNone(String setting, List<String> pages) {
+        if (pages.contains(NO_SERVER_METRICS) && pages.stream().distinct().count() > 1) {
+            throw SettingValues.bad(setting, NO_SERVER_METRICS, "a page is named too; give either pages or none");
+        }
+        return pages;
+    }
 }

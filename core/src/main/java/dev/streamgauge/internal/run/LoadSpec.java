@@ -40,6 +40,7 @@ import org.jspecify.annotations.Nullable;
  *     for other clients. If that instant has passed, the run throws {@link IllegalStateException}.
  * @param textSalt a number that the shards of one load share, so that they make up the same fresh text; null to draw one
  * @param facts entries for the result's metadata that are not part of its plan, such as the command that was typed
+ * @param metricsRoute where a server that Streamgauge started has its Prometheus page; null for any other server
  */
 @RecordBuilder
 @RecordBuilder.Options(useUnmodifiableCollections = true)
@@ -52,13 +53,14 @@ public record LoadSpec(
         Consumer<Progress> listener,
         List<CompletionStage<?>> stopOn,
         List<Observer> observers,
-        Map<String, String> facts)
+        Map<String, String> facts,
+        @Nullable String metricsRoute)
         implements LoadSpecBuilder.With {
     private static final int MAX_DEFAULT_LOOPS = 8;
 
     public static LoadSpec of(EndpointSpec endpoint, WorkloadSpec workload) {
         return new LoadSpec(
-                endpoint, workload, Settings.NONE, null, null, progress -> {}, List.of(), List.of(), Map.of());
+                endpoint, workload, Settings.NONE, null, null, progress -> {}, List.of(), List.of(), Map.of(), null);
     }
 
     public <T> T get(Setting<T> setting) {

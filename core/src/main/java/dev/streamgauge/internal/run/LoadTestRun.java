@@ -17,6 +17,7 @@ import dev.streamgauge.internal.http.Connector;
 import dev.streamgauge.internal.measure.RunAnnotations;
 import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.protocol.Protocols;
+import dev.streamgauge.internal.servermetrics.MetricsMonitor;
 import dev.streamgauge.internal.spec.EndpointSpec;
 import dev.streamgauge.internal.spec.WorkloadSpec;
 import dev.streamgauge.internal.supply.Cancellations;
@@ -24,6 +25,7 @@ import dev.streamgauge.internal.supply.LoadSupply;
 import dev.streamgauge.internal.supply.MixSupply;
 import dev.streamgauge.internal.supply.RequestSupply;
 import dev.streamgauge.internal.supply.SessionQueue;
+import dev.streamgauge.load.Observer;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
 import dev.streamgauge.workload.WorkloadException;
@@ -109,7 +111,7 @@ public final class LoadTestRun {
             if (!stop.isRaised()) {
                 throw e;
             }
-            return observed(() -> results.unstarted(stop.reason()));
+            return observed(test.observers(), () -> results.unstarted(stop.reason()));
         } finally {
             parts.forEach(PreparedPart::close);
         }
@@ -147,14 +149,18 @@ public final class LoadTestRun {
             Phase.Outcome warmed = execute(warmups, null, true, deadlineNanos);
             results.describeWarmup(warmed);
             if (warmed.stoppedBecause() != null) {
-                return observed(() -> results.unstarted(warmed.stoppedBecause() + " during the warm-up"));
+                return observed(
+                        test.observers(), () -> results.unstarted(warmed.stoppedBecause() + " during the warm-up"));
             }
             deadlineNanos -= warmed.window().durationNanos();
         }
         Map<PreparedPart, SessionQueue> measured = new LinkedHashMap<>();
         parts.forEach(part -> measured.put(part, part.measured()));
         long remainingNanos = deadlineNanos;
-        return observed(() -> {
+        // The server's counters are read last and first, so that they hold no other observer's requests.
+        List<Observer> observers = new ArrayList<>(test.observers());
+        MetricsMonitor.of(plan, endpoint, test.metricsRoute(), server.owner()).ifPresent(observers::add);
+        return observed(observers, () -> {
             // Observers can take long to begin, so the start is agreed after them.
             StartTime start = test.start() == null
                     ? null
@@ -171,21 +177,21 @@ public final class LoadTestRun {
         parts.forEach(PreparedPart::prepare);
     }
 
-    private RunResult observed(Supplier<RunResult> measurement) {
-        if (test.observers().isEmpty()) {
+    private RunResult observed(List<Observer> observers, Supplier<RunResult> measurement) {
+        if (observers.isEmpty()) {
             return measurement.get();
         }
         // An interrupt has already stopped the run, and must not also fail the observers' calls.
         if (Thread.interrupted()) {
             stop.raise();
             try {
-                return observed(measurement);
+                return observed(observers, measurement);
             } finally {
                 Thread.currentThread().interrupt();
             }
         }
         try (Observations observations = new Observations(test.endpoint(), endpoint, annotations)) {
-            observations.begin(test.observers());
+            observations.begin(observers);
             observing = observations;
             RunResult result;
             try {

@@ -182,6 +182,12 @@ final class Observations implements Observer.Observation, MetricSample.Taker, Au
     }
 
     @Override
+    public synchronized void discardReadings() {
+        latest.clear();
+        samples.clear();
+    }
+
+    @Override
     public void close() {
         control.close();
     }

@@ -16,6 +16,7 @@ import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.RunResult;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalLong;
@@ -324,6 +325,10 @@ public record Bracket(SearchSpec spec, Budget budget, List<MeasuredProbe> measur
         return highestOpen().filter(top -> requestsLeft(top) < 1).isPresent();
     }
 
+    Optional<Verdicts.Winner> winner() {
+        return highestPassed().map(probe -> new Verdicts.Winner(probe.point.name(), Map.of()));
+    }
+
     /** A search passes if it showed that a load meets the objectives, and then finished or spent its budget. */
     Verdicts.Line verdict(String point) {
         String goal = spec.kind() + " meets " + spec.objectives();
@@ -344,7 +349,7 @@ public record Bracket(SearchSpec spec, Budget budget, List<MeasuredProbe> measur
         } else if (isComplete) {
             text = "no " + goal + "; at " + probeAt(spec.lowest()).orElseThrow();
         }
-        return new Verdicts.Line(status, point, "search", point + ": " + text);
+        return new Verdicts.Line(status, point, Verdicts.SEARCH_CHECK, point + ": " + text);
     }
 
     /** {@code loadName} is what was searched, such as "concurrency". */
@@ -364,6 +369,8 @@ public record Bracket(SearchSpec spec, Budget budget, List<MeasuredProbe> measur
         upTo().ifPresent(load ->
                 answer.append(". Up to " + Text.plain(load) + " looked good, but could not be confirmed"));
         Optional<MeasuredProbe> bound = probeAt(lowestRuledOut());
+        bound.ifPresent(probe -> answer.append(
+                ". At " + Text.plain(probe.load) + ", " + probe.misses.get(0).summary()));
         if (bound.stream()
                 .flatMap(probe -> probe.misses.stream())
                 .anyMatch(miss -> miss.reason() == Miss.Reason.CONCURRENCY_NOT_REACHED)) {

@@ -64,6 +64,7 @@ public final class LoadSearch {
             List<Bracket> brackets = new ArrayList<>();
             List<String> answer = new ArrayList<>();
             List<Verdicts.Line> lines = new ArrayList<>();
+            List<Verdicts.Winner> winners = new ArrayList<>();
             for (int i = 0; i < jobs.size(); i++) {
                 Job job = jobs.get(i);
                 Bracket bracket = search.search(job, objectives.get(i));
@@ -75,11 +76,12 @@ public final class LoadSearch {
                         + bracket.answer(job.parameter)
                         + (bracket.isSimulated() ? " (simulated)." : "."));
                 lines.add(bracket.verdict(job.scenario.toString()));
+                bracket.winner().ifPresent(winners::add);
             }
             return new Found(
                     brackets,
                     experiment.results(),
-                    new Verdicts(lines, answer, objectives.get(0).limits()));
+                    new Verdicts(lines, answer, objectives.get(0).limits(), winners));
         }
     }
 

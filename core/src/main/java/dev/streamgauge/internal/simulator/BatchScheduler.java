@@ -67,6 +67,7 @@ public final class BatchScheduler {
             int taken = next.isFinished()
                     ? 0
                     : Math.min(next.promptTokens() - prefilled, maxNumBatchedTokens - decoding - promptTokens);
+            next.scheduled();
             promptTokens += taken;
             prefilled += taken;
             if (next.isFinished() || prefilled == next.promptTokens()) {

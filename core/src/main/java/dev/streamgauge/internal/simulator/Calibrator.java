@@ -13,6 +13,7 @@ import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Latencies;
 import dev.streamgauge.result.RunResult;
 import dev.streamgauge.server.LaunchException;
+import dev.streamgauge.server.ServerMetrics;
 import dev.streamgauge.sim.Calibration;
 import dev.streamgauge.workload.Dataset;
 import dev.streamgauge.workload.Workload;
@@ -52,7 +53,8 @@ public record Calibrator(Duration warmup, Duration timed, Duration flood) {
     }
 
     private static RunResult measure(Endpoint endpoint, Workload workload) {
-        RunResult result = LoadTest.of(endpoint, workload).run();
+        RunResult result =
+                LoadTest.of(endpoint, workload).observe(ServerMetrics.none()).run();
         if (result.failed() > 0 || !result.isComplete()) {
             throw new LaunchException("Calibration failed: " + Summaries.causeOf(result));
         }

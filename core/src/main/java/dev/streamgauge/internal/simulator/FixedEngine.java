@@ -13,6 +13,7 @@ public final class FixedEngine implements Consumer<Sequence> {
 
     private final EventLoop loop;
     private final Timing timing;
+    private int running;
 
     FixedEngine(EventLoop loop, Timing timing) {
         this.loop = loop;
@@ -21,14 +22,22 @@ public final class FixedEngine implements Consumer<Sequence> {
 
     @Override
     public void accept(Sequence sequence) {
+        running++;
+        sequence.scheduled();
         generateAt(sequence, System.nanoTime() + timing.ttftNanos());
+    }
+
+    int running() {
+        return running;
     }
 
     @SuppressWarnings("FutureReturnValueIgnored")
     private void generateAt(Sequence sequence, long dueNanos) {
         Runnable step = () -> {
             sequence.generate(timing.betweenTokensNanos() == 0 ? Integer.MAX_VALUE : 1);
-            if (!sequence.isFinished()) {
+            if (sequence.isFinished()) {
+                running--;
+            } else {
                 generateAt(sequence, dueNanos + timing.betweenTokensNanos());
             }
         };

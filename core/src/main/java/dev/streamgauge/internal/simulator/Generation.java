@@ -28,7 +28,10 @@ final class Generation implements Sequence {
     private final int tokensToSend;
     private final Consumer<Generation> onEnd;
     private final long arrivedNanos;
+    private long scheduledNanos;
+    private long prefilledNanos;
     private long firstTokenNanos;
+    private boolean isScheduled;
     private int generated;
     private int sent;
     private boolean begun;
@@ -79,7 +82,18 @@ final class Generation implements Sequence {
     }
 
     @Override
+    public void scheduled() {
+        if (!isScheduled) {
+            isScheduled = true;
+            scheduledNanos = System.nanoTime();
+        }
+    }
+
+    @Override
     public void generate(int tokens) {
+        if (!begun) {
+            prefilledNanos = System.nanoTime();
+        }
         begun = true;
         generated += Math.min(tokens, tokensToSend - generated);
         write();
@@ -172,5 +186,18 @@ final class Generation implements Sequence {
     /** Returns the time from reading the whole request to writing the first token. */
     long ttftNanos() {
         return firstTokenNanos - arrivedNanos;
+    }
+
+    long queueNanos() {
+        return scheduledNanos - arrivedNanos;
+    }
+
+    long prefillNanos() {
+        return prefilledNanos - scheduledNanos;
+    }
+
+    /** Returns the time since the first token was generated, which is that of decoding if the reply has just ended. */
+    long decodeNanos() {
+        return System.nanoTime() - prefilledNanos;
     }
 }

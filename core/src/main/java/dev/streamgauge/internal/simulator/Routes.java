@@ -63,9 +63,11 @@ final class Routes {
                 settings.get(MAX_SEQUENCES),
                 settings.get(MAX_BATCHED_TOKENS),
                 settings.kvCacheTokens());
-        this.metrics = new SimulatorMetrics(scheduler, settings.kvCacheTokens());
-        FixedEngine.Timing fixed = settings.fixedTiming();
-        this.engine = fixed != null ? new FixedEngine(loop, fixed) : new BatchEngine(loop, scheduler);
+        FixedEngine.Timing timing = settings.fixedTiming();
+        FixedEngine fixed = timing == null ? null : new FixedEngine(loop, timing);
+        this.engine = fixed != null ? fixed : new BatchEngine(loop, scheduler);
+        this.metrics = new SimulatorMetrics(
+                scheduler, fixed != null ? fixed::running : scheduler::running, settings.kvCacheTokens());
     }
 
     /** Returns the generation that will answer, or null if the request has been answered already. */
@@ -167,7 +169,7 @@ final class Routes {
             Generation generation = new Generation(
                     channel, request, number, arrivedNanos, fault == null ? null : fault.kind(), settings, ended -> {
                         recordTiming(ended);
-                        metrics.answered(request);
+                        metrics.answered(request, ended);
                         onAnswered.run();
                     });
             generation.start();

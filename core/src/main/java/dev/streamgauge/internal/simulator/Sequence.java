@@ -10,6 +10,9 @@ interface Sequence {
         return promptTokens();
     }
 
+    /** Notes that the sequence is in a batch. It is called for each step of its prefill. */
+    default void scheduled() {}
+
     /** Generates this many more tokens, or as many as the sequence still needs. */
     void generate(int tokens);
 

@@ -1,5 +1,7 @@
 package dev.streamgauge.internal.tune;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.streamgauge.bench.Comparison;
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Results;
@@ -19,12 +21,14 @@ import dev.streamgauge.internal.sweep.Experiment;
 import dev.streamgauge.internal.sweep.ProgressLines;
 import dev.streamgauge.internal.sweep.ScenarioPoints;
 import dev.streamgauge.internal.sweep.SweepPoint;
+import dev.streamgauge.result.Metric;
 import dev.streamgauge.server.LaunchException;
 import dev.streamgauge.server.LaunchPlan;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.commons.io.function.Uncheck;
@@ -129,11 +133,17 @@ public final class ExperimentEvaluator implements Evaluator {
                     found.best().map(Point::name).orElse(""),
                     "tune",
                     found.status() == Verdicts.Status.UNDECIDED ? found.answer().get(0) : text);
+            Metric goal = requireNonNull(spec.goal());
+            List<Verdicts.Winner> winners = found.best().stream()
+                    .map(best -> new Verdicts.Winner(
+                            best.name(),
+                            Map.of(goal, best.estimate(goal).orElseThrow().mean())))
+                    .toList();
             return new Tuned(
                     found.best(),
                     found.gain(),
                     experiment.results(),
-                    new Verdicts(List.of(verdict), found.answer(), objectives.limits()),
+                    new Verdicts(List.of(verdict), found.answer(), objectives.limits(), winners),
                     command.map(LaunchPlan::toShellScript).orElse(""));
         }
     }

@@ -9,6 +9,7 @@ import dev.streamgauge.internal.folder.Verdicts;
 import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.toolkit.document.internal.Format;
+import dev.streamgauge.toolkit.document.internal.RequestExport;
 import dev.streamgauge.toolkit.imported.internal.ResultFiles;
 import dev.streamgauge.toolkit.imported.internal.ResultFiles.Found;
 import dev.streamgauge.toolkit.report.internal.ReportSpec;
@@ -135,6 +136,16 @@ public final class Report extends SpecHolder<ReportSpec> {
                 .orElseThrow(() -> SettingValues.bad(
                         "the report's file", file, "end its name in .txt, .md, .csv, .json or .html"));
         AtomicFile.writeText(file, format.write(spec().document()));
+    }
+
+    /**
+     * Writes every request of this report's own runs, one to a line, as CSV or JSON lines. The file's name must end in csv or jsonl.
+     *
+     * @throws IllegalArgumentException if no run has its requests, as another tool's results do not
+     */
+    public void saveRequests(Path file) throws IOException {
+        RequestExport format = RequestExport.of("the file of requests", file);
+        AtomicFile.write(file, out -> format.write(results().points(), out));
     }
 
     private Report with(View view) {

@@ -96,11 +96,11 @@ class ReportTest {
                 .doesNotContain("<img src=x")
                 .contains("&lt;/script&gt;&lt;img");
         assertThat(Report.load(results).render("markdown"))
-                .contains("\\=cmd\\|x;\\@y \\</script\\>\\<img src=x\\> \\[a\\](http\\://b)");
+                .contains("=cmd\\|x;\\@y \\</script\\>\\<img src=x\\> \\[a\\](http\\://b)");
         assertThat(Report.load(results).render("csv")).contains("'=cmd|x;'@y").doesNotContainPattern("[,;]\"?[=@]");
         assertThat(Report.load(results).toString()).contains("=cmd").doesNotContain("\u001b");
         assertThat(Json.at(Json.parse(Report.load(results).render("json")), "points", 0, "series"))
-                .isEqualTo(hostile);
+                .isEqualTo("framework=" + hostile);
     }
 
     @Test

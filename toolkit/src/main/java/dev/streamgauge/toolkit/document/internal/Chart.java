@@ -4,16 +4,27 @@ import dev.streamgauge.internal.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Holds the data of one chart in an HTML report. Charts with the same title share one place on the page, where the
  * reader picks among them by {@code choice}. Axis titles include their units.
  */
 public record Chart(
-        String title, String choice, Kind kind, String xTitle, String yTitle, List<Series> series, List<Shade> shades) {
+        String title,
+        String choice,
+        Kind kind,
+        String xTitle,
+        String yTitle,
+        List<Series> series,
+        List<Shade> shades,
+        @Nullable Limit limit) {
     public Chart(String title, String choice, Kind kind, String xTitle, String yTitle, List<Series> series) {
-        this(title, choice, kind, xTitle, yTitle, series, List.of());
+        this(title, choice, kind, xTitle, yTitle, series, List.of(), null);
     }
+
+    /** An objective's value of y, which is drawn as a labelled line. */
+    public record Limit(double y, String label) {}
 
     /** Marks a range of x that is tinted and labelled. */
     public record Shade(double from, double to, String label) {
@@ -32,6 +43,8 @@ public record Chart(
         PERCENTILES,
         /** Only the line is drawn, which suits many values. */
         TIMELINE,
+        /** The marks are scattered. Each series is named for an outcome, such as "passes", which gives its marks their colour and shape. */
+        OUTCOMES,
         /** Each mark is a bar, whose length is the mark's x and whose name is its label. */
         BARS
     }
@@ -90,6 +103,9 @@ public record Chart(
                 .with("kind", kind.name())
                 .with("x", xTitle)
                 .with("y", yTitle)
+                .with(
+                        "limit",
+                        limit == null ? null : Json.object().with("y", limit.y).with("label", limit.label))
                 .with("shades", shades.stream().map(Shade::asJson).toList())
                 .with("series", series.stream().map(Series::asJson).toList());
     }

@@ -13,6 +13,8 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class Document {
 
     private static final int MAX_CHECKS_SHOWN = 5;
+    private static final int MAX_CHECK_LENGTH = 1200;
 
     /** The JSON output states this as its kind. */
     public final String kind;
@@ -36,6 +39,12 @@ public final class Document {
 
     public final List<String> answer = new ArrayList<>();
     public final List<Finding> findings = new ArrayList<>();
+    /** Chooses the findings that could have changed the answer. A page shows those beside the answer, and the others at its end. */
+    public Predicate<Finding> bearsOnAnswer = Finding::isWarning;
+
+    /** Whether the first table gives the reason for the answer, so that a page shows it above the charts. */
+    public boolean leadsWithTable;
+
     public final List<Chart> charts = new ArrayList<>();
     public final List<Table> tables = new ArrayList<>();
 
@@ -86,7 +95,12 @@ public final class Document {
         List<String> lines = new ArrayList<>(List.of(headline));
         shown.stream()
                 .limit(MAX_CHECKS_SHOWN)
-                .forEach(line -> lines.add(Text.oneLine(line.text().replace("\n", ";"), 600)));
+                .forEach(line -> lines.add(Text.oneLine(
+                        line.text()
+                                .lines()
+                                .filter(part -> !answer.contains(part.strip()))
+                                .collect(Collectors.joining(";")),
+                        MAX_CHECK_LENGTH)));
         if (shown.size() > MAX_CHECKS_SHOWN) {
             lines.add("There are " + (shown.size() - MAX_CHECKS_SHOWN) + " more.");
         }

@@ -1,5 +1,7 @@
 package dev.streamgauge.toolkit.document.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.streamgauge.internal.InputFiles;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Version;
@@ -9,6 +11,7 @@ import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.apache.commons.codec.digest.DigestUtils;
 
 /**
@@ -33,13 +36,20 @@ final class HtmlPage {
         HtmlPage page = new HtmlPage();
         page.head(document.title, script);
         page.summary(document);
+        Map<Boolean, List<Finding>> findings = document.findings.stream()
+                .collect(Collectors.partitioningBy(
+                        document.bearsOnAnswer.or(finding -> finding.kind().equals(Finding.Kind.SIMULATED))));
+        page.findings("", requireNonNull(findings.get(true)));
+        int leadingTables = document.leadsWithTable ? 1 : 0;
+        document.tables.stream().limit(leadingTables).forEach(page::table);
         page.html.append("<div class=\"figures\">\n");
         figures.keySet()
                 .forEach(title -> page.html.append("<figure><figcaption>" + element("h2", title)
                         + "</figcaption><div class=\"plot\"><canvas role=\"img\" aria-label=\"" + escaped(title)
                         + "\"></canvas></div></figure>\n"));
         page.html.append("</div>\n");
-        document.tables.forEach(page::table);
+        document.tables.stream().skip(leadingTables).forEach(page::table);
+        page.findings(element("h2", "Other findings"), requireNonNull(findings.get(false)));
         page.commands(document.commands);
         // Escape every "<", so that no text in the data can close the script element.
         page.html.append("<footer>Made by Streamgauge " + escaped(Version.current())
@@ -80,8 +90,15 @@ final class HtmlPage {
         }
         html.append("<section class=\"answer\">\n");
         document.answer.forEach(line -> html.append(element("p", line)));
-        html.append("</section>\n<ul class=\"findings\">\n");
-        for (Finding finding : document.findings) {
+        html.append("</section>\n");
+    }
+
+    private void findings(String heading, List<Finding> findings) {
+        if (findings.isEmpty()) {
+            return;
+        }
+        html.append(heading + "<ul class=\"findings\">\n");
+        for (Finding finding : findings) {
             html.append("<li class=\"" + (finding.isWarning() ? "warning" : "note") + "\">"
                     + element("b", (finding.isWarning() ? "Warning: " : "Note: ") + finding.kind())
                     + escaped(finding.message()) + "</li>\n");
@@ -97,7 +114,7 @@ final class HtmlPage {
         }
         html.append("</tr></thead><tbody>\n");
         for (List<Table.Cell> row : table.rows()) {
-            html.append("<tr>");
+            html.append(row.stream().anyMatch(Table.Cell::marksWinner) ? "<tr class=\"best\">" : "<tr>");
             for (int column = 0; column < row.size(); column++) {
                 double order = row.get(column).order();
                 boolean isShortLabel =

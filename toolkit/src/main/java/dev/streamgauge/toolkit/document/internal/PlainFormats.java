@@ -124,7 +124,7 @@ final class PlainFormats {
      * Puts an apostrophe before text that a spreadsheet would run as a formula. Text after a semicolon is checked too,
      * because in some locales a semicolon starts a new cell.
      */
-    private static String csvCell(@Nullable Object value) {
+    static String csvCell(@Nullable Object value) {
         if (value instanceof Number number) {
             return Text.plain(number.doubleValue());
         }

@@ -23,9 +23,14 @@ public record Table(String title, List<String> header, int labelColumns, List<Li
 
     /**
      * Holds a cell's text and the number by which its column is sorted. If {@code order} is NaN, the text is sorted.
+     * A page highlights the row of a cell that {@code marksWinner}.
      */
-    public record Cell(String text, double order) {
+    public record Cell(String text, double order, boolean marksWinner) {
         public static final Cell ABSENT = of("n/a");
+
+        public Cell(String text, double order) {
+            this(text, order, false);
+        }
 
         public static Cell of(String text) {
             return new Cell(text, Double.NaN);

@@ -1,4 +1,4 @@
-package dev.streamgauge.toolkit.report.internal;
+package dev.streamgauge.toolkit.imported.internal;
 
 import dev.streamgauge.bench.Capacity;
 import dev.streamgauge.internal.Text;

@@ -109,6 +109,7 @@ final class ServingJson {
         figure(Metric.INPUT_TOKENS, "total_input_tokens");
         figure(Metric.OUTPUT_TOKENS, "total_output_tokens");
         figure(Metric.DURATION, "duration");
+        figure(Metric.ACCEPTANCE_LENGTH, "spec_decode_acceptance_length", "accept_length");
         run.setting(REQUESTS, number("num_prompts"));
         run.setting(MAX_CONCURRENCY, number("max_concurrency"));
         run.setting(REQUEST_RATE, number("request_rate"));

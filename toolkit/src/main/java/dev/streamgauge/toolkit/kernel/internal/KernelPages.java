@@ -10,6 +10,7 @@ import dev.streamgauge.toolkit.kernel.internal.KernelData.Row;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.ToLongFunction;
 
 /**
@@ -51,9 +52,7 @@ public final class KernelPages {
                 document.answer.add("The total changes by " + Text.change(ratio - 1) + ".");
             }
             List<String> names = byChange(first, second);
-            if (!names.isEmpty()) {
-                document.answer.add(largestChange(names.get(0), first, second));
-            }
+            largestChange(first, second).ifPresent(document.answer::add);
             addDifference(document, a.size() > 1 ? "rank " + i : "", first, second, rows);
             for (String name : names) {
                 List<Long> figures =
@@ -65,6 +64,11 @@ public final class KernelPages {
         document.json.put(
                 "tables", Copies.joined(a, b).stream().map(KernelData::asJson).toList());
         return document;
+    }
+
+    /** Returns a sentence on the kernel whose time changed most, or empty if neither side has a kernel. */
+    public static Optional<String> largestChange(KernelData a, KernelData b) {
+        return byChange(a, b).stream().findFirst().map(name -> largestChange(name, a, b));
     }
 
     private static String largestChange(String name, KernelData a, KernelData b) {

@@ -38,6 +38,7 @@ public final class RecipeOutcome implements Recipe.Outcome {
     /** What a search or a tuner found; empty for a plain sweep. */
     private List<String> answer = List.of();
 
+    private List<Verdicts.Winner> winners = List.of();
     private Map<Metric, Double> limits;
     private String script = "";
 
@@ -50,6 +51,7 @@ public final class RecipeOutcome implements Recipe.Outcome {
         this.results = results;
         this.lines.addAll(found.lines());
         this.answer = found.answer();
+        this.winners = found.winners();
         this.limits = found.objectives();
         this.script = script;
     }
@@ -94,7 +96,7 @@ public final class RecipeOutcome implements Recipe.Outcome {
     }
 
     public Verdicts verdicts() {
-        return new Verdicts(lines, answer, limits);
+        return new Verdicts(lines, answer, limits, winners);
     }
 
     /** Returns the command of the best server that a tuner found, or an empty string for any other run. */

@@ -17,6 +17,7 @@ import dev.streamgauge.result.Metric;
 import dev.streamgauge.toolkit.document.internal.Document;
 import dev.streamgauge.toolkit.document.internal.Table;
 import dev.streamgauge.toolkit.document.internal.Table.Cell;
+import dev.streamgauge.toolkit.imported.internal.Demand;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;

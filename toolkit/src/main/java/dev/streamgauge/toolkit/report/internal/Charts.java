@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -51,14 +52,34 @@ final class Charts {
         this.layout = layout;
     }
 
+    /** Returns the charts of an overview, in which each point has timelines of its own. */
     List<Chart> all() {
+        int count = layout.points.size();
+        return withTimelines(
+                point -> TimeCharts.of(Map.of("", point.data), count > 1 ? point.description() : "", count));
+    }
+
+    /** Returns the charts of a comparison, in which both sides of a pair share their timelines. */
+    List<Chart> comparing(List<PairedPoints.Pair> pairs) {
+        return withTimelines(point -> pairs.stream()
+                .filter(pair -> pair.a() == point.data)
+                .flatMap(pair -> TimeCharts.of(
+                        new TreeMap<>(Map.of("A", pair.a(), "B", pair.b())),
+                        pairs.size() > 1 ? pair.name() : "",
+                        layout.points.size())
+                        .stream())
+                .toList());
+    }
+
+    private List<Chart> withTimelines(Function<ReportPoint, List<Chart>> timelines) {
         Map<String, Map<String, List<ReportPoint>>> panels = layout.panels();
         panels.forEach(this::frontier);
         panels.forEach((panel, series) -> AGAINST_THROUGHPUT.forEach(metric -> latency(panel, series, metric)));
         panels.forEach(
                 (panel, series) -> ResultTable.LATENCIES.forEach(latency -> percentiles(panel, series, latency)));
         if (layout.points.size() <= MAX_POINTS_WITH_TIMELINES) {
-            layout.points.forEach(point -> charts.addAll(TimeCharts.of(point, layout.points.size())));
+            InputLengthChart.of(layout.points).ifPresent(charts::add);
+            layout.points.forEach(point -> charts.addAll(timelines.apply(point)));
         }
         panels.forEach(this::power);
         return charts.stream()

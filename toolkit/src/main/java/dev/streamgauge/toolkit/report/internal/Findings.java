@@ -1,18 +1,25 @@
 package dev.streamgauge.toolkit.report.internal;
 
 import dev.streamgauge.bench.Point;
+import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.compare.PointData;
 import dev.streamgauge.internal.judge.Validity;
 import dev.streamgauge.internal.measure.Summaries;
+import dev.streamgauge.internal.metric.LatencyStatistic;
+import dev.streamgauge.internal.metric.Metrics;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Finding.Kind;
+import dev.streamgauge.result.Latency;
+import dev.streamgauge.result.Metric;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
@@ -45,16 +52,71 @@ final class Findings {
             Kind.STALL,
             Kind.IMPORTED);
 
+    /** These tell of the server's own behaviour, or of a figure whose interval already allows for them. */
+    private static final Set<Kind> NOT_DOUBTS =
+            Set.of(Kind.PREEMPTIONS, Kind.OVERLOADED, Kind.FEW_SAMPLES, Kind.JIT_BUSY);
+
+    /** A run that drifts or steps is taken to move its figures by less than this share. */
+    private static final double MAX_SHARE_OF_UNSTEADINESS = 0.5;
+
+    private static final double MIN_NOTABLE_SHARE = 0.05;
+
     private Findings() {}
 
-    /** Returns the kinds of warning at these points that put their figures in doubt. */
-    static List<Kind> underminingWarnings(List<Point> points) {
+    /** Returns the kinds of warning at these points that put their figures of these metrics in doubt. */
+    static List<Kind> underminingWarnings(List<Point> points, List<Metric> metrics) {
         return UNDERMINING.stream()
+                .filter(kind -> metrics.stream().anyMatch(metric -> affects(kind, metric)))
                 .filter(kind -> points.stream()
                         .anyMatch(point -> kind.equals(Kind.CLIENT_BOTTLENECK)
                                 ? Validity.isClientLimited(point)
                                 : PointData.warns(point, kind)))
                 .toList();
+    }
+
+    /** Returns the kinds of warning that could have made a metric change by this share from A to B. */
+    static List<Kind> underminingWarnings(Point a, Point b, Metric metric, double change) {
+        boolean isBWorse = change > 0 != metric.isHigherBetter();
+        Point worse = isBWorse ? b : a;
+        Point better = isBWorse ? a : b;
+        double size = Math.max(change, 1 / (1 + change) - 1);
+        boolean isSmall = size < MAX_SHARE_OF_UNSTEADINESS;
+        Predicate<Kind> couldCause = kind -> {
+            if (kind.equals(Kind.CLIENT_BOTTLENECK)) {
+                // A client that was saturated may also flatter the better side, by sending it less.
+                return Validity.couldClientCause(worse, metric, Math.max(size, MIN_NOTABLE_SHARE))
+                        || Validity.couldClientCause(
+                                better, metric, isSmall ? Math.max(size, MIN_NOTABLE_SHARE) : Double.MAX_VALUE);
+            }
+            boolean isOnEitherSide = PointData.warns(a, kind) || PointData.warns(b, kind);
+            return List.of(Kind.DRIFT, Kind.STEP).contains(kind) ? isOnEitherSide && isSmall : isOnEitherSide;
+        };
+        return UNDERMINING.stream()
+                .filter(kind -> affects(kind, metric))
+                .filter(couldCause)
+                .toList();
+    }
+
+    /** A count of tokens has no part in TTFT, and a stream that was held back still ends at the same time. */
+    private static boolean affects(Kind kind, Metric metric) {
+        Optional<Latency> latency = Metrics.statisticOf(metric).map(LatencyStatistic::latency);
+        if (kind.equals(Kind.ESTIMATED_TOKENS)) {
+            return metric.unit().contains("tok") || latency.equals(Optional.of(Latency.TPOT));
+        }
+        if (kind.equals(Kind.BUFFERED_EVENTS)) {
+            return metric.equals(Metric.TOKENS_PER_USER)
+                    || (metric.unit().equals("ms")
+                            && latency.filter(List.of(Latency.E2EL, Latency.E2EL_FROM_DUE)::contains)
+                                    .isEmpty());
+        }
+        return true;
+    }
+
+    /** Returns a test for the warnings that belong beside an answer which these kinds undermine. */
+    static Predicate<Finding> bearingOnAnswer(List<Kind> undermining) {
+        return finding -> finding.isWarning()
+                && (undermining.contains(finding.kind())
+                        || !(UNDERMINING.contains(finding.kind()) || NOT_DOUBTS.contains(finding.kind())));
     }
 
     /** Returns a key that is equal for findings that differ only in their numbers. */
@@ -89,7 +151,10 @@ final class Findings {
 
     private static String place(List<String> names, int pointCount, boolean varies) {
         if (varies) {
-            return names.get(0) + (names.size() > 1 ? " (and the like in " + (names.size() - 1) + " more)" : "");
+            return names.get(0)
+                    + (names.size() > 1
+                            ? " (and, with other figures, " + Text.count(names.size() - 1, "more point") + ")"
+                            : "");
         }
         String some = names.stream().limit(MAX_NAMED_POINTS).collect(Collectors.joining("; "));
         String others = names.size() > MAX_NAMED_POINTS ? " and " + (names.size() - MAX_NAMED_POINTS) + " more" : "";

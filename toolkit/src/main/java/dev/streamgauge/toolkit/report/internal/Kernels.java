@@ -22,6 +22,8 @@ import java.util.Optional;
  * hold such tables beside their results. In a comparison it pairs the profiles of A and B, and adds their differences.
  */
 final class Kernels {
+    private static final int MAX_PROFILES_IN_ANSWER = 2;
+
     private Kernels() {}
 
     static void addTo(Document document, ReportLayout layout) {
@@ -36,6 +38,7 @@ final class Kernels {
     }
 
     static void addTo(Document document, PairedPoints sides) {
+        List<String> changes = new ArrayList<>();
         for (PairedPoints.Pair pair : sides.pairs) {
             for (Profile first : pair.a().profiles()) {
                 Path profiler = requireNonNull(first.folder().getFileName());
@@ -47,10 +50,13 @@ final class Kernels {
                     Optional<KernelData> b = firstRank(document, "B, " + title, second);
                     if (a.isPresent() && b.isPresent()) {
                         KernelPages.addDifference(document, title, a.get(), b.get(), KernelPages.DEFAULT_ROWS);
+                        KernelPages.largestChange(a.get(), b.get())
+                                .ifPresent(change -> changes.add("Kernels (" + title + "): " + change));
                     }
                 }
             }
         }
+        changes.stream().limit(MAX_PROFILES_IN_ANSWER).forEach(document.answer::add);
         // Nothing says which side a pasted table belongs to.
         pasted(sides.layout).forEach(table -> KernelPages.add(document, table.name(), table, KernelPages.DEFAULT_ROWS));
     }

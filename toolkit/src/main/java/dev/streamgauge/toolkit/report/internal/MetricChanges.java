@@ -16,6 +16,7 @@ import dev.streamgauge.internal.compare.Comparability;
 import dev.streamgauge.internal.compare.PointData;
 import dev.streamgauge.internal.compare.Subtraction;
 import dev.streamgauge.internal.metric.MetricNames;
+import dev.streamgauge.internal.metric.Metrics;
 import dev.streamgauge.internal.store.SummaryFile;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Latency;
@@ -26,7 +27,9 @@ import dev.streamgauge.toolkit.document.internal.Document;
 import dev.streamgauge.toolkit.document.internal.Table;
 import dev.streamgauge.toolkit.document.internal.Table.Cell;
 import java.util.ArrayList;
-import java.util.DoubleSummaryStatistics;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -35,6 +38,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -44,6 +48,8 @@ import java.util.stream.Stream;
  */
 final class MetricChanges {
     private static final int MAX_PAIRS_IN_ANSWER = 6;
+    private static final int MAX_OTHER_CHANGES = 3;
+    private static final double MIN_MILLIS_IN_ANSWER = 1;
 
     private static final List<String> COLUMNS = List.of(
             "point",
@@ -74,8 +80,25 @@ final class MetricChanges {
             Estimate b,
             Comparison comparison,
             Difference difference) {
+        /** A change from zero has no share, so it is given as a difference. */
         String change() {
+            if (isFromZero()) {
+                return Specs.of(difference).figures() + " " + metric.unit();
+            }
             return hasError() ? Change.between(Specs.of(a), Specs.of(b)).toString() : Text.change(comparison.change());
+        }
+
+        boolean isFromZero() {
+            return Double.isInfinite(comparison.change());
+        }
+
+        boolean isRepeated() {
+            return a.count() > 1 && b.count() > 1;
+        }
+
+        String figures() {
+            return MetricNames.title(metric) + " went from " + Text.figure(a.mean()) + " to " + Text.figure(b.mean())
+                    + " " + metric.unit();
         }
 
         boolean isComparable() {
@@ -127,9 +150,18 @@ final class MetricChanges {
         return Findings.located(findings, pairs.size());
     }
 
+    private List<Row> rowsOfAnswer() {
+        return rows.stream().filter(row -> row.metric().equals(metrics.get(0))).toList();
+    }
+
+    /** Returns the pairs whose figures differ by nothing but what is being compared. */
+    List<PairedPoints.Pair> comparablePairs() {
+        return rowsOfAnswer().stream().filter(Row::isComparable).map(Row::pair).toList();
+    }
+
+    /** Says what changed. A gate says by itself how many forks it needs, so beside one there is no advice on that. */
     List<String> answer(boolean advisesForks) {
-        List<Row> first =
-                rows.stream().filter(row -> row.metric().equals(metrics.get(0))).toList();
+        List<Row> first = rowsOfAnswer();
         if (first.isEmpty()) {
             return List.of("Nothing can be compared; see the findings.");
         }
@@ -138,24 +170,54 @@ final class MetricChanges {
                         ? first.stream().map(row -> sentence(row, advisesForks)).toList()
                         : List.of(range(first)));
         lines.addAll(0, costsOfService());
+        if (pairs.size() == 1 && !otherChanges().isEmpty()) {
+            lines.add(Text.join("; ", otherChanges(), Row::figures) + ".");
+        }
         long incomparable = first.stream().filter(row -> !row.isComparable()).count();
-        List<Finding.Kind> warnings = Findings.underminingWarnings(first.stream()
-                .flatMap(row -> Stream.of(row.pair.a(), row.pair.b()))
-                .toList());
         if (incomparable > 0 && first.size() > MAX_PAIRS_IN_ANSWER) {
             lines.add("At " + incomparable + " of those the sides are not comparable; see the findings.");
         }
+        return lines;
+    }
+
+    /** Returns the latencies that changed most, one figure of each, apart from the metric that the answer is about. */
+    private List<Row> otherChanges() {
+        Set<Latency> named = new HashSet<>();
+        return rows.stream()
+                .filter(row -> !row.metric.equals(metrics.get(0))
+                        && row.isComparable()
+                        && Specs.of(row.difference).isBeyondNoise(MIN_MILLIS_IN_ANSWER))
+                .filter(row -> Metrics.statisticOf(row.metric)
+                        .filter(statistic -> named.add(statistic.latency()))
+                        .isPresent())
+                .sorted(Comparator.comparingDouble(row -> -Math.abs(Math.log1p(row.comparison.change()))))
+                .limit(MAX_OTHER_CHANGES)
+                .toList();
+    }
+
+    /** Returns the kinds of warning that could have caused a change in the answer. */
+    List<Finding.Kind> underminingWarnings() {
+        return Copies.joined(rowsOfAnswer(), pairs.size() == 1 ? otherChanges() : List.<Row>of()).stream()
+                .flatMap(row ->
+                        Findings.underminingWarnings(row.pair.a(), row.pair.b(), row.metric, row.comparison.change())
+                                .stream())
+                .distinct()
+                .toList();
+    }
+
+    /** Says how far the answer can be trusted. */
+    List<String> caveats(boolean isGated) {
+        List<String> lines = new ArrayList<>();
+        List<Finding.Kind> warnings = underminingWarnings();
         if (!warnings.isEmpty()) {
             lines.add("The change may not be the server's: see the warnings of "
                     + Text.join(", ", warnings, Finding.Kind::name) + ".");
         }
-        if (!first.stream().allMatch(Row::hasError)) {
-            lines.add(
-                    "One run a side is inconclusive: it cannot show the noise between servers. Measure 3 forks or more."
-                            + (advisesForks
-                                    ? ""
-                                    : " The gate went by the noise within the runs, where they have their requests."));
-        } else if (first.stream().anyMatch(row -> row.a.isWithinOneServer() || row.b.isWithinOneServer())) {
+        if (!rowsOfAnswer().stream().allMatch(Row::isRepeated)) {
+            lines.add("One run a side cannot show the noise between starts of a server"
+                    + (isGated ? ", so the gate went by the noise within the runs, where they have their requests" : "")
+                    + ". Measure 3 forks or more.");
+        } else if (rowsOfAnswer().stream().anyMatch(row -> row.a.isWithinOneServer() || row.b.isWithinOneServer())) {
             lines.add("The intervals are within one server; another server may differ by more.");
         }
         return lines;
@@ -188,28 +250,31 @@ final class MetricChanges {
     }
 
     private String sentence(Row row, boolean advisesForks) {
-        String where = (row.pair.name().equals(ReportPoint.ALL_AT_ONCE) ? ", " : " at ") + row.pair.name();
-        String change = MetricNames.title(row.metric) + (pairs.size() == 1 ? "" : where) + ": "
-                + Text.figure(row.a.mean()) + " against " + Text.figure(row.b.mean()) + " " + row.metric.unit() + " ("
-                + row.change() + "), ";
+        String where =
+                row.pair.name().equals(ReportPoint.ALL_AT_ONCE) ? "With all requests at once" : "At " + row.pair.name();
+        String change = (pairs.size() == 1 ? "" : where + ": ") + row.figures() + " (" + row.change() + ")";
         if (!row.isComparable()) {
-            return change + "inconclusive, because the sides are not comparable; see the findings.";
+            return change + ", which is inconclusive, because the sides are not comparable; see the findings.";
         }
-        String subject = row.comparison.verdict().equals(Verdict.INCONCLUSIVE) ? "" : "B is ";
+        if (!row.isRepeated()) {
+            return change + ".";
+        }
+        if (!row.comparison.verdict().equals(Verdict.INCONCLUSIVE)) {
+            return change + ", so B is " + row.verdict().replace("same", "the same") + ".";
+        }
         OptionalInt forks = advisesForks ? row.comparison.forksNeeded() : OptionalInt.empty();
-        return change
-                + subject
-                + row.verdict().replace("same", "the same")
+        return change + ", which is inconclusive"
                 + (forks.isPresent() ? "; about " + forks.getAsInt() + " forks a side would decide." : ".");
     }
 
     private static String range(List<Row> rows) {
-        DoubleSummaryStatistics range =
-                rows.stream().mapToDouble(row -> row.comparison.change()).summaryStatistics();
+        Comparator<Row> byChange = Comparator.<Row>comparingDouble(row -> row.comparison.change())
+                .thenComparingDouble(row -> row.difference.value());
+        Function<Row, String> change = row -> row.isFromZero() ? row.change() : Text.change(row.comparison.change());
         Map<String, Integer> verdicts = new TreeMap<>();
         rows.forEach(row -> verdicts.merge(row.verdict(), 1, Integer::sum));
-        return MetricNames.title(rows.get(0).metric) + " changes by " + Text.change(range.getMin()) + " to "
-                + Text.change(range.getMax()) + " over " + rows.size() + " points: "
+        return MetricNames.title(rows.get(0).metric) + " changes by " + change.apply(Collections.min(rows, byChange))
+                + " to " + change.apply(Collections.max(rows, byChange)) + " over " + rows.size() + " points: "
                 + Text.join(", ", verdicts.keySet(), verdict -> verdicts.get(verdict) + " " + verdict) + ".";
     }
 
@@ -221,13 +286,14 @@ final class MetricChanges {
                     Cell.of(MetricNames.titleWithUnit(row.metric)),
                     Cell.of(Optional.of(row.a)),
                     Cell.of(Optional.of(row.b)),
-                    new Cell(row.change(), row.comparison.change()),
+                    row.isFromZero() ? Cell.of("from zero") : new Cell(row.change(), row.comparison.change()),
                     new Cell(Specs.of(row.difference).figures(), row.difference.value()),
                     Cell.of(row.verdict()));
         }
         document.add(table);
         // A single pair has one chart with all of its metrics. Several pairs have a chart for each metric.
         rows.stream()
+                .filter(row -> !row.isFromZero())
                 .collect(Copies.groupedBy(row -> pairs.size() == 1 ? "" : MetricNames.title(row.metric)))
                 .forEach((choice, shown) -> document.charts.add(bars(title, choice, shown)));
     }
@@ -257,7 +323,7 @@ final class MetricChanges {
                 .with("unit", row.metric.unit())
                 .with("a", row.a.mean())
                 .with("b", row.b.mean())
-                .with("change", row.comparison.change())
+                .with("change", Export.finite(row.comparison.change()))
                 .with("error", Export.finite(row.error()))
                 .with("pValue", Export.finite(row.comparison.pValue().orElse(Double.NaN)))
                 .with("verdict", row.verdict())

@@ -1,10 +1,10 @@
 package dev.streamgauge.toolkit.report.internal;
 
 import dev.streamgauge.bench.Point;
+import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.compare.Change;
 import dev.streamgauge.internal.compare.FigureWithError;
-import dev.streamgauge.internal.compare.PointData;
 import dev.streamgauge.internal.folder.Verdicts;
 import dev.streamgauge.internal.judge.Objectives;
 import dev.streamgauge.internal.judge.Ranking;
@@ -51,6 +51,8 @@ final class Overview {
     private static final Set<Metric> TABLE_ONLY_METRICS =
             Set.of(Metric.REQUEST_THROUGHPUT, Latency.TTFT.median(), Metric.TOKENS_PER_GPU);
 
+    private static final List<Metric> THROUGHPUTS = List.of(Metric.REQUEST_THROUGHPUT, Metric.OUTPUT_THROUGHPUT);
+
     /** A load that reaches this fraction of the peak throughput counts as saturating the server. */
     private static final double PLATEAU = 0.95;
 
@@ -64,6 +66,11 @@ final class Overview {
     private final Verdicts verdicts;
     private final List<Metric> shown;
     private final boolean userChoseMetrics;
+    private final Objectives objectives;
+
+    /** The points that the answer names as the best. */
+    private final List<ReportPoint> winners = new ArrayList<>();
+
     private final Document document = new Document("streamgauge-report", "Benchmark report");
 
     Overview(ReportLayout layout, View view, Verdicts verdicts) {
@@ -72,6 +79,7 @@ final class Overview {
         this.verdicts = verdicts;
         this.layout = layout;
         this.userChoseMetrics = !metrics.isEmpty();
+        this.objectives = view.objectives().hasLimits() ? view.objectives() : new Objectives(verdicts.objectives());
         this.shown = userChoseMetrics ? metrics : layout.metricsToShow(defaultMetrics(layout.points));
     }
 
@@ -92,16 +100,37 @@ final class Overview {
     Document document() {
         ReportSubject.addTo(document, "Benchmark", layout.points);
         document.answer.addAll(verdicts.answer());
-        Optional<Metric> goal = userChoseMetrics
+        Optional<Metric> tuned = verdicts.winners().stream()
+                .flatMap(winner -> winner.goal().keySet().stream())
+                .findFirst();
+        Optional<Metric> goal = tuned.or(() -> userChoseMetrics
                 ? Optional.of(shown.get(0))
                 : Ranking.usualGoal(
-                        layout.points.stream().map(point -> point.data).toList());
+                        layout.points.stream().map(point -> point.data).toList()));
+        Set<String> chosen =
+                verdicts.winners().stream().map(Verdicts.Winner::point).collect(Collectors.toSet());
+        layout.points.stream()
+                .filter(point -> chosen.contains(point.data.name()))
+                .forEach(winners::add);
         if (verdicts.answer().isEmpty()) {
             goal.ifPresent(this::best);
             answer();
         }
+        boolean isSearch =
+                verdicts.lines().stream().anyMatch(line -> line.check().equals(Verdicts.SEARCH_CHECK));
+        Outcomes outcomes = new Outcomes(layout, objectives, winners, isSearch ? null : goal.orElse(null));
+        List<Metric> judged = Copies.joined(
+                tuned.stream().toList(), List.copyOf(objectives.limits().keySet()));
         document.findings.addAll(layout.findings());
-        document.tables.add(table());
+        document.bearsOnAnswer = Findings.bearingOnAnswer(Findings.underminingWarnings(
+                (winners.isEmpty() ? layout.points : winners)
+                        .stream().map(point -> point.data).toList(),
+                Copies.joined(judged, shown)));
+        document.tables.add(new PointsTable(layout, judged, shown, outcomes, view.gpuPrice()).table(tuned.isPresent()));
+        document.leadsWithTable = objectives.hasLimits() || tuned.isPresent();
+        document.charts.addAll(outcomes.charts());
+        document.json.put(
+                "best", winners.stream().map(point -> point.data.name()).toList());
         overhead();
         frontier();
         goal.ifPresent(metric -> ParameterEffects.addTo(document, layout.points, metric));
@@ -112,16 +141,13 @@ final class Overview {
         TrafficViews.addTo(document, layout);
         Reproduction.addTo(document, layout);
         Kernels.addTo(document, layout);
-        Export.points(layout, shown, document);
+        Export.points(layout, Copies.joined(shown, judged), document);
         Export.figures(layout.points, shown, document);
         return document;
     }
 
     /** Adds the best point of each workload to the answer. */
     private void best(Metric goal) {
-        Objectives objectives =
-                view.objectives().hasLimits() ? view.objectives() : new Objectives(verdicts.objectives());
-        List<Object> winners = new ArrayList<>();
         layout.panels().values().stream().limit(MAX_SERIES_IN_ANSWER).forEach(series -> {
             IdentityHashMap<Point, String> names = new IdentityHashMap<>();
             List<ReportPoint> points =
@@ -135,10 +161,11 @@ final class Overview {
                         goal,
                         objectives.addedToThoseOf(points.get(0).data));
                 document.answer.add(ranking.sentence(point -> names.getOrDefault(point, "")));
-                ranking.best.forEach(point -> winners.add(point.name()));
+                points.stream()
+                        .filter(point -> ranking.best.contains(point.data))
+                        .forEach(winners::add);
             }
         });
-        document.json.put("best", winners);
     }
 
     private void answer() {
@@ -186,7 +213,7 @@ final class Overview {
             }
             return (only.load.isEmpty() ? "" : ", " + only.load) + ": " + figures
                     + (series.size() > 1 ? ", and " + (series.size() - 1) + " more in the table" : "")
-                    + caveat(List.of(only));
+                    + caveat(List.of(only), shown);
         }
         ReportPoint peak =
                 Collections.max(loads, Comparator.comparingDouble(point -> point.mean(Metric.REQUEST_THROUGHPUT)));
@@ -209,10 +236,10 @@ final class Overview {
         }
         ReportPoint highest = loads.get(loads.size() - 1);
         if (!knee.load.equals(highest.load) && isShownSaturated(loads.get(0).data, knee.data, highest.data)) {
-            return " saturates near " + figure + ", from a load of " + knee.load + caveat(plateau);
+            return " saturates near " + figure + ", from a load of " + knee.load + caveat(plateau, THROUGHPUTS);
         }
         return " reaches " + figure + (peak.load.equals(highest.load) ? " at its highest load, " : " at a load of ")
-                + peak.load + caveat(plateau);
+                + peak.load + caveat(plateau, THROUGHPUTS);
     }
 
     /**
@@ -245,67 +272,10 @@ final class Overview {
     /**
      * Returns a clause that names the warnings that put these points in doubt. Lost requests have a line of their own.
      */
-    private static String caveat(List<ReportPoint> points) {
+    private static String caveat(List<ReportPoint> points, List<Metric> metrics) {
         List<Finding.Kind> kinds = Findings.underminingWarnings(
-                points.stream().map(point -> point.data).toList());
+                points.stream().map(point -> point.data).toList(), metrics);
         return kinds.isEmpty() ? "" : ", but that is in doubt (" + Text.join(", ", kinds, Finding.Kind::name) + ")";
-    }
-
-    private Table table() {
-        boolean panels = layout.panels().size() > 1;
-        boolean hasLoads = layout.points.stream().anyMatch(point -> !point.load.isEmpty());
-        List<String> header = new ArrayList<>(List.of("Series"));
-        if (panels) {
-            header.add("Workload");
-        }
-        if (hasLoads) {
-            header.add("Load");
-        }
-        int labels = header.size();
-        header.add("Runs");
-        if (hasLoads) {
-            header.add("Failed");
-        }
-        shown.forEach(metric -> header.add(MetricNames.titleWithUnit(metric)));
-        if (view.gpuPrice() > 0) {
-            header.add("Cost (per M output tok)");
-        }
-
-        List<ReportPoint> ordered = new ArrayList<>();
-        layout.panels().values().forEach(series -> series.values().forEach(ordered::addAll));
-        ordered.addAll(layout.points.stream().filter(point -> !point.hasRuns()).toList());
-        List<List<Cell>> rows = new ArrayList<>();
-        for (ReportPoint point : ordered) {
-            List<Cell> row = new ArrayList<>(List.of(Cell.of(point.series)));
-            if (panels) {
-                row.add(Cell.of(point.panel));
-            }
-            if (hasLoads) {
-                row.add(new Cell(point.load, Math.min(point.rate, point.maxConcurrency)));
-            }
-            row.add(Cell.of(point.runs().count()));
-            if (hasLoads) {
-                row.add(failed(point));
-            }
-            shown.forEach(metric -> row.add(point.cell(metric)));
-            if (view.gpuPrice() > 0) {
-                row.add(cost(point));
-            }
-            rows.add(row);
-        }
-        return new Table("Results", header, labels, rows);
-    }
-
-    private Cell cost(ReportPoint point) {
-        double cost = point.cost(view.gpuPrice());
-        return Double.isFinite(cost) ? new Cell(Text.figure(cost), cost) : Cell.ABSENT;
-    }
-
-    private static Cell failed(ReportPoint point) {
-        if (point.data.failure().isPresent()) {
-            return new Cell(point.data.isSkipped() ? "SKIPPED" : "INCOMPLETE", Double.POSITIVE_INFINITY);
-        }
-        return point.has(Metric.FAILED_REQUESTS) ? Cell.of(PointData.failedIn(point.data)) : Cell.ABSENT;
     }
 
     /**
@@ -333,6 +303,7 @@ final class Overview {
             document.answer.clear();
             document.answer.add("Overhead: A is each job with no profiler, and B the same under rocprofv3.");
             document.answer.addAll(changes.answer(true));
+            document.answer.addAll(changes.caveats(false));
             document.findings.addAll(changes.findings());
             changes.addTo(document, "Overhead against the baseline");
             document.json.put("comparisons", changes.asJson());

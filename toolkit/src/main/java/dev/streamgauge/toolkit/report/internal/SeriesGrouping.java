@@ -113,10 +113,16 @@ final class SeriesGrouping {
     private static String name(ReportPoint point, List<String> keys) {
         String name = keys.stream()
                 .filter(key -> !point.value(key).isEmpty())
-                .map(key -> (point.value(key).matches("(?i)[\\d.]+|true|false|on|off|none") ? key + "=" : "")
-                        + point.value(key))
+                .map(key -> (needsItsKey(point, key) ? key + "=" : "") + point.value(key))
                 .collect(Collectors.joining(", "));
         return name.isEmpty() ? "no " + keys.get(0) : name;
+    }
+
+    /** A label, a model or a file names itself. The value of a variable, or a bare number, does not. */
+    private static boolean needsItsKey(ReportPoint point, String key) {
+        return point.data.params().containsKey(key)
+                || point.metadata.containsKey("user." + key)
+                || point.value(key).matches("(?i)[\\d.]+|true|false|on|off|none");
     }
 
     private int countDistinct(Function<ReportPoint, Object> key) {

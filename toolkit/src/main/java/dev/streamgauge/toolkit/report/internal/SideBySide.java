@@ -6,6 +6,7 @@ import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.compare.SettingDifference;
 import dev.streamgauge.internal.folder.Verdicts;
 import dev.streamgauge.internal.judge.GateSpec;
 import dev.streamgauge.internal.metric.MetricNames;
@@ -41,6 +42,8 @@ final class SideBySide {
             Metric.PROCESS_WALL_TIME,
             Metric.PROCESS_CPU_TIME,
             Metric.PROCESS_PEAK_MEMORY);
+
+    private static final int MAX_SETTINGS_IN_ANSWER = 4;
 
     private final PairedPoints sides;
     private final List<Metric> named;
@@ -87,11 +90,12 @@ final class SideBySide {
     Document document(boolean isGated) {
         MetricChanges changes = new MetricChanges(sides.pairs, shown);
         ReportSubject.addTo(document, "Comparison", sides.layout.points);
-        document.answer.add("A is " + sides.nameOfA + ", and B is " + sides.nameOfB + "."
-                + (sides.layout.points.stream().anyMatch(ReportPoint::isSimulated)
-                        ? " The figures are simulated."
-                        : ""));
+        document.facts.put("A", sides.nameOfA);
+        document.facts.put("B", sides.nameOfB);
+        settings();
         document.answer.addAll(changes.answer(!isGated));
+        Causes causes = new Causes(changes.comparablePairs(), shown.isEmpty() ? Latency.TTFT.mean() : shown.get(0));
+        document.answer.addAll(causes.answer(sides.pairs.size() > 1));
         Export.figures(sides.b, shown, document);
         document.findings.addAll(changes.findings());
         sides.unmatched.forEach(
@@ -99,14 +103,62 @@ final class SideBySide {
         document.findings.addAll(sides.layout.findings());
         changes.addTo(document, "Change from A to B");
         changes.export(document);
+        causes.addTo(document);
         document.json.put("a", sides.nameOfA);
         document.json.put("b", sides.nameOfB);
         document.json.put("unmatched", sides.unmatched);
-        frontier();
-        document.charts.addAll(new Charts(sides.layout).all());
+        Charts charts = new Charts(sides.layout);
+        document.charts.addAll(charts.comparing(sides.pairs));
         Reproduction.addTo(document, sides.layout);
         Kernels.addTo(document, sides);
+        frontier();
+        document.answer.addAll(changes.caveats(isGated));
+        if (sides.layout.points.stream().anyMatch(ReportPoint::isSimulated)) {
+            document.answer.add("The figures are simulated.");
+        }
+        document.bearsOnAnswer = Findings.bearingOnAnswer(changes.underminingWarnings());
         return document;
+    }
+
+    /** Opens the answer with the settings that differ. If it cannot name them all, a table does. */
+    private void settings() {
+        List<PairedPoints.Pair> measured = sides.pairs.stream()
+                .filter(pair -> !pair.a().forks().isEmpty() && !pair.b().forks().isEmpty())
+                .toList();
+        List<SettingDifference> differences = measured.stream()
+                .flatMap(pair -> SettingDifference.between(pair.a(), pair.b()).stream())
+                .distinct()
+                .toList();
+        document.json.put(
+                "settings",
+                differences.stream()
+                        .map(each -> Json.object()
+                                .with("setting", each.setting())
+                                .with("a", each.a())
+                                .with("b", each.b()))
+                        .toList());
+        if (differences.size() > MAX_SETTINGS_IN_ANSWER) {
+            Table table = new Table("Settings that differ", 3, "Setting", "A", "B");
+            differences.forEach(each -> table.add(Cell.of(each.setting()), Cell.of(each.a()), Cell.of(each.b())));
+            document.add(table);
+        }
+        if (!differences.isEmpty()) {
+            int more = differences.size() - MAX_SETTINGS_IN_ANSWER;
+            document.answer.add("The sides differ in " + Text.count(differences.size(), "setting") + ": "
+                    + Text.join(
+                            "; ",
+                            differences.stream().limit(MAX_SETTINGS_IN_ANSWER).toList(),
+                            SettingDifference::toString)
+                    + (more > 0 ? "; a table has the other " + more + "." : "."));
+        } else if (!measured.isEmpty()) {
+            boolean areServersKnown = measured.stream()
+                    .allMatch(
+                            pair -> SettingDifference.knowsServer(pair.a()) && SettingDifference.knowsServer(pair.b()));
+            document.answer.add(
+                    areServersKnown
+                            ? "The sides record the same settings."
+                            : "The sides differ in no recorded setting, but the results do not say how both servers were started.");
+        }
     }
 
     /**

@@ -1,5 +1,6 @@
 package dev.streamgauge.toolkit.report.internal;
 
+import dev.streamgauge.bench.Point;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.measure.MeasuredRun;
 import dev.streamgauge.internal.measure.MetricSample;
@@ -18,6 +19,7 @@ import dev.streamgauge.toolkit.document.internal.Chart.Series;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -45,8 +47,8 @@ final class TimeCharts {
     private final int unitSeconds;
     private final List<Chart> charts = new ArrayList<>();
 
-    private TimeCharts(MeasuredRun run, String choice, int maxSteps) {
-        int seconds = run.timeline().size();
+    /** {@code seconds} is the length of the longest run that shares the charts. */
+    private TimeCharts(MeasuredRun run, String choice, int maxSteps, int seconds) {
         this.run = run;
         this.choice = choice;
         this.stepSeconds = seconds / maxSteps + 1;
@@ -59,17 +61,46 @@ final class TimeCharts {
         }
     }
 
-    static List<Chart> of(ReportPoint point, int pointCount) {
+    /** Draws the points on the same charts. If there are several, each series begins with its point's key in the map. */
+    static List<Chart> of(Map<String, Point> points, String choice, int pointCount) {
         int steps = Math.max(MIN_STEPS, Math.min(MAX_STEPS, MAX_STEPS_PER_REPORT / pointCount));
-        if (point.data.runs().isEmpty()) {
-            return List.of();
-        }
-        MeasuredRun run = (MeasuredRun) point.data.runs().get(0);
-        return new TimeCharts(run, pointCount > 1 ? point.description() : "", steps)
-                .all().stream()
-                        .filter(chart -> chart.series().stream()
-                                .anyMatch(series -> series.marks().size() > 1))
-                        .toList();
+        Map<String, MeasuredRun> runs = new LinkedHashMap<>();
+        points.forEach(
+                (side, point) -> point.runs().stream().findFirst().ifPresent(run -> runs.put(side, (MeasuredRun) run)));
+        int seconds = runs.values().stream()
+                .mapToInt(run -> run.timeline().size())
+                .max()
+                .orElse(0);
+        Map<List<String>, Chart> charts = new LinkedHashMap<>();
+        runs.forEach((side, run) -> {
+            for (Chart chart : new TimeCharts(run, choice, steps, seconds).all()) {
+                charts.merge(
+                        List.of(chart.title(), chart.choice()),
+                        points.size() > 1 ? ofSide(side, chart) : chart,
+                        TimeCharts::joined);
+            }
+        });
+        return charts.values().stream()
+                .filter(chart -> chart.series().stream()
+                        .anyMatch(series -> series.marks().size() > 1))
+                .toList();
+    }
+
+    /** The shades are left out, since they are of one run. */
+    private static Chart ofSide(String side, Chart chart) {
+        return withSeries(
+                chart,
+                chart.series().stream()
+                        .map(series -> new Series(side + ": " + series.name(), series.marks()))
+                        .toList());
+    }
+
+    private static Chart joined(Chart first, Chart second) {
+        return withSeries(first, Copies.joined(first.series(), second.series()));
+    }
+
+    private static Chart withSeries(Chart chart, List<Series> series) {
+        return new Chart(chart.title(), chart.choice(), chart.kind(), chart.xTitle(), chart.yTitle(), series);
     }
 
     private List<Chart> all() {
@@ -128,6 +159,7 @@ final class TimeCharts {
                     List.of(offered, mean("served", seconds, TimelineSecond::successful)));
         }
         addServerMetric(Metric.PEAK_QUEUE, "Queue", "Waiting (req)", 1);
+        addServerMetric(Metric.PEAK_RUNNING, "Running requests", "Running (req)", 1);
         addServerMetric(Metric.PEAK_KV_CACHE_USE, "KV cache use", "KV cache in use (%)", 100);
         return charts;
     }
@@ -217,7 +249,8 @@ final class TimeCharts {
         for (int i = 0; i < stages.size(); i++) {
             shades.add(shade(stages.get(i), "stage " + (i + 1)));
         }
-        charts.add(new Chart(title, ReportPoint.joined(what, choice), Kind.TIMELINE, xTitle, yTitle, series, shades));
+        charts.add(new Chart(
+                title, ReportPoint.joined(what, choice), Kind.TIMELINE, xTitle, yTitle, series, shades, null));
     }
 
     private Chart.Shade shade(RunResult period, String label) {

@@ -190,6 +190,12 @@ public final class VllmResultJson {
         describeRequests();
         fields.put("max_output_tokens_per_s", (double) result.peakOutputThroughput());
         fields.put("max_concurrent_requests", result.peakConcurrency());
+        result.scores()
+                .get(Metric.SPECULATIVE_ACCEPTANCE)
+                .ifPresent(share -> fields.put("spec_decode_acceptance_rate", 100 * share));
+        result.scores()
+                .get(Metric.ACCEPTANCE_LENGTH)
+                .ifPresent(length -> fields.put("spec_decode_acceptance_length", length));
         for (Latency metric : table.metrics()) {
             putMillis("mean", metric, Latencies::mean);
             putMillis("median", metric, Latencies::median);

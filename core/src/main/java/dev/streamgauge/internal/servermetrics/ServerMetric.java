@@ -1,13 +1,14 @@
-package dev.streamgauge.internal.observer;
+package dev.streamgauge.internal.servermetrics;
 
 import java.util.List;
 
 /**
- * Lists the metrics that are read from a server's Prometheus page. The first four are gauges, and the rest are
- * counters. Each has the names that vLLM, SGLang, TensorRT-LLM and llama.cpp give it, because a server that is already
- * running may be any of them.
+ * Lists the metrics that are read from a server's Prometheus page: first the gauges, then the counters, and then the histograms. Each has the
+ * names that vLLM, SGLang, TensorRT-LLM and llama.cpp give it, because a server that is already running may be any of them.
  */
 public enum ServerMetric {
+    RUNNING(
+            "vllm:num_requests_running sglang:num_running_reqs trtllm_num_requests_running llamacpp:requests_processing"),
     QUEUE("vllm:num_requests_waiting sglang:num_queue_reqs trtllm_num_requests_waiting llamacpp:requests_deferred"),
     KV_CACHE_USE("vllm:kv_cache_usage_perc vllm:gpu_cache_usage_perc sglang:token_usage trtllm_kv_cache_utilization"),
     ACCEPTANCE_LENGTH("sglang:spec_accept_length trtllm_spec_decode_acceptance_length"),
@@ -32,7 +33,14 @@ public enum ServerMetric {
     DRAFT_TOKENS("vllm:spec_decode_num_draft_tokens_total trtllm_spec_decode_drafted_tokens_total"
             + " trtllm_spec_decode_num_draft_tokens_total"),
     ACCEPTED_TOKENS("vllm:spec_decode_num_accepted_tokens_total trtllm_spec_decode_accepted_tokens_total"
-            + " trtllm_spec_decode_num_accepted_tokens_total");
+            + " trtllm_spec_decode_num_accepted_tokens_total"),
+
+    /** From a request's arrival in the queue until it is first scheduled. */
+    QUEUE_TIME("vllm:request_queue_time_seconds sglang:queue_time_seconds trtllm_request_queue_time_seconds"),
+    PREFILL_TIME("vllm:request_prefill_time_seconds trtllm_request_prefill_time_seconds"),
+    DECODE_TIME("vllm:request_decode_time_seconds trtllm_request_decode_time_seconds"),
+    TTFT("vllm:time_to_first_token_seconds sglang:time_to_first_token_seconds trtllm_time_to_first_token_seconds"),
+    E2EL("vllm:e2e_request_latency_seconds sglang:e2e_request_latency_seconds trtllm_e2e_request_latency_seconds");
 
     private final String names;
 
@@ -43,5 +51,13 @@ public enum ServerMetric {
     /** An engine's newest name comes first. A name may end in one {@code {label="value"}}. */
     public List<String> names() {
         return List.of(names.split(" ", -1));
+    }
+
+    boolean isGauge() {
+        return compareTo(CACHE_HITS) < 0;
+    }
+
+    boolean isHistogram() {
+        return compareTo(QUEUE_TIME) >= 0;
     }
 }
