@@ -50,7 +50,7 @@
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <record-builder.version>52</record-builder.version>
     <!-- Tests with these tags need real engines; .ci/run and .ci/real install them and select the tags. -->
-    <excludedGroups>llamacpp,hub,uv,browser,vllm,lm-eval,slurm,contracts,podman,gateway,ollama,prometheus</excludedGroups>
+    <excludedGroups>llamacpp,hub,uv,browser,vllm,fleet,lm-eval,slurm,contracts,podman,gateway,ollama,prometheus</excludedGroups>
   </properties>
 
   <dependencyManagement>

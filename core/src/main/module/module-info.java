@@ -62,6 +62,8 @@ module dev.streamgauge.core {
             dev.streamgauge.toolkit;
     exports dev.streamgauge.internal.engine to
             dev.streamgauge.toolkit;
+    exports dev.streamgauge.internal.fleet to
+            dev.streamgauge.toolkit;
     exports dev.streamgauge.internal.folder to
             dev.streamgauge.toolkit;
     exports dev.streamgauge.internal.http to

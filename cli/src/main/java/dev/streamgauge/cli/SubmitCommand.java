@@ -29,6 +29,7 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -135,17 +136,24 @@ final class SubmitCommand implements Subcommand {
         boolean measuresAll =
                 reuse == SweepFolder.Reuse.NONE || (reuse == SweepFolder.Reuse.UNFINISHED && unfinished.isEmpty());
         List<Integer> submitted = recheck || measuresAll ? all : unfinished;
-        Map<Integer, List<Integer>> missingByGpus = submitted.stream()
+        record Size(int nodes, int gpus) {}
+        Map<Size, List<Integer>> missingBySize = submitted.stream()
                 .collect(Collectors.groupingBy(
-                        index -> plan.gpusOf(new Shard(index, count)), TreeMap::new, Collectors.toList()));
+                        index -> new Size(plan.nodesOf(new Shard(index, count)), plan.gpusOf(new Shard(index, count))),
+                        () -> new TreeMap<>(Comparator.comparingInt(Size::nodes).thenComparingInt(Size::gpus)),
+                        Collectors.toList()));
         terminal.tell(submitted.size() + " of " + Text.count(count, "shard") + " to run"
                 + (submitted.size() < count
                         ? ". The others are reused, with no look at whether the engine or the GPUs have changed since; --recheck looks"
                         : ""));
         BatchScript.Request request =
                 request(reuse == run.launch.reuse() ? inner : Copies.plus(inner, "--reuse"), out, terminal);
-        List<BatchScript> scripts = missingByGpus.entrySet().stream()
-                .map(each -> request.array(each.getValue(), count, each.getKey()))
+        List<BatchScript> scripts = missingBySize.entrySet().stream()
+                .map(each -> request.array(
+                        each.getValue(),
+                        count,
+                        each.getKey().nodes(),
+                        each.getKey().gpus()))
                 .toList();
         if (dryRun) {
             return show(scripts, terminal);

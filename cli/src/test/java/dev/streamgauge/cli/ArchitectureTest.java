@@ -20,7 +20,7 @@ class ArchitectureTest {
     private static final List<String> LAYERS = List.of(
             "internal|workload|result|load|internal\\.(setting|metric|plan|spec|dataset|trace|samples|steadystate|measure|protocol|reading|replies"
                     + "|http|check|control|supply|observer|servermetrics|run|store)",
-            "spi|server|internal\\.(engine|process|deploy|monitor)",
+            "spi|server|internal\\.(engine|process|deploy|monitor|fleet)",
             "sim|internal\\.simulator",
             "bench|junit|internal\\.(folder|compare|judge|scenario|sweep|search|tune)",
             "(rocm|cuda|toolkit|cli)(\\..*)?");

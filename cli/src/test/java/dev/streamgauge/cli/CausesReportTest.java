@@ -83,7 +83,7 @@ class CausesReportTest {
                     .contains("37")
                     .doesNotContain("Infinity", "NaN", "inf%");
         }
-        assertThat(Call.of("compare --metric server.preemptions", a, b).out()).contains("(+37.00 count)");
+        assertThat(Call.of("compare --metric server.preemptions", a, b).out()).contains("(+37.00)");
     }
 
     @Test

@@ -58,7 +58,8 @@ class RealEnginesTest {
                 .allSatisfy(point -> assertThat(
                                 RealEngines.checked(point.runs().get(0)).outputTokens())
                         .isEqualTo(32));
-        assertThat(call.out()).contains("A is llama, and B is vllm", "Output throughput at concurrency");
+        assertThat(call.out())
+                .contains("engine is llama.cpp in A and vllm in B", "At concurrency 2: Output throughput went from");
         assertThat(folder.resolve("out/comparison.html")).exists();
     }
 

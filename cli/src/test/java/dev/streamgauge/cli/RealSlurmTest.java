@@ -6,15 +6,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Results;
+import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Waits;
 import dev.streamgauge.internal.process.Programs;
+import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
+import dev.streamgauge.server.RealEngines;
+import dev.streamgauge.server.StandIn;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -92,6 +99,78 @@ class RealSlurmTest {
                             .err())
                     .contains("never run again");
         }
+    }
+
+    /** Three workers of four GPUs each need both nodes. Each is the simulator in a process of its own, behind the real vllm-router. */
+    private Path fleetRecipe(String load) throws IOException {
+        List<String> java = StandIn.javaCommand(Main.class);
+        List<String> arguments = Copies.joined(
+                java.subList(1, java.size()),
+                List.of("simulate", "--host", "{host}", "--port", "{port}", "--model", "of-" + folder.getFileName()));
+        return Files.writeString(folder.resolve("fleet.yaml"), """
+        forks: 1
+        warmup-iterations: 0
+        iterations: 1
+        servers:
+          fleet:
+            gpus-per-node: 8
+            router: {engine: vllm-router, policy: round_robin, program: "%s"}
+            workers: {count: 3, engine: command, gpus: 4, program: "%s", args: %s}
+        workloads:
+          chat: {random-input-len: 32, random-output-len: 16, max-concurrency: 3, %s}
+        """.formatted(
+                        RealEngines.installed("router/bin/vllm-router"), java.get(0), Json.toText(arguments), load));
+    }
+
+    private static String commandLineOf(ProcessHandle process) {
+        try {
+            return Files.readString(Path.of("/proc/" + process.pid() + "/cmdline"), ISO_8859_1);
+        } catch (IOException gone) {
+            return "";
+        }
+    }
+
+    private static List<String> nodesOfSteps() {
+        return slurm("squeue", "--noheader", "--steps", "--format=%j %N")
+                .lines()
+                .filter(step -> step.startsWith("env "))
+                .map(step -> step.substring(4))
+                .sorted()
+                .toList();
+    }
+
+    @Test
+    void aFleetRunsAcrossBothNodes() throws IOException {
+        Call call = submit("-- run", fleetRecipe("num-prompts: 30"), "--out", folder.resolve("out"));
+        System.out.println(call.out());
+
+        assertThat(call.status()).as(call.err()).isZero();
+        RunResult run =
+                Results.load(folder.resolve("out")).points().get(0).runs().get(0);
+        assertThat(run.metadata()).containsEntry("fleet.nodes", "2").containsEntry("server.gpus", "12");
+        assertThat(run.scores().get(Metric.SERVER_REQUESTS)).hasValue(30);
+        assertThat(run.scores().get(Metric.SERVER_REQUESTS.ofWorker(3))).hasValue(10);
+    }
+
+    @Test
+    void cancellingAFleetsJobLeavesNothing() throws IOException {
+        Path recipe = fleetRecipe("duration: 4min");
+        CompletableFuture<Call> call =
+                CompletableFuture.supplyAsync(() -> submit("-- run", recipe, "--out", folder.resolve("out")));
+        Supplier<List<String>> members = () -> ProcessHandle.allProcesses()
+                .map(RealSlurmTest::commandLineOf)
+                .filter(line -> line.contains("of-" + folder.getFileName()) || line.contains("vllm::router"))
+                .toList();
+
+        assertThat(Waits.until(() -> members.get().toString().contains("vllm::router"), ofSeconds(120)))
+                .isTrue();
+        assertThat(nodesOfSteps()).containsExactly("n1", "n1", "n2");
+        slurm("scancel", "--name=streamgauge");
+
+        assertThat(call.join().status()).isNotZero();
+        assertThat(Waits.until(() -> members.get().isEmpty() && nodesOfSteps().isEmpty(), ofSeconds(60)))
+                .as("%s", members.get())
+                .isTrue();
     }
 
     @Test

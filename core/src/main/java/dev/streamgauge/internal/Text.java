@@ -42,10 +42,19 @@ public final class Text {
      * significant digits of its own.
      */
     public static String withError(double mean, double error) {
-        int places = Math.min(
+        int places = placesOf(mean, error);
+        return decimals(mean, places) + " +/- " + decimals(error, Math.min(places, placesOfTwoDigits(error)));
+    }
+
+    /** Formats a mean as {@link #withError} does, but without the error. An error that is NaN leaves it as any other figure. */
+    public static String rounded(double mean, double error) {
+        return Double.isNaN(error) ? figure(mean) : decimals(mean, placesOf(mean, error));
+    }
+
+    private static int placesOf(double mean, double error) {
+        return Math.min(
                 placesOf(mean),
                 Math.max(placesOfTwoDigits(error), mean == 0 ? Integer.MIN_VALUE : placesOfTwoDigits(mean)));
-        return decimals(mean, places) + " +/- " + decimals(error, Math.min(places, placesOfTwoDigits(error)));
     }
 
     private static int placesOf(double value) {

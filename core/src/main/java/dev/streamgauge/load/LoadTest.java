@@ -137,6 +137,14 @@ public final class LoadTest extends SpecHolder<LoadSpec> {
         return with(KEEP_DETAILS, true);
     }
 
+    /**
+     * Allows the metrics of a router's workers to be read on these hosts. By default only workers on the endpoint's own host are read,
+     * whatever the router lists. No key or header is sent to them.
+     */
+    public LoadTest workerHosts(String... hosts) {
+        return with(ClientSettings.WORKER_HOSTS, List.of(Checks.notNull("hosts", hosts)));
+    }
+
     /** How many threads drive the connections. The default is half the cores, from 1 to 8. */
     public LoadTest eventLoops(int count) {
         return with(EVENT_LOOPS, count);

@@ -169,6 +169,12 @@ public final class Finding {
         /** The server's metrics were read but gave no figures, or not all of them. The message says why. */
         public static final Kind SERVER_METRICS = new Kind("server-metrics");
 
+        /** A fleet's router gave some workers far more requests than others of the same role. */
+        public static final Kind UNEVEN_LOAD = new Kind("uneven-load");
+
+        /** Requests waited far longer for a fleet's prefill workers than for its decode workers, or the other way round. */
+        public static final Kind BOTTLENECK_ROLE = new Kind("bottleneck-role");
+
         /** Anything else about the server or the settings. A later version may give one of these a kind of its own. */
         public static final Kind SETUP = new Kind("setup");
 

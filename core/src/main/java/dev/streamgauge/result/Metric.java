@@ -72,6 +72,12 @@ public final class Metric extends SpecHolder<MetricSpec> {
     public static final Metric TOKENS_PER_JOULE = higherIsBetter("tokensPerJoule", "tok/J");
     /** The most requests that the server reported waiting. */
     public static final Metric PEAK_QUEUE = lowerIsBetter("server.peakQueue", "req");
+    /** The requests that a fleet, a role or a worker says it finished. In a fleet's own figure each request counts once. */
+    public static final Metric SERVER_REQUESTS = higherIsBetter("server.requests", "req");
+
+    /** The output tokens that a fleet, a role or a worker says it wrote. */
+    public static final Metric SERVER_OUTPUT_TOKENS = higherIsBetter("server.outputTokens", "tok");
+
     /** The most requests that the server reported running. */
     public static final Metric PEAK_RUNNING = higherIsBetter("server.peakRunning", "req");
 
@@ -150,6 +156,16 @@ public final class Metric extends SpecHolder<MetricSpec> {
     /** The same figure of one server among replicas, counted from 1, named like {@code replica.2.ttft.p99}. */
     public Metric ofReplica(int replica) {
         return of(Slice.numbered(Slice.Kind.REPLICA, replica));
+    }
+
+    /** The same figure of one worker of a fleet, numbered from 1. Only the {@code server.*} metrics have one. */
+    public Metric ofWorker(int worker) {
+        return of(Slice.numbered(Slice.Kind.WORKER, worker));
+    }
+
+    /** The same figure of all the {@code prefill} or all the {@code decode} workers of a fleet. Only the {@code server.*} metrics have one. */
+    public Metric ofRole(String role) {
+        return of(new Slice(Slice.Kind.ROLE, Checks.matching("role", role, "prefill|decode", "prefill or decode")));
     }
 
     /** The same figure of one LoRA adapter, named like {@code adapter.sql.ttft.p99}. A dot in its name becomes an underscore. */

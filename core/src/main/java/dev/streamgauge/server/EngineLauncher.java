@@ -12,6 +12,7 @@ import dev.streamgauge.internal.deploy.LaunchPreparer;
 import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.deploy.Startup;
 import dev.streamgauge.internal.engine.ExternalEngine;
+import dev.streamgauge.internal.monitor.Monitors;
 import dev.streamgauge.spi.Engine;
 import dev.streamgauge.spi.Launch;
 import java.nio.file.Path;
@@ -145,7 +146,8 @@ public abstract class EngineLauncher<S extends EngineLauncher<S>> extends SpecHo
 
     @Override
     public final RunningServer start() {
-        return new RunningServer(new Startup(spec()).start());
+        Startup.Started started = new Startup(spec()).start();
+        return new RunningServer(started, test -> Monitors.watching(started, test));
     }
 
     @Override

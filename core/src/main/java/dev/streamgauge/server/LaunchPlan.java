@@ -4,6 +4,8 @@ import dev.streamgauge.internal.SpecHolder;
 import dev.streamgauge.internal.deploy.Command;
 import dev.streamgauge.internal.deploy.ShellScript;
 import dev.streamgauge.result.Finding;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
@@ -44,6 +46,13 @@ public final class LaunchPlan extends SpecHolder<Command> {
         return spec().files();
     }
 
+    /** The plan of each worker of a fleet, by a name such as "worker 1 (prefill)". It is empty for a single server. */
+    public Map<String, LaunchPlan> workers() {
+        Map<String, LaunchPlan> plans = new LinkedHashMap<>();
+        spec().workers().forEach((name, command) -> plans.put(name, new LaunchPlan(command)));
+        return Collections.unmodifiableMap(plans);
+    }
+
     /** What was respelled or dropped to suit the engine's version. */
     public List<Finding> findings() {
         return spec().findings();
@@ -75,7 +84,7 @@ public final class LaunchPlan extends SpecHolder<Command> {
     }
 
     private List<?> whatRuns() {
-        return List.of(command(), env(), files(), removedVariables());
+        return List.of(command(), env(), files(), removedVariables(), workers());
     }
 
     @Override

@@ -2,12 +2,10 @@ package dev.streamgauge.server;
 
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Specs;
-import dev.streamgauge.internal.deploy.Startup;
-import dev.streamgauge.internal.monitor.Monitors;
+import dev.streamgauge.internal.deploy.LaunchedServer;
 import dev.streamgauge.internal.run.ContextFit;
 import dev.streamgauge.load.Endpoint;
 import dev.streamgauge.load.LoadTest;
-import dev.streamgauge.load.Observer;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.RunResult;
 import dev.streamgauge.workload.Workload;
@@ -17,6 +15,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A server that a {@link Launcher} started. Closing it stops the server; closing twice is harmless. Thread-safe. */
@@ -25,22 +24,26 @@ public final class RunningServer implements AutoCloseable {
     private final Runnable stop;
 
     /** Null if a user's own launcher started the server, in which case only the endpoint is known. */
-    private final Startup.@Nullable Started started;
+    private final @Nullable LaunchedServer started;
 
+    private final UnaryOperator<LoadTest> watch;
     private final AtomicInteger iterations = new AtomicInteger();
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    RunningServer(Startup.Started started) {
-        this(
-                () -> Specs.wrap(started.deployment().addresses().get(0), Endpoint.class),
-                started.process()::stop,
-                started);
+    /** {@code watch} adds to each test what observes the server. */
+    RunningServer(LaunchedServer started, UnaryOperator<LoadTest> watch) {
+        this(() -> Specs.wrap(started.endpoint(), Endpoint.class), started::stop, started, watch);
     }
 
-    private RunningServer(Supplier<Endpoint> endpoint, Runnable stop, Startup.@Nullable Started started) {
+    private RunningServer(
+            Supplier<Endpoint> endpoint,
+            Runnable stop,
+            @Nullable LaunchedServer started,
+            UnaryOperator<LoadTest> watch) {
         this.endpoint = Checks.notNull("endpoint", endpoint);
         this.stop = Checks.notNull("stop", stop);
         this.started = started;
+        this.watch = watch;
     }
 
     /**
@@ -53,7 +56,7 @@ public final class RunningServer implements AutoCloseable {
 
     /** Like {@link #of}, for a server whose address is asked for each time that it is needed. */
     public static RunningServer at(Supplier<Endpoint> endpoint, Runnable stop) {
-        return new RunningServer(endpoint, stop, null);
+        return new RunningServer(endpoint, stop, null, UnaryOperator.identity());
     }
 
     /** Its address, for a {@code LoadTest} of your own. */
@@ -63,23 +66,22 @@ public final class RunningServer implements AutoCloseable {
 
     /** False once it is closed, or is known to have died. */
     public boolean isAlive() {
-        return !closed.get() && (started == null || started.process().isAlive());
+        return !closed.get() && (started == null || started.isAlive());
     }
 
     /** What was really run, with its port and after any respelling; empty if no command was. */
     public Optional<LaunchPlan> plan() {
-        return Optional.ofNullable(started)
-                .map(server -> new LaunchPlan(server.deployment().command()));
+        return Optional.ofNullable(started).map(server -> new LaunchPlan(server.command()));
     }
 
-    /** The server's log file, which is kept after the server has stopped. */
+    /** The server's log file, which is kept after the server has stopped. A fleet gives that of a member that has died, or else its router's. */
     public Optional<Path> logFile() {
-        return Optional.ofNullable(started).map(server -> server.deployment().log());
+        return Optional.ofNullable(started).map(LaunchedServer::log);
     }
 
-    /** The top process; for a container, the runtime's client. */
+    /** The top process; for a container, the runtime's client; for a fleet, its router's. */
     public Optional<ProcessHandle> process() {
-        return Optional.ofNullable(started).map(server -> server.process().handle());
+        return Optional.ofNullable(started).map(LaunchedServer::handle);
     }
 
     /** The findings from starting the server. Every result from this server repeats them. */
@@ -104,16 +106,8 @@ public final class RunningServer implements AutoCloseable {
             return test;
         }
         // The limit can depend on the engine's version, which is certain to be known only after the start.
-        ContextFit.require(
-                "The workload",
-                Specs.of(workload),
-                started.deployment().command().requestLimit());
-        for (Observer observer : Monitors.of(started)) {
-            test = test.observe(observer);
-        }
-        String metricsRoute = started.deployment().spec().engine().traits().metricsRoute();
-        return Specs.wrap(Specs.of(test).withMetricsRoute(metricsRoute), LoadTest.class)
-                .stopOn(started.process().death());
+        ContextFit.require("The workload", Specs.of(workload), started.command().requestLimit());
+        return watch.apply(test);
     }
 
     /**

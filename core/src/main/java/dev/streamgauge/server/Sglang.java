@@ -54,7 +54,7 @@ public final class Sglang extends EngineLauncher<Sglang> {
                 : flag("--disable-radix-cache");
     }
 
-    /** Turns on its Prometheus page, from which results get queue depth and cache use. */
+    /** {@code --enable-metrics}: turns on its Prometheus page, which every launch does anyway. */
     public Sglang metrics() {
         return flag("--enable-metrics");
     }

@@ -44,7 +44,7 @@ class LaunchPlanTest {
                         .args("--host", "0.0.0.0")
                         .port(9)))
                 .isEqualTo(
-                        "python3 -m sglang.launch_server --model-path m --tensor-parallel-size 2 --disable-radix-cache --enable-cache-report --host 0.0.0.0 --port 9");
+                        "python3 -m sglang.launch_server --model-path m --tensor-parallel-size 2 --disable-radix-cache --enable-cache-report --enable-metrics --host 0.0.0.0 --port 9");
         assertThat(command(LlamaCpp.serve(Path.of("m.gguf")).slots(4).in(Place.program(Path.of("/opt/server")))))
                 .isEqualTo("/opt/server -m m.gguf --parallel 4 --metrics --host 127.0.0.1 --port 8080");
         assertThat(command(Simulator.create()

@@ -100,7 +100,10 @@ class RealCausesTest {
 
     @Test
     void aSmallKvCacheShowsItsPreemptions() {
-        Cause cause = firstCause(vllm().args("--num-gpu-blocks-override", "300"), LONG_REPLIES, Latency.E2EL.mean());
+        Cause cause = firstCause(
+                vllm().args("--block-size", "64", "--num-gpu-blocks-override", "80"),
+                LONG_REPLIES,
+                Latency.E2EL.mean());
 
         assertThat(cause.evidence().get(0)).startsWith("preemptions went from 0 to");
     }
@@ -133,27 +136,26 @@ class RealCausesTest {
     }
 
     @Test
-    void behindARouterTheFiguresAreAbsentUntilEachWorkersPageIsNamed() throws IOException {
+    void behindARouterTheFiguresAreThoseOfAllWorkersOrAbsent() throws IOException {
         try (RunningServer second = vllm().start();
                 RunningServer router = routerOver(usual, second)) {
             LoadTest test = LoadTest.of(
                     Endpoint.of(router.endpoint().url()),
                     load(Dataset.random(512, 16).sharedPrefix(512), 40, 1));
-            RunResult named = test.observe(ServerMetrics.at(usual.endpoint().url() + "/metrics"))
-                    .observe(ServerMetrics.at(second.endpoint().url() + "/metrics"))
-                    .run();
+            RunResult ofWorkers = test.run();
 
             // Half of each prompt is shared, and each worker must first compute that half once.
-            assertThat(named.scores().get(Metric.PREFIX_CACHE_HIT_RATE).orElseThrow())
+            assertThat(ofWorkers.scores().get(Metric.PREFIX_CACHE_HIT_RATE).orElseThrow())
                     .isCloseTo(0.5 * 38 / 40, withinPercentage(5));
-            assertThat(named.scores().get(Metric.QUEUE_TIME)).isPresent();
+            assertThat(ofWorkers.scores().get(Metric.QUEUE_TIME)).isPresent();
             for (int i = 0; i < 4; i++) {
-                RunResult unnamed = test.run();
-                System.out.println(unnamed.findings());
+                RunResult ofRoutersPage =
+                        test.observe(ServerMetrics.at("/metrics")).run();
+                System.out.println(ofRoutersPage.findings());
 
-                assertThat(unnamed.scores().metrics())
+                assertThat(ofRoutersPage.scores().metrics())
                         .noneMatch(metric -> metric.name().startsWith("server."));
-                assertThat(unnamed.has(Finding.Kind.SERVER_METRICS)).isTrue();
+                assertThat(ofRoutersPage.has(Finding.Kind.SERVER_METRICS)).isTrue();
             }
         }
     }

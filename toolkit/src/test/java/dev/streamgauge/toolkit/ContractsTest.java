@@ -3,6 +3,7 @@ package dev.streamgauge.toolkit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.streamgauge.bench.Profiler;
+import dev.streamgauge.cuda.TensorRtLlm;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
@@ -18,12 +19,19 @@ import dev.streamgauge.internal.engine.EngineDriver;
 import dev.streamgauge.internal.engine.EngineTraits;
 import dev.streamgauge.internal.engine.Engines;
 import dev.streamgauge.internal.engine.FailureCause;
+import dev.streamgauge.internal.fleet.KvTransfer;
+import dev.streamgauge.internal.metric.Role;
 import dev.streamgauge.internal.process.Programs;
 import dev.streamgauge.internal.servermetrics.ServerMetric;
 import dev.streamgauge.rocm.Aiter;
 import dev.streamgauge.rocm.Rocm;
 import dev.streamgauge.server.EngineLauncher;
+import dev.streamgauge.server.Fleet;
+import dev.streamgauge.server.LaunchPlan;
+import dev.streamgauge.server.Launcher;
 import dev.streamgauge.server.RealEngines;
+import dev.streamgauge.server.Router;
+import dev.streamgauge.server.ServerCommand;
 import dev.streamgauge.server.Sglang;
 import dev.streamgauge.server.Vllm;
 import dev.streamgauge.toolkit.format.internal.RecipeFile;
@@ -44,7 +52,9 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -65,8 +75,9 @@ class ContractsTest {
     /** What the older releases are known not to have. Everything else must be there, and the newest lack nothing. */
     private static final Map<String, String> LACKING_SETTINGS = Map.of(
             "vllm 0.8.3",
-                    "VLLM_TORCH_PROFILER_WITH_STACK --async-scheduling --no-async-scheduling --decode-context-parallel-size --prefill-context-parallel-size",
-            "sglang 0.4.4.post1", "--pp-size");
+            "VLLM_TORCH_PROFILER_WITH_STACK --async-scheduling --no-async-scheduling --decode-context-parallel-size --prefill-context-parallel-size VLLM_NIXL_SIDE_CHANNEL_HOST VLLM_NIXL_SIDE_CHANNEL_PORT",
+            "sglang 0.4.4.post1",
+            "--pp-size --disaggregation-mode --disaggregation-bootstrap-port");
 
     private static final Map<String, String> LACKING_METRICS = Map.of(
             "vllm 0.8.3", "vllm:spec_decode_num_drafts_total",
@@ -187,6 +198,8 @@ class ContractsTest {
                 launches.add(Specs.of(plain.on(isVllm ? rocm.quickReduce("INT4") : rocm)));
             }
         }
+        Stream.of(Role.PREFILL, Role.DECODE)
+                .forEach(role -> launches.add(KvTransfer.enabled(Specs.of(plain), role, "127.0.0.1", () -> 1)));
         Stream.of(Profiler.torch(), Rocm.profiler())
                 .forEach(profiler -> launches.add(
                         Specs.of(profiler).enable(Specs.of(plain), folder).withWrapper(List.of())));
@@ -200,6 +213,56 @@ class ContractsTest {
                         .flatMap(launch -> unknownIn(release, launch).stream())
                         .distinct())
                 .containsExactlyInAnyOrderElementsOf(lackedBy(release, LACKING_SETTINGS));
+    }
+
+    private static String sourceOfPackage(String environment, String name) throws IOException {
+        try (Stream<Path> files = Files.walk(RealEngines.installed(environment + "/lib"))) {
+            return files.filter(file -> file.toString().matches(".*/site-packages/" + name + "/.*\\.py"))
+                    .map(file -> Uncheck.get(() -> Files.readString(file)))
+                    .collect(Collectors.joining());
+        }
+    }
+
+    private static Stream<String> flagsOf(LaunchPlan plan) {
+        return plan.command().stream().filter(word -> word.startsWith("--"));
+    }
+
+    @Test
+    void theRoutersKnowEveryFlagThatWeWrite() throws IOException {
+        Map<Router, String> sources = Map.of(
+                Router.vllm(),
+                sourceOfPackage("router", "vllm_router"),
+                Router.sglang(),
+                sourceOfPackage("sglang_router", "sglang_router"));
+        Launcher worker = ServerCommand.of("worker", "{port}");
+
+        sources.forEach((router, source) -> {
+            Fleet fleet = Fleet.behind(router.policy("random"));
+            assertThat(Stream.of(
+                                    fleet.workers(1, worker),
+                                    fleet.prefill(1, worker).decode(1, worker))
+                            .map(Fleet::plan)
+                            .flatMap(ContractsTest::flagsOf))
+                    .isNotEmpty()
+                    .allMatch(flag -> source.replace("{prefix}", "").contains('"' + flag + '"'));
+        });
+    }
+
+    @Test
+    void dynamoKnowsTheFlagsOfItsFrontendAndOfItsTensorRtLlmWorker() throws IOException {
+        Launcher worker = TensorRtLlm.serve("m").tensorParallelSize(2);
+        LaunchPlan plan = Fleet.behind(Router.dynamo().policy("kv"))
+                .prefill(1, worker)
+                .decode(1, worker)
+                .plan();
+        String ofFrontend = sourceOfPackage("dynamo", "dynamo/(frontend|common)");
+        String ofWorker = sourceOfPackage("dynamo", "dynamo/trtllm");
+
+        assertThat(flagsOf(plan)).isNotEmpty().allMatch(flag -> ofFrontend.contains('"' + flag + '"'));
+        assertThat(plan.workers().values().stream().flatMap(ContractsTest::flagsOf))
+                .isNotEmpty()
+                .allMatch(flag -> ofWorker.contains('"' + flag + '"'));
+        assertThat(ofWorker).contains("cache_transceiver_config", "disable_overlap_scheduler");
     }
 
     @Test

@@ -28,11 +28,18 @@ public final class PointFlags {
             description = "Where TensorRT-LLM's model names are found. Default: LLM_MODELS_ROOT.")
     private @Nullable Path modelsRoot;
 
+    @Option(
+            names = "--trace",
+            paramLabel = "PATH",
+            description = "The agents' sessions that the agentic entries of an InferenceX file replay.")
+    private @Nullable Path trace;
+
     public RecipeOptionsBuilder options(WhereFlags where) {
         return RecipeOptionsBuilder.builder(RecipeOptions.NONE)
                 .only(only)
                 .models(models)
                 .modelsRoot(modelsRoot)
+                .trace(trace)
                 .place(where.place)
                 .image(where.image)
                 .devices(where.devices)

@@ -90,8 +90,8 @@ public record Attribution(
         Optional<Point> splitB = withSplitRuns(b, latency);
         if (splitA.isEmpty() || splitB.isEmpty()) {
             String lacking = splitA.isPresent()
-                    ? "B's engine gave no times"
-                    : splitB.isPresent() ? "A's engine gave no times" : "neither engine gave its times";
+                    ? "B has no times"
+                    : splitB.isPresent() ? "A has no times" : "neither side has times";
             return Optional.of(unsplit(a, b, latency, isShown, lacking));
         }
         Subtraction total = Subtraction.between(splitA.get(), splitB.get(), latency.mean());
@@ -133,7 +133,11 @@ public record Attribution(
         }
         List<String> evidence = new Evidence(a, b).ofWhole(latency, total.value());
         return evidence.isEmpty()
-                ? new Attribution(total, Map.of(), List.of(), lacking + " for queue, prefill and decode")
+                ? new Attribution(
+                        total,
+                        Map.of(),
+                        List.of(),
+                        lacking + " for queue, prefill and decode from its server's metrics")
                 : new Attribution(total, Map.of(), List.of(new PartChange(TimePart.OTHER, total, evidence)), "");
     }
 
@@ -171,7 +175,7 @@ public record Attribution(
 
     /** An engine gives no time of a single request, so with too few runs a part is taken to be as uncertain as the latency that holds it. */
     private static Optional<FigureWithError> figureOf(Point point, Latency latency, TimePart part) {
-        boolean isBeforeFirstToken = part == TimePart.QUEUE || part == TimePart.PREFILL;
+        boolean isBeforeFirstToken = part != TimePart.DECODE;
         FigureWithError whole = FigureWithError.of(point, (isBeforeFirstToken ? Latency.TTFT : latency).mean())
                 .or(() -> FigureWithError.of(point, latency.mean()))
                 .orElseThrow();
@@ -220,14 +224,17 @@ public record Attribution(
         if (causes.isEmpty()) {
             return "No cause found: " + whyNone + ".";
         }
-        String change = "Why " + titleOf(total) + " went from "
-                + Text.figure(total.before().value()) + " to "
-                + Text.figure(total.after().value()) + " ms: ";
+        double error = total.error().orElse(Double.NaN);
+        String change = "The change of " + titleOf(total) + ", from "
+                + Text.rounded(
+                        total.before().value(), Math.min(error, total.before().value() / 10)) + " to "
+                + Text.rounded(
+                        total.after().value(), Math.min(error, total.after().value() / 10)) + " ms, ";
         return change
                 + (parts.isEmpty()
-                        ? "its time is not split into parts, but "
+                        ? "is not split into parts, but "
                                 + String.join("; ", causes.get(0).evidence())
-                        : Text.join(", ", causes, PartChange::toString))
+                        : "lies here: " + Text.join(", ", causes, PartChange::toString))
                 + ".";
     }
 }

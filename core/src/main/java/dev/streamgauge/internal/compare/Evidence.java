@@ -46,7 +46,7 @@ final class Evidence {
                     Metric.PEAK_KV_CACHE_USE,
                     IN_THE_ENGINE,
                     SAME_WAY,
-                    (low, high) -> high >= Math.max(0.9, low + 0.1)),
+                    (low, high) -> high >= Math.max(0.8, low + 0.1)),
             new Sign(
                     "prefix cache hits",
                     Metric.PREFIX_CACHE_HIT_RATE,

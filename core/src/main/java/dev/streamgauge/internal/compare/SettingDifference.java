@@ -96,7 +96,17 @@ public record SettingDifference(String setting, String a, String b) {
         }
         Map<String, String> values = new LinkedHashMap<>();
         String prefix = setting.equals(ServerSettings.VARIABLES) ? "" : setting.key() + " ";
-        fields.forEach((key, value) -> values.put(prefix + key, PlanText.value(value)));
+        fields.forEach((key, value) -> {
+            // A member of a fleet has arguments and variables of its own.
+            if (value instanceof List<?> words && ServerSettings.ARGUMENTS.key().equals(key)) {
+                flagsIn(words.stream().map(String::valueOf).toList())
+                        .forEach((flag, given) -> values.put(prefix + flag, given));
+            } else if (value instanceof Map<?, ?> nested) {
+                nested.forEach((name, given) -> values.put(prefix + key + " " + name, PlanText.value(given)));
+            } else {
+                values.put(prefix + key, PlanText.value(value));
+            }
+        });
         return values;
     }
 

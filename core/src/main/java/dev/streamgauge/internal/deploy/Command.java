@@ -5,7 +5,9 @@ import dev.streamgauge.internal.engine.EngineDriver;
 import dev.streamgauge.internal.engine.LaunchBuilder;
 import dev.streamgauge.internal.spec.RequestLimit;
 import dev.streamgauge.result.Finding;
+import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -13,6 +15,7 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Holds the finished command of one launch, with its environment, files and findings. A {@code LaunchPlan} is the
@@ -22,6 +25,7 @@ import java.util.stream.Collectors;
  * @param setup the commands that the install location runs first, unless it has already run them
  * @param dropped the settings that have no effect on this engine version or GPU model
  * @param gpus the number of GPUs that the server needs, or 0 if that is not known
+ * @param workers the command of each worker by its name, if this is the command of a fleet's router
  */
 public record Command(
         List<String> words,
@@ -33,7 +37,8 @@ public record Command(
         List<String> dropped,
         int gpus,
         OptionalInt contextLength,
-        Optional<RequestLimit> requestLimit) {
+        Optional<RequestLimit> requestLimit,
+        Map<String, Command> workers) {
     public Command {
         words = List.copyOf(words);
         environment = Copies.of(environment);
@@ -54,7 +59,8 @@ public record Command(
                 List.of(),
                 0,
                 OptionalInt.empty(),
-                Optional.empty());
+                Optional.empty(),
+                Map.of());
     }
 
     Command(LaunchBuilder launch, EngineDriver engine) {
@@ -70,6 +76,30 @@ public record Command(
                 List.copyOf(launch.dropped),
                 launch.gpus,
                 engine.contextLength(launch),
-                engine.requestLimit(launch));
+                engine.requestLimit(launch),
+                Map.of());
+    }
+
+    /** Returns this command as that of a fleet's router. A request must fit every worker, so the fleet has their tightest limits. */
+    public Command inFrontOf(Map<String, Command> behind, int allGpus) {
+        Collection<Command> all = behind.values();
+        return new Command(
+                words,
+                environment,
+                files,
+                removed,
+                setup,
+                Stream.concat(findings.stream(), all.stream().flatMap(worker -> worker.findings.stream()))
+                        .distinct()
+                        .toList(),
+                dropped,
+                allGpus,
+                all.stream()
+                        .flatMapToInt(worker -> worker.contextLength.stream())
+                        .min(),
+                all.stream()
+                        .flatMap(worker -> worker.requestLimit.stream())
+                        .min(Comparator.comparingInt(RequestLimit::tokens)),
+                Copies.of(behind));
     }
 }

@@ -35,11 +35,11 @@ public final class CommandPlanner {
         this.traits = spec.engine().traits();
     }
 
-    String host() {
+    public String host() {
         return spec.find(LISTEN_HOST).or(() -> spec.flags().value("--host")).orElse("127.0.0.1");
     }
 
-    OptionalInt givenPort() {
+    public OptionalInt givenPort() {
         String typed = spec.find(LISTEN_PORT)
                 .map(String::valueOf)
                 .or(() -> spec.flags().value("--port"))

@@ -38,6 +38,11 @@ public interface InstallLocation {
         return Optional.empty();
     }
 
+    /** Whether the launch's GPUs are this machine's, and so can be checked and sampled. */
+    default boolean isOnThisMachine() {
+        return true;
+    }
+
     /** Runs a setup command to completion under supervision, and returns its output. */
     interface CommandRunner {
         String run(List<String> command) throws IOException;

@@ -128,11 +128,7 @@ public final class LaunchPreparer {
     }
 
     void reportProgress(String line) {
-        Objects.requireNonNullElse(spec.progress(), LaunchPreparer::log).accept(secrets.scrub(line));
-    }
-
-    private static void log(String line) {
-        System.getLogger("dev.streamgauge.server").log(System.Logger.Level.INFO, line);
+        spec.reportProgress(secrets.scrub(line));
     }
 
     @Nullable

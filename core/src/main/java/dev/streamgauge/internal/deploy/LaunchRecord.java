@@ -24,7 +24,7 @@ public record LaunchRecord(Map<String, String> metadata) {
     private static final String VARIABLE_PREFIX = "server.env.";
     private static final String SEPARATOR = "; ";
     private static final String EFFECTIVE_KEYS =
-            "server\\.(command|env\\..*|file\\..*|version|imageId|packages)|gpu\\.model|workload\\..*";
+            "server\\.(command|env\\..*|file\\..*|version|imageId|packages)|gpu\\.model|workload\\..*|fleet\\..*";
 
     /** Records a command. A secret that is only part of a value is not redacted here, so the caller must redact it. */
     public static LaunchRecord of(Command command) {

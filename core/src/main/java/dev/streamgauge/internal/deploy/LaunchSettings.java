@@ -49,7 +49,8 @@ public final class LaunchSettings {
         Settings settings = engine.key().isEmpty()
                 ? Settings.of(ENGINE, ServerSettings.COMMAND)
                         .with(PROGRAM, engine.program().get(0))
-                : Settings.of(ENGINE, engine.key()).with(ENGINE_MODEL, launch.model());
+                : Settings.of(ENGINE, engine.key())
+                        .withIfGiven(ENGINE_MODEL, launch.model().isEmpty() ? null : launch.model());
         GpuPlatform platform = launch.platform();
         settings = settings.with(ARGUMENTS, launch.arguments())
                 .with(VARIABLES, variablesOf(launch))
@@ -60,7 +61,13 @@ public final class LaunchSettings {
                 .with(WRAPPER, launch.wrapper())
                 .plus(launch.location().planned())
                 .plus(launch.settings().without(LOG_FOLDER));
-        return withoutSecrets(settings.withoutDefaults(), new CommandPlanner(launch).command());
+        return withoutSecrets(
+                settings.withoutDefaults(),
+                new CommandPlanner(
+                                launch.settings().has(ServerSettings.LISTEN_PORT)
+                                        ? launch
+                                        : launch.with(ServerSettings.LISTEN_PORT, 1))
+                        .command());
     }
 
     /** The variables that were set through the platform, such as AITER's, count as the server's own. */

@@ -7,6 +7,7 @@ import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.engine.Arguments;
 import dev.streamgauge.internal.engine.EngineDriver;
+import dev.streamgauge.internal.plan.FleetSettings;
 import dev.streamgauge.internal.plan.ServerSettings;
 import dev.streamgauge.internal.process.Programs;
 import dev.streamgauge.internal.setting.Setting;
@@ -68,6 +69,7 @@ public record LaunchSpec(
     public static boolean isStoredInSettings(Setting<?> setting) {
         return setting.group().equals(ServerSettings.SUPERVISION)
                 || List.of(
+                                FleetSettings.POLICY,
                                 VERSION,
                                 WITHOUT_TRANSLATION,
                                 GPU_COUNT,
@@ -134,6 +136,15 @@ public record LaunchSpec(
             return reporting;
         }
         return reporting.with(LOG_FOLDER, sweepFolder.resolve("logs"));
+    }
+
+    /** Gives a line to the progress listener, or else logs it. The line must hold no secret. */
+    public void reportProgress(String line) {
+        if (progress == null) {
+            System.getLogger("dev.streamgauge.server").log(System.Logger.Level.INFO, line);
+        } else {
+            progress.accept(line);
+        }
     }
 
     /** Returns a copy that uses a sweep's version cache, unless the launcher already has a cache. */

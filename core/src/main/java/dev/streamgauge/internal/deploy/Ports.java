@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Reserves a TCP port for each server that is started. A port on which another process already listens is refused. */
-final class Ports {
+public final class Ports {
     private static final int CONNECT_MILLIS = 2_000;
 
     /**
@@ -24,7 +24,7 @@ final class Ports {
     private Ports() {}
 
     /** Returns the address at which a client can connect to a server that listens on this host. */
-    static String reachable(String host) {
+    public static String reachable(String host) {
         return switch (host) {
             case "0.0.0.0" -> "127.0.0.1";
             case "::" -> "::1";
@@ -32,7 +32,7 @@ final class Ports {
         };
     }
 
-    static int claim(String host, OptionalInt wanted) throws IOException {
+    public static int claim(String host, OptionalInt wanted) throws IOException {
         if (wanted.isPresent()) {
             // Test by connecting, because some versions of vLLM share a port and binding to it would succeed.
             if (isListening(host, wanted.getAsInt()) || !CLAIMED.add(wanted.getAsInt())) {
@@ -51,7 +51,7 @@ final class Ports {
         }
     }
 
-    static void release(int port) {
+    public static void release(int port) {
         CLAIMED.remove(port);
     }
 

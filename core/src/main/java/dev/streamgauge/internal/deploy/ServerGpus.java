@@ -44,10 +44,21 @@ public final class ServerGpus {
         this.findings = findings;
     }
 
+    /** Returns the GPUs of several workers as one set. It cannot be sampled if the GPUs of any one of them cannot. */
+    public static ServerGpus joined(List<ServerGpus> all) {
+        boolean areAllKnown = !all.isEmpty() && all.stream().allMatch(ServerGpus::canBeSampled);
+        return areAllKnown
+                ? new ServerGpus(
+                        all.get(0).reader,
+                        all.stream().flatMap(gpus -> gpus.cards.stream()).toList(),
+                        List.of())
+                : new ServerGpus(null, List.of(), List.of());
+    }
+
     /** Finds and checks the server's GPUs. Throws {@link LaunchException} if there are too few, or they are in use. */
     static ServerGpus claim(LaunchSpec spec, LaunchBuilder launch) {
         GpuPlatform platform = spec.platform();
-        if (platform == null) {
+        if (platform == null || !spec.location().isOnThisMachine()) {
             return new ServerGpus(null, List.of(), List.of());
         }
         GpuReader reader = platform.gpuReader(launch.processEnvironment());
@@ -163,7 +174,7 @@ public final class ServerGpus {
         return reader != null;
     }
 
-    Map<String, String> metadata() {
+    public Map<String, String> metadata() {
         Map<String, String> metadata = new LinkedHashMap<>();
         for (Gpu card : cards) {
             metadata.put("gpu." + metadata.size(), card + (card.uuid().isEmpty() ? "" : ", " + card.uuid()));

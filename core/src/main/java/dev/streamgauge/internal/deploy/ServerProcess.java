@@ -83,6 +83,11 @@ public final class ServerProcess {
         return log.showsMissingRequirement() ? LaunchException.missing(message) : new LaunchException(message);
     }
 
+    /** Builds the exception for a worker that was ready, and died while the rest of its fleet was starting. */
+    public LaunchException diedWhileWaiting() {
+        return failedStart(describeExit() + " while the rest of the fleet was starting");
+    }
+
     public ProcessHandle handle() {
         return tree.root().toHandle();
     }

@@ -33,6 +33,7 @@ public final class ShellScript {
         findInCommand(command.words());
         command.files().values().forEach(this::findIn);
         command.setup().forEach(this::findInCommand);
+        command.workers().values().forEach(worker -> new ShellScript(worker).secrets.forEach(secrets::putIfAbsent));
     }
 
     private void findInCommand(List<String> words) {
@@ -65,7 +66,15 @@ public final class ShellScript {
 
     public String write() {
         List<String> lines = new ArrayList<>();
-        command.findings()
+        command.workers()
+                .forEach((name, worker) -> lines.add(
+                        "# " + name + "\n" + new ShellScript(worker).write().stripTrailing() + " &"));
+        if (!command.workers().isEmpty()) {
+            lines.add("# the router, once the workers are ready");
+        }
+        command.findings().stream()
+                .filter(finding -> command.workers().values().stream()
+                        .noneMatch(worker -> worker.findings().contains(finding)))
                 .forEach(finding -> lines.add("# " + Text.oneLine(secrets().scrub(finding.message()), 400)));
         command.setup().forEach(words -> lines.add(line(words)));
         command.files().forEach((path, text) -> {

@@ -48,7 +48,38 @@ public final class Startup {
      * gathered during the start.
      */
     public record Started(
-            Deployment deployment, ServerProcess process, Map<String, String> metadata, List<Finding> findings) {}
+            Deployment deployment, ServerProcess process, Map<String, String> metadata, List<Finding> findings)
+            implements LaunchedServer {
+        @Override
+        public EndpointSpec endpoint() {
+            return deployment.addresses().get(0);
+        }
+
+        @Override
+        public Command command() {
+            return deployment.command();
+        }
+
+        @Override
+        public Path log() {
+            return deployment.log();
+        }
+
+        @Override
+        public ProcessHandle handle() {
+            return process.handle();
+        }
+
+        @Override
+        public boolean isAlive() {
+            return process.isAlive();
+        }
+
+        @Override
+        public void stop() {
+            process.stop();
+        }
+    }
 
     public Startup(LaunchSpec spec) {
         this.spec = spec;

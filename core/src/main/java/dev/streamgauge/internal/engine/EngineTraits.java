@@ -53,7 +53,7 @@ public record EngineTraits(
         Map<FailureCause, String> failurePatterns)
         implements EngineTraitsBuilder.With {
     /** Returns traits with the defaults that suit most engines. */
-    static EngineTraits of(String name, String... program) {
+    public static EngineTraits of(String name, String... program) {
         return EngineTraitsBuilder.builder()
                 .name(name)
                 .program(List.of(program))

@@ -61,6 +61,8 @@ public final class SglangEngine implements EngineDriver {
         launch.arguments.prepend("--model-path", launch.model());
         // Without this flag SGLang's usage omits cached tokens, so a run would not show its prefix cache hits.
         launch.arguments.set("--enable-cache-report");
+        // vLLM serves its metrics by default, and a comparison needs SGLang's just as much to say why a figure moved.
+        launch.arguments.set("--enable-metrics");
         launch.addAddress();
     }
 

@@ -3,6 +3,8 @@ package dev.streamgauge.internal.measure;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.TextTable;
+import dev.streamgauge.internal.metric.Metrics;
+import dev.streamgauge.internal.metric.Slice;
 import dev.streamgauge.internal.metric.TimePart;
 import dev.streamgauge.internal.steadystate.SteadyStateAnalysis;
 import dev.streamgauge.result.Latency;
@@ -50,6 +52,16 @@ public final class BreakdownTables {
             Latency.TPOT.percentile(99),
             Latency.E2EL.median(),
             Latency.E2EL.percentile(99));
+
+    /** The figures of a fleet's workers and roles that tables show. */
+    public static final List<Metric> SHOWN_FOR_A_WORKER = List.of(
+            Metric.SERVER_REQUESTS,
+            Metric.SERVER_OUTPUT_TOKENS,
+            Metric.PREFIX_CACHE_HIT_RATE,
+            Metric.QUEUE_TIME,
+            Metric.PEAK_QUEUE,
+            Metric.PEAK_RUNNING,
+            Metric.PREEMPTIONS);
 
     private static final int MAX_TURNS_SHOWN = 12;
     private static final int SECONDS_TO_SETTLE = 10;
@@ -132,6 +144,7 @@ public final class BreakdownTables {
                 explainsNone ? Stream.of("No steady state, because " + analysis.whyNone() + ".") : Stream.empty();
         return Stream.of(
                         timeSplit(run),
+                        workers(run),
                         run.parts().isEmpty()
                                 ? table("Turn", turnsOf(run, MAX_TURNS_SHOWN), run::turn, false)
                                 : table("Part", run.parts(), run::part, true),
@@ -149,6 +162,22 @@ public final class BreakdownTables {
                                 true),
                         whyNone)
                 .flatMap(lines -> lines);
+    }
+
+    private static Stream<String> workers(RunResult run) {
+        List<List<String>> rows = new ArrayList<>();
+        rows.add(List.of(
+                "Fleet", "Requests", "Tokens", "Cached", "Queue (ms)", "Peak queue", "Peak running", "Preemptions"));
+        run.scores().metrics().stream()
+                .flatMap(metric -> Metrics.sliceOf(metric).stream())
+                .filter(slice -> slice.kind() == Slice.Kind.WORKER || slice.kind() == Slice.Kind.ROLE)
+                .distinct()
+                .forEach(slice -> rows.add(Copies.joined(
+                        List.of(slice.toString()),
+                        SHOWN_FOR_A_WORKER.stream()
+                                .map(metric -> cell(run.scores().get(Metrics.of(slice, metric)), metric))
+                                .toList())));
+        return rows.size() == 1 ? Stream.empty() : TextTable.align(rows, column -> column == 0);
     }
 
     private static Stream<String> timeSplit(RunResult run) {
@@ -199,6 +228,6 @@ public final class BreakdownTables {
         }
         return metric.unit().equals("share")
                 ? Text.decimals(100 * figure.getAsDouble(), 1) + "%"
-                : Text.decimals(figure.getAsDouble(), metric.unit().equals("req") ? 0 : 2);
+                : Text.decimals(figure.getAsDouble(), metric.unit().matches("req|tok|count") ? 0 : 2);
     }
 }

@@ -28,6 +28,8 @@ public final class MetricNames {
         TITLES.put(Metric.GPU_POWER, "GPU power");
         TITLES.put(Metric.GPU_PEAK_MEMORY, "GPU memory");
         TITLES.put(Metric.TOKENS_PER_JOULE, "Per joule");
+        TITLES.put(Metric.SERVER_REQUESTS, "Requests served");
+        TITLES.put(Metric.SERVER_OUTPUT_TOKENS, "Tokens written");
         TITLES.put(Metric.PEAK_QUEUE, "Peak queue");
         TITLES.put(Metric.PEAK_RUNNING, "Peak running requests");
         TITLES.put(Metric.BATCH_SIZE, "Mean batch size");

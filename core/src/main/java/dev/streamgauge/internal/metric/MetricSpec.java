@@ -28,7 +28,7 @@ public record MetricSpec(
         @Nullable MetricSpec withinSlice,
         @Nullable LatencyStatistic statistic) {
     private static final Pattern SLICED_NAME = Pattern.compile(
-            "(steady)()\\.(.+)|(part(?=\\.[\\w-]+\\.)|adapter|(?:turn|replica|stage)(?=\\.[1-9]\\d{0,8}\\.))\\.([^.]+)\\.(.+)");
+            "(steady)()\\.(.+)|(part(?=\\.[\\w-]+\\.)|adapter|worker(?=\\.[1-9]\\d{0,8}\\.server\\.)|role(?=\\.(?:prefill|decode)\\.server\\.)|(?:turn|replica|stage)(?=\\.[1-9]\\d{0,8}\\.))\\.([^.]+)\\.(.+)");
     private static final Pattern LATENCY_STATISTIC_NAME =
             Pattern.compile("(\\w+)\\.(?:mean|(median)|p(100|\\d\\d?(?:\\.\\d+)?))");
 

@@ -19,7 +19,10 @@ public record Slice(Kind kind, String which) {
         REPLICA,
         ADAPTER,
         STAGE,
-        STEADY;
+        STEADY,
+        /** Only a server's own figures have this slice and the next, since a client cannot tell which worker served a request. */
+        WORKER,
+        ROLE;
 
         /** As metric names and stored files spell it. */
         public String key() {
@@ -52,6 +55,7 @@ public record Slice(Kind kind, String which) {
         return switch (kind) {
             case PART -> run.parts().contains(which) ? Optional.of(run.part(which)) : Optional.empty();
             case STEADY -> run.steady();
+            case WORKER, ROLE -> Optional.empty();
             case STAGE ->
                 run.stages().stream().skip(Integer.parseInt(which) - 1L).findFirst();
             case TURN -> Optional.of(run.turn(Integer.parseInt(which)));
@@ -71,7 +75,7 @@ public record Slice(Kind kind, String which) {
     @Override
     public String toString() {
         return switch (kind) {
-            case PART -> which;
+            case PART, ROLE -> which;
             case STEADY -> "steady state";
             default -> kind.key() + " " + which;
         };

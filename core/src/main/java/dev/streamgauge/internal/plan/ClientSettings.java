@@ -2,13 +2,16 @@ package dev.streamgauge.internal.plan;
 
 import static dev.streamgauge.internal.setting.ValueTypes.*;
 
+import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.setting.SettingGroup;
 import dev.streamgauge.internal.setting.SettingValues;
+import dev.streamgauge.internal.setting.ValueType;
 import dev.streamgauge.result.Metric;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Declares the settings of the client that sends a workload, and the objectives that its result must meet. */
 public final class ClientSettings {
@@ -108,6 +111,26 @@ public final class ClientSettings {
             .byDefault(List.of())
             .help(
                     "A Prometheus page to read in place of the server's own, as a URL or a route. It can be repeated; none reads no page.");
+
+    public static final Setting<List<String>> WORKER_HOSTS = CLIENT.declare(
+                    "worker-hosts",
+                    new ValueType<List<String>>(
+                            ValueType.Shape.LIST,
+                            "HOST,...",
+                            listOf(TEXT).schema(),
+                            (name, written) -> listOf(TEXT).read(name, written).stream()
+                                    .flatMap(hosts -> Stream.of(hosts.split(",", -1)))
+                                    .map(host -> Checks.matching(
+                                            name,
+                                            host.strip(),
+                                            "[\\w.-]+|[\\p{XDigit}:]*:[\\p{XDigit}]*:[\\p{XDigit}:]*",
+                                            "a host's name or address, with no scheme or port"))
+                                    .toList(),
+                            hosts -> hosts))
+            .inJava("LoadTest.workerHosts")
+            .byDefault(List.of())
+            .effect(Setting.Effect.NONE)
+            .help("The hosts, besides the server's own, on which the metrics of a router's workers may be read.");
 
     public static final Setting<Boolean> PROFILE = CLIENT.declareSwitch("profile")
             .inJava("Profiler.observer")

@@ -29,6 +29,9 @@ public final class PlanSettings {
         if (engine == null) {
             return SettingGroup.allOf(EndpointSettings.ENDPOINT, EndpointSettings.RECIPE_ONLY);
         }
+        if (engine.equals(FleetSettings.ENGINE_KEY)) {
+            return Copies.joined(List.of(ENGINE), FleetSettings.FLEET.all());
+        }
         return engine.equals(SimulatorSettings.ENGINE_KEY)
                 ? Copies.joined(List.of(ENGINE), SimulatorSettings.SIMULATOR.all())
                 : SettingGroup.allOf(ServerSettings.LAUNCH, ServerSettings.SUPERVISION);

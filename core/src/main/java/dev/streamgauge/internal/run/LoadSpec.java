@@ -13,6 +13,7 @@ import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.plan.Shard;
 import dev.streamgauge.internal.protocol.Protocol;
 import dev.streamgauge.internal.protocol.Protocols;
+import dev.streamgauge.internal.servermetrics.PageAddress;
 import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.internal.spec.EndpointSpec;
@@ -40,7 +41,7 @@ import org.jspecify.annotations.Nullable;
  *     for other clients. If that instant has passed, the run throws {@link IllegalStateException}.
  * @param textSalt a number that the shards of one load share, so that they make up the same fresh text; null to draw one
  * @param facts entries for the result's metadata that are not part of its plan, such as the command that was typed
- * @param metricsRoute where a server that Streamgauge started has its Prometheus page; null for any other server
+ * @param launchedPages the Prometheus pages of a server or a fleet that Streamgauge started; empty for any other server
  */
 @RecordBuilder
 @RecordBuilder.Options(useUnmodifiableCollections = true)
@@ -54,13 +55,22 @@ public record LoadSpec(
         List<CompletionStage<?>> stopOn,
         List<Observer> observers,
         Map<String, String> facts,
-        @Nullable String metricsRoute)
+        List<PageAddress> launchedPages)
         implements LoadSpecBuilder.With {
     private static final int MAX_DEFAULT_LOOPS = 8;
 
     public static LoadSpec of(EndpointSpec endpoint, WorkloadSpec workload) {
         return new LoadSpec(
-                endpoint, workload, Settings.NONE, null, null, progress -> {}, List.of(), List.of(), Map.of(), null);
+                endpoint,
+                workload,
+                Settings.NONE,
+                null,
+                null,
+                progress -> {},
+                List.of(),
+                List.of(),
+                Map.of(),
+                List.of());
     }
 
     public <T> T get(Setting<T> setting) {

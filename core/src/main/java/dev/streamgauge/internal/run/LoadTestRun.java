@@ -159,7 +159,7 @@ public final class LoadTestRun {
         long remainingNanos = deadlineNanos;
         // The server's counters are read last and first, so that they hold no other observer's requests.
         List<Observer> observers = new ArrayList<>(test.observers());
-        MetricsMonitor.of(plan, endpoint, test.metricsRoute(), server.owner()).ifPresent(observers::add);
+        MetricsMonitor.of(plan, endpoint, test.launchedPages(), server.owner()).ifPresent(observers::add);
         return observed(observers, () -> {
             // Observers can take long to begin, so the start is agreed after them.
             StartTime start = test.start() == null

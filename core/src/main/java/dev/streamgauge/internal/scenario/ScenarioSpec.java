@@ -8,6 +8,7 @@ import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.compare.PointData;
 import dev.streamgauge.internal.deploy.LaunchSettings;
+import dev.streamgauge.internal.fleet.FleetSpec;
 import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.run.LoadSpec;
 import dev.streamgauge.internal.spec.DatasetSpec;
@@ -52,7 +53,19 @@ public record ScenarioSpec(
         implements ScenarioSpecBuilder.With {
 
     public ScenarioSpec(Launcher launcher, Workload workload) {
-        this(launcher, null, false, () -> {}, workload, "", Map.of(), List.of(), List.of(), List.of(), List.of(), null);
+        this(
+                launcher,
+                null,
+                false,
+                () -> {},
+                workload,
+                "",
+                Map.of(),
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(),
+                FleetSpec.of(launcher).flatMap(FleetSpec::whyOverBudget).orElse(null));
     }
 
     /** Makes a scenario for a server that the caller has started and will stop. */

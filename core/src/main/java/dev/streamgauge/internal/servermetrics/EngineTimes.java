@@ -92,7 +92,7 @@ final class EngineTimes {
     private Optional<Double> meanMillis(ServerMetric histogram) {
         return server.of(Series.countOf(histogram))
                 .filter(this::isOfAllRequests)
-                .flatMap(count -> server.of(Series.sumOf(histogram)).map(seconds -> 1000 * seconds / count));
+                .flatMap(count -> server.meanMillis(histogram));
     }
 
     private boolean isOfAllRequests(double count) {

@@ -11,6 +11,10 @@ import java.util.Optional;
 
 /** Collects the gauges of a run's pages each time that they are read, for the run's timeline and for its peaks. */
 final class GaugeReadings {
+    /** Requests come and go in waves, so the highest of fewer readings may be far below the mean. */
+    private static final int MIN_READINGS_FOR_A_PEAK = 3;
+
+    private int readings;
     private final MetricSample.Taker timeline;
     private final Map<Metric, Double> peaks = new LinkedHashMap<>();
     private final Map<ServerMetric, DoubleSummaryStatistics> acceptance = new EnumMap<>(ServerMetric.class);
@@ -21,6 +25,7 @@ final class GaugeReadings {
 
     /** Takes the latest read of each page, while the run's requests are in flight. */
     void add(List<ScrapedPage> pages) {
+        readings++;
         combined(pages, ServerMetric.QUEUE).ifPresent(gauge -> add(Metric.PEAK_QUEUE, gauge.getSum()));
         combined(pages, ServerMetric.RUNNING).ifPresent(gauge -> add(Metric.PEAK_RUNNING, gauge.getSum()));
         combined(pages, ServerMetric.KV_CACHE_USE).ifPresent(gauge -> add(Metric.PEAK_KV_CACHE_USE, gauge.getMax()));
@@ -49,8 +54,9 @@ final class GaugeReadings {
         return all.getCount() == 0 ? Optional.empty() : Optional.of(all);
     }
 
+    /** Returns none if the run was too short for them to mean anything. */
     Map<Metric, Double> peaks() {
-        return peaks;
+        return readings < MIN_READINGS_FOR_A_PEAK ? Map.of() : peaks;
     }
 
     Optional<Double> meanOf(ServerMetric acceptanceGauge) {

@@ -27,7 +27,7 @@ public record NamedPage(String page) implements BuiltInObserver {
     @Override
     public Consumer<RunResult> begin(Observation run) {
         RunPlan plan = RunPlan.UNKNOWN.withClient(Settings.of(ClientSettings.SERVER_METRICS, List.of(page)));
-        return MetricsMonitor.of(plan, Specs.of(run.endpoint()), null, "")
+        return MetricsMonitor.of(plan, Specs.of(run.endpoint()), List.of(), "")
                 .map(monitor -> monitor.begin(run))
                 .orElse(result -> {});
     }

@@ -1,6 +1,7 @@
 package dev.streamgauge.internal.servermetrics;
 
 import dev.streamgauge.internal.control.KnownServer;
+import dev.streamgauge.internal.metric.Role;
 import dev.streamgauge.internal.plan.ClientSettings;
 import dev.streamgauge.internal.spec.Address;
 import dev.streamgauge.internal.spec.EndpointSpec;
@@ -13,7 +14,7 @@ import java.util.Map;
  *
  * @param server the server that has the page, with the headers, TLS and proxy to use for it
  */
-public record PageAddress(EndpointSpec server, String path) {
+public record PageAddress(EndpointSpec server, String path, Role role) {
     private static final String USUAL_ROUTE = "/metrics";
 
     /** TensorRT-LLM's {@code /metrics} is not a Prometheus page, and reading it takes the statistics away from whoever else wants them. */
@@ -27,7 +28,7 @@ public record PageAddress(EndpointSpec server, String path) {
     /** Returns the page at this route of the endpoint, and that of each of its replicas. */
     static List<PageAddress> ofEveryServer(EndpointSpec endpoint, String route) {
         return endpoint.servers().stream()
-                .map(server -> new PageAddress(server, server.sidePath(route)))
+                .map(server -> new PageAddress(server, server.sidePath(route), Role.WORKER))
                 .toList();
     }
 
@@ -48,7 +49,7 @@ public record PageAddress(EndpointSpec server, String path) {
     }
 
     /** The endpoint's key and headers go only to its own servers. Any other host gets the user and password in its URL, if it has them. */
-    private static PageAddress ofUrl(String url, EndpointSpec endpoint, String ownRoute) {
+    static PageAddress ofUrl(String url, EndpointSpec endpoint, String ownRoute) {
         Address address = Address.parse(ClientSettings.SERVER_METRICS.key(), url);
         EndpointSpec server = endpoint.servers().stream()
                 .filter(own ->
@@ -59,7 +60,11 @@ public record PageAddress(EndpointSpec server, String path) {
                         .withTrustStore(endpoint.trustStore())
                         .withInsecure(endpoint.insecure())
                         .withConnectTimeout(endpoint.connectTimeout()));
-        return new PageAddress(server, safeRoute(address.path(), ownRoute));
+        return new PageAddress(server, safeRoute(address.path(), ownRoute), Role.WORKER);
+    }
+
+    PageAddress withRole(Role other) {
+        return new PageAddress(server, path, other);
     }
 
     @Override

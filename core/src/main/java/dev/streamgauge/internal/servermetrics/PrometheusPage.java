@@ -22,12 +22,12 @@ import java.util.stream.Stream;
 record PrometheusPage(Map<String, List<Sample>> samples, boolean declaresKnownMetric) {
     record Sample(String labels, double value) {}
 
+    private static final String COUNTER_CREATED = "vllm:generation_tokens_created";
     private static final String TYPE_LINE = "# TYPE ";
     private static final String CACHE_CONFIG = "vllm:cache_config_info";
 
     /** Each of these is the time at which a process, or a counter in it, began. Engines that serve from several processes have neither. */
-    private static final List<String> START_TIMES =
-            List.of("process_start_time_seconds", "vllm:generation_tokens_created");
+    private static final List<String> START_TIMES = List.of("process_start_time_seconds", COUNTER_CREATED);
 
     private static final Set<String> METRIC_NAMES = Stream.concat(
                     Series.ALL.stream().flatMap(series -> series.names().stream()),
@@ -93,6 +93,12 @@ record PrometheusPage(Map<String, List<Sample>> samples, boolean declaresKnownMe
         return Series.ALL.stream()
                 .filter(series -> !series.metric().isGauge())
                 .noneMatch(series -> earlier.increaseSince(this, series).orElse(0.0) > 1e-6);
+    }
+
+    /** Two processes may start in the same tick of the system's clock, but they do not create a counter in the same microsecond. */
+    boolean isOfSameProcessAs(PrometheusPage other) {
+        return samples.containsKey(COUNTER_CREATED)
+                && samples.get(COUNTER_CREATED).equals(other.samples.get(COUNTER_CREATED));
     }
 
     /** Returns the settings of vLLM's cache, which its page states. Nothing else tells them of a server that someone else started. */

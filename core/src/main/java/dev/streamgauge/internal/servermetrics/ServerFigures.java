@@ -7,6 +7,7 @@ import dev.streamgauge.internal.measure.CacheHits;
 import dev.streamgauge.internal.measure.MeasuredRun;
 import dev.streamgauge.internal.measure.MetricSample;
 import dev.streamgauge.internal.measure.Summaries;
+import dev.streamgauge.internal.metric.Role;
 import dev.streamgauge.internal.plan.CustomApiSettings;
 import dev.streamgauge.load.Observer;
 import dev.streamgauge.result.Finding;
@@ -16,13 +17,18 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Reads a run's pages from its start to its end, and adds their figures to the result. If the pages cannot be shown to count the run's own
  * requests and no others, it adds no figure, and a finding says why.
  */
 final class ServerFigures {
-    private static final Duration SCRAPE_INTERVAL = Duration.ofSeconds(1);
+    /** The pages are read at every tick of a run's first seconds, so that a short run has peaks too, and then once a second. */
+    private static final Duration TICK = Duration.ofMillis(250);
+
+    private static final int EARLY_TICKS = 12;
+    private static final int TICKS_PER_LATER_READ = 4;
 
     /** An engine may count a request just after it has sent the end of the reply. */
     private static final Duration SETTLE_PAUSE = Duration.ofMillis(100);
@@ -35,20 +41,27 @@ final class ServerFigures {
     private final MetricSample.Taker timeline;
     private final GaugeReadings gauges;
     private final CounterIncrease increase;
+    private final Optional<FleetFigures> fleet;
     private final ExecutorService poller;
 
-    /** Begins to read the pages every second. Each must have been read once. */
-    ServerFigures(List<ScrapedPage> pages, Observer.Observation run) {
+    /** Begins to read the pages. Each must have been read once. {@code areOfWorkers} says that each also gets figures of its own. */
+    ServerFigures(List<ScrapedPage> pages, boolean areOfWorkers, Observer.Observation run) {
         this.pages = pages;
         this.run = run;
         this.timeline = run instanceof MetricSample.Taker taker ? taker : MetricSample.Taker.NONE;
-        this.increase = new CounterIncrease(pages);
+        this.increase = new CounterIncrease(pages, true);
+        Optional<FleetFigures> ofWorkers = areOfWorkers ? Optional.of(new FleetFigures(pages)) : Optional.empty();
+        this.fleet = ofWorkers;
         GaugeReadings readings = new GaugeReadings(timeline);
         this.gauges = readings;
-        this.poller = Threads.repeat("streamgauge-metrics", SCRAPE_INTERVAL, () -> {
-            if (pages.stream().allMatch(page -> page.isOfOneProcess() && page.read())
+        AtomicLong ticks = new AtomicLong();
+        this.poller = Threads.repeat("streamgauge-metrics", TICK, () -> {
+            boolean isDue = ticks.incrementAndGet() <= EARLY_TICKS || ticks.get() % TICKS_PER_LATER_READ == 0;
+            if (isDue
+                    && pages.stream().allMatch(page -> page.isOfOneProcess() && page.read())
                     && pages.stream().allMatch(ScrapedPage::isOfOneProcess)) {
                 readings.add(pages);
+                ofWorkers.ifPresent(FleetFigures::readGauges);
             }
         });
     }
@@ -68,7 +81,12 @@ final class ServerFigures {
             gauges.peaks().forEach(run::score);
             reportCounters(result);
             reportAcceptance();
-            new EngineTimes(increase, result).report(run);
+            // Engines differ in whether a request's times on its two workers overlap, so those cannot be subtracted
+            // from the client's.
+            if (pages.stream().noneMatch(page -> page.address.role() == Role.PREFILL)) {
+                new EngineTimes(increase, result).report(run);
+            }
+            fleet.ifPresent(figures -> figures.report(increase, result, run));
             pages.get(0).latest().cacheSettings().forEach((key, value) -> run.metadata("server.config." + key, value));
         } else if (isLaunched
                 && pages.stream()
@@ -100,6 +118,13 @@ final class ServerFigures {
 
     private Optional<Finding> pageObstacle() {
         for (ScrapedPage page : pages) {
+            Optional<ScrapedPage> twin = pages.stream()
+                    .filter(other -> other != page && other.latest().isOfSameProcessAs(page.latest()))
+                    .findFirst();
+            if (twin.isPresent()) {
+                return Optional.of(noFigures(page.address + " and " + twin.get().address
+                        + " are pages of one server, which would count twice; name it once"));
+            }
             if (!page.isOfOneProcess()) {
                 return Optional.of(noFigures(
                         page.address + " was served by different processes, whose counters cannot be subtracted."

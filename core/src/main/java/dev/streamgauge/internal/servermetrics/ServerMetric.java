@@ -4,7 +4,7 @@ import java.util.List;
 
 /**
  * Lists the metrics that are read from a server's Prometheus page: first the gauges, then the counters, and then the histograms. Each has the
- * names that vLLM, SGLang, TensorRT-LLM and llama.cpp give it, because a server that is already running may be any of them.
+ * names that vLLM, SGLang, TensorRT-LLM, llama.cpp and Dynamo give it, because a server that is already running may be any of them.
  */
 public enum ServerMetric {
     RUNNING(
@@ -14,13 +14,16 @@ public enum ServerMetric {
     ACCEPTANCE_LENGTH("sglang:spec_accept_length trtllm_spec_decode_acceptance_length"),
     ACCEPTANCE_RATE("sglang:spec_accept_rate"),
     CACHE_HITS("vllm:prefix_cache_hits_total vllm:gpu_prefix_cache_hits_total sglang:cached_tokens_total"
-            + " trtllm_prompt_cached_tokens_total"),
+            + " trtllm_prompt_cached_tokens_total dynamo_frontend_cached_tokens_sum"),
     CACHE_QUERIES("vllm:prefix_cache_queries_total vllm:gpu_prefix_cache_queries_total sglang:prompt_tokens_total"
-            + " trtllm_prompt_tokens_total"),
+            + " trtllm_prompt_tokens_total dynamo_frontend_input_sequence_tokens_sum"),
     INPUT_TOKENS("vllm:prompt_tokens_total sglang:prompt_tokens_total trtllm_prompt_tokens_total"
-            + " llamacpp:prompt_tokens_total"),
+            + " llamacpp:prompt_tokens_total dynamo_frontend_input_sequence_tokens_sum"),
     OUTPUT_TOKENS("vllm:generation_tokens_total sglang:generation_tokens_total trtllm_generation_tokens_total"
-            + " llamacpp:tokens_predicted_total"),
+            + " llamacpp:tokens_predicted_total dynamo_frontend_output_tokens_total"),
+    /** The finished requests, for a page that has no histogram of them. */
+    REQUESTS(
+            "dynamo_component_requests_total{dynamo_endpoint=\"generate\"} dynamo_frontend_output_sequence_tokens_count"),
     PREEMPTIONS("vllm:num_preemptions_total sglang:num_retracted_requests_total"),
     /** The number of drafts that were verified, for an engine that does not count the tokens accepted from them. */
     VERIFICATIONS("sglang:spec_verify_calls_total"),

@@ -77,7 +77,7 @@ record ParsedRequest(
                         || Boolean.TRUE.equals(Json.at(body.asMap(), "stream_options", "include_usage")));
     }
 
-    private static String promptText(JsonFields body, Protocol api) throws IOException {
+    static String promptText(JsonFields body, Protocol api) throws IOException {
         if (api.takesMessages()) {
             return conversation(body, api.equals(Protocols.RESPONSES) ? "input" : "messages");
         }

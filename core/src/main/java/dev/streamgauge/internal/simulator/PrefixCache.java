@@ -25,18 +25,8 @@ final class PrefixCache {
      * token is always recomputed.
      */
     int admit(int[] prompt, int replyTokens, IntUnaryOperator reply) {
-        long[] hashes = new long[(int) Math.min(maxBlocks, ((long) prompt.length + replyTokens) / BLOCK_TOKENS)];
-        long hash = 0;
-        for (int i = 0; i < hashes.length * BLOCK_TOKENS; i++) {
-            hash = (hash + (i < prompt.length ? prompt[i] : reply.applyAsInt(i - prompt.length)) + 1)
-                    * 0x9e3779b97f4a7c15L;
-            hashes[i / BLOCK_TOKENS] = hash;
-        }
-        int cachedBlocks = 0;
-        while (cachedBlocks < Math.min(hashes.length, (prompt.length - 1) / BLOCK_TOKENS)
-                && blocks.contains(hashes[cachedBlocks])) {
-            cachedBlocks++;
-        }
+        long[] hashes = hashesOf(prompt, replyTokens, reply);
+        int cachedBlocks = blocksHeldOf(hashes, prompt.length);
         // As in vLLM, blocks are refreshed from last to first. A request's start is then evicted after its later
         // blocks, which are useless without it.
         for (int block = hashes.length - 1; block >= 0; block--) {
@@ -47,5 +37,29 @@ final class PrefixCache {
             blocks.remove(blocks.iterator().next());
         }
         return cachedBlocks * BLOCK_TOKENS;
+    }
+
+    /** Returns how many of a prompt's tokens are cached, and changes nothing. */
+    int tokensHeldOf(int[] prompt) {
+        return BLOCK_TOKENS * blocksHeldOf(hashesOf(prompt, 0, IntUnaryOperator.identity()), prompt.length);
+    }
+
+    private long[] hashesOf(int[] prompt, int replyTokens, IntUnaryOperator reply) {
+        long[] hashes = new long[(int) Math.min(maxBlocks, ((long) prompt.length + replyTokens) / BLOCK_TOKENS)];
+        long hash = 0;
+        for (int i = 0; i < hashes.length * BLOCK_TOKENS; i++) {
+            hash = (hash + (i < prompt.length ? prompt[i] : reply.applyAsInt(i - prompt.length)) + 1)
+                    * 0x9e3779b97f4a7c15L;
+            hashes[i / BLOCK_TOKENS] = hash;
+        }
+        return hashes;
+    }
+
+    private int blocksHeldOf(long[] hashes, int promptTokens) {
+        int held = 0;
+        while (held < Math.min(hashes.length, (promptTokens - 1) / BLOCK_TOKENS) && blocks.contains(hashes[held])) {
+            held++;
+        }
+        return held;
     }
 }

@@ -1,9 +1,5 @@
 package dev.streamgauge.internal.simulator;
 
-import static dev.streamgauge.internal.plan.SimulatorSettings.MAX_BATCHED_TOKENS;
-import static dev.streamgauge.internal.plan.SimulatorSettings.MAX_SEQUENCES;
-import static dev.streamgauge.internal.plan.SimulatorSettings.PREFIX_CACHING;
-
 import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.JsonFields;
 import dev.streamgauge.internal.Text;
@@ -14,7 +10,6 @@ import dev.streamgauge.internal.reading.SimulatorMark;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.channel.Channel;
-import io.netty.channel.EventLoop;
 import io.netty.handler.codec.http.FullHttpRequest;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.QueryStringDecoder;
@@ -25,13 +20,12 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Handles the simulator's HTTP requests, and sets up the engine, prefix cache and metrics behind them. It answers
- * routes such as {@code /v1/models} at once, and passes completions to the engine. It checks the API key, the model and
+ * Handles the simulator's HTTP requests. It answers
+ * routes such as {@code /v1/models} at once, and passes completions to a {@link SimulatedRouter}. It checks the API key, the model and
  * the context length, chooses the requests that get a fault, and records the server's own TTFTs for calibration. Only
  * the simulator's event loop may use it.
  */
@@ -44,30 +38,18 @@ final class Routes {
     private final int contextTokens;
     private final List<FaultSpec> faults;
     private final String model;
-    private final Consumer<Sequence> engine;
+    private final SimulatedRouter router;
     private final Deque<Long> ttftNanos = new ArrayDeque<>();
-    private final @Nullable PrefixCache cache;
-    private final SimulatorMetrics metrics;
     private final ReplyPlanner planner;
     private long completions;
 
-    Routes(SimulatorSpec settings, EventLoop loop) {
+    Routes(SimulatorSpec settings, SimulatedRouter router) {
         this.settings = settings;
         this.contextTokens = settings.contextTokens();
         this.faults = settings.faults();
         this.planner = new ReplyPlanner(settings);
-        this.cache = settings.get(PREFIX_CACHING) ? new PrefixCache(settings.kvCacheTokens()) : null;
+        this.router = router;
         this.model = settings.model() == null ? DEFAULT_MODEL : settings.model();
-        BatchScheduler scheduler = new BatchScheduler(
-                settings.costs(),
-                settings.get(MAX_SEQUENCES),
-                settings.get(MAX_BATCHED_TOKENS),
-                settings.kvCacheTokens());
-        FixedEngine.Timing timing = settings.fixedTiming();
-        FixedEngine fixed = timing == null ? null : new FixedEngine(loop, timing);
-        this.engine = fixed != null ? fixed : new BatchEngine(loop, scheduler);
-        this.metrics = new SimulatorMetrics(
-                scheduler, fixed != null ? fixed::running : scheduler::running, settings.kvCacheTokens());
     }
 
     /** Returns the generation that will answer, or null if the request has been answered already. */
@@ -87,14 +69,13 @@ final class Routes {
                 if (!request.headers().get(HttpHeaderNames.USER_AGENT, "").startsWith("streamgauge/")) {
                     SimulatorMark.countRequestOfAnotherProgram();
                 }
+                JsonFields body = bodyOf(request);
+                SimulatedWorker worker = router.choose(() -> api.get().generates()
+                        ? WordTokenizer.encode(ParsedRequest.promptText(body, api.get()))
+                        : new int[0]);
                 ParsedRequest parsed = ParsedRequest.read(
-                        bodyOf(request),
-                        api.get(),
-                        model,
-                        cache,
-                        planner,
-                        settings.get(SimulatorSettings.EMBEDDING_WIDTH));
-                return complete(channel, parsed, arrivedNanos, onAnswered);
+                        body, api.get(), model, worker.cache, planner, settings.get(SimulatorSettings.EMBEDDING_WIDTH));
+                return complete(channel, parsed, worker, arrivedNanos, onAnswered);
             } else {
                 answerAtOnce(channel, route, request);
             }
@@ -107,15 +88,22 @@ final class Routes {
     }
 
     private void answerAtOnce(Channel channel, String route, FullHttpRequest request) throws IOException {
+        Optional<String> page = router.metricsPage(route);
+        if (page.isPresent()) {
+            ByteBuf out = channel.alloc().directBuffer();
+            HttpWriter.whole(out, 200, "text/plain; version=0.0.4", page.get());
+            channel.writeAndFlush(out, channel.voidPromise());
+            return;
+        }
         switch (route) {
             case "GET /health" -> answer(channel, 200, "{}");
             case "GET /v1/models" ->
                 answer(channel, 200, Json.toText(Map.of("object", "list", "data", List.of(modelCard()))));
-            case "GET /metrics" -> {
-                ByteBuf out = channel.alloc().directBuffer();
-                HttpWriter.whole(out, 200, "text/plain; version=0.0.4", metrics.page());
-                channel.writeAndFlush(out, channel.voidPromise());
-            }
+            case "GET /workers" ->
+                router.listing(request.headers().get(HttpHeaderNames.HOST, "localhost"))
+                        .ifPresentOrElse(
+                                json -> answer(channel, 200, json),
+                                () -> refuse(channel, 404, "The simulator is not a router"));
             case "POST /tokenize" -> {
                 JsonFields body = bodyOf(request);
                 int[] ids = WordTokenizer.encode(
@@ -144,7 +132,7 @@ final class Routes {
     }
 
     private @Nullable Generation complete(
-            Channel channel, ParsedRequest request, long arrivedNanos, Runnable onAnswered) {
+            Channel channel, ParsedRequest request, SimulatedWorker worker, long arrivedNanos, Runnable onAnswered) {
         long number = ++completions;
         FaultSpec fault = faults.stream()
                 .filter(each -> number % each.period() == 0)
@@ -166,15 +154,22 @@ final class Routes {
         } else if (fault != null && fault.kind() == FaultSpec.Kind.EMPTY) {
             answer(channel, 200, "");
         } else {
-            Generation generation = new Generation(
-                    channel, request, number, arrivedNanos, fault == null ? null : fault.kind(), settings, ended -> {
-                        recordTiming(ended);
-                        metrics.answered(request, ended);
-                        onAnswered.run();
-                    });
-            generation.start();
-            engine.accept(generation);
-            return generation;
+            return router.serve(worker, request, counting -> {
+                Generation generation = new Generation(
+                        channel,
+                        request,
+                        number,
+                        arrivedNanos,
+                        fault == null ? null : fault.kind(),
+                        settings,
+                        ended -> {
+                            recordTiming(ended);
+                            counting.accept(ended);
+                            onAnswered.run();
+                        });
+                generation.start();
+                return generation;
+            });
         }
         return null;
     }

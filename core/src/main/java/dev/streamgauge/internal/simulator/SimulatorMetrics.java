@@ -1,17 +1,21 @@
 package dev.streamgauge.internal.simulator;
 
 import dev.streamgauge.internal.Text;
-import java.time.Duration;
-import java.time.Instant;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntSupplier;
 
 /** Counts the simulator's work, and formats its Prometheus page with vLLM's metric names. */
 final class SimulatorMetrics {
+    /** A reader tells servers apart by when they started, so no two engines may state the same microsecond. */
+    private static final AtomicLong LAST_START_MICROS = new AtomicLong();
+
     private final BatchScheduler scheduler;
     private final IntSupplier running;
     private final int kvCacheTokens;
-    private final double startedAtSeconds =
-            Duration.between(Instant.EPOCH, Instant.now()).toNanos() / 1e9;
+    private final double startedAtSeconds = LAST_START_MICROS.accumulateAndGet(
+                    1000 * System.currentTimeMillis() + ProcessHandle.current().pid() % 1000,
+                    (last, now) -> Math.max(last + 1, now))
+            / 1e6;
     private long requests;
     private long queueNanos;
     private long prefillNanos;
@@ -27,13 +31,13 @@ final class SimulatorMetrics {
         this.kvCacheTokens = kvCacheTokens;
     }
 
-    void answered(ParsedRequest request, Generation ended) {
+    void answered(ParsedRequest request, int tokensWritten, long inQueue, long inPrefill, long inDecode) {
         requests++;
-        queueNanos += ended.queueNanos();
-        prefillNanos += ended.prefillNanos();
-        decodeNanos += ended.decodeNanos();
+        queueNanos += inQueue;
+        prefillNanos += inPrefill;
+        decodeNanos += inDecode;
         inputTokens += request.promptTokens();
-        outputTokens += request.outputTokens();
+        outputTokens += tokensWritten;
         queriedTokens += request.cachedTokens() < 0 ? 0 : request.promptTokens();
         cachedTokens += Math.max(0, request.cachedTokens());
     }

@@ -5,10 +5,15 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.fleet.FleetSpec;
+import dev.streamgauge.internal.fleet.Placement;
 import dev.streamgauge.internal.http.Transport;
+import dev.streamgauge.internal.metric.Role;
+import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.load.Endpoint;
 import dev.streamgauge.server.LaunchException;
 import dev.streamgauge.server.RunningServer;
+import dev.streamgauge.sim.Simulator;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -18,6 +23,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ChannelPipeline;
+import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.SimpleChannelInboundHandler;
@@ -29,7 +35,9 @@ import io.netty.handler.codec.http.HttpUtil;
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,8 +52,29 @@ public final class SimulatorServer {
     private SimulatorServer() {}
 
     public static RunningServer start(SimulatorSpec settings) {
+        return start(
+                settings,
+                settings.planned(),
+                loop -> new SimulatedRouter(List.of(new SimulatedWorker(Role.WORKER, settings, loop)), null));
+    }
+
+    /** Serves a fleet whose workers are all simulators at one address, with a simulated router in place of its own. */
+    public static RunningServer startInPlaceOf(FleetSpec fleet) {
+        return start(
+                Specs.of((Simulator) fleet.servingLauncher()),
+                fleet.planned(),
+                loop -> new SimulatedRouter(
+                        Placement.of(fleet).slots().stream()
+                                .map(slot ->
+                                        new SimulatedWorker(slot.role(), Specs.of((Simulator) slot.launcher()), loop))
+                                .toList(),
+                        fleet.policy()));
+    }
+
+    private static RunningServer start(
+            SimulatorSpec settings, Settings planned, Function<EventLoop, SimulatedRouter> router) {
         EventLoopGroup loop = Transport.loops("streamgauge-simulator", 1);
-        Routes routes = new Routes(settings, loop.next());
+        Routes routes = new Routes(settings, router.apply(loop.next()));
         io.netty.channel.ChannelFactory<ServerChannel> listeners = Transport::newServerChannel;
         ChannelFuture bound = new ServerBootstrap()
                 .group(loop)
@@ -72,7 +101,7 @@ public final class SimulatorServer {
         InetAddress host =
                 address.getAddress().isAnyLocalAddress() ? InetAddress.getLoopbackAddress() : address.getAddress();
         String url = "http://" + NetUtil.toSocketAddressString(host.getHostAddress(), address.getPort());
-        Endpoint endpoint = Specs.wrap(Specs.of(Endpoint.of(url)).withLaunch(settings.planned()), Endpoint.class);
+        Endpoint endpoint = Specs.wrap(Specs.of(Endpoint.of(url)).withLaunch(planned), Endpoint.class);
         return RunningServer.of(settings.apiKey() == null ? endpoint : endpoint.apiKey(settings.apiKey()), () -> {
             // Close the listener first, or Netty logs a stack trace for a connection that arrives as the loop ends.
             bound.channel().close().awaitUninterruptibly(10, TimeUnit.SECONDS);

@@ -20,6 +20,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -171,7 +172,7 @@ public final class RunFileReader {
     }
 
     private static Slice slice(JsonFields stored) throws IOException {
-        for (Slice.Kind kind : Slice.Kind.values()) {
+        for (Slice.Kind kind : EnumSet.range(Slice.Kind.PART, Slice.Kind.STEADY)) {
             if (kind.key().equals(stored.text("kind"))) {
                 return new Slice(kind, stored.text("which"));
             }

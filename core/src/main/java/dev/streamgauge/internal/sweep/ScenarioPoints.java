@@ -1,8 +1,11 @@
 package dev.streamgauge.internal.sweep;
 
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.deploy.Launchers;
 import dev.streamgauge.internal.deploy.VersionCache;
+import dev.streamgauge.internal.fleet.FleetSpec;
 import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.scenario.BenchmarkClass;
 import dev.streamgauge.internal.scenario.BenchmarkClass.Declared;
@@ -10,7 +13,9 @@ import dev.streamgauge.internal.scenario.Counts;
 import dev.streamgauge.internal.scenario.RunnerSpec;
 import dev.streamgauge.internal.scenario.ScenarioSpec;
 import dev.streamgauge.internal.setting.Setting;
+import dev.streamgauge.server.Fleet;
 import dev.streamgauge.server.LaunchPlan;
+import dev.streamgauge.server.Launcher;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -19,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -99,11 +105,13 @@ public final class ScenarioPoints {
         if (runner.simulate()) {
             return scenario.simulated();
         }
+        UnaryOperator<LaunchSpec> adopt = launch ->
+                launch.reportingTo(runner.output(), runner.folder().path()).sharing(versions);
         return Launchers.specOf(scenario.launcher())
-                .map(launch -> launch.reportingTo(
-                                runner.output(), runner.folder().path())
-                        .sharing(versions))
-                .map(launch -> scenario.withLauncher(Launchers.of(launch)))
+                .<Launcher>map(launch -> Launchers.of(adopt.apply(launch)))
+                .or(() ->
+                        FleetSpec.of(scenario.launcher()).map(fleet -> Specs.wrap(fleet.changing(adopt), Fleet.class)))
+                .map(scenario::withLauncher)
                 .orElse(scenario);
     }
 

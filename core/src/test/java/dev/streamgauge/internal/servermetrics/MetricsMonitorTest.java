@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import com.sun.net.httpserver.HttpServer;
+import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Waits;
 import dev.streamgauge.internal.metric.TimePart;
 import dev.streamgauge.load.Endpoint;
@@ -18,7 +19,6 @@ import dev.streamgauge.workload.Dataset;
 import dev.streamgauge.workload.Reply;
 import dev.streamgauge.workload.Workload;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -28,6 +28,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -45,11 +47,16 @@ class MetricsMonitorTest {
     /** Shows {@code before} to the first request for a page, and {@code after} to all later ones. It takes 50 ms to reply. */
     private static final class Engine implements AutoCloseable {
         final List<String> pagesAsked = new CopyOnWriteArrayList<>();
+        final List<String> workerUrls = new CopyOnWriteArrayList<>();
         final List<String> keysSeen = new CopyOnWriteArrayList<>();
-        private final HttpServer server =
-                HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        private final HttpServer server;
 
         Engine(String owner, String before, String after) throws IOException {
+            this("127.0.0.1", owner, before, after);
+        }
+
+        Engine(String host, String owner, String before, String after) throws IOException {
+            server = HttpServer.create(new InetSocketAddress(host, 0), 0);
             server.createContext("/", exchange -> {
                 String path = exchange.getRequestURI().getPath();
                 String text = "{\"data\":[{\"id\":\"m\",\"owned_by\":\"" + owner + "\",\"max_model_len\":13}]}";
@@ -57,6 +64,10 @@ class MetricsMonitorTest {
                     text = pagesAsked.isEmpty() ? before : after;
                     pagesAsked.add(path);
                     keysSeen.addAll(exchange.getRequestHeaders().getOrDefault("Authorization", List.of()));
+                } else if (path.equals("/workers")) {
+                    text = Json.toText(Map.of(
+                            "workers",
+                            workerUrls.stream().map(url -> Map.of("url", url)).toList()));
                 } else if (!path.equals("/v1/models")) {
                     Waits.sleep(Duration.ofMillis(50));
                     text =
@@ -73,7 +84,8 @@ class MetricsMonitorTest {
         }
 
         String url() {
-            return "http://127.0.0.1:" + server.getAddress().getPort();
+            return "http://" + server.getAddress().getHostString() + ":"
+                    + server.getAddress().getPort();
         }
 
         LoadTest test() {
@@ -180,6 +192,33 @@ class MetricsMonitorTest {
             assertThat(run.scores().get(Metric.PREEMPTIONS)).hasValue(7);
             assertThat(router.pagesAsked).isEmpty();
             assertThat(first.keysSeen).isEmpty();
+        }
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void aRoutersWorkerOnAnotherHostIsReadOnlyIfThatHostIsAllowed() throws IOException {
+        try (Engine router = new Engine("vllm", "up 1", "up 1");
+                Engine worker = new Engine("127.0.0.2", "vllm", IDLE, COUNTED)) {
+            router.workerUrls.add(worker.url());
+            LoadTest test = LoadTest.of(Endpoint.of(router.url()).apiKey("the-routers-key"), ONE);
+
+            assertThat(whyNoFigures(test.run())).contains("--worker-hosts 127.0.0.2");
+            assertThat(worker.pagesAsked).isEmpty();
+            assertThat(test.workerHosts("127.0.0.2").run().scores().get(Metric.SERVER_OUTPUT_TOKENS.ofWorker(1)))
+                    .hasValue(12);
+            assertThat(worker.keysSeen).isEmpty();
+        }
+    }
+
+    @Test
+    void oneServerUnderTwoNamesIsNotCountedTwice() throws IOException {
+        String created = "\nvllm:generation_tokens_created 1.25";
+        try (Engine engine = new Engine("vllm", IDLE + created, COUNTED + created)) {
+            LoadTest test =
+                    engine.test().observe(ServerMetrics.at("/metrics")).observe(ServerMetrics.at("/same/metrics"));
+
+            assertThat(whyNoFigures(test.run())).contains("pages of one server");
         }
     }
 

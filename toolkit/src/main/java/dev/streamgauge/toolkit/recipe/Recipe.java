@@ -107,6 +107,11 @@ public final class Recipe {
         return with(options.withModelsRoot(folder));
     }
 
+    /** Gives the agents' sessions, as a file or a folder, that the agentic entries of an InferenceX master file replay. */
+    public Recipe trace(Path sessions) {
+        return with(options.withTrace(Checks.notNull("trace", sessions)));
+    }
+
     /**
      * Adds to every server's arguments. The text is split into words as a shell would split it, so JSON needs single
      * quotes.

@@ -62,10 +62,10 @@ public record BatchScript(
             return new BatchScript(directives, Copies.joined(List.of(log), sbatchOptions), launcher, command, shard);
         }
 
-        /** Returns a job array whose task ids are these shards, each of which needs this many GPUs. */
-        public BatchScript array(List<Integer> shards, int count, int gpus) {
-            List<String> own = new ArrayList<>(
-                    List.of("--array=" + Text.join(",", shards, String::valueOf), "--nodes=1", "--ntasks=1"));
+        /** Returns a job array whose task ids are these shards, each of which needs this many nodes, with this many GPUs on each. */
+        public BatchScript array(List<Integer> shards, int count, int nodes, int gpus) {
+            List<String> own = new ArrayList<>(List.of(
+                    "--array=" + Text.join(",", shards, String::valueOf), "--nodes=" + nodes, "--ntasks=" + nodes));
             Arguments options = new Arguments(sbatchOptions);
             Optional<String> userResources = options.value("--gres");
             if (gpus > 0

@@ -95,12 +95,15 @@ public final class Document {
         List<String> lines = new ArrayList<>(List.of(headline));
         shown.stream()
                 .limit(MAX_CHECKS_SHOWN)
-                .forEach(line -> lines.add(Text.oneLine(
-                        line.text()
-                                .lines()
-                                .filter(part -> !answer.contains(part.strip()))
-                                .collect(Collectors.joining(";")),
-                        MAX_CHECK_LENGTH)));
+                .forEach(line -> lines.add((line.status() == Verdicts.Status.UNDECIDED && !verdicts.isUndecided()
+                                ? "Undecided: "
+                                : "")
+                        + Text.oneLine(
+                                line.text()
+                                        .lines()
+                                        .filter(part -> !answer.contains(part.strip()))
+                                        .collect(Collectors.joining(";")),
+                                MAX_CHECK_LENGTH)));
         if (shown.size() > MAX_CHECKS_SHOWN) {
             lines.add("There are " + (shown.size() - MAX_CHECKS_SHOWN) + " more.");
         }

@@ -21,7 +21,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds one point of a {@link RecipeDraft}. A point either sends a workload to a launched server, a simulator or an
+ * Holds one point of a {@link RecipeDraft}. A point either sends a workload to a launched server, a fleet, a simulator or an
  * endpoint, or is a job that runs a program. It also builds the endpoint from its settings, and adds a warning for each
  * key of another tool's file that is not read.
  */
@@ -37,6 +37,9 @@ public final class DraftPoint {
 
     @Nullable
     public DraftServer server;
+
+    @Nullable
+    public DraftFleet fleet;
 
     @Nullable
     public Endpoint endpoint;

@@ -1,18 +1,27 @@
 package dev.streamgauge.toolkit.format.internal;
 
 import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.Specs;
+import dev.streamgauge.internal.Text;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.toolkit.internal.Spelling;
 import dev.streamgauge.toolkit.plan.internal.RangeRatio;
 import dev.streamgauge.toolkit.yaml.internal.Value;
+import dev.streamgauge.workload.Trace;
 import dev.streamgauge.workload.Workload;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.IntFunction;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -26,6 +35,10 @@ final class InferenceXFormat {
     private static final int REQUESTS_PER_SLOT = 10;
     private static final int WARMUPS_PER_SLOT = 2;
 
+    private static final Duration AGENTIC_DURATION = Duration.ofHours(1);
+    private static final Duration MAX_AGENT_PAUSE = Duration.ofMinutes(5);
+    private static final int SIMULATED_SPEED = 1000;
+    private static final Pattern RECIPE_FILE = Pattern.compile("CONFIG_FILE=([^\"]{1,200})");
     private static final String ENTRY_KEYS =
             "image model model-prefix runner precision framework multinode disagg seq-len-configs scenarios router kv-p2p-transfer";
 
@@ -49,7 +62,7 @@ final class InferenceXFormat {
     private void readEntry(String name, Value entry) {
         List<Value> unread = entry.isMap() ? entry.otherKeys(ENTRY_KEYS) : List.of();
         if (entry.isMap() && (entry.flag("multinode", false) || entry.flag("disagg", false))) {
-            draft.skipped.put(name, "it needs several nodes");
+            draft.skipped.put(name, whyNotAFleet(entry));
             return;
         }
         if (!entry.isMap()
@@ -68,23 +81,85 @@ final class InferenceXFormat {
             return;
         }
         Optional<Value> scenarios = entry.find("scenarios");
-        for (Value other : scenarios.map(all -> all.otherKeys("fixed-seq-len")).orElse(List.of())) {
+        for (Value other : scenarios
+                .map(all -> all.otherKeys("fixed-seq-len agentic-coding"))
+                .orElse(List.of())) {
             draft.skipped.put(
-                    name + "[" + other.key() + "]",
-                    other.key().equals("agentic-coding")
-                            ? "it replays a trace"
-                            : "we plan only the fixed-seq-len scenario");
+                    name + "[" + other.key() + "]", "we plan only the scenarios fixed-seq-len and agentic-coding");
         }
+        scenarios
+                .flatMap(all -> all.find("agentic-coding"))
+                .ifPresent(all -> readAgentic(name, entry, framework, all, unread));
         Optional<Value> lengths =
                 scenarios.isPresent() ? scenarios.get().find("fixed-seq-len") : entry.find("seq-len-configs");
         lengths.ifPresent(all -> all.nonEmptyList().forEach(each -> readLengths(name, entry, framework, each, unread)));
     }
 
+    /** The flags of such an entry's workers, and how they are started, are not in the master file. */
+    private static String whyNotAFleet(Value entry) {
+        return Text.found(RECIPE_FILE, Json.toText(entry.plain())).stream()
+                        .findFirst()
+                        .map(file -> "it needs several nodes, and its workers are set up by the recipe file " + file
+                                + ", which Streamgauge does not read")
+                        .orElse(
+                                "it needs several nodes, and its workers are set up by a script that is not in this file")
+                + "; describe them as a fleet in a recipe of your own";
+    }
+
+    private void readAgentic(String name, Value entry, String framework, Value scenarios, List<Value> unreadOfEntry) {
+        Path sessions = draft.options.trace();
+        draft.takesTrace = true;
+        if (sessions == null) {
+            draft.skipped.put(
+                    name + "[agentic-coding]",
+                    "it replays agents' sessions; give those with --trace, such as the data set semianalysisai/cc-traces-weka-062126");
+            return;
+        }
+        draft.note(
+                "InferenceX begins each agent's session in its middle, with a warm cache. Here each is replayed from its start, so the figures are not InferenceX's.");
+        Trace trace = Trace.of(sessions).maxGap(MAX_AGENT_PAUSE);
+        if (draft.options.simulate()) {
+            draft.note("With --simulate the agents' pauses are " + SIMULATED_SPEED + " times shorter.");
+        }
+        Workload replay = Workload.replay(draft.options.simulate() ? trace.speed(SIMULATED_SPEED) : trace)
+                .chat()
+                .duration(AGENTIC_DURATION);
+        for (Value scenario : scenarios.nonEmptyList()) {
+            // The share of memory matters only with offloading, which is skipped.
+            List<Value> unread = Copies.joined(unreadOfEntry, scenario.otherKeys("dram-utilization search-space"));
+            readSearchSpace(
+                    name,
+                    entry,
+                    framework,
+                    scenario,
+                    unread,
+                    new Load(Map.of("scenario", "agentic-coding"), 0, replay::maxConcurrency));
+        }
+    }
+
     private void readLengths(String name, Value entry, String framework, Value lengths, List<Value> unreadOfEntry) {
-        List<Value> unreadAbove = Copies.joined(unreadOfEntry, lengths.otherKeys("isl osl search-space"));
+        List<Value> unread = Copies.joined(unreadOfEntry, lengths.otherKeys("isl osl search-space"));
         int input = lengths.get("isl").whole(1);
         int output = lengths.get("osl").whole(1);
-        for (Value item : lengths.get("search-space").nonEmptyList()) {
+        IntFunction<Workload> workload =
+                concurrency -> Workload.of(RangeRatio.INFERENCEX.dataset(input, output, RANGE_RATIO))
+                        .requests(REQUESTS_PER_SLOT * concurrency)
+                        .warmups(WARMUPS_PER_SLOT * concurrency)
+                        .maxConcurrency(concurrency)
+                        .ignoreEos()
+                        .temperature(0);
+        Map<String, String> params =
+                new TreeMap<>(Map.of("isl", Integer.toString(input), "osl", Integer.toString(output)));
+        readSearchSpace(
+                name, entry, framework, lengths, unread, new Load(params, input + output + CONTEXT_MARGIN, workload));
+    }
+
+    /** What one scenario sends at each concurrency. A context length of 0 leaves that to the model. */
+    private record Load(Map<String, String> params, int contextLength, IntFunction<Workload> atConcurrency) {}
+
+    private void readSearchSpace(
+            String name, Value entry, String framework, Value scenario, List<Value> unreadAbove, Load load) {
+        for (Value item : scenario.get("search-space").nonEmptyList()) {
             if (item.find("prefill").or(() -> item.find("decode")).isPresent()) {
                 draft.skipped.put(name + "[" + item.place() + "]", "it has workers for prefill and for decode");
                 continue;
@@ -96,13 +171,12 @@ final class InferenceXFormat {
             Optional<String> unsupported = config.unsupported();
             DraftServer server = null;
             if (unsupported.isEmpty()) {
-                server = item.locating(() ->
-                        server(entry, config, input + output + CONTEXT_MARGIN, Collections.max(concurrencies(item))));
+                server = item.locating(
+                        () -> server(entry, config, load.contextLength, Collections.max(concurrencies(item))));
             }
             for (int concurrency : concurrencies(item)) {
                 DraftPoint point = new DraftPoint(name, item.place());
-                point.params.put("isl", Integer.toString(input));
-                point.params.put("osl", Integer.toString(output));
+                point.params.putAll(load.params);
                 point.params.putAll(config.params());
                 point.params.put("conc", Integer.toString(concurrency));
                 if (unsupported.isPresent()) {
@@ -112,13 +186,7 @@ final class InferenceXFormat {
                 point.server = server;
                 point.warnOfUnread(unread);
                 point.metadata.put("model", entry.get("model").text());
-                Workload workload =
-                        item.locating(() -> Workload.of(RangeRatio.INFERENCEX.dataset(input, output, RANGE_RATIO))
-                                .requests(REQUESTS_PER_SLOT * concurrency)
-                                .warmups(WARMUPS_PER_SLOT * concurrency)
-                                .maxConcurrency(concurrency)
-                                .ignoreEos()
-                                .temperature(0));
+                Workload workload = item.locating(() -> load.atConcurrency.apply(concurrency));
                 // Draft tokens are accepted far less often without the chat template.
                 point.workload = config.usesMtp() ? workload.chat() : workload;
                 if (config.usesMtp()) {

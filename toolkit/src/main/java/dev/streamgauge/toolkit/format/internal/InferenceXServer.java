@@ -26,10 +26,13 @@ record InferenceXServer(
         String speculation,
         int pipelineParallel,
         int decodeContextParallel,
-        int prefillContextParallel) {
+        int prefillContextParallel,
+        String kvOffloading,
+        String router) {
     static final int DRAFT_TOKENS = 3;
 
-    static final String KEYS = "tp ep dp-attn spec-decoding pp dcp-size pcp-size conc-start conc-end conc-list";
+    static final String KEYS =
+            "tp ep dp-attn spec-decoding pp dcp-size pcp-size conc-start conc-end conc-list kv-offloading kv-offload-backend router";
 
     static InferenceXServer of(String framework, Value item) {
         return new InferenceXServer(
@@ -40,7 +43,11 @@ record InferenceXServer(
                 item.text("spec-decoding").orElse("none").toLowerCase(Locale.ROOT),
                 item.whole("pp", 1, 1),
                 item.whole("dcp-size", 1, 1),
-                item.whole("pcp-size", 1, 1));
+                item.whole("pcp-size", 1, 1),
+                item.text("kv-offloading").orElse("none").toLowerCase(Locale.ROOT),
+                item.find("router")
+                        .map(router -> router.isMap() ? router.get("name").text() : router.text())
+                        .orElse("none"));
     }
 
     boolean usesMtp() {
@@ -57,6 +64,8 @@ record InferenceXServer(
                 .with("pp", pipelineParallel)
                 .with("dcp-size", decodeContextParallel)
                 .with("pcp-size", prefillContextParallel)
+                .with("kv-offloading", kvOffloading)
+                .with("router", router)
                 .forEach((name, value) -> {
                     if (!String.valueOf(value).matches("1|false|none")) {
                         params.put(name, String.valueOf(value));
@@ -66,6 +75,15 @@ record InferenceXServer(
     }
 
     Optional<String> unsupported() {
+        if (!kvOffloading.equals("none")) {
+            return Optional.of("it offloads the KV cache to " + Text.oneLine(kvOffloading, 40)
+                    + ", by flags that are in InferenceX's scripts and not in this file");
+        }
+        if (!router.equals("none")) {
+            return Optional.of(
+                    "it puts " + Text.oneLine(router, 40)
+                            + " in front of its data-parallel ranks, by flags that are in InferenceX's scripts and not in this file");
+        }
         if (speculation.equals("draft_model")) {
             return Optional.of("spec-decoding is draft_model, and the file does not name the draft model");
         }
@@ -82,16 +100,23 @@ record InferenceXServer(
         return Optional.empty();
     }
 
+    /** A context length of 0 leaves it to the model. */
     EngineLauncher<?> launcher(String model, int contextLength, int highestConcurrency) {
+        boolean hasLength = contextLength > 0;
         return switch (framework) {
-            case "vllm" -> vllm(Vllm.serve(model).maxModelLen(contextLength));
+            case "vllm" -> vllm(hasLength ? Vllm.serve(model).maxModelLen(contextLength) : Vllm.serve(model));
             case "sglang" ->
                 sglang(
-                        Sglang.serve(model).contextLength(contextLength).tensorParallelSize(tensorParallel),
+                        (hasLength ? Sglang.serve(model).contextLength(contextLength) : Sglang.serve(model))
+                                .tensorParallelSize(tensorParallel),
                         highestConcurrency);
+            // An agent's prompt is far longer than one step of TensorRT-LLM may be.
             default ->
                 tensorRt(
-                        TensorRtLlm.serve(model).maxSeqLen(contextLength).tensorParallelSize(tensorParallel),
+                        (hasLength
+                                        ? TensorRtLlm.serve(model).maxSeqLen(contextLength)
+                                        : TensorRtLlm.serve(model).option("enable_chunked_prefill", true))
+                                .tensorParallelSize(tensorParallel),
                         contextLength);
         };
     }

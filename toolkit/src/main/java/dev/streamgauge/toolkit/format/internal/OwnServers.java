@@ -14,6 +14,7 @@ import dev.streamgauge.internal.engine.CommandEngine;
 import dev.streamgauge.internal.engine.EngineDriver;
 import dev.streamgauge.internal.engine.EngineTraits;
 import dev.streamgauge.internal.engine.Engines;
+import dev.streamgauge.internal.fleet.RouterEngine;
 import dev.streamgauge.internal.plan.PlanSettings;
 import dev.streamgauge.internal.plan.ServerSettings;
 import dev.streamgauge.internal.plan.SimulatorSettings;
@@ -30,12 +31,15 @@ import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,25 +67,64 @@ final class OwnServers {
                 point.endpointSettings = first.endpointSettings;
             };
         }
-        if (server.text(ENGINE.key()).orElse("").equalsIgnoreCase(SimulatorSettings.ENGINE_KEY)) {
-            Settings given = SettingKeys.read(server, keysOf(SimulatorSettings.ENGINE_KEY));
-            Simulator simulator = Specs.wrap(new SimulatorSpec(given.without(ENGINE)), Simulator.class);
+        if (DraftFleet.isDescribedBy(server)) {
+            DraftFleet fleet = DraftFleet.read(server, draft);
+            return point -> point.fleet = fleet;
+        }
+        if (isSimulator(server)) {
+            Simulator simulator = simulator(server);
             return point -> point.simulator = simulator;
         }
         DraftServer launched = launched(server, draft);
         return point -> point.server = launched;
     }
 
-    private static DraftServer launched(Value server, RecipeDraft draft) {
-        Settings given = SettingKeys.read(server, keysOf(ServerSettings.COMMAND), UV.key());
+    static boolean isSimulator(Value server) {
+        return server.text(ENGINE.key()).orElse("").equalsIgnoreCase(SimulatorSettings.ENGINE_KEY);
+    }
+
+    /** {@code otherKeys} are those that the caller reads itself. */
+    static Simulator simulator(Value server, String... otherKeys) {
+        Settings given = SettingKeys.read(server, keysOf(SimulatorSettings.ENGINE_KEY), otherKeys);
+        return Specs.wrap(new SimulatorSpec(given.without(ENGINE)), Simulator.class);
+    }
+
+    static DraftServer launched(Value server, RecipeDraft draft, String... otherKeys) {
+        Settings given = SettingKeys.read(
+                server,
+                keysOf(ServerSettings.COMMAND),
+                Copies.plus(List.of(otherKeys), UV.key()).toArray(String[]::new));
         String key = server.get(ENGINE.key())
                 .oneOf(Copies.joined(
                         Engines.traits().map(EngineTraits::key).toList(),
                         List.of(SimulatorSettings.ENGINE_KEY, ServerSettings.COMMAND)));
-        EngineDriver engine = Engines.ALL.stream()
-                .filter(each -> each.traits().key().equals(key))
-                .findFirst()
-                .orElse(null);
+        return drafted(
+                server,
+                given,
+                Engines.ALL.stream()
+                        .filter(each -> each.traits().key().equals(key))
+                        .findFirst()
+                        .orElse(null),
+                draft);
+    }
+
+    /** Reads a fleet's router. Its engine may be named as the engine that it comes with, as in "vllm". */
+    static DraftServer router(Value router, RecipeDraft draft) {
+        Settings given = SettingKeys.read(router, DraftFleet.ROUTER_KEYS, UV.key());
+        Map<String, RouterEngine> known = new LinkedHashMap<>();
+        Stream.of(RouterEngine.values())
+                .forEach(engine -> known.put(engine.traits().key(), engine));
+        Stream.of(RouterEngine.values())
+                .forEach(engine -> known.put(engine.name().toLowerCase(Locale.ROOT), engine));
+        return drafted(
+                router,
+                given,
+                known.get(router.get(ENGINE.key())
+                        .oneOf(Copies.plus(List.copyOf(known.keySet()), ServerSettings.COMMAND))),
+                draft);
+    }
+
+    private static DraftServer drafted(Value server, Settings given, @Nullable EngineDriver engine, RecipeDraft draft) {
         requireSupported(server, OPTIONS, engine, EngineTraits::takesOptions);
         requireSupported(server, VERSION, engine, EngineTraits::takesVersion);
         requireSupported(server, ENGINE_MODEL, engine, traits -> true);
@@ -122,8 +165,10 @@ final class OwnServers {
     }
 
     private static LaunchSpec ofEngine(Value server, Settings given, EngineDriver engine, RecipeDraft draft) {
-        String model = Checks.notBlank(
-                "model", draft.model(server.get(ENGINE_MODEL.key()).text()));
+        String model = engine instanceof RouterEngine
+                ? ""
+                : Checks.notBlank(
+                        "model", draft.model(server.get(ENGINE_MODEL.key()).text()));
         LaunchSpec launch = LaunchSpec.of(engine.forModel("", model), model);
         for (Map.Entry<String, @Nullable Object> option : given.get(OPTIONS).entrySet()) {
             launch = launch.withOption(option.getKey(), option.getValue());

@@ -40,6 +40,9 @@ public final class RecipeDraft {
     /** These notes are shown only with the plan. They say, for example, which lines were ignored. */
     public final List<String> notes = new ArrayList<>();
 
+    /** Whether the file has a use for {@code --trace}. */
+    public boolean takesTrace;
+
     /** This gives the worst value that each metric may have, in the metric's unit. */
     public final Map<Metric, Double> slo = new LinkedHashMap<>();
 

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * measurement back as flags, with secrets redacted.
  *
  * @param models NAME=PATH pairs, as they were typed
+ * @param trace the agents' sessions that InferenceX's agentic entries replay
  * @param variables NAME=VALUE pairs, as they were typed
  * @param allowedLoss a percentage, as it was typed
  * @param isTyped whether they come from the command line, so that advice can name a flag
@@ -46,6 +47,7 @@ public record RecipeOptions(
         List<Integer> devices,
         List<String> models,
         @Nullable Path modelsRoot,
+        @Nullable Path trace,
         List<String> serverArgs,
         List<String> variables,
         Settings supervision,
@@ -93,6 +95,7 @@ public record RecipeOptions(
                 .with("--devices", devices.isEmpty() ? null : Text.join(",", devices, String::valueOf))
                 .with("--model", models)
                 .with("--models-root", modelsRoot)
+                .with("--trace", trace)
                 .with("--env", variables)
                 .with("--max-requests", maxRequests);
         flags.forEach((flag, value) -> {

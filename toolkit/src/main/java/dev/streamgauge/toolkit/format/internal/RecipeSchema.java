@@ -6,6 +6,7 @@ import static dev.streamgauge.internal.plan.ServerSettings.UV;
 import static dev.streamgauge.toolkit.plan.internal.VllmFlags.MIX;
 
 import dev.streamgauge.internal.Json;
+import dev.streamgauge.internal.plan.FleetSettings;
 import dev.streamgauge.internal.plan.ServerSettings;
 import dev.streamgauge.internal.plan.SimulatorSettings;
 import dev.streamgauge.internal.search.LoadKind;
@@ -14,6 +15,7 @@ import dev.streamgauge.toolkit.internal.SettingFlags;
 import dev.streamgauge.toolkit.plan.internal.LoadOptions;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Makes the JSON Schema of our own YAML from the declarations of its settings, so that an editor can complete and check a recipe. */
 public final class RecipeSchema {
@@ -60,9 +62,22 @@ public final class RecipeSchema {
     private static Map<String, ?> server() {
         Json.Fields launched = propertiesOf(OwnServers.keysOf(ServerSettings.COMMAND));
         launched.put(UV.key(), described(UV.help(), Map.of("type", List.of("object", "array", "string"))));
+        Object count = propertiesOf(List.of(FleetSettings.COUNT)).get(FleetSettings.COUNT.key());
+        Object worker = Map.of(
+                "anyOf",
+                Stream.of(launched, propertiesOf(OwnServers.keysOf(SimulatorSettings.ENGINE_KEY)))
+                        .map(keys -> objectOf(Json.copyOf(keys).with(FleetSettings.COUNT.key(), count))
+                                .with("required", List.of(ENGINE.key())))
+                        .toList());
+        Json.Fields fleet = propertiesOf(OwnServers.keysOf(FleetSettings.ENGINE_KEY));
+        Stream.of(FleetSettings.WORKERS, FleetSettings.PREFILL, FleetSettings.DECODE)
+                .forEach(role -> fleet.put(role.key(), described(role.help(), Json.copyOf(worker))));
+        Json.Fields router = propertiesOf(DraftFleet.ROUTER_KEYS).with(UV.key(), launched.get(UV.key()));
+        fleet.put(FleetSettings.ROUTER.key(), described(FleetSettings.ROUTER.help(), objectOf(router)));
         return Map.of(
                 "anyOf",
                 List.of(
+                        objectOf(fleet).with("required", List.of(FleetSettings.ROUTER.key())),
                         objectOf(propertiesOf(OwnServers.keysOf(null))),
                         objectOf(launched).with("required", List.of(ENGINE.key())),
                         objectOf(propertiesOf(OwnServers.keysOf(SimulatorSettings.ENGINE_KEY)))

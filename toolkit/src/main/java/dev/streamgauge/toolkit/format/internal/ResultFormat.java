@@ -21,6 +21,7 @@ import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.engine.Engines;
 import dev.streamgauge.internal.plan.EndpointSettings;
+import dev.streamgauge.internal.plan.FleetSettings;
 import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.plan.ServerSettings;
 import dev.streamgauge.internal.plan.SimulatorSettings;
@@ -98,6 +99,7 @@ final class ResultFormat {
         boolean isKnownEngine = stored.find(ENGINE)
                 .filter(key -> key.equals(SimulatorSettings.ENGINE_KEY)
                         || key.equals(ServerSettings.COMMAND)
+                        || key.equals(FleetSettings.ENGINE_KEY)
                         || Engines.traits().anyMatch(engine -> engine.key().equals(key)))
                 .isPresent();
         if (!isEndpoint

@@ -64,7 +64,10 @@ public final class DryRun {
                 }
             } else {
                 String gpus = first.gpus() > 0 ? " on " + Text.count(first.gpus(), "GPU") : "";
-                lines.add((plan.isJobs() ? "# Job" : "# Server") + gpus);
+                String kind = first.draft.fleet == null ? "# Server" : "# Fleet";
+                lines.add((plan.isJobs() ? "# Job" : kind)
+                        + gpus
+                        + (first.nodes() > 1 ? " of " + first.nodes() + " nodes" : ""));
                 lines.add(first.launchPlan.toShellScript().stripTrailing());
             }
             serverPoints.forEach(point -> lines.add("#   " + Text.oneLine(point.name + describe(point), 1000)));
@@ -185,17 +188,25 @@ public final class DryRun {
                     .with("gpus", null)
                     .with("url", point.serverKey());
         }
+        return server(launch);
+    }
+
+    private static Json.Fields server(LaunchPlan launch) {
         Secrets secrets = new ShellScript(Specs.of(launch)).secrets();
         Map<String, String> variables = new LinkedHashMap<>(launch.env());
         variables.replaceAll((name, value) -> Secrets.shown(name, secrets.scrub(value)));
         Map<String, String> files = new LinkedHashMap<>(launch.files());
         files.replaceAll((name, text) -> secrets.scrub(text));
-        return Json.object()
+        Json.Fields fields = Json.object()
                 .with("command", launch.command().stream().map(secrets::scrub).toList())
                 .with("env", variables)
                 .with("unset", launch.removedVariables())
                 .with("files", files)
-                .with("gpus", point.gpus() > 0 ? point.gpus() : null);
+                .with("gpus", launch.gpus().isPresent() ? launch.gpus().getAsInt() : null);
+        List<?> workers = launch.workers().entrySet().stream()
+                .map(worker -> server(worker.getValue()).with("name", worker.getKey()))
+                .toList();
+        return workers.isEmpty() ? fields : fields.with("workers", workers);
     }
 
     private static Object workload(WorkloadSpec workload) {

@@ -15,6 +15,9 @@ import dev.streamgauge.internal.deploy.LaunchSettings;
 import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.deploy.Launchers;
 import dev.streamgauge.internal.deploy.VersionCache;
+import dev.streamgauge.internal.fleet.FleetCommands;
+import dev.streamgauge.internal.fleet.FleetSpec;
+import dev.streamgauge.internal.fleet.Placement;
 import dev.streamgauge.internal.judge.Objectives;
 import dev.streamgauge.internal.plan.RunPlan;
 import dev.streamgauge.internal.protocol.Protocols;
@@ -27,6 +30,7 @@ import dev.streamgauge.internal.spec.WorkloadPart;
 import dev.streamgauge.internal.spec.WorkloadSpec;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
+import dev.streamgauge.server.Fleet;
 import dev.streamgauge.server.LaunchPlan;
 import dev.streamgauge.server.Launcher;
 import dev.streamgauge.spi.Gpu;
@@ -44,6 +48,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -107,12 +112,9 @@ final class PlannedPoint {
             });
             Specs.of(launchPlan).requestLimit().ifPresent(limit -> checkRequestLimit(Specs.of(workload), limit));
         }
-        if (withoutDevices != null) {
-            withoutDevices
-                    .environment()
-                    .keySet()
-                    .forEach(variable -> VariableNames.check(variable).ifPresent(findings::add));
-        }
+        (draft.fleet == null ? Stream.ofNullable(withoutDevices) : draft.fleet.workerLaunches(options))
+                .flatMap(launch -> launch.environment().keySet().stream())
+                .forEach(variable -> VariableNames.check(variable).ifPresent(findings::add));
         if (launchPlan != null && draft.accuracy != null) {
             Specs.of(draft.accuracy).requireFit(launchPlan.contextLength());
         }
@@ -153,6 +155,9 @@ final class PlannedPoint {
     }
 
     private Launcher launcher(Consumer<String> progress) {
+        if (draft.fleet != null) {
+            return Specs.wrap(fleet(progress), Fleet.class);
+        }
         return draft.simulator != null ? draft.simulator : Launchers.of(launch(progress));
     }
 
@@ -181,14 +186,46 @@ final class PlannedPoint {
         return requireNonNull(draft.server).finish(options, devices, progress).sharing(versions);
     }
 
+    private FleetSpec fleet(Consumer<String> progress) {
+        return requireNonNull(draft.fleet).finish(options, progress).changing(launch -> launch.sharing(versions));
+    }
+
+    /** Returns the launches that the point needs this machine to be able to run. */
+    List<LaunchSpec> launches() {
+        if (draft.fleet != null) {
+            return FleetCommands.preview(fleet(line -> {})).launches();
+        }
+        return draft.server == null ? List.of() : List.of(launch(line -> {}));
+    }
+
+    private Optional<Placement> placement() {
+        return draft.fleet == null ? Optional.empty() : Optional.of(Placement.of(fleet(line -> {})));
+    }
+
+    int nodes() {
+        return placement().map(Placement::nodes).orElse(1);
+    }
+
+    /** Returns the launch whose platform sees the GPUs that the point would use, if those are this machine's. */
+    Optional<LaunchSpec> launchOnThisMachine(Consumer<String> progress) {
+        if (draft.fleet != null) {
+            return nodes() > 1
+                    ? Optional.empty()
+                    : Launchers.specOf(fleet(progress).servingLauncher())
+                            .filter(launch -> launch.platform() != null
+                                    && launch.platform().devices().isAll());
+        }
+        return draft.server == null ? Optional.empty() : Optional.of(launch(progress));
+    }
+
     int gpus() {
         return launchPlan == null ? 0 : launchPlan.gpus().orElse(0);
     }
 
-    /** Returns the GPUs to request from a cluster. A server on a GPU platform needs at least one. */
+    /** Returns the GPUs to request from a cluster on each node. A server on a GPU platform needs at least one. */
     int gpusToReserve() {
         boolean onGpus = draft.server != null && !draft.server.platform.matches("none|");
-        return Math.max(gpus(), onGpus ? 1 : 0);
+        return placement().map(Placement::gpusOfFullestNode).orElse(Math.max(gpus(), onGpus ? 1 : 0));
     }
 
     /** Returns the point's name followed by the digests of its dataset files. */
@@ -212,7 +249,7 @@ final class PlannedPoint {
      * visible} is empty if no GPU tool is installed, and then the point is not skipped.
      */
     void checkGpus(Optional<List<Gpu>> visible) {
-        String wanted = requireNonNull(draft.server).gpu;
+        String wanted = draft.server == null ? "" : draft.server.gpu;
         if (visible.isPresent() && visible.get().size() < Math.max(1, gpus())) {
             skipped = "it needs " + Text.count(Math.max(1, gpus()), "GPU") + ", and this machine offers "
                     + visible.get().size();

@@ -163,8 +163,8 @@ public final class RecipePlan {
         requireAllowed();
         Set<Object> seen = new HashSet<>();
         return points.stream()
-                .filter(point -> point.draft.server != null && seen.add(point.serverKey()))
-                .map(point -> point.launch(line -> {}))
+                .filter(point -> seen.add(point.serverKey()))
+                .flatMap(point -> point.launches().stream())
                 .toList();
     }
 
@@ -268,6 +268,12 @@ public final class RecipePlan {
                 throw SettingValues.bad("--model", name, "the recipe has no such model" + advice);
             }
         }
+        if (options.trace() != null && !draft.takesTrace) {
+            throw SettingValues.bad(
+                    "--trace",
+                    options.trace(),
+                    "it is for the agentic entries of an InferenceX file; in a recipe of our own, give the workload a trace");
+        }
         if (options.records() && options.baseline() == null) {
             throw new IllegalArgumentException("--record is for a baseline; add --baseline FILE.json");
         }
@@ -314,9 +320,14 @@ public final class RecipePlan {
                                 : "; rename it"));
             }
             try {
-                if (isSelected.test(point.name())) {
+                Optional<String> overBudget = Optional.ofNullable(point.fleet)
+                        .flatMap(fleet -> fleet.finish(options, line -> {}).whyOverBudget());
+                if (overBudget.isPresent()) {
+                    draft.skipped.put(point.name(), overBudget.get());
+                } else if (isSelected.test(point.name())) {
                     // Accuracy does not depend on the load, so it is checked once for each server.
-                    Object server = Arrays.asList(point.server, point.simulator, String.valueOf(point.endpoint));
+                    Object server =
+                            Arrays.asList(point.server, point.fleet, point.simulator, String.valueOf(point.endpoint));
                     if (!servers.add(server)) {
                         point.accuracy = null;
                     }
@@ -339,7 +350,9 @@ public final class RecipePlan {
     /** Returns the notes that are shown to the user before anything starts. */
     public List<String> notes() {
         List<String> notes = new ArrayList<>(draft.notes);
-        if (points.stream().anyMatch(point -> point.draft.server != null)
+        boolean startsEngines =
+                points.stream().anyMatch(point -> point.draft.server != null || point.draft.fleet != null);
+        if (startsEngines
                 && !(options.serverArgs().isEmpty() && options.addedVariables().isEmpty())) {
             List<String> variables = options.variables().stream()
                     .map(pair -> Secrets.redacted(List.of("--env", pair)).get(1))
@@ -351,7 +364,7 @@ public final class RecipePlan {
                 || options.place() != null
                 || options.image() != null
                 || !options.addedVariables().isEmpty();
-        if (hasLaunchFlags && !points.isEmpty() && points.stream().allMatch(point -> point.draft.server == null)) {
+        if (hasLaunchFlags && !points.isEmpty() && !startsEngines) {
             notes.add(
                     "No engine is started here, so --server-arg, --devices, --place, --image and --env change no server.");
         }
@@ -446,7 +459,12 @@ public final class RecipePlan {
         return points.stream().filter(own::contains).toList();
     }
 
-    /** Returns the most GPUs that any of a shard's servers needs. */
+    /** Returns the most nodes that any of a shard's fleets needs. */
+    public int nodesOf(Shard shard) {
+        return pointsOf(shard).stream().map(PlannedPoint::nodes).reduce(1, Math::max);
+    }
+
+    /** Returns the most GPUs that any of a shard's servers needs on one node. */
     public int gpusOf(Shard shard) {
         return pointsOf(shard).stream().map(PlannedPoint::gpusToReserve).reduce(0, Math::max);
     }

@@ -183,8 +183,8 @@ public final class RecipeRun {
                 List.of(String.valueOf(launch.platform()), launch.environment()),
                 key -> new CommandPlanner(launch).visibleGpus());
         for (PlannedPoint point : points) {
-            if (point.draft.server != null && point.skipped == null) {
-                point.checkGpus(visible.apply(point.launch(output)));
+            if (point.skipped == null) {
+                point.launchOnThisMachine(output).map(visible).ifPresent(point::checkGpus);
             }
             if (point.skipped != null) {
                 output.accept("# Skipped " + Text.oneLine(point.name + ": " + point.skipped, 1000) + ".");

@@ -139,13 +139,13 @@ final class Causes {
 
     /** Only a cause is coloured as better or worse. */
     private Chart bars(Explained each) {
-        Map<Verdict, List<Mark>> marks = new LinkedHashMap<>();
+        Map<String, List<Mark>> marks = new LinkedHashMap<>();
         each.why.parts().forEach((part, change) -> {
             Verdict verdict = change.value() > 0 ? Verdict.WORSE : Verdict.BETTER;
             boolean isCause = each.why.causes().stream().anyMatch(cause -> cause.part() == part);
             String tip = Text.figure(change.before().value()) + " to "
                     + Text.figure(change.after().value()) + " ms " + part.place;
-            marks.computeIfAbsent(isCause ? verdict : Verdict.INCONCLUSIVE, key -> new ArrayList<>())
+            marks.computeIfAbsent(isCause ? verdict.toString() : "not a cause", key -> new ArrayList<>())
                     .add(new Mark(
                             change.value(),
                             List.of(TimePart.values()).indexOf(part),

@@ -54,7 +54,7 @@ final class Findings {
 
     /** These tell of the server's own behaviour, or of a figure whose interval already allows for them. */
     private static final Set<Kind> NOT_DOUBTS =
-            Set.of(Kind.PREEMPTIONS, Kind.OVERLOADED, Kind.FEW_SAMPLES, Kind.JIT_BUSY);
+            Set.of(Kind.PREEMPTIONS, Kind.OVERLOADED, Kind.UNEVEN_LOAD, Kind.FEW_SAMPLES, Kind.JIT_BUSY);
 
     /** A run that drifts or steps is taken to move its figures by less than this share. */
     private static final double MAX_SHARE_OF_UNSTEADINESS = 0.5;

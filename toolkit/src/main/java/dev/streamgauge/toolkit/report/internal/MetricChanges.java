@@ -83,7 +83,7 @@ final class MetricChanges {
         /** A change from zero has no share, so it is given as a difference. */
         String change() {
             if (isFromZero()) {
-                return Specs.of(difference).figures() + " " + metric.unit();
+                return Specs.of(difference).figures() + unit();
             }
             return hasError() ? Change.between(Specs.of(a), Specs.of(b)).toString() : Text.change(comparison.change());
         }
@@ -97,8 +97,13 @@ final class MetricChanges {
         }
 
         String figures() {
-            return MetricNames.title(metric) + " went from " + Text.figure(a.mean()) + " to " + Text.figure(b.mean())
-                    + " " + metric.unit();
+            return MetricNames.title(metric) + " went from "
+                    + Text.rounded(a.mean(), a.error().orElse(Double.NaN)) + " to "
+                    + Text.rounded(b.mean(), b.error().orElse(Double.NaN)) + unit();
+        }
+
+        private String unit() {
+            return metric.unit().matches("share|count|score") ? "" : " " + metric.unit();
         }
 
         boolean isComparable() {

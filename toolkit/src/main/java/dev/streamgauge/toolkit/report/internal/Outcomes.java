@@ -1,6 +1,7 @@
 package dev.streamgauge.toolkit.report.internal;
 
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.folder.Verdicts;
 import dev.streamgauge.internal.judge.Judge;
 import dev.streamgauge.internal.judge.Miss;
 import dev.streamgauge.internal.judge.Objectives;
@@ -39,12 +40,19 @@ final class Outcomes {
 
     private final ReportLayout layout;
     private final Objectives objectives;
+    private final Verdicts verdicts;
     private final List<ReportPoint> winners;
     private final @Nullable Metric goal;
     private final Map<ReportPoint, Outcome> outcomes = new HashMap<>();
 
     /** The goal is null for a search, in which the highest load wins. */
-    Outcomes(ReportLayout layout, Objectives objectives, List<ReportPoint> winners, @Nullable Metric goal) {
+    Outcomes(
+            ReportLayout layout,
+            Objectives objectives,
+            Verdicts verdicts,
+            List<ReportPoint> winners,
+            @Nullable Metric goal) {
+        this.verdicts = verdicts;
         this.layout = layout;
         this.objectives = objectives;
         this.winners = winners;
@@ -57,11 +65,25 @@ final class Outcomes {
     }
 
     Table.Cell cellOf(ReportPoint point) {
-        return new Table.Cell(outcomeOf(point).text, Double.NaN, winners.contains(point));
+        return new Table.Cell(outcomeOf(point).text, Double.NaN, outcomeOf(point).status == Status.BEST);
     }
 
     private Outcome outcomeOf(ReportPoint point) {
-        return outcomes.computeIfAbsent(point, this::judge);
+        return outcomes.computeIfAbsent(point, this::judgeWithGates);
+    }
+
+    /** A point that meets its objectives, and even the best point, may still have failed a gate. */
+    private Outcome judgeWithGates(ReportPoint point) {
+        Outcome outcome = judge(point);
+        if (outcome.status != Status.BEST && outcome.status != Status.PASSES) {
+            return outcome;
+        }
+        return verdicts.notPassed().stream()
+                .filter(line -> line.point().equals(point.data.name()))
+                .findFirst()
+                .map(line -> line.status() == Verdicts.Status.FAIL ? Status.FAILS : Status.UNDECIDED)
+                .map(status -> new Outcome(status, status + ": see the verdict"))
+                .orElse(outcome);
     }
 
     private Outcome judge(ReportPoint point) {

@@ -118,7 +118,7 @@ final class Overview {
         }
         boolean isSearch =
                 verdicts.lines().stream().anyMatch(line -> line.check().equals(Verdicts.SEARCH_CHECK));
-        Outcomes outcomes = new Outcomes(layout, objectives, winners, isSearch ? null : goal.orElse(null));
+        Outcomes outcomes = new Outcomes(layout, objectives, verdicts, winners, isSearch ? null : goal.orElse(null));
         List<Metric> judged = Copies.joined(
                 tuned.stream().toList(), List.copyOf(objectives.limits().keySet()));
         document.findings.addAll(layout.findings());

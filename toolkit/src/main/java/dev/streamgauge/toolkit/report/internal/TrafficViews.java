@@ -59,6 +59,7 @@ final class TrafficViews {
         document.add(parts(mixes, figures));
         document.add(
                 bySlice("Replicas and adapters", "Sent to", Set.of(Slice.Kind.REPLICA, Slice.Kind.ADAPTER), measured));
+        document.add(bySlice("Workers and roles", "Served by", Set.of(Slice.Kind.WORKER, Slice.Kind.ROLE), measured));
         document.add(
                 bySlice("Stages and steady state", "Stretch", Set.of(Slice.Kind.STEADY, Slice.Kind.STAGE), measured));
         figures.forEach(metric -> charts.add(partBars(mixes, metric)));
@@ -122,9 +123,12 @@ final class TrafficViews {
     }
 
     private static Table bySlice(String title, String heading, Set<Slice.Kind> kinds, List<ReportPoint> points) {
-        List<Metric> figures = BreakdownTables.LISTED_FOR_A_TARGET.stream()
-                .filter(metric -> points.stream().anyMatch(point -> point.has(metric)))
-                .toList();
+        List<Metric> figures = (kinds.contains(Slice.Kind.WORKER)
+                        ? BreakdownTables.SHOWN_FOR_A_WORKER
+                        : BreakdownTables.LISTED_FOR_A_TARGET)
+                .stream()
+                        .filter(metric -> points.stream().anyMatch(point -> point.has(metric)))
+                        .toList();
         List<List<Cell>> rows = new ArrayList<>();
         for (ReportPoint point : points) {
             firstRun(point).scores().metrics().stream()

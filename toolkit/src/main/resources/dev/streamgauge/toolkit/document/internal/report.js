@@ -8,6 +8,7 @@
   const shapes = ["circle", "rect", "triangle", "rectRot", "rectRounded"];
   const verdicts = () => new Map([
     ["better", theme("--good")], ["worse", theme("--bad")], ["same", theme("--faint")], ["inconclusive", "#afb8c1"],
+    ["not a cause", "#afb8c1"],
   ]);
   const outcomes = () => new Map([
     ["best", { colour: theme("--accent"), shape: "rectRot", radius: 9 }], ["passes", { colour: theme("--good"), shape: "circle", radius: 5 }],
@@ -59,6 +60,8 @@
             // A bar of no length would not show.
             ctx.fillStyle = dataset.backgroundColor;
             if (x < chartArea.right) ctx.fillRect(x - 1.5, y - 11, 3, 22);
+            // A bar that the axis cuts off ends in an arrowhead.
+            else ctx.fill(new Path2D(`M${chartArea.right - 6} ${y - 16}L${chartArea.right + 8} ${y}L${chartArea.right - 6} ${y + 16}Z`));
           }
           if (chart.config.type !== "bar") ctx.strokeStyle = dataset.borderColor;
           ctx.globalAlpha = chart.config.type === "bar" ? 1 : 0.45;

@@ -1,0 +1,95 @@
+package dev.streamgauge.internal.fleet;
+
+import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.deploy.InstallLocation;
+import dev.streamgauge.internal.engine.LaunchBuilder;
+import dev.streamgauge.internal.process.Programs;
+import dev.streamgauge.internal.setting.Settings;
+import dev.streamgauge.server.LaunchException;
+import dev.streamgauge.spi.GpuPlatform;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a worker as a step of the Slurm job that this JVM is in. Slurm gives the step its own GPUs, and ends it with the job.
+ *
+ * @param node the place of the step's node in the job, from 0
+ */
+record SlurmStep(InstallLocation installed, int node, int gpus) implements InstallLocation {
+    private static final List<String> DEVICE_MASKS =
+            List.of("CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES");
+
+    /** Returns the address of each node of this JVM's job, in the job's order. */
+    static List<String> addressesOfNodes(int needed) {
+        String nodes = System.getenv().getOrDefault("SLURM_JOB_NODELIST", "");
+        String advice = "; run its recipe with `streamgauge submit -- run FILE --out DIR`, which asks Slurm for them";
+        try {
+            List<String> names = nodes.isEmpty()
+                    ? List.of()
+                    : Programs.output(System.getenv(), "scontrol", "show", "hostnames", nodes)
+                            .lines()
+                            .toList();
+            if (names.size() < needed) {
+                throw LaunchException.missing("The fleet needs " + needed + " nodes, and "
+                        + (names.isEmpty() ? "this is not a Slurm job" : "this job has " + names.size()) + advice);
+            }
+            List<String> addresses = new ArrayList<>();
+            for (String name : names) {
+                String described = Programs.output(System.getenv(), "scontrol", "show", "node", name);
+                addresses.add(Text.found(Pattern.compile("NodeAddr=(\\S+)"), described).stream()
+                        .findFirst()
+                        .orElse(name));
+            }
+            return addresses;
+        } catch (IOException e) {
+            throw new LaunchException("Cannot list the nodes of this Slurm job: " + Text.reason(e), e);
+        }
+    }
+
+    @Override
+    public void wrap(LaunchBuilder launch, @Nullable GpuPlatform platform, String uniqueName) {
+        installed.wrap(launch, platform, uniqueName);
+        // The steps of a node share its CPUs and its memory, as they would outside Slurm.
+        List<String> step = new ArrayList<>(List.of(
+                "srun",
+                "--relative=" + node,
+                "--nodes=1",
+                "--ntasks=1",
+                "--overcommit",
+                "--cpu-bind=none",
+                "--mem=0",
+                "--mpi=none"));
+        step.add(gpus > 0 ? "--gres=gpu:" + gpus : "--gres=none");
+        // Variables are removed inside the step, because srun needs the job's own, and sets the device masks anew.
+        launch.environment.keySet().removeAll(DEVICE_MASKS);
+        step.add("env");
+        launch.removed.forEach(name -> step.addAll(List.of("-u", name)));
+        launch.removed.clear();
+        launch.wrapper.addAll(0, step);
+    }
+
+    @Override
+    public Map<String, String> prepare(LaunchBuilder launch, CommandRunner runner) throws IOException {
+        return installed.prepare(launch, runner);
+    }
+
+    @Override
+    public Settings planned() {
+        return installed.planned();
+    }
+
+    @Override
+    public Optional<String> pinnedVersion(String packageName) {
+        return installed.pinnedVersion(packageName);
+    }
+
+    @Override
+    public boolean isOnThisMachine() {
+        return false;
+    }
+}
