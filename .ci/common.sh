@@ -43,6 +43,10 @@ conda_env() {
   micromamba create --quiet --yes --prefix "$tools/$1" -c conda-forge "${@:2}"
 }
 
+install_gradle() {
+  conda_env gradle gradle=9.3.1
+}
+
 install_llama() {
   conda_env llama 'llama.cpp=9222=cpu*'
 }

@@ -17,5 +17,43 @@
     <file>
       <source>../LICENSE</source>
     </file>
+    <file>
+      <source>../THIRD-PARTY.md</source>
+    </file>
   </files>
+  <fileSets>
+    <fileSet>
+      <directory>..</directory>
+      <outputDirectory>.</outputDirectory>
+      <includes>
+        <include>README.md</include>
+        <include>CHANGELOG.md</include>
+        <include>CONTRIBUTING.md</include>
+        <include>docs/**</include>
+        <include>examples/**</include>
+      </includes>
+      <excludes>
+        <exclude>**/target/**</exclude>
+        <exclude>**/.*/**</exclude>
+        <exclude>examples/pom.xml</exclude>
+      </excludes>
+    </fileSet>
+  </fileSets>
+  <dependencySets>
+    <!-- Each library's own licence and notice files, in a folder of its name. -->
+    <dependencySet>
+      <outputDirectory>notices/${artifact.artifactId}</outputDirectory>
+      <useProjectArtifact>false</useProjectArtifact>
+      <excludes>
+        <exclude>dev.streamgauge:*</exclude>
+      </excludes>
+      <unpack>true</unpack>
+      <unpackOptions>
+        <includes>
+          <include>**/*LICENSE*</include>
+          <include>**/*NOTICE*</include>
+        </includes>
+      </unpackOptions>
+    </dependencySet>
+  </dependencySets>
 </assembly>

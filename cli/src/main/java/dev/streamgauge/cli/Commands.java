@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.cli.internal.ExitStatus;
+import dev.streamgauge.cli.internal.HelpPages;
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.Version;
@@ -71,7 +72,7 @@ final class Commands {
                 new SubmitCommand(submitted, Commands::parse),
                 new MergeCommand(),
                 new SchemaCommand(),
-                new CompletionCommand(() -> new Commands().tree(List.of(), List.of())));
+                new CompletionCommand(Commands::wholeTree));
         for (Object command : matching(commands, words, 0)) {
             CommandLine line = commandLineOf(command);
             if (command instanceof Bench) {
@@ -80,6 +81,11 @@ final class Commands {
             root.addSubcommand(line);
         }
         return CommandLines.lenient(root);
+    }
+
+    /** Returns the tree with every command in it. */
+    static CommandLine wholeTree() {
+        return new Commands().tree(List.of(), List.of());
     }
 
     private static CommandLine commandLineOf(Object command) {
@@ -103,7 +109,7 @@ final class Commands {
     }
 
     /** Returns the command that these arguments would run, with its flags parsed. */
-    private static Object parse(List<String> words) {
+    static Object parse(List<String> words) {
         CommandLine tree = new Commands().tree(words, List.of());
         return commandOf(tree.parseArgs(normalizeFlags(words, tree)));
     }
@@ -141,7 +147,7 @@ final class Commands {
         Commands root = new Commands();
         List<String> words = args.length > 0 && args[0].equals("help")
                 ? Copies.plus(List.of(args).subList(1, args.length), "--help")
-                : List.of(args);
+                : List.of(args.length == 0 ? new String[] {"--help"} : args);
         int end = words.contains("--") && words.subList(0, words.indexOf("--")).contains("submit")
                 ? words.indexOf("--")
                 : words.size();
@@ -151,6 +157,7 @@ final class Commands {
                 .setUsageHelpLongOptionsMaxWidth(36)
                 .setParameterExceptionHandler((error, given) -> root.handleError(terminal, error))
                 .setExecutionStrategy(parsed -> root.execute(parsed, terminal));
+        HelpPages.applyTo(commands);
         commands.getCommandSpec().version("streamgauge " + Version.current());
         try {
             return commands.execute(normalizeFlags(words.subList(0, end), commands));

@@ -96,7 +96,7 @@ public interface Dataset {
         /** The model's tokenizer, looked up on first use; empty if none can be found. */
         Optional<Tokenizer> tokenizer();
 
-        /** Whether requests go to the chat route, or to another that is not to be sent token ids. */
+        /** Whether requests go to the chat route, or to another route or a server that is not to be sent token ids. */
         boolean isChat();
 
         /** Adds a note to the result's findings. It is asked for after the run, and left out if empty. */

@@ -99,9 +99,9 @@ class FleetPlanTest {
                 .gpusPerNode(8);
 
         assertThat(commandsOf(fleet))
-                .map(command ->
-                        command.replaceFirst("srun --relative=(\\d) .*--gres=gpu:(\\d) .*--host (\\S+).*", "$1 $2 $3"))
-                .containsExactly("0 2 node-1", "1 2 node-2", "0 6 node-1", "1 6 node-2");
+                .map(command -> command.replaceFirst(
+                        "srun --nodelist=node-(\\d) .*--gres=gpu:(\\d) .*--host (\\S+).*", "$1 $2 $3"))
+                .containsExactly("1 2 node-1", "2 2 node-2", "1 6 node-1", "2 6 node-2");
         assertThat(commandsOf(fleet.gpusPerNode(16))).noneMatch(command -> command.contains("srun"));
     }
 

@@ -7,7 +7,17 @@ import dev.streamgauge.workload.Dataset;
 import dev.streamgauge.workload.Rate;
 import dev.streamgauge.workload.Workload;
 
-/** Behind a concurrency cap an overloaded server looks healthy, unless you count from when requests were due. */
+/**
+ * A server is sent more requests a second than it can serve, while a cap lets only 8 be in flight. The others wait
+ * inside the client, where an ordinary clock does not see them.
+ *
+ * <p>Notice that the time to first token (TTFT) looks healthy when counted from the send, and is far longer when
+ * counted from when each request was due. The finding {@code rate-missed} says so.
+ *
+ * <p>Run it from the root of a clone:
+ *
+ * <pre>mvn -q -pl examples -am compile -Dquick -Dexample=Example02Overload</pre>
+ */
 public class Example02Overload {
     public static void main(String[] args) {
         Workload load = Workload.of(Dataset.random(128, 32))

@@ -12,7 +12,17 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 
-/** Failures stay out of the figures and beside them, and survive a trip through the result file. */
+/**
+ * A server that fails quickly can look fast. This one breaks every tenth reply in its middle, and refuses every
+ * twenty-fifth request.
+ *
+ * <p>Notice that the failures are counted by kind and stay out of the latencies, and that they are still there when
+ * the result is saved and loaded again.
+ *
+ * <p>Run it from the root of a clone:
+ *
+ * <pre>mvn -q -pl examples -am compile -Dquick -Dexample=Example03Failures</pre>
+ */
 public class Example03Failures {
     public static void main(String[] args) throws IOException {
         Simulator flaky = Simulator.create()

@@ -10,7 +10,16 @@ import dev.streamgauge.workload.Request;
 import dev.streamgauge.workload.Workload;
 import java.util.List;
 
-/** Sends your own conversations, and keeps the replies. */
+/**
+ * Random prompts are not always enough. This sends two conversations of your own.
+ *
+ * <p>Notice that a request can add fields of its own to its body, and that replies are kept only if you ask for
+ * details.
+ *
+ * <p>Run it from the root of a clone:
+ *
+ * <pre>mvn -q -pl examples -am compile -Dquick -Dexample=Example04OwnRequests</pre>
+ */
 public class Example04OwnRequests {
     public static void main(String[] args) {
         Message brief = Message.of("system", "Answer in one sentence.");

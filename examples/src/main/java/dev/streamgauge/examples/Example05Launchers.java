@@ -2,16 +2,27 @@ package dev.streamgauge.examples;
 
 import dev.streamgauge.cuda.Cuda;
 import dev.streamgauge.cuda.TensorRtLlm;
+import dev.streamgauge.result.RunResult;
 import dev.streamgauge.rocm.Aiter;
 import dev.streamgauge.rocm.Rocm;
 import dev.streamgauge.server.Launcher;
 import dev.streamgauge.server.Place;
+import dev.streamgauge.server.RunningServer;
 import dev.streamgauge.server.Vllm;
+import dev.streamgauge.workload.Dataset;
+import dev.streamgauge.workload.Workload;
 import java.util.List;
 
 /**
- * Launchers for three real jobs. This prints their commands; with the engine and the GPUs at hand, call
- * {@code start()} on one, as in the first example.
+ * Starting an engine takes many flags and variables, and their spelling changes between releases. This describes three
+ * real servers, and prints their commands. With the engine and the GPUs at hand, call {@code start()} on one.
+ *
+ * <p>Notice the comments above the first command, which say what was respelled or dropped for the stated release of
+ * vLLM.
+ *
+ * <p>Run it from the root of a clone:
+ *
+ * <pre>mvn -q -pl examples -am compile -Dquick -Dexample=Example05Launchers</pre>
  */
 public class Example05Launchers {
     /** One side of an A/B on a single AMD GPU: is the Triton GEMM worth having? */
@@ -72,6 +83,24 @@ public class Example05Launchers {
                 .option("env_overrides.TRTLLM_ENABLE_PDL", 1)
                 .option("env_overrides.NCCL_GRAPH_REGISTER", 0)
                 .on(Cuda.devices(0));
+    }
+
+    /** Starts one of two servers and measures it. This needs the engine and a GPU, so {@code main} does not call it. */
+    static void measure(boolean hasAmdGpu) {
+        Vllm onAmd = Vllm.serve("openai/gpt-oss-120b")
+                .maxNumSeqs(64)
+                .on(Rocm.devices(0).aiter(Aiter.enabled().unifiedAttention(true)));
+        TensorRtLlm onNvidia =
+                TensorRtLlm.serve("openai/gpt-oss-120b").kvCacheDtype("fp8").on(Cuda.devices(0));
+
+        Workload load = Workload.of(Dataset.random(1024, 1024))
+                .requests(640)
+                .maxConcurrency(64)
+                .ignoreEos();
+        try (RunningServer server = (hasAmdGpu ? onAmd : onNvidia).start()) {
+            RunResult result = server.run(load);
+            System.out.println("p99 time to first token: " + result.ttft().percentile(99));
+        }
     }
 
     public static void main(String[] args) {

@@ -11,7 +11,16 @@ import dev.streamgauge.sim.Simulator;
 import dev.streamgauge.workload.Dataset;
 import dev.streamgauge.workload.Workload;
 
-/** A benchmark as JMH would have it: a parameter, forks, and a table with error bars. */
+/**
+ * One run at one load says little. This measures three loads as JMH would, each on two freshly started servers.
+ *
+ * <p>Notice that each figure has an error, and that throughput rises far less than the load does once there are more
+ * users than the server's 32 sequences.
+ *
+ * <p>Run it from the root of a clone:
+ *
+ * <pre>mvn -q -pl examples -am compile -Dquick -Dexample=Example06Sweep</pre>
+ */
 @Fork(2)
 @Warmup(iterations = 0)
 @Measurement(iterations = 2)

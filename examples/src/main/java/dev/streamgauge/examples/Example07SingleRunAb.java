@@ -13,7 +13,17 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 
-/** The trap: two servers that are the same never measure the same, so one run a side always finds a winner. */
+/**
+ * Two servers that are the same never measure the same, so one run a side always seems to find a winner. This compares
+ * a server with itself.
+ *
+ * <p>Notice that the comparison of single runs shows a change but refuses to call it better or worse, and that five
+ * forks a side give an interval.
+ *
+ * <p>Run it from the root of a clone:
+ *
+ * <pre>mvn -q -pl examples -am compile -Dquick -Dexample=Example07SingleRunAb</pre>
+ */
 public class Example07SingleRunAb {
     /** Like a real engine, it comes up a little faster or slower each time it is started. */
     static Launcher unsteady(Random luck) {

@@ -7,7 +7,17 @@ import dev.streamgauge.sim.Simulator;
 import dev.streamgauge.workload.Dataset;
 import dev.streamgauge.workload.Workload;
 
-/** The trap: a server that sends ten tokens an event has ten times the ITL, and is no slower. TPOT is unmoved. */
+/**
+ * A server may send several tokens in one event. The gap between events (ITL) then grows, though the server is no
+ * slower.
+ *
+ * <p>Notice that with ten tokens an event the ITL is ten times as long, that the time per output token (TPOT) hardly
+ * moves, and that a finding says so.
+ *
+ * <p>Run it from the root of a clone:
+ *
+ * <pre>mvn -q -pl examples -am compile -Dquick -Dexample=Example08EventsAreNotTokens</pre>
+ */
 public class Example08EventsAreNotTokens {
     public static void main(String[] args) {
         for (int interval : new int[] {1, 10}) {

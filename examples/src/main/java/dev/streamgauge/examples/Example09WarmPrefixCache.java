@@ -8,7 +8,17 @@ import dev.streamgauge.sim.Simulator;
 import dev.streamgauge.workload.Dataset;
 import dev.streamgauge.workload.Workload;
 
-/** A test with a stated seed sends the same prompts when it is run twice, and the second time the server has them cached. */
+/**
+ * A test with a stated seed sends the same prompts each time that it runs, and a server keeps the prompts that it has
+ * seen.
+ *
+ * <p>Notice that the second run's time to first token is far shorter and has the finding {@code prefix-cache}, and
+ * that the next iteration has fresh prompts again.
+ *
+ * <p>Run it from the root of a clone:
+ *
+ * <pre>mvn -q -pl examples -am compile -Dquick -Dexample=Example09WarmPrefixCache</pre>
+ */
 public class Example09WarmPrefixCache {
     public static void main(String[] args) {
         Workload load = Workload.of(Dataset.random(8192, 4))

@@ -7,7 +7,16 @@ import dev.streamgauge.sim.Simulator;
 import dev.streamgauge.workload.Dataset;
 import dev.streamgauge.workload.Workload;
 
-/** Finds the most users that a server can take while 9 in 10 see a token within a quarter of a second. */
+/**
+ * How many users can a server take while 9 in 10 see their first token within a quarter of a second? A search doubles
+ * the load until that fails, and then narrows in.
+ *
+ * <p>Notice that the answer is near the server's 48 sequences, and that it says how many requests showed it.
+ *
+ * <p>Run it from the root of a clone:
+ *
+ * <pre>mvn -q -pl examples -am compile -Dquick -Dexample=Example10Search</pre>
+ */
 public class Example10Search {
     public static void main(String[] args) {
         Search search = Search.concurrency(

@@ -8,7 +8,17 @@ import dev.streamgauge.workload.Dataset;
 import dev.streamgauge.workload.Workload;
 import java.time.Duration;
 
-/** More users are nearly free until their conversations outgrow the KV cache. Then every turn pays for its whole history. */
+/**
+ * More users are nearly free until their conversations outgrow the server's KV cache. Then every turn pays for its
+ * whole history.
+ *
+ * <p>Notice that with 32 users the share of cached input falls far below the ideal, and that the sixth turn's time to
+ * first token jumps.
+ *
+ * <p>Run it from the root of a clone:
+ *
+ * <pre>mvn -q -pl examples -am compile -Dquick -Dexample=Example13CacheCliff</pre>
+ */
 public class Example13CacheCliff {
     public static void main(String[] args) {
         Dataset chats = Dataset.conversations(Dataset.random(1000, 16), 6).thinkTime(Duration.ofMillis(100));

@@ -7,7 +7,16 @@ import dev.streamgauge.workload.Rate;
 import dev.streamgauge.workload.Workload;
 import java.time.Duration;
 
-/** What does the batch job do to chat's p99? A whole run's figures cannot say, and each part's do. */
+/**
+ * What does a batch job do to the users who chat on the same server? A mix sends both workloads at once.
+ *
+ * <p>Notice that each part has figures of its own, and that the chat's time to first token is longer beside the batch
+ * job.
+ *
+ * <p>Run it from the root of a clone:
+ *
+ * <pre>mvn -q -pl examples -am compile -Dquick -Dexample=Example14Mix</pre>
+ */
 public class Example14Mix {
     public static void main(String[] args) {
         Workload chat = Workload.of(Dataset.random(200, 16)).rate(Rate.poisson(50));

@@ -12,7 +12,16 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** Finds the rate at which a small server misses its objective, and from that the GPUs and the price for a demand. */
+/**
+ * How many GPUs does a demand of 5,000 requests a second need, and what do they cost? This searches for the highest
+ * rate that one replica keeps up, and divides the demand by it.
+ *
+ * <p>Notice that the count of GPUs comes from a rate that was measured and passed, and not from an extrapolation.
+ *
+ * <p>Run it from the root of a clone:
+ *
+ * <pre>mvn -q -pl examples -am compile -Dquick -Dexample=Example15Capacity</pre>
+ */
 public class Example15Capacity {
     public static void main(String[] args) throws IOException {
         // Sixteen sequences of about 90 ms each cannot be more than 180 requests a second.

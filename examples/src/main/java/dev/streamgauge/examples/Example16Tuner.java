@@ -12,7 +12,16 @@ import dev.streamgauge.sim.Simulator;
 import dev.streamgauge.workload.Dataset;
 import dev.streamgauge.workload.Workload;
 
-/** Finds good settings among 24, with 12 server starts. The first value of each parameter is the starting one. */
+/**
+ * There are too many settings to try them all. This finds good ones among 24 with at most 12 server starts. The first
+ * value of each parameter is the starting one.
+ *
+ * <p>Notice that the winner is measured again before it is said to be better than the starting settings.
+ *
+ * <p>Run it from the root of a clone:
+ *
+ * <pre>mvn -q -pl examples -am compile -Dquick -Dexample=Example16Tuner</pre>
+ */
 @Warmup(iterations = 0)
 @Measurement(iterations = 1)
 public class Example16Tuner {

@@ -13,7 +13,16 @@ import dev.streamgauge.workload.Workload;
 import java.util.Random;
 import java.util.concurrent.atomic.DoubleAccumulator;
 
-/** A dataset, an observer and a launcher of your own. */
+/**
+ * Your prompts, your figures or your way of starting a server may not be built in. A dataset, an observer and a
+ * launcher are each one method.
+ *
+ * <p>Notice that the observer's score is read from the result as any other metric is.
+ *
+ * <p>Run it from the root of a clone:
+ *
+ * <pre>mvn -q -pl examples -am compile -Dquick -Dexample=Example17OwnParts</pre>
+ */
 public class Example17OwnParts {
     public static void main(String[] args) {
         Dataset orders = context -> new Random(context.seed())

@@ -7,7 +7,16 @@ import dev.streamgauge.workload.Rate;
 import dev.streamgauge.workload.Workload;
 import java.time.Duration;
 
-/** A spike between two calm stages, each with figures of its own. */
+/**
+ * Does a server recover from a spike? This sends one between two calm stages.
+ *
+ * <p>Notice that each stage has figures of its own, and that the third stage's slowest requests still wait behind the
+ * spike.
+ *
+ * <p>Run it from the root of a clone:
+ *
+ * <pre>mvn -q -pl examples -am compile -Dquick -Dexample=Example19Stages</pre>
+ */
 public class Example19Stages {
     public static void main(String[] args) {
         Workload spike = Workload.of(Dataset.random(64, 16))

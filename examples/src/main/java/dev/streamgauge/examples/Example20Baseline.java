@@ -13,7 +13,16 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 
-/** Records a baseline, and then fails a server that has become slower. In a build, the switch is STREAMGAUGE_RECORD=1. */
+/**
+ * Did tonight's build get slower? This records a baseline, and then holds a slower server to it. In a build, you
+ * record with {@code STREAMGAUGE_RECORD=1}.
+ *
+ * <p>Notice that the gate fails, and that it says in which part of a request the time was lost.
+ *
+ * <p>Run it from the root of a clone:
+ *
+ * <pre>mvn -q -pl examples -am compile -Dquick -Dexample=Example20Baseline</pre>
+ */
 public class Example20Baseline {
     public static void main(String[] args) throws IOException {
         Path baseline = Files.createTempDirectory("streamgauge-example").resolve("baseline.json");

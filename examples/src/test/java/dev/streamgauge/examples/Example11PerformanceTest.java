@@ -11,7 +11,16 @@ import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** A performance test. With a real launcher in place of the simulator, it is skipped on machines without the engine. */
+/**
+ * A build can hold a server to a latency. The extension starts the server once for the class. With a real launcher in
+ * place of the simulator, the test is skipped on a machine without the engine, unless the variable {@code CI} is set.
+ *
+ * <p>Notice that the test sends 500 requests, because fewer could not show that a 99th percentile is within its limit.
+ *
+ * <p>Run it from the root of a clone:
+ *
+ * <pre>mvn -q -pl examples -am test -Dquick -Dtest=Example11PerformanceTest -Dsurefire.failIfNoSpecifiedTests=false</pre>
+ */
 class Example11PerformanceTest {
     @RegisterExtension
     static ServerExtension server = ServerExtension.of(Simulator.create());

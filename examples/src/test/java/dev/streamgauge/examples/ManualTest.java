@@ -25,6 +25,7 @@ class ManualTest {
     private static final Pattern BLOCK = Pattern.compile("(?s)```java\n(.*?)```");
     private static final Pattern LINK = Pattern.compile("]\\(([^)#:]*)(?:#([^)]*))?\\)");
     private static final Pattern CLASS = Pattern.compile("(?ms)^((?:@[^\n]*\n)*)public class (.*?^})");
+    private static final Pattern IMPORT = Pattern.compile("(?m)^import .*;");
     private static final Pattern PUBLIC_PACKAGE = Pattern.compile("dev\\.streamgauge(\\.[a-z]+)+");
 
     /** The fields and the method are what a page may use without declaring it. */
@@ -92,8 +93,11 @@ class ManualTest {
                 .results()
                 .map(type -> type.group(1) + "public static class " + type.group(2))
                 .collect(joining("\n"));
-        String statements = CLASS.matcher(code).replaceAll("");
-        Path source = Files.writeString(folder.resolve("Page.java"), FRAME.formatted(imports, classes, statements));
+        String statements = IMPORT.matcher(CLASS.matcher(code).replaceAll("")).replaceAll("");
+        String ownImports =
+                IMPORT.matcher(code).results().map(MatchResult::group).collect(joining("\n"));
+        Path source = Files.writeString(
+                folder.resolve("Page.java"), FRAME.formatted(imports + ownImports, classes, statements));
         ByteArrayOutputStream errors = new ByteArrayOutputStream();
         String classPath = System.getProperty("java.class.path");
         int status = ToolProvider.getSystemJavaCompiler()
@@ -104,7 +108,7 @@ class ManualTest {
     @Test
     void everyLinkBetweenPagesLeadsSomewhere() throws IOException {
         List<Path> pages = new ArrayList<>(pages());
-        pages.add(Path.of("../README.md"));
+        Stream.of("README", "CONTRIBUTING", "CHANGELOG").forEach(name -> pages.add(Path.of("../" + name + ".md")));
         for (Path page : pages) {
             for (MatchResult link :
                     LINK.matcher(Files.readString(page)).results().toList()) {

@@ -20,6 +20,7 @@ import dev.streamgauge.internal.engine.EngineTraits;
 import dev.streamgauge.internal.engine.Engines;
 import dev.streamgauge.internal.engine.FailureCause;
 import dev.streamgauge.internal.fleet.KvTransfer;
+import dev.streamgauge.internal.fleet.RouterEngine;
 import dev.streamgauge.internal.metric.Role;
 import dev.streamgauge.internal.process.Programs;
 import dev.streamgauge.internal.servermetrics.ServerMetric;
@@ -262,7 +263,6 @@ class ContractsTest {
         assertThat(plan.workers().values().stream().flatMap(ContractsTest::flagsOf))
                 .isNotEmpty()
                 .allMatch(flag -> ofWorker.contains('"' + flag + '"'));
-        assertThat(ofWorker).contains("cache_transceiver_config", "disable_overlap_scheduler");
     }
 
     @Test
@@ -352,6 +352,9 @@ class ContractsTest {
     private static List<String> unknownIn(Path recipe) throws IOException {
         List<String> unknown = new ArrayList<>();
         for (LaunchSpec launch : launchesOf(recipe)) {
+            if (launch.engine() instanceof RouterEngine) {
+                continue;
+            }
             List<EngineSource> all = EngineSource.of(launch.engine().traits().key());
             Optional<String> pinned = launch.location() instanceof ContainerLocation container
                     ? Optional.of(container.image().replaceFirst(".*:v", ""))

@@ -206,7 +206,9 @@ public final class Preflight {
         String owner = String.valueOf(Json.at(first, "owned_by"));
         boolean simulator = owner.equals(SimulatorMark.ANY_MODEL_OWNER);
         // sglang-router passes any name on to its workers, and does not know the name of another engine's model.
-        if (listed.size() == 1 && owner.equals("local") && idOf(first).equals("unknown")) {
+        if (listed.size() == 1
+                && owner.equals(ServerInfo.SGLANG_ROUTER_OWNER)
+                && idOf(first).equals("unknown")) {
             return first;
         }
         if (listed.size() > 1 || !(simulator || engineOf(first).isPresent())) {

@@ -24,9 +24,16 @@ public record ServerInfo(
         String owner,
         List<String> listed) {
 
+    static final String SGLANG_ROUTER_OWNER = "local";
+
     /** Describes a server of which nothing is known except the model name that the user gave. */
     public static ServerInfo named(String model) {
         return new ServerInfo(model, null, 0, 0, null, "", List.of());
+    }
+
+    /** Whether the server refuses a prompt of token ids, as sglang-router does. */
+    public boolean takesOnlyText() {
+        return owner.equals(SGLANG_ROUTER_OWNER);
     }
 
     public boolean isSimulator() {

@@ -1,6 +1,7 @@
 package dev.streamgauge.internal.deploy;
 
 import java.io.IOException;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
@@ -10,10 +11,13 @@ import java.util.Arrays;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
 
 /** Reserves a TCP port for each server that is started. A port on which another process already listens is refused. */
 public final class Ports {
     private static final int CONNECT_MILLIS = 2_000;
+    private static final int FIRST_LOW_PORT = 20_000;
+    private static final int MAX_LOW_TRIES = 1_000;
 
     /**
      * The ports that this JVM has reserved. A server can load for minutes before it binds, and the operating system
@@ -49,6 +53,21 @@ public final class Ports {
                 }
             }
         }
+    }
+
+    /** Reserves a free port below those that the system hands out, which fits a signed 16-bit number and is seldom in use on another node. */
+    public static int claimLow() throws IOException {
+        for (int tries = 0; tries < MAX_LOW_TRIES; tries++) {
+            int port = ThreadLocalRandom.current().nextInt(FIRST_LOW_PORT, Short.MAX_VALUE);
+            try (ServerSocket free = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+                if (CLAIMED.add(free.getLocalPort())) {
+                    return port;
+                }
+            } catch (BindException taken) {
+                System.getLogger(Ports.class.getName()).log(System.Logger.Level.DEBUG, "Port " + port + " is taken");
+            }
+        }
+        throw new IOException("no port from " + FIRST_LOW_PORT + " to " + Short.MAX_VALUE + " is free");
     }
 
     public static void release(int port) {

@@ -43,7 +43,7 @@ public final class FleetCommands {
     private final FleetSpec fleet;
     private final Placement placement;
     private final Optional<RouterEngine> routerEngine;
-    private final List<String> hosts;
+    private final List<SlurmStep.Node> nodes;
     private final IntSupplier freePorts;
     private final Path discoveryFolder;
 
@@ -54,13 +54,17 @@ public final class FleetCommands {
         }
     }
 
-    /** {@code hosts} has the address of each node, and is empty on a single machine. Only Dynamo uses the folder. */
+    /** {@code nodes} is empty on a single machine. Only Dynamo uses the folder. */
     FleetCommands(
-            FleetSpec fleet, Placement placement, List<String> hosts, IntSupplier freePorts, Path discoveryFolder) {
+            FleetSpec fleet,
+            Placement placement,
+            List<SlurmStep.Node> nodes,
+            IntSupplier freePorts,
+            Path discoveryFolder) {
         this.fleet = fleet;
         this.placement = placement;
         this.routerEngine = RouterEngine.of(fleet.router());
-        this.hosts = hosts;
+        this.nodes = nodes;
         this.freePorts = freePorts;
         this.discoveryFolder = discoveryFolder;
     }
@@ -68,15 +72,15 @@ public final class FleetCommands {
     /** Returns the commands with stand-ins for the ports, nodes and folder that only a real start chooses. */
     public static FleetCommands preview(FleetSpec fleet) {
         Placement placement = Placement.of(fleet);
-        List<String> hosts = placement.nodes() == 1
+        List<SlurmStep.Node> nodes = placement.nodes() == 1
                 ? List.of()
                 : IntStream.rangeClosed(1, placement.nodes())
-                        .mapToObj(node -> "node-" + node)
+                        .mapToObj(node -> new SlurmStep.Node("node-" + node, "node-" + node, 0))
                         .toList();
         return new FleetCommands(
                 fleet,
                 placement,
-                hosts,
+                nodes,
                 new AtomicInteger(FIRST_SHOWN_PORT)::getAndIncrement,
                 Path.of("/tmp/dynamo-discovery"));
     }
@@ -104,12 +108,12 @@ public final class FleetCommands {
         for (Placement.Slot slot : placement.slots()) {
             Optional<LaunchSpec> given = Launchers.specOf(slot.launcher());
             requireRoutable(slot, given);
-            String host = hosts.isEmpty()
+            String host = nodes.isEmpty()
                     ? given.map(launch -> new CommandPlanner(launch).host()).orElse("127.0.0.1")
-                    : hosts.get(slot.node());
+                    : nodes.get(slot.node()).address();
             int port = portOf(slot, given);
-            Launcher launcher = given.<Launcher>map(launch ->
-                            Launchers.of(placement.confined(slot, configured(launch, slot, host, port), takenGpus)))
+            Launcher launcher = given.<Launcher>map(launch -> Launchers.of(
+                            placement.confined(slot, configured(launch, slot, host, port), nodes, takenGpus)))
                     .orElse(slot.launcher());
             workers.add(new Worker(
                     slot.number(),
@@ -185,7 +189,9 @@ public final class FleetCommands {
                         .orElse(router.location())
                 : router.location();
         return DynamoWorker.joining(
-                routing.withLocation(location), discoveryFolder, hosts.isEmpty() ? "127.0.0.1" : hosts.get(0));
+                routing.withLocation(location),
+                discoveryFolder,
+                nodes.isEmpty() ? "127.0.0.1" : nodes.get(0).address());
     }
 
     /** A placeholder that is a whole argument becomes one argument for each URL. Anywhere else the URLs are joined by commas. */

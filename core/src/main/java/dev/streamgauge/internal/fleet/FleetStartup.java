@@ -83,7 +83,7 @@ public final class FleetStartup {
             throw new IllegalArgumentException(
                     "a worker of Dynamo, or on another node, must be an engine or a command; to simulate the fleet, use --simulate");
         }
-        List<String> hosts = placement.nodes() == 1 ? List.of() : SlurmStep.addressesOfNodes(placement.nodes());
+        List<SlurmStep.Node> nodes = placement.nodes() == 1 ? List.of() : SlurmStep.nodesOfJob(placement.nodes());
         // A router that is not installed must be found out before any model is loaded, and workers must not install
         // side by side.
         identify();
@@ -92,7 +92,7 @@ public final class FleetStartup {
             if (fleet.router().engine() == RouterEngine.DYNAMO) {
                 Uncheck.run(() -> Folders.create(discoveryFolder));
             }
-            FleetCommands commands = new FleetCommands(fleet, placement, hosts, this::claimPort, discoveryFolder);
+            FleetCommands commands = new FleetCommands(fleet, placement, nodes, this::claimPort, discoveryFolder);
             List<FleetCommands.Worker> workers = commands.workers();
             startSideBySide(workers);
             List<Member> running = members.stream()
@@ -122,8 +122,10 @@ public final class FleetStartup {
         }
     }
 
+    /** Dynamo refuses a port above 32,767, and a port for another node cannot be tested from here. */
     private int claimPort() {
-        int port = Uncheck.get(() -> Ports.claim("127.0.0.1", OptionalInt.empty()));
+        boolean needsLowPort = fleet.router().engine() == RouterEngine.DYNAMO || placement.nodes() > 1;
+        int port = Uncheck.get(() -> needsLowPort ? Ports.claimLow() : Ports.claim("127.0.0.1", OptionalInt.empty()));
         ports.add(port);
         return port;
     }

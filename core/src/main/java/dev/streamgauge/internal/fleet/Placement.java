@@ -108,7 +108,7 @@ public record Placement(List<Slot> slots) {
     }
 
     /** Confines a worker to GPUs of its own. {@code taken} holds those of the workers before it, and gains this one's. */
-    LaunchSpec confined(Slot slot, LaunchSpec launch, Set<Integer> taken) {
+    LaunchSpec confined(Slot slot, LaunchSpec launch, List<SlurmStep.Node> nodes, Set<Integer> taken) {
         GpuPlatform platform = launch.platform();
         if (nodes() > 1) {
             if (launch.location() instanceof ContainerLocation
@@ -117,7 +117,15 @@ public record Placement(List<Slot> slots) {
                         "on several nodes each worker is a step of a Slurm job, which takes neither an image nor devices;"
                                 + " install the engine in a folder that the nodes share, and let Slurm choose the GPUs");
             }
-            return launch.withLocation(new SlurmStep(launch.location(), slot.node, slot.gpus));
+            int weightOfNode = slots.stream()
+                    .filter(other -> other.node == slot.node)
+                    .mapToInt(other -> Math.max(1, other.gpus))
+                    .sum();
+            return launch.withLocation(new SlurmStep(
+                    launch.location(),
+                    nodes.get(slot.node),
+                    slot.gpus,
+                    Math.max(1, slot.gpus) / (double) weightOfNode));
         }
         if (slot.gpus == 0) {
             return launch;

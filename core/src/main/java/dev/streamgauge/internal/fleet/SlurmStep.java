@@ -18,14 +18,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * Runs a worker as a step of the Slurm job that this JVM is in. Slurm gives the step its own GPUs, and ends it with the job.
  *
- * @param node the place of the step's node in the job, from 0
+ * @param shareOfCpus the step's share of its node's CPUs
  */
-record SlurmStep(InstallLocation installed, int node, int gpus) implements InstallLocation {
+record SlurmStep(InstallLocation installed, Node node, int gpus, double shareOfCpus) implements InstallLocation {
+    /** One node of the job. {@code cpus} is how many the job has there, or 0 in a dry run. */
+    record Node(String name, String address, int cpus) {}
+
     private static final List<String> DEVICE_MASKS =
             List.of("CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES");
 
-    /** Returns the address of each node of this JVM's job, in the job's order. */
-    static List<String> addressesOfNodes(int needed) {
+    /** Returns the nodes of this JVM's job, in the job's order. */
+    static List<Node> nodesOfJob(int needed) {
         String nodes = System.getenv().getOrDefault("SLURM_JOB_NODELIST", "");
         String advice = "; run its recipe with `streamgauge submit -- run FILE --out DIR`, which asks Slurm for them";
         try {
@@ -38,14 +41,25 @@ record SlurmStep(InstallLocation installed, int node, int gpus) implements Insta
                 throw LaunchException.missing("The fleet needs " + needed + " nodes, and "
                         + (names.isEmpty() ? "this is not a Slurm job" : "this job has " + names.size()) + advice);
             }
-            List<String> addresses = new ArrayList<>();
+            // The variable is a list such as "72(x2),36", of which the smallest count is safe on every node.
+            int cpus = Text.found(
+                            Pattern.compile("(?:^|,)(\\d{1,6})"),
+                            System.getenv().getOrDefault("SLURM_JOB_CPUS_PER_NODE", ""))
+                    .stream()
+                    .mapToInt(Integer::parseInt)
+                    .min()
+                    .orElse(1);
+            List<Node> found = new ArrayList<>();
             for (String name : names) {
                 String described = Programs.output(System.getenv(), "scontrol", "show", "node", name);
-                addresses.add(Text.found(Pattern.compile("NodeAddr=(\\S+)"), described).stream()
-                        .findFirst()
-                        .orElse(name));
+                found.add(new Node(
+                        name,
+                        Text.found(Pattern.compile("NodeAddr=(\\S+)"), described).stream()
+                                .findFirst()
+                                .orElse(name),
+                        cpus));
             }
-            return addresses;
+            return found;
         } catch (IOException e) {
             throw new LaunchException("Cannot list the nodes of this Slurm job: " + Text.reason(e), e);
         }
@@ -54,16 +68,16 @@ record SlurmStep(InstallLocation installed, int node, int gpus) implements Insta
     @Override
     public void wrap(LaunchBuilder launch, @Nullable GpuPlatform platform, String uniqueName) {
         installed.wrap(launch, platform, uniqueName);
-        // The steps of a node share its CPUs and its memory, as they would outside Slurm.
+        // Without --exact a step takes all of its node's CPUs, and the next step waits for it for ever. The steps share
+        // the node's memory.
         List<String> step = new ArrayList<>(List.of(
-                "srun",
-                "--relative=" + node,
-                "--nodes=1",
-                "--ntasks=1",
-                "--overcommit",
-                "--cpu-bind=none",
-                "--mem=0",
-                "--mpi=none"));
+                "srun", "--nodelist=" + node.name, "--nodes=1", "--ntasks=1", "--exact", "--mem=0", "--mpi=none"));
+        int cpus = (int) (shareOfCpus * node.cpus);
+        if (node.cpus == 0) {
+            step.add("--cpus-per-task=N");
+        } else {
+            step.add(cpus == 0 ? "--overcommit" : "--cpus-per-task=" + cpus);
+        }
         step.add(gpus > 0 ? "--gres=gpu:" + gpus : "--gres=none");
         // Variables are removed inside the step, because srun needs the job's own, and sets the device masks anew.
         launch.environment.keySet().removeAll(DEVICE_MASKS);

@@ -31,7 +31,7 @@ public final class Ranking {
 
     public final Metric goal;
 
-    /** The leader, followed by the points that cannot be told from it. It is empty if no point passed the objectives. */
+    /** The leader, followed by the points that cannot be told apart from it. It is empty if no point passed the objectives. */
     public final List<Point> best;
 
     private final List<Point> points;
@@ -123,8 +123,8 @@ public final class Ranking {
         String leader = name.apply(first) + ", at " + figure + (PointData.isSimulated(first) ? " (simulated)" : "");
         String claim = best.size() == 1
                 ? "Best " + goal + under + ": " + leader + "."
-                : "No single point is shown to have the best " + goal + under + ": " + leader + ", cannot be told from "
-                        + namesOf(best.subList(1, best.size()), name) + ".";
+                : "No single point is shown to have the best " + goal + under + ": " + leader
+                        + ", cannot be told apart from " + namesOf(best.subList(1, best.size()), name) + ".";
         List<Point> ahead = unproven.stream()
                 .filter(point -> point.estimate(goal)
                         .filter(other -> other.mean() > figure.mean() == goal.isHigherBetter())

@@ -16,18 +16,18 @@ import java.util.stream.Stream;
 /** Declares the settings of the client that sends a workload, and the objectives that its result must meet. */
 public final class ClientSettings {
     /** How long a request may wait. */
-    public static final SettingGroup TIMEOUTS = new SettingGroup(Setting.Effect.POINT);
+    public static final SettingGroup TIMEOUTS = new SettingGroup("Timeouts", Setting.Effect.POINT);
 
     /** What a result is judged by. */
-    public static final SettingGroup OBJECTIVES = new SettingGroup(Setting.Effect.NONE);
+    public static final SettingGroup OBJECTIVES = new SettingGroup("Objectives", Setting.Effect.NONE);
 
     /** How much more may be measured while a verdict is undecided. */
-    public static final SettingGroup BUDGET = new SettingGroup(Setting.Effect.NONE);
+    public static final SettingGroup BUDGET = new SettingGroup("Budget of a verdict", Setting.Effect.NONE);
 
-    public static final SettingGroup CLIENT = new SettingGroup(Setting.Effect.POINT);
+    public static final SettingGroup CLIENT = new SettingGroup("The client", Setting.Effect.POINT);
 
     /** These settings tell the runs of one plan apart. Runs at different positions get different prompts. */
-    public static final SettingGroup POSITION = new SettingGroup(Setting.Effect.NONE);
+    public static final SettingGroup POSITION = new SettingGroup("Shards and reruns", Setting.Effect.NONE);
 
     public static final Setting<Duration> FIRST_TOKEN_TIMEOUT = TIMEOUTS.declare("first-token-timeout", TIME)
             .inJava("LoadTest.firstTokenTimeout")

@@ -19,7 +19,7 @@ public final class CustomApiSettings {
     /** The value of {@link WorkloadSettings#API} for a custom API. */
     public static final String API_NAME = "custom";
 
-    public static final SettingGroup CUSTOM_API = new SettingGroup(Setting.Effect.WORKLOAD);
+    public static final SettingGroup CUSTOM_API = new SettingGroup("Your own service", Setting.Effect.WORKLOAD);
 
     private static final ValueType<String> POINTER =
             ANY_TEXT.labelled("POINTER").checkedBy(CustomApiSettings::checkedPointer);

@@ -13,12 +13,12 @@ import java.util.Map;
 
 /** Declares the settings that say where a workload's prompts come from. Each group but the first applies only to some kinds of dataset. */
 public final class DatasetSettings {
-    public static final SettingGroup ANY_DATASET = new SettingGroup(Setting.Effect.WORKLOAD);
-    public static final SettingGroup RANDOM = new SettingGroup(Setting.Effect.WORKLOAD);
-    public static final SettingGroup FILE = new SettingGroup(Setting.Effect.WORKLOAD);
-    public static final SettingGroup HUB = new SettingGroup(Setting.Effect.WORKLOAD);
-    public static final SettingGroup CONVERSATIONS = new SettingGroup(Setting.Effect.WORKLOAD);
-    public static final SettingGroup TRACE = new SettingGroup(Setting.Effect.WORKLOAD);
+    public static final SettingGroup ANY_DATASET = new SettingGroup("Datasets", Setting.Effect.WORKLOAD);
+    public static final SettingGroup RANDOM = new SettingGroup("Random prompts", Setting.Effect.WORKLOAD);
+    public static final SettingGroup FILE = new SettingGroup("Datasets", Setting.Effect.WORKLOAD);
+    public static final SettingGroup HUB = new SettingGroup("Datasets", Setting.Effect.WORKLOAD);
+    public static final SettingGroup CONVERSATIONS = new SettingGroup("Conversations", Setting.Effect.WORKLOAD);
+    public static final SettingGroup TRACE = new SettingGroup("Traces", Setting.Effect.WORKLOAD);
 
     public static final int MAX_PROMPT_TOKENS = 100_000_000;
     public static final int MAX_TURN_TOKENS = 10_000_000;

@@ -19,10 +19,12 @@ public final class EndpointSettings {
     /** The value of {@link #API_KEY_VARIABLE} with which no key is sent. */
     public static final String NO_KEY = "none";
 
-    public static final SettingGroup ENDPOINT = new SettingGroup(Setting.Effect.POINT);
+    public static final SettingGroup ENDPOINT =
+            new SettingGroup("A server that is already running", Setting.Effect.POINT);
 
     /** These settings have no flag, because {@code --header} on the command line sets the workload's headers. */
-    public static final SettingGroup RECIPE_ONLY = new SettingGroup(Setting.Effect.POINT);
+    public static final SettingGroup RECIPE_ONLY =
+            new SettingGroup("A server that is already running", Setting.Effect.POINT);
 
     private static final ValueType<String> URL_TEXT = TEXT.labelled("URL");
 

@@ -13,10 +13,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Declares the settings of a fleet. Its router and each of its roles hold a server's settings, as a nested object. */
 public final class FleetSettings {
-    public static final SettingGroup FLEET = new SettingGroup(Setting.Effect.POINT);
+    public static final SettingGroup FLEET = new SettingGroup("Fleets", Setting.Effect.POINT);
 
     /** These are added to a server's settings when it is a member of a fleet. */
-    public static final SettingGroup MEMBER = new SettingGroup(Setting.Effect.POINT);
+    public static final SettingGroup MEMBER = new SettingGroup("Members of a fleet", Setting.Effect.POINT);
 
     /** The value of {@link ServerSettings#ENGINE} for a fleet. */
     public static final String ENGINE_KEY = "fleet";

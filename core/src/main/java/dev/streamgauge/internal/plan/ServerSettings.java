@@ -15,10 +15,12 @@ import org.jspecify.annotations.Nullable;
 /** Declares the settings of a server that Streamgauge starts, which launchers and recipes share. */
 public final class ServerSettings {
     /** What the server is and where it runs. */
-    public static final SettingGroup LAUNCH = new SettingGroup(Setting.Effect.POINT);
+    public static final SettingGroup LAUNCH =
+            new SettingGroup("A server that Streamgauge starts", Setting.Effect.POINT);
 
     /** How a server is watched. {@code streamgauge run} has these as flags, for every server of a recipe. */
-    public static final SettingGroup SUPERVISION = new SettingGroup(Setting.Effect.NONE);
+    public static final SettingGroup SUPERVISION =
+            new SettingGroup("Starting and stopping a server", Setting.Effect.NONE);
 
     /** The value of {@link #ENGINE} for any program that the user names. */
     public static final String COMMAND = "command";

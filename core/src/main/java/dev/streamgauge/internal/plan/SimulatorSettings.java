@@ -14,7 +14,7 @@ public final class SimulatorSettings {
     /** The value of {@link ServerSettings#ENGINE} for the simulator. */
     public static final String ENGINE_KEY = "simulator";
 
-    public static final SettingGroup SIMULATOR = new SettingGroup(Setting.Effect.POINT);
+    public static final SettingGroup SIMULATOR = new SettingGroup("The simulator", Setting.Effect.POINT);
 
     /** What stands between the regular expression and the text of a scripted reply. */
     public static final String REPLY_SEPARATOR = "=>";

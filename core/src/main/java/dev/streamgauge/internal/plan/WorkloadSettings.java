@@ -18,13 +18,13 @@ import org.jspecify.annotations.Nullable;
 /** Declares the settings of a workload, or of one part of a mix, apart from those in {@link DatasetSettings}. */
 public final class WorkloadSettings {
     /** How many requests are sent. */
-    public static final SettingGroup AMOUNT = new SettingGroup(Setting.Effect.WORKLOAD);
+    public static final SettingGroup AMOUNT = new SettingGroup("How much to send", Setting.Effect.WORKLOAD);
 
     /** When requests are due. {@link Arrivals} reads and writes these as one value. */
-    public static final SettingGroup RATE = new SettingGroup(Setting.Effect.WORKLOAD);
+    public static final SettingGroup RATE = new SettingGroup("Rates", Setting.Effect.WORKLOAD);
 
     /** What goes with each request. */
-    public static final SettingGroup REQUEST = new SettingGroup(Setting.Effect.WORKLOAD);
+    public static final SettingGroup REQUEST = new SettingGroup("Requests", Setting.Effect.WORKLOAD);
 
     private static final ValueType<Double> ABOVE_ZERO = number(value -> value > 0, "a number above 0, or inf");
 

@@ -57,7 +57,8 @@ record PrometheusPage(Map<String, List<Sample>> samples, boolean declaresKnownMe
             int nameEnd = brace >= 0 && brace < space ? brace : Math.max(start, space);
             String name = line.substring(start, nameEnd);
             boolean isMetric = METRIC_NAMES.contains(name);
-            isKnown |= isMetric;
+            // Dynamo does not declare its counters until they have counted something.
+            isKnown |= isMetric || name.startsWith("dynamo_");
             if (start == 0 && (isMetric || START_TIMES.contains(name) || name.equals(CACHE_CONFIG))) {
                 // A label may hold braces and spaces, but nothing after the labels does.
                 int end = Math.max(nameEnd, line.lastIndexOf('}') + 1);

@@ -54,7 +54,7 @@ final class ScrapedPage implements AutoCloseable {
         return Optional.ofNullable(failure)
                 .or(() -> latest().declaresKnownMetric()
                         ? Optional.empty()
-                        : Optional.of("has no metric of vLLM, SGLang, TensorRT-LLM or llama.cpp"));
+                        : Optional.of("has no metric of vLLM, SGLang, TensorRT-LLM, llama.cpp or Dynamo"));
     }
 
     boolean isOfOneProcess() {

@@ -7,11 +7,18 @@ import java.util.stream.Stream;
 
 /** Declares related settings and lists them in the order of declaration. Commands and plans use groups to select their settings. */
 public final class SettingGroup {
+    private final String title;
     private final Setting.Effect defaultEffect;
     private final List<Setting<?>> settings = new ArrayList<>();
 
-    public SettingGroup(Setting.Effect defaultEffect) {
+    public SettingGroup(String title, Setting.Effect defaultEffect) {
+        this.title = title;
         this.defaultEffect = defaultEffect;
+    }
+
+    /** The heading under which the help and the reference list these settings. Several groups may share one. */
+    public String title() {
+        return title;
     }
 
     /** Call it only to initialise a constant of the class that holds this group. */

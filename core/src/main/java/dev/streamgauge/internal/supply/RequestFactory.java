@@ -57,6 +57,7 @@ public final class RequestFactory {
     private final Protocol api;
     private final List<RequestEncoder> encoders;
     private final TokenizerChoice tokenizer;
+    private final boolean serverTakesOnlyText;
     private final ServerTokenizer serverTokenizer;
     private final RunAnnotations annotations;
     private final int contextTokens;
@@ -86,6 +87,7 @@ public final class RequestFactory {
         this.tokenizer = tokenizer;
         this.serverTokenizer = serverTokenizer;
         this.contextTokens = contextTokens;
+        this.serverTakesOnlyText = server.takesOnlyText();
         this.annotations = annotations;
     }
 
@@ -290,7 +292,7 @@ public final class RequestFactory {
 
         @Override
         public boolean isChat() {
-            return api.takesMessages() || !api.generates();
+            return api.takesMessages() || !api.generates() || serverTakesOnlyText;
         }
 
         @Override

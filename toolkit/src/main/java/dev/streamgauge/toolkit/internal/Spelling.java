@@ -13,7 +13,7 @@ public final class Spelling {
 
     /** Returns advice that lists the known names, and starts with "did you mean" if one of them is close. */
     public static String advice(String typed, Collection<String> known) {
-        String all = Text.oneLine(String.join(", ", known), 400);
+        String all = Text.oneLine(String.join(", ", known), Integer.MAX_VALUE);
         return nearest(typed, known)
                 .map(name -> "did you mean " + name + "? The choices are " + all)
                 .orElse("use one of " + all);

@@ -16,10 +16,10 @@ import java.util.List;
  * Declares the single-valued keys of Streamgauge's YAML format that belong to no server or workload: those at the top
  * level, under {@code tune} and under {@code accuracy}.
  */
-final class RecipeSettings {
-    static final SettingGroup TOP_LEVEL = new SettingGroup(Setting.Effect.NONE);
-    static final SettingGroup TUNE = new SettingGroup(Setting.Effect.NONE);
-    static final SettingGroup ACCURACY = new SettingGroup(Setting.Effect.NONE);
+public final class RecipeSettings {
+    static final SettingGroup TOP_LEVEL = new SettingGroup("The top level of a recipe", Setting.Effect.NONE);
+    public static final SettingGroup TUNE = new SettingGroup("The tuner", Setting.Effect.NONE);
+    public static final SettingGroup ACCURACY = new SettingGroup("Accuracy", Setting.Effect.NONE);
 
     static final Setting<Integer> FORMAT_VERSION =
             TOP_LEVEL.declare("streamgauge", atLeast(1)).byDefault(1).help("The version of this format.");
@@ -38,7 +38,7 @@ final class RecipeSettings {
             .help("The most forks that an undecided point gets, as budget-forks says too.");
 
     /** The keys at the top level that have a single value. */
-    static List<Setting<?>> topLevelKeys() {
+    public static List<Setting<?>> topLevelKeys() {
         return Copies.joined(TOP_LEVEL.all(), List.<Setting<?>>of(ALLOW_UNDECIDED), ClientSettings.BUDGET.all());
     }
 

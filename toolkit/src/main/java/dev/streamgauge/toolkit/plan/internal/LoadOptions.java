@@ -57,8 +57,8 @@ public record LoadOptions(Settings shared, Map<String, Settings> parts) {
             Copies.joined(OF_A_PART, PlanSettings.offered(PlanSettings.CLIENT_SETTINGS), VllmFlags.OF_A_RUN.all());
 
     /** The flags of {@code bench serve} that say what to send and where. */
-    public static final List<Setting<?>> FLAGS =
-            Copies.joined(SettingGroup.offeredBy(EndpointSettings.ENDPOINT, VllmFlags.FLAGS_ONLY), OF_A_LOAD);
+    public static final List<Setting<?>> FLAGS = Copies.joined(
+            SettingGroup.offeredBy(EndpointSettings.ENDPOINT, VllmFlags.ADDRESS, VllmFlags.MIXES), OF_A_LOAD);
 
     /** Parses each value of {@code --mix} into the settings of one part. */
     public static LoadOptions ofFlags(Settings flags) {

@@ -17,22 +17,28 @@ import org.jspecify.annotations.Nullable;
  */
 public final class VllmFlags {
     /** Alternative spellings of the settings of one workload, or of one part of a mix. */
-    public static final SettingGroup OF_A_PART = new SettingGroup(Setting.Effect.NONE);
+    public static final SettingGroup OF_A_PART =
+            new SettingGroup("Other spellings, most of them vLLM's", Setting.Effect.NONE);
 
     /** The images of vLLM's random-mm dataset. */
-    public static final SettingGroup OF_IMAGES = new SettingGroup(Setting.Effect.NONE);
+    public static final SettingGroup OF_IMAGES = new SettingGroup("Images", Setting.Effect.NONE);
 
     /** Numbers that go into each request's body, under the flag's name with underscores. */
-    public static final SettingGroup SAMPLING = new SettingGroup(Setting.Effect.NONE);
+    public static final SettingGroup SAMPLING = new SettingGroup("Sampling", Setting.Effect.NONE);
 
     /** Flags of vLLM that are accepted but have no effect. Giving one adds its help text to the result as a note. */
-    public static final SettingGroup IGNORED_FLAGS = new SettingGroup(Setting.Effect.NONE);
+    public static final SettingGroup IGNORED_FLAGS =
+            new SettingGroup("vLLM's flags that change nothing here", Setting.Effect.NONE);
 
     /** Flags that apply to the whole run, and not to one part of a mix. */
-    public static final SettingGroup OF_A_RUN = new SettingGroup(Setting.Effect.NONE);
+    public static final SettingGroup OF_A_RUN = new SettingGroup("The client", Setting.Effect.NONE);
 
-    /** Only the command line has these, since a recipe names its servers by URL and gives a mix as a map. */
-    public static final SettingGroup FLAGS_ONLY = new SettingGroup(Setting.Effect.NONE);
+    /** Only the command line has these, since a recipe names its servers by URL. */
+    public static final SettingGroup ADDRESS =
+            new SettingGroup("A server that is already running", Setting.Effect.NONE);
+
+    /** Only the command line has this, since a recipe gives a mix as a map. */
+    public static final SettingGroup MIXES = new SettingGroup("Mixes", Setting.Effect.NONE);
 
     private static final ValueType<Double> ANY_NUMBER = number(Double::isFinite, "a finite number");
 
@@ -131,14 +137,13 @@ public final class VllmFlags {
                             .labelled("FORK/ITERATION"))
             .help("Send the prompts of that run of a sweep, and none of vLLM's default body fields.");
 
-    public static final Setting<String> HOST = FLAGS_ONLY
-            .declare("host", TEXT.labelled("HOST"))
+    public static final Setting<String> HOST = ADDRESS.declare("host", TEXT.labelled("HOST"))
             .byDefault("127.0.0.1")
             .help("The server's host.");
     public static final Setting<Integer> PORT =
-            FLAGS_ONLY.declare("port", between(1, 65_535)).byDefault(8000).help("The server's port.");
-    public static final Setting<List<String>> MIX = FLAGS_ONLY
-            .declare("mix", listOf(ANY_TEXT).labelled("NAME=FLAGS"))
+            ADDRESS.declare("port", between(1, 65_535)).byDefault(8000).help("The server's port.");
+    public static final Setting<List<String>> MIX = MIXES.declare(
+                    "mix", listOf(ANY_TEXT).labelled("NAME=FLAGS"))
             .byDefault(List.of())
             .help(
                     "One part of a mix, as in chat='--multi-turn --max-concurrency 8'. Workload flags outside are every part's defaults.");

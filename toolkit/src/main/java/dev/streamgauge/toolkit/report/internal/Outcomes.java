@@ -89,7 +89,7 @@ final class Outcomes {
     private Outcome judge(ReportPoint point) {
         if (winners.contains(point)) {
             boolean isTied = goal != null && rivalsOf(point).count() > 1;
-            return new Outcome(Status.BEST, isTied ? "best, in a tie" : "best");
+            return new Outcome(Status.BEST, isTied ? "may be best" : "best");
         }
         if (point.data.isSkipped()) {
             return new Outcome(Status.UNDECIDED, "skipped");

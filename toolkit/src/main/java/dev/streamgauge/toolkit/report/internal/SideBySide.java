@@ -154,9 +154,12 @@ final class SideBySide {
             boolean areServersKnown = measured.stream()
                     .allMatch(
                             pair -> SettingDifference.knowsServer(pair.a()) && SettingDifference.knowsServer(pair.b()));
+            boolean isSimulated = sides.layout.points.stream().allMatch(ReportPoint::isSimulated);
             document.answer.add(
                     areServersKnown
-                            ? "The sides record the same settings."
+                            ? (isSimulated
+                                    ? "The simulator has the same settings on both sides."
+                                    : "The sides record the same settings.")
                             : "The sides differ in no recorded setting, but the results do not say how both servers were started.");
         }
     }
