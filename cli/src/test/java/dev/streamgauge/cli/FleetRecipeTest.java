@@ -85,6 +85,28 @@ class FleetRecipeTest {
     }
 
     @Test
+    void aWrittenFleetNamesOnlyThePlatformsThatItsRecipeNamed() throws IOException {
+        String oneSplit = SPLITS.replace("[1, 2]", "[1]").replaceFirst("platform: rocm, ", "");
+
+        String written = Call.of("run --dry-run --yaml", recipe(oneSplit)).out();
+
+        assertThat(written.substring(written.indexOf("prefill:"), written.indexOf("decode:")))
+                .doesNotContain("platform");
+        assertThat(written.substring(written.indexOf("decode:"))).contains("platform: rocm");
+    }
+
+    @Test
+    void doctorDoesNotTakeAnyPythonForARouter() throws IOException {
+        Path python = Files.writeString(folder.resolve("python3"), "#!/bin/sh\nexit 1\n");
+        assertThat(python.toFile().setExecutable(true)).isTrue();
+
+        Call call = Call.of("doctor", recipe(SPLITS.replace("engine: dynamo", "engine: dynamo, program: " + python)));
+
+        assertThat(call.out().replaceAll("\\s+", " "))
+                .contains("Dynamo is not installed for " + python, "the router's program");
+    }
+
+    @Test
     void chosenDevicesAreSharedOutAndSkipTheFleetsThatNeedMore() throws IOException {
         assertThat(Call.of("run --dry-run --devices 4,5,6,7", recipe(SPLITS)).out())
                 .contains("HIP_VISIBLE_DEVICES=4,5", "HIP_VISIBLE_DEVICES=6,7", "needs more than 4 GPUs", "# 1 point");
@@ -159,6 +181,8 @@ class FleetRecipeTest {
                 "count: \"${p}\" | count: \"${p}000\" | line 9: count is 1000",
                 "engine: dynamo | engine: dinamo | line 8: engine is",
                 "engine: dynamo | engine: dynamo, model: m | line 8: model is not known here",
+                "engine: dynamo | engine: dynamo, policy: roundrobbin | for dynamo use one of round-robin",
+                "engine: dynamo | engine: command, program: r, args: \"{port} {prefill} {decode} {policy}\" | has no policy",
                 "prefill: | workers: | either workers, or prefill and decode"
             })
     void aMistakeIsNamedWithItsLine(String right, String wrong, String message) throws IOException {

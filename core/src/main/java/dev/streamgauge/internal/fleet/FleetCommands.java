@@ -6,6 +6,7 @@ import static dev.streamgauge.internal.plan.ServerSettings.LISTEN_PORT;
 
 import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Specs;
+import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.deploy.Command;
 import dev.streamgauge.internal.deploy.CommandPlanner;
 import dev.streamgauge.internal.deploy.InstallLocation;
@@ -38,6 +39,7 @@ import java.util.stream.Stream;
 /** Works out the launch of each member of a fleet, with its GPUs, its ports and its part in handing over the KV cache. Dry runs and real starts both use it. */
 public final class FleetCommands {
     private static final String FREE_PORT = "{free-port}";
+    private static final Pattern ROUTER_PLACEHOLDER = Pattern.compile("\\{(policy|workers|prefill|decode)}");
     private static final int FIRST_SHOWN_PORT = 8001;
 
     private final FleetSpec fleet;
@@ -219,6 +221,13 @@ public final class FleetCommands {
                     .toList();
             variables.replaceAll((name, text) -> text.replace(placeholder, joined));
         }
+        Stream.concat(arguments.stream(), variables.values().stream())
+                .flatMap(text -> Text.found(ROUTER_PLACEHOLDER, text).stream())
+                .findFirst()
+                .ifPresent(name -> {
+                    throw new IllegalArgumentException("the router's command has {" + name + "}, and the fleet has no "
+                            + name + "; give it that, or leave the placeholder out");
+                });
         return router.withArguments(arguments).withEnvironment(variables);
     }
 }

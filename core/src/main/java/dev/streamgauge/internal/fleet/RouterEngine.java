@@ -41,10 +41,16 @@ public enum RouterEngine implements EngineDriver {
 
     @Override
     public EngineTraits traits() {
+        String pythonPackage = this == DYNAMO ? "ai-dynamo" : key;
+        // Every Python passes for installed, so a router that is a module is known only by its package's version.
+        List<String> versionArguments = this == VLLM
+                ? List.of()
+                : List.of("-c", "import importlib.metadata as m; print(m.version('" + pythonPackage + "'))");
         return EngineTraits.of(this == DYNAMO ? "Dynamo" : key, program.split(" ", -1))
+                .withVersionArguments(versionArguments)
                 .withKey(key)
                 .withDefaultPort(DEFAULT_PORT)
-                .withPythonPackage(this == DYNAMO ? "ai-dynamo" : key)
+                .withPythonPackage(pythonPackage)
                 .withReadsHubModels(false);
     }
 
@@ -63,9 +69,7 @@ public enum RouterEngine implements EngineDriver {
     void route(
             Arguments arguments, Optional<String> policy, List<FleetCommands.Worker> workers, IntSupplier freePorts) {
         String policyFlag = this == DYNAMO ? "--router-mode" : "--policy";
-        // The routers spell the same names with dashes or with underscores.
-        policy.ifPresent(
-                name -> arguments.set(policyFlag, this == DYNAMO ? name.replace('_', '-') : name.replace('-', '_')));
+        policy.ifPresent(name -> arguments.set(policyFlag, knownPolicy(name, policyFlag)));
         if (this == DYNAMO) {
             return;
         }
@@ -85,6 +89,25 @@ public enum RouterEngine implements EngineDriver {
             arguments.words().addAll(List.of("--" + worker.role(), worker.url()));
             KvTransfer.bootstrapPortOf(worker.launcher()).ifPresent(arguments.words()::add);
         }
+    }
+
+    /**
+     * Returns a policy in this router's spelling, which has either dashes or underscores. The router itself would refuse a wrong name only after
+     * every worker had loaded its model.
+     */
+    private String knownPolicy(String name, String policyFlag) {
+        String spelled = this == DYNAMO ? name.replace('_', '-') : name.replace('-', '_');
+        String known = switch (this) {
+            case VLLM ->
+                "round_robin, random, power_of_two, cache_aware, kv_aware, consistent_hash, sticky_least_loaded";
+            case SGLANG -> "round_robin, random, power_of_two, cache_aware, manual";
+            case DYNAMO -> "round-robin, random, power-of-two, kv, direct, least-loaded, device-aware-weighted";
+        };
+        if (!List.of(known.split(", ", -1)).contains(spelled)) {
+            throw new IllegalArgumentException("policy is \"" + name + "\"; for " + key + " use one of " + known
+                    + ". Give a newer policy as " + policyFlag + " among the router's arguments");
+        }
+        return spelled;
     }
 
     /** The route at which the router lists its workers. */

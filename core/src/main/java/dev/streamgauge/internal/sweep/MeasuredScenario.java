@@ -208,8 +208,9 @@ record MeasuredScenario(
     private LaunchSpec profiled(ProfilerSpec profiler, Path folder) {
         LaunchSpec launch = Launchers.specOf(scenario.launcher())
                 .orElseThrow(
-                        () -> new IllegalArgumentException("The profiler " + profiler + " needs a single engine that"
-                                + " Streamgauge starts, such as Vllm; leave it out, or exclude the other points"));
+                        () -> new IllegalArgumentException(
+                                "The profiler " + profiler + " needs a single engine that"
+                                        + " Streamgauge starts, such as Vllm, and not a fleet or a URL; leave it out, or exclude the other points"));
         return profiler.enable(launch, folder);
     }
 

@@ -10,6 +10,7 @@ import dev.streamgauge.internal.deploy.LaunchPreparer;
 import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.deploy.UvLocation;
 import dev.streamgauge.internal.engine.EngineTraits;
+import dev.streamgauge.internal.fleet.RouterEngine;
 import dev.streamgauge.internal.process.Programs;
 import java.io.IOException;
 import java.io.InputStream;
@@ -60,14 +61,18 @@ final class EngineChecks {
         }
     }
 
+    /** The flags of {@code run} do not apply to a fleet's router. */
+    private String howToLocate() {
+        return launch.engine() instanceof RouterEngine
+                ? ", or say where it is with the router's program, uv or image"
+                : ", or say where it is with --place or --image";
+    }
+
     private Check installed(String name) {
         Optional<Path> program = Programs.find(name, environment);
         if (program.isEmpty()) {
             String problem = name.contains("/") ? " is not an executable file" : " is not on the PATH";
-            return Check.error(
-                    "engine",
-                    name + problem,
-                    "install " + launch.engineName() + ", or say where it is with --place or --image");
+            return Check.error("engine", name + problem, "install " + launch.engineName() + howToLocate());
         }
         try {
             List<String> command = versionCommand(program.get());
@@ -85,7 +90,7 @@ final class EngineChecks {
                     ? Check.error(
                             "engine",
                             launch.engineName() + " is not installed for " + program.get(),
-                            "install it there, or say where it is with --place or --image")
+                            "install it there" + howToLocate())
                     : Check.warning(
                             "engine",
                             program.get() + " gave no version: " + Text.reason(e),

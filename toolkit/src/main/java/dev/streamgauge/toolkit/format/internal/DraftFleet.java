@@ -3,6 +3,7 @@ package dev.streamgauge.toolkit.format.internal;
 import static dev.streamgauge.internal.plan.ServerSettings.ENGINE;
 
 import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.Json;
 import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.deploy.Launchers;
 import dev.streamgauge.internal.fleet.FleetSpec;
@@ -15,9 +16,11 @@ import dev.streamgauge.server.Launcher;
 import dev.streamgauge.sim.Simulator;
 import dev.streamgauge.toolkit.yaml.internal.Value;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -44,6 +47,8 @@ public final class DraftFleet {
     private final Settings settings;
     private final Map<Role, Integer> counts = new EnumMap<>(Role.class);
     private final Map<Role, BiFunction<RecipeOptions, Consumer<String>, Launcher>> workers = new EnumMap<>(Role.class);
+
+    private final Set<Role> rolesWithNoStatedPlatform = EnumSet.noneOf(Role.class);
 
     private DraftFleet(DraftServer router, Settings settings) {
         this.router = router;
@@ -81,6 +86,9 @@ public final class DraftFleet {
             return;
         }
         DraftServer worker = OwnServers.launched(group, draft, count.key());
+        if (worker.platform.isEmpty()) {
+            rolesWithNoStatedPlatform.add(role);
+        }
         workers.put(
                 role,
                 (options, progress) -> Launchers.of(worker.finish(
@@ -105,6 +113,17 @@ public final class DraftFleet {
                 : fleet.with(
                         FleetSettings.MAX_GPUS,
                         Math.min(chosen, settings.find(FleetSettings.MAX_GPUS).orElse(chosen)));
+    }
+
+    /** Removes from a plan's server each platform that this machine chose, so that the next machine chooses again. */
+    public Settings withOnlyStatedPlatforms(Settings planned) {
+        Settings portable = planned;
+        for (Role role : rolesWithNoStatedPlatform) {
+            Json.Fields keys = Json.copyOf(planned.get(FleetSettings.of(role)));
+            keys.remove(ServerSettings.PLATFORM.key());
+            portable = portable.with(FleetSettings.of(role), keys);
+        }
+        return portable;
     }
 
     public Stream<LaunchSpec> workerLaunches(RecipeOptions options) {

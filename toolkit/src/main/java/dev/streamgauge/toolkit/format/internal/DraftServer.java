@@ -5,6 +5,7 @@ import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.deploy.GpuPlatforms;
 import dev.streamgauge.internal.deploy.InstallLocation;
 import dev.streamgauge.internal.deploy.LaunchSpec;
+import dev.streamgauge.internal.plan.ServerSettings;
 import dev.streamgauge.server.Container;
 import dev.streamgauge.server.Place;
 import dev.streamgauge.spi.GpuPlatform;
@@ -90,7 +91,9 @@ public final class DraftServer {
         }
 
         boolean needsGpu = spec.engine().traits().needsGpu();
-        boolean choosesGpus = !devices.isEmpty() || !Collections.disjoint(variables, VISIBLE_DEVICES_VARIABLES);
+        boolean choosesGpus = !devices.isEmpty()
+                || spec.find(ServerSettings.GPU_COUNT).orElse(0) > 0
+                || !Collections.disjoint(variables, VISIBLE_DEVICES_VARIABLES);
         return needsGpu || choosesGpus ? GpuPlatforms.installed() : GpuPlatforms.NONE;
     }
 }

@@ -39,7 +39,9 @@ final class SettingKeys {
             throw endpoint.get().error("is a server's key; in a workload, write route");
         }
         Settings read = Settings.NONE;
-        map.withKeys(Copies.joined(byKey.keySet(), List.of(otherKeys)));
+        map.withKeys(Copies.joined(byKey.keySet(), List.of(otherKeys)).stream()
+                .distinct()
+                .toList());
         for (Map.Entry<String, Value> field : map.map().entrySet()) {
             Setting<?> setting = byKey.get(field.getKey());
             Value value = field.getValue();

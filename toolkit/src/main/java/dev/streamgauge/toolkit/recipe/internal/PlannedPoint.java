@@ -169,6 +169,8 @@ final class PlannedPoint {
         Settings server = draft.endpoint != null ? draft.endpointSettings : LaunchSettings.of(launcher(line -> {}));
         if (draft.server != null && draft.server.platform.isEmpty()) {
             server = server.without(PLATFORM);
+        } else if (draft.fleet != null) {
+            server = draft.fleet.withOnlyStatedPlatforms(server);
         }
         return Specs.of(requireNonNull(workload))
                 .plan()
