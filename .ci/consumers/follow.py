@@ -30,8 +30,12 @@ def check(shown: str, output: str, status: int) -> None:
     """The lines that are shown must be in the output in their order. A command may fail only where the page shows a failure."""
     lines = iter(output.splitlines())
     for expected in shown.splitlines():
-        if expected != "..." and not any(map(shape_of(expected).search, lines)):
+        if expected == "...":
+            continue
+        found = next(filter(shape_of(expected).search, lines), None)
+        if found is None:
             sys.exit(f"{output}\nerror: the output above has no line like: {expected}")
+        print(f"    {found}", flush=True)
     if (status != 0) != ("FAILURE" in shown):
         sys.exit(f"{output}\nerror: the command above ended with status {status}")
 

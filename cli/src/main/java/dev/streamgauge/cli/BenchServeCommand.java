@@ -135,6 +135,12 @@ final class BenchServeCommand implements Subcommand {
         }
         if (dryRun) {
             sweep.shown();
+            sweep.search(options)
+                    .ifPresent(
+                            searched -> terminal.print(
+                                    "A search for the highest " + searched.kind() + " from "
+                                            + Text.plain(searched.lowest()) + " to " + Text.plain(searched.highest())
+                                            + " that meets the objectives. It chooses how many requests each run has, and begins with this load.\n"));
             loads.forEach(each -> showPlan(each.load(), configured, terminal));
             return ExitStatus.SUCCEEDED;
         }

@@ -50,6 +50,13 @@ class HelpPagesTest {
     }
 
     @Test
+    void theDryRunOfASearchSaysThatItIsOne() {
+        assertThat(Call.of("bench serve --simulate --search rate=1..50 --slo ttft.p99=200ms --dry-run")
+                        .out())
+                .startsWith("A search for the highest rate from 1 to 50");
+    }
+
+    @Test
     void aListOfChoicesIsNotCutShort() {
         assertThat(Call.of("bench serve --simulate --slo nothing=1").err())
                 .contains("outputThroughput", "server.decodeTime", "process.peakMemory");

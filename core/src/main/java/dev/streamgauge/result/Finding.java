@@ -86,8 +86,7 @@ public final class Finding {
          * run, waited for a core for over 15%, or ran over 5 ms late for over 5%; or GC pauses took over 2% (each of
          * these for at least 100 ms); or prompts were not made in time.
          *
-         * <p>What to do: Give the client idle cores of its own, raise {@code --event-loops}, or send the load from
-         * several machines.
+         * <p>What to do: Give the client idle cores of its own, as with {@code taskset}. Add threads with the setting {@code event-loops}, and against GC pauses add heap with {@code JAVA_OPTS=-Xmx4g}. Failing that, send the load from several machines.
          */
         public static final Kind CLIENT_BOTTLENECK = new Kind("client-bottleneck");
         /**
@@ -166,9 +165,9 @@ public final class Finding {
          */
         public static final Kind PREFIX_CACHE = new Kind("prefix-cache");
         /**
-         * The highest percentile that is shown has no sample beyond it, as with the p99 of under 100 requests.
+         * There were too few requests for the highest percentile that is shown. With under 100, the p99 is little more than the slowest request.
          *
-         * <p>What to do: Send more requests, or read a lower percentile.
+         * <p>What to do: Send more requests, or read a lower percentile. To show that a p99 meets a limit takes at least 459 requests.
          */
         public static final Kind FEW_SAMPLES = new Kind("few-samples");
         /**

@@ -99,7 +99,7 @@ public class Example05Launchers {
                 .ignoreEos();
         try (RunningServer server = (hasAmdGpu ? onAmd : onNvidia).start()) {
             RunResult result = server.run(load);
-            System.out.println("p99 time to first token: " + result.ttft().percentile(99));
+            System.out.println("p99 TTFT: " + result.ttft().percentile(99).toMillis() + " ms");
         }
     }
 

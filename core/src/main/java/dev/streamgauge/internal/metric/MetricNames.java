@@ -23,7 +23,7 @@ public final class MetricNames {
         TITLES.put(Metric.GOODPUT, "Goodput");
         TITLES.put(Metric.THROTTLED, "Throttled attempts");
         TITLES.put(Metric.TOKENS_PER_USER, "Per user");
-        TITLES.put(Metric.TOKENS_PER_GPU, "Per GPU");
+        TITLES.put(Metric.TOKENS_PER_GPU, "Total per GPU");
         TITLES.put(Metric.FAILURE_RATE, "Failure rate");
         TITLES.put(Metric.GPU_POWER, "GPU power");
         TITLES.put(Metric.GPU_PEAK_MEMORY, "GPU memory");

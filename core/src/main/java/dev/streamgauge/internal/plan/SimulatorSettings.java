@@ -38,7 +38,8 @@ public final class SimulatorSettings {
     public static final Setting<Integer> SIMULATOR_PORT = SIMULATOR
             .declare("port", between(0, 65_535))
             .inJava("Simulator.port")
-            .help("The port to listen on; 0 takes a free one. The command's default is 8000, and otherwise it is 0.");
+            .help(
+                    "The port to listen on; 0 takes a free one. The default is 8000 for the simulate command, and 0 in a recipe or in Java.");
 
     public static final Setting<String> SIMULATOR_MODEL = SIMULATOR
             .declare("model", TEXT.labelled("NAME"))

@@ -100,7 +100,8 @@ public final class VllmFlags {
             .help("Replaces --max-concurrency for conversations.");
     public static final Setting<Boolean> IGNORE_EOS = OF_A_PART
             .declareSwitch("ignore-eos")
-            .help("Generate every token that was asked for. It is always on for random prompts.");
+            .help(
+                    "Generate every token that was asked for. It is on for random prompts, unless --no-vllm-defaults is given.");
     public static final Setting<Integer> LOGPROBS =
             OF_A_PART.declare("logprobs", atLeast(0)).help("How many log probabilities to ask for with each token.");
     public static final Setting<Map<String, @Nullable Object>> TEMPLATE_ARGUMENTS =
