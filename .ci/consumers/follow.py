@@ -1,4 +1,4 @@
-"""Follows a tutorial: saves the files that it shows, runs its commands, and checks the shape of the output that it shows."""
+"""Follows a tutorial: saves its files, runs its commands, and checks the shape of the output that it shows."""
 
 import re
 import subprocess
@@ -27,7 +27,7 @@ def shape_of(shown: str) -> re.Pattern[str]:
 
 
 def check(shown: str, output: str, status: int) -> None:
-    """The lines that are shown must be in the output in their order. A command may fail only where the page shows a failure."""
+    """The output must have the lines shown, in their order. A command may fail only where the page shows that."""
     lines = iter(output.splitlines())
     for expected in shown.splitlines():
         if expected == "...":
@@ -47,7 +47,13 @@ def main(page: Path, clone: Path, project: Path) -> None:
         if language == "sh":
             print(body, flush=True)
             last = subprocess.run(
-                ["bash", "-ec", body], cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=900, check=False
+                ["bash", "-ec", body],
+                cwd=folder,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                text=True,
+                timeout=900,
+                check=False,
             )
         elif language == "text" and last:
             check(body, COLOUR.sub("", last.stdout), last.returncode)
