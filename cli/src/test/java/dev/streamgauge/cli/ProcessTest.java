@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.streamgauge.bench.Point;
 import dev.streamgauge.bench.Results;
 import dev.streamgauge.result.RunResult;
+import dev.streamgauge.server.StandIn;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -72,6 +73,26 @@ class ProcessTest {
                 .isEqualTo(4);
         interrupt(server);
         assertThat(server.waitFor()).isZero();
+    }
+
+    @Test
+    void aCommandThatStatesItsGpusIsHeldToThoseOfTheMachine() throws IOException {
+        StandIn.script(
+                folder,
+                "nvidia-smi",
+                "echo 'index, uuid, pci.bus_id, name, memory.total [MiB], memory.used [MiB], utilization.gpu [%], power.draw [W]';"
+                        + " echo '0, GPU-a, 00000000:01:00.0, NVIDIA H100, 81559 MiB, 0 MiB, 0 %, 70 W'");
+        Files.writeString(folder.resolve("r.yaml"), """
+                servers:
+                  own: {engine: command, program: "false", args: "{port}", gpus: 2}
+                workloads:
+                  chat: {num-prompts: 2}
+                """);
+
+        Process run = start("unset CUDA_VISIBLE_DEVICES; PATH=$PWD/bin:$PATH; ", "run r.yaml 2>&1");
+
+        assertThat(run.inputReader().lines().collect(Collectors.joining("\n")))
+                .contains("it needs 2 GPUs, and this machine offers 1");
     }
 
     @Test

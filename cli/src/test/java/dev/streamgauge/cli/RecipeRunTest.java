@@ -215,23 +215,6 @@ class RecipeRunTest {
     }
 
     @Test
-    void aCommandThatStatesItsGpusIsHeldToThoseOfTheMachine() throws IOException {
-        StandIn.script(
-                folder,
-                "nvidia-smi",
-                "echo 'index, uuid, pci.bus_id, name, memory.total [MiB], memory.used [MiB], utilization.gpu [%], power.draw [W]';"
-                        + " echo '0, GPU-a, 00000000:01:00.0, NVIDIA H100, 81559 MiB, 0 MiB, 0 %, 70 W'");
-        Path recipe = recipe("""
-                servers:
-                  own: {engine: command, program: vllm, args: "serve m --port {port}", gpus: 2}
-                workloads:
-                  chat: {num-prompts: 2}
-                """);
-
-        assertThat(onStandIn("vllm", "", "run", recipe).err()).contains("it needs 2 GPUs, and this machine offers 1");
-    }
-
-    @Test
     void aRunnerThatIsNotThisGpuIsAFinding() throws IOException {
         StandIn.script(
                 folder,
