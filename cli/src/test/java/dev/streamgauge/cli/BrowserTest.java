@@ -171,7 +171,7 @@ class BrowserTest {
 
         assertThat(show("sweep", "report", a)).contains("Pareto frontier", "Latency against throughput", "GPU power");
         assertThat(show("comparison", "compare", a, Fixtures.sweep(folder.resolve("b"), 12)))
-                .startsWith("Change from A to B", "Pareto frontier");
+                .startsWith("Change from A to B", "Where the change lies", "Pareto frontier");
     }
 
     @Test
