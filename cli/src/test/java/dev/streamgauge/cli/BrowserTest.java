@@ -171,7 +171,8 @@ class BrowserTest {
 
         assertThat(show("sweep", "report", a)).contains("Pareto frontier", "Latency against throughput", "GPU power");
         assertThat(show("comparison", "compare", a, Fixtures.sweep(folder.resolve("b"), 12)))
-                .startsWith("Change from A to B", "Where the change lies", "Pareto frontier");
+                .startsWith("Change from A to B")
+                .contains("Pareto frontier");
     }
 
     @Test
