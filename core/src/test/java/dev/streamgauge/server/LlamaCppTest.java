@@ -2,6 +2,7 @@ package dev.streamgauge.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.RunResult;
@@ -13,6 +14,7 @@ import dev.streamgauge.workload.Workload;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -113,8 +115,12 @@ class LlamaCppTest {
 
     @Test
     void itsFailuresToStartAreExplained() {
-        assertThatThrownBy(launcher("none.gguf")::start)
-                .hasMessageContainingAll("exited with status 1", "the model was not found");
+        // llama.cpp logs from a thread that it does not wait for when it exits, so now and then its log lacks the
+        // cause.
+        assertThat(Stream.generate(() -> catchThrowable(launcher("none.gguf")::start))
+                        .limit(8))
+                .allSatisfy(failure -> assertThat(failure).hasMessageContaining("exited with status 1"))
+                .anySatisfy(failure -> assertThat(failure).hasMessageContaining("the model was not found"));
         assertThatThrownBy(launcher("gguf/smol.gguf").args("--no-such-flag")::start)
                 .hasMessageContainingAll("does not know a flag", "--no-such-flag");
     }
