@@ -99,6 +99,11 @@ public final class VerdictBenchmark {
             return shareOf(all, found -> found.rate > rate);
         }
 
+        /** Returns the share of searches whose answer is over a quarter below the true rate. */
+        double shareFarBelow() {
+            return shareAbove(0) - shareAbove(0.75 * trueRate);
+        }
+
         double medianShortfall() {
             return 1 - medianOf(all, Found::rate) / trueRate;
         }
@@ -117,7 +122,8 @@ public final class VerdictBenchmark {
 
         String ofSearch() {
             return percent(shareAbove(saturation)) + " above saturation, " + percent(shareAbove(trueRate))
-                    + " above the true rate, " + percent(1 - shareAbove(0)) + " with no answer; the median is "
+                    + " above the true rate, " + percent(shareFarBelow()) + " over a quarter below it, "
+                    + percent(1 - shareAbove(0)) + " with no answer; the median is "
                     + percent(medianShortfall()) + " low, after " + Text.count(Math.round(medianRequests()))
                     + " requests";
         }

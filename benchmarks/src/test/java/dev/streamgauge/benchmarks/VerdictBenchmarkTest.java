@@ -2,7 +2,10 @@ package dev.streamgauge.benchmarks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A few seeded trials of each case of the manual's table, with bounds that are loose enough for so few. */
 class VerdictBenchmarkTest {
@@ -36,6 +39,19 @@ class VerdictBenchmarkTest {
         assertThat(searches.medianShortfall()).isBetween(0.0, 0.15);
         assertThat(searches.medianRequests()).isLessThan(60_000);
         assertThat(searches.shareOfSufficientFleets()).isGreaterThan(0.7);
+    }
+
+    /** With these seeds, one load after another close to the limit is given up. Each server's true rate is about 9 a second. */
+    @ParameterizedTest
+    @CsvSource({"1, 95", "5, 18", "25, 18"})
+    void aSearchThatRunsShortOfBudgetStillEndsNearTheTrueRate(int replySeconds, long seed) {
+        SimulatedQueue server = new SimulatedQueue(10 * replySeconds, replySeconds);
+
+        assertThat(VerdictTrials.search(server, new SplittableRandom(seed))
+                        .best()
+                        .orElseThrow()
+                        .load())
+                .isBetween(7.0, 9.2);
     }
 
     @Test

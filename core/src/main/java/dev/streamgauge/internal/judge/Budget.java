@@ -29,11 +29,30 @@ public record Budget(int forks, long requests, Duration time) {
 
     /** Returns how many more requests are affordable after these runs, if more take as long as those of {@code alike} did. */
     public double requestsLeft(Collection<Point> spent, Point alike) {
-        double secondsLeft = time.toNanos() / 1e9
+        return Math.min(
+                requestsLeft(spent),
+                secondsLeft(spent) * PointData.requestsIn(alike) / Math.max(1e-9, secondsOf(alike)));
+    }
+
+    /**
+     * Does the same for a point whose server keeps up with this rate. Much of a short run is spent waiting for its last replies, which
+     * a long run does only once, so the rate says more than the point's throughput.
+     */
+    public double requestsLeftAtRate(Collection<Point> spent, Point alike, double rate) {
+        double secondsOfLastReplies = Math.max(0, secondsOf(alike) - PointData.requestsIn(alike) / rate)
+                / alike.runs().size();
+        return Math.max(
+                requestsLeft(spent, alike),
+                Math.min(requestsLeft(spent), rate * (secondsLeft(spent) - secondsOfLastReplies)));
+    }
+
+    private double requestsLeft(Collection<Point> spent) {
+        return requests - spent.stream().mapToDouble(PointData::requestsIn).sum();
+    }
+
+    private double secondsLeft(Collection<Point> spent) {
+        return time.toNanos() / 1e9
                 - spent.stream().mapToDouble(Budget::secondsOf).sum();
-        double left =
-                requests - spent.stream().mapToDouble(PointData::requestsIn).sum();
-        return Math.min(left, secondsLeft * PointData.requestsIn(alike) / Math.max(1e-9, secondsOf(alike)));
     }
 
     /** Shortens a workload of open size, if even its first run would go past the budget. */

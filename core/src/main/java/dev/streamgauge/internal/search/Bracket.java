@@ -38,8 +38,18 @@ public record Bracket(SearchSpec spec, Budget budget, List<MeasuredProbe> measur
     /** A load is given up if confirming it would take more than this share of what is left, since a lower one then needs the rest. */
     private static final double MAX_SHARE_OF_BUDGET = 0.4;
 
-    private static final double MAX_SHARE_WITHOUT_AN_ANSWER = 0.65;
+    /** Once this share of the budget is spent, a sure answer comes before a precise one. */
+    private static final double MAX_SHARE_WITHOUT_AN_ANSWER = 0.6;
+
+    /** The search keeps this many times what it takes to confirm any load, however easily that load passes. */
+    private static final double RESERVED_CONFIRMATIONS = 1.5;
+
+    /** The load for a sure answer is this share of the lowest that is ruled out. */
     private static final double SAFE_SHARE_OF_LOAD = 0.92;
+
+    /** A load that has been probed stands in for that one if it is at least this share of it. */
+    private static final double MIN_SHARE_OF_SAFE_LOAD = 0.9;
+
     private static final int MIN_REQUESTS_TO_STEER = 100;
 
     /** What is known of one load. */
@@ -80,6 +90,15 @@ public record Bracket(SearchSpec spec, Budget budget, List<MeasuredProbe> measur
 
         private double requestsNeeded() {
             return requests() * misses.stream().mapToDouble(Miss::growth).max().orElse(1);
+        }
+
+        /** Returns by what factor its runs must grow before any load can count as an answer, however good its figures are. */
+        private double growthForAnyLoad() {
+            return misses.stream()
+                    .filter(miss -> miss.reason() == Miss.Reason.UNCONFIRMED)
+                    .mapToDouble(Miss::growth)
+                    .max()
+                    .orElse(1);
         }
 
         @Override
@@ -151,13 +170,7 @@ public record Bracket(SearchSpec spec, Budget budget, List<MeasuredProbe> measur
                     affordable, (double) (budget.forks() - probe.confirmations) * Summaries.requestsOf(probe.result()));
         }
         // A lower load would take as long to confirm, so only what this load needs beyond that can make it too dear.
-        double forAnyLoad = probe.requests()
-                * (probe.misses.stream()
-                                .filter(miss -> miss.reason() == Miss.Reason.UNCONFIRMED)
-                                .mapToDouble(Miss::growth)
-                                .max()
-                                .orElse(1)
-                        - 1);
+        double forAnyLoad = probe.requests() * (probe.growthForAnyLoad() - 1);
         return looksGood
                         && (more <= Math.max(affordable, Math.min(left, forAnyLoad))
                                 || (hasFewRequests && left >= probe.requests()))
@@ -172,7 +185,9 @@ public record Bracket(SearchSpec spec, Budget budget, List<MeasuredProbe> measur
     }
 
     private double requestsLeft(MeasuredProbe alike) {
-        return budget.requestsLeft(points(), alike.point);
+        return spec.kind() == LoadKind.RATE
+                ? budget.requestsLeftAtRate(points(), alike.point, alike.load)
+                : budget.requestsLeft(points(), alike.point);
     }
 
     private List<Point> points() {
@@ -188,17 +203,34 @@ public record Bracket(SearchSpec spec, Budget budget, List<MeasuredProbe> measur
         if (top == null || requestsLeft(top) < 1) {
             return Optional.empty();
         }
+        return stepFrom(top)
+                .map(step -> isBudgetLowAfter(step) ? stepAtSafeLoad(top).orElse(step) : step);
+    }
+
+    /** Whether so much is spent, or would be after this step, that one more load given up could leave the search with no good answer. */
+    private boolean isBudgetLowAfter(Step step) {
+        double spent = budget.shareSpentOn(points());
+        double ofStep = probeAt(step.load)
+                .map(probe -> budget.shareSpentOn(List.of(probe.point))
+                        * step.lengthFactor
+                        * Summaries.requestsOf(probe.point.runs().get(0))
+                        / probe.requests())
+                .orElse(0.0);
+        double toConfirmAnyLoad = measured.stream()
+                .filter(probe -> probe.growthForAnyLoad() > 1)
+                .mapToDouble(probe -> probe.growthForAnyLoad() * budget.shareSpentOn(List.of(probe.point)))
+                .min()
+                .orElse(0);
+        return spent > MAX_SHARE_WITHOUT_AN_ANSWER
+                || (toConfirmAnyLoad > 0 && spent + ofStep + RESERVED_CONFIRMATIONS * toConfirmAnyLoad > 1);
+    }
+
+    /** Returns the step that narrows the bracket above this load, or else confirms this load. */
+    private Optional<Step> stepFrom(MeasuredProbe top) {
         // Near the limit a few requests say little, so the halving starts from loads that have had enough.
         boolean isTooRough =
                 top.state == State.PROMISING && top.requests() < requestsToSteer() && Double.isFinite(lowestRuledOut());
-        // With little of the budget left, a sure answer comes before a precise one.
-        if (highestPassed().isEmpty() && budget.shareSpentOn(points()) > MAX_SHARE_WITHOUT_AN_ANSWER) {
-            double safeLoad = SAFE_SHARE_OF_LOAD * lowestRuledOut();
-            Optional<MeasuredProbe> safe = highest(probe -> probe.state == State.PROMISING && probe.load <= safeLoad);
-            if (safe.isPresent()) {
-                return Optional.of(longerRun(safe.get()));
-            }
-        }
+
         if (top.state == State.TOO_EARLY || isTooRough) {
             return Optional.of(longerRun(top));
         }
@@ -207,6 +239,22 @@ public record Bracket(SearchSpec spec, Budget budget, List<MeasuredProbe> measur
             return Optional.of(new Step(higher.getAsDouble(), 1, 1));
         }
         return top.state == State.PASSED ? Optional.empty() : Optional.of(longerRun(top));
+    }
+
+    /**
+     * Returns a step at a load that is clearly below the lowest one ruled out, unless a load near that has
+     * passed. Loads close to the limit take the longest to confirm, so trying one after another would leave only a far lower answer.
+     */
+    private Optional<Step> stepAtSafeLoad(MeasuredProbe top) {
+        double limit = Double.isFinite(lowestRuledOut()) ? SAFE_SHARE_OF_LOAD * lowestRuledOut() : top.load;
+        double safeLoad = Math.max(spec.lowest(), spec.kind() == LoadKind.CONCURRENCY ? Math.floor(limit) : limit);
+        double nearby = MIN_SHARE_OF_SAFE_LOAD * safeLoad;
+        if (highestPassed().filter(probe -> probe.load >= nearby).isPresent() || measured.size() >= MAX_PROBES) {
+            return Optional.empty();
+        }
+        return Optional.of(highest(probe -> probe.load >= nearby && probe.load <= safeLoad)
+                .map(this::longerRun)
+                .orElseGet(() -> new Step(safeLoad, 1, 1)));
     }
 
     /** Returns the next load to probe, or empty if this one is within the precision of the lowest that is ruled out. */
