@@ -57,6 +57,31 @@ class StatisticsTest {
                 .orElseThrow();
     }
 
+    private static Summary run(int requests, double speed) {
+        return Summary.of(
+                Scores.of(Map.of(SPEED, speed, Metric.SUCCESSFUL_REQUESTS, (double) requests)), Map.of(), List.of());
+    }
+
+    @Test
+    void aShortProbeCountsByItsLengthBesideALongRun() {
+        Point load = Point.of("load", Map.of(), List.of(List.of(run(100, 500), run(900, 1000))));
+
+        assertThat(load.estimate(SPEED).orElseThrow().mean()).isEqualTo(950);
+        // The standard error is the root of (100 x 450 x 450 + 900 x 50 x 50) / 1,000, and t is 12.706.
+        assertThat(load.estimate(SPEED).orElseThrow().error().orElseThrow()).isCloseTo(150 * 12.706, within(0.1));
+        assertThat(load.estimate(Metric.SUCCESSFUL_REQUESTS).orElseThrow().mean())
+                .isEqualTo(500);
+    }
+
+    @Test
+    void forksAndRunsOfLikeLengthCountEqually() {
+        Point forks = Point.of("forks", Map.of(), List.of(List.of(run(100, 500)), List.of(run(900, 1000))));
+        Point alike = Point.of("alike", Map.of(), List.of(List.of(run(800, 500), run(900, 1000))));
+
+        assertThat(forks.estimate(SPEED).orElseThrow().mean()).isEqualTo(750);
+        assertThat(alike.estimate(SPEED).orElseThrow().mean()).isEqualTo(750);
+    }
+
     private static Point pointOf(Mean mean) {
         return Point.of(Summary.of(Scores.of(Map.of(SPEED, mean.mean())), Map.of(), List.of()));
     }

@@ -4,8 +4,9 @@ import dev.streamgauge.bench.Point;
 import dev.streamgauge.internal.measure.Batches;
 import dev.streamgauge.internal.measure.WithinRunError;
 import dev.streamgauge.result.Metric;
-import java.util.Arrays;
+import dev.streamgauge.result.Summary;
 import java.util.Optional;
+import java.util.OptionalDouble;
 
 /**
  * Computes and holds a point's figure with the best standard error that its runs give. The error comes from the spread
@@ -44,21 +45,29 @@ public record FigureWithError(double value, double standardError, double degrees
     public static Optional<FigureWithError> of(Point point, Metric metric) {
         return PointData.meanOfRuns(point, metric).map(mean -> {
             FigureWithError betweenRuns = of(mean);
-            return mean.basis() == Mean.Basis.ITERATIONS && mean.count() <= 2
-                    ? betweenRuns.withErrorWithinRuns(point, metric)
+            boolean areWeighted =
+                    PointData.countByLength(PointData.runsOf(point).toList(), metric);
+            return mean.basis() == Mean.Basis.ITERATIONS && (mean.count() <= 2 || areWeighted)
+                    ? betweenRuns.withErrorWithinRuns(point, metric, areWeighted)
                     : betweenRuns;
         });
     }
 
-    private FigureWithError withErrorWithinRuns(Point point, Metric metric) {
-        double[] errors = PointData.runsOf(point)
-                .flatMapToDouble(run -> WithinRunError.of(run, metric).stream())
-                .toArray();
-        if (errors.length == 0) {
+    private FigureWithError withErrorWithinRuns(Point point, Metric metric, boolean areWeighted) {
+        double squares = 0;
+        double totalWeight = 0;
+        for (Summary run : PointData.runsOf(point).toList()) {
+            OptionalDouble error = WithinRunError.of(run, metric);
+            if (error.isPresent()) {
+                double weight = areWeighted ? PointData.lengthOf(run) : 1;
+                squares += Math.pow(weight * error.getAsDouble(), 2);
+                totalWeight += weight;
+            }
+        }
+        if (totalWeight == 0) {
             return this;
         }
-        double withinRuns =
-                Math.sqrt(Arrays.stream(errors).map(error -> error * error).sum()) / errors.length;
+        double withinRuns = Math.sqrt(squares) / totalWeight;
         double batches = Math.min(Batches.COUNT, PointData.requestsIn(point));
         return new FigureWithError(
                 value, Math.max(withinRuns, standardError), Math.max(1, batches - 1), runs, Basis.REQUESTS);

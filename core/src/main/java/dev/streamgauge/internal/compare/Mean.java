@@ -46,6 +46,27 @@ public record Mean(Metric metric, double mean, double variance, int count, Basis
                 basis));
     }
 
+    /**
+     * Returns the mean of one server's runs, in which each counts by its weight. A run's variance is taken to fall in proportion to its
+     * weight, so equal weights give what {@link #of} gives.
+     */
+    static Mean weighted(Metric metric, double[] figures, double[] weights) {
+        double total = Arrays.stream(weights).sum();
+        double mean = IntStream.range(0, figures.length)
+                        .mapToDouble(i -> weights[i] * figures[i])
+                        .sum()
+                / total;
+        double squares = IntStream.range(0, figures.length)
+                .mapToDouble(i -> weights[i] * (figures[i] - mean) * (figures[i] - mean))
+                .sum();
+        return new Mean(
+                metric,
+                mean,
+                squares / (figures.length - 1) * figures.length / total,
+                figures.length,
+                Basis.ITERATIONS);
+    }
+
     /** Asking the same questions again makes the score no more exact, so repeats do not narrow the interval. */
     Mean overQuestions(double standardError, int questions) {
         return new Mean(metric, mean, standardError * standardError * questions, questions, Basis.QUESTIONS);

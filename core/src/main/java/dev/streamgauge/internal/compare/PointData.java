@@ -9,11 +9,13 @@ import dev.streamgauge.internal.metric.LatencyStatistic;
 import dev.streamgauge.internal.metric.MetricSpec;
 import dev.streamgauge.internal.metric.SampledMetric;
 import dev.streamgauge.internal.plan.RunPlan;
+import dev.streamgauge.internal.plan.WorkloadSettings;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
 import dev.streamgauge.result.Scores;
 import dev.streamgauge.result.Summary;
+import java.util.DoubleSummaryStatistics;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +38,11 @@ public record PointData(
         List<Profile> profiles,
         PooledPercentiles percentiles)
         implements Point {
+    /** Runs that were planned alike differ less than this in length. */
+    private static final double MIN_RATIO_OF_UNEQUAL_RUNS = 1.5;
+
+    private static final List<String> UNITS_OF_TOTALS = List.of("req", "tok", "count", "s");
+
     public PointData(
             String benchmark,
             Map<String, String> params,
@@ -222,11 +229,45 @@ public record PointData(
     }
 
     private Optional<Mean> overRuns(Metric metric, Predicate<Summary> counts, Function<Scores, OptionalDouble> figure) {
-        Function<List<Summary>, double[]> scores = fork -> fork.stream()
-                .filter(run -> counts.test(run) && !run.has(Finding.Kind.SERVER_DIED))
-                .flatMapToDouble(run -> figure.apply(run.scores()).stream())
-                .toArray();
-        return Mean.of(metric, forks.stream().map(scores).toList());
+        Predicate<Summary> hasFigure = run -> counts.test(run)
+                && !run.has(Finding.Kind.SERVER_DIED)
+                && figure.apply(run.scores()).isPresent();
+        List<List<Summary>> counted = forks.stream()
+                .map(fork -> fork.stream().filter(hasFigure).toList())
+                .filter(fork -> !fork.isEmpty())
+                .toList();
+        List<double[]> figures = counted.stream()
+                .map(fork -> fork.stream()
+                        .flatMapToDouble(run -> figure.apply(run.scores()).stream())
+                        .toArray())
+                .toList();
+        if (counted.size() == 1 && countByLength(counted.get(0), metric)) {
+            return Optional.of(Mean.weighted(
+                    metric,
+                    figures.get(0),
+                    counted.get(0).stream().mapToDouble(PointData::lengthOf).toArray()));
+        }
+        return Mean.of(metric, figures);
+    }
+
+    /**
+     * Whether these runs of one server differ so much in length that each counts by its length. A search follows a short probe with long
+     * runs, and a probe is mostly a start and an end, which would otherwise count as much as they do. A total is still a plain mean.
+     */
+    static boolean countByLength(List<Summary> runs, Metric metric) {
+        if (runs.size() < 2 || UNITS_OF_TOTALS.contains(metric.unit())) {
+            return false;
+        }
+        DoubleSummaryStatistics lengths =
+                runs.stream().mapToDouble(PointData::lengthOf).summaryStatistics();
+        return lengths.getMin() > 0 && lengths.getMax() >= MIN_RATIO_OF_UNEQUAL_RUNS * lengths.getMin();
+    }
+
+    /** Returns the seconds of a run that was given a duration, and otherwise its requests, so that a slow run never counts for less. */
+    static double lengthOf(Summary run) {
+        boolean isTimed = RunPlan.of(run).workloads().values().stream()
+                .anyMatch(workload -> workload.has(WorkloadSettings.DURATION));
+        return isTimed ? run.scores().get(Metric.DURATION).orElse(0) : (double) requestsIn(Point.of(run));
     }
 
     @Override
