@@ -151,9 +151,11 @@ public final class Finding {
         public static final Kind NO_TOKEN_EVENTS = new Kind("no-token-events");
 
         /**
-         * Over 10% of the replies arrived all at once, as they do through a proxy that buffers.
+         * Over 10% of the replies arrived all at once, as they do through a proxy that buffers. Or most replies began with
+         * a burst of events that lowered their TPOT by over 5%.
          *
-         * <p>What to do: Turn buffering off in the proxy, as {@code proxy_buffering off} does in nginx.
+         * <p>What to do: Turn buffering off in the proxy, as {@code proxy_buffering off} does in nginx, and have a
+         * router set {@code TCP_NODELAY}. Until then, judge E2EL and not TPOT.
          */
         public static final Kind BUFFERED_EVENTS = new Kind("buffered-events");
         /**

@@ -75,7 +75,8 @@ public final class Validity {
                 statistic != null && List.of(Latency.TPOT, Latency.ITL).contains(statistic.latency());
         if ((isOfGaps || metric.equals(Metric.TOKENS_PER_USER))
                 && PointData.warns(point, Finding.Kind.BUFFERED_EVENTS)) {
-            return Optional.of("The tokens of a reply arrived all at once; stop whatever holds the stream back");
+            return Optional.of(
+                    "The tokens of a reply were held back and then arrived together; stop whatever buffers the stream, or judge E2EL");
         }
         // A throughput was reached whatever load was meant, but a latency under less load than was meant shows nothing.
         if (statistic != null && anyRun(point, Finding.Kind.RATE_MISSED, Validity::wasSentLate)) {

@@ -3,6 +3,7 @@ package dev.streamgauge.internal.measure;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.plan.CustomApiSettings;
 import dev.streamgauge.internal.samples.RequestRow;
+import dev.streamgauge.internal.samples.TokenTimes;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Finding.Kind;
 import java.util.ArrayList;
@@ -11,13 +12,18 @@ import java.util.Objects;
 
 /**
  * Finds where a run's token events and its token counts disagree, as with hidden reasoning or events that carry several
- * tokens, and reports how that affects the figures. It also warns of streams that arrived all at once or had no token
+ * tokens, and reports how that affects the figures. It also warns of streams that were held back or had no token
  * event. It is part of the {@link Audit}.
  */
 final class TokenAudit {
 
     private static final int MIN_BUFFERED_EVENTS = 8;
     private static final int MAX_CAUSES_LISTED = 3;
+
+    /** The start of a reply counts as held back if that cost this much time, and lowered its TPOT by this share. */
+    private static final long MIN_HELD_NANOS = 20_000_000;
+
+    private static final double MIN_HELD_SHARE = 0.05;
 
     private final MeasuredRun run;
     private final boolean streaming;
@@ -35,6 +41,7 @@ final class TokenAudit {
         audit.bundledEvents();
         audit.splitTokens();
         audit.bufferedEvents();
+        audit.noTokenEvents();
         return audit.findings;
     }
 
@@ -99,7 +106,7 @@ final class TokenAudit {
 
     private void bufferedEvents() {
         long together = run.count(row -> row.tokenEvents >= MIN_BUFFERED_EVENTS
-                && row.lastTokenNanos - row.firstTokenNanos < row.tokenEvents * 50_000L
+                && row.lastTokenNanos - row.firstTokenNanos < row.tokenEvents * TokenTimes.MAX_GAP_IN_BURST_NANOS
                 && (row.lastTokenNanos - row.firstTokenNanos) * 50 < row.e2elNanos());
         long whole = streaming ? run.count(row -> row.firstEventNanos == RequestRow.ABSENT) : 0;
         if ((together + whole) * 10 > run.successful()) {
@@ -108,7 +115,38 @@ final class TokenAudit {
                     run.shareOfReplies(together + whole)
                             + " arrived all at once. A proxy or gateway may be holding events back, which"
                             + " makes TTFT too long and TPOT and ITL too short.");
+        } else {
+            heldFirstEvents();
         }
+    }
+
+    /** A pause of the client or the server bunches the events of a few replies too, so only a majority is reported. */
+    private void heldFirstEvents() {
+        long count = run.count(TokenAudit::wasHeldAtFirst);
+        if (count * 2 > run.successful()) {
+            long events = run.sum(row -> wasHeldAtFirst(row) ? row.eventsInFirstBurst : 0);
+            warn(
+                    Kind.BUFFERED_EVENTS,
+                    run.shareOfReplies(count) + " began with several token events at once, "
+                            + Text.decimals(events / (double) count, 1)
+                            + " on average, which makes TTFT too long and TPOT and ITL too short. A proxy may be"
+                            + " buffering, or a router that lacks TCP_NODELAY may be holding them for about 40 ms.");
+        }
+    }
+
+    private static boolean wasHeldAtFirst(RequestRow row) {
+        int heldGaps = row.eventsInFirstBurst - 1;
+        int laterGaps = row.tokenEvents - row.eventsInFirstBurst;
+        if (row.choices > 1 || heldGaps < 2 || laterGaps == 0) {
+            return false;
+        }
+        long heldNanos = heldGaps * ((row.lastTokenNanos - row.firstTokenNanos) / laterGaps);
+        // Events cannot have been held for longer than the request had been waiting.
+        return heldGaps > MIN_HELD_SHARE * (heldGaps + laterGaps)
+                && Math.min(heldNanos, row.sinceSent(row.firstTokenNanos)) >= MIN_HELD_NANOS;
+    }
+
+    private void noTokenEvents() {
         long silent = streaming ? run.count(row -> row.tokenEvents == 0) : 0;
         if (silent > 0) {
             warn(

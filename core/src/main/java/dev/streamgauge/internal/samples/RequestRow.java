@@ -104,6 +104,9 @@ public final class RequestRow implements RequestResult {
     public int outputTokens;
     public int tokenEvents;
 
+    /** How many token events arrived together with the first, including that one. It is not stored. */
+    public int eventsInFirstBurst;
+
     /** How many of the output tokens are reasoning that the server did not stream token by token. */
     public int hiddenReasoningTokens;
 

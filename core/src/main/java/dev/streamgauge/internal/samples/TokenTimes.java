@@ -16,6 +16,9 @@ public final class TokenTimes {
 
     private static final int MAX_HELD_EVENTS = 1 << 16;
 
+    /** No model makes two tokens of one reply within this time, so events that are this close arrived together. */
+    public static final long MAX_GAP_IN_BURST_NANOS = 50_000;
+
     private final boolean keepEveryGap;
     private long[] gaps = new long[64];
     private int listedGaps;
@@ -29,6 +32,7 @@ public final class TokenTimes {
     private long first;
     private long last;
     private int events;
+    private int eventsInFirstBurst;
 
     /**
      * From the first event with no text on, times wait here until the usage shows whether that event was a token. The
@@ -64,6 +68,7 @@ public final class TokenTimes {
         seconds = 0;
         secondEndsAt = 0;
         events = 0;
+        eventsInFirstBurst = 0;
     }
 
     /** Records an event at this many nanoseconds from the run's origin. */
@@ -174,6 +179,9 @@ public final class TokenTimes {
         if (events == 0) {
             first = nanos;
         }
+        if (events == eventsInFirstBurst && nanos - first <= events * MAX_GAP_IN_BURST_NANOS) {
+            eventsInFirstBurst++;
+        }
         last = nanos;
         if (nanos >= secondEndsAt) {
             startSecond(nanos);
@@ -216,6 +224,7 @@ public final class TokenTimes {
     /** Copies the event count and the token times into the row. Call it after {@link #settle}. */
     public void describe(RequestRow row) {
         row.tokenEvents = events;
+        row.eventsInFirstBurst = eventsInFirstBurst;
         if (events > 0) {
             row.firstTokenNanos = first;
             row.lastTokenNanos = last;

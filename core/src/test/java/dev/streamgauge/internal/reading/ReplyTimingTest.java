@@ -188,6 +188,26 @@ class ReplyTimingTest {
         assertThat(live.result().has(Finding.Kind.BUFFERED_EVENTS)).isFalse();
     }
 
+    /** Makes a reply with a token every 4 ms, of which none arrives before this time. */
+    private static boolean isReportedAsBuffered(int tokens, int heldUntilMillis) {
+        Replay replay = Replay.stream();
+        IntStream.rangeClosed(1, tokens).forEach(i -> replay.at(Math.max(4L * i, heldUntilMillis), text("w")));
+        replay.done(4L * tokens);
+        return replay.result().has(Finding.Kind.BUFFERED_EVENTS);
+    }
+
+    @Test
+    void aReplyWhoseFirstEventsWereHeldBackIsReported() {
+        assertThat(isReportedAsBuffered(16, 44)).isTrue();
+        assertThat(isReportedAsBuffered(128, 44)).isTrue();
+    }
+
+    @Test
+    void aFirstBurstThatHardlyChangesTheFiguresIsNotReported() {
+        assertThat(isReportedAsBuffered(1000, 44)).isFalse();
+        assertThat(isReportedAsBuffered(16, 12)).isFalse();
+    }
+
     @Test
     void aReplyOfManyMinutesKeepsEveryGap() {
         Replay replay = Replay.stream();
