@@ -58,7 +58,9 @@ class FleetRecipeTest {
                     .hasValue(12);
         });
         assertThat(runs.get(1).scores().get(Metric.SERVER_REQUESTS.ofWorker(3))).hasValue(6);
-        assertThat(Call.of("report", folder.resolve("out")).out()).contains("Workers and roles");
+        assertThat(Call.of("report", folder.resolve("out")).out())
+                .contains("Workers and roles")
+                .containsPattern("worker 1 \\(prefill\\) +12 ");
         Call capacity = Call.of("capacity --gpu-price 3 --demand 100000 --slo failureRate=0", folder.resolve("out"));
         assertThat(capacity.status()).as(capacity.err()).isZero();
     }
@@ -110,6 +112,14 @@ class FleetRecipeTest {
     void chosenDevicesAreSharedOutAndSkipTheFleetsThatNeedMore() throws IOException {
         assertThat(Call.of("run --dry-run --devices 4,5,6,7", recipe(SPLITS)).out())
                 .contains("HIP_VISIBLE_DEVICES=4,5", "HIP_VISIBLE_DEVICES=6,7", "needs more than 4 GPUs", "# 1 point");
+    }
+
+    @Test
+    void aDryRunRefusesToProfileAFleet() throws IOException {
+        Call call = Call.of("run --dry-run --profiler torch", recipe(SPLITS));
+
+        assertThat(call.status()).isEqualTo(2);
+        assertThat(call.err()).contains("needs a single engine");
     }
 
     @Test

@@ -48,6 +48,13 @@ class FleetPlanTest {
     }
 
     @Test
+    void eachWorkersContainerHasItsOwnName() {
+        assertThat(commandsOf(Fleet.behind(Router.vllm()).workers(2, VLLM.in(Place.docker("vllm/vllm-openai")))))
+                .map(command -> command.replaceFirst(".*--name (\\S+).*", "$1"))
+                .containsExactly("streamgauge-8001", "streamgauge-8002");
+    }
+
+    @Test
     void vllmHandsOverItsCacheByNixlUnlessTheUserChoseAConnector() {
         assertThat(commandsOf(Fleet.behind(Router.vllm())
                         .prefill(1, VLLM)

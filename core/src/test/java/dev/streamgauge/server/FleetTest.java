@@ -133,6 +133,17 @@ class FleetTest {
     }
 
     @Test
+    void aPythonThatLacksTheRouterIsFoundOutBeforeAnyWorkerStarts() throws IOException {
+        Path python = Files.writeString(folder.resolve("python3"), "#!/bin/sh\nexit 1\n");
+        assertThat(python.toFile().setExecutable(true)).isTrue();
+        Fleet fleet = Fleet.behind(Router.sglang().in(Place.program(python)).logFolder(folder))
+                .workers(1, worker(folder, ""));
+
+        assertThatThrownBy(fleet::start).hasMessageContaining("has no package sglang-router");
+        assertThat(StandIn.notes(folder, "pids")).isEmpty();
+    }
+
+    @Test
     void killingTheJvmLeavesNothingRunning() throws Exception {
         Process owner = new ProcessBuilder(Copies.plus(StandIn.javaCommand(Owner.class), folder.toString()))
                 .redirectError(ProcessBuilder.Redirect.DISCARD)

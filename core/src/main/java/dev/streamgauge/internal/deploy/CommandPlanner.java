@@ -81,7 +81,8 @@ public final class CommandPlanner {
             translate(launch, version);
         }
         spec.engine().review(launch);
-        spec.location().wrap(launch, spec.platform(), "streamgauge");
+        // The workers of a fleet each have a port, and their containers cannot share a name.
+        spec.location().wrap(launch, spec.platform(), launch.portIsSet ? "streamgauge-" + launch.port : "streamgauge");
         return launch;
     }
 

@@ -7,6 +7,7 @@ import dev.streamgauge.server.Launcher;
 import dev.streamgauge.server.ServerCommand;
 import java.util.Optional;
 import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Converts between public launchers and their {@link LaunchSpec}s, for code that changes or describes a launch without
@@ -16,7 +17,7 @@ public final class Launchers {
     private Launchers() {}
 
     /** Returns the launcher's spec, or nothing if the launcher is not an {@link EngineLauncher}. */
-    public static Optional<LaunchSpec> specOf(Launcher launcher) {
+    public static Optional<LaunchSpec> specOf(@Nullable Launcher launcher) {
         return launcher instanceof EngineLauncher<?> engine ? Optional.of(Specs.of(engine)) : Optional.empty();
     }
 

@@ -72,6 +72,8 @@ public final class FleetStartup {
                     .identify()
                     .forEach((key, value) -> identity.put(prefix + key, value));
         }
+        RouterEngine.of(fleet.router())
+                .ifPresent(engine -> engine.requireInstalled(identity.get("router.server.version")));
         return identity;
     }
 

@@ -8,6 +8,7 @@ import dev.streamgauge.internal.engine.EngineTraits;
 import dev.streamgauge.internal.engine.LaunchBuilder;
 import dev.streamgauge.internal.metric.Role;
 import dev.streamgauge.internal.servermetrics.ListedWorker;
+import dev.streamgauge.server.LaunchException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntSupplier;
@@ -52,6 +53,15 @@ public enum RouterEngine implements EngineDriver {
                 .withDefaultPort(DEFAULT_PORT)
                 .withPythonPackage(pythonPackage)
                 .withReadsHubModels(false);
+    }
+
+    /** Throws if the router is a Python module whose package gave no version. */
+    void requireInstalled(@Nullable String version) {
+        if (version == null && !traits().versionArguments().isEmpty()) {
+            throw LaunchException.missing("Cannot start " + traits().name() + ": its Python has no package "
+                    + traits().pythonPackage()
+                    + "; install it there, or say where it is with the router's program, uv or image");
+        }
     }
 
     @Override

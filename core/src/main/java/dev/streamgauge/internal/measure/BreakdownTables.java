@@ -4,6 +4,7 @@ import dev.streamgauge.internal.Copies;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.TextTable;
 import dev.streamgauge.internal.metric.Metrics;
+import dev.streamgauge.internal.metric.Role;
 import dev.streamgauge.internal.metric.Slice;
 import dev.streamgauge.internal.metric.TimePart;
 import dev.streamgauge.internal.steadystate.SteadyStateAnalysis;
@@ -11,6 +12,7 @@ import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.Metric;
 import dev.streamgauge.result.RunResult;
 import dev.streamgauge.result.Scores;
+import dev.streamgauge.result.Summary;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -173,11 +175,19 @@ public final class BreakdownTables {
                 .filter(slice -> slice.kind() == Slice.Kind.WORKER || slice.kind() == Slice.Kind.ROLE)
                 .distinct()
                 .forEach(slice -> rows.add(Copies.joined(
-                        List.of(slice.toString()),
+                        List.of(nameOf(slice, run)),
                         SHOWN_FOR_A_WORKER.stream()
                                 .map(metric -> cell(run.scores().get(Metrics.of(slice, metric)), metric))
                                 .toList())));
         return rows.size() == 1 ? Stream.empty() : TextTable.align(rows, column -> column == 0);
+    }
+
+    /** Returns a slice's name in a table. That of a worker says whether it does prefill or decode. */
+    public static String nameOf(Slice slice, Summary run) {
+        String role = run.metadata().getOrDefault(slice.prefix() + "role", Role.WORKER.toString());
+        return slice.kind() != Slice.Kind.WORKER || role.equals(Role.WORKER.toString())
+                ? slice.toString()
+                : slice + " (" + role + ")";
     }
 
     private static Stream<String> timeSplit(RunResult run) {

@@ -6,12 +6,14 @@ import static dev.streamgauge.internal.plan.WorkloadSettings.REQUESTS;
 import static dev.streamgauge.internal.plan.WorkloadSettings.WARMUPS;
 
 import dev.streamgauge.internal.deploy.LaunchSpec;
+import dev.streamgauge.internal.deploy.Launchers;
 import dev.streamgauge.internal.plan.Arrivals;
 import dev.streamgauge.internal.protocol.Protocols;
 import dev.streamgauge.internal.spec.DatasetSpec;
 import dev.streamgauge.internal.spec.WorkloadPart;
 import dev.streamgauge.internal.spec.WorkloadSpec;
 import dev.streamgauge.load.Observer;
+import dev.streamgauge.server.Launcher;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
@@ -38,6 +40,16 @@ public record ProfilerSpec(Profiling method, @Nullable WorkloadSpec workload, Du
 
     public Optional<Observer> window() {
         return method.window(stopTimeout);
+    }
+
+    /** Returns the launch of a server whose traces go to the folder. The launcher is null for a server that is already running. */
+    public LaunchSpec enable(@Nullable Launcher launcher, Path folder) {
+        LaunchSpec launch = Launchers.specOf(launcher)
+                .orElseThrow(
+                        () -> new IllegalArgumentException(
+                                "The profiler " + this + " needs a single engine that"
+                                        + " Streamgauge starts, such as Vllm, and not a fleet or a URL; leave it out, or exclude the other points"));
+        return enable(launch, folder);
     }
 
     /** Changes a launch so that its traces go to the folder. */

@@ -74,6 +74,8 @@ final class FleetFigures {
             addPhases(result).ifPresent(run::finding);
         }
         figures.forEach(run::score);
+        workers.forEach(page -> run.metadata(
+                sliceOf(page).prefix() + "role", page.address.role().toString()));
         workers.stream()
                 .collect(Copies.groupedBy(page -> page.address.role()))
                 .forEach((role, alike) -> unevenLoad(role, alike).ifPresent(run::finding));

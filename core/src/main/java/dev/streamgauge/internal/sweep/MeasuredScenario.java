@@ -206,12 +206,7 @@ record MeasuredScenario(
     }
 
     private LaunchSpec profiled(ProfilerSpec profiler, Path folder) {
-        LaunchSpec launch = Launchers.specOf(scenario.launcher())
-                .orElseThrow(
-                        () -> new IllegalArgumentException(
-                                "The profiler " + profiler + " needs a single engine that"
-                                        + " Streamgauge starts, such as Vllm, and not a fleet or a URL; leave it out, or exclude the other points"));
-        return profiler.enable(launch, folder);
+        return profiler.enable(scenario.launcher(), folder);
     }
 
     @Override

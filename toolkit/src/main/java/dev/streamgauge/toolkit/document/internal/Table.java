@@ -1,6 +1,7 @@
 package dev.streamgauge.toolkit.document.internal;
 
 import dev.streamgauge.bench.Estimate;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,6 +47,10 @@ public record Table(String title, List<String> header, int labelColumns, List<Li
 
         private static String shown(Estimate estimate) {
             OptionalDouble error = estimate.error();
+            boolean isCount = Specs.of(estimate).metric().unit().matches("req|tok|count");
+            if (isCount && error.isEmpty() && estimate.mean() == Math.rint(estimate.mean())) {
+                return Text.count((long) estimate.mean());
+            }
             String mark = estimate.isWithinOneServer() ? "*" : "";
             return error.isEmpty()
                     ? Text.figure(estimate.mean())

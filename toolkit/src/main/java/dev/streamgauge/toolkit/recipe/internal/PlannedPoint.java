@@ -42,6 +42,7 @@ import dev.streamgauge.toolkit.internal.VariableNames;
 import dev.streamgauge.toolkit.plan.internal.Endpoints;
 import dev.streamgauge.toolkit.plan.internal.ParsedLoad;
 import dev.streamgauge.workload.Workload;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -115,6 +116,13 @@ final class PlannedPoint {
         (draft.fleet == null ? Stream.ofNullable(withoutDevices) : draft.fleet.workerLaunches(options))
                 .flatMap(launch -> launch.environment().keySet().stream())
                 .forEach(variable -> VariableNames.check(variable).ifPresent(findings::add));
+        if (workload != null && !options.simulate() && !tooFew) {
+            // Enabling a profiler throws if it cannot trace this server, which a dry run must say too.
+            Launcher launcher = launchPlan == null ? null : launcher(line -> {});
+            options.profilers()
+                    .forEach(profiler -> Specs.of(profiler)
+                            .enable(launcher, Path.of("profiles").toAbsolutePath()));
+        }
         if (launchPlan != null && draft.accuracy != null) {
             Specs.of(draft.accuracy).requireFit(launchPlan.contextLength());
         }

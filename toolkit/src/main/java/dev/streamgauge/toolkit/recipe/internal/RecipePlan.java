@@ -287,6 +287,10 @@ public final class RecipePlan {
                     file.path
                             + " chooses its points as it goes, so they have no baseline; gate the recipe of the point that it finds");
         }
+        if (!options.profilers().isEmpty() && isAdaptive()) {
+            throw new IllegalArgumentException(file.path
+                    + " chooses its points as it goes; leave out --profiler, and profile the point that it finds");
+        }
         if (!options.profilers().isEmpty() && isJobs()) {
             throw new IllegalArgumentException(
                     file.path + " is a job file, which names its own profiler modes; leave out --profiler");

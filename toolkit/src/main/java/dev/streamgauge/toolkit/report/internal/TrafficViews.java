@@ -136,7 +136,9 @@ final class TrafficViews {
                     .filter(slice -> kinds.contains(slice.kind()))
                     .distinct()
                     .forEach(slice -> rows.add(Copies.joined(
-                            List.of(Cell.of(point.description()), Cell.of(slice.toString())),
+                            List.of(
+                                    Cell.of(point.description()),
+                                    Cell.of(BreakdownTables.nameOf(slice, firstRun(point)))),
                             figures.stream()
                                     .map(metric -> point.cell(Metrics.of(slice, metric)))
                                     .toList())));
