@@ -115,6 +115,22 @@ class FleetRecipeTest {
     }
 
     @Test
+    void aDeviceMaskSkipsTheFleetsThatNeedMore() throws IOException {
+        String masked = SPLITS.replace("platform: rocm", "platform: cuda, env: {CUDA_VISIBLE_DEVICES: '4,5,6,7'}");
+
+        assertThat(Call.of("run --dry-run", recipe(masked)).out())
+                .contains("CUDA_VISIBLE_DEVICES=6,7", "the fleet needs 6 GPUs", "# 1 point");
+    }
+
+    @Test
+    void doctorSaysThatEveryFleetIsTooLarge() throws IOException {
+        Call call = Call.of("doctor", recipe(SPLITS.replace("max-gpus: 6", "max-gpus: 2")));
+
+        assertThat(call.out()).contains("every point is skipped");
+        assertThat(call.status()).isNotZero();
+    }
+
+    @Test
     void aDryRunRefusesToProfileAFleet() throws IOException {
         Call call = Call.of("run --dry-run --profiler torch", recipe(SPLITS));
 

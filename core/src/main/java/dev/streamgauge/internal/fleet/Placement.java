@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -143,19 +144,30 @@ public record Placement(List<Slot> slots) {
                             + "; list the GPUs of all such workers together, or leave devices out");
         }
         IntStream.of(own).forEach(taken::add);
-        return platform == null
-                ? masked(launch, Devices.of(own))
-                : launch.withPlatform(platform.withDevices(Devices.of(own)));
+        LaunchSpec confined = platform == null ? launch : launch.withPlatform(platform.withDevices(Devices.of(own)));
+        try {
+            // Planning the command throws if a device mask that is already set lacks these GPUs.
+            new CommandPlanner(confined).command();
+            return platform == null ? masked(launch, Devices.of(own)) : confined;
+        } catch (NoSuchElementException | LaunchException tooFew) {
+            throw LaunchException.missing(offered.isEmpty() ? lackOfGpus(launch) : Text.reason(tooFew));
+        }
+    }
+
+    private String lackOfGpus(LaunchSpec worker) {
+        List<String> masks = new TreeMap<>(Copies.joined(System.getenv(), worker.environment()))
+                .entrySet().stream()
+                        .filter(variable -> SlurmStep.DEVICE_MASKS.contains(variable.getKey()))
+                        .map(Object::toString)
+                        .toList();
+        return "the fleet needs " + Text.count(gpus(), "GPU") + ", which is more than " + String.join(" with ", masks)
+                + " allows; widen or unset that mask, or use fewer workers";
     }
 
     /** With no platform the GPUs are not checked, but every worker would still take the first. ROCm obeys CUDA's variable too. */
     private static LaunchSpec masked(LaunchSpec launch, Devices own) {
         String allocation = Copies.joined(System.getenv(), launch.environment()).getOrDefault(DEVICE_MASK, "");
-        try {
-            return launch.plusVariables(
-                    Map.of(DEVICE_MASK, allocation.isEmpty() ? own.mask() : own.within(DEVICE_MASK, allocation)));
-        } catch (NoSuchElementException tooFew) {
-            throw LaunchException.missing(Text.reason(tooFew));
-        }
+        return launch.plusVariables(
+                Map.of(DEVICE_MASK, allocation.isEmpty() ? own.mask() : own.within(DEVICE_MASK, allocation)));
     }
 }

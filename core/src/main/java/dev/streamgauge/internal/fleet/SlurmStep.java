@@ -24,7 +24,7 @@ record SlurmStep(InstallLocation installed, Node node, int gpus, double shareOfC
     /** One node of the job. {@code cpus} is how many the job has there, or 0 in a dry run. */
     record Node(String name, String address, int cpus) {}
 
-    private static final List<String> DEVICE_MASKS =
+    static final List<String> DEVICE_MASKS =
             List.of("CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES");
 
     /** Returns the nodes of this JVM's job, in the job's order. */

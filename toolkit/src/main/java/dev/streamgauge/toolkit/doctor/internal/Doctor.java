@@ -68,6 +68,11 @@ public final class Doctor {
             RecipePlan plan = RecipePlan.of(file, options, false);
             gpus = plan.gpusOf(Shard.WHOLE);
             connections = plan.maxConnections();
+            plan.whyEmpty()
+                    .ifPresent(why -> doctor.checks.add(Check.error(
+                            "recipe",
+                            "every point is skipped, the first because " + why,
+                            "change the recipe, or the flags")));
             plan.launches().forEach(doctor::examine);
             doctor.addWarnings(plan.findings());
             plan.requireDifferentSides(doctor::onThisMachine);

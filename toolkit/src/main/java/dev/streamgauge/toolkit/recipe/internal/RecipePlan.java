@@ -18,6 +18,8 @@ import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.deploy.Command;
 import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.deploy.VersionCache;
+import dev.streamgauge.internal.fleet.FleetCommands;
+import dev.streamgauge.internal.fleet.FleetSpec;
 import dev.streamgauge.internal.judge.Baseline;
 import dev.streamgauge.internal.judge.GateSpec;
 import dev.streamgauge.internal.judge.Objectives;
@@ -30,6 +32,7 @@ import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
+import dev.streamgauge.server.LaunchException;
 import dev.streamgauge.toolkit.format.internal.DraftPoint;
 import dev.streamgauge.toolkit.format.internal.RecipeDraft;
 import dev.streamgauge.toolkit.format.internal.RecipeFile;
@@ -325,7 +328,7 @@ public final class RecipePlan {
             }
             try {
                 Optional<String> overBudget = Optional.ofNullable(point.fleet)
-                        .flatMap(fleet -> fleet.finish(options, line -> {}).whyOverBudget());
+                        .flatMap(fleet -> whyTooLarge(fleet.finish(options, line -> {})));
                 if (overBudget.isPresent()) {
                     draft.skipped.put(point.name(), overBudget.get());
                 } else if (isSelected.test(point.name())) {
@@ -349,6 +352,24 @@ public final class RecipePlan {
                     : "; its points are named like " + draft.points.get(0).name() + ", and --dry-run lists them";
             throw new IllegalArgumentException("No point of " + file.path + " is left by the filters" + example);
         }
+    }
+
+    /** A fleet that needs more GPUs than its budget or a device mask allows is skipped, so that a sweep measures the others. */
+    private Optional<String> whyTooLarge(FleetSpec fleet) {
+        Optional<String> overBudget = fleet.whyOverBudget();
+        try {
+            if (overBudget.isEmpty()) {
+                FleetCommands.preview(fleet).launches();
+            }
+            return overBudget;
+        } catch (LaunchException tooFewGpus) {
+            return Optional.of(Text.reason(tooFewGpus));
+        }
+    }
+
+    /** Returns why a run would measure nothing, if every point is skipped. */
+    public Optional<String> whyEmpty() {
+        return points.isEmpty() ? skipped.values().stream().findFirst() : Optional.empty();
     }
 
     /** Returns the notes that are shown to the user before anything starts. */
