@@ -111,7 +111,7 @@ class FleetRecipeTest {
     @Test
     void chosenDevicesAreSharedOutAndSkipTheFleetsThatNeedMore() throws IOException {
         assertThat(Call.of("run --dry-run --devices 4,5,6,7", recipe(SPLITS)).out())
-                .contains("HIP_VISIBLE_DEVICES=4,5", "HIP_VISIBLE_DEVICES=6,7", "needs more than 4 GPUs", "# 1 point");
+                .contains("HIP_VISIBLE_DEVICES=4,5", "HIP_VISIBLE_DEVICES=6,7", "it needs 6 GPUs", "# 1 point");
     }
 
     @Test
@@ -119,7 +119,12 @@ class FleetRecipeTest {
         String masked = SPLITS.replace("platform: rocm", "platform: cuda, env: {CUDA_VISIBLE_DEVICES: '4,5,6,7'}");
 
         assertThat(Call.of("run --dry-run", recipe(masked)).out())
-                .contains("CUDA_VISIBLE_DEVICES=6,7", "the fleet needs 6 GPUs", "# 1 point");
+                .contains(
+                        "CUDA_VISIBLE_DEVICES=6,7",
+                        "A real run skips this point: the fleet needs 6 GPUs",
+                        "# 3 points");
+        assertThat(Call.of("doctor", recipe(masked)).out()).contains("a run skips 2 of 3 points");
+        assertThat(simulated(masked)).hasSize(3);
     }
 
     @Test

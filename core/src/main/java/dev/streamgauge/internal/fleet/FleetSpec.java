@@ -18,8 +18,11 @@ import dev.streamgauge.internal.plan.ServerSettings;
 import dev.streamgauge.internal.setting.Setting;
 import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.server.Fleet;
+import dev.streamgauge.server.LaunchException;
 import dev.streamgauge.server.Launcher;
 import dev.streamgauge.server.Router;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -96,7 +99,31 @@ public record FleetSpec(LaunchSpec router, Map<Role, Group> groups, Settings set
         int gpus = Placement.gpusOf(this);
         return settings.find(FleetSettings.MAX_GPUS)
                 .filter(budget -> gpus > budget)
-                .map(budget -> "it needs more than " + Text.count(budget, "GPU"));
+                .map(budget -> "it needs " + Text.count(gpus, "GPU") + ", and " + FleetSettings.MAX_GPUS
+                        + " or the chosen devices allow " + budget);
+    }
+
+    /** Returns why the workers cannot have their GPUs, if a device mask that is already set allows too few. */
+    public Optional<String> whyOutsideMask() {
+        try {
+            FleetCommands.preview(this).workers();
+            return Optional.empty();
+        } catch (LaunchException tooFewGpus) {
+            return Optional.of(Text.reason(tooFewGpus));
+        }
+    }
+
+    /** Returns the fleet as it would run on a machine with no device mask. */
+    public FleetSpec withoutMasks() {
+        return changing(launch -> {
+            Map<String, String> variables = new LinkedHashMap<>(launch.environment());
+            variables.keySet().removeAll(SlurmStep.DEVICE_MASKS);
+            List<String> inherited = SlurmStep.DEVICE_MASKS.stream()
+                    .filter(System.getenv()::containsKey)
+                    .toList();
+            return launch.withEnvironment(variables)
+                    .withRemovedVariables(Copies.joined(launch.removedVariables(), inherited));
+        });
     }
 
     /** A fleet with a worker that only the user's program can make is stored as such a launcher itself. */

@@ -150,23 +150,27 @@ public record Placement(List<Slot> slots) {
             new CommandPlanner(confined).command();
             return platform == null ? masked(launch, Devices.of(own)) : confined;
         } catch (NoSuchElementException | LaunchException tooFew) {
-            throw LaunchException.missing(offered.isEmpty() ? lackOfGpus(launch) : Text.reason(tooFew));
+            throw LaunchException.missing(lackOfGpus(launch, offered));
         }
     }
 
-    private String lackOfGpus(LaunchSpec worker) {
+    private String lackOfGpus(LaunchSpec worker, List<Integer> offered) {
         List<String> masks = new TreeMap<>(Copies.joined(System.getenv(), worker.environment()))
                 .entrySet().stream()
                         .filter(variable -> SlurmStep.DEVICE_MASKS.contains(variable.getKey()))
                         .map(Object::toString)
                         .toList();
-        return "the fleet needs " + Text.count(gpus(), "GPU") + ", which is more than " + String.join(" with ", masks)
+        return "the fleet needs " + (offered.isEmpty() ? Text.count(gpus(), "GPU") : "the devices " + offered)
+                + ", which is more than " + String.join(" with ", masks)
                 + " allows; widen or unset that mask, or use fewer workers";
     }
 
     /** With no platform the GPUs are not checked, but every worker would still take the first. ROCm obeys CUDA's variable too. */
     private static LaunchSpec masked(LaunchSpec launch, Devices own) {
-        String allocation = Copies.joined(System.getenv(), launch.environment()).getOrDefault(DEVICE_MASK, "");
+        String inherited = launch.removedVariables().contains(DEVICE_MASK)
+                ? ""
+                : System.getenv().getOrDefault(DEVICE_MASK, "");
+        String allocation = launch.environment().getOrDefault(DEVICE_MASK, inherited);
         return launch.plusVariables(
                 Map.of(DEVICE_MASK, allocation.isEmpty() ? own.mask() : own.within(DEVICE_MASK, allocation)));
     }

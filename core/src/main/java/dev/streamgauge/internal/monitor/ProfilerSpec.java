@@ -48,7 +48,7 @@ public record ProfilerSpec(Profiling method, @Nullable WorkloadSpec workload, Du
                 .orElseThrow(
                         () -> new IllegalArgumentException(
                                 "The profiler " + this + " needs a single engine that"
-                                        + " Streamgauge starts, such as Vllm, and not a fleet or a URL; leave it out, or exclude the other points"));
+                                        + " Streamgauge starts, such as vLLM, and not a fleet or a URL; leave the profiler out, or run only the points that have such an engine"));
         return enable(launch, folder);
     }
 

@@ -68,11 +68,10 @@ public final class Doctor {
             RecipePlan plan = RecipePlan.of(file, options, false);
             gpus = plan.gpusOf(Shard.WHOLE);
             connections = plan.maxConnections();
-            plan.whyEmpty()
-                    .ifPresent(why -> doctor.checks.add(Check.error(
-                            "recipe",
-                            "every point is skipped, the first because " + why,
-                            "change the recipe, or the flags")));
+            plan.describeSkipped()
+                    .ifPresent(why ->
+                            doctor.checks.add(Check.error("recipe", why, "allow more GPUs, or make the servers smaller")
+                                    .asWarningIf(!plan.isWhollySkipped())));
             plan.launches().forEach(doctor::examine);
             doctor.addWarnings(plan.findings());
             plan.requireDifferentSides(doctor::onThisMachine);

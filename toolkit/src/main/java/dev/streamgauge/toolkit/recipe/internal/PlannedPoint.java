@@ -73,6 +73,9 @@ final class PlannedPoint {
     @Nullable
     String skipped;
 
+    /** Why a real run skips the point, whatever GPUs the machine has. It is null if the chosen devices and any mask allow enough. */
+    final @Nullable String lackOfGpus;
+
     private final RecipeOptions options;
     private final VersionCache versions;
     private final List<Integer> devices;
@@ -92,11 +95,16 @@ final class PlannedPoint {
                 : new CommandPlanner(withoutDevices).command().gpus();
         boolean tooFew = !chosen.isEmpty() && chosen.size() < needed;
         this.devices = tooFew ? List.of() : chosen;
+        if (draft.fleet != null) {
+            this.lackOfGpus =
+                    draft.fleet.finish(options, line -> {}).whyOutsideMask().orElse(null);
+        } else {
+            this.lackOfGpus = tooFew ? "it needs " + needed + " GPUs, and the devices are " + chosen : null;
+        }
         this.launchPlan = draft.endpoint != null ? null : launcher(line -> {}).plan();
-        if (tooFew) {
-            String why = "it needs " + needed + " GPUs, and the devices are " + chosen;
-            skipped = onHardware ? why : null;
-            findings.add(Finding.note(Finding.Kind.SETUP, "A real run skips this point: " + why + "."));
+        if (lackOfGpus != null) {
+            skipped = onHardware ? lackOfGpus : null;
+            findings.add(Finding.note(Finding.Kind.SETUP, "A real run skips this point: " + lackOfGpus + "."));
         }
         boolean isPublishedRocm = server != null && !server.gpu.isEmpty() && server.platform.equals("rocm");
         if (launchPlan != null
@@ -116,7 +124,7 @@ final class PlannedPoint {
         (draft.fleet == null ? Stream.ofNullable(withoutDevices) : draft.fleet.workerLaunches(options))
                 .flatMap(launch -> launch.environment().keySet().stream())
                 .forEach(variable -> VariableNames.check(variable).ifPresent(findings::add));
-        if (workload != null && !options.simulate() && !tooFew) {
+        if (workload != null && !options.simulate() && lackOfGpus == null) {
             // Enabling a profiler throws if it cannot trace this server, which a dry run must say too.
             Launcher launcher = launchPlan == null ? null : launcher(line -> {});
             options.profilers()
@@ -197,7 +205,10 @@ final class PlannedPoint {
     }
 
     private FleetSpec fleet(Consumer<String> progress) {
-        return requireNonNull(draft.fleet).finish(options, progress).changing(launch -> launch.sharing(versions));
+        FleetSpec fleet =
+                requireNonNull(draft.fleet).finish(options, progress).changing(launch -> launch.sharing(versions));
+        // A fleet that a real run skips is still shown by a dry run, and simulated.
+        return lackOfGpus == null ? fleet : fleet.withoutMasks();
     }
 
     /** Returns the launches that the point needs this machine to be able to run. */

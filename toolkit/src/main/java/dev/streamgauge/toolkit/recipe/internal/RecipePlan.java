@@ -18,8 +18,6 @@ import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.deploy.Command;
 import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.deploy.VersionCache;
-import dev.streamgauge.internal.fleet.FleetCommands;
-import dev.streamgauge.internal.fleet.FleetSpec;
 import dev.streamgauge.internal.judge.Baseline;
 import dev.streamgauge.internal.judge.GateSpec;
 import dev.streamgauge.internal.judge.Objectives;
@@ -32,7 +30,6 @@ import dev.streamgauge.internal.setting.SettingValues;
 import dev.streamgauge.internal.setting.Settings;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.Metric;
-import dev.streamgauge.server.LaunchException;
 import dev.streamgauge.toolkit.format.internal.DraftPoint;
 import dev.streamgauge.toolkit.format.internal.RecipeDraft;
 import dev.streamgauge.toolkit.format.internal.RecipeFile;
@@ -328,7 +325,7 @@ public final class RecipePlan {
             }
             try {
                 Optional<String> overBudget = Optional.ofNullable(point.fleet)
-                        .flatMap(fleet -> whyTooLarge(fleet.finish(options, line -> {})));
+                        .flatMap(fleet -> fleet.finish(options, line -> {}).whyOverBudget());
                 if (overBudget.isPresent()) {
                     draft.skipped.put(point.name(), overBudget.get());
                 } else if (isSelected.test(point.name())) {
@@ -354,22 +351,24 @@ public final class RecipePlan {
         }
     }
 
-    /** A fleet that needs more GPUs than its budget or a device mask allows is skipped, so that a sweep measures the others. */
-    private Optional<String> whyTooLarge(FleetSpec fleet) {
-        Optional<String> overBudget = fleet.whyOverBudget();
-        try {
-            if (overBudget.isEmpty()) {
-                FleetCommands.preview(fleet).launches();
-            }
-            return overBudget;
-        } catch (LaunchException tooFewGpus) {
-            return Optional.of(Text.reason(tooFewGpus));
+    /** Returns a sentence on the points that a real run skips for too few devices, or on a recipe whose points are all skipped. */
+    public Optional<String> describeSkipped() {
+        List<String> reasons = points.stream()
+                .flatMap(point -> Stream.ofNullable(point.lackOfGpus))
+                .toList();
+        if (isWhollySkipped()) {
+            return Stream.concat(reasons.stream(), skipped.values().stream())
+                    .findFirst()
+                    .map(why -> "every point is skipped, the first because " + why);
         }
+        return reasons.stream()
+                .findFirst()
+                .map(why -> "a run skips " + reasons.size() + " of " + Text.count(points.size(), "point")
+                        + ", the first because " + why);
     }
 
-    /** Returns why a run would measure nothing, if every point is skipped. */
-    public Optional<String> whyEmpty() {
-        return points.isEmpty() ? skipped.values().stream().findFirst() : Optional.empty();
+    public boolean isWhollySkipped() {
+        return points.stream().allMatch(point -> point.lackOfGpus != null);
     }
 
     /** Returns the notes that are shown to the user before anything starts. */
