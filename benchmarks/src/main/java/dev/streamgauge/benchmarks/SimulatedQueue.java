@@ -38,7 +38,7 @@ record SimulatedQueue(int slots, double replySeconds) {
     }
 
     /** Measures a run that starts with the server empty. As in a real run, the last request is due after exactly its share of time. */
-    RunResult run(double rate, int requests, Settings client, SplittableRandom random) {
+    RunResult run(double rate, int requests, Settings client, Map<String, String> metadata, SplittableRandom random) {
         double[] due = arrivals(rate, requests, random);
         double stretch = requests / rate / due[requests - 1];
         Arrays.setAll(due, i -> due[i] * stretch);
@@ -48,7 +48,7 @@ record SimulatedQueue(int slots, double replySeconds) {
         Window window = new Window(0, lastEnd, rows, Window.EMPTY.itl(), PerSecond.NONE, Map.of());
         RunPlan plan = RunPlan.ofWorkload(Settings.of(REQUEST_RATE, rate).with(REQUESTS, requests))
                 .withClient(client);
-        return new MeasuredRun(RunData.of(Instant.EPOCH, true, window, plan));
+        return new MeasuredRun(RunData.of(Instant.EPOCH, true, window, plan).withMetadata(metadata));
     }
 
     private static RequestRow row(int index, double due, double firstToken, double end) {

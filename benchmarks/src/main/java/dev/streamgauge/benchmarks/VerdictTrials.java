@@ -93,7 +93,8 @@ final class VerdictTrials {
         OptionalDouble factor = OptionalDouble.of(1);
         Point point;
         do {
-            runs.add(server.run(rate, (int) Math.round(DEFAULT_REQUESTS * factor.orElseThrow()), client, random));
+            runs.add(server.run(
+                    rate, (int) Math.round(DEFAULT_REQUESTS * factor.orElseThrow()), client, Map.of(), random));
             point = Point.of("load", Map.of(), List.of(runs));
             factor = Criteria.nextLengthFactor(point);
         } while (factor.isPresent());
@@ -102,17 +103,24 @@ final class VerdictTrials {
 
     /** Searches for the highest rate that keeps the p99 of TTFT within two seconds. */
     static Bracket search(SimulatedQueue server, SplittableRandom random) {
-        Objectives objectives = new Objectives(Map.of(P99, SEARCH_LIMIT_MILLIS));
+        return search(server, new Objectives(Map.of(P99, SEARCH_LIMIT_MILLIS)), BUDGET, random);
+    }
+
+    static Bracket search(SimulatedQueue server, Objectives objectives, Budget budget, SplittableRandom random) {
         // The start varies, so that the probes do not always fall at the same distance from the true rate.
         double lowest = server.saturation() / 10 * Math.pow(2, random.nextDouble());
         Bracket bracket = Bracket.start(
-                SearchSpec.of(LoadKind.RATE, lowest, 5 * server.saturation()).withObjectives(objectives), BUDGET);
+                SearchSpec.of(LoadKind.RATE, lowest, 5 * server.saturation()).withObjectives(objectives), budget);
         Map<Double, List<RunResult>> runsByRate = new HashMap<>();
         for (Optional<Bracket.Step> next = bracket.next(); next.isPresent(); next = bracket.next()) {
             double rate = next.get().load();
             List<RunResult> runs = runsByRate.computeIfAbsent(rate, key -> new ArrayList<>());
             runs.add(server.run(
-                    rate, (int) Math.ceil(PROBE_REQUESTS * next.get().lengthFactor()), objectives.settings(), random));
+                    rate,
+                    (int) Math.ceil(PROBE_REQUESTS * next.get().lengthFactor()),
+                    objectives.settings(),
+                    Map.of(Judge.SEARCHED_LOAD, LoadKind.RATE.toString()),
+                    random));
             bracket = bracket.with(rate, Point.of("rate " + rate, Map.of(), List.of(runs)), true);
         }
         return bracket.finished();

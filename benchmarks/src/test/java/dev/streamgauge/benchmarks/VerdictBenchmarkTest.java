@@ -2,10 +2,21 @@ package dev.streamgauge.benchmarks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.streamgauge.bench.Point;
+import dev.streamgauge.internal.compare.PointData;
+import dev.streamgauge.internal.judge.Budget;
+import dev.streamgauge.internal.judge.Judge;
+import dev.streamgauge.internal.judge.Objectives;
+import dev.streamgauge.internal.search.Bracket;
+import dev.streamgauge.result.Latency;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A few seeded trials of each case of the manual's table, with bounds that are loose enough for so few. */
 class VerdictBenchmarkTest {
@@ -52,6 +63,48 @@ class VerdictBenchmarkTest {
                         .orElseThrow()
                         .load())
                 .isBetween(7.0, 9.2);
+    }
+
+    private static Bracket searchOfFastServer(Objectives objectives, int requests, long seed) {
+        return VerdictTrials.search(
+                new SimulatedQueue(10, 0.16),
+                objectives,
+                new Budget(12, requests, Duration.ofHours(2)),
+                new SplittableRandom(seed));
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {1, 2, 3, 4, 5, 6, 7, 8})
+    void aMeanNearItsLimitIsNotPassedOnAShortRun(long seed) {
+        Bracket search = searchOfFastServer(new Objectives(Map.of(Latency.TTFT.mean(), 75.0)), 100_000, seed);
+
+        assertThat(search.measured())
+                .filteredOn(probe -> probe.state() == Bracket.State.PASSED)
+                .isNotEmpty()
+                .allMatch(probe -> PointData.requestsIn(probe.point()) >= 3000);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {600, 1500, 5000, 20_000})
+    void aReportJudgesEachProbeAsItsSearchDid(int budget) {
+        Objectives objectives = new Objectives(Map.of(Latency.TTFT.percentile(90), 200.0));
+        Bracket search = searchOfFastServer(objectives, budget, 1);
+        List<Point> all =
+                search.measured().stream().map(Bracket.MeasuredProbe::point).toList();
+
+        assertThat(search.measured()).allSatisfy(probe -> {
+            assertThat(new Judge(objectives, all).missesOf(probe.point())).isEqualTo(probe.misses());
+        });
+    }
+
+    @Test
+    void aLoadThatTheSearchChoseHasFewDigits() {
+        Bracket search = VerdictTrials.search(new SimulatedQueue(10, 1), new SplittableRandom(95));
+
+        // One load in this range is a doubling of the random start, and the search chose the others.
+        assertThat(search.measured().stream().map(Bracket.MeasuredProbe::load).filter(load -> load > 4 && load < 15))
+                .filteredOn(load -> Double.toString(load).length() > 7)
+                .hasSize(1);
     }
 
     @Test

@@ -40,6 +40,20 @@ public record Judge(Objectives objectives, List<Point> others) {
     /** A server with many slots queues seldom, but then for long, so a rate passes only after this many times as long as a slow reply. */
     private static final double MIN_LIFETIMES_OF_AN_ANSWER = 25;
 
+    /** The metadata of a search's probe has this key, whose value says what was searched, such as "rate". */
+    public static final String SEARCHED_LOAD = "search.load";
+
+    /**
+     * A mean latency at a rate owes much to rare long queues. A short run often has none, and then its mean and its error both read low,
+     * so a rate whose mean is over this share of its limit passes only after {@link #MIN_REQUESTS_FOR_A_MEAN}.
+     */
+    private static final double NEAR_LIMIT_OF_A_MEAN = 0.5;
+
+    private static final int MIN_REQUESTS_FOR_A_MEAN = 3000;
+
+    /** A slow server could not serve so many requests within a search's budget, so this much measuring does instead. */
+    private static final double ENOUGH_SECONDS_FOR_A_MEAN = 1200;
+
     public Judge(Objectives objectives) {
         this(objectives, List.of());
     }
@@ -208,6 +222,19 @@ public record Judge(Objectives objectives, List<Point> others) {
 
     /** Why the point does not show that its server can bear its load for good; empty if it does. */
     public List<Miss> missesOf(Point point) {
+        String searched = PointData.metadata(point, SEARCHED_LOAD);
+        if (searched.isEmpty() || point.runs().isEmpty()) {
+            return missesOfLoad(point);
+        }
+        // A probe is judged by itself, as its search did, so that a report and a fleet's size agree with the search's
+        // answer.
+        int concurrency = searched.equals("concurrency")
+                ? PointData.planOf(point).maxConcurrency().orElse(0)
+                : 0;
+        return new Judge(objectives).missesOfProbe(point, concurrency);
+    }
+
+    private List<Miss> missesOfLoad(Point point) {
         List<Miss> misses = new ArrayList<>(faultsOf(point));
         // A check that did not work says nothing about the load. A limit on its score is missed below.
         misses.removeIf(miss -> miss.reason() == Miss.Reason.CHECK_FAILED);
@@ -251,6 +278,20 @@ public record Judge(Objectives objectives, List<Point> others) {
         return plan.isPaced() && plan.hasConstantLoad() && !point.runs().isEmpty();
     }
 
+    /** Returns by what factor a rate's runs must grow before its mean latencies can be believed, or 0 if none is near its limit. */
+    private double growthForMeans(Point point) {
+        boolean isNearLimit = checksOf(point).stream()
+                .filter(check -> Metrics.statisticOf(check.metric())
+                        .filter(statistic -> statistic.percent().isEmpty())
+                        .isPresent())
+                .anyMatch(check -> check.ratioToLimit() > NEAR_LIMIT_OF_A_MEAN);
+        return isNearLimit
+                ? Math.min(
+                        MIN_REQUESTS_FOR_A_MEAN / (double) PointData.requestsIn(point),
+                        ENOUGH_SECONDS_FOR_A_MEAN / PointData.sumOf(point, Metric.DURATION))
+                : 0;
+    }
+
     public boolean isSustained(Point point) {
         return missesOf(point).isEmpty();
     }
@@ -262,7 +303,7 @@ public record Judge(Objectives objectives, List<Point> others) {
 
     /** Returns the misses of one load of a search, which must also have delivered its rate for long enough, or reached this concurrency. */
     public List<Miss> missesOfProbe(Point point, int concurrency) {
-        List<Miss> misses = missesOf(point);
+        List<Miss> misses = missesOfLoad(point);
         if (Validity.missedItsRate(point)) {
             misses.add(0, new Miss(Miss.Reason.RATE_MISSED, "its requests were not sent at that rate"));
         }
@@ -282,11 +323,12 @@ public record Judge(Objectives objectives, List<Point> others) {
                     .mapToDouble(run ->
                             Backlog.lifetimesIn(((MeasuredRun) run).window().rows()))
                     .sum();
-            if (shortfall <= 1 && lifetimes < MIN_LIFETIMES_OF_AN_ANSWER && !objectives.allowsUndecided()) {
+            double growthToConfirm = Math.max(MIN_LIFETIMES_OF_AN_ANSWER / lifetimes, growthForMeans(point));
+            if (shortfall <= 1 && growthToConfirm > 1 && !objectives.allowsUndecided()) {
                 misses.add(new Miss(
                         Miss.Reason.UNCONFIRMED,
                         "its runs were too short to meet a rare burst of slow requests",
-                        MIN_LIFETIMES_OF_AN_ANSWER / lifetimes));
+                        growthToConfirm));
             } else if (shortfall > 1) {
                 double growth =
                         1 + Math.min(shortfall, 1000) * Summaries.requestsOf(last) / PointData.requestsIn(point);

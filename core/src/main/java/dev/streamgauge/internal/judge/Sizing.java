@@ -221,6 +221,13 @@ public record Sizing(
         }
     }
 
+    /** Returns the output of a replica at the rate that it is sized for, so that the cost of tokens agrees with the number of replicas. */
+    private static double outputTokensPerSecond(Point point, Estimate measured) {
+        double throughput =
+                point.estimate(Metric.REQUEST_THROUGHPUT).map(Estimate::mean).orElse(0.0);
+        return throughput > 0 ? measured.mean() * requestsPerSecond(point) / throughput : measured.mean();
+    }
+
     private Choice sized(Point point) {
         String recorded = PointData.metadata(point, "server.gpus");
         int each = recorded.matches("[1-9]\\d{0,8}") ? Integer.parseInt(recorded) : gpus;
@@ -230,7 +237,7 @@ public record Sizing(
         }
         long replicas = Math.max(1, (long) Math.ceil(demand / (served(point) * (1 - headroom)) - ROUNDING));
         OptionalDouble perMillion = point.estimate(Metric.OUTPUT_THROUGHPUT).stream()
-                .mapToDouble(output -> costPerMillion(each * gpuPrice, output.mean()))
+                .mapToDouble(output -> costPerMillion(each * gpuPrice, outputTokensPerSecond(point, output)))
                 .filter(Double::isFinite)
                 .findFirst();
         return new Choice(

@@ -14,6 +14,9 @@ import dev.streamgauge.internal.measure.Summaries;
 import dev.streamgauge.internal.spec.SampleSizes;
 import dev.streamgauge.result.Finding;
 import dev.streamgauge.result.RunResult;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -50,6 +53,9 @@ public record Bracket(SearchSpec spec, Budget budget, List<MeasuredProbe> measur
     /** A load that has been probed stands in for that one if it is at least this share of it. */
     private static final double MIN_SHARE_OF_SAFE_LOAD = 0.9;
 
+    /** With no answer yet, a new load is tried as the safe one only if the budget has room for so many full probes. */
+    private static final int MIN_PROBES_LEFT_TO_RISK = 10;
+
     private static final int MIN_REQUESTS_TO_STEER = 100;
 
     /** What is known of one load. */
@@ -78,6 +84,11 @@ public record Bracket(SearchSpec spec, Budget budget, List<MeasuredProbe> measur
         @Override
         public boolean passed() {
             return state == State.PASSED || state == State.PROMISING;
+        }
+
+        /** Whether it missed no objective, in runs that were long enough for a queue to build. */
+        private boolean hasLookedGood() {
+            return misses.stream().allMatch(miss -> miss.looksGood() && miss.reason() != Miss.Reason.TOO_SHORT);
         }
 
         private boolean isRuledOut() {
@@ -247,23 +258,42 @@ public record Bracket(SearchSpec spec, Budget budget, List<MeasuredProbe> measur
      */
     private Optional<Step> stepAtSafeLoad(MeasuredProbe top) {
         double limit = Double.isFinite(lowestRuledOut()) ? SAFE_SHARE_OF_LOAD * lowestRuledOut() : top.load;
-        double safeLoad = Math.max(spec.lowest(), spec.kind() == LoadKind.CONCURRENCY ? Math.floor(limit) : limit);
+        double safeLoad = Math.max(spec.lowest(), Double.isFinite(lowestRuledOut()) ? roundedDown(limit, 3) : limit);
         double nearby = MIN_SHARE_OF_SAFE_LOAD * safeLoad;
         if (highestPassed().filter(probe -> probe.load >= nearby).isPresent() || measured.size() >= MAX_PROBES) {
             return Optional.empty();
         }
-        return Optional.of(highest(probe -> probe.load >= nearby && probe.load <= safeLoad)
-                .map(this::longerRun)
-                .orElseGet(() -> new Step(safeLoad, 1, 1)));
+        // While the bracket is wide, the safe load may itself be far too high. Then, and if a failure there would leave
+        // no answer at all, a
+        // lower load that has been probed is confirmed instead.
+        boolean canAffordFailure =
+                highestPassed().isPresent() || requestsLeft(top) >= MIN_PROBES_LEFT_TO_RISK * requestsToSteer();
+        boolean isWorthTrying = canAffordFailure
+                && measured.stream()
+                        .anyMatch(probe -> probe.load >= safeLoad
+                                && probe.requests() >= requestsToSteer()
+                                && probe.hasLookedGood());
+        Optional<MeasuredProbe> probed =
+                highest(probe -> probe.load <= safeLoad && (probe.load >= nearby || !isWorthTrying));
+        if (probed.isEmpty()) {
+            return Optional.of(new Step(safeLoad, 1, 1));
+        }
+        return probed.filter(probe -> probe.state != State.PASSED).map(this::longerRun);
+    }
+
+    /** A load is part of a point's name, so it gets few digits. A concurrency is a whole number. */
+    private double roundedDown(double load, int digits) {
+        return spec.kind() == LoadKind.CONCURRENCY
+                ? Math.floor(load)
+                : new BigDecimal(load * (1 + 1e-12), new MathContext(digits, RoundingMode.DOWN)).doubleValue();
     }
 
     /** Returns the next load to probe, or empty if this one is within the precision of the lowest that is ruled out. */
     private OptionalDouble loadAbove(double open) {
         double ruledOut = lowestRuledOut();
-        double load = Double.isInfinite(ruledOut) ? Math.min(spec.highest(), 2 * open) : (open + ruledOut) / 2;
-        if (spec.kind() == LoadKind.CONCURRENCY) {
-            load = Math.floor(load);
-        }
+        double load = Double.isInfinite(ruledOut)
+                ? Math.min(spec.highest(), 2 * open)
+                : roundedDown((open + ruledOut) / 2, 6);
         boolean isWide = load > open && load < ruledOut && ruledOut > open * (1 + spec.precision());
         return isWide && measured.size() < MAX_PROBES ? OptionalDouble.of(load) : OptionalDouble.empty();
     }
@@ -332,9 +362,7 @@ public record Bracket(SearchSpec spec, Budget budget, List<MeasuredProbe> measur
                 .mapToDouble(MeasuredProbe::load)
                 .min()
                 .orElse(Double.POSITIVE_INFINITY);
-        return highest(probe -> probe.load > passed
-                && probe.load < failed
-                && probe.misses.stream().allMatch(Miss::looksGood));
+        return highest(probe -> probe.load > passed && probe.load < failed && probe.hasLookedGood());
     }
 
     @Override

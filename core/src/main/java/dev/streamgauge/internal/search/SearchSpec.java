@@ -3,6 +3,7 @@ package dev.streamgauge.internal.search;
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
+import dev.streamgauge.internal.judge.Judge;
 import dev.streamgauge.internal.judge.Objectives;
 import dev.streamgauge.internal.plan.ClientSettings;
 import dev.streamgauge.internal.scenario.ScenarioSpec;
@@ -62,7 +63,9 @@ public record SearchSpec(
             workload = workload.lengthened(Math.min(1, wanted / workload.count().getAsInt()));
         }
         return scenario.withWorkload(Specs.wrap(workload, Workload.class))
-                .changing(test -> test.withSettings(
-                        test.settings().mergedWith(objectives.settings()).plus(budget)));
+                .changing(test -> test.withSettings(test.settings()
+                                .mergedWith(objectives.settings())
+                                .plus(budget))
+                        .withFact(Judge.SEARCHED_LOAD, kind.toString()));
     }
 }

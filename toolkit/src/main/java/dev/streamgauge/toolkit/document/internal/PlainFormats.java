@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -56,8 +57,13 @@ final class PlainFormats {
             rows.removeIf(row -> String.join("", row).isEmpty());
             table.rows()
                     .forEach(row -> rows.add(row.stream().map(Table.Cell::text).toList()));
-            rows.replaceAll(row -> row.stream()
-                    .map(cell -> Text.oneLine(cell, MAX_CELL_LENGTH))
+            // A long last cell pushes no other column aside, so a reason there is shown whole.
+            rows.replaceAll(row -> IntStream.range(0, row.size())
+                    .mapToObj(column -> Text.oneLine(
+                            row.get(column),
+                            column == row.size() - 1 && column < table.labelColumns()
+                                    ? MAX_LINE_LENGTH
+                                    : MAX_CELL_LENGTH))
                     .toList());
             TextTable.align(rows, column -> column < table.labelColumns()).forEach(lines::add);
             table.footnote().ifPresent(lines::add);

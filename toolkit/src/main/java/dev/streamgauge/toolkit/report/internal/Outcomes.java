@@ -101,19 +101,22 @@ final class Outcomes {
         Judge judge = new Judge(
                 objectives.addedToThoseOf(point.data),
                 layout.points.stream().map(each -> each.data).toList());
-        List<Miss> misses = goal == null && looksFaster && !point.data.runs().isEmpty()
-                ? judge.missesOfProbe(point.data, Double.isFinite(point.rate) ? 0 : (int) loadOf(point))
-                : judge.missesOf(point.data);
+        List<Miss> misses = judge.missesOf(point.data);
         if (misses.isEmpty()) {
             String passes = objectives.hasLimits() ? "passes" : "ran cleanly";
             return new Outcome(Status.PASSES, passes + (looksFaster ? ", but its lead was not confirmed" : ""));
         }
         Miss miss = misses.get(0);
         String reason = Text.oneLine(miss.summary(), MAX_REASON_LENGTH);
+        if (miss.reason() == Miss.Reason.INCOMPLETE && point.hasRuns() && goal == null) {
+            return new Outcome(Status.UNDECIDED, "unfinished: " + reason);
+        }
         if (!miss.isUndecided()) {
             return new Outcome(Status.FAILS, "fails: " + reason);
         }
-        return new Outcome(Status.UNDECIDED, looksFaster || winners.isEmpty() ? "undecided: " + reason : "undecided");
+        return new Outcome(
+                Status.UNDECIDED,
+                looksFaster || winners.isEmpty() ? "undecided: " + reason : "undecided, since a better point passed");
     }
 
     /** Returns the winners that the point competed with. A search has one for each series. */

@@ -166,6 +166,10 @@ final class ReportLayout {
                     .map(why -> Text.oneLine(Text.firstLine(why), 600));
             failure.ifPresent(why -> own.add(Finding.warning(Finding.Kind.INCOMPLETE, why)));
             Set<Finding.Kind> seenKinds = new HashSet<>();
+            // A point's percentiles are pooled, so a short run lacks no samples if a longer one has enough.
+            if (point.runs().anyMatch(run -> !run.has(Finding.Kind.FEW_SAMPLES))) {
+                seenKinds.add(Finding.Kind.FEW_SAMPLES);
+            }
             for (Summary run : point.runs().toList()) {
                 // Keep each kind of finding from one run only, since later iterations repeat it with other numbers.
                 own.addAll(run.findings().stream()
