@@ -46,7 +46,7 @@ public record FigureWithError(double value, double standardError, double degrees
         return PointData.meanOfRuns(point, metric).map(mean -> {
             FigureWithError betweenRuns = of(mean);
             boolean areWeighted =
-                    PointData.countByLength(PointData.runsOf(point).toList(), metric);
+                    PointData.areWeightedByLength(PointData.runsOf(point).toList(), metric);
             return mean.basis() == Mean.Basis.ITERATIONS && (mean.count() <= 2 || areWeighted)
                     ? betweenRuns.withErrorWithinRuns(point, metric, areWeighted)
                     : betweenRuns;

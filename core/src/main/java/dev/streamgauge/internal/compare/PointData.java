@@ -41,8 +41,6 @@ public record PointData(
     /** Runs that were planned alike differ less than this in length. */
     private static final double MIN_RATIO_OF_UNEQUAL_RUNS = 1.5;
 
-    private static final List<String> UNITS_OF_TOTALS = List.of("req", "tok", "count", "s");
-
     public PointData(
             String benchmark,
             Map<String, String> params,
@@ -241,7 +239,7 @@ public record PointData(
                         .flatMapToDouble(run -> figure.apply(run.scores()).stream())
                         .toArray())
                 .toList();
-        if (counted.size() == 1 && countByLength(counted.get(0), metric)) {
+        if (counted.size() == 1 && areWeightedByLength(counted.get(0), metric)) {
             return Optional.of(Mean.weighted(
                     metric,
                     figures.get(0),
@@ -251,11 +249,12 @@ public record PointData(
     }
 
     /**
-     * Whether these runs of one server differ so much in length that each counts by its length. A search follows a short probe with long
-     * runs, and a probe is mostly a start and an end, which would otherwise count as much as they do. A total is still a plain mean.
+     * Whether these runs of one server differ so much in length that their mean is weighted by it. A search follows a short probe with long
+     * runs, and the probe is mostly ramp-up and ramp-down, which would otherwise count as much as a long run. A total is still a plain mean.
      */
-    static boolean countByLength(List<Summary> runs, Metric metric) {
-        if (runs.size() < 2 || UNITS_OF_TOTALS.contains(metric.unit())) {
+    static boolean areWeightedByLength(List<Summary> runs, Metric metric) {
+        boolean isTotal = Specs.of(metric).isCount() || metric.unit().equals("s");
+        if (runs.size() < 2 || isTotal) {
             return false;
         }
         DoubleSummaryStatistics lengths =

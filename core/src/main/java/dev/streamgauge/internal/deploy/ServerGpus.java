@@ -28,6 +28,10 @@ import org.jspecify.annotations.Nullable;
  * container to the GPUs of a Slurm job, and describes the GPUs for a result's metadata.
  */
 public final class ServerGpus {
+    /** The variables that limit which GPUs a process sees. */
+    public static final List<String> MASKS =
+            List.of("ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES");
+
     private static final double BUSY_MEMORY_SHARE = 0.10;
     private static final double BUSY_PERCENT = 50;
     private static final double FREED_MEMORY_SLACK = 0.02;

@@ -11,6 +11,7 @@ import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.deploy.LaunchSettings;
 import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.deploy.Launchers;
+import dev.streamgauge.internal.deploy.ServerGpus;
 import dev.streamgauge.internal.metric.Role;
 import dev.streamgauge.internal.plan.FleetSettings;
 import dev.streamgauge.internal.plan.RunPlan;
@@ -117,8 +118,8 @@ public record FleetSpec(LaunchSpec router, Map<Role, Group> groups, Settings set
     public FleetSpec withoutMasks() {
         return changing(launch -> {
             Map<String, String> variables = new LinkedHashMap<>(launch.environment());
-            variables.keySet().removeAll(SlurmStep.DEVICE_MASKS);
-            List<String> inherited = SlurmStep.DEVICE_MASKS.stream()
+            variables.keySet().removeAll(ServerGpus.MASKS);
+            List<String> inherited = ServerGpus.MASKS.stream()
                     .filter(System.getenv()::containsKey)
                     .toList();
             return launch.withEnvironment(variables)

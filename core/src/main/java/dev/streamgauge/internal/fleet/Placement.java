@@ -8,6 +8,7 @@ import dev.streamgauge.internal.deploy.CommandPlanner;
 import dev.streamgauge.internal.deploy.ContainerLocation;
 import dev.streamgauge.internal.deploy.LaunchSpec;
 import dev.streamgauge.internal.deploy.Launchers;
+import dev.streamgauge.internal.deploy.ServerGpus;
 import dev.streamgauge.internal.metric.Role;
 import dev.streamgauge.internal.plan.ServerSettings;
 import dev.streamgauge.server.LaunchException;
@@ -144,20 +145,23 @@ public record Placement(List<Slot> slots) {
                             + "; list the GPUs of all such workers together, or leave devices out");
         }
         IntStream.of(own).forEach(taken::add);
-        LaunchSpec confined = platform == null ? launch : launch.withPlatform(platform.withDevices(Devices.of(own)));
         try {
+            if (platform == null) {
+                return masked(launch, Devices.of(own));
+            }
+            LaunchSpec confined = launch.withPlatform(platform.withDevices(Devices.of(own)));
             // Planning the command throws if a device mask that is already set lacks these GPUs.
             new CommandPlanner(confined).command();
-            return platform == null ? masked(launch, Devices.of(own)) : confined;
+            return confined;
         } catch (NoSuchElementException | LaunchException tooFew) {
-            throw LaunchException.missing(lackOfGpus(launch, offered));
+            throw LaunchException.missing(describeLackOfGpus(launch, offered));
         }
     }
 
-    private String lackOfGpus(LaunchSpec worker, List<Integer> offered) {
+    private String describeLackOfGpus(LaunchSpec worker, List<Integer> offered) {
         List<String> masks = new TreeMap<>(Copies.joined(System.getenv(), worker.environment()))
                 .entrySet().stream()
-                        .filter(variable -> SlurmStep.DEVICE_MASKS.contains(variable.getKey()))
+                        .filter(variable -> ServerGpus.MASKS.contains(variable.getKey()))
                         .map(Object::toString)
                         .toList();
         return "the fleet needs " + (offered.isEmpty() ? Text.count(gpus(), "GPU") : "the devices " + offered)

@@ -2,6 +2,7 @@ package dev.streamgauge.internal.fleet;
 
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.deploy.InstallLocation;
+import dev.streamgauge.internal.deploy.ServerGpus;
 import dev.streamgauge.internal.engine.LaunchBuilder;
 import dev.streamgauge.internal.process.Programs;
 import dev.streamgauge.internal.setting.Settings;
@@ -23,9 +24,6 @@ import org.jspecify.annotations.Nullable;
 record SlurmStep(InstallLocation installed, Node node, int gpus, double shareOfCpus) implements InstallLocation {
     /** One node of the job. {@code cpus} is how many the job has there, or 0 in a dry run. */
     record Node(String name, String address, int cpus) {}
-
-    static final List<String> DEVICE_MASKS =
-            List.of("CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES");
 
     /** Returns the nodes of this JVM's job, in the job's order. */
     static List<Node> nodesOfJob(int needed) {
@@ -80,7 +78,7 @@ record SlurmStep(InstallLocation installed, Node node, int gpus, double shareOfC
         }
         step.add(gpus > 0 ? "--gres=gpu:" + gpus : "--gres=none");
         // Variables are removed inside the step, because srun needs the job's own, and sets the device masks anew.
-        launch.environment.keySet().removeAll(DEVICE_MASKS);
+        launch.environment.keySet().removeAll(ServerGpus.MASKS);
         step.add("env");
         launch.removed.forEach(name -> step.addAll(List.of("-u", name)));
         launch.removed.clear();

@@ -30,7 +30,7 @@ public record Budget(int forks, long requests, Duration time) {
     /** Returns how many more requests are affordable after these runs, if more take as long as those of {@code alike} did. */
     public double requestsLeft(Collection<Point> spent, Point alike) {
         return Math.min(
-                requestsLeft(spent),
+                unspentRequests(spent),
                 secondsLeft(spent) * PointData.requestsIn(alike) / Math.max(1e-9, secondsOf(alike)));
     }
 
@@ -43,10 +43,10 @@ public record Budget(int forks, long requests, Duration time) {
                 / alike.runs().size();
         return Math.max(
                 requestsLeft(spent, alike),
-                Math.min(requestsLeft(spent), rate * (secondsLeft(spent) - secondsOfLastReplies)));
+                Math.min(unspentRequests(spent), rate * (secondsLeft(spent) - secondsOfLastReplies)));
     }
 
-    private double requestsLeft(Collection<Point> spent) {
+    private double unspentRequests(Collection<Point> spent) {
         return requests - spent.stream().mapToDouble(PointData::requestsIn).sum();
     }
 

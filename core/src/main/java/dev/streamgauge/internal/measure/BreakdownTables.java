@@ -1,6 +1,7 @@
 package dev.streamgauge.internal.measure;
 
 import dev.streamgauge.internal.Copies;
+import dev.streamgauge.internal.Specs;
 import dev.streamgauge.internal.Text;
 import dev.streamgauge.internal.TextTable;
 import dev.streamgauge.internal.metric.Metrics;
@@ -238,6 +239,6 @@ public final class BreakdownTables {
         }
         return metric.unit().equals("share")
                 ? Text.decimals(100 * figure.getAsDouble(), 1) + "%"
-                : Text.decimals(figure.getAsDouble(), metric.unit().matches("req|tok|count") ? 0 : 2);
+                : Text.decimals(figure.getAsDouble(), Specs.of(metric).isCount() ? 0 : 2);
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.streamgauge.result.Latency;
 import dev.streamgauge.result.RunResult;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalDouble;
@@ -63,6 +64,11 @@ public record MetricSpec(
     /** Returns the same metric, computed over only the requests of this slice. */
     public MetricSpec of(Slice requests) {
         return new MetricSpec(requests.prefix() + name, unit, isHigherBetter, requests, this, null);
+    }
+
+    /** Whether its unit is a number of requests, tokens or other things. */
+    public boolean isCount() {
+        return List.of("req", "tok", "count").contains(unit);
     }
 
     /** The same metric with no slice at all. */

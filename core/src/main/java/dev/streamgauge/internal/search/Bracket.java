@@ -24,10 +24,9 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalLong;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /**
- * Judges each probe of a search, chooses what it measures next within its budget, and words its answer and verdict.
+ * Judges each probe of a search, and chooses what it measures next within its budget. {@link SearchAnswer} words the outcome.
  * Short probes bracket the answer by doubling and halving. Only the highest load that looks good is then measured until
  * it is shown to pass. If it is not, the search steps down.
  */
@@ -44,13 +43,13 @@ public record Bracket(SearchSpec spec, Budget budget, List<MeasuredProbe> measur
     /** Once this share of the budget is spent, a sure answer comes before a precise one. */
     private static final double MAX_SHARE_WITHOUT_AN_ANSWER = 0.6;
 
-    /** The search keeps this many times what it takes to confirm any load, however easily that load passes. */
+    /** Even a load that passes easily takes some budget to confirm. The search keeps this many times that budget in reserve. */
     private static final double RESERVED_CONFIRMATIONS = 1.5;
 
-    /** The load for a sure answer is this share of the lowest that is ruled out. */
+    /** The safe load, which is confirmed when the budget runs low, is this share of the lowest load that is ruled out. */
     private static final double SAFE_SHARE_OF_LOAD = 0.92;
 
-    /** A load that has been probed stands in for that one if it is at least this share of it. */
+    /** A load that has already been probed is used as the safe load if it is at least this share of it. */
     private static final double MIN_SHARE_OF_SAFE_LOAD = 0.9;
 
     /** With no answer yet, a new load is tried as the safe one only if the budget has room for so many full probes. */
@@ -91,11 +90,11 @@ public record Bracket(SearchSpec spec, Budget budget, List<MeasuredProbe> measur
             return misses.stream().allMatch(miss -> miss.looksGood() && miss.reason() != Miss.Reason.TOO_SHORT);
         }
 
-        private boolean isRuledOut() {
+        boolean isRuledOut() {
             return state == State.UNDECIDED || state == State.FAILED;
         }
 
-        private long requests() {
+        long requests() {
             return PointData.requestsIn(point);
         }
 
@@ -257,15 +256,15 @@ public record Bracket(SearchSpec spec, Budget budget, List<MeasuredProbe> measur
      * passed. Loads close to the limit take the longest to confirm, so trying one after another would leave only a far lower answer.
      */
     private Optional<Step> stepAtSafeLoad(MeasuredProbe top) {
-        double limit = Double.isFinite(lowestRuledOut()) ? SAFE_SHARE_OF_LOAD * lowestRuledOut() : top.load;
-        double safeLoad = Math.max(spec.lowest(), Double.isFinite(lowestRuledOut()) ? roundedDown(limit, 3) : limit);
+        double ruledOut = lowestRuledOut();
+        double safeLoad = Math.max(
+                spec.lowest(), Double.isFinite(ruledOut) ? roundedDown(SAFE_SHARE_OF_LOAD * ruledOut, 3) : top.load);
         double nearby = MIN_SHARE_OF_SAFE_LOAD * safeLoad;
         if (highestPassed().filter(probe -> probe.load >= nearby).isPresent() || measured.size() >= MAX_PROBES) {
             return Optional.empty();
         }
-        // While the bracket is wide, the safe load may itself be far too high. Then, and if a failure there would leave
-        // no answer at all, a
-        // lower load that has been probed is confirmed instead.
+        // The safe load is tried only if a load as high has looked good, and a failure would still leave an answer.
+        // Otherwise the search confirms a lower load that it has already probed.
         boolean canAffordFailure =
                 highestPassed().isPresent() || requestsLeft(top) >= MIN_PROBES_LEFT_TO_RISK * requestsToSteer();
         boolean isWorthTrying = canAffordFailure
@@ -283,6 +282,7 @@ public record Bracket(SearchSpec spec, Budget budget, List<MeasuredProbe> measur
 
     /** A load is part of a point's name, so it gets few digits. A concurrency is a whole number. */
     private double roundedDown(double load, int digits) {
+        // The small factor keeps a product such as 45.99999999999999 from being rounded down to 45.9.
         return spec.kind() == LoadKind.CONCURRENCY
                 ? Math.floor(load)
                 : new BigDecimal(load * (1 + 1e-12), new MathContext(digits, RoundingMode.DOWN)).doubleValue();
@@ -328,11 +328,11 @@ public record Bracket(SearchSpec spec, Budget budget, List<MeasuredProbe> measur
         return new Bracket(spec, budget, measured, !restsOnOneDeath && !ranOutOfBudget);
     }
 
-    private Optional<MeasuredProbe> probeAt(double load) {
+    Optional<MeasuredProbe> probeAt(double load) {
         return measured.stream().filter(probe -> probe.load == load).findFirst();
     }
 
-    private double lowestRuledOut() {
+    double lowestRuledOut() {
         return measured.stream()
                 .filter(MeasuredProbe::isRuledOut)
                 .mapToDouble(MeasuredProbe::load)
@@ -349,7 +349,7 @@ public record Bracket(SearchSpec spec, Budget budget, List<MeasuredProbe> measur
         return measured.stream().filter(test).max(Comparator.comparingDouble(MeasuredProbe::load));
     }
 
-    private Optional<MeasuredProbe> highestPassed() {
+    Optional<MeasuredProbe> highestPassed() {
         double ruledOut = lowestRuledOut();
         return highest(probe -> probe.state == State.PASSED && probe.load < ruledOut);
     }
@@ -389,7 +389,7 @@ public record Bracket(SearchSpec spec, Budget budget, List<MeasuredProbe> measur
     }
 
     /** Returns the load that is easiest to decide, if no load passed and one has no verdict. */
-    private Optional<MeasuredProbe> lowestUndecided() {
+    Optional<MeasuredProbe> lowestUndecided() {
         return probeAt(spec.lowest()).filter(probe -> probe.state != State.FAILED && best().isEmpty());
     }
 
@@ -397,7 +397,7 @@ public record Bracket(SearchSpec spec, Budget budget, List<MeasuredProbe> measur
         return measured.stream().anyMatch(probe -> PointData.isSimulated(probe.point));
     }
 
-    private boolean isBudgetSpent() {
+    boolean isBudgetSpent() {
         return highestOpen().filter(top -> requestsLeft(top) < 1).isPresent();
     }
 
@@ -405,66 +405,8 @@ public record Bracket(SearchSpec spec, Budget budget, List<MeasuredProbe> measur
         return highestPassed().map(probe -> new Verdicts.Winner(probe.point.name(), Map.of()));
     }
 
-    /** A search passes if it showed that a load meets the objectives, and then finished or spent its budget. */
-    Verdicts.Line verdict(String point) {
-        String goal = spec.kind() + " meets " + spec.objectives();
-        Verdicts.Status status = Verdicts.Status.FAIL;
-        String text = "the search did not finish";
-        Verdicts.Status undecided =
-                spec.objectives().allowsUndecided() ? Verdicts.Status.ALLOWED : Verdicts.Status.UNDECIDED;
-        if (!isComplete && isBudgetSpent() && best().isEmpty()) {
-            status = undecided;
-            text = "the search spent its budget; a larger one, or a narrower range, would decide it";
-        } else if ((isComplete || isBudgetSpent()) && best().isPresent()) {
-            status = spec.objectives().allowsUndecided() ? Verdicts.Status.ALLOWED : Verdicts.Status.PASS;
-            text = "a " + goal;
-        } else if (isComplete && lowestUndecided().isPresent()) {
-            status = undecided;
-            text = "it is not shown that any " + goal + "; at "
-                    + lowestUndecided().get();
-        } else if (isComplete) {
-            text = "no " + goal + "; at " + probeAt(spec.lowest()).orElseThrow();
-        }
-        return new Verdicts.Line(status, point, Verdicts.SEARCH_CHECK, point + ": " + text);
-    }
-
-    /** {@code loadName} is what was searched, such as "concurrency". */
-    String answer(String loadName) {
-        MeasuredProbe best = highestPassed().orElse(null);
-        StringBuilder answer = new StringBuilder(
-                best == null
-                        ? "No " + loadName + " passed"
-                        : "Highest passing " + loadName + ": " + Text.plain(best.load));
-        if (best != null) {
-            answer.append(spec.objectives().allowsUndecided() ? ", by the looks of " : ", shown by ")
-                    .append(Text.count(best.requests(), "request"));
-            if (measured.stream().noneMatch(MeasuredProbe::isRuledOut)) {
-                answer.append(", and none failed");
-            }
-        }
-        upTo().ifPresent(load ->
-                answer.append(". Up to " + Text.plain(load) + " looked good, but could not be confirmed"));
-        Optional<MeasuredProbe> bound = probeAt(lowestRuledOut());
-        bound.ifPresent(probe -> answer.append(
-                ". At " + Text.plain(probe.load) + ", " + probe.misses.get(0).summary()));
-        if (bound.stream()
-                .flatMap(probe -> probe.misses.stream())
-                .anyMatch(miss -> miss.reason() == Miss.Reason.CONCURRENCY_NOT_REACHED)) {
-            answer.append(". The workload could not keep more in flight, so the server may take more");
-        }
-        if (Stream.concat(bound.stream(), Stream.ofNullable(best))
-                .anyMatch(probe -> Validity.isClientLimited(probe.point))) {
-            answer.append(". The client was the bottleneck there, so the server may take more");
-        }
-        if (!isComplete) {
-            answer.append(" (the search stopped early: "
-                    + (isBudgetSpent() ? "its budget was spent)" : "the server was lost, or it was interrupted)"));
-        }
-        return answer.toString();
-    }
-
     @Override
     public String toString() {
-        return Text.join("", measured, probe -> probe + "\n") + answer("load");
+        return Text.join("", measured, probe -> probe + "\n") + new SearchAnswer(this).text("load");
     }
 }

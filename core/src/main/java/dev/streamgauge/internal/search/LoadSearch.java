@@ -72,10 +72,11 @@ public final class LoadSearch {
                 if (!bracket.isComplete()) {
                     experiment.leaveUnfinished();
                 }
+                SearchAnswer found = new SearchAnswer(bracket);
                 answer.add((jobs.size() > 1 ? job.scenario + ": " : "")
-                        + bracket.answer(job.parameter)
+                        + found.text(job.parameter)
                         + (bracket.isSimulated() ? " (simulated)." : "."));
-                lines.add(bracket.verdict(job.scenario.toString()));
+                lines.add(found.verdict(job.scenario.toString()));
                 bracket.winner().ifPresent(winners::add);
             }
             return new Found(

@@ -13,6 +13,7 @@ import dev.streamgauge.internal.deploy.Command;
 import dev.streamgauge.internal.deploy.CommandPlanner;
 import dev.streamgauge.internal.deploy.GpuPlatforms;
 import dev.streamgauge.internal.deploy.LaunchSpec;
+import dev.streamgauge.internal.deploy.ServerGpus;
 import dev.streamgauge.internal.engine.Engines;
 import dev.streamgauge.internal.engine.VllmEngine;
 import dev.streamgauge.internal.plan.Shard;
@@ -125,7 +126,7 @@ public final class Doctor {
 
     private GpuChecks gpuChecksOf(LaunchSpec launch) {
         Command command = new CommandPlanner(launch).command();
-        Object masks = GpuChecks.MASKS.stream()
+        Object masks = ServerGpus.MASKS.stream()
                 .map(name -> String.valueOf(command.environment().get(name)))
                 .toList();
         Object key = List.of(

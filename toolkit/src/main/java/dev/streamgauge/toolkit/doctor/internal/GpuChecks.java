@@ -22,7 +22,7 @@ import java.util.Optional;
  * device mask hides every GPU, and that enough GPUs are visible and idle. It also finds their model names.
  */
 final class GpuChecks {
-    static final List<String> MASKS = List.of("ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES");
+
     private static final List<Path> DEVICE_FILES = List.of(Path.of("/dev/kfd"), Path.of("/dev/nvidiactl"));
 
     final List<Check> checks = new ArrayList<>();
@@ -89,7 +89,8 @@ final class GpuChecks {
     }
 
     static Check masks(Map<String, String> environment) {
-        List<String> set = MASKS.stream().filter(environment::containsKey).toList();
+        List<String> set =
+                ServerGpus.MASKS.stream().filter(environment::containsKey).toList();
         String found = Text.join(" ", set, name -> name + "=" + environment.get(name));
         if (set.stream().map(environment::get).anyMatch(mask -> mask.matches("\\s*|-1|NoDevFiles"))) {
             return Check.warning("masks", found + ", which hides every GPU", "unset it, or ask the scheduler for GPUs");

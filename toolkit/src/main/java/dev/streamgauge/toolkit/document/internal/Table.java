@@ -47,7 +47,7 @@ public record Table(String title, List<String> header, int labelColumns, List<Li
 
         private static String shown(Estimate estimate) {
             OptionalDouble error = estimate.error();
-            boolean isCount = Specs.of(estimate).metric().unit().matches("req|tok|count");
+            boolean isCount = Specs.of(Specs.of(estimate).metric()).isCount();
             if (isCount && error.isEmpty() && estimate.mean() == Math.rint(estimate.mean())) {
                 return Text.count((long) estimate.mean());
             }

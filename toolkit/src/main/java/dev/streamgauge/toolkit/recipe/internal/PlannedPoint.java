@@ -5,6 +5,7 @@ import static dev.streamgauge.internal.plan.WorkloadSettings.REQUESTS;
 import static dev.streamgauge.internal.plan.WorkloadSettings.WARMUPS;
 import static java.util.Objects.requireNonNull;
 
+import dev.streamgauge.bench.Profiler;
 import dev.streamgauge.bench.Scenario;
 import dev.streamgauge.internal.Checks;
 import dev.streamgauge.internal.Copies;
@@ -125,14 +126,20 @@ final class PlannedPoint {
                 .flatMap(launch -> launch.environment().keySet().stream())
                 .forEach(variable -> VariableNames.check(variable).ifPresent(findings::add));
         if (workload != null && !options.simulate() && lackOfGpus == null) {
-            // Enabling a profiler throws if it cannot trace this server, which a dry run must say too.
-            Launcher launcher = launchPlan == null ? null : launcher(line -> {});
-            options.profilers()
-                    .forEach(profiler -> Specs.of(profiler)
-                            .enable(launcher, Path.of("profiles").toAbsolutePath()));
+            requireProfilable();
         }
         if (launchPlan != null && draft.accuracy != null) {
             Specs.of(draft.accuracy).requireFit(launchPlan.contextLength());
+        }
+    }
+
+    /** Enabling a profiler throws if it cannot trace this server, which a dry run must say too. */
+    private void requireProfilable() {
+        for (Profiler profiler : options.profilers()) {
+            Specs.of(profiler)
+                    .enable(
+                            launchPlan == null ? null : launcher(line -> {}),
+                            Path.of("profiles").toAbsolutePath());
         }
     }
 
